@@ -1,0 +1,206 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ability, Area, Outcome, sparse};
+use crate::{
+    dice::Dice,
+    units::{Amount, Chance, Feet, Id, Ratio, Ticks, keywords},
+};
+
+sparse! {
+    /// Anything that a creature does: a blow, a spell, a potion, a walk.
+    pub struct ActionDef {
+        /// In a file's `actions` map the key fills this in; in a creature's list, the name does.
+        pub id: Id,
+        pub name: String,
+        pub text: String,
+        /// The rules read `melee`, `ranged`, `weapon`, `spell`, `magical`, `silvered`, `adamantine` and `dodge`.
+        pub tags: Vec<Id>,
+        pub needs: Needs,
+        /// What it takes to be taught this action.
+        pub to_learn: Prerequisites,
+        /// `stamina`, `mana`, `gold` or an item, paid at launch.
+        pub cost: BTreeMap<Id, Amount>,
+        /// Unset, it is aimed at its user alone, or its area spreads from the user.
+        pub range: Option<Feet>,
+        /// Past `range` and up to this, attack rolls have disadvantage.
+        pub long_range: Option<Feet>,
+        pub area: Option<Area>,
+        /// How many it may be aimed at, when it has no area; 1 when unset.
+        pub targets: Option<u32>,
+        /// How often the parcel is delivered, shared out among the targets: darts, rays. 1 when unset.
+        pub strikes: Option<u32>,
+
+        pub prepare: Ticks,
+        pub transit: Ticks,
+        pub recovery: Ticks,
+        pub cooldown: Ticks,
+        /// Actions that name the same thing here share their cooldown, recharge and uses.
+        pub shared: Option<Id>,
+        /// What a damaging hit on the user does to the preparation.
+        pub when_hit: Interruption,
+        pub fumble: Chance,
+        pub miss: Chance,
+        pub skill: Option<Skill>,
+        pub power: Option<Power>,
+        /// The item that each launch wears.
+        pub wear: Option<Wear>,
+
+        /// The part of a 5e turn that it takes. Unset, its own times pace it and it counts as an action.
+        pub takes: Option<Activation>,
+        /// The 5e attack roll that it needs to hit.
+        pub attack: Option<AttackRoll>,
+        /// Once used, it comes back on this face of a d6 or higher.
+        pub recharge: Option<u32>,
+        pub uses: Option<Uses>,
+        pub spell: Option<Spell>,
+        /// The actions that it is made of. Each inner list is one way to take it: `[["bite", "claw", "claw"]]`.
+        pub sequence: Vec<Vec<Id>>,
+
+        /// The parcel, resolved in order against each target. With no `sequence` either, it is not automated.
+        pub does: Vec<Outcome>,
+    }
+}
+
+impl ActionDef {
+    /// Whether the rules can play it. Otherwise it is shown by name and left to the game master.
+    pub fn is_playable(&self) -> bool {
+        !self.sequence.is_empty() || self.does.iter().any(|outcome| !matches!(outcome, Outcome::Remind(_)))
+    }
+
+    pub fn has_tag(&self, tag: Id) -> bool {
+        self.tags.contains(&tag)
+    }
+
+    /// The key of its cooldown, recharge and uses.
+    pub fn timer(&self) -> Id {
+        self.shared.unwrap_or(self.id)
+    }
+
+    /// Whether any outcome, nested ones too, passes `test`.
+    pub fn any_outcome(&self, test: impl Fn(&Outcome) -> bool + Copy) -> bool {
+        self.does.iter().any(|outcome| outcome.any(test))
+    }
+}
+
+sparse! {
+    pub struct Needs {
+        /// The user must know this very action. Spells always need that.
+        pub knowledge: bool,
+        /// Other actions that the user must know.
+        pub knows: Vec<Id>,
+        /// Held, and not used up.
+        pub items: Vec<Id>,
+        /// Held by, or the name or type of, something within 5 ft.
+        pub nearby: Vec<Id>,
+        pub flags: Vec<Id>,
+        pub room_flags: Vec<Id>,
+        /// Flags on the user that inhibit it, and cancel its preparation.
+        pub not_flags: Vec<Id>,
+        pub not_room_flags: Vec<Id>,
+        /// Flags that the target must have.
+        pub target_flags: Vec<Id>,
+    }
+}
+
+sparse! {
+    pub struct Prerequisites {
+        pub level: u32,
+        pub knows: Vec<Id>,
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Interruption {
+    #[default]
+    Ignore,
+    Delay(Ticks),
+    Cancel,
+}
+
+sparse! {
+    /// The user's `skill.ACTION` is the chance of success.
+    pub struct Skill {
+        /// The skill of someone who has never used it.
+        pub start: Chance,
+        /// Added with each attempt.
+        pub growth: Chance,
+        /// A failure fumbles the preparation instead of missing.
+        pub fumbles: bool,
+    }
+}
+
+/// Adds `ability score × times` to the first amount of each damage or healing in the parcel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Power {
+    pub from: Ability,
+    pub times: Ratio,
+}
+
+/// One `item` breaks for every `lasts` uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wear {
+    pub item: Id,
+    pub lasts: Amount,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Activation {
+    Action,
+    Bonus,
+    Reaction,
+    /// Takes nothing.
+    Free,
+    /// Follows one of the user's melee weapon hits, and shares its critical: a smite.
+    AfterHit,
+    /// Costs this many legendary actions.
+    Legendary(u32),
+    Lair,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AttackRoll {
+    Bonus(i32),
+    /// Proficiency plus the spellcasting modifier, or the creature's stated bonus.
+    Spell,
+    /// Proficiency plus STR and the weapon bonus.
+    Strength,
+    /// Proficiency plus DEX and the weapon bonus.
+    Dexterity,
+    /// The better of those two.
+    Finesse,
+}
+
+keywords! {
+    #[derive(Default)]
+    Rest "rest" {
+        Short = "short",
+        #[default]
+        Long = "long",
+    }
+}
+
+sparse! {
+    pub struct Uses {
+        pub count: u32,
+        /// The rest that brings them back.
+        pub rest: Rest,
+    }
+}
+
+sparse! {
+    pub struct Spell {
+        /// 0 is a cantrip, whose damage dice multiply at caster levels 5, 11 and 17.
+        pub level: u32,
+        pub concentration: bool,
+        /// Added to its first damage or healing for each slot level above its own.
+        pub upcast_dice: Option<Dice>,
+        /// Further targets for each slot level above its own.
+        pub upcast_targets: u32,
+        /// Further strikes for each slot level above its own. A cantrip gains these instead of dice.
+        pub upcast_strikes: u32,
+    }
+}

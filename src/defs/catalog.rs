@@ -1,0 +1,41 @@
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::{ActionDef, ClassDef, CreatureDef, EffectDef, TacticsDef, WeaponDef, sparse};
+use crate::units::Id;
+
+sparse! {
+    /// A set of definitions: the built-in ones, a user's, or an encounter's own.
+    pub struct Catalog {
+        /// Damage types.
+        pub types: Vec<Id>,
+        /// Groups of damage types.
+        pub groups: BTreeMap<Id, Vec<Id>>,
+        pub weapons: BTreeMap<Id, Arc<WeaponDef>>,
+        pub actions: BTreeMap<Id, Arc<ActionDef>>,
+        pub effects: BTreeMap<Id, Arc<EffectDef>>,
+        pub tactics: BTreeMap<Id, Arc<TacticsDef>>,
+        pub classes: BTreeMap<Id, Arc<ClassDef>>,
+        pub bestiary: BTreeMap<Id, Arc<CreatureDef>>,
+    }
+}
+
+impl Catalog {
+    /// Adds the definitions of `other`, which win over those with the same id.
+    pub fn merge(&mut self, other: &Self) {
+        fn overlay<T: Clone>(into: &mut BTreeMap<Id, T>, from: &BTreeMap<Id, T>) {
+            into.extend(from.iter().map(|(id, value)| (*id, value.clone())));
+        }
+        for name in &other.types {
+            if !self.types.contains(name) {
+                self.types.push(*name);
+            }
+        }
+        overlay(&mut self.groups, &other.groups);
+        overlay(&mut self.weapons, &other.weapons);
+        overlay(&mut self.actions, &other.actions);
+        overlay(&mut self.effects, &other.effects);
+        overlay(&mut self.tactics, &other.tactics);
+        overlay(&mut self.classes, &other.classes);
+        overlay(&mut self.bestiary, &other.bestiary);
+    }
+}

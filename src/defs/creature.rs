@@ -1,0 +1,133 @@
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ability, ActionDef, Against, Challenge, Kind, Resistance, Size, sparse};
+use crate::{
+    dice::Dice,
+    units::{Amount, Feet, Id},
+};
+
+sparse! {
+    /// A stat block in a library.
+    pub struct CreatureDef {
+        /// In a file's `bestiary` map, the key fills this in.
+        pub id: Id,
+        pub name: String,
+        pub kind: Kind,
+        pub size: Size,
+        #[serde(rename = "type")]
+        pub creature_type: Option<Id>,
+        pub cr: Option<Challenge>,
+        pub level: Option<u32>,
+        /// With `level`, it fills in the class's combat profile; what is set here wins.
+        pub class: Option<Id>,
+        pub ac: Option<i32>,
+        pub max_hp: Option<Amount>,
+        /// For rolled HP: `2d8+2`.
+        pub hit_dice: Option<Dice>,
+        /// The fastest of its speeds.
+        pub speed: Option<Feet>,
+        /// STR, DEX, CON, INT, WIS, CHA.
+        pub abilities: Option<[i32; 6]>,
+        /// Whole bonuses, where they differ from the ability's modifier.
+        pub saves: BTreeMap<Ability, i32>,
+        /// Where it differs from the DEX modifier.
+        pub initiative_bonus: Option<i32>,
+        pub resist: Vec<ResistDef>,
+        /// Conditions, flags and effects that cannot be put on it.
+        pub immune: Vec<Id>,
+        /// What the rules automate: see [`FEATS`].
+        pub feats: Vec<Id>,
+        pub regeneration: Option<Regeneration>,
+        pub weapon: Option<Id>,
+        /// Attacks with each Attack action; 1 when unset.
+        pub attacks: Option<u32>,
+        pub sneak_attack: Option<Dice>,
+        pub casting: Option<Casting>,
+        /// Spell slots, from the first level up.
+        pub slots: Vec<u32>,
+        /// Library actions and spells that it knows.
+        pub knows: Vec<Id>,
+        /// Spells that it casts with no slot, and how often a day; 0 is at will.
+        pub innate: BTreeMap<Id, u32>,
+        pub legendary_actions: u32,
+        pub legendary_resistances: u32,
+        /// Its own actions, of every activation.
+        pub actions: Vec<Arc<ActionDef>>,
+        pub traits: Vec<TraitDef>,
+        /// Library effects that it starts with.
+        pub effects: Vec<Id>,
+        /// Senses, languages and the like, shown as written.
+        pub notes: String,
+        /// Any other field, by its path: `{"block.chance": "50%"}`.
+        pub set: BTreeMap<String, String>,
+    }
+}
+
+/// The feats and traits that the rules know.
+pub const FEATS: &[&str] = &[
+    "alert",
+    "evasion",
+    "initiative_expertise",
+    "jack_of_all_trades",
+    "magic_resistance",
+    "magic_weapons",
+    "pack_tactics",
+    "undead_fortitude",
+];
+
+/// `(to: ["fire", "cold"], is: "resistant", against: nonmagical)`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ResistDef {
+    pub to: Vec<Id>,
+    pub is: Resistance,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub against: Against,
+}
+
+sparse! {
+    /// HP regained at the start of each of its turns.
+    pub struct Regeneration {
+        pub hp: Amount,
+        /// Damage of these types stops it for one turn.
+        pub stopped_by: Vec<Id>,
+        /// At 0 HP it falls, and dies only if its next regeneration is stopped.
+        pub from_zero: bool,
+    }
+}
+
+sparse! {
+    pub struct Casting {
+        /// Unset, the best of INT, WIS and CHA.
+        pub ability: Option<Ability>,
+        /// Unset, these two follow from the ability and proficiency.
+        pub dc: Option<i32>,
+        pub attack: Option<i32>,
+        /// For cantrips; unset, the creature's level.
+        pub level: Option<u32>,
+    }
+}
+
+sparse! {
+    /// A named trait, for the stat block.
+    pub struct TraitDef {
+        pub name: String,
+        pub text: String,
+        /// Other fields make it work. Otherwise it is marked as left to the game master.
+        pub automated: bool,
+    }
+}
+
+sparse! {
+    /// A typical character of one class.
+    pub struct ClassDef {
+        pub name: String,
+        pub hit_die: u32,
+        /// The saves that it is proficient in.
+        pub saves: Vec<Ability>,
+        /// What each level adds or replaces. Actions replace those with the same id; lists add up.
+        pub levels: BTreeMap<u32, CreatureDef>,
+    }
+}

@@ -1,0 +1,111 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{DamageDice, Outcome, Resistance, Stat, sparse};
+use crate::{
+    dice::Dice,
+    units::{Chance, Id, Ratio, Ticks},
+};
+
+sparse! {
+    /// Something that stays on a creature: a poison, a blessing, a ward, a condition.
+    pub struct EffectDef {
+        /// In a file's `effects` map, the key fills this in.
+        pub id: Id,
+        pub name: String,
+        pub text: String,
+        /// It is offered as a condition. Doses from different sources then run side by side.
+        pub condition: bool,
+        /// A damage type. Immunity to it, or a ward against it, stops the effect.
+        pub element: Option<Id>,
+        /// Unset, it stays until it is removed.
+        pub lasts: Option<Ticks>,
+        pub stacking: Stacking,
+
+        /// Set while it lasts. `docs/rules.md` lists the flags that the rules read.
+        pub flags: Vec<Id>,
+        /// Added to statistics while it lasts.
+        pub add: BTreeMap<Stat, Ratio>,
+        /// Multiplies statistics, after the additions.
+        pub multiply: BTreeMap<Stat, Ratio>,
+        /// By damage type or group.
+        pub resist: BTreeMap<Id, Resistance>,
+        /// Flags and effects that cannot be put on the bearer.
+        pub immune: Vec<Id>,
+        /// Thrown with each attack roll and saving throw: `1d4`, `-1d4`.
+        pub roll_dice: Option<Dice>,
+        /// Added to the bearer's weapon hits.
+        pub bonus_damage: Option<DamageDice>,
+        /// Added to attack hits on the bearer by whoever applied the effect.
+        pub marked_damage: Option<DamageDice>,
+
+        /// The period of `tick`. It must not be 0.
+        pub every: Option<Ticks>,
+        pub tick: Vec<Outcome>,
+        /// Happens when its time runs out, and not when it is removed.
+        pub expiry: Vec<Outcome>,
+
+        /// Each time its ward or trigger works spends one. Unset, there is no limit.
+        pub charges: Option<u32>,
+        pub ward: Option<Ward>,
+        pub trigger: Option<Trigger>,
+    }
+}
+
+/// What a second dose does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stacking {
+    /// Starts the duration and the charges again, and keeps the next tick.
+    #[default]
+    Refresh,
+    /// Adds its duration to what is left.
+    Extend,
+    /// Adds its strength, up to this cap, and refreshes.
+    Stack(u32),
+    /// Replaces a dose that is no stronger; a weaker one does nothing.
+    Strongest,
+}
+
+sparse! {
+    /// Changes what comes in.
+    pub struct Ward {
+        /// Damage types or groups whose damage is multiplied.
+        pub damage: Vec<Id>,
+        /// The multiplier for that damage; 0 when unset.
+        pub times: Ratio,
+        /// Incoming effects with one of these elements, ids or flags are cancelled.
+        pub effects: Vec<Id>,
+        /// Always, when unset.
+        pub chance: Option<Chance>,
+        /// Added to the chance for each level that the bearer has over the source.
+        pub per_level: Ratio,
+    }
+}
+
+sparse! {
+    /// Sets something off when the bearer takes damage.
+    pub struct Trigger {
+        /// Damage types or groups; any damage when empty.
+        pub on: Vec<Id>,
+        /// Always, when unset.
+        pub chance: Option<Chance>,
+        /// Happens to the bearer.
+        pub does: Vec<Outcome>,
+        /// Happens to whoever dealt the damage.
+        pub to_source: Vec<Outcome>,
+    }
+}
+
+impl EffectDef {
+    /// Whether a cure, ward or immunity that names `name` means this effect.
+    pub fn answers_to(&self, name: Id) -> bool {
+        self.id == name || self.element == Some(name) || self.flags.contains(&name)
+    }
+
+    /// Every outcome that it can cause.
+    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        let triggered = self.trigger.iter().flat_map(|trigger| trigger.does.iter().chain(&trigger.to_source));
+        self.tick.iter().chain(&self.expiry).chain(triggered)
+    }
+}

@@ -1,0 +1,24 @@
+use super::sparse;
+use crate::{
+    dice::Dice,
+    units::{Feet, Id},
+};
+
+sparse! {
+    pub struct WeaponDef {
+        /// In a file's `weapons` map, the key fills this in.
+        pub id: Id,
+        pub name: String,
+        pub damage: Dice,
+        #[serde(rename = "type")]
+        pub damage_type: Option<Id>,
+        /// Uses the better of STR and DEX.
+        pub finesse: bool,
+        /// Uses DEX.
+        pub ranged: bool,
+        /// Its reach or normal range; 5 ft when unset.
+        pub range: Option<Feet>,
+        /// Past `range` and up to this, attacks have disadvantage.
+        pub long_range: Option<Feet>,
+    }
+}

@@ -1,0 +1,7 @@
+//! Dice expressions, and the seeded roller that throws them.
+
+mod expression;
+mod roller;
+
+pub use expression::{Dice, MAX_SIDES};
+pub use roller::{Roller, Throw, split_mix};

@@ -1,0 +1,125 @@
+use std::collections::VecDeque;
+
+use bevy::prelude::Component;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde::{Deserialize, Serialize};
+
+use super::expression::{Dice, Keep, Term};
+use crate::units::{Amount, Chance, saturate};
+
+/// An arena's random stream, and the faces queued ahead of it.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Roller {
+    stream: Xoshiro256PlusPlus,
+    #[serde(default, skip_serializing_if = "VecDeque::is_empty")]
+    pub faces: VecDeque<u32>,
+    /// The first queued face that its die lacked, and that die's sides. It refuses the command.
+    #[serde(skip)]
+    pub misfit: Option<(u32, u32)>,
+}
+
+/// One die as it fell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Face {
+    pub value: u32,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dropped: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub subtracted: bool,
+}
+
+/// A roll with every die kept, for the log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Throw {
+    pub dice: Dice,
+    pub faces: Vec<Face>,
+    pub total: Amount,
+}
+
+impl Default for Roller {
+    fn default() -> Self {
+        Self::seeded(0)
+    }
+}
+
+impl Roller {
+    pub fn seeded(seed: u64) -> Self {
+        Self { stream: Xoshiro256PlusPlus::seed_from_u64(seed), faces: VecDeque::new(), misfit: None }
+    }
+
+    /// Starts a new stream and keeps the queued faces.
+    pub fn reseed(&mut self, seed: u64) {
+        self.stream = Xoshiro256PlusPlus::seed_from_u64(seed);
+    }
+
+    pub fn draw(&mut self) -> u64 {
+        self.stream.next_u64()
+    }
+
+    /// Uniform in `0..count`. The reduction is ours, so that no upgrade of `rand` changes a fight.
+    pub fn below(&mut self, count: usize) -> usize {
+        ((u128::from(self.draw()) * count as u128) >> 64) as usize
+    }
+
+    /// A chance test. It takes no queued face.
+    pub fn test(&mut self, chance: Chance) -> bool {
+        chance.happens(|| self.draw())
+    }
+
+    pub fn die(&mut self, sides: u32) -> u32 {
+        match self.faces.pop_front() {
+            Some(face) if (1..=sides).contains(&face) => return face,
+            Some(face) => self.misfit = self.misfit.or(Some((face, sides))),
+            None => {}
+        }
+        self.below(sides as usize) as u32 + 1
+    }
+
+    /// The total alone. A critical throws each dice term twice.
+    pub fn total(&mut self, dice: &Dice, critical: bool) -> Amount {
+        self.roll(dice, critical, |_| {})
+    }
+
+    /// The total with its faces. It uses the stream exactly as [`Self::total`] does.
+    pub fn throw(&mut self, dice: &Dice, critical: bool) -> Throw {
+        let mut faces = Vec::new();
+        let total = self.roll(dice, critical, |face| faces.push(face));
+        Throw { dice: dice.clone(), faces, total }
+    }
+
+    fn roll(&mut self, dice: &Dice, critical: bool, mut show: impl FnMut(Face)) -> Amount {
+        let mut total = dice.modifier;
+        for term in &dice.terms {
+            for _ in 0..1 + u8::from(critical) {
+                self.roll_term(term, |value, dropped| {
+                    let counted = if dropped { 0 } else { Amount::from(value) };
+                    total += if term.subtracted { -counted } else { counted };
+                    show(Face { value, dropped, subtracted: term.subtracted });
+                });
+            }
+        }
+        saturate(total)
+    }
+
+    fn roll_term(&mut self, term: &Term, mut fell: impl FnMut(u32, bool)) {
+        let (kept, sign) = match term.keep {
+            Keep::All => return (0..term.count).for_each(|_| fell(self.die(term.sides), false)),
+            Keep::Highest(kept) => (kept, -1),
+            Keep::Lowest(kept) => (kept, 1),
+        };
+        let mut faces: Vec<(u32, bool)> = (0..term.count).map(|_| (self.die(term.sides), true)).collect();
+        let mut best_first: Vec<_> = faces.iter_mut().collect();
+        best_first.sort_by_key(|(value, _)| sign * i64::from(*value));
+        best_first.into_iter().take(kept as usize).for_each(|(_, dropped)| *dropped = false);
+        faces.into_iter().for_each(|(value, dropped)| fell(value, dropped));
+    }
+}
+
+/// One step of SplitMix64: a whole stream in eight bytes, for a hit to carry or a seed to branch from.
+pub fn split_mix(state: &mut u64) -> u64 {
+    *state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let mixed = (*state ^ (*state >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    mixed ^ (mixed >> 31)
+}

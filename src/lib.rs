@@ -1,0 +1,5 @@
+//! A combat engine on Bevy's ECS.
+
+mod defs;
+mod dice;
+mod units;

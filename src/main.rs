@@ -1,0 +1,3 @@
+//! The `skirmish` program.
+
+fn main() {}
