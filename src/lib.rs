@@ -2,4 +2,5 @@
 
 mod defs;
 mod dice;
+mod library;
 mod units;

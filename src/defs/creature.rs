@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ability, ActionDef, Against, Challenge, Kind, Resistance, Size, sparse};
 use crate::{
     dice::Dice,
-    units::{Amount, Feet, Id},
+    units::{Amount, Feet, Id, keywords},
 };
 
 sparse! {
@@ -127,7 +127,14 @@ sparse! {
         pub hit_die: u32,
         /// The saves that it is proficient in.
         pub saves: Vec<Ability>,
+        /// Gives the usual spell slots, unless a level lists its own.
+        pub spellcasting: Option<Progression>,
         /// What each level adds or replaces. Actions replace those with the same id; lists add up.
         pub levels: BTreeMap<u32, CreatureDef>,
     }
+}
+
+keywords! {
+    /// How fast a class gains spell slots.
+    Progression "progression" { Full = "full", Half = "half" }
 }

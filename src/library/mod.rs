@@ -1,0 +1,24 @@
+//! Loads and checks definitions: encounter, library and overlay files, and the built-in data.
+
+mod builtin;
+mod check;
+mod class;
+mod document;
+mod error;
+mod load;
+mod normalise;
+mod outline;
+mod source;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use builtin::{Sample, bestiary, builtin, samples};
+pub use check::check_creature;
+pub use class::class_profile;
+pub use document::{Located, Placement, to_ron};
+pub use error::{FileError, Place};
+pub use load::{Loaded, load_file, load_text};
+pub use normalise::{action_id, normalise, normalise_creature};
+pub use outline::is_save;
+pub use text::{decode, read_text};
