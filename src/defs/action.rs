@@ -66,7 +66,9 @@ sparse! {
 impl ActionDef {
     /// Whether the rules can play it. Otherwise it is shown by name and left to the game master.
     pub fn is_playable(&self) -> bool {
-        !self.sequence.is_empty() || self.does.iter().any(|outcome| !matches!(outcome, Outcome::Remind(_)))
+        self.attack.is_some()
+            || !self.sequence.is_empty()
+            || self.does.iter().any(|outcome| !matches!(outcome, Outcome::Remind(_)))
     }
 
     pub fn has_tag(&self, tag: Id) -> bool {

@@ -5,6 +5,7 @@ mod check;
 mod class;
 mod document;
 mod error;
+pub mod import;
 mod load;
 mod normalise;
 mod outline;
