@@ -3,12 +3,14 @@
 mod builtin;
 mod check;
 mod class;
+pub mod difficulty;
 mod document;
 mod error;
 pub mod import;
 mod load;
 mod normalise;
 mod outline;
+pub mod search;
 mod source;
 #[cfg(test)]
 mod tests;

@@ -10,7 +10,7 @@ use crate::defs::{Ability, Resistance};
 
 /// `None` if the text holds no stat block.
 pub fn read(text: &str) -> Option<Imported> {
-    let text = plain(&pattern!(r"(?m)^([ >]*)\*\*\*?([^*\n]{1,80}?):?\*\*\*?:? ").replace_all(text, "$1$2 "));
+    let text = plain(&pattern!(r"(?m)^([ >]*)\*\*\*?([^*\n]{1,80}?)[.:]?\*\*\*?[.:]? ").replace_all(text, mark_title));
     let bare = |line: &str| {
         let line = line.replace('|', " ");
         let line = line.trim_start_matches(['>', '#', ' ', '•', '_']).trim_start_matches("- ");
@@ -33,6 +33,14 @@ pub fn read(text: &str) -> Option<Imported> {
         imported.add(&name, || format!("stat block {number}"), block);
     }
     Some(imported)
+}
+
+/// Bold words that open a line are a title, with or without a full stop, unless they label a statistic.
+fn mark_title(found: &regex::Captures) -> String {
+    let lower = group(found, 2).to_ascii_lowercase();
+    let is_label = label().find(&lower).is_some_and(|label| label.len() == lower.len())
+        || pattern!("^(?:<ability>$|hit$|failure|success|cantrips|at will|[0-9])").is_match(&lower);
+    if is_label { group(found, 0).to_owned() } else { format!("{}{}. ", group(found, 1), group(found, 2)) }
 }
 
 /// `Small humanoid (goblinoid), neutral evil`, but not the names `Giant Rat` or `Huge Polar Bear`.

@@ -16,6 +16,8 @@ pub struct Parcel<'a> {
     outcomes: Vec<Outcome>,
     /// The saving throw that later sentences add to, and whom it is asked of.
     save: Option<(SaveDef, Guard)>,
+    /// Whom the saving throw in the next sentence is asked of.
+    announced: Guard,
     unread: Vec<String>,
     /// The text that was not understood began in what a failed save does.
     unread_follows_failure: bool,
@@ -29,6 +31,7 @@ impl<'a> Parcel<'a> {
             catalog,
             outcomes: Vec::new(),
             save: None,
+            announced: Guard::default(),
             unread: Vec::new(),
             unread_follows_failure: false,
             lost: false,
@@ -70,11 +73,8 @@ impl<'a> Parcel<'a> {
     pub fn read_opening_save(&mut self, sentence: &str) -> Option<String> {
         let lower = sentence.to_ascii_lowercase();
         let mut scan = Scan::new(&lower);
-        if let Some(found) =
-            scan.take(pattern!(r"^(?:response ?-+ ?)?(<ability>) saving throw: ?dc ?([0-9]{1,3}),? ?(.*)"))
-        {
-            self.open_save(group(&found, 1), group(&found, 2), Guard::default())?;
-            return sentence.get(found.get(3)?.range()).map(str::to_owned);
+        if self.read_labelled_save(&mut scan).is_some() {
+            return sentence.get(sentence.trim_end_matches(['.', ' ']).len() - scan.rest().len()..).map(str::to_owned);
         }
         let guard = effects::guard(&mut scan).unwrap_or_default();
         let start = sentence.trim_end_matches(['.', ' ']).len() - scan.rest().len();
@@ -128,7 +128,14 @@ impl<'a> Parcel<'a> {
 
     fn read_guarded(&mut self, scan: &mut Scan) -> Option<()> {
         scan.skip(pattern!("^(?:in addition|additionally)?,? ?(?:and )?"));
+        if self.save.is_none() && self.read_labelled_save(scan).is_some() {
+            return Some(());
+        }
         let guard = effects::guard(scan).unwrap_or_default();
+        if scan.skip(pattern!("^,? ?<target> is subjected to the following effects?")) {
+            self.announced = guard;
+            return Some(());
+        }
         if scan.skip(pattern!("^,? ?(?:<target> )?must (?:also )?")) {
             return if self.save.is_none() { self.read_demand(scan, guard) } else { None };
         }
@@ -138,6 +145,13 @@ impl<'a> Parcel<'a> {
         }
         self.scope().extend(guard.wrap(outcomes));
         Some(())
+    }
+
+    /// `Constitution Saving Throw: DC 13`.
+    fn read_labelled_save(&mut self, scan: &mut Scan) -> Option<()> {
+        let found = scan.take(pattern!(r"^(?:response ?[:-]+ ?)?(<ability>) saving throw: ?dc ?([0-9]{1,3}),? ?"))?;
+        let guard = std::mem::take(&mut self.announced);
+        self.open_save(group(&found, 1), group(&found, 2), guard)
     }
 
     /// `succeed on a DC 13 Strength saving throw or be knocked prone`.

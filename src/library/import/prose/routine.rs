@@ -28,7 +28,8 @@ pub fn read_routine(text: &str, known: &[&ActionDef]) -> (Vec<Way>, String) {
     let mut unread = Vec::new();
     for sentence in sentences(&text) {
         let lower = sentence.to_ascii_lowercase();
-        let tokens = tokenise(&lower, known);
+        let spelt = pattern!(r"\battacks twice\b").replace(&lower, "makes two attacks");
+        let tokens = tokenise(&spelt, known);
         let mut understood = !pattern!(r"\b(?:moves?|teleport|regains|against|casts|flies|fly|if|while)\b")
             .is_match(&pattern!("if (?:it can|available|able)").replace_all(&lower, ""));
         let swap = pattern!("in place of|instead of|replace|only one of which").is_match(&lower);
@@ -185,6 +186,17 @@ fn read_way(tokens: &[Token], known: &[&ActionDef]) -> Vec<Way> {
         if bare.nth(1) == Some(Token::Word("with")).as_ref() {
             return Vec::new();
         }
+    }
+    if let [(times, choices)] = &items[..]
+        && has("combination")
+    {
+        let mixed = (0..choices.len()).flat_map(|first| (first + 1..choices.len()).map(move |second| (first, second)));
+        let mixed = mixed.flat_map(|(first, second)| {
+            (1..*times)
+                .rev()
+                .map(move |share| (0..*times).map(|at| choices[if at < share { first } else { second }]).collect())
+        });
+        return choices.iter().map(|id| vec![*id; *times as usize]).chain(mixed).take(MOST_WAYS).collect();
     }
     if has("casts") && items.len() > 1 {
         items.retain(|(_, choices)| !choices.is_empty());
