@@ -12,7 +12,7 @@ use crate::defs::{Ability, Resistance};
 pub fn read(text: &str) -> Option<Imported> {
     let text = plain(&pattern!(r"(?m)^([ >]*)\*\*\*?([^*\n]{1,80}?)[.:]?\*\*\*?[.:]? ").replace_all(text, mark_title));
     let bare = |line: &str| {
-        let line = line.replace('|', " ");
+        let line = line.trim_end_matches('\\').replace('|', " ");
         let line = line.trim_start_matches(['>', '#', ' ', '•', '_']).trim_start_matches("- ");
         let rule =
             !line.contains(char::is_alphanumeric) || pattern!(r"^(?:\{\{.*|```.*|\\column|\\page)$").is_match(line);

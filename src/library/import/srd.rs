@@ -1,4 +1,4 @@
-//! Writes `assets/bestiary.ron`. `docs/bestiary.md` has the commands.
+//! Writes `assets/bestiary.ron`, and keeps the counts in `docs/bestiary.md` true. That page has the commands.
 
 use std::{fs, path::Path, sync::Arc};
 
@@ -7,18 +7,19 @@ use serde::Deserialize;
 
 use super::{
     prose::ESCAPE,
-    read_file,
+    read_pasted,
     text::{compile, flat, without_brackets},
 };
 use crate::{
-    defs::{Catalog, CreatureDef, Outcome, ron_dialect},
-    library::to_ron,
+    defs::{ActionDef, Activation, Catalog, CreatureDef, Outcome, ron_dialect},
+    library::{bestiary, to_ron},
     units::Id,
 };
 
 /// `assets/bestiary/wording.ron`: patterns in the source's text, and our words for them.
 #[derive(Deserialize)]
 struct Wording {
+    corrections: Vec<(String, String, String)>,
     summaries: Vec<(String, String)>,
     reminders: Vec<(String, String)>,
 }
@@ -93,8 +94,13 @@ fn regenerate_the_bestiary() {
     let wording = fs::read_to_string(assets.join("bestiary/wording.ron")).unwrap();
     let wording: Wording = ron_dialect().from_str(&wording).unwrap();
     let (summaries, reminders) = (Table::new(wording.summaries), Table::new(wording.reminders));
-    let records: Vec<serde_json::Value> = serde_json::from_str(&fs::read_to_string(&source).unwrap()).unwrap();
-    let imported = read_file(Path::new(&source)).unwrap();
+    let mut records: Vec<serde_json::Value> = serde_json::from_str(&fs::read_to_string(&source).unwrap()).unwrap();
+    for (index, from, to) in &wording.corrections {
+        let record = records.iter_mut().find(|record| record["index"] == **index).unwrap();
+        assert!(record.to_string().contains(from), "{index} no longer holds {from}");
+        *record = serde_json::from_str(&record.to_string().replace(from, to)).unwrap();
+    }
+    let imported = read_pasted(&serde_json::to_string(&records).unwrap(), source).unwrap();
     assert_eq!(imported.failed, []);
     assert_eq!(imported.creatures.len(), 334);
 
@@ -113,4 +119,40 @@ fn regenerate_the_bestiary() {
     let header: String = attribution.lines().map(|line| format!("// {line}").trim_end().to_owned() + "\n").collect();
     let text = format!("// Generated: docs/bestiary.md says how. Do not edit.\n//\n{header}{}", to_ron(&catalog));
     fs::write(assets.join("bestiary.ron"), text).unwrap();
+}
+
+/// The rows of the manual's table: in all, played in full, played with a reminder, only shown.
+fn counts() -> Vec<String> {
+    let group = |action: &ActionDef| match action.takes {
+        Some(Activation::Legendary(_)) => "Legendary actions",
+        Some(Activation::Reaction) => "Reactions",
+        _ if action.attack.is_some() => "Attacks",
+        _ if action.id.as_str() == "multiattack" => "Multiattacks",
+        _ if action.any_outcome(|outcome| matches!(outcome, Outcome::Save(_))) => "Actions with a saving throw",
+        _ => "Other actions",
+    };
+    let mut rows = std::collections::BTreeMap::<&str, [usize; 3]>::new();
+    for creature in bestiary().values() {
+        for action in &creature.actions {
+            let reminds = action.any_outcome(|outcome| matches!(outcome, Outcome::Remind(_)));
+            rows.entry(group(action)).or_default()[if action.is_playable() { usize::from(reminds) } else { 2 }] += 1;
+        }
+        for known in &creature.traits {
+            rows.entry("Traits").or_default()[if known.automated { 0 } else { 2 }] += 1;
+        }
+        let spells = rows.entry("Spells in stat blocks").or_default();
+        spells[0] += creature.knows.len() + creature.innate.len();
+        let lacking = creature.notes.lines().filter(|line| line.starts_with("Spells not automated:"));
+        spells[2] += lacking.map(|line| line.split(',').count()).sum::<usize>();
+    }
+    let row = |(name, [full, partly, shown]): (&str, [usize; 3])| {
+        format!("| {name} | {} | {full} | {partly} | {shown} |", full + partly + shown)
+    };
+    rows.into_iter().map(row).collect()
+}
+
+#[test]
+fn the_manual_gives_the_true_counts() {
+    let (manual, rows) = (include_str!("../../../docs/bestiary.md"), counts());
+    assert!(rows.iter().all(|row| manual.contains(row)), "docs/bestiary.md should hold:\n{}", rows.join("\n"));
 }

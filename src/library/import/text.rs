@@ -55,7 +55,13 @@ pub(super) fn plain(text: &str) -> String {
         let untagged = pattern!(r"(?i)</?(?:[abiup]|em|strong|span|div|[uo]l|li|t[dhr]|table|tbody|h[1-6r])\b[^<>]*>")
             .replace_all(&spaced, "");
         let unlinked = pattern!(r"\[([^\[\]]+)\]\([^()]*\)").replace_all(&untagged, "$1");
-        text = unlinked.replace("&#39;", "'").replace("&quot;", "\"").replace("&amp;", "&").into();
+        text = unlinked
+            .replace("&#39;", "'")
+            .replace("&quot;", "\"")
+            .replace("&gt;", ">")
+            .replace("&lt;", "<")
+            .replace("&amp;", "&")
+            .into();
     }
     let mut plain = String::with_capacity(text.len());
     for c in text.chars() {
@@ -87,7 +93,7 @@ pub(super) fn plain(text: &str) -> String {
 
 /// Plain text on one line.
 pub(super) fn flat(text: &str) -> String {
-    one_line(&plain(text))
+    pattern!(r"([a-z]{2}\.)([A-Z][a-z])").replace_all(&one_line(&plain(text)).replace(" ,", ","), "$1 $2").into_owned()
 }
 
 /// The text as it was typed, less line breaks and control characters.

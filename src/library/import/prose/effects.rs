@@ -44,6 +44,9 @@ pub fn guard(scan: &mut Scan) -> Option<Guard> {
         if scan.skip(pattern!("^ humanoid")) {
             guard.only.types.push(Id::known("humanoid"));
         }
+        if let Some(kind) = scan.take(pattern!("^ non-?([a-z]+)")) {
+            guard.spared_types = Some(creature_types(group(&kind, 1))).filter(|types| !types.is_empty())?;
+        }
         scan.skip(pattern!("^ (?:creature|target)(?: or a flammable object)?"));
         if let Some(kinds) =
             scan.take(pattern!("^ (?:other than|(?:that|and) isn't) (?:an? )?[a-z]+(?: or (?:an? )?[a-z]+)?"))
@@ -74,7 +77,7 @@ pub fn list(scan: &mut Scan, catalog: &Catalog) -> Vec<Outcome> {
         if let Some(proviso) = free_hand().find(scan.rest()).filter(|proviso| proviso.start() == 0) {
             *scan = Scan::new(&scan.rest()[proviso.end()..]);
         }
-        (!pattern!("^,? (?:if|unless|when|while) ").is_match(scan.rest())).then_some(clause)
+        (!pattern!("^(?:,? (?:if|unless)| (?:when|while)) ").is_match(scan.rest())).then_some(clause)
     }) {
         outcomes.extend(more);
     }
@@ -90,8 +93,8 @@ fn one(scan: &mut Scan, catalog: &Catalog) -> Option<Vec<Outcome>> {
         return Some(vec![Outcome::Damage(hit)]);
     }
     if let Some(push) = scan.take(pattern!(
-        "^(?:be |is )?(?:pushed|flung|thrown) (?:back |up to |up )?([0-9]{1,4})<feet>",
-        "(?: straight)?(?: away| back)?(?: from (?:it|the [a-z'-]+(?: [a-z]+)??)\\b)?",
+        "^(?:(?:be |is )?(?:pushed|flung|thrown)|the [a-z' -]+ pushes <target>) (?:back |up to |up )?([0-9]{1,4})<feet>",
+        "(?: straight)?(?: away| back)?(?: from (?:it(?:self)?|the [a-z'-]+(?: [a-z]+)??)\\b)?",
         "(?: in a random direction)?(?: and |,|$)",
     )) {
         return Some(vec![Outcome::Push(Feet::new(group(&push, 1).parse().ok()?))]);
@@ -99,7 +102,15 @@ fn one(scan: &mut Scan, catalog: &Catalog) -> Option<Vec<Outcome>> {
     if scan.skip(pattern!("^dies?$")) {
         return Some(vec![Outcome::Kill]);
     }
-    conditions(scan)
+    // Markers that keep the time and the repeated save; their own text says what is left to the game master.
+    let marker = if scan.skip(pattern!("^can't (?:use|take) reactions[,;] its speed is halved[,;].*")) {
+        "slowed"
+    } else if scan.skip(pattern!("^(?:have|has) disadvantage on strength-based [a-z0-9, ]+?(?:throws|tests)")) {
+        "weakened"
+    } else {
+        return conditions(scan);
+    };
+    Some(vec![Outcome::Apply(Application { effect: Id::known(marker), ..duration(scan).unwrap_or_default() })])
 }
 
 fn conditions(scan: &mut Scan) -> Option<Vec<Outcome>> {
@@ -116,7 +127,7 @@ fn conditions(scan: &mut Scan) -> Option<Vec<Outcome>> {
     Some(applied.chain(escape.map(Outcome::Remind)).collect())
 }
 
-fn duration(scan: &mut Scan) -> Option<Application> {
+pub fn duration(scan: &mut Scan) -> Option<Application> {
     if let Some(span) = scan.take(pattern!("^ for (?:up to )?([0-9]{1,4}|one|an?) (round|minute|hour|day)s?")) {
         let count = number_in(group(&span, 1), pattern!("([0-9]+)")).unwrap_or(1_u64);
         let seconds = match group(&span, 2) {

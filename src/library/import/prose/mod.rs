@@ -27,7 +27,11 @@ use crate::{
 
 /// Fills in how `action` is aimed and what it does. Returns the text that was not understood.
 pub(super) fn read_action(action: &mut ActionDef, text: &str, catalog: &Catalog) -> String {
+    // Copied text often lacks the full stop before a label.
     let text = flat(text);
+    let text = pattern!(r"(Line|Cone|damage|feet|\)) ((?:First )?Failure|Success):")
+        .replace_all(&text, "$1. $2:")
+        .into_owned();
     let parcel = read_attack(action, &text, catalog)
         .or_else(|| read_save(action, &text, catalog))
         .or_else(|| read_unopposed(action, &text, catalog));

@@ -94,7 +94,12 @@ impl<'a> Parcel<'a> {
             let mut scan = Scan::new(&lower);
             let understood = self.read_about_save(&mut scan) || (!self.lost && self.read_clauses(&mut scan));
             if understood {
-                scan.attempt(|scan| self.read_repeat(scan));
+                // The repeated save may follow a duration that was not understood.
+                if scan.attempt(|scan| self.read_repeat(scan)).is_none()
+                    && let Some(at) = scan.rest().find(" and repeats")
+                {
+                    self.read_repeat(&mut Scan::new(&scan.rest()[at..]));
+                }
                 self.unread
                     .extend(effects::free_hand().find(&lower).map(|proviso| format!("Only{}.", proviso.as_str())));
                 self.finish_sentence(sentence, &scan);
@@ -132,7 +137,7 @@ impl<'a> Parcel<'a> {
             return Some(());
         }
         let guard = effects::guard(scan).unwrap_or_default();
-        if scan.skip(pattern!("^,? ?<target> is subjected to the following effects?")) {
+        if scan.skip(pattern!("^,? ?<target> (?:is subjected to|must make) the following (?:effects?|<save>)")) {
             self.announced = guard;
             return Some(());
         }
@@ -224,7 +229,32 @@ impl<'a> Parcel<'a> {
             save.half = true;
             return true;
         }
-        scan.attempt(|scan| self.read_repeat(scan)).is_some()
+        scan.attempt(|scan| self.read_repeat(scan))
+            .or_else(|| scan.attempt(|scan| self.read_time_limit(scan)))
+            .is_some()
+    }
+
+    /// `These effects last for 1 minute`, `After 1 minute, it succeeds automatically`.
+    fn read_time_limit(&mut self, scan: &mut Scan) -> Option<()> {
+        let terms = match scan.take(pattern!("^after ([0-9]+ [a-z]+), it succeeds automatically")) {
+            Some(found) => effects::duration(&mut Scan::new(&format!(" for {}", group(&found, 1)))),
+            None => {
+                scan.take(pattern!("^(?:these effects last|this effect lasts)")).and_then(|_| effects::duration(scan))
+            }
+        }?;
+        self.amend(|application| (application.lasts, application.until) = (terms.lasts, terms.until))
+    }
+
+    /// Changes the terms of the conditions that a failed save brings. Nobody stops being prone by waiting.
+    fn amend(&mut self, change: impl Fn(&mut Application)) -> Option<()> {
+        let mut found = false;
+        visit_applications(&mut self.save.as_mut()?.0.failed, &mut |application| {
+            if application.effect.as_str() != "prone" {
+                change(application);
+                found = true;
+            }
+        });
+        found.then_some(())
     }
 
     fn read_repeat(&mut self, scan: &mut Scan) -> Option<()> {
@@ -234,15 +264,8 @@ impl<'a> Parcel<'a> {
             "(?:can repeat|repeats) the <save>)",
         ))?;
         scan.skip(pattern!("^, ending the [a-z ]+? on a success(?:ful <save>)?"));
-        let (save, _) = self.save.as_mut()?;
-        let (ability, dc) = (save.ability, save.dc);
-        let mut found = false;
-        visit_applications(&mut save.failed, &mut |application| {
-            if application.effect.as_str() != "prone" {
-                (application.save_ends, application.dc, found) = (Some(ability), dc, true);
-            }
-        });
-        found.then_some(())
+        let (ability, dc) = self.save.as_ref().map(|(save, _)| (save.ability, save.dc))?;
+        self.amend(|application| (application.save_ends, application.dc) = (Some(ability), dc))
     }
 
     /// `Until this grapple ends, the target is restrained`: more conditions, on the terms of the last one.
@@ -276,7 +299,7 @@ impl<'a> Parcel<'a> {
         let mut reminder = (!unread.is_empty()).then(|| Outcome::Remind(unread.clone()));
         if let Some((mut save, guard)) = self.save {
             let only_failure_matters = save.damage.is_empty() && (save.failed.is_empty() || !unread.contains("immune"));
-            if self.unread_follows_failure || only_failure_matters {
+            if (self.unread_follows_failure || only_failure_matters) && !unread.contains("Success:") {
                 save.failed.extend(reminder.take());
             }
             self.outcomes.extend(guard.wrap(vec![Outcome::Save(save)]));

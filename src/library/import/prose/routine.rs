@@ -141,71 +141,58 @@ fn read_ways(tokens: &[Token], known: &[&ActionDef]) -> Vec<Way> {
 
 /// One list of attacks. Each choice in it makes another way; an attack that the creature lacks makes none.
 fn read_way(tokens: &[Token], known: &[&ActionDef]) -> Vec<Way> {
-    let has = |word| tokens.contains(&Token::Word(word));
-    let mut items: Vec<(u32, Vec<Id>)> = Vec::new();
-    let mut or = false;
-    for token in tokens {
-        match (*token, items.last_mut()) {
-            (Token::Word("each"), _) => break,
-            (Token::Count(times), _) => items.push((times, Vec::new())),
-            (Token::Action(id), Some((_, choices))) if choices.is_empty() || or => choices.push(id),
-            (Token::Action(id), _) => items.push((1, vec![id])),
-            (Token::Word("twice"), Some((times, _))) => *times = 2,
-            (Token::Word("times"), _) => {
-                if let (Some((times, _)), Some(last)) = (items.pop(), items.last_mut()) {
-                    last.0 = times;
-                }
-            }
-            _ => {}
-        }
-        // In "Bite, Claw, or Tail" the commas are gone, so a name right after a name is a choice too.
-        or = matches!(token, Token::Word("or") | Token::Action(_))
-            || (or && matches!(token, Token::Word("its" | "with")));
-    }
-    if let [(times, choices)] = &mut items[..]
-        && choices.is_empty()
-    {
-        let bare = tokens.iter().skip_while(|token| !matches!(token, Token::Count(_))).skip(1);
-        let mut bare = bare.skip_while(|token| matches!(token, Token::Word("melee" | "ranged" | "weapon")));
-        let fits = |action: &ActionDef| match bare.clone().next() {
-            Some(Token::Word("cantrip")) => action.spell.as_ref().is_some_and(|spell| spell.level == 0),
-            Some(Token::Word("attack" | "attacks")) => {
-                let reach = ["melee", "ranged"].into_iter().find(|word| has(word));
-                action.attack.is_some()
-                    && action.spell.is_none()
-                    && action.recharge.is_none()
-                    && reach.is_none_or(|tag| action.has_tag(Id::known(tag)))
-            }
-            _ => false,
-        };
-        choices.extend(known.iter().filter(|action| fits(action)).map(|action| action.id));
-        if has("different") && *times == 2 {
-            let pairs = choices.iter().enumerate().map(|(at, a)| choices[at + 1..].iter().map(|b| vec![*a, *b]));
-            return pairs.flatten().take(MOST_WAYS).collect();
-        }
-        if bare.nth(1) == Some(Token::Word("with")).as_ref() {
-            return Vec::new();
-        }
-    }
-    if let [(times, choices)] = &items[..]
-        && has("combination")
-    {
-        let mixed = (0..choices.len()).flat_map(|first| (first + 1..choices.len()).map(move |second| (first, second)));
-        let mixed = mixed.flat_map(|(first, second)| {
-            (1..*times)
-                .rev()
-                .map(move |share| (0..*times).map(|at| choices[if at < share { first } else { second }]).collect())
-        });
-        return choices.iter().map(|id| vec![*id; *times as usize]).chain(mixed).take(MOST_WAYS).collect();
-    }
-    if has("casts") && items.len() > 1 {
-        items.retain(|(_, choices)| !choices.is_empty());
-    }
+    let mixes = tokens.contains(&Token::Word("combination"));
+    let starts_item = |at: &usize| match tokens[*at..] {
+        [Token::Count(_), Token::Word("times"), ..] => false,
+        [Token::Count(_), ..] | [Token::Word("uses" | "use" | "casts"), ..] => true,
+        [Token::Word("and"), Token::Action(_) | Token::Word("its"), ..] => !mixes,
+        _ => false,
+    };
+    let end = tokens.iter().position(|token| *token == Token::Word("each")).unwrap_or(tokens.len());
+    let cuts: Vec<_> = [0].into_iter().chain((0..end).filter(starts_item)).chain([end]).collect();
+    let distinct = tokens.contains(&Token::Word("different"));
+    let items: Vec<_> = cuts.windows(2).filter_map(|cut| read_item(&tokens[cut[0]..cut[1]], known, distinct)).collect();
     let start = if items.is_empty() || items.len() > MOST_WAYS { Vec::new() } else { vec![Way::new()] };
-    items.iter().fold(start, |ways: Vec<Way>, (times, choices)| {
-        let extend = |way: &Way, id: Id| [way.clone(), vec![id; *times as usize]].concat();
-        ways.iter().flat_map(|way| choices.iter().map(move |id| extend(way, *id))).take(MOST_WAYS).collect()
+    items.iter().fold(start, |ways: Vec<Way>, item| {
+        ways.iter().flat_map(|way| item.iter().map(|more| [&way[..], more].concat())).take(MOST_WAYS).collect()
     })
+}
+
+/// The ways to take `two with its claws`. `None` if the words ask for nothing.
+fn read_item(tokens: &[Token], known: &[&ActionDef], distinct: bool) -> Option<Vec<Way>> {
+    let has = |word| tokens.contains(&Token::Word(word));
+    let stated = tokens.iter().find_map(|token| if let Token::Count(times) = token { Some(*times) } else { None });
+    let times = if has("twice") { 2 } else { stated.unwrap_or(1) as usize };
+    let mut choices = actions(tokens);
+    let any_will_do = choices.is_empty();
+    if any_will_do {
+        stated.filter(|_| !has("spell"))?;
+        choices = unnamed_choices(tokens.get(1..)?, known);
+    }
+    let pure = choices.iter().map(|id| vec![*id; times]).filter(|_| !distinct);
+    let pairs = choices.iter().enumerate().flat_map(|(at, a)| choices[at + 1..].iter().map(move |b| (*a, *b)));
+    let mixed = pairs
+        .filter(|_| any_will_do || has("combination"))
+        .flat_map(|(a, b)| (1..times).rev().map(move |share| [vec![a; share], vec![b; times - share]].concat()));
+    Some(pure.chain(mixed).take(MOST_WAYS).collect())
+}
+
+/// What `melee attacks` or `cantrip` stands for.
+fn unnamed_choices(tokens: &[Token], known: &[&ActionDef]) -> Vec<Id> {
+    let kinds = tokens.iter().take_while(|token| matches!(token, Token::Word("melee" | "ranged" | "weapon"))).count();
+    let fits = |action: &ActionDef| match tokens[kinds..] {
+        [Token::Word("cantrip"), ..] => action.spell.as_ref().is_some_and(|spell| spell.level == 0),
+        [_, Token::Word("with" | "using"), ..] => false,
+        [Token::Word("attack" | "attacks"), ..] => {
+            let tagged = |kind: &Token| matches!(kind, Token::Word(tag) if action.has_tag(Id::new(tag)));
+            action.attack.is_some()
+                && action.spell.is_none()
+                && action.recharge.is_none()
+                && tokens[..kinds].iter().all(tagged)
+        }
+        _ => false,
+    };
+    known.iter().filter(|action| fits(action)).map(|action| action.id).collect()
 }
 
 /// `can use its Life Drain in place of one longsword attack`, `can replace one attack with a bite`.
