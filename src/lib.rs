@@ -3,4 +3,6 @@
 mod defs;
 mod dice;
 mod library;
+mod registry;
+mod rules;
 mod units;

@@ -163,7 +163,13 @@ fn too_many_dice(text: &str) -> ParseError {
 impl fmt::Display for Dice {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         for (index, term) in self.terms.iter().enumerate() {
-            let sign = if term.subtracted { "-" } else if index > 0 { "+" } else { "" };
+            let sign = if term.subtracted {
+                "-"
+            } else if index > 0 {
+                "+"
+            } else {
+                ""
+            };
             write!(formatter, "{sign}{}d{}", term.count, term.sides)?;
             match term.keep {
                 Keep::All => {}

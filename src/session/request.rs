@@ -208,7 +208,7 @@ sparse! {
     pub struct Use {
         pub user: CreatureId,
         pub action: Id,
-        /// None aims it at its user. One target of an area action aims the area; several are those caught.
+        /// None aims it at its user. Those named for a 5e area are those caught; one target aims any other area.
         pub targets: Vec<CreatureId>,
         /// Aims an area at a spot, catching whoever is in it.
         pub at: Option<Point>,
@@ -247,6 +247,8 @@ sparse! {
         pub adv: bool,
         pub dis: bool,
         pub input: AttackInput,
+        /// The game master's override: needs, range and costs are waived.
+        pub force: bool,
     }
 }
 

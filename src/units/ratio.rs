@@ -28,7 +28,13 @@ impl Ratio {
     }
 
     pub(crate) const fn from_millionths(millionths: i64) -> Self {
-        Self(if millionths > LIMIT { LIMIT } else if millionths < -LIMIT { -LIMIT } else { millionths })
+        Self(if millionths > LIMIT {
+            LIMIT
+        } else if millionths < -LIMIT {
+            -LIMIT
+        } else {
+            millionths
+        })
     }
 
     pub(crate) const fn millionths(self) -> i64 {

@@ -1,0 +1,108 @@
+//! The one pipeline that every hit takes, a file a step.
+
+mod admit;
+mod armor;
+mod guard;
+mod hit;
+mod hit_points;
+mod last_stand;
+mod modifiers;
+mod react;
+mod resist;
+mod roll;
+mod tags;
+mod wave;
+
+pub use armor::Armor;
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+pub use guard::{Block, Defense, Guard};
+pub use hit::{Hit, Part, Parts};
+pub use last_stand::LastStand;
+pub use react::{HitHandlers, KNOCK_BACK, LastHit, Prevented, Reaction, Tally};
+pub use resist::{Reflection, Resistances};
+pub use tags::Tags;
+pub use wave::{Wave, take_wave};
+
+use super::private_schedule;
+
+/// The schedule that resolves one [`Wave`] of hits. Add a step of your own to it, ordered against [`Step`].
+///
+/// It runs on one thread, and two systems with no order between them that touch the same data are an error.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct DamagePipeline;
+
+/// The steps of the [`DamagePipeline`], in order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Step {
+    /// Empty, for steps that come before all others.
+    First,
+    /// The multiplier, a critical, then a saving throw's halving.
+    Roll,
+    /// Friendly fire and other global modifiers may cancel the hit.
+    Veto,
+    /// Damage to the invulnerable becomes 0.
+    Invulnerability,
+    /// A block that has the chance, the angle and the stamina.
+    Block,
+    /// The same with no angle.
+    Defense,
+    /// The ratio, then the flat amount.
+    Armor,
+    /// Wards, reflection and resistances, part by part.
+    Resist,
+    /// The parts are summed and scaled.
+    Scale,
+    /// Temporary HP absorbs what it can.
+    TempHp,
+    /// A charge turns a fatal hit aside.
+    LastStand,
+    /// HP changes, and life follows.
+    Health,
+    /// The hit or death reaction is set. The journal, interruptions and triggers follow [`Step::Last`].
+    React,
+    /// Empty, for steps that look at the result.
+    Last,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    use Step::*;
+    let steps = (
+        First,
+        Roll,
+        Veto,
+        Invulnerability,
+        Block,
+        Defense,
+        Armor,
+        Resist,
+        Scale,
+        TempHp,
+        LastStand,
+        Health,
+        React,
+        Last,
+    );
+    app.init_resource::<Wave>()
+        .add_schedule(private_schedule(DamagePipeline))
+        .configure_sets(DamagePipeline, steps.chain())
+        .add_systems(
+            DamagePipeline,
+            (
+                admit::admit.before(First),
+                roll::roll.in_set(Roll),
+                modifiers::friendly_fire.in_set(Veto),
+                modifiers::invulnerability.in_set(Invulnerability),
+                guard::block.in_set(Block),
+                guard::defend.in_set(Defense),
+                armor::armor.in_set(Armor),
+                resist::resist.in_set(Resist),
+                modifiers::scale.in_set(Scale),
+                hit_points::absorb.in_set(TempHp),
+                last_stand::last_stand.in_set(LastStand),
+                (hit_points::change_hp, hit_points::follow_with_life).chain().in_set(Health),
+                (react::count, react::find_reactions).chain().in_set(React),
+                wave::queue_follow_ups.after(Last),
+            ),
+        );
+}

@@ -1,0 +1,209 @@
+//! What follows from a hit that has landed.
+
+use bevy::prelude::*;
+
+use super::{Hit, Step, Tags, Wave};
+use crate::{
+    defs::{Ability, Interruption, sparse},
+    rules::{Activity, Board, Chore, Event, HitRecord, Life, MassiveDamage, SaveCall, Stake, Stats, Work},
+    units::{Amount, Feet, Id, keywords},
+};
+
+keywords! {
+    #[derive(Default)]
+    Reaction "reaction" {
+        #[default]
+        None = "none",
+        Hit = "hit",
+        Death = "death",
+    }
+}
+
+sparse! {
+    #[derive(Component, Copy)]
+    pub struct LastHit {
+        pub reaction: Reaction,
+        pub tags: Tags,
+    }
+}
+
+keywords! {
+    /// The layers that can prevent damage.
+    Prevented "layer" {
+        Invulnerability = "invulnerability",
+        Block = "block",
+        Defense = "defense",
+        Armor = "armor",
+        Wards = "wards",
+        Reflection = "reflection",
+        Resistance = "resistance",
+        TempHp = "temp_hp",
+        LastStand = "last_stand",
+    }
+}
+
+sparse! {
+    /// What a creature has done and suffered since combat began.
+    #[derive(Component, Copy)]
+    pub struct Tally {
+        /// Damage as it reached temporary HP and HP.
+        pub dealt: Amount,
+        pub taken: Amount,
+        pub healed: Amount,
+        /// Whether it has been at 0 HP.
+        pub fell: bool,
+        /// By [`Prevented`].
+        pub prevented: [Amount; 9],
+    }
+}
+
+impl Tally {
+    pub(super) fn prevent(&mut self, layer: Prevented, amount: Amount) {
+        let sum = &mut self.prevented[layer as usize];
+        *sum = sum.saturating_add(amount.max(0));
+    }
+}
+
+/// The one handler that is a rule. The others are cosmetic, and a window or a game plays them.
+pub const KNOCK_BACK: Id = Id::known("knock_back");
+
+sparse! {
+    /// What plays when a creature is hit: `camera_shake`, `flash`, `dissolve`, `knock_back`, or a game's own.
+    #[derive(Component)]
+    pub struct HitHandlers {
+        pub(crate) names: Vec<Id>,
+        /// How far `knock_back` throws it; 5 ft when unset.
+        pub(crate) knock_back: Option<Feet>,
+    }
+}
+
+impl HitHandlers {
+    /// These handlers, in this order.
+    pub fn new<T: Into<Id>>(names: impl IntoIterator<Item = T>) -> Self {
+        Self { names: names.into_iter().map(Into::into).collect(), knock_back: None }
+    }
+}
+
+pub(super) fn count(mut wave: ResMut<Wave>, mut creatures: Query<(&mut Tally, &mut LastHit)>) {
+    for hit in wave.at(Step::React) {
+        let damage = hit.total().max(0);
+        if let Ok((mut tally, mut last)) = creatures.get_mut(hit.target) {
+            tally.taken = tally.taken.saturating_add(damage);
+            if !hit.tags.has(Tags::HEALING) {
+                let reaction = if hit.tags.has(Tags::FATAL) { Reaction::Death } else { Reaction::Hit };
+                *last = LastHit { reaction, tags: hit.tags };
+            }
+        }
+        if let Some((mut tally, _)) = hit.source.and_then(|source| creatures.get_mut(source).ok()) {
+            tally.dealt = tally.dealt.saturating_add(damage);
+            tally.healed = tally.healed.saturating_add((hit.hp_after - hit.hp_before).clamp(0, (-hit.total()).max(0)));
+        }
+    }
+}
+
+/// Marks the hits whose targets have more to answer for than their effects.
+pub(super) fn find_reactions(mut wave: ResMut<Wave>, targets: Query<(&Activity, &Stats, Has<HitHandlers>)>) {
+    for hit in wave.at(Step::React) {
+        if let Ok((activity, stats, handled)) = targets.get(hit.target) {
+            hit.affected |= activity.preparing.is_some() || stats.regeneration.is_some() || handled;
+        }
+    }
+}
+
+impl Hit {
+    pub(super) fn needs_aftermath(&self) -> bool {
+        !self.void
+            && (self.affected || self.trace.is_some() || !self.is_live() || self.hp_after == 0 || self.hp_before == 0)
+    }
+}
+
+impl Board<'_, '_, '_> {
+    /// Runs hit by hit after the last step, so that entries and chores keep the order of their hits.
+    pub(super) fn aftermath(&mut self, hit: &mut Hit) {
+        if hit.void {
+            return;
+        }
+        self.record_hit(hit);
+        if !hit.is_live() {
+            return self.withdraw_parcel(hit);
+        }
+        let (who, damage) = (hit.target, hit.total());
+        if hit.life_after != hit.life_before {
+            self.life_changed(who, hit.life_after);
+        }
+        if damage > 0 && hit.affected {
+            self.stop_regeneration(hit);
+            self.fire_triggers(hit);
+            self.disturb(who);
+            if self.status(who).concentration.is_some() && hit.life_after == Life::Alive {
+                self.later(Chore::ConcentrationSave(who, damage));
+            }
+            let thrown = self.handlers.get(who).is_ok_and(|handlers| handlers.names.contains(&KNOCK_BACK));
+            if let Some(source) = hit.source.filter(|_| thrown && !hit.tags.has(Tags::PERIODIC)) {
+                self.later(Chore::KnockBack(who, source));
+            }
+        }
+        if hit.affected {
+            self.discard_spent_effects(who);
+        }
+        let massive = || self.health(who).is_some_and(|health| damage - hit.absorbed >= health.max());
+        if self.rules.massive_damage == MassiveDamage::ConSave && hit.life_after.is_down() && massive() {
+            self.later(Chore::Save(who, SaveCall::new(Ability::Con, 15, "massive damage", Stake::Life)));
+        }
+    }
+
+    fn record_hit(&mut self, hit: &mut Hit) {
+        let (Some(trace), Some(health)) = (hit.trace.take(), self.health(hit.target)) else { return };
+        self.record(|board| {
+            Event::Hit(Box::new(HitRecord {
+                source: hit
+                    .source
+                    .filter(|source| board.entity(board.id(*source)).is_some())
+                    .map(|source| board.who(source)),
+                target: board.who(hit.target),
+                trace: *trace,
+                tags: hit.tags,
+                parts: hit.parts.to_vec(),
+                total: if hit.is_live() { hit.total() } else { 0 },
+                temp_before: board.temp_hp(hit.target).0 + hit.absorbed,
+                absorbed: hit.absorbed,
+                hp_before: hit.hp_before,
+                health,
+                life: (hit.life_after != hit.life_before).then_some(hit.life_after),
+                unliving: board.identity(hit.target).is_unliving(),
+                handlers: board.handlers.get(hit.target).map(|handlers| handlers.names.clone()).unwrap_or_default(),
+            }))
+        });
+    }
+
+    /// A cancelled hit takes the riders of its parcel along.
+    fn withdraw_parcel(&mut self, hit: &Hit) {
+        for work in self.agenda.queue.iter_mut().filter(|_| hit.parcel != 0) {
+            if let Work::Chore(_, chore) = work
+                && let Chore::Deliver(_, cause, targets) = &mut **chore
+                && cause.parcel == hit.parcel
+            {
+                targets.retain(|target| *target != hit.target);
+            }
+        }
+    }
+
+    fn stop_regeneration(&mut self, hit: &Hit) {
+        let Some(regeneration) = &self.stats(hit.target).regeneration else { return };
+        if hit
+            .parts
+            .iter()
+            .any(|part| part.amount > 0 && self.defs.any_covers(&regeneration.stopped_by, part.damage_type))
+        {
+            self.activity_mut(hit.target).regeneration_stopped = true;
+        }
+    }
+
+    fn disturb(&mut self, who: Entity) {
+        match self.activity(who).preparing.as_ref().map(|preparing| preparing.action.when_hit) {
+            Some(Interruption::Cancel) => self.cancel_preparing(who),
+            Some(Interruption::Delay(delay)) => self.delay_preparing(who, delay),
+            Some(Interruption::Ignore) | None => {}
+        }
+    }
+}

@@ -1,0 +1,116 @@
+use bevy::prelude::*;
+
+use super::{Hit, Step, Tags};
+use crate::rules::{Agenda, Boards, Work};
+
+/// The hits that the [`DamagePipeline`](super::DamagePipeline) is resolving.
+///
+/// No two of them share a source or a target. So as long as a step touches only those two creatures, a
+/// wave gives what its hits would give one after another.
+#[derive(Resource, Default)]
+pub struct Wave {
+    pub(super) hits: Vec<Hit>,
+    /// By entity index: the last wave that a creature was in, or that an arena had a hit in or was closed for.
+    claims: Vec<Claim>,
+    number: u64,
+    held_back: Vec<Work>,
+    /// The most hits in a wave. Only the test that compares waves with single hits sets it.
+    pub(crate) limit: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Claim {
+    busy: u64,
+    closed: u64,
+}
+
+impl Wave {
+    /// The damage that is still on its way. Healing and cancelled hits are left out.
+    pub fn hits_mut(&mut self) -> impl Iterator<Item = &mut Hit> {
+        self.hits.iter_mut().filter(|hit| hit.is_live() && !hit.tags.has(Tags::HEALING))
+    }
+
+    /// The hits that a built-in step applies to.
+    pub(super) fn at(&mut self, step: Step) -> impl Iterator<Item = &mut Hit> {
+        self.hits.iter_mut().filter(move |hit| hit.is_live() && hit.enters_at <= step)
+    }
+
+    /// The same for a layer that stops blows: ticks of an effect pass it by.
+    pub(super) fn blows_at(&mut self, step: Step) -> impl Iterator<Item = &mut Hit> {
+        self.at(step).filter(|hit| !hit.tags.has(Tags::PERIODIC))
+    }
+
+    fn claim(&mut self, entity: Entity) -> &mut Claim {
+        let index = entity.index_u32() as usize;
+        if index >= self.claims.len() {
+            self.claims.resize(index + 1, Claim::default());
+        }
+        &mut self.claims[index]
+    }
+
+    /// Takes from the front of each arena's work for as long as nothing has to wait, which keeps its order.
+    fn fill(&mut self, agenda: &mut Agenda) {
+        self.number += 1;
+        let number = self.number;
+        // Looking further than this costs more than another wave would.
+        let patience = 16 * agenda.running.len();
+        while self.held_back.len() <= patience
+            && self.limit.is_none_or(|limit| self.hits.len() < limit)
+            && let Some(work) = agenda.queue.pop_front()
+        {
+            let (Work::Hit(Hit { arena, .. }) | Work::Chore(arena, _)) = work;
+            let claim = *self.claim(arena);
+            match work {
+                Work::Hit(hit) if claim.closed != number && self.is_free(&hit) => {
+                    for entity in [arena, hit.target, hit.source.unwrap_or(hit.target)] {
+                        self.claim(entity).busy = number;
+                    }
+                    self.hits.push(hit);
+                    continue;
+                }
+                Work::Chore(_, chore) if claim.closed != number && claim.busy != number => {
+                    agenda.chores.push((arena, chore));
+                }
+                work => self.held_back.push(work),
+            }
+            self.claim(arena).closed = number;
+        }
+        while let Some(work) = self.held_back.pop() {
+            agenda.queue.push_front(work);
+        }
+    }
+
+    fn is_free(&mut self, hit: &Hit) -> bool {
+        let number = self.number;
+        self.claim(hit.target).busy != number && hit.source.is_none_or(|source| self.claim(source).busy != number)
+    }
+}
+
+/// Moves the next hits from the queue into the wave, and says whether there were any.
+pub fn take_wave(world: &mut World) -> bool {
+    // Swapping the wave out is far cheaper than `resource_scope`, which moves an entity between tables.
+    let mut wave = std::mem::take(&mut *world.resource_mut::<Wave>());
+    wave.fill(&mut world.resource_mut::<Agenda>());
+    let any = !wave.hits.is_empty();
+    *world.resource_mut::<Wave>() = wave;
+    any
+}
+
+/// Follow-ups join the back of the queue in their parents' order.
+pub(super) fn queue_follow_ups(mut wave: ResMut<Wave>, mut boards: Boards) {
+    for hit in &mut wave.hits {
+        if (!hit.follow_ups.is_empty() || hit.needs_aftermath())
+            && let Some(mut board) = boards.enter(hit.arena)
+        {
+            for follow_up in std::mem::take(&mut hit.follow_ups) {
+                if board.roster.entity(board.id(follow_up.target)) == Some(follow_up.target)
+                    && board.may_chain(hit.depth)
+                {
+                    board.agenda.queue.push_back(Work::Hit(follow_up));
+                }
+            }
+            board.aftermath(hit);
+        }
+    }
+    wave.hits.clear();
+}

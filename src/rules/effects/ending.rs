@@ -1,0 +1,76 @@
+//! The ways in which an effect ends.
+
+use bevy::prelude::*;
+
+use super::ActiveEffect;
+use crate::{
+    rules::{Board, EffectChange, Fact, Place, Tags, TurnEdge},
+    units::{Id, Ticks},
+};
+
+impl Board<'_, '_, '_> {
+    /// Removes the effects that pass `test`, with a line for each, and returns them.
+    pub fn end_effects(&mut self, who: Entity, test: impl Fn(&ActiveEffect) -> bool) -> Vec<ActiveEffect> {
+        if !self.status(who).effects.iter().any(&test) {
+            return Vec::new();
+        }
+        self.agenda.touch(who);
+        let ended: Vec<_> = self.status_mut(who).effects.extract_if(.., |effect| test(effect)).collect();
+        for effect in &ended {
+            self.note(who, || Fact::Effect { name: effect.name(), change: EffectChange::Ended });
+        }
+        ended
+    }
+
+    /// Ends the effects that answer to `name`, and clears the flag. Returns whether there was any.
+    pub fn cure(&mut self, who: Entity, name: Id) -> bool {
+        let flagged = self.status(who).flags.contains(&name);
+        if flagged {
+            self.status_mut(who).flags.remove(&name);
+            self.note(who, || Fact::Effect { name: name.title(), change: EffectChange::Ended });
+        }
+        !self.end_effects(who, |effect| effect.def.answers_to(name)).is_empty() || flagged
+    }
+
+    pub fn discard_spent_effects(&mut self, who: Entity) {
+        self.end_effects(who, ActiveEffect::is_spent);
+    }
+
+    pub fn expire_effects(&mut self, who: Entity) {
+        for effect in self.end_effects(who, |effect| effect.remaining == Some(Ticks::ZERO)) {
+            self.act_out(&effect, &effect.def.expiry, who, Tags::default(), 0);
+        }
+    }
+
+    /// Ends what lasted until this edge of `mover`'s turn.
+    pub fn meet_deadlines(&mut self, mover: Entity, edge: TurnEdge) {
+        let id = self.id(mover);
+        for who in self.roster.entities() {
+            if !self.status(who).effects.iter().any(|effect| effect.until.is_some_and(|until| until.who == id)) {
+                continue;
+            }
+            if edge == TurnEdge::Start {
+                let deadlines = self.status_mut(who).effects.iter_mut().filter_map(|effect| effect.until.as_mut());
+                deadlines.filter(|until| until.who == id).for_each(|until| until.begun = true);
+            }
+            self.end_effects(who, |effect| {
+                effect.until.is_some_and(|until| until.who == id && until.begun && until.edge == edge)
+            });
+        }
+    }
+
+    /// Ends what waited for a turn that will not come: at a dead creature's place, or else where it was applied.
+    pub fn lapse_deadlines(&mut self, passes: impl Fn(Option<Place>) -> bool) {
+        for who in self.roster.entities() {
+            let lapses = |effect: &&ActiveEffect| {
+                effect.until.is_some_and(|until| match self.order.seat(until.who) {
+                    Some(_) if self.entity(until.who).is_some_and(|mover| !self.is_dead(mover)) => false,
+                    Some(seat) => passes(Some(self.order.seats[seat].place)),
+                    None => passes(effect.place),
+                })
+            };
+            let lapsed: Vec<_> = self.status(who).effects.iter().filter(lapses).map(|effect| effect.until).collect();
+            self.end_effects(who, |effect| lapsed.contains(&effect.until));
+        }
+    }
+}

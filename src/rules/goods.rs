@@ -1,0 +1,205 @@
+//! What a creature has and spends: stamina, mana, gold, items, knowledge, slots and uses.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy::prelude::*;
+
+use super::{Board, Fact};
+use crate::{
+    defs::{Wear, sparse},
+    units::{Amount, Chance, Id, MAX_AMOUNT, Ratio, Ticks},
+};
+
+pub const STAMINA: Id = Id::known("stamina");
+pub const MANA: Id = Id::known("mana");
+pub const GOLD: Id = Id::known("gold");
+
+sparse! {
+    #[derive(Copy)]
+    pub struct Pool {
+        pub current: Amount,
+        pub max: Option<Amount>,
+        /// Regained each second.
+        pub regen: Ratio,
+        /// The part of a point regained so far, in millionths of a point times ticks a second.
+        pub carry: i64,
+    }
+}
+
+impl Pool {
+    pub fn set(&mut self, amount: Amount) {
+        self.current = amount.clamp(0, self.max.unwrap_or(0).max(0));
+    }
+
+    /// Whether time passing at this rate would change it.
+    pub fn is_moving(&self, rate: Ratio) -> bool {
+        match rate.cmp(&Ratio::ZERO) {
+            std::cmp::Ordering::Greater => self.current < self.max.unwrap_or(0),
+            std::cmp::Ordering::Less => self.current > 0,
+            std::cmp::Ordering::Equal => false,
+        }
+    }
+
+    /// One long step gives exactly what many short ones do.
+    pub fn regenerate(&mut self, rate: Ratio, elapsed: Ticks) {
+        if !self.is_moving(rate) {
+            return;
+        }
+        let point = i128::from(Ratio::ONE.millionths()) * i128::from(Ticks::SECOND.0);
+        let gathered = i128::from(self.carry) + i128::from(rate.millionths()) * i128::from(elapsed.0);
+        self.set(crate::units::saturate(i128::from(self.current) + gathered / point));
+        self.carry = if self.is_moving(rate) { (gathered % point) as i64 } else { 0 };
+    }
+}
+
+sparse! {
+    #[derive(Component, Copy)]
+    pub struct Pools {
+        pub stamina: Pool,
+        pub mana: Pool,
+    }
+}
+
+sparse! {
+    #[derive(Component)]
+    pub struct Inventory {
+        /// Gold is the item `gold`.
+        pub items: BTreeMap<Id, Amount>,
+        /// The uses that the one in hand has had.
+        pub wear: BTreeMap<Id, Amount>,
+    }
+}
+
+impl Inventory {
+    pub fn count(&self, item: Id) -> Amount {
+        self.items.get(&item).copied().unwrap_or(0)
+    }
+
+    pub fn set(&mut self, item: Id, count: Amount) {
+        if count > 0 {
+            self.items.insert(item, count.min(MAX_AMOUNT));
+        } else {
+            self.items.remove(&item);
+            self.wear.remove(&item);
+        }
+    }
+
+    /// Counts one use, and says whether the item broke.
+    pub fn wear_down(&mut self, wear: Wear) -> bool {
+        if self.count(wear.item) == 0 {
+            return false;
+        }
+        let worn = self.wear.entry(wear.item).or_default();
+        *worn = worn.saturating_add(1);
+        let broke = *worn >= wear.lasts;
+        if broke {
+            self.wear.remove(&wear.item);
+            self.set(wear.item, self.count(wear.item) - 1);
+        }
+        broke
+    }
+}
+
+sparse! {
+    #[derive(Component)]
+    pub struct Knowledge {
+        pub knows: BTreeSet<Id>,
+        /// Spells cast with no slot, and how often a day; 0 is at will.
+        pub innate: BTreeMap<Id, u32>,
+        pub skill: BTreeMap<Id, Chance>,
+    }
+}
+
+impl Knowledge {
+    pub fn has(&self, action: Id) -> bool {
+        self.knows.contains(&action) || self.innate.contains_key(&action)
+    }
+}
+
+sparse! {
+    /// Something that is counted down and comes back whole.
+    #[derive(Copy)]
+    pub struct Stock {
+        pub left: u32,
+        pub max: u32,
+    }
+}
+
+impl Stock {
+    pub fn full(max: u32) -> Self {
+        Self { left: max, max }
+    }
+
+    /// Sets what is left. More than the maximum raises that.
+    pub fn set(&mut self, left: u32) {
+        *self = Self { left, max: self.max.max(left) };
+    }
+
+    pub fn spend(&mut self, count: u32) {
+        self.left = self.left.saturating_sub(count);
+    }
+
+    pub fn refill(&mut self) {
+        self.left = self.max;
+    }
+}
+
+sparse! {
+    /// The 5e resources that turns and rests bring back.
+    #[derive(Component)]
+    pub struct Reserves {
+        /// Spell slots, from the first level up.
+        pub slots: Vec<Stock>,
+        /// Uses spent, by the action's timer.
+        pub spent: BTreeMap<Id, u32>,
+        /// What waits for a recharge, and the face that it needs.
+        pub recharging: BTreeMap<Id, u32>,
+        pub legendary_actions: Stock,
+        pub legendary_resistances: Stock,
+    }
+}
+
+impl Reserves {
+    /// The lowest level, from `level` up, that has a slot left.
+    pub fn lowest_slot(&self, level: u32) -> Option<u32> {
+        (1..).zip(&self.slots).find(|(own, stock)| *own >= level && stock.left > 0).map(|(own, _)| own)
+    }
+}
+
+impl Board<'_, '_, '_> {
+    /// How much stamina, mana, gold or of an item a creature has.
+    pub fn holding(&self, who: Entity, what: Id) -> Amount {
+        match what {
+            STAMINA => self.pools(who).stamina.current,
+            MANA => self.pools(who).mana.current,
+            item => self.inventory(who).count(item),
+        }
+    }
+
+    /// Adds or takes what it can, and returns the change.
+    pub fn shift_holding(&mut self, who: Entity, what: Id, change: Amount) -> Amount {
+        let before = self.holding(who, what);
+        let wanted = before.saturating_add(change);
+        match what {
+            STAMINA => self.pools_mut(who).stamina.set(wanted),
+            MANA => self.pools_mut(who).mana.set(wanted),
+            item => self.inventory_mut(who).set(item, wanted),
+        }
+        self.holding(who, what) - before
+    }
+
+    /// The same, with a line in the journal.
+    pub fn give(&mut self, who: Entity, what: Id, change: Amount) -> Amount {
+        let change = self.shift_holding(who, what, change);
+        self.note(who, || Fact::Goods { what, change });
+        change
+    }
+
+    /// Moves all gold and items from a body.
+    pub fn loot(&mut self, body: Entity, looter: Entity) {
+        for (item, count) in self.inventory(body).items.clone() {
+            let taken = self.give(looter, item, count);
+            self.shift_holding(body, item, -taken);
+        }
+    }
+}

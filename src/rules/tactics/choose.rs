@@ -1,0 +1,334 @@
+//! Choosing what to do, the same way on both clocks.
+
+use bevy::prelude::*;
+
+use super::moves::{Move, Moves, Role};
+use crate::{
+    defs::{Activation, Area, Outcome},
+    rules::{Board, Order, Tags, Targets},
+    units::{Chance, Feet, Point},
+};
+
+/// These outweigh any amount of damage, in this order.
+const RESCUE: f64 = 4e12;
+const MEND: f64 = 3e12;
+const PREFERRED: f64 = 2e12;
+const PREPARE: f64 = 1e12;
+/// An area is tried on this many of the nearest foes.
+const AIMS: usize = 8;
+
+pub(super) struct Plan<'w> {
+    pub chosen: &'w Move,
+    /// Whom it must get within range of.
+    pub target: Entity,
+    /// All that it is aimed at, where that is more than `target`.
+    pub others: Option<Targets>,
+    pub at: Option<Point>,
+    pub worth: f64,
+}
+
+/// What limits a choice.
+#[derive(Clone, Copy)]
+pub(super) struct Situation {
+    pub foe: Option<Entity>,
+    /// How far it could still walk first.
+    pub stride: Feet,
+    pub legendary: bool,
+}
+
+impl<'w> Board<'_, 'w, '_> {
+    /// The best thing that can be done now, after a walk of at most `situation.stride`.
+    #[inline]
+    pub(super) fn choose(&self, who: Entity, moves: &'w Moves, situation: Situation) -> Option<Plan<'w>> {
+        let mut best: Option<Plan> = None;
+        for own in &moves.all {
+            if self.has_turn_for(who, own, situation.legendary)
+                && self.is_ready(who, own)
+                && let Some(mut plan) = self.plan(who, moves, own, situation)
+            {
+                if let Some(rank) = moves.tactics.prefer.iter().position(|id| *id == own.action.id) {
+                    plan.worth = plan.worth.max(PREFERRED - rank as f64);
+                }
+                if best.as_ref().is_none_or(|best| plan.worth > best.worth) {
+                    best = Some(plan);
+                }
+            }
+        }
+        best
+    }
+
+    #[inline]
+    fn has_turn_for(&self, who: Entity, own: &Move, legendary: bool) -> bool {
+        let economy = self.economy(who);
+        match own.action.takes {
+            Some(Activation::Legendary(_)) => legendary,
+            _ if legendary => false,
+            None if self.clock.is_realtime() => true,
+            Some(Activation::AfterHit) => false,
+            // One spell with a slot a turn.
+            _ if economy.cast && own.action.spell.as_ref().is_some_and(|spell| spell.level > 0) => false,
+            _ => !economy.has_spent(own.action.activation()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_ready(&self, who: Entity, own: &Move) -> bool {
+        if own.is_simple
+            && self.autopilot.muster.calm
+            && self.encounter.flags.is_empty()
+            && self.encounter.rooms.is_empty()
+        {
+            return true;
+        }
+        let (action, order) = (&own.action, &Order { part: true, ..default() });
+        self.inhibition(who, action).is_none()
+            && (own.is_simple
+                || (self.check_means(who, action, &Order::default()).is_ok()
+                    && self.check_timers(who, action, order).is_ok()
+                    && !(action.spell.as_ref().is_some_and(|spell| spell.concentration)
+                        && self.status(who).concentration.is_some())))
+    }
+
+    #[inline]
+    pub(super) fn can_reach(&self, who: Entity, own: &Move, target: Entity, stride: Feet) -> bool {
+        target == who || own.range.is_some_and(|range| self.is_within(who, range + stride, target))
+    }
+
+    #[inline]
+    pub(super) fn plan(&self, who: Entity, moves: &Moves, own: &'w Move, situation: Situation) -> Option<Plan<'w>> {
+        let aimed = |target: Entity, worth: f64| Plan { chosen: own, target, others: None, at: None, worth };
+        match (own.role, own.action.area) {
+            (Role::Harm | Role::Hex(_), Some(area)) => self.plan_area(who, moves, own, area, situation),
+            (Role::Harm, None) => {
+                let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
+                let worth =
+                    if moves.all.len() == 1 && own.is_simple { own.value } else { self.worth_against(who, own, foe) };
+                (worth > 0.0).then(|| aimed(foe, worth))
+            }
+            (Role::Hex(_), None) => {
+                let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
+                let worth = self.worth_against(who, own, foe);
+                (worth > 0.0).then(|| self.widen(who, aimed(foe, self.urgency(own, worth))))
+            }
+            (Role::Heal, _) => {
+                let (patient, share) = self.most_hurt(who, own, situation.stride)?;
+                let threshold = moves.tactics.heal_below;
+                // A cheap heal does for the fallen; the wounded get the strongest.
+                let worth = if share == 0.0 {
+                    RESCUE + f64::from(own.action.activation() == Activation::Bonus)
+                } else {
+                    MEND + own.value
+                };
+                (threshold != Chance::NEVER && share <= threshold.ratio().to_f64())
+                    .then(|| self.widen(who, aimed(patient, worth)))
+            }
+            (Role::Boon(_) | Role::Cure(_), _) => {
+                let friends = self.autopilot.muster.friends(self.identity(who).side());
+                let friend = std::iter::once(&who).chain(friends).find(|friend| self.would_help(who, own, **friend))?;
+                situation.foe.map(|_| self.widen(who, aimed(*friend, self.urgency(own, own.value))))
+            }
+        }
+    }
+
+    /// What takes no share of the action comes first, so that the action gains from it.
+    fn urgency(&self, own: &Move, worth: f64) -> f64 {
+        if own.action.takes.is_none() || own.action.activation() != Activation::Action {
+            PREPARE + worth
+        } else {
+            worth
+        }
+    }
+
+    /// Adds further targets, as far as the action allows.
+    fn widen(&self, who: Entity, mut plan: Plan<'w>) -> Plan<'w> {
+        let (own, side) = (plan.chosen, self.identity(who).side());
+        let limit = self.target_limit(who, &own.action, self.slot_for(who, &own.action, None).ok().flatten()) as usize;
+        if limit > 1 {
+            let muster = &self.autopilot.muster;
+            let others: Targets = match own.role {
+                Role::Harm | Role::Hex(_) => muster
+                    .foes(side)
+                    .filter(|foe| {
+                        self.can_reach(who, own, *foe, Feet::ZERO) && self.worth_against(who, own, *foe) > 0.0
+                    })
+                    .take(limit)
+                    .collect(),
+                _ => muster
+                    .friends(side)
+                    .iter()
+                    .copied()
+                    .filter(|friend| self.would_help(who, own, *friend))
+                    .take(limit)
+                    .collect(),
+            };
+            let all: Targets = std::iter::once(plan.target)
+                .chain(others.into_iter().filter(|other| *other != plan.target))
+                .take(limit)
+                .collect();
+            plan.worth += own.value * (all.len() - 1) as f64 / 2.0;
+            plan.others = Some(all);
+        }
+        plan
+    }
+
+    fn would_help(&self, who: Entity, own: &Move, friend: Entity) -> bool {
+        let status = self.status(friend);
+        !self.is_dead(friend)
+            && self.can_reach(who, own, friend, Feet::ZERO)
+            && match own.role {
+                Role::Boon(effect) => status.effect(effect).is_none() && self.can_act(friend),
+                Role::Cure(name) => status.has(name) || status.effects.iter().any(|effect| effect.def.answers_to(name)),
+                _ => self.health(friend).is_some_and(|health| health.current() < health.max()),
+            }
+    }
+
+    /// The friend in reach with the least share of its HP left, and that share.
+    fn most_hurt(&self, who: Entity, own: &Move, stride: Feet) -> Option<(Entity, f64)> {
+        let friends = if own.range.is_some() {
+            self.autopilot.muster.friends(self.identity(who).side())
+        } else {
+            std::slice::from_ref(&who)
+        };
+        let hurt = friends.iter().filter_map(|friend| {
+            let health = self.health(*friend).filter(|health| health.current() < health.max())?;
+            (!self.is_dead(*friend) && self.can_reach(who, own, *friend, stride))
+                .then(|| (*friend, health.current() as f64 / health.max() as f64))
+        });
+        hurt.min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// A move's worth against this foe: nothing if it cannot work, and little for what is wasted.
+    fn worth_against(&self, who: Entity, own: &Move, foe: Entity) -> f64 {
+        let (action, status) = (&own.action, self.status(foe));
+        let misfits = |outcome: &Outcome| matches!(outcome, Outcome::If(branch) if branch.otherwise.is_empty() && !self.fits(branch, foe));
+        if !action.needs.target_flags.iter().all(|flag| status.has(*flag)) || action.does.first().is_some_and(misfits) {
+            return 0.0;
+        }
+        let hp = self.health(foe).map_or(0.0, |health| health.current() as f64);
+        let is_scarce = action.uses.is_some() || action.spell.as_ref().is_some_and(|spell| spell.level > 0);
+        if let Role::Hex(effect) = own.role {
+            let def = self.defs.get(|all| &all.effects, effect);
+            let futile = status.effect(effect).is_some() || def.is_none_or(|def| self.is_immune(foe, def));
+            return if futile { 0.0 } else { own.value.min(hp / 2.0) };
+        }
+        let damage_type =
+            action.does.iter().find_map(|outcome| outcome.damage().first()).and_then(|part| part.damage_type);
+        let tags = self.tags_of(who, action);
+        let taken = self.resistances(foe).facing(damage_type, tags, status, self.defs);
+        let share: f64 = taken.steps(self.rules).map(|(_, ratio)| ratio.to_f64()).product();
+        let crowded = tags.has(Tags::RANGED)
+            && !tags.has(Tags::MELEE)
+            && action.attack.is_some()
+            && self.rules.map
+            && self.is_within(who, Feet::SQUARE, foe);
+        // Even a blow that does nothing beats standing idle, unless it costs something or heals.
+        let floor = if share < 0.0 || is_scarce { 0.0 } else { 0.001 };
+        let worth = (own.value * share * if crowded { 0.65 } else { 1.0 }).max(floor);
+        if is_scarce { worth.min(hp * 0.6) } else { worth }
+    }
+
+    /// The aim that catches the most foes and, unless it is reckless, no friend.
+    fn plan_area(
+        &self,
+        who: Entity,
+        moves: &Moves,
+        own: &'w Move,
+        area: Area,
+        situation: Situation,
+    ) -> Option<Plan<'w>> {
+        let (side, here) = (self.identity(who).side(), self.spot(who));
+        let foes = self.autopilot.muster.foes(side);
+        let wanted = (moves.tactics.area_foes as usize).min(foes.clone().count()).max(1);
+        let appraise = |caught: &Targets| {
+            let foes = caught.iter().filter(|other| {
+                !self.are_friends(who, **other) && self.is_fighter(**other) && !self.life(**other).is_down()
+            });
+            let worths: smallvec::SmallVec<[f64; 8]> =
+                foes.map(|foe| self.worth_against(who, own, *foe)).filter(|worth| *worth > 0.0).collect();
+            let spares_friends = moves.tactics.reckless || !caught.iter().any(|other| self.are_friends(who, *other));
+            (spares_friends && worths.len() >= wanted).then(|| worths.iter().sum::<f64>())
+        };
+        if !self.rules.map {
+            // With no map, an area catches one foe for every 10 feet of its size, and at least two.
+            let caught: Targets = foes.take((area.extent().to_f64() / 10.0).ceil().max(2.0) as usize).collect();
+            return Some(Plan {
+                chosen: own,
+                target: situation.foe?,
+                worth: appraise(&caught)?,
+                others: Some(caught),
+                at: None,
+            });
+        }
+        let mut aims: Targets = foes.filter(|foe| self.can_reach(who, own, *foe, Feet::ZERO)).collect();
+        aims.sort_by_key(|foe| here.distance_squared(self.spot(*foe)));
+        let spots = aims.iter().take(AIMS).flat_map(|foe| {
+            let there = self.spot(*foe);
+            // A burst that is thrown can also go behind a foe, to spare the friends in front of it.
+            let behind = own
+                .action
+                .range
+                .filter(|_| matches!(area, Area::Sphere(_)))
+                .map(|_| there.along(here.bearing(there), area.extent() - Feet::new(1)));
+            [Some(there), behind]
+                .into_iter()
+                .flatten()
+                .filter(|spot| own.action.range.is_none_or(|range| here.within(range, *spot)))
+        });
+        let plans = spots.filter_map(|spot| Some((spot, appraise(&self.caught_by(who, &own.action, area, spot))?)));
+        let (spot, worth) = plans.reduce(|best, next| if next.1 > best.1 { next } else { best })?;
+        Some(Plan { chosen: own, target: who, others: Some(Targets::new()), at: Some(spot), worth })
+    }
+
+    /// Carries a plan out from where the creature stands.
+    #[inline]
+    pub(super) fn carry_out(&mut self, who: Entity, plan: &Plan, part: bool) {
+        let own = plan.chosen;
+        let mut order = Order { user: self.id(who), at: plan.at, part, ..default() };
+        match &plan.others {
+            Some(targets) => order.targets.extend(targets.iter().map(|target| self.id(*target))),
+            None => order.targets.push(self.id(plan.target)),
+        }
+        // A turn's attacks are taken one at a time, so that each can find a new target.
+        if !part && !own.then.is_empty() && !matches!(own.action.takes, Some(Activation::Legendary(_))) {
+            self.economy_mut(who).owed.clone_from(&own.then);
+            if !own.action.sequence.is_empty() {
+                self.pay(who, &own.action, &mut order);
+                return self.economy_mut(who).spend(own.action.activation());
+            }
+        }
+        self.begin(who, &own.action, order);
+    }
+
+    /// A smite after a hit, or the next attack that is owed. `stride` is how far it could walk for it.
+    pub(super) fn follow_through(&mut self, who: Entity, moves: &'w Moves, situation: Situation) -> Option<Plan<'w>> {
+        if let Some((struck, _)) = self.economy(who).opening.filter(|_| moves.has_extras) {
+            let smite =
+                moves.all.iter().find(|own| own.action.takes == Some(Activation::AfterHit) && self.is_ready(who, own));
+            if let Some((chosen, target)) = smite.zip(self.entity(struck).filter(|target| self.can_act_on(*target))) {
+                return Some(Plan { chosen, target, others: None, at: None, worth: chosen.value });
+            }
+        }
+        while !self.economy(who).owed.is_empty() {
+            let id = self.economy_mut(who).owed.pop();
+            let own = moves.all.iter().find(|own| Some(own.action.id) == id && self.is_ready(who, own));
+            if let Some(plan) = own.and_then(|own| self.plan(who, moves, own, situation)) {
+                return Some(plan);
+            }
+        }
+        None
+    }
+
+    /// Whether it is still up, and so worth a blow.
+    pub(super) fn can_act_on(&self, foe: Entity) -> bool {
+        !self.is_dead(foe) && !self.life(foe).is_down()
+    }
+
+    /// How near it must be for the best attack that it has the means for.
+    pub(super) fn fighting_range(&self, who: Entity, moves: &Moves) -> Option<Feet> {
+        let attacks =
+            || moves.all.iter().filter(|own| own.role == Role::Harm && own.action.activation() == Activation::Action);
+        let best = |a: &&Move, b: &&Move| a.value.total_cmp(&b.value);
+        let ready = attacks().filter(|own| own.action.area.is_none() && self.is_ready(who, own)).max_by(best);
+        ready.or_else(|| attacks().max_by(best))?.range
+    }
+}

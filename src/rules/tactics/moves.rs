@@ -1,0 +1,266 @@
+//! What the autopilot makes of each of a creature's actions, worked out once.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use crate::{
+    defs::{ActionDef, Activation, Addend, EffectDef, Formula, Kind, Outcome, Stat, TacticsDef},
+    rules::{
+        Arms, Definitions, Identity, Inventory, Knowledge, Lookup, Membership, Roster, Shelves, Stats, Status, Tags,
+        flags, level_of,
+    },
+    units::{Chance, Feet, Id, Ratio},
+};
+
+/// What an action is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Harm,
+    Heal,
+    /// Puts this effect on a foe.
+    Hex(Id),
+    /// Puts this effect on a friend.
+    Boon(Id),
+    /// Takes this off a friend.
+    Cure(Id),
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub action: Arc<ActionDef>,
+    pub role: Role,
+    /// Its worth against one target, in points of damage.
+    pub value: f64,
+    /// How near it wants to be. Unset, it is for the user alone.
+    pub range: Option<Feet>,
+    /// The further attacks that come with it, the next one last.
+    pub then: Vec<Id>,
+    /// It has no needs, costs or timers of its own to check.
+    pub is_simple: bool,
+}
+
+/// A creature's options. They follow from its other components, so they are never saved.
+#[derive(Component, Debug, Default)]
+pub struct Moves {
+    pub all: Vec<Move>,
+    pub tactics: Arc<TacticsDef>,
+    /// What it has and the autopilot does not play.
+    pub unmodelled: Vec<String>,
+    /// It has something besides its action to use in a turn.
+    pub has_extras: bool,
+}
+
+impl Moves {
+    pub fn can_harm(&self) -> bool {
+        self.all.iter().any(|own| own.role == Role::Harm)
+    }
+}
+
+type Fighter<'a> = (&'a Membership, &'a Identity, &'a Arms, &'a Stats, &'a Knowledge, &'a Inventory);
+
+pub(super) fn refresh(
+    changed: Query<
+        Entity,
+        Or<(Changed<Identity>, Changed<Arms>, Changed<Stats>, Changed<Knowledge>, Changed<Inventory>)>,
+    >,
+    arenas: Query<(Ref<Definitions>, &Roster)>,
+    mut fighters: Query<(Fighter, &mut Moves)>,
+    shelves: Res<Shelves>,
+) {
+    let redefined = arenas.iter().filter(|(own, _)| own.is_changed() || shelves.is_changed());
+    let mut outdated: Vec<_> = changed.iter().chain(redefined.flat_map(|(_, roster)| roster.entities())).collect();
+    outdated.sort_unstable();
+    outdated.dedup();
+    for who in outdated {
+        if let Ok((fighter, mut moves)) = fighters.get_mut(who)
+            && let Ok((own, _)) = arenas.get(fighter.0.arena)
+        {
+            *moves = Appraiser::new(fighter, Lookup { own: &own, shelves: &shelves }).moves();
+        }
+    }
+}
+
+struct Appraiser<'a> {
+    identity: &'a Identity,
+    arms: &'a Arms,
+    stats: &'a Stats,
+    defs: Lookup<'a>,
+    actions: Vec<Arc<ActionDef>>,
+    knowledge: &'a Knowledge,
+}
+
+impl<'a> Appraiser<'a> {
+    fn new((_, identity, arms, stats, knowledge, inventory): Fighter<'a>, defs: Lookup<'a>) -> Self {
+        Self { identity, arms, stats, defs, knowledge, actions: arms.repertoire(knowledge, inventory, defs) }
+    }
+
+    fn moves(&self) -> Moves {
+        let policy = |id: Id| self.defs.get(|all| &all.tactics, id);
+        let tactics =
+            self.identity.tactics.and_then(policy).or(policy(Id::known("default"))).cloned().unwrap_or_default();
+        let mut moves = Moves { tactics, ..default() };
+        for action in self.actions.iter().filter(|action| !moves.tactics.avoid.contains(&action.id)) {
+            let playable = match action.activation() {
+                Activation::Reaction => false,
+                Activation::Lair => self.identity.kind == Kind::Lair,
+                _ => true,
+            };
+            let ways: Vec<_> = if action.sequence.is_empty() {
+                self.single(action).into_iter().collect()
+            } else {
+                action.sequence.iter().filter_map(|way| self.sequence(action, way)).collect()
+            };
+            let is_own = self.knowledge.has(action.id) || self.arms.actions.iter().any(|own| own.id == action.id);
+            if is_own && (ways.is_empty() || !playable) {
+                moves.unmodelled.push(action.title());
+            } else if is_own && action.any_outcome(|outcome| matches!(outcome, Outcome::Remind(_))) {
+                moves.unmodelled.push(format!("{} (in part)", action.title()));
+            }
+            moves.all.extend(ways.into_iter().filter(|_| playable));
+        }
+        moves.unmodelled.extend(self.arms.traits.iter().filter(|own| !own.automated).map(|own| own.name.clone()));
+        moves.has_extras = moves
+            .all
+            .iter()
+            .any(|own| matches!(own.action.activation(), Activation::Bonus | Activation::Free | Activation::AfterHit));
+        moves
+    }
+
+    fn single(&self, action: &Arc<ActionDef>) -> Option<Move> {
+        let (role, value) = self.appraise(action)?;
+        let repeats =
+            action.activation() == Activation::Action && action.attack.is_some() && action.hit_tags().has(Tags::WEAPON);
+        let then = vec![action.id; if repeats { self.arms.extra_attacks.min(100) as usize } else { 0 }];
+        // A weapon that can be swung or thrown is swung.
+        let swung = action.long_range.is_some() && action.hit_tags().has(Tags::MELEE);
+        let range = if swung { Some(Feet::SQUARE) } else { action.range.or(action.area.map(|area| area.extent())) };
+        if range.is_none() && matches!(role, Role::Harm | Role::Hex(_)) {
+            return None;
+        }
+        let is_simple = action.needs == default()
+            && action.cost.is_empty()
+            && (action.recharge, &action.uses, &action.spell, action.shared) == (None, &None, &None, None)
+            && action.cooldown.is_zero()
+            && action.activation() == Activation::Action;
+        Some(Move { action: action.clone(), role, value: value * (then.len() + 1) as f64, range, then, is_simple })
+    }
+
+    fn sequence(&self, action: &Arc<ActionDef>, way: &[Id]) -> Option<Move> {
+        let part = |id: &Id| {
+            self.actions
+                .iter()
+                .find(|part| part.id == *id && part.sequence.is_empty())
+                .and_then(|part| self.single(part))
+        };
+        let parts: Vec<_> = way.iter().filter_map(part).collect();
+        let harmful = || parts.iter().filter(|part| part.role == Role::Harm);
+        Some(Move {
+            action: action.clone(),
+            role: Role::Harm,
+            value: harmful().map(|part| part.value / (part.then.len() + 1) as f64).sum(),
+            range: Some(harmful().filter_map(|part| part.range).min()?),
+            then: parts.iter().rev().map(|part| part.action.id).collect(),
+            is_simple: false,
+        })
+    }
+
+    fn appraise(&self, action: &ActionDef) -> Option<(Role, f64)> {
+        let level = f64::from(action.spell.as_ref().map_or(1, |spell| spell.level));
+        let damage = self.damage(action, &action.does, 0);
+        if damage > 0.0 {
+            let caster = self.stats.casting.level.unwrap_or(level_of(self.stats, self.identity));
+            let tier =
+                [0, 5, 11, 17].into_iter().filter(|step| caster >= *step && (level == 0.0 || *step == 0)).count();
+            let lands = if action.attack.is_some() { 0.65 } else { 1.0 } * action.miss.rest().ratio().to_f64();
+            return Some((Role::Harm, damage * lands * tier as f64 * f64::from(action.strikes.unwrap_or(1))));
+        }
+        self.purpose(action, &action.does, 0).map(|(role, value)| (role, value.unwrap_or(4.0 + 4.0 * level)))
+    }
+
+    /// What a parcel with no damage is for, and its worth where that is a number of HP.
+    fn purpose(&self, action: &ActionDef, parcel: &[Outcome], depth: u8) -> Option<(Role, Option<f64>)> {
+        let effect = |id: Id| {
+            self.defs
+                .get(|all| &all.effects, id)
+                .map(|def| (if is_harmful(def) { Role::Hex(id) } else { Role::Boon(id) }, None))
+        };
+        parcel
+            .iter()
+            .filter(|_| depth < 4)
+            .find_map(|outcome| match outcome {
+                Outcome::Heal(amount) => Some((Role::Heal, Some(self.average(action, amount)))),
+                Outcome::Effect(id) => effect(*id),
+                Outcome::Apply(application) => effect(application.effect),
+                Outcome::Cure(name) => Some((Role::Cure(*name), None)),
+                Outcome::Save(save) => self.purpose(action, &save.failed, depth + 1),
+                Outcome::If(branch) => self
+                    .purpose(action, &branch.then, depth + 1)
+                    .or_else(|| self.purpose(action, &branch.otherwise, depth + 1)),
+                Outcome::OnUser(inner) | Outcome::Sometimes(_, inner) => self.purpose(action, inner, depth + 1),
+                Outcome::Cast(id) => self.purpose(action, &self.defs.get(|all| &all.actions, *id)?.does, depth + 1),
+                _ => None,
+            })
+            .filter(|_| !action.has_tag(Id::known("dodge")))
+    }
+
+    fn damage(&self, action: &ActionDef, parcel: &[Outcome], depth: u8) -> f64 {
+        let worth = |outcome: &Outcome| {
+            let own: f64 = outcome.damage().iter().map(|part| self.average(action, &part.amount)).sum();
+            match outcome {
+                Outcome::Damage(_) => own.max(0.1),
+                Outcome::Save(save) => {
+                    own * if save.half { 0.75 } else { 0.55 } + 0.55 * self.damage(action, &save.failed, depth + 1)
+                }
+                Outcome::Sometimes(chance, inner) => chance.ratio().to_f64() * self.damage(action, inner, depth + 1),
+                Outcome::If(branch) => {
+                    (self.damage(action, &branch.then, depth + 1) + self.damage(action, &branch.otherwise, depth + 1))
+                        / 2.0
+                }
+                Outcome::Cast(id) => self
+                    .defs
+                    .get(|all| &all.actions, *id)
+                    .map_or(0.0, |cast| self.damage(action, &cast.does, depth + 1)),
+                Outcome::Kill => 50.0,
+                _ => 0.0,
+            }
+        };
+        parcel.iter().filter(|_| depth < 4).map(worth).sum()
+    }
+
+    fn average(&self, action: &ActionDef, formula: &Formula) -> f64 {
+        let plain = &Status::default();
+        let wielding = action.attack.and_then(|roll| roll.ability(self.stats, plain));
+        let added = match formula.plus {
+            Some(Addend::Modifier) => {
+                wielding.map_or(self.stats.casting_modifier(plain), |ability| self.stats.modifier(ability, plain))
+            }
+            Some(Addend::Level) => level_of(self.stats, self.identity) as i32,
+            None => 0,
+        };
+        let power = action.power.map_or(0, |power| power.times.of(self.stats.score(power.from, plain).into()));
+        formula.dice.average() + f64::from(added) + power as f64
+    }
+}
+
+/// Whether an effect is one to put on a foe.
+fn is_harmful(def: &EffectDef) -> bool {
+    let hindrances = [
+        flags::INCAPACITATING,
+        flags::HELD_FAST,
+        flags::ATTACKS_WITH_DISADVANTAGE,
+        flags::ATTACKED_WITH_ADVANTAGE,
+        &[flags::SILENCED, flags::NO_HEALING],
+    ];
+    let hinders = def.flags.iter().any(|flag| hindrances.iter().any(|list| list.contains(flag)));
+    let helps = def.flags.iter().any(|flag| flags::ATTACKS_WITH_ADVANTAGE.contains(flag));
+    let hurts = |outcome: &Outcome| outcome.any(|inner| !inner.damage().is_empty() || *inner == Outcome::Kill);
+    let own = def.tick.iter().chain(&def.expiry).chain(def.trigger.iter().flat_map(|trigger| &trigger.does));
+    (!helps && (hinders || def.condition))
+        || own.into_iter().any(hurts)
+        || def.marked_damage.is_some()
+        || def.roll_dice.as_ref().is_some_and(|dice| dice.average() < 0.0)
+        || def.ward.as_ref().is_some_and(|ward| ward.times > Ratio::ONE && ward.chance != Some(Chance::NEVER))
+        || (!def.add.is_empty() && def.add.values().all(|added| *added < Ratio::ZERO))
+        || def.multiply.get(&Stat::Speed).is_some_and(|times| *times < Ratio::ONE)
+}

@@ -1,0 +1,182 @@
+//! Who is fighting, by side.
+
+use bevy::prelude::*;
+
+use super::nearest::Tree;
+use crate::{
+    defs::{Kind, Targeting},
+    rules::{Board, Life},
+    units::Id,
+};
+
+#[derive(Debug, Default)]
+pub struct Side {
+    pub id: Id,
+    /// Those who are not dead, in the order of their ids.
+    pub members: Vec<Entity>,
+    /// Those of them who are above 0 HP.
+    pub standing: Vec<Entity>,
+    /// Of a large side: where everyone stood when it was last asked for, in this tick.
+    pub(super) tree: Option<Tree>,
+}
+
+/// The fighters of an arena. It is worked out from the creatures, and worked out again when stale.
+#[derive(Debug, Default)]
+pub struct Muster {
+    pub sides: Vec<Side>,
+    /// All who may act, lairs and things too.
+    pub actors: Vec<Entity>,
+    pub legends: Vec<Entity>,
+    pub stale: bool,
+    /// Nobody has an effect, a timer or any upkeep, so a turn can pass without looking at everyone.
+    pub calm: bool,
+}
+
+impl Muster {
+    pub fn sides_standing(&self) -> usize {
+        self.sides.iter().filter(|side| !side.standing.is_empty()).count()
+    }
+
+    /// The one side that is left, if there is just one.
+    pub fn winner(&self) -> Option<Id> {
+        self.sides
+            .iter()
+            .find(|side| !side.standing.is_empty())
+            .filter(|_| self.sides_standing() == 1)
+            .map(|side| side.id)
+    }
+
+    pub fn strike_off(&mut self, who: Entity) {
+        for side in &mut self.sides {
+            if let Some(index) = side.standing.iter().position(|member| *member == who) {
+                side.standing.remove(index);
+                side.tree = None;
+            }
+        }
+    }
+
+    pub fn foes(&self, of: Id) -> impl Iterator<Item = Entity> + Clone {
+        self.sides.iter().filter(move |side| side.id != of).flat_map(|side| side.standing.iter().copied())
+    }
+
+    pub fn friends(&self, of: Id) -> &[Entity] {
+        self.sides.iter().find(|side| side.id == of).map_or(&[], |side| &side.members)
+    }
+}
+
+impl Board<'_, '_, '_> {
+    /// Those in combat take part; with nobody in combat, everyone on the board does.
+    pub fn takes_part(&self, who: Entity) -> bool {
+        self.order.seats.is_empty() || self.initiative(who).in_combat()
+    }
+
+    /// Whether it holds a side in the fight. Lairs, things and those with no HP do not.
+    pub fn is_fighter(&self, who: Entity) -> bool {
+        matches!(self.identity(who).kind, Kind::Player | Kind::Npc)
+            && self.health(who).is_some()
+            && self.takes_part(who)
+    }
+
+    #[inline]
+    pub fn muster(&mut self) -> &Muster {
+        if self.autopilot.muster.stale {
+            self.call_the_roll();
+        }
+        &self.autopilot.muster
+    }
+
+    fn call_the_roll(&mut self) {
+        let mut muster = std::mem::take(&mut self.autopilot.muster);
+        // The lists keep their memory from fight to fight.
+        for side in &mut muster.sides {
+            side.members.clear();
+            side.standing.clear();
+            side.tree = None;
+        }
+        muster.actors.clear();
+        muster.legends.clear();
+        let mut calm = self.autopilot.to_the_finish && self.flights.all.is_empty() && !self.rules.reveal_on_turn;
+        let mut sides = 0;
+        for who in self.roster.entities() {
+            calm = calm && self.needs_no_upkeep(who);
+            if self.is_dead(who) || !self.takes_part(who) {
+                continue;
+            }
+            muster.actors.push(who);
+            if self.reserves(who).legendary_actions.max > 0 {
+                muster.legends.push(who);
+            }
+            if !self.is_fighter(who) {
+                continue;
+            }
+            let id = self.identity(who).side();
+            let index = muster.sides[..sides].iter().position(|side| side.id == id).unwrap_or_else(|| {
+                muster.sides.resize_with(muster.sides.len().max(sides + 1), Side::default);
+                muster.sides[sides].id = id;
+                sides += 1;
+                sides - 1
+            });
+            muster.sides[index].members.push(who);
+            muster.sides[index].standing.extend((*self.life(who) == Life::Alive).then_some(who));
+        }
+        muster.sides.truncate(sides);
+        self.autopilot.muster = Muster { stale: false, calm, ..muster };
+    }
+
+    fn needs_no_upkeep(&self, who: Entity) -> bool {
+        let (reserves, pools) = (self.reserves(who), self.pools(who));
+        self.status(who).is_plain()
+            && !self.activity(who).is_counting()
+            && !self.life(who).is_down()
+            && !self.initiative(who).surprised
+            && reserves.recharging.is_empty()
+            && reserves.legendary_actions.max == 0
+            && (pools.stamina.regen, pools.mana.regen) == default()
+            && self.stats(who).regeneration.is_none()
+            && !self.remains.contains(who)
+    }
+
+    /// The foe that a targeting rule picks. Ties go to the lowest id of the first side.
+    #[inline]
+    pub(super) fn pick_foe(&mut self, who: Entity, targeting: Targeting) -> Option<Entity> {
+        let side = self.identity(who).side();
+        self.muster();
+        let hp = |foe: &Entity| self.health(*foe).map_or(0, |health| health.current());
+        let muster = &self.autopilot.muster;
+        match targeting {
+            Targeting::LowestHp => muster.foes(side).min_by_key(hp),
+            Targeting::HighestHp => muster.foes(side).min_by_key(|foe| -hp(foe)),
+            Targeting::Nearest if self.rules.map => self.nearest_foe(who, side),
+            Targeting::Nearest => muster.foes(side).next(),
+            Targeting::Random => {
+                let hostile = || muster.sides.iter().filter(|other| other.id != side);
+                let mut index = self.dice.below(hostile().map(|other| other.standing.len()).sum());
+                hostile().find_map(|other| {
+                    other.standing.get(index).copied().or_else(|| {
+                        index -= other.standing.len();
+                        None
+                    })
+                })
+            }
+        }
+    }
+
+    pub(super) fn nearest_foe(&mut self, who: Entity, side: Id) -> Option<Entity> {
+        /// Below this many, looking at everyone is quicker than building a tree.
+        const FEW: usize = 32;
+        let (creatures, here) = (&*self.creatures, self.creatures.spot(who));
+        let realtime = self.clock.is_realtime();
+        let mut best: Option<(i128, Entity)> = None;
+        for other in self.autopilot.muster.sides.iter_mut().filter(|other| other.id != side) {
+            let placed = other.standing.iter().map(|foe| (creatures.spot(*foe), *foe));
+            let nearest = if realtime && other.standing.len() > FEW {
+                other.tree.get_or_insert_with(|| Tree::new(placed)).nearest(here)
+            } else {
+                placed.min_by_key(|(spot, _)| here.distance_squared(*spot))
+            };
+            let nearest = nearest.map(|(spot, foe)| (here.distance_squared(spot), foe));
+            best = [best, nearest].into_iter().flatten().min_by_key(|(distance, _)| *distance);
+        }
+        best.map(|(_, foe)| foe)
+    }
+}
