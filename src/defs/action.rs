@@ -188,6 +188,8 @@ keywords! {
 sparse! {
     pub struct Uses {
         pub count: u32,
+        /// `count` is for each level of the user: ki.
+        pub per_level: bool,
         /// The rest that brings them back.
         pub rest: Rest,
     }
@@ -204,5 +206,7 @@ sparse! {
         pub upcast_targets: u32,
         /// Further strikes for each slot level above its own. A cantrip gains these instead of dice.
         pub upcast_strikes: u32,
+        /// Slots above this level add nothing more.
+        pub upcast_limit: Option<u32>,
     }
 }

@@ -22,6 +22,8 @@ sparse! {
         /// Unset, it stays until it is removed.
         pub lasts: Option<Ticks>,
         pub stacking: Stacking,
+        /// It ends early at any of these.
+        pub ends_on: Vec<Moment>,
 
         /// Set while it lasts. `docs/rules.md` lists the flags that the rules read.
         pub flags: Vec<Id>,
@@ -51,6 +53,17 @@ sparse! {
         pub ward: Option<Ward>,
         pub trigger: Option<Trigger>,
     }
+}
+
+/// Something that the bearer does or meets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Moment {
+    /// Once it has made an attack roll.
+    Attacking,
+    /// Once an attack roll has been made against it.
+    Attacked,
+    /// Once it has launched a spell.
+    Casting,
 }
 
 /// What a second dose does.

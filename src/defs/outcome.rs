@@ -40,6 +40,8 @@ pub enum Outcome {
     Walk,
     Kill,
     Stabilize,
+    /// Gives back the action of this turn.
+    ExtraAction,
     /// Delivers another action's parcel, needing and paying nothing for it: a scroll.
     Cast(Id),
     /// These happen to the user instead.

@@ -89,7 +89,8 @@ impl Board<'_, '_, '_> {
 
     fn lay_to_rest(&mut self, who: Entity) {
         if !self.status(who).effects.is_empty() {
-            self.status_mut(who).effects.clear();
+            let ended = std::mem::take(&mut self.status_mut(who).effects);
+            self.review_spells(&ended);
         }
         if !self.questions.0.is_empty() {
             let id = self.id(who);

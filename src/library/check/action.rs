@@ -108,6 +108,7 @@ impl Scope<'_> {
             | Outcome::Walk
             | Outcome::Kill
             | Outcome::Stabilize
+            | Outcome::ExtraAction
             | Outcome::Remind(_) => Ok(()),
         }
     }
@@ -140,6 +141,7 @@ fn check_limits(action: &ActionDef) -> Checked {
     }
     let Some(spell) = &action.spell else { return Ok(()) };
     number("level", Some(spell.level), 0..=9)
+        .and(number("upcast_limit", spell.upcast_limit, 0..=9))
         .and(number("upcast_targets", Some(spell.upcast_targets), 0..=MAX_REPEATS))
         .and(number("upcast_strikes", Some(spell.upcast_strikes), 0..=MAX_REPEATS))
         .at("spell")

@@ -39,6 +39,13 @@ sparse! {
     }
 }
 
+impl Cause {
+    /// Whose concentration its effects hang on.
+    pub fn concentrating(&self) -> Option<CreatureId> {
+        self.user.filter(|_| self.concentration)
+    }
+}
+
 sparse! {
     /// Damage or healing that has been rolled, and can be sent to any number of targets.
     pub struct Blow {

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 
 use super::{Flight, Obstacle, Order, Preparing};
 use crate::{
-    defs::{ActionDef, Activation},
-    rules::{ActionStage, Board, Chore, Event, Fact},
+    defs::{ActionDef, Activation, Moment},
+    rules::{ActionStage, Board, Chore, Event, Fact, Tags},
     units::{Chance, Ticks},
 };
 
@@ -104,6 +104,10 @@ impl Board<'_, '_, '_> {
                 ActionStage::NotAutomated
             };
             self.note_stage(user, action, &order, stage);
+        }
+        // A spell attack gives its caster away only after the roll.
+        if action.attack.is_none() && action.hit_tags().has(Tags::SPELL) {
+            self.pass_moment(user, Moment::Casting);
         }
         if action.spell.as_ref().is_some_and(|spell| spell.concentration) {
             self.concentrate(user, action.title());

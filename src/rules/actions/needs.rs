@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Order;
 use crate::{
-    defs::{ActionDef, Activation, Outcome},
+    defs::{ActionDef, Activation, Outcome, Spell, Uses},
     rules::{Board, Life, Tags, flags},
     units::{Amount, Feet, Id, Point, Ticks, fold},
 };
@@ -66,7 +66,9 @@ impl ActionDef {
 
     /// How many slot levels above its own it is cast at.
     pub fn upcast(&self, slot: Option<u32>) -> u32 {
-        self.spell.as_ref().zip(slot).map_or(0, |(spell, slot)| slot.saturating_sub(spell.level))
+        let above =
+            |(spell, slot): (&Spell, u32)| slot.min(spell.upcast_limit.unwrap_or(slot)).saturating_sub(spell.level);
+        self.spell.as_ref().zip(slot).map_or(0, above)
     }
 
     pub fn legendary_cost(&self, order: &Order) -> u32 {
@@ -99,15 +101,23 @@ impl Board<'_, '_, '_> {
         }
         let is_spell = || action.hit_tags().has(Tags::SPELL);
         let flag = status.first_of(flags::INCAPACITATING).or_else(|| status.first_of(&action.needs.not_flags));
+        let flag = flag
+            .or_else(|| status.first_of(&[flags::NO_REACTIONS]).filter(|_| action.takes == Some(Activation::Reaction)));
         if let Some(flag) = flag.or_else(|| status.first_of(&[flags::SILENCED]).filter(|_| is_spell())) {
             return Some(Obstacle::Inhibited(flag));
         }
         if self.encounter.flags.is_empty() && self.encounter.rooms.is_empty() {
             return None;
         }
-        let implied = [is_spell().then_some(flags::QUIET), action.deals_damage().then_some(flags::PEACEFUL)];
+        let implied = [is_spell().then_some(flags::QUIET), self.is_violent(action).then_some(flags::PEACEFUL)];
         let mut forbidden = action.needs.not_room_flags.iter().copied().chain(implied.into_iter().flatten());
         forbidden.find(|flag| self.encounter.has_flag_at(self.spot(user), *flag)).map(Obstacle::RoomInhibits)
+    }
+
+    /// Whether it deals damage, by itself or through what it casts.
+    fn is_violent(&self, action: &ActionDef) -> bool {
+        let cast_hurts = |id: Id| self.defs.get(|all| &all.actions, id).is_some_and(|cast| cast.deals_damage());
+        action.deals_damage() || action.any_outcome(|outcome| matches!(outcome, Outcome::Cast(id) if cast_hurts(*id)))
     }
 
     fn check_knowledge(&self, user: Entity, action: &ActionDef) -> Result<(), Obstacle> {
@@ -152,7 +162,8 @@ impl Board<'_, '_, '_> {
     /// How often it can be used between rests, if that is limited.
     pub fn allowed_uses(&self, user: Entity, action: &ActionDef) -> Option<u32> {
         let innate = || action.spell.as_ref().and_then(|_| self.knowledge(user).innate.get(&action.id).copied());
-        action.uses.as_ref().map(|uses| uses.count).or_else(|| innate().filter(|count| *count > 0))
+        let stated = |uses: &Uses| uses.count.saturating_mul(if uses.per_level { self.level(user) } else { 1 });
+        action.uses.as_ref().map(stated).or_else(|| innate().filter(|count| *count > 0))
     }
 
     /// The slot that a spell would take: the one asked for, or the lowest that is left.

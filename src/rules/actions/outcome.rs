@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Blow, Cause};
 use crate::{
-    defs::{Application, Branch, DamageDice, Destination, Formula, Outcome, SaveDef, Until},
+    defs::{ActionDef, Application, Branch, DamageDice, Destination, Formula, Outcome, SaveDef, Until},
     rules::{
         Board, Consequence, Deadline, EffectChange, Fact, Life, SaveCall, SaveTerms, Stake, Tags, Terms, TurnEdge,
     },
@@ -86,10 +86,8 @@ impl Board<'_, '_, '_> {
             Outcome::Sometimes(chance, outcomes) if self.dice.test(*chance) => {
                 self.deliver(outcomes, cause, &[target], &[])
             }
-            Outcome::If(branch) => {
-                let outcomes = if self.fits(branch, target) { &branch.then } else { &branch.otherwise };
-                self.deliver(outcomes, cause, &[target], &[]);
-            }
+            Outcome::If(branch) => self.deliver(self.branch_for(branch, target), cause, &[target], &[]),
+            Outcome::ExtraAction => self.economy_mut(target).action = false,
             _ => {}
         }
     }
@@ -145,7 +143,7 @@ impl Board<'_, '_, '_> {
             lasts: application.lasts,
             until: application.until.map(deadline),
             save_ends: application.save_ends.map(|ability| (ability, self.dc(application.dc, user))),
-            concentration: cause.user.filter(|_| cause.concentration),
+            concentration: cause.concentrating(),
             strength: application.strength,
             magical: cause.tags.has(Tags::MAGICAL),
         };
@@ -189,6 +187,16 @@ impl Board<'_, '_, '_> {
         if let Some(spot) = spot {
             self.relocate(who, spot);
         }
+    }
+
+    /// False when the whole parcel is one test, and this target's side of it is empty.
+    #[inline]
+    pub fn works_on(&self, action: &ActionDef, target: Entity) -> bool {
+        !matches!(&action.does[..], [Outcome::If(branch)] if action.attack.is_none() && self.branch_for(branch, target).is_empty())
+    }
+
+    fn branch_for<'b>(&self, branch: &'b Branch, who: Entity) -> &'b [Outcome] {
+        if self.fits(branch, who) { &branch.then } else { &branch.otherwise }
     }
 
     pub fn fits(&self, branch: &Branch, who: Entity) -> bool {

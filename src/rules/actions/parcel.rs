@@ -67,12 +67,18 @@ impl Board<'_, '_, '_> {
         let strikes = self.strikes(user, action, order.slot) as usize;
         if action.attack.is_none() && strikes <= 1 {
             targets.retain(|target| self.connects(user, action, *target));
-            return self.deliver(&action.does, &cause, &targets, &[]);
-        }
-        for &target in targets.iter().cycle().take(strikes.max(targets.len())) {
-            if !self.is_dead(target) && self.connects(user, action, target) {
-                self.strike_once(user, action, &mut cause, target, order);
+            self.deliver(&action.does, &cause, &targets, &[]);
+        } else {
+            for &target in targets.iter().cycle().take(strikes.max(targets.len())) {
+                if !self.is_dead(target) && self.connects(user, action, target) {
+                    self.strike_once(user, action, &mut cause, target, order);
+                }
             }
+        }
+        if cause.concentration
+            && action.any_outcome(|outcome| matches!(outcome, Outcome::Effect(_) | Outcome::Apply(_)))
+        {
+            self.later(Chore::ReviewConcentration(user));
         }
     }
 
@@ -167,6 +173,9 @@ impl Board<'_, '_, '_> {
     /// A miss depends on the user and a dodge on the target. Either way there is no hit.
     #[inline]
     fn connects(&mut self, user: Entity, action: &ActionDef, target: Entity) -> bool {
+        if !self.works_on(action, target) {
+            return self.evade(target, action, Evasion::Unaffected);
+        }
         let tests_aim = action.skill.as_ref().is_some_and(|skill| !skill.fumbles);
         if self.dice.test(action.miss) || (tests_aim && !self.test_skill(user, action)) {
             return self.evade(target, action, Evasion::Missed);

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::ActiveEffect;
 use crate::{
+    defs::Moment,
     rules::{Board, EffectChange, Fact, Place, Tags, TurnEdge},
     units::{Id, Ticks},
 };
@@ -19,6 +20,7 @@ impl Board<'_, '_, '_> {
         for effect in &ended {
             self.note(who, || Fact::Effect { name: effect.name(), change: EffectChange::Ended });
         }
+        self.review_spells(&ended);
         ended
     }
 
@@ -30,6 +32,11 @@ impl Board<'_, '_, '_> {
             self.note(who, || Fact::Effect { name: name.title(), change: EffectChange::Ended });
         }
         !self.end_effects(who, |effect| effect.def.answers_to(name)).is_empty() || flagged
+    }
+
+    #[inline]
+    pub fn pass_moment(&mut self, who: Entity, moment: Moment) {
+        self.end_effects(who, |effect| effect.def.ends_on.contains(&moment));
     }
 
     pub fn discard_spent_effects(&mut self, who: Entity) {

@@ -8,6 +8,7 @@ const fn flag(name: &'static str) -> Id {
 
 pub const INVULNERABLE: Id = flag("invulnerable");
 pub const NO_HEALING: Id = flag("no_healing");
+pub const NO_REACTIONS: Id = flag("no_reactions");
 pub const LOCKED: Id = flag("locked");
 pub const SILENCED: Id = flag("silenced");
 pub const QUIET: Id = flag("quiet");

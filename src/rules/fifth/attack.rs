@@ -2,7 +2,7 @@ use bevy::prelude::*;
 
 use super::{Edge, reason};
 use crate::{
-    defs::{Ability, ActionDef, AttackRoll, DamageDice, Stat},
+    defs::{Ability, ActionDef, AttackRoll, DamageDice, Moment, Stat},
     dice::Dice,
     rules::{AttackRecord, Board, D20, Event, Life, Stats, Status, Tags, flags},
     units::Feet,
@@ -135,6 +135,7 @@ impl Board<'_, '_, '_> {
         roll: D20,
     ) -> Verdict {
         let status = self.status(target);
+        let affected = !status.is_plain();
         let ac = self.stats(target).armor_class(status);
         let hit = roll.natural == 20 || (roll.natural != 1 && roll.total >= ac);
         let defenceless = || status.has_any(flags::DEFENCELESS) || self.life(target).is_down();
@@ -146,6 +147,10 @@ impl Board<'_, '_, '_> {
         });
         if tags.has(Tags::MELEE) && tags.has(Tags::WEAPON) {
             self.economy_mut(attacker).opening = hit.then_some((self.id(target), critical));
+        }
+        self.pass_moment(attacker, Moment::Attacking);
+        if affected {
+            self.pass_moment(target, Moment::Attacked);
         }
         Verdict { hit, critical, edge }
     }

@@ -1,9 +1,9 @@
 use bevy::prelude::*;
 
-use super::{SaveCall, Stake};
+use super::{Question, SaveCall, Stake};
 use crate::{
     defs::Ability,
-    rules::{Board, Fact},
+    rules::{ActiveEffect, Board, Chore, Fact},
     units::Amount,
 };
 
@@ -26,6 +26,29 @@ impl Board<'_, '_, '_> {
         self.questions.0.retain(|question| question.who != id || question.call.stake != Stake::Concentration);
         for bearer in self.roster.entities() {
             self.end_effects(bearer, |effect| effect.concentration == Some(id));
+        }
+    }
+
+    /// A spell is over once nothing is left of it, and no save against it is still open.
+    pub fn review_concentration(&mut self, who: Entity) {
+        let id = self.id(who);
+        let is_held =
+            |bearer: Entity| self.status(bearer).effects.iter().any(|effect| effect.concentration == Some(id));
+        let is_open = |question: &Question| matches!(&question.call.stake, Stake::Parcel(parcel) if parcel.cause.concentrating() == Some(id));
+        if self.status(who).concentration.is_some()
+            && !self.roster.entities().any(is_held)
+            && !self.questions.0.iter().any(is_open)
+        {
+            self.drop_concentration(who);
+        }
+    }
+
+    /// Reviews the spells that these effects came from. What the game master hung on a label is left to them.
+    pub fn review_spells(&mut self, ended: &[ActiveEffect]) {
+        for caster in ended.iter().filter(|effect| effect.magical).filter_map(|effect| effect.concentration) {
+            if let Some(caster) = self.entity(caster).filter(|caster| self.status(*caster).concentration.is_some()) {
+                self.later(Chore::ReviewConcentration(caster));
+            }
         }
     }
 

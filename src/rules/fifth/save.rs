@@ -136,7 +136,14 @@ impl Board<'_, '_, '_> {
         let id = self.id(who);
         let Some(index) = self.questions.0.iter().position(|question| question.who == id) else { return false };
         let question = self.questions.0.remove(index);
+        let caster = match &question.call.stake {
+            Stake::Parcel(parcel) => parcel.cause.concentrating().and_then(|id| self.entity(id)),
+            _ => None,
+        };
         self.call_for_save(who, question.call, terms);
+        if let Some(caster) = caster {
+            self.later(Chore::ReviewConcentration(caster));
+        }
         true
     }
 

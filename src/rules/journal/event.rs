@@ -92,6 +92,8 @@ pub enum Evasion {
     Missed,
     Dodged,
     LeftRoom,
+    /// It is not the kind of creature that the action works on.
+    Unaffected,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -110,6 +110,11 @@ impl<'w> Board<'_, 'w, '_> {
                 let worth = self.worth_against(who, own, foe);
                 (worth > 0.0).then(|| self.widen(who, aimed(foe, self.urgency(own, worth))))
             }
+            (Role::Surge, _) => {
+                let (foe, range) = situation.foe.zip(self.fighting_range(who, moves))?;
+                (self.economy(who).action && self.is_within(who, range + situation.stride, foe))
+                    .then(|| aimed(who, PREPARE))
+            }
             (Role::Heal, _) => {
                 let (patient, share) = self.most_hurt(who, own, situation.stride)?;
                 let threshold = moves.tactics.heal_below;
@@ -191,7 +196,7 @@ impl<'w> Board<'_, 'w, '_> {
         };
         let hurt = friends.iter().filter_map(|friend| {
             let health = self.health(*friend).filter(|health| health.current() < health.max())?;
-            (!self.is_dead(*friend) && self.can_reach(who, own, *friend, stride))
+            (!self.is_dead(*friend) && self.works_on(&own.action, *friend) && self.can_reach(who, own, *friend, stride))
                 .then(|| (*friend, health.current() as f64 / health.max() as f64))
         });
         hurt.min_by(|a, b| a.1.total_cmp(&b.1))
@@ -201,7 +206,10 @@ impl<'w> Board<'_, 'w, '_> {
     fn worth_against(&self, who: Entity, own: &Move, foe: Entity) -> f64 {
         let (action, status) = (&own.action, self.status(foe));
         let misfits = |outcome: &Outcome| matches!(outcome, Outcome::If(branch) if branch.otherwise.is_empty() && !self.fits(branch, foe));
-        if !action.needs.target_flags.iter().all(|flag| status.has(*flag)) || action.does.first().is_some_and(misfits) {
+        if !action.needs.target_flags.iter().all(|flag| status.has(*flag))
+            || action.does.first().is_some_and(misfits)
+            || !self.works_on(action, foe)
+        {
             return 0.0;
         }
         let hp = self.health(foe).map_or(0.0, |health| health.current() as f64);

@@ -24,6 +24,8 @@ pub enum Role {
     Boon(Id),
     /// Takes this off a friend.
     Cure(Id),
+    /// Gives its user another action.
+    Surge,
 }
 
 #[derive(Clone, Debug)]
@@ -192,6 +194,7 @@ impl<'a> Appraiser<'a> {
                 Outcome::Heal(amount) => Some((Role::Heal, Some(self.average(action, amount)))),
                 Outcome::Effect(id) => effect(*id),
                 Outcome::Apply(application) => effect(application.effect),
+                Outcome::ExtraAction => Some((Role::Surge, None)),
                 Outcome::Cure(name) => Some((Role::Cure(*name), None)),
                 Outcome::Save(save) => self.purpose(action, &save.failed, depth + 1),
                 Outcome::If(branch) => self
@@ -213,6 +216,10 @@ impl<'a> Appraiser<'a> {
                     own * if save.half { 0.75 } else { 0.55 } + 0.55 * self.damage(action, &save.failed, depth + 1)
                 }
                 Outcome::Sometimes(chance, inner) => chance.ratio().to_f64() * self.damage(action, inner, depth + 1),
+                // A test with one empty side only says whom it works on, and those are the only ones aimed at.
+                Outcome::If(branch) if parcel.len() == 1 && (branch.then.is_empty() || branch.otherwise.is_empty()) => {
+                    self.damage(action, &branch.then, depth + 1) + self.damage(action, &branch.otherwise, depth + 1)
+                }
                 Outcome::If(branch) => {
                     (self.damage(action, &branch.then, depth + 1) + self.damage(action, &branch.otherwise, depth + 1))
                         / 2.0

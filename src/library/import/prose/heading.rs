@@ -38,7 +38,11 @@ impl Heading {
             .is_match(&limit)
         {
             let count = number_in(&limit, pattern!("^([0-9]+)")).unwrap_or(1);
-            self.uses = Some(Uses { count, rest: if limit.contains("short") { Rest::Short } else { Rest::Long } });
+            self.uses = Some(Uses {
+                count,
+                rest: if limit.contains("short") { Rest::Short } else { Rest::Long },
+                per_level: false,
+            });
         } else {
             return false;
         }
