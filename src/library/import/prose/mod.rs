@@ -97,6 +97,10 @@ fn read_save<'a>(action: &mut ActionDef, text: &str, catalog: &'a Catalog) -> Op
     if !aim::read_spread(action, &aimed) {
         parcel.leave(&subject);
     }
+    // Magic Resistance holds against it.
+    if pattern!(r"\bmagical(?:ly)?\b|against this magic").is_match(&sentences[..=first].join(" ")) {
+        action.tags.push(Id::known("magical"));
+    }
     parcel.spare(aim::exempt_types(&aimed));
     parcel.read(&rest[1..]);
     Some(parcel)

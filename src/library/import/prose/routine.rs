@@ -107,7 +107,12 @@ fn tokenise<'a>(sentence: &'a str, known: &[&ActionDef]) -> Vec<Token<'a>> {
             words.get(at..at + name.len()).is_some_and(|said| said.iter().zip(name).all(|(a, b)| stem(a) == stem(b)))
         };
         let named = known.iter().zip(&names).filter(|(_, name)| !name.is_empty() && here(name));
-        let (token, length) = match named.rev().max_by_key(|(_, name)| name.len()) {
+        // "Its stinger" is the Tail Stinger.
+        let shortened = known.iter().zip(&names).filter(|_| at > 0 && matches!(words[at - 1], "its" | "his" | "her"));
+        let shortened = shortened.map(|(action, name)| (action, &name[name.len().saturating_sub(1)..]));
+        let shortened = || shortened.into_iter().find(|(_, name)| !name.is_empty() && here(name));
+        let longest = named.rev().map(|(action, name)| (action, &name[..])).max_by_key(|(_, name)| name.len());
+        let (token, length) = match longest.or_else(shortened) {
             Some((action, name)) => (Token::Action(action.id), name.len()),
             None if matches!(word, "a" | "an") => (Token::Count(1), 1),
             None => (count(word).filter(|n| (1..=MOST_REPEATS).contains(n)).map_or(Token::Word(word), Token::Count), 1),
@@ -148,7 +153,12 @@ fn read_way(tokens: &[Token], known: &[&ActionDef]) -> Vec<Way> {
         [Token::Word("and"), Token::Action(_) | Token::Word("its"), ..] => !mixes,
         _ => false,
     };
-    let end = tokens.iter().position(|token| *token == Token::Word("each")).unwrap_or(tokens.len());
+    let ends_list = |at: &usize| match tokens[*at..] {
+        [Token::Word("against"), ..] => actions(&tokens[*at..]).is_empty(),
+        [token, ..] => token == Token::Word("each"),
+        [] => true,
+    };
+    let end = (0..tokens.len()).find(ends_list).unwrap_or(tokens.len());
     let cuts: Vec<_> = [0].into_iter().chain((0..end).filter(starts_item)).chain([end]).collect();
     let distinct = tokens.contains(&Token::Word("different"));
     let items: Vec<_> = cuts.windows(2).filter_map(|cut| read_item(&tokens[cut[0]..cut[1]], known, distinct)).collect();
