@@ -16,6 +16,7 @@ sparse! {
         pub name: String,
         pub text: String,
         /// The rules read `melee`, `ranged`, `weapon`, `spell`, `magical`, `silvered`, `adamantine` and `dodge`.
+        /// An area that is `selective` spares the user's friends.
         pub tags: Vec<Id>,
         pub needs: Needs,
         /// What it takes to be taught this action.

@@ -35,6 +35,7 @@ pub enum Outcome {
     Teach(Id),
     Teleport(Destination),
     /// Moves the target this far away from the user; a user aiming at itself moves the way it faces.
+    /// A negative distance pulls, up to the next square.
     Push(Feet),
     /// The user walks to the target, or through it if it is a door. The way sets the transit time.
     Walk,
@@ -135,7 +136,7 @@ sparse! {
     pub struct Branch {
         /// It has one of these flags.
         pub flags: Vec<Id>,
-        /// It is of one of these creature types.
+        /// It is of one of these creature types. A player with none is a humanoid.
         pub types: Vec<Id>,
         pub size_at_most: Option<Size>,
         pub hp_at_most: Option<Amount>,

@@ -95,6 +95,7 @@ impl<'a> Board<'a, '_, '_> {
     /// Moves `target` away from `from`, as far as the walls allow.
     pub(super) fn push(&mut self, target: Entity, from: Entity, distance: Feet) {
         let (origin, here) = (self.spot(from), self.spot(target));
+        let distance = distance.max((Feet::SQUARE - origin.distance(here)).min(Feet::ZERO));
         let steered = self.pilots.get(from).ok().and_then(|pilot| pilot.heading);
         let direction =
             if origin == here { steered.unwrap_or(self.position(from).facing) } else { origin.bearing(here) };

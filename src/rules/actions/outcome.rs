@@ -201,8 +201,10 @@ impl Board<'_, '_, '_> {
 
     pub fn fits(&self, branch: &Branch, who: Entity) -> bool {
         let identity = self.identity(who);
+        let usual_type = (identity.kind == crate::defs::Kind::Player).then_some(Id::known("humanoid"));
         (branch.flags.is_empty() || self.status(who).has_any(&branch.flags))
-            && (branch.types.is_empty() || identity.creature_type.is_some_and(|own| branch.types.contains(&own)))
+            && (branch.types.is_empty()
+                || identity.creature_type.or(usual_type).is_some_and(|own| branch.types.contains(&own)))
             && branch.size_at_most.is_none_or(|size| identity.size <= size)
             && branch.hp_at_most.is_none_or(|hp| self.health(who).is_some_and(|health| health.current() <= hp))
     }

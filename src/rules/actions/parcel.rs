@@ -167,7 +167,11 @@ impl Board<'_, '_, '_> {
     pub fn caught_by(&self, user: Entity, action: &ActionDef, area: Area, aim: crate::units::Point) -> Targets {
         let is_thrown = matches!(area, Area::Sphere(_)) && action.range.is_some();
         let aim = if matches!(area, Area::Sphere(_)) && !is_thrown { self.spot(user) } else { aim };
-        self.caught(user, area, aim, !is_thrown)
+        let mut caught = self.caught(user, area, aim, !is_thrown);
+        if action.has_tag(Id::known("selective")) {
+            caught.retain(|other| !self.are_friends(user, *other));
+        }
+        caught
     }
 
     /// A miss depends on the user and a dodge on the target. Either way there is no hit.

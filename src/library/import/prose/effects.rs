@@ -99,6 +99,12 @@ fn one(scan: &mut Scan, catalog: &Catalog) -> Option<Vec<Outcome>> {
     )) {
         return Some(vec![Outcome::Push(Feet::new(group(&push, 1).parse().ok()?))]);
     }
+    if let Some(pull) = scan.take(pattern!(
+        "^(?:(?:be |is )?pulled|the [a-z' -]+ pulls <target>) (?:up to )?([0-9]{1,4})<feet>",
+        "(?: straight)? towards? (?:it(?:self)?|the [a-z'-]+)",
+    )) {
+        return Some(vec![Outcome::Push(Feet::new(-group(&pull, 1).parse::<i64>().ok()?))]);
+    }
     if scan.skip(pattern!("^dies?$")) {
         return Some(vec![Outcome::Kill]);
     }
