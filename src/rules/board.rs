@@ -31,7 +31,7 @@ macro_rules! blank {
 }
 
 blank!(Rules, Encounter, Clock, TurnOrder, Roller, NextId, Definitions, Flights, Questions, Roster, Journal, Autopilot);
-blank!(Block, Defense, Armor, LastStand, Reflection, HitHandlers, Remains, Door);
+blank!(Block, Defense, Armor, LastStand, Reflection, HitHandlers, Remains, Door, LastHit);
 
 /// An entity's component, or a blank one.
 pub fn read<T: Blank>(world: &World, entity: Entity) -> &T {

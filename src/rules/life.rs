@@ -92,10 +92,7 @@ impl Board<'_, '_, '_> {
             let ended = std::mem::take(&mut self.status_mut(who).effects);
             self.review_spells(&ended);
         }
-        if !self.questions.0.is_empty() {
-            let id = self.id(who);
-            self.questions.0.retain(|question| question.who != id);
-        }
+        self.forget_questions(who);
         if self.activity(who).regeneration_stopped {
             *self.activity_mut(who) = Activity::default();
         }
@@ -108,19 +105,25 @@ impl Board<'_, '_, '_> {
         // A simulation reuses its entities, and a body changes no result.
         if remains.time_left() == Some(Ticks::ZERO) && self.is_recording() && !self.agenda.removals.contains(&who) {
             self.note(who, || Fact::BodyRemoved);
-            self.delete(who);
+            self.delete(&[who]);
         }
     }
 
-    /// Takes a creature off the board once all that is queued has settled.
-    pub fn delete(&mut self, who: Entity) {
-        self.drop_concentration(who);
-        self.withdraw(who);
-        let id = self.id(who);
-        if self.questions.0.iter().any(|question| question.who == id) {
+    /// Takes creatures off the board once all that is queued has settled.
+    pub fn delete(&mut self, doomed: &[Entity]) {
+        for &who in doomed {
+            self.drop_concentration(who);
+            self.forget_questions(who);
+        }
+        self.withdraw(doomed);
+        self.agenda.removals.extend(doomed);
+    }
+
+    fn forget_questions(&mut self, who: Entity) {
+        if !self.questions.0.is_empty() {
+            let id = self.id(who);
             self.questions.0.retain(|question| question.who != id);
         }
-        self.agenda.removals.push(who);
     }
 
     /// Temporary HP never stacks: the higher amount stands.

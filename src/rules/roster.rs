@@ -12,6 +12,8 @@ use super::{
 };
 use crate::units::{CreatureId, fold};
 
+pub const MAX_CREATURES: usize = 100_000;
+
 /// Makes an entity a creature in a fight. [`Health`](crate::Health) brings it along.
 #[derive(Component, Clone, Copy, Debug)]
 #[component(immutable, on_insert = enter_arena, on_discard = leave_arena)]

@@ -18,10 +18,16 @@ pub type Setting = (String, String);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
-    New { name: String, fields: Vec<Setting> },
+    New {
+        name: String,
+        fields: Vec<Setting>,
+    },
     Delete(Vec<CreatureId>),
     ClearDead,
-    Move { who: CreatureId, to: Point },
+    Move {
+        who: CreatureId,
+        to: Point,
+    },
     Marker(Point),
     Arrange,
 
@@ -48,7 +54,11 @@ pub enum Request {
     GiveTurn(CreatureId),
 
     Damage(Damage),
-    Heal { targets: Vec<CreatureId>, input: Input, by: Source },
+    Heal {
+        targets: Vec<CreatureId>,
+        input: Input,
+        by: Source,
+    },
     TempHp(Vec<CreatureId>, Amount),
     /// A row's − and +.
     AdjustHp(CreatureId, Amount),
@@ -77,10 +87,17 @@ pub enum Request {
     View(Audience),
 
     Use(Use),
-    Effect { targets: Vec<CreatureId>, effect: Id, lasts: Option<Ticks> },
+    Effect {
+        targets: Vec<CreatureId>,
+        effect: Id,
+        lasts: Option<Ticks>,
+    },
     /// Ends an effect, a condition or a tag.
     RemoveEffect(Vec<CreatureId>, Id),
-    Loot { body: CreatureId, to: CreatureId },
+    Loot {
+        body: CreatureId,
+        to: CreatureId,
+    },
     Wait(Ticks),
     Auto(Ticks),
     /// Real-time play in the window: like `Auto`, but it goes on when one side is left.
@@ -95,7 +112,14 @@ pub enum Request {
     Rewind(Ticks),
 
     Attack(Attack),
-    SavingThrow { targets: Vec<CreatureId>, ability: Ability, dc: i32, adv: bool, dis: bool, face: Option<u32> },
+    SavingThrow {
+        targets: Vec<CreatureId>,
+        ability: Ability,
+        dc: i32,
+        adv: bool,
+        dis: bool,
+        face: Option<u32>,
+    },
     DeathSave(CreatureId, Option<u32>),
     Stabilize(CreatureId),
     Condition(Condition),
@@ -179,8 +203,14 @@ pub enum Recruits {
     /// Creatures on the board.
     Creatures(Vec<CreatureId>),
     /// New creatures from the library.
-    Library { id: Id, count: u32 },
-    Radius { feet: Feet, around: Option<CreatureId> },
+    Library {
+        id: Id,
+        count: u32,
+    },
+    Radius {
+        feet: Feet,
+        around: Option<CreatureId>,
+    },
     Group(Id),
     /// Every living creature on the board.
     Everyone,

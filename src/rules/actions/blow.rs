@@ -152,7 +152,7 @@ impl Board<'_, '_, '_> {
             Some(trace) => {
                 let throw = self.dice.throw(dice, critical);
                 let total = throw.total;
-                trace.rolls.push(RolledPart { throw, damage_type });
+                trace.rolls.push(RolledPart { throw, damage_type, shown: None });
                 total
             }
         };

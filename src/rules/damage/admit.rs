@@ -3,7 +3,7 @@ use bevy::prelude::*;
 use super::Wave;
 use crate::{
     dice::{Dice, Throw},
-    rules::{Agenda, Amendment, Health, Journal, Layer, Life, Membership, Note, RolledPart, Status, Trace},
+    rules::{Agenda, Amendment, Health, Journal, Layer, Life, Membership, Note, RolledPart, Status},
 };
 
 /// Looks at each target once for all steps, and voids the hits that have nobody to land on.
@@ -27,12 +27,13 @@ pub(super) fn admit(
         agenda.touch(hit.source.unwrap_or(hit.target));
 
         let Some(journal) = journals.get(hit.arena).ok().filter(|journal| !journal.muted) else { continue };
-        if hit.trace.is_none() {
+        if hit.trace.as_ref().is_none_or(|trace| trace.rolls.is_empty()) {
             let as_given = |part: &super::Part| RolledPart {
                 throw: Throw { dice: Dice::flat(part.amount), faces: Vec::new(), total: part.amount },
                 damage_type: part.damage_type,
+                shown: None,
             };
-            hit.trace = Some(Box::new(Trace { rolls: hit.parts.iter().map(as_given).collect(), ..default() }));
+            hit.trace.get_or_insert_default().rolls = hit.parts.iter().map(as_given).collect();
         }
         for amendment in members.get(hit.target).into_iter().flat_map(|member| journal.amendments_to(member.id, false))
         {

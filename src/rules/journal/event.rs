@@ -47,30 +47,79 @@ pub struct Standing {
 pub enum Fact {
     Created,
     Deleted,
-    Joined { initiative: Option<i32> },
+    Joined {
+        initiative: Option<i32>,
+    },
     Left,
-    Surprised { loses_turn: bool },
+    /// `loses_turn` is set where that is its turn in round 1.
+    Surprised {
+        loses_turn: bool,
+    },
     LostTurn,
-    Initiative { from: Option<i32>, to: i32 },
+    Initiative {
+        from: Option<i32>,
+        to: i32,
+    },
     Concealed(Secrecy),
-    TempHp { offered: Amount, from: Amount },
-    HpEdited { from: Amount, to: Health },
-    Life { life: Life, unliving: bool },
-    Action { name: String, targets: Vec<Who>, stage: ActionStage },
-    Evaded { action: String, how: Evasion },
-    Effect { name: String, change: EffectChange },
-    Concentration { label: String, began: bool },
-    Goods { what: Id, change: Amount },
+    TempHp {
+        offered: Amount,
+        from: Amount,
+    },
+    HpEdited {
+        from: Amount,
+        to: Health,
+    },
+    Life {
+        life: Life,
+        unliving: bool,
+    },
+    Action {
+        name: String,
+        targets: Vec<Who>,
+        stage: ActionStage,
+    },
+    Evaded {
+        action: String,
+        how: Evasion,
+    },
+    Effect {
+        name: String,
+        change: EffectChange,
+    },
+    Concentration {
+        label: String,
+        began: bool,
+    },
+    Goods {
+        what: Id,
+        change: Amount,
+    },
     Broke(Id),
-    Learned { action: Id, learned: bool },
+    Learned {
+        action: Id,
+        learned: bool,
+    },
     Raised(Ability, i32),
     Moved(Point),
     Barred(Obstacle),
     DeathSaveDue,
-    DeathSave { roll: D20, count: DeathSaves },
-    Asked { ability: Ability, dc: i32, against: String },
-    Recharge { action: Id, face: u32, needs: u32 },
-    LegendaryResistance { left: u32 },
+    DeathSave {
+        roll: D20,
+        count: DeathSaves,
+    },
+    Asked {
+        ability: Ability,
+        dc: i32,
+        against: String,
+    },
+    Recharge {
+        action: Id,
+        face: u32,
+        needs: u32,
+    },
+    LegendaryResistance {
+        left: u32,
+    },
     RegenerationStopped,
     Reminder(String),
     BodyRemoved,
@@ -155,6 +204,9 @@ pub struct SaveRecord {
 pub struct RolledPart {
     pub throw: Throw,
     pub damage_type: Option<Id>,
+    /// What real dice showed, before the modifier.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shown: Option<Amount>,
 }
 
 /// What one step did to a hit.

@@ -4,7 +4,7 @@ mod advance;
 mod initiative;
 mod upkeep;
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 pub(super) use advance::plugin;
 pub use advance::{BeginTurns, PassTurns};
@@ -128,18 +128,48 @@ impl Board<'_, '_, '_> {
         self.autopilot.muster.stale = true;
     }
 
-    /// Takes a creature out of the order. If it has the turn, the turn passes on.
-    pub fn withdraw(&mut self, who: Entity) {
-        if !self.initiative(who).in_combat() {
-            return;
+    /// Takes creatures out of the order. If one has the turn, the turn passes on.
+    pub fn withdraw(&mut self, leaving: &[Entity]) {
+        let mut ids = BTreeSet::new();
+        for &who in leaving {
+            if self.initiative(who).in_combat() {
+                ids.insert(self.id(who));
+                self.initiative_mut(who).clear();
+            }
         }
-        let id = self.id(who);
-        if self.order.turn == Some(id) {
+        if !ids.is_empty() {
+            self.unseat(|id| ids.contains(&id));
+        }
+    }
+
+    /// Drops the seats of those whom a game has despawned.
+    pub fn close_ranks(&mut self) {
+        let roster = self.roster;
+        if self.order.seats.iter().any(|seat| roster.entity(seat.id).is_none()) {
+            self.unseat(|id| roster.entity(id).is_none());
+        }
+    }
+
+    fn unseat(&mut self, leaves: impl Fn(CreatureId) -> bool) {
+        if self.order.turn.is_some_and(&leaves) {
             self.pass_turn();
         }
-        self.order.seats.retain(|seat| seat.id != id);
-        self.initiative_mut(who).clear();
+        self.order.seats.retain(|seat| !leaves(seat.id));
         self.autopilot.muster.stale = true;
+    }
+
+    /// Gets the turns going, whatever the phase: all of the living who are not in combat join it.
+    pub fn enlist_everyone(&mut self) {
+        if self.order.phase == Phase::Idle {
+            self.start_combat();
+        }
+        let is_free =
+            |who: &Entity| !self.is_dead(*who) && !self.initiative(*who).in_combat() && !self.doors.contains(*who);
+        let recruits: Vec<_> = self.roster.entities().filter(is_free).collect();
+        self.join(&recruits, false);
+        if !self.order.is_running() {
+            self.roll_initiative();
+        }
     }
 
     /// Moves the marker and nothing else.

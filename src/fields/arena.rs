@@ -1,0 +1,254 @@
+//! The fields that belong to no creature: `actions.`, `encounter.` and `rules.`.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use bevy::prelude::*;
+
+use super::{
+    Edit, Field, Form, Look,
+    access::plain,
+    form::{Spelt, join_list},
+};
+use crate::{
+    defs::{ActionDef, Outcome, Targeting},
+    rules::{
+        Arms, Clock, ClockKind, CreatureName, Definitions, Encounter, Life, MassiveDamage, NpcHealth, PlayerDice,
+        Preset, ResistAndVulnerable, Roster, Rules, StaminaCost, Ties, TurnOrder, read,
+    },
+    units::{CreatureId, Id, ParseError},
+};
+
+fn action<'w>(look: &Look<'w>) -> Option<&'w Arc<ActionDef>> {
+    look.defs().get(|all| &all.actions, look.key())
+}
+
+/// Changes this arena's own copy of a library action.
+fn tune(edit: &mut Edit, change: impl FnOnce(&mut ActionDef)) -> Result<(), ParseError> {
+    let mut tuned = action(&edit.look()).cloned().unwrap_or_default();
+    change(Arc::make_mut(&mut tuned));
+    edit.change(|definitions: &mut Definitions| {
+        drop(Arc::make_mut(&mut definitions.own).actions.insert(tuned.id, tuned))
+    })
+}
+
+/// The library actions that someone on the board can take.
+fn actions_in_use(look: &Look) -> Vec<Id> {
+    /// A large board repeats itself.
+    const SAMPLE: usize = 200;
+    let roster = look.of::<Roster>();
+    let sample = roster.entities().step_by(roster.members().len() / SAMPLE + 1);
+    let usable = sample.flat_map(|who| {
+        read::<Arms>(look.world, who).repertoire(read(look.world, who), read(look.world, who), look.defs())
+    });
+    let ids: BTreeSet<_> = usable.map(|action| action.id).collect();
+    ids.into_iter().filter(|id| look.defs().get(|all| &all.actions, *id).is_some()).collect()
+}
+
+macro_rules! of_action {
+    ($pattern:literal, $form:expr, $help:literal, $place:ident) => {
+        Field::new($pattern, $form, $help, |look| action(look).map(|action| action.$place).spell())
+            .setter(|edit, text| {
+                let value = Spelt::read(text)?;
+                tune(edit, |action| action.$place = value)
+            })
+            .keyed(actions_in_use)
+    };
+}
+
+/// The first damage or healing in a parcel.
+fn first_amount(action: &mut ActionDef) -> Option<&mut crate::dice::Dice> {
+    action.does.iter_mut().find_map(|outcome| match outcome {
+        Outcome::Damage(parts) => parts.first_mut().map(|part| &mut part.amount.dice),
+        Outcome::Save(save) => save.damage.first_mut().map(|part| &mut part.amount.dice),
+        Outcome::Heal(amount) | Outcome::TempHp(amount) => Some(&mut amount.dice),
+        _ => None,
+    })
+}
+
+fn amount_of(look: &Look) -> Option<crate::dice::Dice> {
+    first_amount(&mut ActionDef::clone(action(look)?)).cloned()
+}
+
+pub fn actions() -> Vec<Field> {
+    vec![
+        Field::new("actions.ACTION.amount", Form::Dice, "Its first damage or healing", |look| amount_of(look).spell())
+            .setter(|edit, text| {
+                let dice = Spelt::read(text)?;
+                amount_of(&edit.look()).ok_or_else(|| ParseError("it deals no damage and heals nothing".into()))?;
+                tune(edit, |action| first_amount(action).into_iter().for_each(|amount| *amount = Clone::clone(&dice)))
+            })
+            .keyed(actions_in_use),
+        of_action!("actions.ACTION.prepare", Form::Duration, "The time before its launch", prepare),
+        of_action!("actions.ACTION.transit", Form::Duration, "The time from its launch until it lands", transit),
+        of_action!(
+            "actions.ACTION.recovery",
+            Form::Duration,
+            "How long its user can do nothing after the launch",
+            recovery
+        ),
+        of_action!(
+            "actions.ACTION.cooldown",
+            Form::Duration,
+            "The time from its launch until it can be used again",
+            cooldown
+        ),
+        of_action!("actions.ACTION.miss", Form::Chance, "The chance that it misses", miss),
+        of_action!("actions.ACTION.fumble", Form::Chance, "The chance that its preparation fails", fumble),
+        of_action!("actions.ACTION.range", Form::RATE, "Its range in feet", range),
+        Field::new(
+            "actions.ACTION.cost.POOL",
+            Form::AMOUNT,
+            "What it costs in stamina, mana, gold or an item",
+            |look| action(look).and_then(|action| action.cost.get(&look.keys[1]).copied()).unwrap_or(0).spell(),
+        )
+        .setter(|edit, text| {
+            let (pool, cost) = (edit.keys[1], Option::read(text)?.filter(|cost| *cost > 0));
+            tune(edit, |action| drop(cost.map_or(action.cost.remove(&pool), |cost| action.cost.insert(pool, cost))))
+        })
+        .keyed(|look| {
+            let costs = |id: Id| {
+                look.defs()
+                    .get(|all| &all.actions, id)
+                    .into_iter()
+                    .flat_map(move |action| action.cost.keys().flat_map(move |pool| [id, *pool]))
+            };
+            actions_in_use(look).into_iter().flat_map(costs).collect()
+        }),
+    ]
+}
+
+fn name_of(look: &Look, id: CreatureId) -> Option<String> {
+    look.of::<Roster>().entity(id).map(|who| read::<CreatureName>(look.world, who).to_string())
+}
+
+pub fn encounter() -> Vec<Field> {
+    vec![
+        plain!("encounter.title", Form::Text, "The encounter's title", Encounter, title),
+        plain!(
+            "encounter.round",
+            Form::Whole(1, 1_000_000_000),
+            "The round; 0 until initiative is rolled",
+            TurnOrder,
+            round
+        )
+        .setter(|edit, text| {
+            let round = Spelt::read(text)?;
+            if !edit.look().of::<TurnOrder>().is_running() {
+                return Err(ParseError("initiative is not rolled yet".into()));
+            }
+            edit.change(|order: &mut TurnOrder| (order.round, order.last_seen.0) = (round, round))
+        })
+        .state(),
+        Field::new("encounter.turn", Form::Names, "Who has the turn", |look| {
+            look.of::<TurnOrder>().turn.and_then(|id| name_of(look, id)).spell()
+        })
+        .state(),
+        Field::new("encounter.order", Form::Names, "Those who still take turns, in order", |look| {
+            let is_living = |id: &CreatureId| {
+                look.of::<Roster>().entity(*id).is_some_and(|who| *read::<Life>(look.world, who) != Life::Dead)
+            };
+            join_list(
+                look.of::<TurnOrder>()
+                    .seats
+                    .iter()
+                    .map(|seat| seat.id)
+                    .filter(is_living)
+                    .filter_map(|id| name_of(look, id)),
+            )
+        })
+        .state(),
+        plain!("encounter.clock", Form::Choice(ClockKind::WORDS), "Whether turns or ticks move time on", Clock, kind)
+            .state(),
+        Field::new("encounter.time", Form::Duration, "The time that has passed", |look| {
+            look.of::<Clock>().time.spell()
+        })
+        .state(),
+        Field::new("encounter.flags.NAME", Form::Flag, "A room flag that holds everywhere", |look| {
+            look.of::<Encounter>().flags.contains(&look.key()).spell()
+        })
+        .setter(|edit, text| {
+            let (flag, on) = (edit.key(), bool::read(text)?);
+            edit.change(|encounter: &mut Encounter| {
+                drop(if on { encounter.flags.insert(flag) } else { encounter.flags.remove(&flag) })
+            })
+        })
+        .keyed(|look| look.of::<Encounter>().flags.iter().copied().collect()),
+    ]
+}
+
+pub fn rules() -> Vec<Field> {
+    vec![
+        plain!("rules.preset", Form::Choice(Preset::WORDS), "Sets the rules that an edition stands for", Rules, preset)
+            .setter(|edit, text| {
+                let preset = Spelt::read(text)?;
+                edit.change(|rules: &mut Rules| rules.adopt(preset))
+            }),
+        plain!("rules.ties", Form::Choice(Ties::WORDS), "What settles a tie in initiative", Rules, ties),
+        plain!(
+            "rules.massive_damage",
+            Form::Choice(MassiveDamage::WORDS),
+            "When one hit kills a player outright",
+            Rules,
+            massive_damage
+        ),
+        plain!(
+            "rules.resist_and_vulnerable",
+            Form::Choice(ResistAndVulnerable::WORDS),
+            "With both: only halve, or halve and then double",
+            Rules,
+            resist_and_vulnerable
+        ),
+        plain!("rules.friendly_fire", Form::Flag, "Whether hits land on the source's own side", Rules, friendly_fire),
+        plain!("rules.damage_scale", Form::RATE, "Multiplies all damage", Rules, damage_scale),
+        plain!(
+            "rules.stamina_cost",
+            Form::Choice(StaminaCost::WORDS),
+            "The damage that a block or defense is charged for",
+            Rules,
+            stamina_cost
+        ),
+        plain!(
+            "rules.general_cooldown",
+            Form::Duration,
+            "The pause after every launch in real time",
+            Rules,
+            general_cooldown
+        ),
+        plain!(
+            "rules.player_dice",
+            Form::Choice(PlayerDice::WORDS),
+            "With ask, a player's save waits for 'answer'",
+            Rules,
+            player_dice
+        ),
+        plain!("rules.map", Form::Flag, "With false, everyone is in reach", Rules, map),
+        plain!(
+            "rules.auto_place",
+            Form::Flag,
+            "A creature given no position gets a free square near its side",
+            Rules,
+            auto_place
+        ),
+        plain!(
+            "rules.targeting",
+            Form::Choice(Targeting::WORDS),
+            "Whom the autopilot attacks, unless its tactics say",
+            Rules,
+            targeting
+        ),
+        plain!(
+            "rules.npc_health",
+            Form::Choice(NpcHealth::WORDS),
+            "What players learn of a visible NPC's health",
+            Rules,
+            npc_health
+        ),
+        plain!(
+            "rules.reveal_on_turn",
+            Form::Flag,
+            "A hidden or unseen creature is revealed on its first turn",
+            Rules,
+            reveal_on_turn
+        ),
+    ]
+}

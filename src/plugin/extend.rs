@@ -1,0 +1,151 @@
+//! The calls with which another crate extends the rules.
+
+use std::{fmt::Display, path::Path, str::FromStr, sync::Arc};
+
+use bevy::{ecs::component::Mutable, prelude::*};
+
+use super::{HitLanded, RulesPlugin, messages::Handlers};
+use crate::{
+    fields::{Field, Fields, Form},
+    library::{self, FileError},
+    registry::{Persistent, Registry},
+    rules::{DamagePipeline, Hit, Shelves, Step, Wave},
+    units::{Id, ParseError},
+};
+
+/// Extends the rules. A step of the pipeline needs no call of its own: add a system to [`DamagePipeline`].
+pub trait SkirmishAppExt: sealed::Sealed {
+    /// Has undo, saves and simulations carry a component of a creature or an arena.
+    ///
+    /// Saves hold it under `key`, which must never change.
+    ///
+    /// # Panics
+    ///
+    /// If another component has that key.
+    fn register_persistent<T: Persistent>(&mut self, key: &'static str) -> &mut Self;
+
+    /// Adds a creature's field, for `new`, `set`, `get`, `expect`, files and sweeps.
+    ///
+    /// `path` is in lower case, such as `lifesteal.share`. Setting it gives the creature the component.
+    fn add_field<T, V>(
+        &mut self,
+        path: &'static str,
+        help: &'static str,
+        get: fn(&T) -> V,
+        set: fn(&mut T, V),
+    ) -> &mut Self
+    where
+        T: Component<Mutability = Mutable> + Default,
+        V: Display + FromStr<Err: Display> + 'static;
+
+    /// Adds a global modifier, which sees every hit at [`Step::Veto`] and may cancel it.
+    fn add_veto(&mut self, cancels: impl Fn(&World, &Hit) -> bool + Send + Sync + 'static) -> &mut Self;
+
+    /// Adds a global modifier that sees every hit just after [`Step::Scale`], to [`Hit::scale`] it.
+    /// A hit that it brings to 0 still causes a reaction.
+    fn add_damage_modifier(&mut self, modify: impl Fn(&World, &mut Hit) + Send + Sync + 'static) -> &mut Self;
+
+    /// Adds a handler that plays after each hit on a creature whose [`HitHandlers`](crate::HitHandlers) name it.
+    /// Handlers are cosmetic: simulations do not run them.
+    fn add_hit_handler(
+        &mut self,
+        name: &str,
+        handle: impl Fn(&mut World, &HitLanded) + Send + Sync + 'static,
+    ) -> &mut Self;
+
+    /// Adds the actions, effects and other definitions of a library file's text. `name` is what errors call it.
+    fn add_library(&mut self, name: &str, text: &str) -> Result<&mut Self, FileError>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for bevy::prelude::App {}
+}
+
+type Modifier = Arc<dyn Fn(&World, &mut Hit) + Send + Sync>;
+
+/// The modifiers of one stage, in the order in which they were added.
+#[derive(Resource, Clone, Default)]
+struct Modifiers<const SCALING: bool>(Vec<Modifier>);
+
+fn run_modifiers<const SCALING: bool>(world: &mut World) {
+    let mut wave = std::mem::take(&mut *world.resource_mut::<Wave>());
+    for modify in &world.resource::<Modifiers<SCALING>>().0 {
+        // A final amount enters the pipeline after both stages.
+        wave.hits_mut().filter(|hit| hit.enters_at <= Step::Veto).for_each(|hit| modify(world, hit));
+    }
+    *world.resource_mut::<Wave>() = wave;
+}
+
+fn add_modifier<const SCALING: bool>(app: &mut App, modifier: Modifier) -> &mut App {
+    if !with_rules(app).world().contains_resource::<Modifiers<SCALING>>() {
+        let (after, before) = if SCALING { (Step::Scale, Step::TempHp) } else { (Step::Veto, Step::Invulnerability) };
+        let system = run_modifiers::<SCALING>.after(after).before(before).ambiguous_with_all();
+        app.init_resource::<Modifiers<SCALING>>().add_systems(DamagePipeline, system);
+    }
+    app.world_mut().resource_mut::<Modifiers<SCALING>>().0.push(modifier);
+    app
+}
+
+fn with_rules(app: &mut App) -> &mut App {
+    if app.is_plugin_added::<RulesPlugin>() { app } else { app.add_plugins(RulesPlugin) }
+}
+
+impl SkirmishAppExt for App {
+    fn register_persistent<T: Persistent>(&mut self, key: &'static str) -> &mut Self {
+        with_rules(self).world_mut().resource_mut::<Registry>().enrol::<T>(key);
+        self
+    }
+
+    fn add_field<T, V>(
+        &mut self,
+        path: &'static str,
+        help: &'static str,
+        get: fn(&T) -> V,
+        set: fn(&mut T, V),
+    ) -> &mut Self
+    where
+        T: Component<Mutability = Mutable> + Default,
+        V: Display + FromStr<Err: Display> + 'static,
+    {
+        let field = Field::new(path, Form::Custom, help, move |look| {
+            look.world.get::<T>(look.subject).map_or_else(|| get(&T::default()), get).to_string()
+        });
+        let field = field.setter(move |edit, text| {
+            let value = text.parse::<V>().map_err(|error| ParseError(error.to_string()))?;
+            edit.change(|own: &mut T| set(own, value))
+        });
+        Arc::make_mut(&mut with_rules(self).world_mut().resource_mut::<Fields>().0).push(field);
+        self
+    }
+
+    fn add_veto(&mut self, cancels: impl Fn(&World, &Hit) -> bool + Send + Sync + 'static) -> &mut Self {
+        let veto = move |world: &World, hit: &mut Hit| {
+            if cancels(world, hit) {
+                hit.cancel();
+            }
+        };
+        add_modifier::<false>(self, Arc::new(veto))
+    }
+
+    fn add_damage_modifier(&mut self, modify: impl Fn(&World, &mut Hit) + Send + Sync + 'static) -> &mut Self {
+        add_modifier::<true>(self, Arc::new(modify))
+    }
+
+    fn add_hit_handler(
+        &mut self,
+        name: &str,
+        handle: impl Fn(&mut World, &HitLanded) + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.world_mut().get_resource_or_init::<Handlers>().0.push((Id::new(name), Arc::new(handle)));
+        self
+    }
+
+    fn add_library(&mut self, name: &str, text: &str) -> Result<&mut Self, FileError> {
+        let mut shelves = with_rules(self).world_mut().resource_mut::<Shelves>();
+        let loaded =
+            library::load_text(text, Path::new(name), &shelves.0.iter().map(|shelf| &**shelf).collect::<Vec<_>>())?;
+        shelves.0.insert(0, Arc::new(loaded.catalog));
+        Ok(self)
+    }
+}

@@ -1,0 +1,54 @@
+//! The rules in someone else's Bevy app.
+
+mod extend;
+mod messages;
+
+use bevy::prelude::*;
+pub use extend::SkirmishAppExt;
+pub use messages::{Blocked, Died, Direct, HitLanded, LastStood, Refused, TurnStarted, UseAction, run_hit_handlers};
+
+use crate::{
+    fields::Fields,
+    library,
+    registry::Registry,
+    rules::{self, Hit, Shelves},
+    save::{FOREIGN_KEY, Foreign},
+};
+
+/// Adds the rules to an app, under `MinimalPlugins` or `DefaultPlugins`.
+///
+/// It reads the [`Hit`], [`UseAction`] and [`Direct`] messages in [`SkirmishSystems`], and writes [`HitLanded`],
+/// [`Blocked`], [`LastStood`], [`Died`], [`TurnStarted`] and [`Refused`] there. It writes no file, prints nothing
+/// and leaves the app's timestep alone: on the real-time clock it turns `Time` into ticks of its own.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SkirmishPlugin;
+
+/// The set in `PostUpdate` in which the rules run. Order a system before it to send, and after it to read.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SkirmishSystems;
+
+impl Plugin for SkirmishPlugin {
+    fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<RulesPlugin>() {
+            app.add_plugins(RulesPlugin);
+        }
+        app.add_message::<Hit>().add_plugins(messages::plugin);
+    }
+
+    // A game's own plugin may add it whether or not the app has it already.
+    fn is_unique(&self) -> bool {
+        false
+    }
+}
+
+/// The rules with nothing to drive them: what a session and a simulation build on.
+pub struct RulesPlugin;
+
+impl Plugin for RulesPlugin {
+    fn build(&self, app: &mut App) {
+        app.insert_resource(Shelves(vec![library::builtin().clone()]))
+            .init_resource::<Fields>()
+            .add_plugins(rules::plugin);
+        app.world_mut().resource_mut::<Registry>().enrol::<Foreign>(FOREIGN_KEY);
+    }
+}

@@ -1,0 +1,233 @@
+//! Requests that use an action, make an attack, or put an effect on someone.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    Attack, AttackInput, Refusal, Session, Use,
+    reply::{Done, refuse},
+};
+use crate::{
+    defs::{ActionDef, Activation, EffectDef},
+    rules::{Arms, D20, Edge, Life, Lookup, MAX_EFFECTS, Membership, Obstacle, Order, Status, Terms, weapon_attack},
+    units::{CreatureId, Id, Ticks, unknown},
+    view::{Line, Tone, words},
+};
+
+impl Session {
+    /// An action of this creature's or of the library, by its id or a prefix that only one of its own has.
+    fn action_of(&mut self, user: Entity, id: Id) -> Result<Arc<ActionDef>, Refusal> {
+        let (found, usable) = self.ask(|board| (board.find_action(user, id), board.repertoire(user)));
+        let mut near = usable.iter().filter(|action| action.id.as_str().starts_with(id.as_str()));
+        if let Some(action) = found.or(near.next().filter(|_| near.next().is_none()).cloned()) {
+            return Ok(action);
+        }
+        let library = Lookup::of(&self.world, self.arena).all(|all| &all.actions).into_keys();
+        let own =
+            usable.iter().map(|action| action.id).filter(|_| self.eyes().knows_statistics(&self.eyes().who(user)));
+        Err(unknown("action", id.as_str(), own.chain(library)).into())
+    }
+
+    fn check(&mut self, user: Entity, action: &ActionDef, order: &Order) -> Done {
+        let Some(obstacle) = self.ask(|board| board.check(user, action, order).err()) else { return Ok(()) };
+        let aims_at_secret =
+            order.targets.iter().filter_map(|id| self.entity(*id)).any(|target| self.is_secret(target));
+        let is_plain_to_see =
+            matches!(obstacle, Obstacle::OutOfRange { .. } | Obstacle::Down(_) | Obstacle::TargetDead);
+        if aims_at_secret || !(is_plain_to_see || self.eyes().knows_statistics(&self.eyes().who(user))) {
+            return refuse("That cannot be done.");
+        }
+        self.refuse_about(user, |name| words::obstacle(&name.to_string(), &action.title(), obstacle))
+    }
+
+    pub(super) fn use_action(&mut self, wish: &Use) -> Done {
+        let user = self.creature(wish.user)?;
+        let action = self.action_of(user, wish.action)?;
+        let mut targets = smallvec::SmallVec::from_slice(&wish.targets);
+        wish.targets.iter().try_for_each(|id| self.creature(*id).map(drop))?;
+        // Darts and blows may go to one target twice; an area catches it once.
+        if action.strikes.is_none() && action.sequence.is_empty() {
+            let mut seen = std::collections::BTreeSet::new();
+            targets.retain(|id| seen.insert(*id));
+        }
+        if wish.slot.is_some() && action.spell.as_ref().is_none_or(|spell| spell.level == 0) {
+            return refuse(format!("{} takes no spell slot.", wish.action));
+        }
+        let order = Order {
+            user: wish.user,
+            targets,
+            at: wish.at,
+            slot: wish.slot,
+            edge: Edge::called(wish.adv, wish.dis),
+            passed: wish.passed.clone(),
+            force: wish.force,
+            legendary: wish.legendary,
+            part: false,
+        };
+        self.check(user, &action, &order)?;
+        self.on_board(|board| board.begin(user, &action, order));
+        Ok(())
+    }
+
+    /// One of the attacker's own attacks, or a library weapon. With none named and none held, it strikes unarmed.
+    fn attack_of(&mut self, attacker: Entity, named: Option<Id>) -> Result<Arc<ActionDef>, Refusal> {
+        let (arms, weapons) = (self.of::<Arms>(attacker), Lookup::of(&self.world, self.arena).all(|all| &all.weapons));
+        let from_rack = |id: Id| weapons.get(&id).map(|weapon| Arc::new(weapon_attack(weapon)));
+        let Some(id) = named else {
+            let unarmed = || from_rack(Id::known("unarmed_strike")).filter(|_| arms.actions.is_empty());
+            return arms
+                .usual_attack()
+                .or_else(unarmed)
+                .map_or_else(|| self.refuse_about(attacker, |name| format!("{name} has no attack.")), Ok);
+        };
+        if let Some(action) = arms.own_actions().find(|action| action.id == id).or_else(|| from_rack(id)) {
+            return Ok(action);
+        }
+        let own = arms
+            .own_actions()
+            .map(|action| action.id)
+            .filter(|_| self.eyes().knows_statistics(&self.eyes().who(attacker)));
+        let mistake = unknown("weapon", id.as_str(), own.chain(weapons.into_keys()));
+        self.action_of(attacker, id).map_err(|_| mistake.into())
+    }
+
+    pub(super) fn attack(&mut self, attack: &Attack) -> Done {
+        let target = self.creature(attack.target)?;
+        let attacker =
+            self.source(attack.by)?.ok_or_else(|| Refusal::new("Nobody has the turn. Name the attacker with --by."))?;
+        let action = self.attack_of(attacker, attack.weapon)?;
+        let edge = Edge::called(attack.adv, attack.dis);
+        let targets = smallvec::smallvec![attack.target];
+        let mut order =
+            Order { user: self.of::<Membership>(attacker).id, targets, edge, force: attack.force, ..default() };
+        if attack.input != AttackInput::Rolled && action.attack.is_none() {
+            return self.refuse_about(attacker, |_| format!("{} has no attack roll of its own.", action.title()));
+        }
+        if attack.input == AttackInput::ShowMods {
+            return self.show_attack_modifiers(attacker, target, &action, edge);
+        }
+        if let AttackInput::Face(face) = attack.input {
+            require_d20(face)?;
+        }
+        // Real dice need only an armor class, which a creature with no HP has too.
+        let has_only_ac = attack.input != AttackInput::Rolled
+            && self.ask(|board| board.check(attacker, &action, &order) == Err(Obstacle::TargetHasNoHp));
+        if !has_only_ac {
+            self.check(attacker, &action, &order)?;
+        }
+        self.on_board(|board| {
+            let tags = board.tags_of(attacker, &action);
+            match attack.input {
+                AttackInput::Face(face) => drop(board.roll_attack(attacker, target, &action, tags, edge, Some(face))),
+                AttackInput::Total(total) => {
+                    drop(board.judge_attack(attacker, target, &action, tags, D20 { total, ..default() }))
+                }
+                AttackInput::Rolled | AttackInput::ShowMods => return board.begin(attacker, &action, order),
+            }
+            board.pay(attacker, &action, &mut order);
+            board.economy_mut(attacker).spend(action.takes.unwrap_or(Activation::Action));
+        });
+        Ok(())
+    }
+
+    fn show_attack_modifiers(&mut self, attacker: Entity, target: Entity, action: &ActionDef, edge: Edge) -> Done {
+        if !self.eyes().knows_statistics(&self.eyes().who(attacker)) || self.is_secret(target) {
+            return self.say("The modifiers are for the game master's eyes.");
+        }
+        let Some(roll) = action.attack else { return Ok(()) };
+        let line = self.ask(|board| {
+            let (stats, status) = (board.stats(attacker), board.status(attacker));
+            let magic = Some(board.arms(attacker).weapon_bonus)
+                .filter(|bonus| *bonus != 0)
+                .map(|bonus| format!(", {bonus:+} magic"));
+            let parts = roll.ability(stats, status).map(|ability| {
+                format!(
+                    " ({:+} {}, {:+} proficiency{})",
+                    stats.modifier(ability, status),
+                    ability.label(),
+                    stats.proficiency(),
+                    magic.unwrap_or_default()
+                )
+            });
+            let edge = board.attack_edge(attacker, target, action, board.tags_of(attacker, action), edge);
+            let leaning = match (edge.advantage, edge.disadvantage) {
+                (Some(_), None) => ", with advantage",
+                (None, Some(_)) => ", with disadvantage",
+                _ => "",
+            };
+            format!(
+                "{} attack: {:+} to hit{}{leaning}",
+                action.title(),
+                board.attack_bonus(attacker, roll),
+                parts.unwrap_or_default()
+            )
+        });
+        self.say(line)?;
+        self.say(Line::toned(Tone::Dim, "[Roll a d20 and use --roll <face> or --total <total>]"))
+    }
+
+    pub(super) fn effect_def(&self, what: &str, id: Id) -> Result<Arc<EffectDef>, Refusal> {
+        let defs = Lookup::of(&self.world, self.arena);
+        let offered = || {
+            defs.all(|all| &all.effects)
+                .into_iter()
+                .filter(|(_, def)| what != "condition" || def.condition)
+                .map(|(id, _)| id)
+        };
+        defs.get(|all| &all.effects, id).cloned().ok_or_else(|| unknown(what, id.as_str(), offered()).into())
+    }
+
+    /// Those who can take one more effect.
+    pub(super) fn bearers(&self, ids: &[CreatureId], effect: Id) -> Result<Vec<Entity>, Refusal> {
+        let has_room = |who: Entity| match self.of::<Status>(who) {
+            status if status.effects.len() >= MAX_EFFECTS && status.effect(effect).is_none() => {
+                refuse("That is past the limit of 1,000 effects on one creature.")
+            }
+            _ => self.living(who),
+        };
+        self.creatures(ids)?.into_iter().map(has_room).collect()
+    }
+
+    pub(super) fn put_effect(&mut self, ids: &[CreatureId], effect: Id, lasts: Option<Ticks>) -> Done {
+        let (def, bearers) = (self.effect_def("effect", effect)?, self.bearers(ids, effect)?);
+        if lasts == Some(Ticks::ZERO) {
+            return refuse("An effect must last longer than 0s.");
+        }
+        self.on_board(|board| {
+            bearers.into_iter().for_each(|who| board.apply_effect(who, &def, Terms { lasts, ..default() }))
+        });
+        Ok(())
+    }
+
+    pub(super) fn remove_effect(&mut self, ids: &[CreatureId], effect: Id) -> Done {
+        let bearers = self.creatures(ids)?;
+        let removed = self.on_board(|board| {
+            let remove = |who: &&Entity| {
+                !board.end_effects(**who, |held| held.def.id == effect).is_empty() || board.cure(**who, effect)
+            };
+            bearers.iter().filter(remove).count()
+        });
+        if removed > 0 {
+            return Ok(());
+        }
+        self.effect_def("effect", effect)?;
+        self.refuse_about(bearers[0], |name| format!("{name} does not have {effect}."))
+    }
+
+    pub(super) fn loot(&mut self, body: CreatureId, to: CreatureId) -> Done {
+        let (body, looter) = (self.creature(body)?, self.living(self.creature(to)?)?);
+        if *self.of::<Life>(body) != Life::Dead {
+            return self.refuse_about(body, |name| format!("{name} is not dead, so it cannot be looted."));
+        }
+        if self.of::<crate::rules::Inventory>(body).items.is_empty() {
+            return self.confide("There is nothing to take.");
+        }
+        self.on_board(|board| board.loot(body, looter));
+        Ok(())
+    }
+}
+
+pub(super) fn require_d20(face: u32) -> Done {
+    if (1..=20).contains(&face) { Ok(()) } else { refuse(format!("A d20 has no face {face}.")) }
+}

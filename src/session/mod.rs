@@ -1,0 +1,201 @@
+//! A fight with undo and saves, and the one gate that every request passes.
+
+mod acting;
+mod board;
+mod combat;
+mod files;
+mod gate;
+mod health;
+mod names;
+mod play;
+mod query;
+mod reply;
+mod request;
+mod table;
+mod undo;
+
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+
+use bevy::prelude::*;
+pub use reply::{Preview, Refusal, Reply};
+pub use request::*;
+
+use crate::{
+    defs::Catalog,
+    dice::Roller,
+    history::{History, Ledger, Timeline},
+    library,
+    plugin::RulesPlugin,
+    rules::{Audience, Blank, Board, DefaultArena, Encounter, Entry, Roster, Shelves, read, with_board},
+    units::CreatureId,
+    view::Eyes,
+};
+
+/// Adds a game's own plugins to each world that a session or a simulation builds.
+pub(crate) type Setup = Arc<dyn Fn(&mut App) + Send + Sync>;
+
+/// One fight in a world of its own, driven by console commands. It needs no window, no `App` and no files.
+///
+/// ```
+/// let mut session = skirmish::Session::seeded(1);
+/// session.run("new Orc max_hp=15 resist.fire=resistant")?;
+/// session.run("damage Orc 9 --type fire")?;
+/// assert_eq!(session.run("get Orc.hp")?.to_string(), "11");
+/// # Ok::<(), skirmish::Refusal>(())
+/// ```
+pub struct Session {
+    world: World,
+    arena: Entity,
+    setup: Setup,
+    ledger: Ledger,
+    history: History,
+    audience: Audience,
+    revision: u64,
+    /// What `save`, `load` and `include` are relative to; unset, the working folder.
+    folder: Option<PathBuf>,
+    gesture: undo::Gesture,
+    timeline: Timeline,
+    /// The numbers changed since real-time play began, each with its undo step.
+    tunings: Vec<(u64, Request)>,
+    /// What the files last said of each creature's fields, so that a reload applies only what changed.
+    on_file: BTreeMap<(String, String), String>,
+    /// Entries that no longer fit the log, until someone takes them to a file.
+    old_log: Vec<Arc<Entry>>,
+    /// What the request under way answers with, besides the words for its entries.
+    answer: Reply,
+    /// The fight before the request under way, if that has committed on its way. A refusal goes back to it.
+    jump: Option<crate::history::Snapshot>,
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Session {
+    /// An empty board, with a seed from the system.
+    pub fn new() -> Self {
+        Self::seeded(rand::random())
+    }
+
+    /// An empty board. The same seed and commands give the same fight on every machine.
+    pub fn seeded(seed: u64) -> Self {
+        Self::with_plugins(seed, |_| {})
+    }
+
+    /// An empty board in a world to which `setup` adds a game's own steps, fields and components.
+    pub fn with_plugins(seed: u64, setup: impl Fn(&mut App) + Send + Sync + 'static) -> Self {
+        Self::with_setup(seed, Arc::new(setup))
+    }
+
+    pub(crate) fn with_setup(seed: u64, setup: Setup) -> Self {
+        let mut world = build_world(&setup);
+        let arena = world.resource::<DefaultArena>().0;
+        world.entity_mut(arena).insert(Roller::seeded(seed));
+        Self {
+            ledger: Ledger::new(&mut world, arena),
+            world,
+            arena,
+            setup,
+            history: default(),
+            audience: Audience::Gm,
+            revision: 0,
+            folder: None,
+            gesture: default(),
+            timeline: default(),
+            tunings: Vec::new(),
+            on_file: BTreeMap::new(),
+            old_log: Vec::new(),
+            answer: default(),
+            jump: None,
+        }
+    }
+
+    /// The world that holds the fight.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The entity of its [`Arena`](crate::Arena).
+    pub fn arena(&self) -> Entity {
+        self.arena
+    }
+
+    /// The entity of a creature. Undo can bring a creature back as another entity, so do not keep it.
+    pub fn entity(&self, id: CreatureId) -> Option<Entity> {
+        self.of_arena::<Roster>().entity(id)
+    }
+
+    pub(crate) fn title(&self) -> &str {
+        &self.of_arena::<Encounter>().title
+    }
+
+    pub(crate) fn audience(&self) -> Audience {
+        self.audience
+    }
+
+    /// Changes whenever the fight does.
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub(crate) fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub(crate) fn snapshot(&self) -> &crate::history::Snapshot {
+        self.ledger.snapshot()
+    }
+
+    pub(crate) fn eyes_of(&self, audience: Audience) -> Eyes<'_> {
+        Eyes { world: &self.world, arena: self.arena, audience }
+    }
+
+    pub(crate) fn eyes(&self) -> Eyes<'_> {
+        self.eyes_of(self.audience)
+    }
+
+    pub(crate) fn set_folder(&mut self, folder: PathBuf) {
+        self.folder = Some(folder);
+    }
+
+    /// Puts the user's own definitions between the encounter's and the built-in ones.
+    pub(crate) fn set_user_library(&mut self, catalog: Arc<Catalog>) {
+        self.world.insert_resource(Shelves(vec![catalog, library::builtin().clone()]));
+        self.revision += 1;
+    }
+
+    /// Starts the dice anew, as no undo step.
+    pub(crate) fn reseed(&mut self, seed: u64) {
+        self.on_board(|board| board.dice.reseed(seed));
+        self.ledger.commit(&mut self.world);
+    }
+
+    pub(crate) fn of_arena<T: Blank>(&self) -> &T {
+        read(&self.world, self.arena)
+    }
+
+    fn of<T: Blank>(&self, creature: Entity) -> &T {
+        read(&self.world, creature)
+    }
+
+    /// Asks the rules something, such as whether an action can be used. It must change nothing.
+    pub(crate) fn ask<T: Default>(&mut self, question: impl FnOnce(&Board) -> T) -> T {
+        self.on_board(|board| question(board))
+    }
+
+    fn on_board<T: Default>(&mut self, work: impl FnOnce(&mut Board) -> T) -> T {
+        with_board(&mut self.world, self.arena, work).unwrap_or_default()
+    }
+}
+
+/// A world with the rules, a game's plugins and an empty default arena.
+pub(crate) fn build_world(setup: &Setup) -> World {
+    let mut app = App::new();
+    app.add_plugins(RulesPlugin);
+    setup(&mut app);
+    app.finish();
+    app.cleanup();
+    std::mem::take(app.world_mut())
+}

@@ -1,0 +1,240 @@
+//! Names as people type them.
+
+use bevy::prelude::*;
+
+use super::{Recruits, Refusal, Session, reply::refuse};
+use crate::{
+    defs::CreatureDef,
+    fields::{clean, split_number},
+    library,
+    rules::{Audience, CreatureName, Identity, Initiative, Life, Lookup, Roster, Secrecy},
+    units::{CreatureId, Id, fold, nearest, unknown},
+};
+
+/// A refusal lists this many candidates.
+const LISTED: usize = 12;
+
+impl Session {
+    /// A creature's name, as far as the audience may know it.
+    pub(crate) fn name(&self, id: CreatureId) -> String {
+        self.entity(id).and_then(|who| self.eyes().name(&self.eyes().who(who))).unwrap_or("someone".into())
+    }
+
+    pub(crate) fn true_name(&self, id: CreatureId) -> String {
+        self.entity(id).map_or("someone".into(), |who| self.of::<CreatureName>(who).to_string())
+    }
+
+    pub(crate) fn is_secret(&self, who: Entity) -> bool {
+        self.audience == Audience::Players && *self.of::<Secrecy>(who) != Secrecy::Visible
+    }
+
+    /// The creature that `typed` names: exactly, by number, or by a prefix that only it has.
+    pub(crate) fn find(&self, typed: &str) -> Result<CreatureId, Refusal> {
+        let mut found = self.exact_matches(typed, LISTED + 1);
+        if found.is_empty() {
+            found = self.prefix_matches(typed, LISTED + 1);
+        }
+        match found[..] {
+            [only] => Ok(only),
+            [] => Err(self.unknown_name(typed, [])),
+            _ => Err(self.ambiguous(typed, &found)),
+        }
+    }
+
+    pub(crate) fn find_exact(&self, typed: &str) -> Option<CreatureId> {
+        match self.exact_matches(typed, 2)[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    fn exact_matches(&self, typed: &str, most: usize) -> Vec<CreatureId> {
+        let (typed, roster) = (clean(typed), self.of_arena::<Roster>());
+        let namesakes: Vec<_> = roster.namesakes(&fold(&typed)).take(most).map(|key| key.2).collect();
+        let is_unnumbered =
+            |id: &CreatureId| self.entity(*id).is_some_and(|who| self.of::<CreatureName>(who).number.is_none());
+        match namesakes.first() {
+            Some(first) if is_unnumbered(first) => vec![*first],
+            Some(_) => namesakes,
+            None => split_number(&typed)
+                .into_iter()
+                .flat_map(|(base, number)| roster.numbered(&fold(base), number, number))
+                .map(|key| key.2)
+                .collect(),
+        }
+    }
+
+    fn prefix_matches(&self, typed: &str, most: usize) -> Vec<CreatureId> {
+        let (typed, roster) = (clean(typed), self.of_arena::<Roster>());
+        let prefix = fold(typed.trim_end_matches('#'));
+        let found: Vec<_> =
+            roster.starting_with(&prefix).filter(|_| !prefix.is_empty()).take(most).map(|key| key.2).collect();
+        match split_number(&typed).filter(|_| found.is_empty()) {
+            Some((base, number)) => {
+                let is_numbered =
+                    |id: CreatureId| self.entity(id).is_some_and(|who| self.of::<CreatureName>(who).number.is_some());
+                roster
+                    .starting_with(&fold(base))
+                    .filter(|key| key.1 == number && is_numbered(key.2))
+                    .take(most)
+                    .map(|key| key.2)
+                    .collect()
+            }
+            None => found,
+        }
+    }
+
+    fn known_name(&self, id: CreatureId) -> Option<String> {
+        self.entity(id).filter(|who| !self.is_secret(*who)).map(|_| self.true_name(id))
+    }
+
+    fn ambiguous(&self, typed: &str, found: &[CreatureId]) -> Refusal {
+        let names: Vec<_> = found.iter().take(LISTED).filter_map(|id| self.known_name(*id)).collect();
+        if self.audience == Audience::Players {
+            return Refusal::new(format!(
+                "That name is ambiguous. Say more of it.{}",
+                names.iter().map(|name| format!(" {name}?")).collect::<String>()
+            ));
+        }
+        Refusal::new(format!(
+            "'{typed}' is ambiguous: it could be {}{}.",
+            names.join(", "),
+            if found.len() > LISTED { " or others" } else { "" }
+        ))
+    }
+
+    fn unknown_name(&self, typed: &str, also: impl IntoIterator<Item = String>) -> Refusal {
+        /// Past this many, the search for a likely slip would be felt.
+        const SEARCHED: usize = 2000;
+        let on_board =
+            self.of_arena::<Roster>().members().iter().filter_map(|(id, _)| self.known_name(*id)).take(SEARCHED);
+        let known = on_board.chain(also);
+        match self.audience {
+            Audience::Gm => unknown("name", typed, known).into(),
+            // What was typed may be most of a secret.
+            Audience::Players => Refusal::new(format!(
+                "Unknown name.{}",
+                nearest(typed, known).map(|near| format!(" Did you mean '{near}'?")).unwrap_or_default()
+            )),
+        }
+    }
+
+    /// Everyone in a group.
+    pub(crate) fn find_group(&self, typed: &str) -> Result<Vec<CreatureId>, Refusal> {
+        let group: Id = typed.trim_start_matches('@').parse()?;
+        let everyone = self.of_arena::<Roster>().members();
+        let members: Vec<_> = everyone
+            .iter()
+            .filter(|(_, who)| self.of::<Identity>(*who).group == Some(group))
+            .map(|(id, _)| *id)
+            .collect();
+        if members.is_empty() {
+            let known: std::collections::BTreeSet<_> = everyone
+                .iter()
+                .filter(|(_, who)| !self.is_secret(*who))
+                .filter_map(|(_, who)| self.of::<Identity>(*who).group)
+                .collect();
+            return Err(unknown("group", typed, known).into());
+        }
+        Ok(members)
+    }
+
+    /// Every stat block that this fight can draw on, those that win first.
+    pub(crate) fn stat_blocks(&self) -> impl Iterator<Item = &std::sync::Arc<CreatureDef>> {
+        let shelved = Lookup::of(&self.world, self.arena).layers().flat_map(|layer| layer.bestiary.values());
+        // The built-in bestiary is read only when it is reached.
+        shelved.chain(std::iter::once_with(library::bestiary).flat_map(|bestiary| bestiary.values()))
+    }
+
+    pub(crate) fn stat_block(&self, id: Id) -> Option<&std::sync::Arc<CreatureDef>> {
+        Lookup::of(&self.world, self.arena).get(|all| &all.bestiary, id).or_else(|| library::bestiary().get(&id))
+    }
+
+    /// Whom `add` means: a living creature that is on the board and not in combat, else one from the library.
+    pub(crate) fn find_recruit(&self, typed: &str, count: Option<u32>) -> Result<Recruits, Refusal> {
+        let wanted = count.unwrap_or(1);
+        let is_free = |id: &CreatureId| {
+            self.entity(*id)
+                .is_some_and(|who| *self.of::<Life>(who) != Life::Dead && !self.of::<Initiative>(who).in_combat())
+        };
+        let from_library = |def: &std::sync::Arc<CreatureDef>| Ok(Recruits::Library { id: def.id, count: wanted });
+        let (folded, roster) = (fold(&clean(typed)), self.of_arena::<Roster>());
+        let mut exact: Vec<_> = roster.namesakes(&folded).map(|key| key.2).collect();
+        if exact.is_empty() {
+            exact = self.exact_matches(typed, 1);
+        }
+        let free: Vec<_> = exact.iter().copied().filter(is_free).take(wanted as usize).collect();
+        if free.len() == wanted as usize && wanted > 0 {
+            return Ok(Recruits::Creatures(free));
+        }
+        let is_player = |id: &&CreatureId| self.entity(**id).is_some_and(|who| self.of::<Identity>(who).is_player());
+        let block = typed
+            .parse()
+            .ok()
+            .and_then(|id| self.stat_block(id))
+            .or_else(|| self.stat_blocks().find(|def| fold(&def.name) == folded));
+        match (exact.iter().find(is_player), block, exact.first()) {
+            (None, Some(def), _) => return from_library(def),
+            (Some(_), ..) | (None, None, Some(_)) if !free.is_empty() => {
+                return refuse(format!("Only {} of that name can join, and the library has no more.", free.len()));
+            }
+            // Adding them says what is wrong.
+            (Some(id), ..) | (None, None, Some(id)) => return Ok(Recruits::Creatures(vec![*id])),
+            (None, None, None) => {}
+        }
+        let near = self.prefix_matches(typed, usize::MAX);
+        let free: Vec<_> = near.iter().copied().filter(is_free).collect();
+        let mut blocks: Vec<_> = self
+            .stat_blocks()
+            .filter(|def| def.id.as_str().starts_with(&folded) || fold(&def.name).starts_with(&folded))
+            .collect();
+        blocks.sort_by_key(|def| def.id);
+        blocks.dedup_by_key(|def| def.id);
+        match (&free[..], &near[..], &blocks[..]) {
+            ([only], ..) if wanted == 1 => Ok(Recruits::Creatures(vec![*only])),
+            ([_, _, ..], ..) => Err(self.ambiguous(typed, &free)),
+            (_, [only], _) if blocks.len() != 1 || is_player(&only) => Ok(Recruits::Creatures(vec![*only])),
+            (.., [only]) => from_library(only),
+            (.., []) => Err(self.unknown_name(
+                typed,
+                self.stat_blocks().filter(|_| self.audience == Audience::Gm).map(|def| def.id.to_string()),
+            )),
+            _ if self.audience == Audience::Players => Err(self.ambiguous(typed, &[])),
+            _ => refuse(format!(
+                "'{typed}' is ambiguous: it could be {}.",
+                blocks.iter().take(LISTED).map(|def| def.id.as_str()).collect::<Vec<_>>().join(", ")
+            )),
+        }
+    }
+
+    /// The entity behind an id that a request holds.
+    pub(super) fn creature(&self, id: CreatureId) -> Result<Entity, Refusal> {
+        self.entity(id).ok_or_else(|| Refusal::new("That creature is no longer on the board."))
+    }
+
+    /// The same for a list. Someone named twice counts once.
+    pub(super) fn creatures(&self, ids: &[CreatureId]) -> Result<Vec<Entity>, Refusal> {
+        if ids.is_empty() {
+            return refuse("Name at least one creature.");
+        }
+        let mut seen = std::collections::BTreeSet::new();
+        ids.iter().filter(|id| seen.insert(**id)).map(|id| self.creature(*id)).collect()
+    }
+
+    /// A refusal that says something of a creature. The players get none of it if the creature is a secret.
+    pub(super) fn refuse_about<T>(
+        &self,
+        who: Entity,
+        text: impl FnOnce(&CreatureName) -> String,
+    ) -> Result<T, Refusal> {
+        if self.is_secret(who) { refuse("That cannot be done.") } else { refuse(text(self.of(who))) }
+    }
+
+    pub(super) fn living(&self, who: Entity) -> Result<Entity, Refusal> {
+        if *self.of::<Life>(who) == Life::Dead {
+            self.refuse_about(who, |name| format!("{name} is dead."))
+        } else {
+            Ok(who)
+        }
+    }
+}

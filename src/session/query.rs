@@ -1,0 +1,202 @@
+//! Fields, dice and the log.
+
+use bevy::prelude::*;
+
+use super::{
+    Path, Refusal, Session,
+    reply::{Done, refuse},
+};
+use crate::{
+    dice::{Dice, MAX_SIDES},
+    fields::{self, Form, Found, split_list},
+    rules::{Agenda, Audience, Event, Health, Initiative, Life, Roster, Secrecy, TurnOrder},
+    view::{Line, LogItem, log_items, log_lines},
+};
+
+impl Session {
+    /// The field that a path names, and whose it is.
+    pub(crate) fn resolve(&self, path: &Path) -> Result<(Found, Vec<Entity>), Refusal> {
+        Ok(match path {
+            Path::Creatures(ids, field) => (fields::find(&self.world, self.arena, field, false)?, self.creatures(ids)?),
+            Path::Arena(path) => (fields::find(&self.world, self.arena, path, true)?, vec![self.arena]),
+        })
+    }
+
+    /// The whole path, as `set` takes it.
+    pub(super) fn spell_path(&self, found: &Found, subject: Entity) -> String {
+        if subject == self.arena {
+            return found.path();
+        }
+        let name = self.of::<crate::rules::CreatureName>(subject).to_string();
+        if name.contains([',', '.', '=']) {
+            format!("\"{name}\".{}", found.path())
+        } else {
+            format!("{name}.{}", found.path())
+        }
+    }
+
+    pub(super) fn set(&mut self, path: &Path, value: &str) -> Done {
+        let (found, subjects) = self.resolve(path)?;
+        for &subject in &subjects {
+            self.world.resource_mut::<Agenda>().touch(subject);
+            let (before, log_from) = (found.get(&self.world, self.arena, subject), self.journal().end());
+            let spelt = self.spell_path(&found, subject);
+            if let Err(error) = found.set(&mut self.world, self.arena, subject, value) {
+                return if subject == self.arena {
+                    Err(error.into())
+                } else {
+                    self.refuse_about(subject, |name| format!("{name}.{error}"))
+                };
+            }
+            if self.journal().end() == log_from {
+                self.confide(format!("{spelt}: {before} → {}", found.get(&self.world, self.arena, subject)))?;
+            }
+        }
+        let field = found.field();
+        let moves_ties = matches!(field.area, "Statistics" | "Rules" | "Class") || field.pattern == "kind";
+        let mut affected = subjects;
+        if field.is_of_arena() {
+            self.world.resource_mut::<Agenda>().touch_anyone();
+            affected = self.of_arena::<Roster>().entities().collect();
+        }
+        let reseat = moves_ties && affected.iter().any(|who| self.of::<Initiative>(*who).in_combat());
+        if reseat {
+            self.world.resource_mut::<Agenda>().touch_anyone();
+        }
+        fields::review(&mut self.world, self.arena, &affected, reseat);
+        Ok(())
+    }
+
+    pub(super) fn get(&mut self, path: &Path) -> Done {
+        let (found, subjects) = self.resolve(path)?;
+        let values: Vec<_> =
+            subjects.into_iter().filter_map(|subject| self.seen_value(&found, subject)).map(Line::from).collect();
+        self.say_all(values)
+    }
+
+    /// A value as far as the audience may know it.
+    fn seen_value(&self, found: &Found, subject: Entity) -> Option<String> {
+        let (eyes, field) = (self.eyes(), found.field());
+        let value = || found.get(&self.world, self.arena, subject);
+        if eyes.is_gm() {
+            return Some(value());
+        }
+        if subject == self.arena {
+            let name = |id| self.entity(id).and_then(|who| eyes.name(&eyes.who(who)));
+            let takes_turns =
+                |id| self.entity(id).is_some_and(|who| self.is_secret(who) || *self.of::<Life>(who) != Life::Dead);
+            let order = || {
+                self.of_arena::<TurnOrder>()
+                    .seats
+                    .iter()
+                    .filter(|seat| takes_turns(seat.id))
+                    .filter_map(|seat| name(seat.id))
+                    .collect::<Vec<_>>()
+                    .join(",")
+            };
+            return Some(match field.pattern {
+                "encounter.turn" => eyes.marker().1.and_then(name).unwrap_or("none".into()),
+                "encounter.round" => eyes.marker().0.to_string(),
+                "encounter.order" => Some(order()).filter(|order| !order.is_empty()).unwrap_or("none".into()),
+                _ => value(),
+            });
+        }
+        let who = eyes.who(subject);
+        let is_known = match (eyes.secrecy(&who), field.pattern) {
+            (Secrecy::Unseen, _) => return None,
+            (Secrecy::Hidden, pattern) => matches!(pattern, "initiative" | "surprised" | "in_combat"),
+            (_, "notes" | "reflect.to") => false,
+            (_, "hp" | "max_hp" | "temp_hp") => eyes.knows_hp(&who),
+            _ => field.is_public || who.player,
+        };
+        let word = || {
+            self.world
+                .get::<Health>(subject)
+                .filter(|_| field.pattern == "hp")
+                .and_then(|health| eyes.word_for(&who, *health))
+        };
+        Some(if is_known { value() } else { word().unwrap_or("???").to_owned() })
+    }
+
+    pub(super) fn expect(&mut self, path: &Path, expected: &str) -> Done {
+        let (found, subjects) = self.resolve(path)?;
+        let form = found.field().form;
+        for subject in subjects {
+            let actual = found.get(&self.world, self.arena, subject);
+            let same_creatures = || {
+                let creatures =
+                    |list: &str| split_list(list).iter().map(|name| self.find(name).ok()).collect::<Option<Vec<_>>>();
+                form == Form::Names && creatures(expected).is_some_and(|expected| Some(expected) == creatures(&actual))
+            };
+            if !form.same(&actual, expected.trim()) && !same_creatures() {
+                return match self.audience {
+                    Audience::Gm => {
+                        refuse(format!("{}: expected {expected}, actual {actual}", self.spell_path(&found, subject)))
+                    }
+                    Audience::Players => refuse(format!(
+                        "{}: not as expected, actual {}",
+                        found.path(),
+                        self.seen_value(&found, subject).unwrap_or("unknown".into())
+                    )),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn roll(&mut self, dice: &Dice) -> Done {
+        self.on_board(|board| {
+            let throw = board.dice.throw(dice, false);
+            board.record(|_| Event::Rolled(throw));
+        });
+        Ok(())
+    }
+
+    pub(super) fn queue_dice(&mut self, faces: &[u32]) -> Done {
+        const MAX_QUEUED: usize = 100_000;
+        if let Some(face) = faces.iter().find(|face| !(1..=MAX_SIDES).contains(*face)) {
+            return refuse(format!("No die has the face {face}: faces run from 1 to the limit of 1,000,000."));
+        }
+        let queued = self.on_board(|board| {
+            board.dice.faces.extend(faces);
+            board.dice.faces.len()
+        });
+        if queued > MAX_QUEUED {
+            return refuse("That is past the limit of 100,000 queued dice.");
+        }
+        self.confide(format!("Queued {}.", if queued == 1 { "1 die".into() } else { format!("{queued} dice") }))
+    }
+
+    pub(super) fn clear_dice(&mut self) -> Done {
+        self.on_board(|board| board.dice.faces.clear());
+        self.confide("No dice are queued.")
+    }
+
+    pub(super) fn seed(&mut self, seed: u64) -> Done {
+        self.on_board(|board| board.dice.reseed(seed));
+        self.confide(format!("Seed: {seed}"))
+    }
+
+    /// The items of the log from entry `from` on.
+    pub(crate) fn log(&self, audience: Audience, from: u64) -> Vec<LogItem> {
+        let from = from.max(self.journal().first);
+        log_items(self.eyes_of(audience), from, self.journal().since(from).map(|entry| &**entry))
+    }
+
+    pub(super) fn print_log(&mut self, count: Option<usize>) -> Done {
+        let items = count
+            .map(|count| self.log(self.audience, 0).into_iter().rev().take(count).map(|item| item.number).next_back());
+        let from = items.map_or(self.journal().first, |first| first.unwrap_or(self.journal().end()));
+        let lines = log_lines(self.eyes(), from, self.journal().since(from).map(|entry| &**entry));
+        self.say("[Combat Log]")?;
+        self.say_all(lines)
+    }
+
+    /// The entries that no longer fit the log, as the game master's text.
+    pub(crate) fn take_old_log(&mut self) -> Option<String> {
+        let old = Some(std::mem::take(&mut self.old_log)).filter(|old| !old.is_empty())?;
+        let first = self.journal().first.saturating_sub(old.len() as u64);
+        let lines = log_lines(self.eyes_of(Audience::Gm), first, old.iter().map(|entry| &**entry));
+        Some(lines.iter().map(|line| format!("{line}\n")).collect())
+    }
+}

@@ -1,0 +1,69 @@
+use std::fmt;
+
+use crate::{
+    library::FileError,
+    units::{Amount, CreatureId, ParseError},
+    view::Line,
+};
+
+/// What an accepted command answers. It displays as the console prints it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    pub(crate) lines: Vec<Line>,
+    /// The fight changed, so it wants saving.
+    pub(crate) changed: bool,
+    pub(crate) created: Vec<CreatureId>,
+}
+
+impl Reply {
+    pub(crate) fn of<L: Into<Line>>(lines: impl IntoIterator<Item = L>) -> Self {
+        Self { lines: lines.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+}
+
+impl fmt::Display for Reply {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.lines
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, line)| write!(formatter, "{}{line}", if index > 0 { "\n" } else { "" }))
+    }
+}
+
+/// Why a command was refused. It has changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(String);
+
+impl Refusal {
+    pub(crate) fn new(text: impl fmt::Display) -> Self {
+        Self(text.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}"))
+    }
+}
+
+impl From<ParseError> for Refusal {
+    fn from(error: ParseError) -> Self {
+        Self::new(error)
+    }
+}
+
+impl From<FileError> for Refusal {
+    fn from(error: FileError) -> Self {
+        Self::new(error)
+    }
+}
+
+/// What one hit would do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Preview {
+    pub who: CreatureId,
+    pub hp_before: Amount,
+    pub hp_after: Amount,
+    pub line: Line,
+}
+
+pub(super) type Done = Result<(), Refusal>;
+
+pub(super) fn refuse<T>(text: impl fmt::Display) -> Result<T, Refusal> {
+    Err(Refusal::new(text))
+}

@@ -1,0 +1,134 @@
+//! The 5e requests: saves, dying, conditions, concentration and rests.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    Condition, Session,
+    acting::require_d20,
+    reply::{Done, refuse},
+};
+use crate::{
+    defs::{Ability, EffectDef, Rest},
+    fields::clean,
+    rules::{Deadline, Edge, Life, SaveCall, SaveTerms, Stake, Status, Terms},
+    units::{CreatureId, Id, Ticks},
+};
+
+impl Session {
+    pub(super) fn saving_throw(
+        &mut self,
+        ids: &[CreatureId],
+        (ability, dc): (Ability, i32),
+        (adv, dis): (bool, bool),
+        face: Option<u32>,
+    ) -> Done {
+        let targets = self.creatures(ids)?.into_iter().map(|who| self.living(who)).collect::<Result<Vec<_>, _>>()?;
+        face.map(require_d20).transpose()?;
+        let call = SaveCall { edge: Edge::called(adv, dis), ..SaveCall::new(ability, dc, "", Stake::Nothing) };
+        self.on_board(|board| {
+            targets
+                .into_iter()
+                .for_each(|who| board.call_for_save(who, call.clone(), face.map_or(SaveTerms::Roll, SaveTerms::Face)))
+        });
+        Ok(())
+    }
+
+    fn dying(&self, id: CreatureId) -> Result<Entity, super::Refusal> {
+        let who = self.creature(id)?;
+        match *self.of::<Life>(who) {
+            Life::Unconscious => Ok(who),
+            life => self.refuse_about(who, |name| format!("{name} is {life}, not dying.")),
+        }
+    }
+
+    pub(super) fn death_save(&mut self, id: CreatureId, face: Option<u32>) -> Done {
+        let who = self.dying(id)?;
+        face.map(require_d20).transpose()?;
+        self.on_board(|board| board.death_save(who, face));
+        Ok(())
+    }
+
+    pub(super) fn stabilize(&mut self, id: CreatureId) -> Done {
+        let who = self.dying(id)?;
+        self.on_board(|board| board.set_life(who, Life::Stable));
+        Ok(())
+    }
+
+    pub(super) fn condition(&mut self, condition: &Condition) -> Done {
+        let (name, id) = (clean(&condition.name), condition.name.parse::<Id>()?);
+        let def = if condition.tag {
+            Arc::new(EffectDef { id, name: name.clone(), flags: vec![id], ..default() })
+        } else {
+            self.effect_def("condition", id)?
+        };
+        let bearers = self.bearers(&condition.targets, id)?;
+        if self.ask(|board| bearers.iter().all(|who| board.is_immune(*who, &def))) {
+            return self.refuse_about(bearers[0], |bearer| format!("{bearer} is immune to {id}."));
+        }
+        if condition.rounds == Some(0) {
+            return refuse("A condition lasts 1 round or more.");
+        }
+        condition.until.map(|(_, mover)| self.creature(mover)).transpose()?;
+        let caster = condition.concentration.map(|caster| self.living(self.creature(caster)?)).transpose()?;
+        let terms = Terms {
+            lasts: condition.rounds.map(|rounds| Ticks(Ticks::ROUND.0 * u64::from(rounds))),
+            until: condition.until.map(|(edge, who)| Deadline { edge, who, begun: false }),
+            save_ends: condition.save_ends,
+            concentration: condition.concentration,
+            ..default()
+        };
+        self.on_board(|board| {
+            if let Some(caster) = caster.filter(|caster| board.status(*caster).concentration.is_none()) {
+                board.concentrate(caster, name);
+            }
+            bearers.into_iter().for_each(|who| board.apply_effect(who, &def, terms));
+        });
+        Ok(())
+    }
+
+    pub(super) fn concentrate(&mut self, id: CreatureId, label: Option<&str>) -> Done {
+        let who = self.creature(id)?;
+        match label.map(clean) {
+            None if self.of::<Status>(who).concentration.is_none() => {
+                return self.refuse_about(who, |name| format!("{name} is not concentrating."));
+            }
+            None => self.on_board(|board| board.drop_concentration(who)),
+            Some(_) if !self.ask(|board| board.can_act(who)) => {
+                return self.refuse_about(who, |name| format!("{name} is incapacitated, and cannot concentrate."));
+            }
+            Some(label) => {
+                label.parse::<Id>()?;
+                self.on_board(|board| board.concentrate(who, label));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn legendary_resistance(&mut self, id: CreatureId) -> Done {
+        let who = self.living(self.creature(id)?)?;
+        if self.on_board(|board| board.resist_legendarily(who)) {
+            Ok(())
+        } else {
+            self.refuse_about(who, |name| format!("{name} has no legendary resistance left."))
+        }
+    }
+
+    pub(super) fn answer_save(&mut self, id: CreatureId, face: u32) -> Done {
+        let who = self.creature(id)?;
+        require_d20(face)?;
+        if self.on_board(|board| board.answer(who, SaveTerms::Face(face))) {
+            return Ok(());
+        }
+        if self.ask(|board| board.order.turn == Some(id) && board.owes_death_save(who)) {
+            return self.death_save(id, Some(face));
+        }
+        self.refuse_about(who, |name| format!("{name} has not been asked for a save."))
+    }
+
+    pub(super) fn rest(&mut self, rest: Rest) -> Done {
+        self.on_board(|board| board.rest(rest));
+        Ok(())
+    }
+}

@@ -1,0 +1,364 @@
+//! Making, taking back and amending undo steps.
+
+use bevy::prelude::*;
+
+use super::{
+    Refusal, Request, Session,
+    reply::{Done, refuse},
+};
+use crate::{
+    dice::Roller,
+    history::{Change, LogTail, Snapshot, Step},
+    registry::{saved_form, to_text},
+    rules::{Amended, Amendment, Audience, Event, HitRef, Reserves},
+    units::{CreatureId, Ticks},
+    view::{Line, Tone, log_items, words},
+};
+
+/// While a gesture is held, all requests make one step: a drag, or a stretch of real-time play.
+#[derive(Default)]
+pub(super) struct Gesture {
+    held: bool,
+    open: Option<OpenStep>,
+}
+
+struct OpenStep {
+    base: Snapshot,
+    label: String,
+    log_from: u64,
+    requests: Vec<Request>,
+}
+
+impl Gesture {
+    pub(super) fn wants_base(&self) -> bool {
+        self.held && self.open.is_none()
+    }
+}
+
+impl Session {
+    pub(crate) fn begin_gesture(&mut self) {
+        self.gesture.held = true;
+    }
+
+    pub(crate) fn end_gesture(&mut self) {
+        self.close_open_step();
+        self.gesture.held = false;
+    }
+
+    pub(crate) fn undo_label(&self) -> Option<&str> {
+        self.gesture.open.as_ref().map(|open| open.label.as_str()).or(self
+            .history
+            .done()
+            .back()
+            .map(|step| step.label.as_str()))
+    }
+
+    pub(crate) fn redo_label(&self) -> Option<&str> {
+        self.history.undone().last().filter(|_| self.gesture.open.is_none()).map(|step| step.label.as_str())
+    }
+
+    /// The serial of the step under way.
+    pub(super) fn serial(&self) -> u64 {
+        self.history.next_serial
+    }
+
+    /// Commits what a request did. One that changed nothing is no step, and leaves no entry.
+    pub(super) fn finish_step(&mut self, request: Request, log_from: u64, base: Option<Snapshot>) -> Done {
+        let mut changes = self.ledger.commit(&mut self.world);
+        if let Some(jump) = self.jump.take() {
+            changes = Change::all_between(&jump, self.ledger.snapshot());
+        }
+        if changes.is_empty() {
+            self.journal_mut().truncate(log_from);
+            return Ok(());
+        }
+        self.revision += 1;
+        self.note_for_timeline(&request);
+        if let Some(base) = base {
+            self.gesture.open =
+                Some(OpenStep { base, label: self.label(&request, log_from), log_from, requests: Vec::new() });
+        }
+        match &mut self.gesture.open {
+            Some(open) => match (open.requests.last_mut(), request) {
+                (Some(Request::Play(so_far)), Request::Play(more)) if *so_far + more <= Ticks::HOUR => {
+                    *so_far = *so_far + more
+                }
+                (_, request) => open.requests.push(request),
+            },
+            None => {
+                let step = Step { changes, ..self.step(self.label(&request, log_from), &[request], log_from) };
+                self.history.push(step);
+            }
+        }
+        Ok(())
+    }
+
+    /// A step that only added to the log, without its changes.
+    pub(super) fn step(&self, label: String, requests: &[Request], log_from: u64) -> Step {
+        Step {
+            serial: self.serial(),
+            label,
+            requests: requests.iter().filter_map(to_text).collect(),
+            log_from,
+            log_before: LogTail { entries: Vec::new(), end: log_from },
+            log_after: LogTail::of(self.journal(), log_from),
+            ..default()
+        }
+    }
+
+    /// The step that the gesture under way would make if it ended now.
+    pub(super) fn open_step(&self) -> Option<Step> {
+        let open = self.gesture.open.as_ref()?;
+        let played = open.requests.iter().any(|request| matches!(request, Request::Play(_)));
+        let label = if played { "Real-time play".into() } else { open.label.clone() };
+        Some(Step {
+            changes: Change::all_between(&open.base, self.ledger.snapshot()),
+            ..self.step(label, &open.requests, open.log_from)
+        })
+    }
+
+    pub(super) fn close_open_step(&mut self) {
+        if let Some(step) = self.open_step() {
+            self.history.push(step);
+        }
+        self.gesture.open = None;
+    }
+
+    /// A step is known by the first thing that it did, as the game master saw it.
+    fn label(&self, request: &Request, log_from: u64) -> String {
+        let entries = self.journal().since(log_from).map(|entry| &**entry).take(1);
+        let first_item =
+            || log_items(self.eyes_of(Audience::Gm), log_from, entries).pop().map(|item| item.headline.to_string());
+        let label = match request {
+            Request::Wait(time) => format!("Wait {time}"),
+            Request::Auto(time) => format!("Autopilot for {time}"),
+            Request::Play(_) | Request::Steer(..) => "Real-time play".into(),
+            Request::AutoTurn | Request::AutoSide(_) => "The autopilot's turn".into(),
+            Request::RollInitiative => "Roll initiative".into(),
+            _ => first_item().or_else(|| self.answer.lines.first().map(Line::to_string)).unwrap_or("A change".into()),
+        };
+        label.trim_end_matches('.').chars().take(120).collect()
+    }
+
+    pub(super) fn undo(&mut self, count: usize) -> Done {
+        self.close_open_step();
+        self.travel(count, false)
+    }
+
+    pub(super) fn redo(&mut self, count: usize) -> Done {
+        self.close_open_step();
+        self.travel(count, true)
+    }
+
+    fn travel(&mut self, count: usize, forwards: bool) -> Done {
+        let (verb, past, held) = if forwards {
+            ("redo", "Redone", self.history.undone().len())
+        } else {
+            ("undo", "Undone", self.history.done().len())
+        };
+        match (count, held) {
+            (0, _) => return refuse(format!("Say how many steps to {verb}: 1 or more.")),
+            (_, 0) => return refuse(format!("There is nothing to {verb}.")),
+            _ if count > held && self.audience == Audience::Gm => {
+                return refuse(format!("There is only {} to {verb}.", words::count(held as u64, "step")));
+            }
+            _ if count > held => return refuse(format!("There is not that much to {verb}.")),
+            _ => {}
+        }
+        for _ in 0..count {
+            let Some(step) = (if forwards { self.history.redo() } else { self.history.undo() }) else { break };
+            Self::cross(&mut self.world, self.arena, &mut self.ledger, step, forwards);
+            let (serial, label) = (step.serial, step.label.clone());
+            self.timeline.forget_from(serial);
+            self.tunings.retain(|(step, _)| *step < serial);
+            self.confide(format!("{past}: {label}"))?;
+        }
+        self.revision += 1;
+        if self.audience == Audience::Gm { Ok(()) } else { self.say(format!("{past}.")) }
+    }
+
+    fn cross(world: &mut World, arena: Entity, ledger: &mut crate::history::Ledger, step: &Step, forwards: bool) {
+        ledger.apply(world, &step.changes, forwards);
+        if let Some(mut journal) = world.get_mut::<crate::rules::Journal>(arena) {
+            if forwards { &step.log_after } else { &step.log_before }.restore(&mut journal, step.log_from);
+        }
+    }
+
+    pub(super) fn print_history(&mut self) -> Done {
+        const SHOWN: usize = 50;
+        if self.audience != Audience::Gm {
+            return self.say("The history is for the game master's eyes.");
+        }
+        let done = self.history.done();
+        let numbered = (1..)
+            .zip(done)
+            .skip(done.len().saturating_sub(SHOWN))
+            .map(|(number, step)| Line::from(format!("{number}. {}", step.label)));
+        let undone = self
+            .history
+            .undone()
+            .iter()
+            .rev()
+            .take(SHOWN)
+            .map(|step| Line::toned(Tone::Dim, format!("(undone) {}", step.label)));
+        let lines: Vec<_> = numbered.chain(undone).collect();
+        if lines.is_empty() { self.say("Nothing has been done yet.") } else { self.say_all(lines) }
+    }
+
+    pub(super) fn amend_hit(&mut self, HitRef(number): HitRef, amendment: Amendment) -> Done {
+        self.close_open_step();
+        let found = self.journal().get(number).and_then(|entry| match &entry.event {
+            Event::Hit(hit) => words::HitWords::new(self.eyes_of(Audience::Gm), hit)
+                .filter(|words| words.is_amendable())
+                .map(|_| (entry.step, hit.target.id)),
+            _ => None,
+        });
+        let Some((step, who)) = found.filter(|_| amendment != Amendment::Resist) else {
+            return refuse(format!("The log holds no hit #{number} that could be halved or negated."));
+        };
+        let nth = self.journal().count_before(number, step, who, false);
+        let verb = if amendment == Amendment::Halve { "Halved" } else { "Negated" };
+        self.amend(Amended { step, who, nth, amendment }, verb, Request::Amend(HitRef(number), amendment))
+    }
+
+    /// The entry of a save that this creature failed in the last step, if it can still resist that.
+    pub(super) fn failed_save_of(&self, who: CreatureId) -> Option<u64> {
+        let last = self.history.done().back().filter(|step| step.amended.is_none() && self.gesture.open.is_none())?;
+        self.entity(who).filter(|who| self.of::<Reserves>(*who).legendary_resistances.left > 0)?;
+        let (entries, first) = (self.journal().since(last.log_from), last.log_from.max(self.journal().first));
+        let is_failure = |event: &Event| matches!(event, Event::Save(save) if save.who.id == who && !save.passed);
+        let (number, _) =
+            (first..).zip(entries).filter(|(_, entry)| entry.step == last.serial && is_failure(&entry.event)).last()?;
+        let has_resisted = matches!(
+            self.journal().get(number + 1).map(|next| &next.event),
+            Some(Event::About(_, crate::rules::Fact::LegendaryResistance { .. }))
+        );
+        (!has_resisted).then_some(number)
+    }
+
+    pub(super) fn amend_save(&mut self, who: CreatureId) -> Done {
+        let Some((number, step)) = self.failed_save_of(who).zip(self.history.done().back().map(|step| step.serial))
+        else {
+            return Ok(());
+        };
+        let nth = self.journal().count_before(number, step, who, true);
+        self.amend(
+            Amended { step, who, nth, amendment: Amendment::Resist },
+            "Resisted",
+            Request::LegendaryResistance(who),
+        )
+    }
+
+    /// Goes back to before a step and plays everything since again, each step on the dice that it had.
+    fn amend(&mut self, amended: Amended, verb: &str, request: Request) -> Done {
+        let (first, amendments) = self.reach_of(amended)?;
+        let replayed = || self.history.done().range(first..);
+        let log_from = replayed().map(|step| step.log_from).min().unwrap_or_default();
+        let (before, log_before, dice) =
+            (self.ledger.snapshot().clone(), LogTail::of(self.journal(), log_from), self.of_arena::<Roller>().clone());
+        let mut script = Vec::new();
+        for step in self.history.done().range(first..).rev() {
+            Self::cross(&mut self.world, self.arena, &mut self.ledger, step, false);
+            let dice = crate::rules::read::<Roller>(&self.world, self.arena).clone();
+            script.extend(step.amended.is_none().then(|| (step.serial, step.label.clone(), dice, requests_of(step))));
+        }
+        self.journal_mut().amendments = amendments;
+        let dropped: Vec<_> = script
+            .into_iter()
+            .rev()
+            .filter_map(|(serial, label, dice, requests)| (!self.replay(serial, dice, &requests)).then_some(label))
+            .collect();
+        self.journal_mut().amendments.clear();
+        self.world.entity_mut(self.arena).insert(dice);
+        self.ledger.commit(&mut self.world);
+
+        let retold = self.journal().since(log_from).filter(|entry| entry.step == amended.step).map(|entry| &**entry);
+        self.answer.lines = words::reply(self.eyes(), retold);
+        dropped
+            .iter()
+            .try_for_each(|label| self.confide(Line::toned(Tone::Dim, format!("No longer happens: {label}"))))?;
+        let label = format!("{verb} for {}", self.true_name(amended.who));
+        let step = Step {
+            amended: Some(amended),
+            changes: Change::all_between(&before, self.ledger.snapshot()),
+            log_before,
+            ..self.step(label, &[request], log_from)
+        };
+        self.history.push(step);
+        self.timeline.forget_from(amended.step);
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// The first step that must be played again, and all amendments in force from there on.
+    fn reach_of(&self, amended: Amended) -> Result<(usize, Vec<Amended>), Refusal> {
+        let (mut amendments, mut earliest) = (vec![amended], amended.step);
+        for (index, step) in self.history.done().iter().enumerate().rev() {
+            if requests_of(step).iter().any(Request::reads_outside) {
+                return refuse(
+                    "A file was loaded or the fight was rewound since then, so it cannot be played again. Correct the HP instead.",
+                );
+            }
+            amendments.extend(step.amended);
+            earliest = earliest.min(step.amended.map_or(u64::MAX, |earlier| earlier.step));
+            if step.serial == earliest {
+                return Ok((index, amendments));
+            }
+        }
+        refuse("That is further back than undo reaches. Correct the HP instead.")
+    }
+
+    /// Returns whether all of the step's requests were accepted again.
+    fn replay(&mut self, serial: u64, dice: Roller, requests: &[Request]) -> bool {
+        self.journal_mut().step = serial;
+        self.world.entity_mut(self.arena).insert(dice);
+        self.ledger.commit(&mut self.world);
+        let mut whole = true;
+        for request in requests {
+            whole &= self.attempt(request, self.journal().end()).is_ok();
+            self.ledger.commit(&mut self.world);
+        }
+        whole
+    }
+
+    /// The save as of the oldest step that can be played again, and the requests of each step since.
+    pub(crate) fn replay_script(&mut self) -> (String, Vec<Vec<Request>>) {
+        self.close_open_step();
+        let done = self.history.done();
+        let mut first = done
+            .iter()
+            .rposition(|step| requests_of(step).iter().any(Request::reads_outside))
+            .map_or(0, |index| index + 1);
+        // A late reaction needs the step that it amends.
+        while let Some(offset) =
+            done.range(first..).rposition(|step| step.amended.is_some_and(|amended| amended.step < done[first].serial))
+        {
+            first += offset + 1;
+        }
+        let log = LogTail::of(self.journal(), 0);
+        done.range(first..)
+            .rev()
+            .for_each(|step| Self::cross(&mut self.world, self.arena, &mut self.ledger, step, false));
+        let start = self.text_of(self.ledger.snapshot(), true, false);
+        let done = self.history.done();
+        done.range(first..).for_each(|step| Self::cross(&mut self.world, self.arena, &mut self.ledger, step, true));
+        let script = done.range(first..).map(requests_of).collect();
+        log.restore(self.journal_mut(), 0);
+        (start, script)
+    }
+}
+
+fn requests_of(step: &Step) -> Vec<Request> {
+    step.requests.iter().filter_map(|text| saved_form().from_str(text).ok()).collect()
+}
+
+impl Request {
+    /// Whether it takes something that the fight itself does not hold, so that it cannot be played again.
+    fn reads_outside(&self) -> bool {
+        match self {
+            Self::Load(_) | Self::Include(_) | Self::Reload(_) | Self::Rewind(_) => true,
+            Self::Batch(requests) => requests.iter().any(Self::reads_outside),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The one place that decides what an audience may know.
+
+use bevy::prelude::*;
+
+use crate::{
+    rules::{
+        Audience, CreatureName, Health, Identity, Membership, NpcHealth, Roster, Rules, Secrecy, TurnOrder, Who, read,
+    },
+    units::CreatureId,
+};
+
+/// Health as the players hear of it.
+pub fn health_word(health: Health) -> &'static str {
+    match (health.current(), health.max()) {
+        (0, _) => "Down",
+        (current, max) if current == max => "Healthy",
+        (current, max) if current * 2 > max => "Hurt",
+        (current, max) if current * 4 > max => "Bloodied",
+        _ => "Near death",
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Eyes<'w> {
+    pub world: &'w World,
+    pub arena: Entity,
+    pub audience: Audience,
+}
+
+impl<'w> Eyes<'w> {
+    pub fn is_gm(&self) -> bool {
+        self.audience == Audience::Gm
+    }
+
+    pub fn of_arena<T: crate::rules::Blank>(&self) -> &'w T {
+        read(self.world, self.arena)
+    }
+
+    pub fn entity(&self, id: CreatureId) -> Option<Entity> {
+        self.of_arena::<Roster>().entity(id)
+    }
+
+    /// A creature as it is now.
+    pub fn who(&self, creature: Entity) -> Who {
+        Who {
+            id: read::<Membership>(self.world, creature).id,
+            name: read::<CreatureName>(self.world, creature).clone(),
+            secrecy: *read(self.world, creature),
+            player: read::<Identity>(self.world, creature).is_player(),
+        }
+    }
+
+    /// What was secret at the time stays so, and so does the past of what is secret now.
+    pub fn secrecy(&self, who: &Who) -> Secrecy {
+        if self.is_gm() {
+            return Secrecy::Visible;
+        }
+        self.entity(who.id).map_or(who.secrecy, |now| who.secrecy.max(*read(self.world, now)))
+    }
+
+    pub fn sees(&self, who: &Who) -> bool {
+        self.secrecy(who) == Secrecy::Visible
+    }
+
+    /// `???` for the hidden, and nothing for the unseen.
+    pub fn name(&self, who: &Who) -> Option<String> {
+        match self.secrecy(who) {
+            Secrecy::Visible => Some(who.name.to_string()),
+            Secrecy::Hidden => Some("???".into()),
+            Secrecy::Unseen => None,
+        }
+    }
+
+    /// Whether its bonuses, dice and resources may be shown.
+    pub fn knows_statistics(&self, who: &Who) -> bool {
+        self.is_gm() || (who.player && self.sees(who))
+    }
+
+    pub fn knows_hp(&self, who: &Who) -> bool {
+        self.knows_statistics(who) || (self.sees(who) && self.of_arena::<Rules>().npc_health == NpcHealth::Numbers)
+    }
+
+    /// The word for its health, where the players get one instead of numbers.
+    pub fn word_for(&self, who: &Who, health: Health) -> Option<&'static str> {
+        (self.sees(who) && self.of_arena::<Rules>().npc_health == NpcHealth::Words).then(|| health_word(health))
+    }
+
+    /// The round, and who has the marker. During an unseen creature's turn the players' marker stays where it was.
+    pub fn marker(&self) -> (u32, Option<CreatureId>) {
+        let order = self.of_arena::<TurnOrder>();
+        let has_row = |id: &CreatureId| {
+            self.entity(*id).is_some_and(|creature| self.secrecy(&self.who(creature)) != Secrecy::Unseen)
+        };
+        match order.turn {
+            Some(holder) if !has_row(&holder) => (order.last_seen.0.max(1), order.last_seen.1.filter(has_row)),
+            holder => (order.round, holder),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+use super::{count, d20, obstacle};
+use crate::{
+    rules::{ActionStage, EffectChange, Evasion, Fact, Life, Secrecy, Who},
+    view::{Eyes, Line, Tone},
+};
+
+pub(super) fn life_line(name: &str, life: Life, unliving: bool) -> Line {
+    let text = match life {
+        Life::Alive => format!("{name} is back up!"),
+        Life::Unconscious => format!("{name} falls unconscious!"),
+        Life::Stable => format!("{name} is stable."),
+        Life::Dead if unliving => format!("{name} is destroyed!"),
+        Life::Dead => format!("{name} is defeated!"),
+    };
+    Line::toned(Tone::Strong, text)
+}
+
+/// Whether the players hear of it.
+fn is_told(eyes: Eyes, who: &Who, fact: &Fact) -> bool {
+    match fact {
+        Fact::Joined { .. } | Fact::Left | Fact::Surprised { .. } | Fact::LostTurn | Fact::Initiative { .. } => true,
+        Fact::Concealed(secrecy) => eyes.is_gm() || (*secrecy == Secrecy::Visible && eyes.sees(who)),
+        Fact::Reminder(_) | Fact::Created | Fact::Deleted => eyes.is_gm(),
+        Fact::Recharge { .. }
+        | Fact::LegendaryResistance { .. }
+        | Fact::Learned { .. }
+        | Fact::Raised(..)
+        | Fact::Goods { .. }
+        | Fact::Concentration { .. }
+        | Fact::RegenerationStopped => eyes.knows_statistics(who),
+        Fact::TempHp { .. } => eyes.knows_hp(who),
+        _ => eyes.sees(who),
+    }
+}
+
+pub(super) fn fact(eyes: Eyes, who: &Who, fact: &Fact) -> Vec<Line> {
+    let Some(name) = eyes.name(who).filter(|_| is_told(eyes, who, fact)) else { return Vec::new() };
+    let text = match fact {
+        Fact::Created => format!("Created {name}."),
+        Fact::Deleted => format!("Deleted {name}."),
+        Fact::Joined { initiative: None } => format!("Added {name} to combat"),
+        Fact::Joined { initiative: Some(score) } => format!("Added {name} to combat (initiative: {score})"),
+        Fact::Left => format!("Removed {name} from combat"),
+        Fact::Surprised { loses_turn: true } => format!("{name} marked as surprised (will skip Round 1)"),
+        Fact::Surprised { loses_turn: false } => format!("{name} marked as surprised"),
+        Fact::LostTurn => format!("{name} is surprised and loses their turn!"),
+        Fact::Initiative { from, to } => {
+            let from = from.map_or("none".into(), |from| from.to_string());
+            return vec![
+                format!("{name} initiative: {from} → {to}").into(),
+                Line::toned(Tone::Dim, "Turn order updated."),
+            ];
+        }
+        Fact::Concealed(Secrecy::Visible) => format!("{name} is revealed!"),
+        Fact::Concealed(secrecy) => format!("{name} is now {secrecy}."),
+        Fact::TempHp { offered, from } => {
+            let gain = if offered > from {
+                format!("{name} gains {offered} temporary HP!")
+            } else {
+                format!("{name} keeps {from} temporary HP, which does not stack.")
+            };
+            return vec![
+                Line::toned(Tone::Temp, gain),
+                Line::toned(Tone::Dim, format!("Temp HP: {from} → {}", from.max(offered))),
+            ];
+        }
+        Fact::HpEdited { from, to } if eyes.knows_hp(who) => {
+            format!("{name} HP: {from} → {} (corrected)", to.current())
+        }
+        Fact::HpEdited { .. } => return Vec::new(),
+        Fact::Life { life, unliving } => return vec![life_line(&name, *life, *unliving)],
+        Fact::Action { name: action, targets, stage } => {
+            let targets: Vec<_> =
+                targets.iter().filter(|target| target.id != who.id).filter_map(|target| eyes.name(target)).collect();
+            let aimed = if targets.is_empty() { action.clone() } else { format!("{action} on {}", targets.join(", ")) };
+            match stage {
+                ActionStage::Preparing(time) => format!("{name} prepares {aimed} ({time})."),
+                ActionStage::Launched { slot: Some(slot) } if eyes.knows_statistics(who) => {
+                    format!("{name} casts {aimed} with a level {slot} slot.")
+                }
+                ActionStage::Launched { .. } => format!("{name} uses {aimed}."),
+                ActionStage::Delayed(time) => format!("{name}'s {action} is delayed by {time}."),
+                ActionStage::Cancelled => format!("{name}'s {action} is cancelled."),
+                ActionStage::Fumbled => format!("{name} fumbles {action}."),
+                ActionStage::Dropped(why) if eyes.knows_statistics(who) => {
+                    format!("{action} is dropped: {}", obstacle(&name, action, *why))
+                }
+                ActionStage::Dropped(_) => format!("{name}'s {action} is dropped."),
+                ActionStage::NotAutomated => format!("{name} uses {aimed} (not automated)."),
+            }
+        }
+        Fact::Evaded { action, how } => {
+            // The action may be a secret source's.
+            let action = if eyes.is_gm() { action } else { "the attack" };
+            match how {
+                Evasion::Missed => format!("{name} is missed by {action}."),
+                Evasion::Unaffected => format!("{name} is not affected by {action}."),
+                Evasion::Dodged => format!("{name} dodges {action}."),
+                Evasion::LeftRoom => format!("{name} has left the room, and {action} misses."),
+            }
+        }
+        Fact::Effect { name: effect, change } => {
+            return vec![Line::toned(Tone::Effect, effect_change(&name, effect, change))];
+        }
+        Fact::Concentration { label, began: true } => format!("{name} is concentrating on {label}."),
+        Fact::Concentration { label, began: false } => format!("{name}'s concentration on {label} ends."),
+        Fact::Goods { what, change } if *change < 0 => format!("{name} loses {} {what}.", change.unsigned_abs()),
+        Fact::Goods { what, change } => format!("{name} gains {change} {what}."),
+        Fact::Broke(item) => format!("{name}'s {item} breaks!"),
+        Fact::Learned { action, learned: true } => format!("{name} learns {}.", action.title()),
+        Fact::Learned { action, learned: false } => {
+            format!("{name} lacks the prerequisites to learn {}.", action.title())
+        }
+        Fact::Raised(ability, by) => format!("{name}'s {} changes by {by:+}.", ability.label()),
+        Fact::Moved(spot) => {
+            return vec![Line::toned(Tone::Dim, format!("{name} moves to {}, {}.", round(spot.x), round(spot.y)))];
+        }
+        Fact::Barred(why) => obstacle(&name, "walk", *why),
+        Fact::DeathSaveDue => return vec![Line::toned(Tone::Strong, format!("{name} must make a death save."))],
+        Fact::DeathSave { roll, count: saves } => {
+            let successes =
+                if saves.successes == 1 { "1 success".into() } else { format!("{} successes", saves.successes) };
+            format!("{name}'s death save: {}. {successes}, {}.", d20(roll), count(saves.failures, "failure"))
+        }
+        Fact::Asked { ability, dc, against } => {
+            let against =
+                if eyes.is_gm() && !against.is_empty() { format!(" against {against}") } else { String::new() };
+            let line =
+                Line::toned(Tone::Strong, format!("{name} must make a DC {dc} {} save{against}.", ability.label()));
+            return vec![line.then(Tone::Dim, " Give the d20 with 'answer'.")];
+        }
+        Fact::Recharge { action, face, needs } => {
+            format!(
+                "{name}'s {} {}: [{face}], needs {needs}.",
+                action.title(),
+                if face >= needs { "recharges" } else { "does not recharge" }
+            )
+        }
+        Fact::LegendaryResistance { left } => format!("{name} uses a legendary resistance to succeed ({left} left)."),
+        Fact::RegenerationStopped => format!("{name} does not regenerate this turn."),
+        Fact::Reminder(text) => return vec![Line::toned(Tone::Dim, format!("Not automated, for {name}: {text}"))],
+        Fact::BodyRemoved => format!("{name}'s body is gone."),
+    };
+    vec![text.into()]
+}
+
+fn round(feet: crate::units::Feet) -> f64 {
+    // Adding 0 turns -0 into 0.
+    (feet.to_f64() * 10.0).round() / 10.0 + 0.0
+}
+
+fn effect_change(name: &str, effect: &str, change: &EffectChange) -> String {
+    match change {
+        EffectChange::Began(Some(lasts)) => format!("{name}: {effect} for {lasts}."),
+        EffectChange::Began(None) => format!("{name}: {effect}."),
+        EffectChange::Renewed { strength: 0 | 1 } => format!("{name}: {effect} is renewed."),
+        EffectChange::Renewed { strength } => format!("{name}: {effect} is renewed at strength {strength}."),
+        EffectChange::TooWeak => format!("{name} already has a stronger {effect}."),
+        EffectChange::Immune => format!("{name} is immune to {effect}."),
+        EffectChange::Warded(ward) => format!("{name}'s {ward} cancels {effect}."),
+        EffectChange::Triggered => format!("{name}'s {effect} is set off!"),
+        EffectChange::Ended => format!("{name}: {effect} ends."),
+        EffectChange::TooMany => format!("{name} is at the limit of 1,000 effects, so {effect} is dropped."),
+    }
+}

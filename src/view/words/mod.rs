@@ -1,0 +1,122 @@
+//! The words for what the journal holds, and for how the fight stands.
+
+mod dice;
+mod fact;
+mod hit;
+mod obstacle;
+mod standing;
+
+pub use dice::{d20, faces};
+pub use hit::{HitWords, typed};
+pub use obstacle::obstacle;
+pub use standing::{scoreboard, status, summary};
+
+use super::{Eyes, Line, Tone};
+use crate::rules::{AttackRecord, Entry, Event, SaveRecord, Secrecy, Standing};
+
+pub const RULE: &str = "━━━━━━━━━━━━━━━━━━━━━━━";
+
+/// `1 round`, `2 rounds`.
+pub fn count(number: impl Into<u64>, noun: &str) -> String {
+    let number = number.into();
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// What a command answers with, given the entries that it made.
+pub fn reply<'a>(eyes: Eyes, entries: impl Iterator<Item = &'a Entry>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut last_rolls = None;
+    for entry in entries {
+        match &entry.event {
+            Event::Hit(hit) => {
+                // Several targets share one roll, which is shown once.
+                let is_shared = last_rolls.replace(&hit.trace.rolls) == Some(&hit.trace.rolls);
+                lines.extend(HitWords::new(eyes, hit).map(|words| words.reply(is_shared)).unwrap_or_default());
+            }
+            event => {
+                last_rolls = last_rolls.filter(|_| matches!(event, Event::Save(_)));
+                lines.extend(tell(eyes, entry));
+            }
+        }
+    }
+    lines
+}
+
+/// An entry in words: none of them, if the audience may not know of it. A hit is told by its headline.
+pub fn tell(eyes: Eyes, entry: &Entry) -> Vec<Line> {
+    let line = match &entry.event {
+        Event::Started => Some("Combat session started. Add combatants with /combat add".into()),
+        Event::Ended => Some(Line::toned(Tone::Turn, "Combat session ended.")),
+        Event::InitiativeRolled(order) => return initiative(eyes, order),
+        Event::Turn { who, round, seen_round } => eyes.name(who).map(|name| {
+            let opening = if eyes.is_gm() { round } else { seen_round }.map(|round| format!("Round {round} begins! "));
+            Line::toned(Tone::Turn, format!("{}It's {name}'s turn.", opening.unwrap_or_default()))
+        }),
+        Event::Hit(hit) => HitWords::new(eyes, hit).map(|words| words.headline()),
+        Event::Attack(record) => attack(eyes, record),
+        Event::Save(record) => save(eyes, record),
+        Event::About(who, what) => return fact::fact(eyes, who, what),
+        Event::Rolled(throw) => {
+            Some(Line::from(format!("{}: {} = ", throw.dice, faces(throw, " "))).then(Tone::Strong, throw.total))
+        }
+        Event::Rested(rest) => Some(Line::toned(Tone::Turn, format!("Everyone takes a {rest} rest."))),
+        Event::ChainStopped => {
+            Some(Line::toned(Tone::Strong, "A chain of triggers reached its limit of 64 and was stopped."))
+        }
+        Event::Rewound(time) => Some(Line::toned(Tone::Turn, format!("Rewound to {time}."))),
+    };
+    line.into_iter().collect()
+}
+
+fn initiative(eyes: Eyes, order: &[Standing]) -> Vec<Line> {
+    let mut lines = vec!["Rolling initiative...".into(), Line::toned(Tone::Dim, RULE)];
+    let seen = order.iter().filter_map(|standing| Some((eyes.name(&standing.who)?, standing)));
+    for (rank, (name, standing)) in (1..).zip(seen) {
+        let mut line = Line::from(format!("{rank}. {name} ({})", standing.score));
+        if standing.surprised {
+            line = line.then(Tone::Effect, " [SURPRISED]");
+        }
+        if let Some((faces, bonus, dex)) = standing.roll.as_ref().filter(|_| eyes.knows_statistics(&standing.who)) {
+            let other =
+                if bonus == dex { String::new() } else { format!(", other {:+}", i64::from(*bonus) - i64::from(*dex)) };
+            let faces: String = faces.iter().map(|face| format!("[{face}]")).collect();
+            line = line.then(Tone::Dim, format!(" - DEX {dex:+}{other}, rolled {faces}"));
+        }
+        lines.push(line);
+    }
+    lines.push(Line::toned(Tone::Dim, RULE));
+    lines
+}
+
+fn attack(eyes: Eyes, record: &AttackRecord) -> Option<Line> {
+    let AttackRecord { attacker, target, action, roll, ac, hit, critical } = record;
+    let (name, victim) = (eyes.name(attacker)?, eyes.name(target)?);
+    let with = if eyes.sees(attacker) && action != "Attack" { format!(" with {action}") } else { String::new() };
+    let mut line = Line::from(format!("{name} attacks {victim}{with}: "));
+    if eyes.knows_statistics(attacker) && eyes.sees(target) {
+        let against = if eyes.knows_statistics(target) { format!(" against AC {ac}") } else { String::new() };
+        line = line.then(Tone::Dim, format!("{}{against}. ", d20(roll)));
+    }
+    Some(match (hit, critical) {
+        (true, true) => line.then(Tone::Damage, "Critical hit!"),
+        (true, false) => line.then(Tone::Strong, "It's a hit!"),
+        (false, _) => line.plain("It's a miss."),
+    })
+}
+
+fn save(eyes: Eyes, record: &SaveRecord) -> Option<Line> {
+    let SaveRecord { who, ability, dc, roll, passed, against } = record;
+    if eyes.secrecy(who) != Secrecy::Visible {
+        return None;
+    }
+    let verb = if *passed { "succeeds on" } else { "fails" };
+    let dc = if eyes.is_gm() { format!("DC {dc} ") } else { String::new() };
+    let against = if eyes.is_gm() && !against.is_empty() { format!(" against {against}") } else { String::new() };
+    let line = Line::from(format!("{} ", who.name))
+        .then(Tone::Strong, verb)
+        .plain(format!(" the {dc}{} save{against}", ability.label()));
+    Some(match roll.as_ref().filter(|_| eyes.knows_statistics(who)) {
+        Some(roll) => line.then(Tone::Dim, format!(": {}", d20(roll))),
+        None => line.plain("."),
+    })
+}

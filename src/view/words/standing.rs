@@ -1,0 +1,154 @@
+//! How the fight stands: `status`, `scoreboard` and `summary`.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+
+use crate::{
+    rules::{
+        Clock, Health, Identity, Initiative, Inventory, Life, PARTY, Phase, Roster, Secrecy, Status, Tally, TempHp,
+        TurnOrder, Who, read,
+    },
+    units::{Amount, Id},
+    view::{Eyes, Line, Tone},
+};
+
+/// Those in combat who have a row, with the names that the audience knows them by.
+fn rows(eyes: Eyes) -> Vec<(Entity, Who, String)> {
+    let seated = eyes.of_arena::<TurnOrder>().seats.iter().filter_map(|seat| eyes.entity(seat.id));
+    seated
+        .map(|creature| (creature, eyes.who(creature)))
+        .filter_map(|(creature, who)| eyes.name(&who).map(|name| (creature, who, name)))
+        .collect()
+}
+
+pub fn status(eyes: Eyes) -> Vec<Line> {
+    let (rows, (round, turn), clock) = (rows(eyes), eyes.marker(), eyes.of_arena::<Clock>());
+    let holder = rows.iter().find(|(_, who, _)| Some(who.id) == turn).map_or("none", |(.., name)| name);
+    let surprised = rows.iter().filter(|(creature, ..)| read::<Initiative>(eyes.world, *creature).surprised).count();
+    let mut lines = vec![match eyes.of_arena::<TurnOrder>().phase {
+        Phase::Idle => "No combat is running. Begin one with /combat start".into(),
+        Phase::Setup => "Setting up | Roll with /rollforinitiative".into(),
+        Phase::Running => Line::toned(Tone::Turn, format!("Round {round} | Current Turn: {holder}")),
+    }];
+    lines.push(format!("Combatants: {} | Surprised: {surprised}", rows.len()).into());
+    lines.extend(clock.is_realtime().then(|| format!("Time: {}", clock.time).into()));
+    lines
+}
+
+pub fn scoreboard(eyes: Eyes) -> Vec<Line> {
+    let (round, turn) = eyes.marker();
+    let mut lines = vec![Line::toned(Tone::Dim, "━━━ INITIATIVE ━━━")];
+    lines.extend(rows(eyes).iter().map(|(creature, who, name)| row(eyes, *creature, who, name, Some(who.id) == turn)));
+    lines.push(Line::toned(Tone::Dim, "━━━━━━━━━━━━━━━━━━"));
+    match eyes.of_arena::<TurnOrder>().phase {
+        Phase::Running => lines.push(format!("Round: {round}").into()),
+        Phase::Setup => lines.push("Initiative is not rolled yet.".into()),
+        Phase::Idle => {
+            // With no combat there is no order, but there may well be wounds to look at.
+            let everyone = eyes.of_arena::<Roster>().entities().map(|creature| (creature, eyes.who(creature)));
+            lines.push("No combat is running.".into());
+            lines.extend(
+                everyone
+                    .filter(|(_, who)| eyes.sees(who))
+                    .map(|(creature, who)| row(eyes, creature, &who, &who.name.to_string(), false)),
+            );
+        }
+    }
+    lines
+}
+
+fn row(eyes: Eyes, creature: Entity, who: &Who, name: &str, has_turn: bool) -> Line {
+    let world = eyes.world;
+    let (initiative, life, status) =
+        (read::<Initiative>(world, creature), *read::<Life>(world, creature), read::<Status>(world, creature));
+    let score = initiative.score.map_or("-".into(), |score| score.to_string());
+    let tone = if has_turn {
+        Tone::Turn
+    } else if life == Life::Dead && eyes.sees(who) {
+        Tone::Dim
+    } else {
+        Tone::Plain
+    };
+    let mut line = Line::toned(
+        tone,
+        format!(
+            "{} {score:<2} {name}{}",
+            if has_turn { "→" } else { " " },
+            if initiative.surprised { " [S]" } else { "" }
+        ),
+    );
+    if !eyes.sees(who) {
+        return line;
+    }
+    if let Some(&health) = world.get::<Health>(creature) {
+        let temp =
+            Some(read::<TempHp>(world, creature).0).filter(|temp| *temp > 0).map(|temp| format!(" +{temp} temp"));
+        let numbers =
+            eyes.knows_hp(who).then(|| format!("{}/{} HP{}", health.current(), health.max(), temp.unwrap_or_default()));
+        let word = eyes.word_for(who, health).filter(|_| life == Life::Alive).map(str::to_owned);
+        line = line.then(Tone::Dim, numbers.or(word).map(|text| format!("  {text}")).unwrap_or_default());
+    }
+    let marks = [
+        (life != Life::Alive).then(|| life.to_string()),
+        (who.secrecy != Secrecy::Visible).then(|| who.secrecy.to_string()),
+        status
+            .concentration
+            .as_ref()
+            .filter(|_| eyes.knows_statistics(who))
+            .map(|label| format!("concentrating: {label}")),
+    ];
+    let effects = status.flags.iter().map(|flag| flag.title()).chain(status.effects.iter().map(|effect| effect.name()));
+    let marks: Vec<_> = marks.into_iter().flatten().chain(effects).collect();
+    line.then(Tone::Effect, if marks.is_empty() { String::new() } else { format!("  ({})", marks.join(", ")) })
+}
+
+/// XP, loot, and damage dealt and taken, since the last combat began.
+pub fn summary(eyes: Eyes) -> Vec<Line> {
+    let world = eyes.world;
+    let took_part = |creature: &Entity| {
+        read::<Initiative>(world, *creature).in_combat() || *read::<Tally>(world, *creature) != default()
+    };
+    let seen: Vec<_> = eyes
+        .of_arena::<Roster>()
+        .entities()
+        .filter(took_part)
+        .filter(|creature| eyes.sees(&eyes.who(*creature)))
+        .collect();
+    let is_player = |creature: &&Entity| read::<Identity>(world, **creature).is_player();
+    let is_beaten = |creature: &&Entity| {
+        *read::<Life>(world, **creature) == Life::Dead
+            && !is_player(creature)
+            && read::<Identity>(world, **creature).side() != PARTY
+    };
+    let xp: u64 = seen
+        .iter()
+        .filter(is_beaten)
+        .filter_map(|foe| read::<Identity>(world, *foe).cr)
+        .map(|cr| u64::from(cr.xp()))
+        .sum();
+    let mut loot: BTreeMap<Id, Amount> = BTreeMap::new();
+    for (item, count) in seen.iter().filter(is_beaten).flat_map(|foe| &read::<Inventory>(world, *foe).items) {
+        let sum = loot.entry(*item).or_default();
+        *sum = sum.saturating_add(*count);
+    }
+    let loot: Vec<_> = loot.into_iter().map(|(item, count)| format!("{count} {item}")).collect();
+    let share = Some(seen.iter().filter(is_player).count() as u64)
+        .filter(|players| *players > 1 && xp > 0)
+        .map(|players| format!(" ({} each for {players} players)", xp / players));
+    let mut lines = vec![Line::toned(Tone::Dim, "━━━ SUMMARY ━━━")];
+    if eyes.is_gm() {
+        lines.push(format!("XP: {xp}{}", share.unwrap_or_default()).into());
+        lines.push(format!("Loot: {}", if loot.is_empty() { "none".into() } else { loot.join(", ") }).into());
+    }
+    // A total would give away what was dealt to a creature that the players never saw.
+    for creature in seen.into_iter().filter(|creature| eyes.knows_statistics(&eyes.who(*creature))) {
+        let (tally, life) = (read::<Tally>(world, creature), *read::<Life>(world, creature));
+        let dealt = if eyes.is_gm() { format!("dealt {}, ", tally.dealt) } else { String::new() };
+        let healed =
+            if tally.healed > 0 && eyes.is_gm() { format!(", healed {}", tally.healed) } else { String::new() };
+        let fate = if life == Life::Alive { String::new() } else { format!(" ({life})") };
+        lines.push(format!("{}: {dealt}took {}{healed}{fate}", eyes.who(creature).name, tally.taken).into());
+    }
+    lines
+}
