@@ -1,10 +1,14 @@
 //! What the game master and the players see: projections of the fight, and all wording.
 
+mod describe;
 mod eyes;
 mod line;
 mod log;
+mod stat_block;
 pub mod words;
 
+pub use describe::{describe_action, describe_limits};
 pub use eyes::{Eyes, health_word};
 pub use line::{Line, Span, Tone};
 pub use log::{LogItem, log_items, log_lines};
+pub use stat_block::{AbilityRow, BlockEntry, StatBlock, stat_block};
