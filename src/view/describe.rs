@@ -92,6 +92,7 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Push(feet) => format!("pushed {feet} ft"),
         Outcome::Walk => "walks there".into(),
         Outcome::Kill => "dies".into(),
+        Outcome::ExtraAction => "one more action this turn".into(),
         Outcome::Stabilize => "stabilizes".into(),
         Outcome::Cast(id) => format!("casts {}", id.title()),
         Outcome::OnUser(inner) => format!("on itself: {}", outcomes(inner)),
