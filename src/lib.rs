@@ -1,8 +1,13 @@
 //! A combat engine on Bevy's ECS.
 
+#[cfg(feature = "cli")]
+mod cli;
+mod console;
 mod defs;
 mod dice;
 mod fields;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod history;
 mod library;
 mod plugin;
@@ -10,9 +15,15 @@ mod registry;
 mod rules;
 mod save;
 mod session;
+#[cfg(any(feature = "cli", feature = "gui"))]
+mod store;
 mod units;
 mod view;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main;
+pub use console::{SceneFailures, run_scenes};
 pub use defs::{Kind, Resistance};
 pub use library::FileError;
 pub use plugin::{

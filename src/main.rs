@@ -1,3 +1,5 @@
 //! The `skirmish` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    skirmish::main()
+}

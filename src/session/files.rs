@@ -87,7 +87,7 @@ impl Session {
         library::load_text(text, path, &known)
     }
 
-    fn locate(&self, path: &FilePath) -> PathBuf {
+    pub(crate) fn locate(&self, path: &FilePath) -> PathBuf {
         self.folder.as_ref().map_or(path.to_owned(), |folder| folder.join(path))
     }
 
@@ -107,6 +107,7 @@ impl Session {
         };
         self.history.push(step);
         (self.timeline, self.tunings) = default();
+        self.loaded = Some(self.locate(path));
         self.revision += 1;
         self.say(label)
     }
@@ -119,6 +120,11 @@ impl Session {
     /// The whole fight as a save, with its log and its last undo steps.
     pub(crate) fn save_text(&self) -> String {
         self.text_of(self.ledger.snapshot(), true, true)
+    }
+
+    /// A save of the board as it stands, with no log and no undo steps.
+    pub(crate) fn board_text(&self) -> String {
+        self.text_of(self.ledger.snapshot(), false, false)
     }
 
     /// A save of just these creatures, for `include`.

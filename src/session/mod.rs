@@ -2,6 +2,7 @@
 
 mod acting;
 mod board;
+mod campaign;
 mod combat;
 mod files;
 mod gate;
@@ -17,6 +18,7 @@ mod undo;
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use bevy::prelude::*;
+pub use campaign::{Campaign, Kept, Shelf};
 pub use reply::{Preview, Refusal, Reply};
 pub use request::*;
 
@@ -53,6 +55,10 @@ pub struct Session {
     revision: u64,
     /// What `save`, `load` and `include` are relative to; unset, the working folder.
     folder: Option<PathBuf>,
+    /// Where parties and encounters are kept. A scene has none.
+    pub(crate) campaign: Option<Arc<dyn Campaign>>,
+    /// The file that `load` last opened, until an autosave takes note of it.
+    pub(crate) loaded: Option<PathBuf>,
     gesture: undo::Gesture,
     timeline: Timeline,
     /// The numbers changed since real-time play began, each with its undo step.
@@ -102,6 +108,8 @@ impl Session {
             audience: Audience::Gm,
             revision: 0,
             folder: None,
+            campaign: None,
+            loaded: None,
             gesture: default(),
             timeline: default(),
             tunings: Vec::new(),

@@ -1,0 +1,59 @@
+//! Piped commands, a line at a time, in whatever encoding a shell or an editor gave them.
+
+use std::io::{self, BufRead};
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::console::MAX_LINE;
+
+/// In any encoding, this many bytes are more than the longest line, so the rest of one need not be kept.
+const KEPT: usize = 2 * MAX_LINE + 16;
+
+pub struct Lines<R> {
+    bytes: io::Bytes<io::Chain<io::Cursor<Vec<u8>>, R>>,
+    encoding: &'static Encoding,
+    after_return: bool,
+}
+
+impl<R: BufRead> Lines<R> {
+    /// Waits for the first two bytes, which tell UTF-16 from the rest.
+    pub fn new(mut reader: R) -> io::Result<Self> {
+        let mut first = Vec::new();
+        io::Read::read_to_end(&mut io::Read::take(&mut reader, 2), &mut first)?;
+        let encoding = match first[..] {
+            [0xff, 0xfe] | [1..=255, 0] => UTF_16LE,
+            [0xfe, 0xff] | [0, 1..=255] => UTF_16BE,
+            _ => UTF_8,
+        };
+        let bytes = io::Read::bytes(io::Read::chain(io::Cursor::new(first), reader));
+        Ok(Self { bytes, encoding, after_return: false })
+    }
+
+    /// The next line. One past the limit comes back cut short, and still past the limit.
+    pub fn next_line(&mut self) -> io::Result<Option<String>> {
+        let width = if self.encoding == UTF_8 { 1 } else { 2 };
+        let mut line = Vec::new();
+        loop {
+            let mut unit = [0; 2];
+            for byte in &mut unit[..width] {
+                match self.bytes.next().transpose()? {
+                    Some(next) => *byte = next,
+                    None => return Ok((!line.is_empty()).then(|| self.decode(&line))),
+                }
+            }
+            let code = if self.encoding == UTF_16BE { u16::from_be_bytes(unit) } else { u16::from_le_bytes(unit) };
+            let after_return = std::mem::replace(&mut self.after_return, code == u16::from(b'\r'));
+            match u8::try_from(code) {
+                Ok(b'\n') if after_return => {}
+                Ok(b'\n' | b'\r') => return Ok(Some(self.decode(&line))),
+                _ if line.len() < KEPT => line.extend(&unit[..width]),
+                _ => {}
+            }
+        }
+    }
+
+    fn decode(&self, line: &[u8]) -> String {
+        let is_legacy = self.encoding == UTF_8 && str::from_utf8(line).is_err();
+        if is_legacy { WINDOWS_1252 } else { self.encoding }.decode_with_bom_removal(line).0.into_owned()
+    }
+}

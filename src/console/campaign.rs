@@ -1,0 +1,109 @@
+//! From fight to fight: saved parties, prepared encounters and paused fights.
+
+use super::lookup::{self, describe};
+use crate::{
+    rules::{Audience, Phase, TurnOrder},
+    session::{Campaign, Enlist, Kept, Recruits, Refusal, Reply, Request, Session, Shelf},
+    units::CreatureId,
+    view::{Line, Tone},
+};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Errand {
+    List(&'static [Shelf]),
+    /// With no members named, every player on the board.
+    SaveParty(String, Option<Vec<CreatureId>>),
+    /// Puts a party on the board and, if there is one, into the combat, as one step.
+    AddParty(String),
+    /// Keeps the board as a prepared encounter.
+    Prepare(String),
+    /// Opens a prepared encounter, on new dice.
+    Run(String),
+    Resume(String),
+    Delete(Shelf, String),
+}
+
+impl Session {
+    pub(crate) fn run_errand(&mut self, errand: Errand) -> Result<Reply, Refusal> {
+        let no_folder = || Refusal::new("Parties and encounters are kept in the data folder, and there is none here.");
+        let campaign = self.campaign.clone().ok_or_else(no_folder)?;
+        let is_gm = self.eyes().is_gm();
+        // What a game master calls an encounter may give it away.
+        let named = |kept: &Kept| if is_gm { format!(" {} ({})", kept.name, kept.detail) } else { String::new() };
+        match errand {
+            Errand::List(_) if !is_gm => Ok(Reply::of(["The lists are for the game master's eyes."])),
+            Errand::List(shelves) => Ok(Reply::of(shelves.iter().flat_map(|shelf| listing(&*campaign, *shelf)))),
+            Errand::SaveParty(name, members) => {
+                let mut rows = lookup::roster(self, Audience::Gm);
+                rows.retain(|row| members.as_ref().map_or(row.is_player, |members| members.contains(&row.id)));
+                if rows.is_empty() {
+                    return Err(Refusal::new("No player is on the board. Name the members with --with."));
+                }
+                let ids: Vec<_> = rows.iter().map(|row| row.id).collect();
+                let healths: Vec<_> = rows.iter().take(12).map(|row| format!("{} {}", row.name, row.detail)).collect();
+                let kept = campaign.put(Shelf::Parties, &name, &healths.join(", "), &self.party_text(&ids))?;
+                Ok(Reply::of([format!("Saved the party{}", named(&kept))]))
+            }
+            Errand::AddParty(name) => self.add_party(&campaign.find(Shelf::Parties, &name)?),
+            Errand::Prepare(name) => {
+                let kept = campaign.put(Shelf::Prepared, &name, &describe(self), &self.board_text())?;
+                Ok(Reply::of([format!("Prepared the encounter{}", named(&kept))]))
+            }
+            Errand::Run(name) => {
+                let kept = campaign.find(Shelf::Prepared, &name)?;
+                let loaded = self.execute(Request::Load(kept.path.clone()))?;
+                self.reseed(rand::random());
+                Ok(Reply { changed: loaded.changed, ..Reply::of([format!("Opened the encounter{}", named(&kept))]) })
+            }
+            Errand::Resume(name) => {
+                let kept = campaign.find(Shelf::Paused, &name)?;
+                let loaded = self.execute(Request::Load(kept.path.clone()))?;
+                Ok(Reply { changed: loaded.changed, ..Reply::of([format!("Resumed the fight{}", named(&kept))]) })
+            }
+            Errand::Delete(shelf, name) => {
+                let kept = campaign.find(shelf, &name)?;
+                campaign.discard(&kept)?;
+                Ok(Reply::of([format!("Deleted{}. A backup stays in the data folder.", named(&kept))]))
+            }
+        }
+    }
+
+    fn add_party(&mut self, party: &Kept) -> Result<Reply, Refusal> {
+        let include = Request::Include(party.path.clone());
+        // A trial on an empty board tells who is in it, so that nobody arrives twice.
+        let mut trial = Self::with_setup(0, self.setup().clone());
+        trial.execute(include.clone())?;
+        let members = lookup::roster(&trial, Audience::Gm);
+        let present = lookup::roster(self, self.audience());
+        let is_here = |name: &str| present.iter().any(|row| row.is_player && row.name == name);
+        if let Some(member) = members.iter().find(|member| is_here(&member.name)) {
+            return Err(Refusal::new(format!("{} is already on the board. Delete them first.", member.name)));
+        }
+        let first = self.of_arena::<crate::rules::NextId>().0;
+        let living = (first..).map(CreatureId).zip(&members).filter(|(_, member)| member.can_join).map(|(id, _)| id);
+        let living: Vec<_> = living.collect();
+        let joins = self.of_arena::<TurnOrder>().phase != Phase::Idle && !living.is_empty();
+        let enlist = joins.then(|| Request::Add(Enlist::new(Recruits::Creatures(living))));
+        let mut reply = self.execute(Request::Batch([include].into_iter().chain(enlist).collect()))?;
+        reply.lines.retain(|line| !line.to_string().starts_with("Included "));
+        reply.lines.insert(0, format!("The party {} is on the board.", party.name).into());
+        Ok(reply)
+    }
+}
+
+fn listing(campaign: &dyn Campaign, shelf: Shelf) -> Vec<Line> {
+    let heading = match shelf {
+        Shelf::Parties => "Parties",
+        Shelf::Prepared => "Prepared encounters",
+        Shelf::Paused => "Paused fights, the last played first",
+    };
+    let rows = campaign
+        .list(shelf)
+        .into_iter()
+        .map(|kept| Line::from(format!("  {}  ", kept.name)).then(Tone::Dim, kept.detail));
+    let mut lines: Vec<_> = [Line::toned(Tone::Strong, heading)].into_iter().chain(rows).collect();
+    if lines.len() == 1 {
+        lines.push(Line::toned(Tone::Dim, "  none"));
+    }
+    lines
+}

@@ -1,0 +1,161 @@
+use super::{Command, Opt, Slot, option, switch};
+use crate::{
+    console::{
+        Order,
+        args::{Args, is_word, parsed, point, positive},
+        lookup::{self, Ids},
+        names,
+        split::{self, Shape},
+        words::split_first,
+    },
+    rules::Pilot,
+    session::{Refusal, Request, Use},
+    units::CreatureId,
+};
+
+pub const ADV: Opt = switch("adv", "With advantage.");
+pub const DIS: Opt = switch("dis", "With disadvantage.");
+pub const USE_OPTIONS: &[Opt] = &[
+    option("at", "X Y", Slot::Text, "Aims an area at a spot, catching whoever is in it."),
+    option("slot", "LEVEL", Slot::Text, "The spell slot to spend. Otherwise it is the lowest that is left."),
+    ADV,
+    DIS,
+    option("passed", "NAMES", Slot::Names, "Who passed its save, or none. No save is rolled."),
+    switch("force", "Waives its needs, range and costs."),
+];
+
+pub const ACTIONS: &[Command] = &[
+    Command {
+        name: "use",
+        usage: "use NAME ACTION [TARGETS] [OPTIONS]",
+        summary: "Starts an action. With no target it is aimed at its user.",
+        examples: &["use Ann drink", "use Bob firebolt Goblin Chief", "use Goblin Chief slash Ann --force"],
+        slots: &[Slot::Name, Slot::Action, Slot::Names],
+        options: USE_OPTIONS,
+        parse: |args| action_use(args, false),
+    },
+    Command {
+        name: "effect",
+        usage: "effect NAMES EFFECT [OPTIONS]",
+        summary: "Puts an effect on creatures.",
+        examples: &["effect Ann,Bob poison", "effect Ann might --for 10s", "effect Ann poison --remove"],
+        slots: &[Slot::Names, Slot::Effect],
+        options: &[
+            option("for", "DURATION", Slot::Text, "It lasts this long instead of its own time."),
+            switch("remove", "Ends it."),
+        ],
+        parse: effect,
+    },
+    Command {
+        name: "loot",
+        usage: "loot NAME --to NAME",
+        summary: "Moves the gold and items of a body to a creature.",
+        examples: &["loot Goblin Chief --to Ann"],
+        slots: &[Slot::Name],
+        options: &[option("to", "NAME", Slot::Name, "Who takes them.")],
+        parse: |args| {
+            let body = args.name()?;
+            let to = args.option("to", |name| names::one(args.session, name))?;
+            Ok(Request::Loot { body, to: to.ok_or_else(|| args.missing("--to"))? }.into())
+        },
+    },
+    Command {
+        name: "wait",
+        usage: "wait DURATION",
+        summary: "Lets time pass on the real-time clock. Nobody starts anything new.",
+        examples: &["wait 3s", "wait 0.5s", "wait 2m"],
+        slots: &[Slot::Text],
+        options: &[],
+        parse: |args| Ok(Request::Wait(parsed(args.required("a duration")?)?).into()),
+    },
+    Command {
+        name: "auto",
+        usage: "auto DURATION | auto turn | auto side SIDE",
+        summary: "The autopilot plays everyone until one side is left, or the turn under way, or one side's turns.",
+        examples: &["auto 1m", "auto turn", "auto side foes"],
+        slots: &[Slot::Words(&["turn", "side"]), Slot::Side],
+        options: &[],
+        parse: |args| match split_first(args.required("a duration")?) {
+            (word, "") if is_word(word, "turn") => Ok(Request::AutoTurn.into()),
+            (word, side) if is_word(word, "side") => Ok(Request::AutoSide(parsed(side)?).into()),
+            _ => Ok(Request::Auto(parsed(args.head)?).into()),
+        },
+    },
+    Command {
+        name: "play",
+        usage: "play DURATION",
+        summary: "Plays in real time as the window does: like auto, but it goes on when one side is left.",
+        examples: &["play 10s"],
+        slots: &[Slot::Text],
+        options: &[],
+        parse: |args| Ok(Request::Play(parsed(args.required("a duration")?)?).into()),
+    },
+    Command {
+        name: "steer",
+        usage: "steer NAME [OPTIONS]",
+        summary: "Takes a fighter off the autopilot, and says what its player is holding down.",
+        examples: &["steer Ann --heading 90 --facing 0 --block", "steer Ann --release"],
+        slots: &[Slot::Name],
+        options: &[
+            option("heading", "DEGREES", Slot::Text, "The way that it walks. Otherwise it stands."),
+            option("facing", "DEGREES", Slot::Text, "The way that it faces."),
+            switch("block", "It holds its guard up."),
+            switch("release", "Hands it back to the autopilot."),
+        ],
+        parse: |args| {
+            args.alone("release")?;
+            let (heading, facing) = (args.option("heading", parsed)?, args.option("facing", parsed)?);
+            let pilot = Pilot { heading, facing, blocking: args.has("block") };
+            Ok(Request::Steer(args.name()?, (!args.has("release")).then_some(pilot)).into())
+        },
+    },
+    Command {
+        name: "rewind",
+        usage: "rewind TIME",
+        summary: "Goes back to a time on the real-time clock, keeping the numbers tuned since.",
+        examples: &["rewind 4.5s"],
+        slots: &[Slot::Text],
+        options: &[],
+        parse: |args| Ok(Request::Rewind(parsed(args.required("a time")?)?).into()),
+    },
+];
+
+pub fn action_use(args: &Args, legendary: bool) -> Result<Order, Refusal> {
+    let action =
+        |user: &[CreatureId], text: &str| lookup::actions(args.session, user.first().copied()).find("action", text);
+    let read = split::read(args, Shape::NameThingTargets, "a name and an action", action)?;
+    let action_use = Use {
+        user: read.subject(),
+        action: read.thing,
+        targets: read.targets,
+        at: args.option("at", point)?,
+        slot: args.option("slot", positive)?,
+        legendary,
+        adv: args.has("adv"),
+        dis: args.has("dis"),
+        passed: args.passed()?,
+        force: args.has("force"),
+    };
+    Ok(Request::Use(action_use).into())
+}
+
+fn effect(args: &Args) -> Result<Order, Refusal> {
+    let effects = lookup::effects(args.session);
+    if args.has("remove") {
+        return removal(args, "effect", &effects);
+    }
+    let read = split::read(args, Shape::NamesThing, "a name and an effect", |_, text| effects.find("effect", text))?;
+    Ok(Request::Effect { targets: read.subjects, effect: read.thing, lasts: args.option("for", parsed)? }.into())
+}
+
+/// `--remove` also takes whatever the creatures bear: a tag, or a flag.
+pub fn removal(args: &Args, what: &str, defined: &Ids) -> Result<Order, Refusal> {
+    args.alone("remove")?;
+    let borne = |bearers: &[CreatureId], text: &str| {
+        defined
+            .find(what, text)
+            .or_else(|refusal| lookup::borne(args.session, bearers).find(what, text).or(Err(refusal)))
+    };
+    let read = split::read(args, Shape::NamesThing, "a name and what to remove", borne)?;
+    Ok(Request::RemoveEffect(read.subjects, read.thing).into())
+}

@@ -1,0 +1,86 @@
+use super::{Command, Slot, switch};
+use crate::{
+    console::{
+        Order,
+        args::{Args, point},
+        names,
+        words::{find_bare, is_quoted, split_last, unquote},
+    },
+    session::{Refusal, Request},
+};
+
+pub const BOARD: &[Command] = &[
+    Command {
+        name: "new",
+        usage: "new NAME [FIELD=VALUE...]",
+        summary: "Puts a blank creature on the board, outside combat.",
+        examples: &["new Cleric kind=player max_hp=24 ac=18", "new \"St. Cuthbert\" hp=40 resist.fire=immune"],
+        slots: &[Slot::Text, Slot::Fields],
+        options: &[],
+        parse: new,
+    },
+    Command {
+        name: "delete",
+        usage: "delete NAMES",
+        summary: "Takes creatures off the board.",
+        examples: &["delete wolf 2", "delete @pack"],
+        slots: &[Slot::Names],
+        options: &[],
+        parse: |args| Ok(Request::Delete(args.names()?).into()),
+    },
+    Command {
+        name: "clear",
+        usage: "clear --dead",
+        summary: "Takes the dead off the board.",
+        examples: &["clear --dead"],
+        slots: &[],
+        options: &[switch("dead", "Says what to clear.")],
+        parse: |args| if args.has("dead") { Ok(Request::ClearDead.into()) } else { Err(args.missing("--dead")) },
+    },
+    Command {
+        name: "move",
+        usage: "move NAME X Y",
+        summary: "Puts a creature on a spot, given in feet.",
+        examples: &["move Ann 10 -5", "move wolf 2 30 0"],
+        slots: &[Slot::Name, Slot::Text],
+        options: &[],
+        parse: move_to,
+    },
+    Command {
+        name: "marker",
+        usage: "marker X Y",
+        summary: "Moves the game master's marker, from which add --radius measures.",
+        examples: &["marker 20 15"],
+        slots: &[Slot::Text],
+        options: &[],
+        parse: |args| Ok(Request::Marker(point(args.required("a spot")?)?).into()),
+    },
+    Command {
+        name: "arrange",
+        usage: "arrange",
+        summary: "Lines the sides up 30 feet apart.",
+        examples: &["arrange"],
+        slots: &[],
+        options: &[],
+        parse: |_| Ok(Request::Arrange.into()),
+    },
+];
+
+fn new(args: &Args) -> Result<Order, Refusal> {
+    let name = args.required("a name")?;
+    if name.starts_with('@') || [',', '.'].into_iter().any(|mark| find_bare(name, mark).is_some()) {
+        return Err(args.misuse("A name that holds a comma or a dot, or starts with @, goes in quotes"));
+    }
+    let name = if is_quoted(name) { unquote(name) } else { name.split_whitespace().collect::<Vec<_>>().join(" ") };
+    Ok(Request::New { name, fields: args.fields.clone() }.into())
+}
+
+fn move_to(args: &Args) -> Result<Order, Refusal> {
+    const WHAT: &str = "a name, X and Y";
+    let (mut name, last) = args.last_number(args.head, WHAT)?;
+    if !last.trim_matches(',').contains(',') {
+        args.last_number(name, WHAT)?;
+        name = split_last(name).0;
+    }
+    Ok(Request::Move { who: names::one(args.session, name)?, to: point(&args.head[name.len()..])? }.into())
+}

@@ -1,0 +1,219 @@
+use super::{
+    Command, Opt, Slot,
+    actions::{ADV, DIS, USE_OPTIONS, action_use, removal},
+    option, switch,
+};
+use crate::{
+    console::{
+        Order,
+        args::{Args, ability, choice, is_word, parsed, positive, save, score},
+        lookup, names,
+        split::{self, Shape},
+        words::{split_bare, split_last},
+    },
+    defs::{Ability, Rest},
+    rules::TurnEdge,
+    session::{Attack, AttackInput, Condition, Refusal, Request},
+    units::{CreatureId, Id},
+};
+
+const FACE: Opt = option("roll", "FACE", Slot::Text, "What a real d20 showed.");
+const DURATIONS: &[Opt] = &[
+    option("rounds", "N", Slot::Text, "It lasts this many rounds."),
+    option("until", "start:NAME or end:NAME", Slot::TurnEdge, "It lasts until that edge of that creature's next turn."),
+    option("save-ends", "ABILITY:DC", Slot::Save, "The bearer saves against it at the end of each of its turns."),
+    option("concentration", "NAME", Slot::Name, "It ends with this creature's concentration."),
+    switch("remove", "Ends it."),
+];
+
+pub const FIFTH: &[Command] = &[
+    Command {
+        name: "attack",
+        usage: "attack TARGET [WEAPON] [OPTIONS]",
+        summary: "Rolls to hit, and then the damage. With real dice it only says hit or miss.",
+        examples: &["attack Goblin Chief", "attack wolf 2 dagger --by Ann --adv", "attack Goblin Chief --roll 14"],
+        slots: &[Slot::Name, Slot::Weapon],
+        options: &[
+            option("by", "NAME", Slot::Name, "The attacker. Otherwise it is whoever has the turn."),
+            ADV,
+            DIS,
+            FACE,
+            option("total", "N", Slot::Text, "A real roll with its bonus."),
+            switch("showmods", "Changes nothing, and says what would be added to the die."),
+            switch("force", "Waives its range and needs."),
+        ],
+        parse: attack,
+    },
+    Command {
+        name: "savingthrow",
+        usage: "savingthrow NAMES ABILITY DC [OPTIONS]",
+        summary: "Rolls a saving throw for each creature.",
+        examples: &["savingthrow Ann,Bob dex 15", "savingthrow Ann wis 13 --roll 11"],
+        slots: &[Slot::Names, Slot::Words(Ability::WORDS), Slot::Text],
+        options: &[ADV, DIS, FACE],
+        parse: saving_throw,
+    },
+    Command {
+        name: "deathsave",
+        usage: "deathsave NAME [--roll FACE]",
+        summary: "Makes a death save for a dying creature.",
+        examples: &["deathsave Ann", "deathsave Ann --roll 14"],
+        slots: &[Slot::Name],
+        options: &[FACE],
+        parse: |args| Ok(Request::DeathSave(args.name()?, args.option("roll", positive)?).into()),
+    },
+    Command {
+        name: "stabilize",
+        usage: "stabilize NAME",
+        summary: "Makes a dying creature stable at 0 HP.",
+        examples: &["stabilize Ann"],
+        slots: &[Slot::Name],
+        options: &[],
+        parse: |args| Ok(Request::Stabilize(args.name()?).into()),
+    },
+    Command {
+        name: "condition",
+        usage: "condition NAMES CONDITION [OPTIONS]",
+        summary: "Puts a condition on creatures, until it is removed or for a while.",
+        examples: &[
+            "condition Goblin Chief prone",
+            "condition Bob frightened --until end:Ann",
+            "condition @pack paralyzed --save-ends wis:13 --concentration Ann",
+            "condition Bob frightened --remove",
+        ],
+        slots: &[Slot::Names, Slot::Condition],
+        options: DURATIONS,
+        parse: condition,
+    },
+    Command {
+        name: "tag",
+        usage: "tag NAMES LABEL [OPTIONS]",
+        summary: "Puts a label of your own on creatures. It has no rules, and lasts as a condition does.",
+        examples: &["tag Goblin Chief \"on fire\" --rounds 3", "tag Ann inspired"],
+        slots: &[Slot::Names, Slot::Text],
+        options: DURATIONS,
+        parse: tag,
+    },
+    Command {
+        name: "concentrate",
+        usage: "concentrate NAME LABEL | concentrate NAME --end",
+        summary: "Starts concentrating, which ends any earlier concentration.",
+        examples: &["concentrate Ann Hold Person", "concentrate Ann --end"],
+        slots: &[Slot::Name, Slot::Text],
+        options: &[switch("end", "Stops, and ends what hangs on it.")],
+        parse: |args| {
+            if args.has("end") {
+                return Ok(Request::Concentrate(args.name()?, None).into());
+            }
+            let read = split::read_label(args, Shape::NameThing)?;
+            Ok(Request::Concentrate(read.subject(), Some(read.thing)).into())
+        },
+    },
+    Command {
+        name: "legendary",
+        usage: "legendary NAME ACTION [TARGETS] | legendary NAME resist",
+        summary: "Takes a legendary action, or spends a legendary resistance.",
+        examples: &["legendary Goblin Chief slash Ann", "legendary Goblin Chief resist"],
+        slots: &[Slot::Name, Slot::Action, Slot::Names],
+        options: USE_OPTIONS,
+        parse: |args| match split_last(args.head) {
+            (name, last) if is_word(last, "resist") && !name.is_empty() => {
+                Ok(Request::LegendaryResistance(names::one(args.session, name)?).into())
+            }
+            _ => action_use(args, true),
+        },
+    },
+    Command {
+        name: "answer",
+        usage: "answer NAME FACE",
+        summary: "Gives the d20 for a save that a player was asked to roll.",
+        examples: &["answer Ann 14"],
+        slots: &[Slot::Name, Slot::Text],
+        options: &[],
+        parse: |args| {
+            let (name, face) = args.last_number(args.head, "a name and a face")?;
+            Ok(Request::Answer(names::one(args.session, name)?, positive(face)?).into())
+        },
+    },
+    Command {
+        name: "rest",
+        usage: "rest short | rest long",
+        summary: "Takes a rest.",
+        examples: &["rest short", "rest long"],
+        slots: &[Slot::Words(Rest::WORDS)],
+        options: &[],
+        parse: |args| Ok(Request::Rest(parsed(args.required("short or long")?)?).into()),
+    },
+];
+
+fn attack(args: &Args) -> Result<Order, Refusal> {
+    let by = args.by()?;
+    let input = match args.one_of(&["roll", "total", "showmods"])? {
+        Some(("roll", face)) => AttackInput::Face(positive(face)?),
+        Some(("total", total)) => AttackInput::Total(score(total)?),
+        Some(_) => AttackInput::ShowMods,
+        None => AttackInput::Rolled,
+    };
+    let weapons = lookup::weapons(args.session, lookup::source(args.session, by));
+    let weapon = |_: &[CreatureId], text: &str| (!text.is_empty()).then(|| weapons.find("weapon", text)).transpose();
+    let read = split::read(args, Shape::NameMaybeThing, "a target", weapon)?;
+    let (adv, dis) = (args.has("adv"), args.has("dis"));
+    Ok(Request::Attack(Attack {
+        target: read.subject(),
+        weapon: read.thing,
+        by,
+        adv,
+        dis,
+        input,
+        force: args.has("force"),
+    })
+    .into())
+}
+
+fn saving_throw(args: &Args) -> Result<Order, Refusal> {
+    const WHAT: &str = "a name, an ability and a DC";
+    let (rest, dc) = args.last_number(args.head, WHAT)?;
+    let (targets, name) = split_last(rest);
+    if targets.is_empty() {
+        return Err(args.missing(WHAT));
+    }
+    let (ability, dc, face) = (ability(name)?, score(dc)?, args.option("roll", positive)?);
+    let targets = names::many(args.session, targets)?;
+    Ok(Request::SavingThrow { targets, ability, dc, adv: args.has("adv"), dis: args.has("dis"), face }.into())
+}
+
+fn condition(args: &Args) -> Result<Order, Refusal> {
+    let conditions = lookup::conditions(args.session);
+    if args.has("remove") {
+        return removal(args, "condition", &conditions);
+    }
+    let read =
+        split::read(args, Shape::NamesThing, "a name and a condition", |_, text| conditions.find("condition", text))?;
+    lasting(args, Condition { targets: read.subjects, name: read.thing.to_string(), ..Condition::default() })
+}
+
+fn tag(args: &Args) -> Result<Order, Refusal> {
+    let read = split::read_label(args, Shape::NamesThing)?;
+    if args.has("remove") {
+        args.alone("remove")?;
+        return Ok(Request::RemoveEffect(read.subjects, read.thing.parse::<Id>()?).into());
+    }
+    lasting(args, Condition { targets: read.subjects, name: read.thing, tag: true, ..Condition::default() })
+}
+
+fn lasting(args: &Args, condition: Condition) -> Result<Order, Refusal> {
+    let until = |text| {
+        let (edge, name) =
+            split_bare(text, ':').ok_or_else(|| Refusal::new("--until takes start:NAME or end:NAME."))?;
+        let edge = choice("edge of a turn", edge, &[("start", TurnEdge::Start), ("end", TurnEdge::End)])?;
+        Ok((edge, names::one(args.session, name)?))
+    };
+    let condition = Condition {
+        rounds: args.option("rounds", positive)?,
+        until: args.option("until", until)?,
+        save_ends: args.option("save-ends", save)?,
+        concentration: args.option("concentration", |name| names::one(args.session, name))?,
+        ..condition
+    };
+    Ok(Request::Condition(condition).into())
+}

@@ -1,0 +1,144 @@
+//! The table of commands. Parsing, help, completion and the reference in `docs/` all come from it.
+
+mod actions;
+mod board;
+mod campaign;
+mod combat;
+mod fifth;
+mod health;
+mod history;
+mod values;
+
+use super::{
+    Order,
+    args::Args,
+    words::{Word, plain_dashes, words},
+};
+use crate::{
+    session::Refusal,
+    units::{fold, unknown},
+};
+
+pub const AREAS: &[(&str, &[Command])] = &[
+    ("Board", board::BOARD),
+    ("Combat", combat::COMBAT),
+    ("Turns", combat::TURNS),
+    ("Health", health::HEALTH),
+    ("Fields", values::FIELDS),
+    ("Dice", values::DICE),
+    ("History", history::HISTORY),
+    ("View", history::VIEW),
+    ("Actions", actions::ACTIONS),
+    ("5e", fifth::FIFTH),
+    ("Campaign", campaign::CAMPAIGN),
+];
+
+pub struct Command {
+    pub name: &'static str,
+    pub usage: &'static str,
+    pub summary: &'static str,
+    pub examples: &'static [&'static str],
+    /// What stands before the options, for completion. With no slots, nothing may.
+    pub slots: &'static [Slot],
+    pub options: &'static [Opt],
+    pub(super) parse: fn(&Args) -> Result<Order, Refusal>,
+}
+
+pub struct Opt {
+    pub name: &'static str,
+    /// Its value as help shows it: empty for a switch, in brackets when optional, ending in `...` when it may repeat.
+    pub value: &'static str,
+    pub slot: Slot,
+    pub help: &'static str,
+}
+
+const fn switch(name: &'static str, help: &'static str) -> Opt {
+    Opt { name, value: "", slot: Slot::Text, help }
+}
+
+const fn option(name: &'static str, value: &'static str, slot: Slot, help: &'static str) -> Opt {
+    Opt { name, value, slot, help }
+}
+
+/// What may be typed in one place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// A number, dice, a label or a file: nothing to offer.
+    Text,
+    Words(&'static [&'static str]),
+    Command,
+    Name,
+    Names,
+    /// A creature outside combat, or one in the library.
+    Recruit,
+    Group,
+    Party,
+    /// A prepared encounter, or a paused fight.
+    Encounter,
+    Side,
+    Type,
+    /// `DICE:TYPE`.
+    DiceAndType,
+    /// `ABILITY:DC`.
+    Save,
+    /// `start:NAME` or `end:NAME`.
+    TurnEdge,
+    Action,
+    Weapon,
+    Effect,
+    Condition,
+    Path,
+    /// The rest of the line, in which nothing is an option.
+    Value,
+    /// `FIELD=VALUE` pairs.
+    Fields,
+}
+
+impl Command {
+    pub fn option(&self, typed: &str) -> Option<&'static Opt> {
+        let name = plain_dashes(typed).to_lowercase().replace('_', "-");
+        self.options.iter().find(|option| option.name == name)
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Command> {
+    AREAS.iter().flat_map(|(_, commands)| *commands)
+}
+
+pub fn named(typed: &str) -> Result<&'static Command, Refusal> {
+    lookup(typed).ok_or_else(|| {
+        let hint = unknown("command", typed, all().map(|command| command.name));
+        Refusal::new(format!("{hint} Type help for the list."))
+    })
+}
+
+fn lookup(typed: &str) -> Option<&'static Command> {
+    let name = fold(typed).replace('_', "");
+    all().find(|command| command.name == name)
+}
+
+/// Where the command's name starts, after the optional `/` and `combat`.
+pub fn name_start(line: &str) -> usize {
+    let mut rest = line.trim_start().trim_start_matches('/').trim_start();
+    if let Some((word, after)) = rest.split_at_checked("combat".len())
+        && word.eq_ignore_ascii_case("combat")
+        && after.starts_with(|c: char| c == '_' || c.is_whitespace())
+    {
+        rest = after.trim_start_matches(|c: char| c == '_' || c == '/' || c.is_whitespace());
+    }
+    line.len() - rest.len()
+}
+
+/// The command that `line` starts with, and where its arguments start. `next turn` is `nextturn`.
+pub fn find(line: &str) -> Result<(&'static Command, usize), Refusal> {
+    let start = name_start(line);
+    let ends: Vec<usize> = words(&line[start..]).into_iter().take(3).map(Word::end).map(|end| start + end).collect();
+    let first = ends.first().copied().unwrap_or(start);
+    match ends.iter().rev().find_map(|end| Some((lookup(&line[start..*end])?, *end))) {
+        Some(found) => Ok(found),
+        None if first == line.len() && matches!(fold(&line[start..]).as_str(), "" | "combat" | "?") => {
+            Ok((named("help")?, first))
+        }
+        None => Ok((named(&line[start..first])?, first)),
+    }
+}

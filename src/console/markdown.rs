@@ -1,0 +1,89 @@
+//! The log as Markdown.
+
+use std::path::Path;
+
+use super::printable;
+use crate::{
+    rules::{Audience, Event},
+    save::write_atomically,
+    session::{Refusal, Reply, Session},
+    view::words,
+};
+
+pub fn export(session: &Session, file: &Path, audience: Audience) -> Result<Reply, Refusal> {
+    write_atomically(&session.locate(file), &log_markdown(session, audience))?;
+    let whose = if audience == Audience::Gm { "the game master's" } else { "the players'" };
+    Ok(Reply::of([format!("Wrote {whose} log to {}", file.display())]))
+}
+
+/// The log that is held in memory, and the summary, as this audience saw them.
+pub fn log_markdown(session: &Session, audience: Audience) -> String {
+    let eyes = session.eyes_of(audience);
+    // A title may give away what lies in wait.
+    let title = Some(session.title()).filter(|title| eyes.is_gm() && !title.is_empty()).unwrap_or("Combat log");
+    let mut page = format!("# {}\n", escape(title));
+    let mut in_list = false;
+    for item in session.log(audience, 0) {
+        let headline = escape(&item.headline.to_string());
+        if session
+            .journal()
+            .get(item.number)
+            .is_some_and(|entry| matches!(entry.event, Event::Turn { .. } | Event::Started))
+        {
+            page += &format!("\n## {headline}\n");
+            in_list = false;
+            continue;
+        }
+        let gap = if std::mem::replace(&mut in_list, true) { "" } else { "\n" };
+        page += &format!("{gap}- {}{headline}\n", item.time.map(|time| format!("*{time}* ")).unwrap_or_default());
+        for (label, text) in &item.steps {
+            page +=
+                &format!("  - {}\n", escape(&if label.is_empty() { text.clone() } else { format!("{label}: {text}") }));
+        }
+    }
+    page += "\n## Summary\n\n";
+    // Indented, the table keeps its columns and none of it is markup.
+    page.extend(words::summary(eyes).iter().map(|line| format!("    {}\n", printable(&line.to_string()))));
+    page
+}
+
+/// Text that stays text: no markup, HTML or link comes of it, and it starts no list.
+fn escape(text: &str) -> String {
+    let text = printable(text.trim()).replace('\n', " ");
+    let number = text.find(|c: char| !c.is_ascii_digit()).unwrap_or_default();
+    let mut escaped = String::new();
+    for (at, c) in text.char_indices() {
+        let starts_a_block = at == number && "-+=.)".contains(c);
+        let starts_a_link = text[at..].starts_with("://") || (c == '.' && text[..at].ends_with("www"));
+        if starts_a_block || starts_a_link || "\\`*_[]<>#|~&$@".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::console::tests::played;
+
+    #[test]
+    fn the_players_log_holds_no_secret_and_no_name_is_markup() {
+        let session = played(
+            "new <b>*Ann* kind=player max_hp=20\nnew Lurker max_hp=77 weapon=scimitar hidden=true\nstart\nadd --all
+            dice 15 10\nrollforinitiative\ndamage <b> 4 --by Lurker\ndamage Lurker 6",
+        );
+        let (gm, players) = (log_markdown(&session, Audience::Gm), log_markdown(&session, Audience::Players));
+        for page in [&gm, &players] {
+            assert!(
+                page.contains("\n## Round 1 · \\<b\\>\\*Ann\\*'s turn\n\n- ") && page.contains("20 → 16"),
+                "{page}"
+            );
+        }
+        for secret in ["Lurker", "Scimitar", "71"] {
+            assert!(gm.contains(secret) && !players.contains(secret), "{secret} in\n{players}");
+        }
+        assert_eq!(escape("1. [a](http://b) - c"), "1\\. \\[a\\](http\\://b) - c");
+    }
+}

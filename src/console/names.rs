@@ -1,0 +1,61 @@
+//! Names, lists and groups as creatures.
+
+use std::collections::BTreeSet;
+
+use super::{
+    args::is_word,
+    words::{items, unquote},
+};
+use crate::{
+    session::{Refusal, Session, Source},
+    units::CreatureId,
+};
+
+/// One creature.
+pub fn one(session: &Session, text: &str) -> Result<CreatureId, Refusal> {
+    let name = unquote(text);
+    if name.trim().is_empty() {
+        return Err(Refusal::new("A name is missing."));
+    }
+    session.find(&name).or_else(|refusal| {
+        // Single quotes are not quotes, since names hold apostrophes; they are only forgiven.
+        let inner = name.strip_prefix(['\'', '‘']).and_then(|name| name.strip_suffix(['\'', '’']));
+        match inner.and_then(|inner| session.find(inner).ok()) {
+            Some(found) => Ok(found),
+            None if text.starts_with('@') || items(text).len() > 1 => {
+                Err(Refusal::new("This takes one name, not a list or a group."))
+            }
+            None => Err(refusal),
+        }
+    })
+}
+
+/// One name, a list with commas or `@GROUP`. Each creature counts once, where it first stands.
+pub fn many(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
+    let mut typed = BTreeSet::new();
+    let mut seen = BTreeSet::new();
+    let mut creatures = Vec::new();
+    for item in items(text).into_iter().filter(|item| typed.insert(*item)) {
+        let found = match item.strip_prefix('@') {
+            Some(group) => session.find_group(&unquote(group))?,
+            None => vec![one(session, item)?],
+        };
+        creatures.extend(found.into_iter().filter(|creature| seen.insert(*creature)));
+    }
+    Ok(creatures)
+}
+
+/// Like [`many`], but `none` is the empty list.
+pub fn many_or_none(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
+    if is_word(text, "none") { Ok(Vec::new()) } else { many(session, text) }
+}
+
+/// The value of `--by`.
+pub fn source(session: &Session, text: &str) -> Result<Source, Refusal> {
+    if is_word(text, "none") { Ok(Source::Nobody) } else { one(session, text).map(Source::Creature) }
+}
+
+/// Whether every name in the list is whole, and no mere prefix.
+pub fn all_exact(session: &Session, text: &str) -> bool {
+    items(text).iter().all(|item| item.starts_with('@') || session.find_exact(&unquote(item)).is_some())
+}

@@ -1,0 +1,87 @@
+//! A played fight as a scene that replays it and asserts its result.
+
+use std::path::Path;
+
+use super::{SEED, runner, script, spell};
+use crate::{
+    fields,
+    rules::Roster,
+    save::write_atomically,
+    session::{self, Enlist, Recruits, Refusal, Reply, Request, Session},
+    view::words::count,
+};
+
+const OF_EACH_CREATURE: [&str; 8] = ["hp", "temp_hp", "life", "stamina", "mana", "x", "y", "initiative"];
+const OF_THE_ARENA: [&str; 3] = ["encounter.round", "encounter.turn", "encounter.time"];
+
+pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
+    let start_file = file.with_extension("start.ron");
+    let start_name = Path::new(start_file.file_name().unwrap_or_default());
+    let (start, steps) = session.replay_script();
+    let fresh = || Session::with_setup(SEED, session.setup().clone());
+
+    // Names change as a fight goes on, so each request is spelt at its own moment.
+    let mut replay = fresh();
+    replay.open_text(&start, &start_file)?;
+    let mut lines = vec![spell(&replay, &Request::Load(start_name.into()))];
+    for request in steps.iter().flatten().flat_map(single_requests) {
+        for request in definition_for(request, session, &replay).iter().chain([request]) {
+            lines.push(spell(&replay, request));
+            replay.execute_quietly(request.clone()).map_err(cannot_replay)?;
+        }
+    }
+    lines.extend(["".into(), "# The result".into()]);
+    lines.extend(result(session).iter().map(|expectation| spell(session, expectation)));
+    let title = file.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+    let scene = format!("== {title}\n{}\n", lines.join("\n"));
+
+    let trial = tempfile::tempdir().map_err(cannot_replay)?;
+    write_atomically(&trial.path().join(start_name), &start)?;
+    for scene in script::scenes(&scene) {
+        let played = runner::play(&scene, &trial.path().join("trial.scene"), fresh());
+        played.map_err(|failure| {
+            cannot_replay(if session.eyes().is_gm() { &failure.actual } else { "see it under view gm" })
+        })?;
+    }
+    write_atomically(&session.locate(&start_file), &start)?;
+    write_atomically(&session.locate(file), &scene)?;
+    let steps = count(steps.len() as u64, "step");
+    Ok(Reply::of([format!("Wrote {}, which replays the last {steps} from {}", file.display(), start_file.display())]))
+}
+
+fn cannot_replay(cause: impl std::fmt::Display) -> Refusal {
+    Refusal::new(format!("This fight cannot be replayed as a scene: {cause}"))
+}
+
+fn single_requests(request: &Request) -> Vec<&Request> {
+    match request {
+        Request::Batch(requests) => requests.iter().flat_map(single_requests).collect(),
+        single => vec![single],
+    }
+}
+
+/// A scene has no user's library, so it defines the creatures that came from there.
+fn definition_for(request: &Request, session: &Session, replay: &Session) -> Option<Request> {
+    let Request::Add(Enlist { recruits: Recruits::Library { id, .. }, .. }) = request else { return None };
+    let shelves = &session.world().resource::<crate::rules::Shelves>().0;
+    let theirs = shelves.iter().find_map(|shelf| shelf.bestiary.get(id))?;
+    let is_own = replay.of_arena::<crate::rules::Definitions>().own.bestiary.contains_key(id);
+    (!is_own).then(|| Request::Define(Box::new((**theirs).clone())))
+}
+
+fn result(session: &Session) -> Vec<Request> {
+    let (world, arena) = (session.world(), session.arena());
+    let value =
+        |field, subject| Some(fields::find(world, arena, field, subject == arena).ok()?.get(world, arena, subject));
+    let of_arena = OF_THE_ARENA
+        .into_iter()
+        .filter_map(|path| Some(Request::Expect(session::Path::Arena(path.into()), value(path, arena)?)));
+    let of_creatures = session.of_arena::<Roster>().members().iter().flat_map(|&(id, creature)| {
+        OF_EACH_CREATURE.into_iter().filter_map(move |field| {
+            let value =
+                value(field, creature).filter(|value| field == "hp" || !matches!(value.as_str(), "none" | "0"))?;
+            Some(Request::Expect(session::Path::Creatures(vec![id], field.into()), value))
+        })
+    });
+    of_arena.chain(of_creatures).collect()
+}

@@ -1,0 +1,11 @@
+//! The integration tests. They link as one binary, since linking Bevy is slow.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test's helpers fail by panicking, as tests do")]
+
+#[cfg(feature = "cli")]
+mod faults;
+#[cfg(feature = "cli")]
+mod program;
+#[cfg(feature = "cli")]
+mod sandbox;
+mod scenes;
