@@ -8,6 +8,8 @@ mod dice;
 mod fields;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+#[cfg(feature = "gui")]
+mod gui;
 mod history;
 mod library;
 mod plugin;
@@ -25,6 +27,9 @@ mod view;
 pub use cli::main;
 pub use console::{SceneFailures, run_scenes};
 pub use defs::{Kind, Resistance};
+#[cfg(feature = "gui")]
+#[doc(hidden)]
+pub use gui::open as open_window;
 pub use library::FileError;
 pub use plugin::{
     Blocked, Died, Direct, HitLanded, LastStood, Refused, SkirmishAppExt, SkirmishPlugin, SkirmishSystems, TurnStarted,

@@ -71,6 +71,9 @@ fn window(file: Option<PathBuf>) -> Result<(), Stop> {
         let hint = crate::units::unknown("subcommand", word, program.get_subcommands().map(clap::Command::get_name));
         return Err(Stop::Usage(format!("{hint} There is no such file either. See skirmish --help.")));
     }
+    #[cfg(feature = "gui")]
+    return crate::gui::open(file).map_err(Stop::failed);
+    #[cfg(not(feature = "gui"))]
     Err(Stop::failed(
         "This build has no window: it lacks the gui feature. `skirmish run [FILE]` is the same console with no window.",
     ))

@@ -61,6 +61,7 @@ impl Session {
             let Saved { snapshot, log, history } = save::read(text, path, self.ledger.slots())?;
             self.ledger.restore(&mut self.world, &snapshot);
             log.restore(self.journal_mut(), 0);
+            self.sources.clear();
             return Ok(Some(history));
         }
         let loaded = self.read_definitions(text, path, false)?;
@@ -72,6 +73,7 @@ impl Session {
         );
         self.world.entity_mut(self.arena).insert((Rules { auto_place, ..default() }, Roller::seeded(seed)));
         self.on_file.clear();
+        self.sources.clear();
         let log_from = self.journal().end();
         if let Err(error) = self.populate(&loaded) {
             self.take_back(log_from);
@@ -82,9 +84,24 @@ impl Session {
         Ok(None)
     }
 
+    /// The files to reload when they, or those listed with them, change.
+    pub(crate) fn sources(&self) -> &std::collections::BTreeMap<PathBuf, Vec<PathBuf>> {
+        &self.sources
+    }
+
+    /// Takes a file as the one that a saved fight came from, so that a reload applies only later edits.
+    pub(crate) fn follow_file(&mut self, path: &FilePath) {
+        let text = library::read_text(path).ok().filter(|text| !library::is_save(text));
+        if let Some(loaded) = text.and_then(|text| self.read_definitions(&text, path, true).ok()) {
+            self.remember_file(&loaded);
+        }
+    }
+
     fn read_definitions(&self, text: &str, path: &FilePath, with_own: bool) -> Result<Loaded, FileError> {
         let known: Vec<&Catalog> = Lookup::of(&self.world, self.arena).layers().skip(usize::from(!with_own)).collect();
-        library::load_text(text, path, &known)
+        let mut loaded = library::load_text(text, path, &known)?;
+        loaded.files.insert(0, path.to_owned());
+        Ok(loaded)
     }
 
     pub(crate) fn locate(&self, path: &FilePath) -> PathBuf {
@@ -360,6 +377,7 @@ impl Session {
         let all = placed.chain(loaded.arena.iter().chain(&loaded.set).map(|field| (String::new(), field)));
         let all: Vec<_> = all.map(|(name, field)| ((name, field.path.clone()), field.value.clone())).collect();
         self.on_file.extend(all);
+        self.sources.extend(loaded.files.first().map(|file| (file.clone(), loaded.files.clone())));
     }
 
     /// Whether a reload applies this setting: it is a number of the design, and the file has changed it.

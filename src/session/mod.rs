@@ -65,6 +65,8 @@ pub struct Session {
     tunings: Vec<(u64, Request)>,
     /// What the files last said of each creature's fields, so that a reload applies only what changed.
     on_file: BTreeMap<(String, String), String>,
+    /// Each file that was opened or included, with those that it includes in turn.
+    sources: BTreeMap<PathBuf, Vec<PathBuf>>,
     /// Entries that no longer fit the log, until someone takes them to a file.
     old_log: Vec<Arc<Entry>>,
     /// What the request under way answers with, besides the words for its entries.
@@ -114,6 +116,7 @@ impl Session {
             timeline: default(),
             tunings: Vec::new(),
             on_file: BTreeMap::new(),
+            sources: BTreeMap::new(),
             old_log: Vec::new(),
             answer: default(),
             jump: None,

@@ -1,9 +1,15 @@
 //! What the game master and the players see: projections of the fight, and all wording.
 
 mod describe;
+#[cfg(feature = "gui")]
+mod board;
 mod eyes;
 mod line;
 mod log;
+#[cfg(feature = "gui")]
+mod sheet;
+#[cfg(feature = "gui")]
+mod table;
 mod stat_block;
 pub mod words;
 
@@ -12,3 +18,9 @@ pub use eyes::{Eyes, health_word};
 pub use line::{Line, Span, Tone};
 pub use log::{LogItem, log_items, log_lines};
 pub use stat_block::{AbilityRow, BlockEntry, StatBlock, stat_block};
+#[cfg(feature = "gui")]
+pub use {
+    board::{Beat, Board, Remark, Token},
+    sheet::{ActionLine, Sheet},
+    table::{ChipKind, Gauge, Row, Table},
+};

@@ -4,7 +4,7 @@ use super::{Edge, reason};
 use crate::{
     defs::{Ability, ActionDef, AttackRoll, DamageDice, Moment, Stat},
     dice::Dice,
-    rules::{AttackRecord, Board, D20, Event, Life, Stats, Status, Tags, flags},
+    rules::{Arms, AttackRecord, Board, D20, Event, Life, Stats, Status, Tags, flags},
     units::Feet,
 };
 
@@ -29,24 +29,35 @@ impl AttackRoll {
     }
 }
 
-impl Board<'_, '_, '_> {
+impl Arms {
     /// What `+mod` stands for in an action with this attack roll.
-    pub fn action_modifier(&self, who: Entity, roll: Option<AttackRoll>) -> i32 {
-        let (stats, status) = (self.stats(who), self.status(who));
+    #[inline]
+    pub fn modifier_for(&self, roll: Option<AttackRoll>, stats: &Stats, status: &Status) -> i32 {
         match roll.and_then(|roll| roll.ability(stats, status)) {
-            Some(ability) => stats.modifier(ability, status) + self.arms(who).weapon_bonus,
+            Some(ability) => stats.modifier(ability, status) + self.weapon_bonus,
             None => stats.casting_modifier(status),
         }
     }
 
     #[inline]
-    pub fn attack_bonus(&self, who: Entity, roll: AttackRoll) -> i32 {
+    pub fn bonus_to_hit(&self, roll: AttackRoll, stats: &Stats, status: &Status) -> i32 {
         let bonus = match roll {
             AttackRoll::Bonus(bonus) => bonus,
-            AttackRoll::Spell => self.stats(who).spell_attack(self.status(who)),
-            _ => self.stats(who).proficiency() + self.action_modifier(who, Some(roll)),
+            AttackRoll::Spell => stats.spell_attack(status),
+            _ => stats.proficiency() + self.modifier_for(Some(roll), stats, status),
         };
-        self.status(who).whole(Stat::Attack, bonus)
+        status.whole(Stat::Attack, bonus)
+    }
+}
+
+impl Board<'_, '_, '_> {
+    pub fn action_modifier(&self, who: Entity, roll: Option<AttackRoll>) -> i32 {
+        self.arms(who).modifier_for(roll, self.stats(who), self.status(who))
+    }
+
+    #[inline]
+    pub fn attack_bonus(&self, who: Entity, roll: AttackRoll) -> i32 {
+        self.arms(who).bonus_to_hit(roll, self.stats(who), self.status(who))
     }
 
     /// With no map, a melee attack is made from close by and any other from afar.

@@ -8,7 +8,7 @@ mod realtime;
 mod turn;
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
-pub use moves::{Moves, Role};
+pub use moves::{Moves, Role, is_harmful};
 pub use muster::Muster;
 pub use realtime::{Intent, Pilot};
 

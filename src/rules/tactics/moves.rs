@@ -251,7 +251,7 @@ impl<'a> Appraiser<'a> {
 }
 
 /// Whether an effect is one to put on a foe.
-fn is_harmful(def: &EffectDef) -> bool {
+pub fn is_harmful(def: &EffectDef) -> bool {
     let hindrances = [
         flags::INCAPACITATING,
         flags::HELD_FAST,

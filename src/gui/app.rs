@@ -1,0 +1,178 @@
+//! The Bevy app around the panels: the window, its camera, and sleeping while nothing moves.
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    path::PathBuf,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use bevy::{
+    app::PanicHandlerPlugin,
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    log::{Level, LogPlugin},
+    prelude::*,
+    render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin},
+    window::{PrimaryWindow, WindowResizeConstraints},
+    winit::{EventLoopProxyWrapper, UpdateMode, WinitSettings, WinitUserEvent},
+};
+use bevy_egui::{
+    EguiContext, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext,
+    egui::{LayerId, Ui, UiBuilder},
+};
+
+use super::{
+    board::canvas::{self, Canvas},
+    desk::Desk,
+    frame_time, pacing, shell, theme,
+};
+use crate::store::Store;
+
+/// Bevy takes a few frames to get its shaders and textures to the screen.
+const WARM_UP_FRAMES: u32 = 12;
+
+/// Set once the window is known to work.
+static SHOWN: AtomicBool = AtomicBool::new(false);
+
+/// The board of the game master's window.
+#[derive(Component)]
+struct MainBoard;
+
+/// Opens the window on `file`, else on the last autosave, else on a sample, and returns when it is closed.
+pub fn open(file: Option<PathBuf>) -> Result<(), String> {
+    let desk = Store::locate().and_then(|store| Desk::open(store, file.as_deref()));
+    let desk = desk.map_err(|refusal| refusal.to_string())?;
+
+    // Bevy reports a missing display or graphics driver only by panicking.
+    static CAUSE: Mutex<Option<String>> = Mutex::new(None);
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |info| match CAUSE.lock() {
+        Ok(mut cause) if !SHOWN.load(Ordering::Relaxed) => {
+            cause.get_or_insert_with(|| info.payload_as_str().unwrap_or_default().into());
+        }
+        _ => usual_hook(info),
+    }));
+    let ending = panic::catch_unwind(AssertUnwindSafe(|| build(desk).run()));
+    drop(panic::take_hook());
+    match ending {
+        Ok(AppExit::Success) => Ok(()),
+        Ok(AppExit::Error(code)) if code.get() == 130 => Ok(()),
+        _ if SHOWN.load(Ordering::Relaxed) => {
+            Err("The window failed. Start it again to go on from the autosave.".into())
+        }
+        _ => Err(explain(&CAUSE.lock().ok().and_then(|mut cause| cause.take()).unwrap_or_default())),
+    }
+}
+
+fn explain(cause: &str) -> String {
+    let reason = if cause.contains("event loop") {
+        "there is no display".into()
+    } else if cause.is_empty() || cause.contains("GPU") {
+        "there is no usable graphics driver (Vulkan, Metal or DirectX 12)".into()
+    } else {
+        cause.lines().next().unwrap_or_default().trim_end_matches('.').to_owned()
+    };
+    format!("Cannot open the window: {reason}.\n`skirmish run` plays the same fight in a terminal.")
+}
+
+fn build(desk: Desk) -> App {
+    let window = Window {
+        title: desk.window_title(),
+        name: Some("skirmish".into()),
+        resolution: (1440, 900).into(),
+        resize_constraints: WindowResizeConstraints { min_width: 1024.0, min_height: 640.0, ..default() },
+        ..default()
+    };
+    let plugins = DefaultPlugins
+        .set(WindowPlugin {
+            primary_window: Some(window),
+            exit_condition: bevy::window::ExitCondition::OnPrimaryClosed,
+            ..default()
+        })
+        .set(LogPlugin { level: Level::ERROR, filter: "wgpu_hal=off".into(), ..default() })
+        // A sleeping window would not wake for a shader that is ready later, nor show a frame that lags behind.
+        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+        .disable::<PipelinedRenderingPlugin>()
+        .disable::<PanicHandlerPlugin>();
+    let asleep = UpdateMode::reactive_low_power(Duration::from_secs(60));
+    let [red, green, blue, _] = theme::GROUND.to_array();
+
+    let mut app = App::new();
+    app.add_plugins((plugins, EguiPlugin::default(), canvas::plugin, pacing::plugin, frame_time::plugin))
+        .insert_resource(WinitSettings { focused_mode: asleep, unfocused_mode: asleep })
+        .insert_resource(ClearColor(Color::srgb_u8(red, green, blue)))
+        .insert_resource(desk)
+        .add_systems(PreStartup, spawn_camera)
+        .add_systems(Startup, dress)
+        .add_systems(Update, fit_on_monitor)
+        .add_systems(EguiPrimaryContextPass, draw);
+    app
+}
+
+/// The board's shader smooths its own edges, and so does egui.
+pub fn flat_camera() -> impl Bundle {
+    (Camera2d, Msaa::Off, Tonemapping::None, DebandDither::Disabled)
+}
+
+fn spawn_camera(mut commands: Commands, mut settings: ResMut<EguiGlobalSettings>) {
+    settings.auto_create_primary_context = false;
+    commands.spawn((flat_camera(), PrimaryEguiContext));
+    commands.spawn((Canvas::default(), MainBoard));
+}
+
+fn dress(
+    mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
+    proxy: Res<EventLoopProxyWrapper>,
+    desk: Res<Desk>,
+) {
+    let ctx = context.get_mut();
+    theme::install(ctx);
+    ctx.set_zoom_factor(desk.settings.zoom());
+    let proxy = (**proxy).clone();
+    ctx.set_request_repaint_callback(move |request| {
+        if request.delay.is_zero() {
+            proxy.send_event(WinitUserEvent::WakeUp).ok();
+        }
+    });
+}
+
+/// A laptop's screen may be smaller than the window's usual size.
+fn fit_on_monitor(
+    monitors: Query<&bevy::window::Monitor>,
+    mut window: Single<&mut Window, With<PrimaryWindow>>,
+    mut is_done: Local<bool>,
+) {
+    let sizes = monitors.iter().map(|monitor| monitor.physical_size().as_vec2() / monitor.scale_factor as f32);
+    if let Some(screen) = sizes.reduce(Vec2::max).filter(|_| !*is_done) {
+        *is_done = true;
+        let size = window.size().min(screen - Vec2::new(0.0, 64.0)).max(Vec2::new(1024.0, 640.0));
+        if size != window.size() {
+            window.resolution.set(size.x, size.y);
+        }
+    }
+}
+
+fn draw(
+    mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
+    mut window: Single<&mut Window, With<PrimaryWindow>>,
+    mut canvas: Single<&mut Canvas, With<MainBoard>>,
+    mut desk: ResMut<Desk>,
+    mut frames: Local<u32>,
+) {
+    let ctx = context.get_mut();
+    let whole = UiBuilder::new().layer_id(LayerId::background()).max_rect(ctx.viewport_rect());
+    shell::show(&mut Ui::new(ctx.clone(), "window".into(), whole), &mut desk, &mut canvas);
+
+    let title = desk.window_title();
+    if window.title != title {
+        window.title = title;
+    }
+    if *frames < WARM_UP_FRAMES {
+        *frames += 1;
+        ctx.request_repaint();
+        SHOWN.store(*frames > 2, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,189 @@
+//! The game master's pointer on the board: select, drag, pan and zoom.
+
+use bevy_egui::egui::{Align2, CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Rect, Response, Ui, Vec2, vec2};
+
+use super::{
+    Stage,
+    camera::{feet, snap},
+    canvas::Canvas,
+    stage::Highlights,
+};
+use crate::{
+    gui::{
+        menu,
+        selection::Selection,
+        theme::{self, PARTY, TEXT},
+    },
+    session::Request,
+    units::CreatureId,
+    view::{Board, Table},
+};
+
+#[derive(Default)]
+pub struct Hands {
+    drag: Option<Drag>,
+    hovered: Option<CreatureId>,
+    /// Where the open menu was asked for, and the token there.
+    menu: (Pos2, Option<CreatureId>),
+}
+
+/// Spots are in feet.
+#[derive(Clone, Copy)]
+enum Drag {
+    Pan,
+    Tokens { from: Pos2, to: Pos2, grabbed: Pos2 },
+    Box { from: Pos2, to: Pos2 },
+}
+
+impl Hands {
+    /// The wheel zooms, and the middle button pans. These work whatever else has the pointer.
+    pub fn steer_camera(ui: &Ui, response: &Response, stage: &mut Stage) {
+        let before = stage.camera;
+        if let Some(pointer) = response.hover_pos() {
+            let factor = |event: &Event| match event {
+                Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => (delta.y * 0.004).exp(),
+                Event::MouseWheel { delta, .. } => (delta.y * 0.15).exp(),
+                Event::Zoom(factor) => *factor,
+                _ => 1.0,
+            };
+            let factor: f32 = ui.input(|input| input.events.iter().map(factor).product());
+            if factor != 1.0 {
+                stage.camera.zoom(factor, pointer);
+            }
+        }
+        if response.dragged_by(PointerButton::Middle) {
+            stage.camera.pan(response.drag_delta());
+        }
+        stage.steered |= stage.camera != before;
+    }
+
+    pub fn act(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        stage: &mut Stage,
+        (table, board): (&Table, &Board),
+        selection: &mut Selection,
+        requests: &mut Vec<Request>,
+    ) {
+        let (modifiers, pressed_at) = ui.input(|input| (input.modifiers, input.pointer.press_origin()));
+        let pointer = response.interact_pointer_pos().or(response.hover_pos());
+        self.hovered = pointer.filter(|_| self.drag.is_none()).and_then(|at| Some(stage.token_at(board, at)?.id));
+        let spot = pointer.map(|at| stage.camera.on_board(at));
+        if response.clicked() {
+            match self.hovered {
+                Some(id) if modifiers.shift => selection.click(id, bevy_egui::egui::Modifiers::COMMAND, table),
+                Some(id) => selection.click(id, modifiers, table),
+                None => selection.set([]),
+            }
+        }
+        if let Some(spot) = spot.filter(|_| response.secondary_clicked()) {
+            self.menu = (spot, self.hovered);
+        }
+        response.context_menu(|ui| match self.menu {
+            (_, Some(id)) => menu::show(ui, table, &selection.around(id), requests),
+            (spot, None) => ground_menu(ui, spot, requests),
+        });
+
+        if let Some(at) = pressed_at.filter(|_| response.drag_started_by(PointerButton::Primary)) {
+            let from = stage.camera.on_board(at);
+            self.drag = Some(match stage.token_at(board, at) {
+                _ if modifiers.shift => Drag::Box { from, to: from },
+                Some(token) => {
+                    selection.set(selection.around(token.id));
+                    Drag::Tokens { from, to: from, grabbed: feet(token.position) }
+                }
+                None => Drag::Pan,
+            });
+        }
+        match (&mut self.drag, spot) {
+            (Some(Drag::Pan), _) => {
+                stage.camera.pan(response.drag_delta());
+                stage.steered = true;
+            }
+            (Some(Drag::Tokens { to, .. } | Drag::Box { to, .. }), Some(spot)) => *to = spot,
+            _ => {}
+        }
+        if self.drag.is_some() {
+            ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
+        }
+        if response.dragged() {
+            return;
+        }
+        let was_dropped = response.drag_stopped() && ui.input(|input| input.pointer.any_released());
+        match self.drag.take().filter(|_| was_dropped) {
+            Some(Drag::Box { from, to }) => {
+                let caught =
+                    board.tokens.iter().filter(|token| Rect::from_two_pos(from, to).contains(feet(token.position)));
+                selection.set(caught.map(|token| token.id));
+            }
+            Some(Drag::Tokens { from, to, grabbed }) => {
+                let offset = feet(snap(grabbed + (to - from), if modifiers.alt { 0.5 } else { 5.0 })) - grabbed;
+                let moved = selection.ids().iter().filter_map(|id| board.token(*id)).filter(|_| offset != Vec2::ZERO);
+                let mut moves: Vec<_> = moved
+                    .map(|token| Request::Move { who: token.id, to: snap(feet(token.position) + offset, 0.01) })
+                    .collect();
+                requests.extend(if moves.len() > 1 { Some(Request::Batch(moves)) } else { moves.pop() });
+            }
+            _ => {}
+        }
+    }
+
+    pub fn highlights<'a>(&self, selection: &'a Selection) -> Highlights<'a> {
+        let dragged = match self.drag {
+            Some(Drag::Tokens { from, to, .. }) => Some(to - from),
+            _ => None,
+        };
+        Highlights { selected: selection.ids(), hovered: self.hovered, dragged }
+    }
+
+    /// The box being drawn, or how far a token would go.
+    pub fn paint(&self, ui: &Ui, canvas: &mut Canvas, stage: &Stage) {
+        let on_screen = |spot| stage.camera.on_screen(spot);
+        match self.drag {
+            Some(Drag::Box { from, to }) => {
+                canvas.rect(Rect::from_two_pos(on_screen(from), on_screen(to)), 2.0, PARTY.gamma_multiply(0.1));
+            }
+            Some(Drag::Tokens { from, to, grabbed }) => {
+                let goal =
+                    feet(snap(grabbed + (to - from), if ui.input(|input| input.modifiers.alt) { 0.5 } else { 5.0 }));
+                canvas.line(on_screen(grabbed), on_screen(goal), 1.5, TEXT.gamma_multiply(0.3));
+                let square = Rect::from_center_size(on_screen(goal), Vec2::splat(5.0 * stage.camera.scale));
+                canvas.rect(square, 4.0, TEXT.gamma_multiply(0.04));
+                let distance = format!("{:.0} ft", grabbed.distance(goal));
+                ui.painter().text(
+                    square.center_top() - vec2(0.0, 10.0),
+                    Align2::CENTER_BOTTOM,
+                    distance,
+                    theme::bold(14.0),
+                    TEXT,
+                );
+            }
+            _ => {}
+        }
+    }
+}
+
+fn ground_menu(ui: &mut Ui, spot: Pos2, requests: &mut Vec<Request>) {
+    use crate::{
+        session::{Enlist, Recruits},
+        units::Feet,
+    };
+
+    crate::gui::widgets::menu_spacing(ui);
+    let marker = Request::Marker(snap(spot, 5.0));
+    if ui.button("Put the marker here").clicked() {
+        requests.push(marker.clone());
+    }
+    ui.menu_button("Add to the fight all within", |ui| {
+        for feet in [15, 30, 60, 120] {
+            if ui.button(format!("{feet} ft")).clicked() {
+                let nearby = Enlist::new(Recruits::Radius { feet: Feet::new(feet), around: None });
+                requests.push(Request::Batch(vec![marker.clone(), Request::Add(nearby)]));
+            }
+        }
+    });
+    if ui.button("Line the sides up").clicked() {
+        requests.push(Request::Arrange);
+    }
+}

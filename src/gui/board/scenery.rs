@@ -1,0 +1,83 @@
+//! The grid, the rooms, the marker and what is in flight.
+
+use bevy_egui::egui::{Align2, Painter, Rect, vec2};
+
+use super::{
+    camera::{Camera, feet},
+    canvas::Canvas,
+};
+use crate::{
+    gui::theme::{self, GROUND, MUTED, TEXT},
+    view::Board,
+};
+
+pub fn paint_ground(canvas: &mut Canvas, painter: &Painter, camera: &Camera, board: &Board) {
+    let on_screen = |room: &crate::defs::RoomDef| {
+        Rect::from_two_pos(camera.on_screen(feet(room.from)), camera.on_screen(feet(room.to)))
+    };
+    for room in &board.rooms {
+        let tint = if room.terrain.is_some() { theme::STAMINA } else { MUTED };
+        canvas.rect(on_screen(room), 0.0, theme::mix(GROUND, tint, 0.05));
+    }
+    grid(canvas, camera);
+    for room in &board.rooms {
+        let rect = on_screen(room);
+        let corners = [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()];
+        for wall in corners.windows(2) {
+            canvas.line(wall[0], wall[1], 3.0, theme::mix(GROUND, MUTED, 0.45));
+        }
+        let mut label = if room.name.is_empty() { room.id.title() } else { room.name.clone() };
+        room.flags.iter().for_each(|flag| label += &format!(" · {flag}"));
+        let inside = painter.with_clip_rect(rect);
+        inside.text(rect.left_top() + vec2(8.0, 6.0), Align2::LEFT_TOP, label, theme::plain(12.0), MUTED);
+    }
+    if let Some(marker) = board.marker {
+        let at = camera.on_screen(feet(marker));
+        for arm in [vec2(5.0, 5.0), vec2(5.0, -5.0)] {
+            canvas.line(at - arm, at + arm, 1.5, MUTED);
+        }
+    }
+}
+
+/// Squares of 5 ft, centred on the multiples of 5; larger ones when those would be too small to see.
+fn grid(canvas: &mut Canvas, camera: &Camera) {
+    let mut side = 5.0;
+    while side * camera.scale < 12.0 {
+        side *= 5.0;
+    }
+    let (rect, step) = (camera.rect, side * camera.scale);
+    let corner = camera.on_screen(bevy_egui::egui::pos2(2.5, 2.5));
+    let lines = |from: f32, length: f32, through: f32| {
+        let first = from + (through - from).rem_euclid(step);
+        (0..=(length / step) as usize).map(move |index| (first + index as f32 * step).floor())
+    };
+    let colour = theme::mix(GROUND, MUTED, 0.08);
+    for x in lines(rect.left(), rect.width(), corner.x) {
+        canvas.rect(Rect::from_x_y_ranges(x..=x + 1.0, rect.y_range()), 0.0, colour);
+    }
+    for y in lines(rect.top(), rect.height(), corner.y) {
+        canvas.rect(Rect::from_x_y_ranges(rect.x_range(), y..=y + 1.0), 0.0, colour);
+    }
+}
+
+pub fn paint_projectiles(canvas: &mut Canvas, camera: &Camera, board: &Board) {
+    let size = (camera.scale * 0.5).clamp(2.0, 7.0);
+    for projectile in &board.projectiles {
+        let (from, to) = (camera.on_screen(feet(projectile.from)), camera.on_screen(feet(projectile.to)));
+        let head = from.lerp(to, projectile.progress);
+        if !camera.rect.contains(head) {
+            continue;
+        }
+        let colour = match projectile.element.map(|element| element.as_str()) {
+            Some("fire" | "radiant") => theme::STAMINA,
+            Some("cold" | "water" | "lightning") => theme::TEMP_HP,
+            Some("poison" | "acid") => theme::HEALTH,
+            Some("piercing" | "slashing" | "bludgeoning") => TEXT,
+            _ => theme::EFFECT,
+        };
+        let tail = head - (to - from).normalized() * from.distance(head).min(size * 6.0);
+        canvas.line(tail, head, size, colour.gamma_multiply(0.25));
+        canvas.disc(head, size, colour);
+        canvas.disc(head, size * 0.5, TEXT);
+    }
+}

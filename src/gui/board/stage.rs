@@ -1,0 +1,186 @@
+//! A board as it is being shown: the camera, tokens on their way, and the cosmetics of hits.
+
+use std::{
+    collections::HashMap,
+    f32::consts::{PI, TAU},
+};
+
+use bevy_egui::egui::{Pos2, Rect, Ui, Vec2};
+
+use super::{
+    camera::{Camera, feet},
+    canvas::Canvas,
+    cosmetics::Cosmetics,
+    scenery,
+    tokens::{self, Placed},
+};
+use crate::{
+    rules::Life,
+    units::CreatureId,
+    view::{Board, Token},
+};
+
+/// The share of the way that is left after a second is `e` to the minus this.
+const EASING: f32 = 16.0;
+
+/// It takes no input, so it serves any window.
+#[derive(Default)]
+pub struct Stage {
+    pub camera: Camera,
+    pub cosmetics: Cosmetics,
+    /// Someone has panned or zoomed, so the camera no longer keeps everyone in view.
+    pub steered: bool,
+    /// Where the camera is going, and for how many tokens that was chosen.
+    goal: Option<(Camera, usize)>,
+    /// In the order of the board's tokens.
+    poses: Vec<Pose>,
+    was_moving: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Pose {
+    id: CreatureId,
+    spot: Pos2,
+    facing: f32,
+}
+
+/// The tokens to single out.
+#[derive(Default)]
+pub struct Highlights<'a> {
+    pub selected: &'a [CreatureId],
+    pub hovered: Option<CreatureId>,
+    /// How far the selected are being dragged, in feet.
+    pub dragged: Option<Vec2>,
+}
+
+fn radius_in_feet(token: &Token) -> f32 {
+    token.size.squares() as f32 * 2.5 - 0.2
+}
+
+impl Stage {
+    /// Brings everyone into view, and keeps them there.
+    pub fn fit(&mut self) {
+        (self.steered, self.goal) = (false, self.goal.map(|(camera, _)| (camera, usize::MAX)));
+    }
+
+    /// Fills `ui`.
+    pub fn show(&mut self, ui: &Ui, canvas: &mut Canvas, board: &Board, highlights: &Highlights) {
+        // The time since the last frame counts only if that frame asked for this one.
+        let seconds = if self.was_moving { ui.input(|input| input.unstable_dt).min(0.25) } else { 1.0 / 60.0 };
+        let share = 1.0 - (-EASING * seconds).exp();
+        let is_dead = |id| board.token(id).is_some_and(|token| token.life == Life::Dead);
+        self.was_moving = self.follow(ui.max_rect(), board, share * 0.5)
+            | self.move_tokens(board, highlights, share)
+            | self.cosmetics.advance(seconds, is_dead);
+        if self.was_moving {
+            ui.ctx().request_repaint();
+        }
+
+        let mut camera = self.camera;
+        camera.pan(self.cosmetics.shake());
+        scenery::paint_ground(canvas, ui.painter(), &camera, board);
+        let mut selected = highlights.selected.to_vec();
+        selected.sort_unstable();
+        let mut placed = Vec::with_capacity(board.tokens.len());
+        for (token, pose) in board.tokens.iter().zip(&self.poses) {
+            let (centre, radius) = (camera.on_screen(pose.spot), (radius_in_feet(token) * camera.scale).max(2.0));
+            if camera.rect.expand(radius + 40.0).contains(centre) {
+                placed.push(Placed {
+                    token,
+                    centre,
+                    radius,
+                    facing: pose.facing,
+                    has_turn: board.turn == Some(token.id),
+                    selected: selected.binary_search(&token.id).is_ok(),
+                    hovered: highlights.hovered == Some(token.id),
+                    dissolved: self.cosmetics.dissolved(token.id),
+                });
+            }
+        }
+        placed.sort_by_key(|placed| (placed.token.life != Life::Dead, placed.has_turn || placed.selected));
+        placed.iter().for_each(|placed| tokens::paint(canvas, placed, board.realtime));
+        scenery::paint_projectiles(canvas, &camera, board);
+        tokens::label(ui, &placed, board.realtime);
+        self.cosmetics.paint(canvas, ui.painter(), &camera, |id| Some(self.place_of(board.token(id)?)));
+    }
+
+    /// A token's centre and radius on the screen.
+    pub fn place_of(&self, token: &Token) -> (Pos2, f32) {
+        let pose = self.poses.binary_search_by_key(&token.id, |pose| pose.id);
+        let spot = pose.map_or(feet(token.position), |index| self.poses[index].spot);
+        (self.camera.on_screen(spot) + self.cosmetics.shake(), radius_in_feet(token) * self.camera.scale)
+    }
+
+    /// The token at a position on the screen: the nearest, and the living before the dead.
+    pub fn token_at<'a>(&self, board: &'a Board, position: Pos2) -> Option<&'a Token> {
+        let (spot, slack) = (self.camera.on_board(position), 4.0 / self.camera.scale);
+        let distances = board.tokens.iter().map(|token| (token, feet(token.position).distance(spot)));
+        distances
+            .filter(|(token, distance)| *distance <= radius_in_feet(token).max(slack))
+            .min_by_key(|(token, distance)| (token.life == Life::Dead, distance.to_bits()))
+            .map(|(token, _)| token)
+    }
+
+    fn follow(&mut self, rect: Rect, board: &Board, share: f32) -> bool {
+        self.camera.rect = rect;
+        if self.steered {
+            return false;
+        }
+        let mut bounds = Rect::NOTHING;
+        for token in &board.tokens {
+            bounds |= Rect::from_center_size(feet(token.position), Vec2::splat(2.0 * radius_in_feet(token)));
+        }
+        for room in &board.rooms {
+            bounds |= Rect::from_two_pos(feet(room.from), feet(room.to));
+        }
+        let holds_all = |camera: &Camera| {
+            let shown = Rect::from_two_pos(camera.on_screen(bounds.min), camera.on_screen(bounds.max));
+            !bounds.is_finite() || rect.shrink(12.0).contains_rect(shown)
+        };
+        let goal = match self.goal {
+            Some((goal, count)) if goal.rect == rect && count == board.tokens.len() && holds_all(&goal) => goal,
+            Some(_) => self.camera.fitting(bounds),
+            None => {
+                self.camera = self.camera.fitting(bounds);
+                self.camera
+            }
+        };
+        self.goal = Some((goal, board.tokens.len()));
+        let camera = &mut self.camera;
+        if camera.centre.distance(goal.centre) * goal.scale < 1.0 && (camera.scale / goal.scale - 1.0).abs() < 0.005 {
+            *camera = goal;
+            return false;
+        }
+        camera.centre = camera.centre.lerp(goal.centre, share);
+        camera.scale += (goal.scale - camera.scale) * share;
+        true
+    }
+
+    fn move_tokens(&mut self, board: &Board, highlights: &Highlights, share: f32) -> bool {
+        let true_pose = |token: &Token| Pose {
+            id: token.id,
+            spot: feet(token.position),
+            facing: token.facing.to_f64().to_radians() as f32,
+        };
+        if !self.poses.iter().map(|pose| pose.id).eq(board.tokens.iter().map(|token| token.id)) {
+            let old: HashMap<_, _> = self.poses.iter().map(|pose| (pose.id, *pose)).collect();
+            let pose = |token: &Token| old.get(&token.id).copied().unwrap_or_else(|| true_pose(token));
+            self.poses = board.tokens.iter().map(pose).collect();
+        }
+        let mut is_moving = false;
+        for (pose, token) in self.poses.iter_mut().zip(&board.tokens) {
+            let goal = true_pose(token);
+            let turn = (goal.facing - pose.facing + PI).rem_euclid(TAU) - PI;
+            if let Some(offset) = highlights.dragged.filter(|_| highlights.selected.contains(&token.id)) {
+                pose.spot = goal.spot + offset;
+            } else if pose.spot.distance(goal.spot) * self.camera.scale < 0.3 && turn.abs() < 0.02 {
+                *pose = goal;
+            } else {
+                pose.spot = pose.spot.lerp(goal.spot, share);
+                pose.facing += turn * share;
+                is_moving = true;
+            }
+        }
+        is_moving
+    }
+}

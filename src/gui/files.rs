@@ -1,0 +1,134 @@
+//! Asking for a file, with the system's own dialog where there is one.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use bevy::tasks::block_on;
+use bevy_egui::egui::{Context, Key};
+
+use super::{desk::Desk, reply::Notice, theme, widgets};
+use crate::{save::write_atomically, session::Request};
+
+/// Nobody cancels a dialog this fast: the system had none to show.
+const TOO_QUICK: Duration = Duration::from_millis(400);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    Include,
+    Save,
+    SaveOverlay,
+}
+
+struct Wording {
+    title: &'static str,
+    extensions: &'static [&'static str],
+    /// Set when the file is written: what follows the fight's title in its name.
+    suffix: Option<&'static str>,
+}
+
+impl Purpose {
+    fn wording(self) -> Wording {
+        let (title, suffix) = match self {
+            Self::Open => ("Open an encounter or a save", None),
+            Self::Include => ("Add a file to this fight", None),
+            Self::Save => ("Save a copy", Some(" save.ron")),
+            Self::SaveOverlay => ("Save the tuning as an overlay", Some(" overlay.ron")),
+        };
+        Wording { title, extensions: &["ron"], suffix }
+    }
+
+    fn carry_out(self, path: PathBuf, desk: &mut Desk) {
+        match self {
+            Self::Open => desk.switch_to(|store| store.open_file(&path)),
+            Self::Include => desk.requests.push(Request::Include(path)),
+            Self::Save => desk.requests.push(Request::Save(path)),
+            Self::SaveOverlay => {
+                desk.fight.notice = Some(match write_atomically(&path, &desk.fight.session.overlay_text()) {
+                    Ok(()) => Notice::news(&format!("Saved the tuning to {}.", path.display())),
+                    Err(error) => Notice::problem(&error.to_string()),
+                });
+            }
+        }
+    }
+}
+
+enum Answer {
+    Waiting,
+    Chosen(Option<PathBuf>),
+    /// There is no system dialog, so the path is typed.
+    Typing(String),
+}
+
+#[derive(Default)]
+pub struct Picker(Option<(Purpose, Arc<Mutex<Answer>>)>);
+
+impl Picker {
+    /// The dialog runs on a thread of its own, so the window goes on drawing.
+    pub fn ask(&mut self, ctx: &Context, purpose: Purpose, fight_title: &str) {
+        if self.0.is_some() {
+            return;
+        }
+        let Wording { title, extensions, suffix } = purpose.wording();
+        let stem = fight_title.replace(|letter: char| !letter.is_alphanumeric(), " ");
+        let name = suffix.map(|suffix| format!("{}{suffix}", stem.trim()).trim().replace(' ', "-").to_lowercase());
+        let answer = Arc::new(Mutex::new(Answer::Waiting));
+        self.0 = Some((purpose, answer.clone()));
+        let ctx = ctx.clone();
+        std::thread::spawn(move || {
+            let asked = Instant::now();
+            let dialog = rfd::AsyncFileDialog::new().set_title(title).add_filter(extensions.join(", "), extensions);
+            let file = match &name {
+                Some(name) => block_on(dialog.set_file_name(name).save_file()),
+                None => block_on(dialog.pick_file()),
+            };
+            if let Ok(mut answer) = answer.lock() {
+                *answer = match file {
+                    None if asked.elapsed() < TOO_QUICK => Answer::Typing(name.unwrap_or_default()),
+                    file => Answer::Chosen(file.map(PathBuf::from)),
+                };
+            }
+            ctx.request_repaint();
+        });
+    }
+}
+
+/// Acts on a file once it is chosen.
+pub fn poll(ctx: &Context, desk: &mut Desk) {
+    let Some((purpose, answer)) = desk.picker.0.clone() else { return };
+    let chosen = match answer.lock().as_deref_mut() {
+        Ok(Answer::Waiting) => None,
+        Ok(Answer::Chosen(path)) => Some(path.take()),
+        Ok(Answer::Typing(text)) => ask_for_path(ctx, &purpose.wording(), text),
+        Err(_) => Some(None),
+    };
+    if let Some(path) = chosen {
+        desk.picker.0 = None;
+        path.into_iter().for_each(|path| purpose.carry_out(path, desk));
+        ctx.request_repaint();
+    }
+}
+
+fn ask_for_path(ctx: &Context, wording: &Wording, text: &mut String) -> Option<Option<PathBuf>> {
+    let mut chosen = None;
+    let is_open = widgets::dialog(ctx, wording.title, 520.0, |ui| {
+        ui.label(theme::muted("This system has no file dialog. Type the file's path."));
+        let field = ui.add(widgets::text_box(text, "Path").desired_width(f32::INFINITY));
+        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        widgets::focus_first(ui, &field);
+        let path = std::path::absolute(text.trim()).ok();
+        let verb = match &path {
+            _ if wording.suffix.is_none() => "Open",
+            Some(path) if path.exists() => "Replace that file",
+            _ => "Save",
+        };
+        ui.label(theme::muted(path.as_ref().map_or(String::new(), |path| path.display().to_string())).small());
+        if ui.add_enabled(path.is_some(), widgets::primary(verb, theme::TURN)).clicked() || entered {
+            chosen = path;
+        }
+    });
+    (chosen.is_some() || !is_open).then_some(chosen)
+}

@@ -1,0 +1,96 @@
+//! The dialog that makes a creature from a name and a few numbers.
+
+use bevy_egui::egui::{Context, Grid, Key, RichText, Ui, WidgetType};
+
+use super::{fight::Fight, menu, theme, widgets};
+use crate::{defs::Kind, rules::Phase, session::Request, units::CreatureId};
+
+const KINDS: [(Kind, &str); 4] =
+    [(Kind::Player, "Player"), (Kind::Npc, "Monster"), (Kind::Lair, "Lair"), (Kind::Thing, "Trap or door")];
+/// The label, the field and the hint of each box.
+const BOXES: [(&str, &str, &str); 4] = [
+    ("Hit points", "hp", "none"),
+    ("Armor class", "ac", "10"),
+    ("Initiative bonus", "initiative_bonus", "0"),
+    ("Side", "side", "party for a player, else foes"),
+];
+
+#[derive(Default)]
+pub struct NewCreature {
+    name: String,
+    kind: Kind,
+    values: [String; BOXES.len()],
+    problem: Option<String>,
+    /// Who has been made since the dialog opened.
+    made: Vec<String>,
+}
+
+impl NewCreature {
+    /// It stays open for the next of a party. Gives false once it is closed.
+    pub fn show(&mut self, ctx: &Context, fight: &mut Fight) -> bool {
+        widgets::dialog(ctx, "New creature", 420.0, |ui| {
+            let entered = self.form(ui);
+            if let Some(problem) = &self.problem {
+                ui.label(RichText::new(problem).color(theme::DAMAGE));
+            } else if !self.made.is_empty() {
+                ui.label(theme::muted(format!("Added {}.", self.made.join(", "))));
+            }
+            ui.add_space(6.0);
+            ui.horizontal(|ui| {
+                if ui.add(widgets::primary("Add", theme::TURN)).clicked() || entered {
+                    self.add(fight);
+                    ui.memory_mut(|memory| memory.stop_text_input());
+                    ctx.request_repaint();
+                }
+                if ui.button("Done").clicked() {
+                    ui.close();
+                }
+            });
+        })
+    }
+
+    /// Gives true when Enter is pressed in a box.
+    fn form(&mut self, ui: &mut Ui) -> bool {
+        let mut left_a_box = false;
+        let mut text_row = |ui: &mut Ui, label: &str, text: &mut String, hint: &str| {
+            ui.label(theme::muted(label));
+            let field = ui.add_sized([300.0, 30.0], widgets::text_box(text, hint));
+            widgets::name(&field, WidgetType::TextEdit, label);
+            left_a_box |= field.lost_focus();
+            ui.end_row();
+            field
+        };
+        Grid::new("form").spacing([12.0, 8.0]).show(ui, |ui| {
+            let name = text_row(ui, "Name", &mut self.name, "Alice");
+            for ((label, _, hint), value) in BOXES.iter().zip(&mut self.values) {
+                text_row(ui, label, value, hint);
+            }
+            ui.label(theme::muted("Kind"));
+            ui.horizontal(|ui| {
+                ui.spacing_mut().button_padding.x = 8.0;
+                KINDS.iter().for_each(|(kind, label)| drop(ui.selectable_value(&mut self.kind, *kind, *label)));
+            });
+            widgets::focus_first(ui, &name);
+        });
+        left_a_box && ui.input(|input| input.key_pressed(Key::Enter))
+    }
+
+    fn add(&mut self, fight: &mut Fight) {
+        let typed = BOXES.iter().zip(&self.values).filter(|(_, value)| !value.trim().is_empty());
+        let mut fields = vec![("kind".to_owned(), self.kind.to_string())];
+        fields.extend(typed.map(|((_, field, _), value)| ((*field).to_owned(), value.trim().to_owned())));
+        fight.hold_gesture(false);
+        fight.hold_gesture(true);
+        match fight.session.execute(Request::New { name: self.name.trim().into(), fields }) {
+            Ok(reply) => {
+                self.made.extend(reply.created.iter().map(|id: &CreatureId| fight.session.name(*id)));
+                if fight.table.phase != Phase::Idle {
+                    fight.execute(menu::enlist(reply.created));
+                }
+                *self = Self { kind: self.kind, made: std::mem::take(&mut self.made), ..Self::default() };
+            }
+            Err(refusal) => self.problem = Some(refusal.to_string()),
+        }
+        fight.hold_gesture(false);
+    }
+}

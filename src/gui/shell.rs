@@ -1,0 +1,155 @@
+//! Lays the panels out, and hands each its view.
+
+use bevy_egui::egui::{
+    Align, Button, CentralPanel, Context, Frame, Id, Layout, Margin, Panel, Rect, ScrollArea, Sense, Ui, UiBuilder,
+    vec2,
+};
+
+use super::{
+    board::{Hands, canvas::Canvas},
+    desk::{Desk, Dialog, Panels, Tab},
+    files::{self, Purpose},
+    help, keys,
+    new_creature::NewCreature,
+    reply, selected,
+    theme::{self, LOG_PANEL, PANEL},
+    top_bar, widgets,
+};
+use crate::console;
+
+/// One frame of the whole window.
+pub fn show(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
+    let ctx = ui.ctx().clone();
+    canvas.begin(&ctx);
+    keys::handle(&ctx, desk);
+    desk.begin_frame(&ctx);
+
+    let size = ui.max_rect().size();
+    let frame = |fill, margin| Frame::new().fill(fill).inner_margin(margin);
+    Panel::top("top")
+        .exact_size(50.0)
+        .frame(frame(PANEL, Margin::symmetric(16, 0)))
+        .show(ui, |ui| top_bar::show(ui, desk));
+    Panel::left("left")
+        .resizable(false)
+        .exact_size((size.x * 0.292).clamp(336.0, 440.0))
+        .frame(frame(PANEL, Margin::ZERO))
+        .show(ui, |ui| left(ui, desk));
+    Panel::right("right")
+        .resizable(false)
+        .exact_size((size.x * 0.225).clamp(276.0, 380.0))
+        .frame(frame(PANEL, Margin::ZERO))
+        .show(ui, |ui| right(ui, desk));
+
+    let has_timeline = desk.fight.table.realtime && desk.settings.timeline;
+    let (least, share) = if has_timeline { (130.0, 0.22) } else { (170.0, 0.36) };
+    // The id changes with the window's height, and so does a size that the user dragged.
+    Panel::bottom(Id::new(("log", has_timeline, size.y as u32)))
+        .resizable(true)
+        .default_size(size.y * share)
+        .size_range(least..=(size.y * 0.65).max(least))
+        .frame(frame(LOG_PANEL, Margin { left: 16, right: 16, top: 8, bottom: 12 }))
+        .show(ui, |ui| log_and_console(ui, desk));
+    if has_timeline {
+        let panel = Panel::bottom("timeline").resizable(false).exact_size((size.y * 0.17).clamp(110.0, 220.0));
+        panel.frame(frame(LOG_PANEL, Margin::symmetric(16, 6))).show(ui, |ui| {
+            desk.panels.timeline.show(ui, &desk.fight, desk.panels.selection.ids(), &mut desk.requests);
+        });
+    }
+    CentralPanel::no_frame().show(ui, |ui| board(ui, desk, canvas));
+
+    dialogs(&ctx, desk);
+    desk.end_frame(&ctx);
+}
+
+fn left(ui: &mut Ui, desk: &mut Desk) {
+    let foot = Panel::bottom("add").resizable(false).show_separator_line(false);
+    foot.frame(Frame::new().inner_margin(Margin { left: 12, right: 12, top: 8, bottom: 12 })).show(ui, |ui| {
+        let button =
+            Button::new(theme::muted("+ New creature…")).shortcut_text(ui.ctx().format_shortcut(&keys::NEW_CREATURE));
+        if ui.add(button.min_size(vec2(ui.available_width(), 32.0))).clicked() {
+            desk.dialog = Some(Dialog::NewCreature(NewCreature::default()));
+        }
+    });
+    desk.panels.scoreboard.show(ui, &desk.fight.table, &mut desk.panels.selection, &mut desk.requests);
+}
+
+fn right(ui: &mut Ui, desk: &mut Desk) {
+    Frame::new().inner_margin(Margin { left: 16, right: 16, top: 8, bottom: 0 }).show(ui, |ui| {
+        widgets::tabs(ui, &mut desk.panels.tab, &[(Tab::Selected, "Selected"), (Tab::Tuning, "Tuning")]);
+    });
+    desk.fight.turn_to(desk.panels.selection.primary(), ui.ctx(), &mut desk.fonts);
+    ScrollArea::vertical().id_salt(desk.panels.tab as u8).auto_shrink(false).show(ui, |ui| {
+        Frame::new().inner_margin(Margin { left: 16, right: 16, top: 0, bottom: 16 }).show(ui, |ui| {
+            match desk.panels.tab {
+                Tab::Selected => selected::show(ui, &desk.fight, &mut desk.panels, &mut desk.requests),
+                Tab::Tuning => {
+                    if desk.panels.tuning.show(ui, &desk.fight, &mut desk.panels.selection, &mut desk.requests) {
+                        desk.picker.ask(ui.ctx(), Purpose::SaveOverlay, desk.fight.title());
+                    }
+                }
+            }
+        });
+    });
+}
+
+fn log_and_console(ui: &mut Ui, desk: &mut Desk) {
+    let foot = Panel::bottom("console panel").resizable(false).show_separator_line(false);
+    foot.frame(Frame::new().inner_margin(Margin { top: 6, ..Margin::ZERO })).show(ui, |ui| {
+        let session = &desk.fight.session;
+        if let Some(line) = desk.prompt.show(ui, &|line| console::complete(session, line)) {
+            desk.run(&line);
+            ui.ctx().request_repaint();
+        }
+    });
+    let above_console = ui.available_rect_before_wrap();
+    desk.panels.log.show(ui, &desk.fight.session, &mut desk.requests);
+    if let Some(notice) = &desk.fight.notice
+        && !reply::show(ui.ctx(), notice, above_console)
+    {
+        desk.fight.notice = None;
+    }
+}
+
+fn board(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
+    let Desk { fight, panels: Panels { stage, hands, selection, controls, .. }, requests, settings, .. } = desk;
+    let rect = ui.max_rect();
+    let response = ui.interact(rect, Id::new("board"), Sense::CLICK | Sense::DRAG);
+    let overlay = |ui: &mut Ui, rect: Rect, layout| ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
+
+    let mut clear = rect;
+    if !settings.welcomed {
+        let place = Rect::from_center_size(rect.center(), vec2((rect.width() - 20.0).min(640.0), rect.height() - 20.0));
+        let mut card = overlay(ui, place, Layout::top_down(Align::Min));
+        settings.welcomed = !help::welcome(&mut card, &fight.table);
+        clear.min.y = card.min_rect().bottom();
+    }
+
+    Hands::steer_camera(ui, &response, stage);
+    if controls.fighter().is_some() {
+        controls.aim(&response, stage);
+    } else {
+        hands.act(ui, &response, stage, (&fight.table, &fight.board), selection, requests);
+    }
+    let mut words = overlay(ui, clear, Layout::default());
+    words.set_clip_rect(clear);
+    stage.show(&words, canvas, &fight.board, &hands.highlights(selection));
+    hands.paint(&words, canvas, stage);
+
+    controls.show(&mut overlay(ui, rect.shrink(8.0), Layout::bottom_up(Align::Center)), canvas, stage, fight);
+    if stage.steered && overlay(ui, clear.shrink(8.0), Layout::top_down(Align::Max)).button("Show everyone").clicked() {
+        stage.fit();
+    }
+}
+
+fn dialogs(ctx: &Context, desk: &mut Desk) {
+    files::poll(ctx, desk);
+    let Some(mut dialog) = desk.dialog.take() else { return };
+    let is_open = match &mut dialog {
+        Dialog::Shortcuts => help::shortcuts(ctx),
+        Dialog::NewCreature(form) => form.show(ctx, &mut desk.fight),
+    };
+    if is_open {
+        desk.dialog.get_or_insert(dialog);
+    }
+}

@@ -1,0 +1,111 @@
+//! Real-time play in the whole window. A frame of the harness is a quarter of a second.
+
+use bevy_egui::egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+
+use super::window::Window;
+use crate::{library, units::Ticks};
+
+const DUEL: &str = r#"(encounter: (clock: realtime), start: true, creatures: [
+    (name: "Knight", side: blue, max_hp: 500, max_stamina: 500, items: (sword: 1), block: (chance: "50%")),
+    (name: "Squire", side: red, x: 5, max_hp: 500, max_stamina: 500, items: (sword: 1)),
+])"#;
+
+impl Window {
+    fn play(&mut self, frames: usize) -> &mut Self {
+        self.write(" ").harness.run_steps(frames);
+        self.write(" ")
+    }
+}
+
+#[test]
+fn a_stretch_of_play_is_one_step_and_is_saved_on_pause() {
+    let mut window = Window::on(DUEL);
+    assert_ne!(window.play(10).get("Squire.hp"), "500");
+    let fight = &window.desk().fight;
+    assert!(fight.autosave.is_current(&fight.session) && fight.table.time > Ticks::seconds(2));
+    assert_eq!(window.click("Undo").get("Squire.hp"), "500");
+    assert_eq!(window.desk().fight.table.time, Ticks::ZERO);
+    assert_eq!(window.click("Step").desk().fight.table.time, Ticks(1));
+}
+
+#[test]
+fn every_real_time_sample_plays_to_its_end() {
+    for sample in &library::samples()[1..] {
+        let mut window = Window::on(DUEL);
+        window.desk().open_sample(sample);
+        window.harness.run_steps(2);
+        window.write(" ");
+        for _ in 0..1200 {
+            if window.desk().panels.transport.playing {
+                window.harness.step();
+            }
+        }
+        let desk = window.desk();
+        assert!(!desk.fight.table.is_contested && !desk.panels.transport.playing, "{}", sample.title);
+    }
+}
+
+#[test]
+fn a_fighter_that_is_taken_over_obeys_the_keys_until_escape() {
+    let mut window = Window::on(DUEL);
+    window.click("Knight").press(Modifiers::COMMAND, Key::T).harness.run_steps(8);
+    assert_eq!(window.get("Squire.hp"), "500", "it no longer acts by itself");
+    window.key(Key::Num1).harness.run_steps(4);
+    assert_eq!(window.get("Squire.hp"), "488");
+
+    window.harness.key_down(Key::W);
+    window.harness.run_steps(4);
+    window.harness.key_up(Key::W);
+    assert!(window.get("Knight.y").parse::<f64>().unwrap() > 3.0);
+
+    window.key(Key::Escape).harness.run_steps(16);
+    assert_ne!(window.get("Squire.hp"), "488");
+}
+
+#[test]
+fn one_drag_of_a_slider_is_one_step_and_goes_in_the_overlay() {
+    let mut window = Window::on(DUEL);
+    window.click("TUNING").click("Find a number").write("block.chance");
+    let rail = window.harness.get_by_label("block.chance slider").rect();
+    window.drag(&[rail.center(), rail.left_center(), rail.right_center()]);
+    assert_eq!(window.get("Knight.block.chance"), "1");
+    assert!(window.desk().fight.session.overlay_text().contains("block.chance"));
+    assert_eq!(window.click("Undo").get("Knight.block.chance"), "0.5");
+}
+
+#[test]
+fn a_drag_on_the_timeline_rewinds_and_can_go_forward_again() {
+    let mut window = Window::on(DUEL);
+    window.play(40);
+    let end = window.desk().fight.table.time;
+    let corner = window.harness.get_by_label_contains("DRAG TO REWIND").rect().left_bottom();
+    let at = |x: f32| corner + bevy_egui::egui::vec2(x, 20.0);
+    window.drag(&[at(120.0), at(10.0), at(80.0)]);
+    let time = window.desk().fight.table.time;
+    assert!(Ticks::seconds(3) < time && time < end - Ticks::seconds(3), "{time} of {end}");
+    assert_eq!(window.click("Undo").desk().fight.table.time, end);
+}
+
+#[test]
+fn an_edited_file_is_taken_up_and_a_broken_one_is_not() {
+    let mut window = Window::on(DUEL);
+    let (hp, file) = (window.play(10).get("Knight.hp"), window.home.path().join("fight.ron"));
+    let mut edit = |text: String| {
+        window.desk().fight.notice = None;
+        std::fs::write(&file, text).unwrap();
+        for _ in 0..600 {
+            if window.desk().fight.notice.is_none() {
+                std::thread::sleep(std::time::Duration::from_millis(50));
+                window.harness.step();
+            }
+        }
+        (
+            window.desk().fight.notice.as_ref().unwrap().is_problem,
+            window.get("Knight.block.chance"),
+            window.get("Knight.hp"),
+        )
+    };
+    assert_eq!(edit(DUEL.replace("50%", "80%")), (false, "0.8".into(), hp.clone()));
+    assert_eq!(edit(DUEL.replace("50%", "800%")), (true, "0.8".into(), hp));
+}

@@ -1,0 +1,251 @@
+//! What stands on the board and what has just happened there, as plain values.
+
+use std::sync::Arc;
+
+use bevy::{ecs::world::EntityRef, prelude::*};
+
+use super::table::{Gauge, part, side_of};
+use crate::{
+    defs::{ActionDef, Kind, RoomDef, Size},
+    rules::{
+        ActionStage, Activity, Block, Clock, CreatureName, Encounter, Entry, Evasion, Event, Fact, Flight, Flights,
+        Health, HitRecord, Identity, Life, Pilot, Pools, Position, Roster, Secrecy, Status, Tags, TempHp, TurnOrder,
+        flags, read,
+    },
+    units::{Amount, Chance, CreatureId, Degrees, Id, Point},
+};
+
+#[derive(Debug, Default)]
+pub struct Board {
+    /// Sorted by id.
+    pub tokens: Vec<Token>,
+    pub rooms: Vec<RoomDef>,
+    pub projectiles: Vec<Projectile>,
+    /// Unset until it has been moved.
+    pub marker: Option<Point>,
+    pub turn: Option<CreatureId>,
+    pub realtime: bool,
+}
+
+#[derive(Debug)]
+pub struct Token {
+    pub id: CreatureId,
+    pub name: CreatureName,
+    pub side: Option<Id>,
+    pub kind: Kind,
+    pub size: Size,
+    pub position: Point,
+    pub facing: Degrees,
+    pub life: Life,
+    /// The players do not see it.
+    pub concealed: bool,
+    /// Shares of the health ring.
+    pub health: f32,
+    pub temp_hp: f32,
+    /// Shares of their maximums.
+    pub stamina: Option<f32>,
+    pub mana: Option<f32>,
+    pub shield: Option<Shield>,
+    pub invulnerable: bool,
+    pub locked: bool,
+    /// How many effects it is under.
+    pub effects: usize,
+    /// What it is preparing, and how much of that is done.
+    pub casting: Option<(Arc<ActionDef>, f32)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shield {
+    pub angle: Degrees,
+    /// A person is holding it up.
+    pub raised: bool,
+}
+
+#[derive(Debug)]
+pub struct Projectile {
+    pub from: Point,
+    pub to: Point,
+    pub progress: f32,
+    pub element: Option<Id>,
+}
+
+impl Board {
+    pub fn of(world: &World, arena: Entity) -> Self {
+        let (encounter, realtime) = (read::<Encounter>(world, arena), read::<Clock>(world, arena).is_realtime());
+        let members = read::<Roster>(world, arena).members();
+        let mut tokens = Vec::with_capacity(members.len());
+        tokens.extend(members.iter().filter_map(|(id, who)| Token::of(*id, world.get_entity(*who).ok()?)));
+        let mut board = Self {
+            tokens,
+            rooms: encounter.rooms.clone(),
+            projectiles: Vec::new(),
+            marker: Some(encounter.marker).filter(|marker| *marker != Point::default()),
+            turn: read::<TurnOrder>(world, arena).turn.filter(|_| !realtime),
+            realtime,
+        };
+        read::<Flights>(world, arena).all.iter().for_each(|flight| board.add_flight(flight));
+        board
+    }
+
+    pub fn place_of(&self, id: CreatureId) -> Option<usize> {
+        self.tokens.binary_search_by_key(&id, |token| token.id).ok()
+    }
+
+    pub fn token(&self, id: CreatureId) -> Option<&Token> {
+        self.place_of(id).map(|place| &self.tokens[place])
+    }
+
+    fn add_flight(&mut self, flight: &Flight) {
+        let progress = 1.0 - flight.remaining.0 as f32 / flight.total.0.max(1) as f32;
+        let goals: Vec<_> = match flight.order.at {
+            Some(spot) => vec![spot],
+            None => flight.order.targets.iter().filter_map(|id| Some(self.token(*id)?.position)).collect(),
+        };
+        if !flight.action.is_walk() {
+            let mut parts = flight.action.does.iter().flat_map(|outcome| outcome.damage());
+            let element = parts.find_map(|part| part.damage_type);
+            self.projectiles.extend(goals.into_iter().map(|to| Projectile {
+                from: flight.from,
+                to,
+                progress,
+                element,
+            }));
+        } else if let Some((walker, goal)) = self.place_of(flight.order.user).zip(goals.first()) {
+            // To the rules a walker stays put until it arrives.
+            let gone = crate::units::Feet::from_f64(flight.from.distance(*goal).to_f64() * f64::from(progress));
+            self.tokens[walker].position = flight.from.towards(*goal, gone);
+        }
+    }
+}
+
+impl Token {
+    /// A lair has no token.
+    fn of(id: CreatureId, creature: EntityRef) -> Option<Self> {
+        let identity = Some(part::<Identity>(creature)).filter(|identity| identity.kind != Kind::Lair)?;
+        let (position, status, pools) = (part::<Position>(creature), part::<Status>(creature), part::<Pools>(creature));
+        let (hp, max) = creature.get::<Health>().map_or((0, 1), |health| (*health).into());
+        let temp_hp = part::<TempHp>(creature).0;
+        let whole = max.max(hp + temp_hp) as f32;
+        let block = creature.get::<Block>().filter(|block| block.guard.chance != Chance::NEVER);
+        let preparing = part::<Activity>(creature).preparing.as_ref();
+        Some(Self {
+            id,
+            name: part::<CreatureName>(creature).clone(),
+            side: side_of(identity),
+            kind: identity.kind,
+            size: identity.size,
+            position: position.spot,
+            facing: position.facing,
+            life: *part(creature),
+            concealed: *part::<Secrecy>(creature) != Secrecy::Visible,
+            health: hp as f32 / whole,
+            temp_hp: temp_hp as f32 / whole,
+            stamina: Gauge::of_pool(pools.stamina).map(Gauge::share),
+            mana: Gauge::of_pool(pools.mana).map(Gauge::share),
+            shield: block.map(|block| Shield {
+                angle: block.angle,
+                raised: creature.get::<Pilot>().is_some_and(|pilot| pilot.blocking),
+            }),
+            invulnerable: status.has(flags::INVULNERABLE),
+            locked: status.has(flags::LOCKED),
+            effects: status.effects.len(),
+            casting: preparing
+                .map(|work| (work.action.clone(), 1.0 - work.remaining.0 as f32 / work.total.0.max(1) as f32)),
+        })
+    }
+}
+
+/// Something that happened to a token, to be shown for a moment.
+#[derive(Debug)]
+pub struct Beat {
+    pub target: CreatureId,
+    pub source: Option<CreatureId>,
+    /// Damage is negative.
+    pub change: Amount,
+    /// The damage as a share of the target's max HP.
+    pub severity: f32,
+    pub remark: Option<Remark>,
+    /// The target's hit handlers.
+    pub handlers: Vec<Id>,
+    pub fatal: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remark {
+    LastStand,
+    GuardBroken,
+    Blocked,
+    Defended,
+    Critical,
+    Unharmed,
+    Missed,
+    Dodged,
+    Interrupted,
+    Fumbled,
+    Warded,
+}
+
+impl Remark {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::LastStand => "LAST STAND",
+            Self::GuardBroken => "guard broken",
+            Self::Blocked => "blocked",
+            Self::Defended => "defended",
+            Self::Critical => "critical",
+            Self::Unharmed => "unharmed",
+            Self::Missed => "miss",
+            Self::Dodged => "dodged",
+            Self::Interrupted => "interrupted",
+            Self::Fumbled => "fumbled",
+            Self::Warded => "warded",
+        }
+    }
+}
+
+impl Beat {
+    /// As the game master sees it.
+    pub fn of(entry: &Entry) -> Option<Self> {
+        let (who, remark) = match &entry.event {
+            Event::Hit(hit) => return (!hit.tags.has(Tags::CANCELLED)).then(|| Self::of_hit(hit)),
+            Event::Attack(attack) if !attack.hit => (&attack.target, Remark::Missed),
+            Event::About(who, Fact::Evaded { how: Evasion::Dodged, .. }) => (who, Remark::Dodged),
+            Event::About(who, Fact::Evaded { .. }) => (who, Remark::Missed),
+            Event::About(who, Fact::Action { stage: ActionStage::Cancelled, .. }) => (who, Remark::Interrupted),
+            Event::About(who, Fact::Action { stage: ActionStage::Fumbled, .. }) => (who, Remark::Fumbled),
+            _ => return None,
+        };
+        Some(Self {
+            target: who.id,
+            source: None,
+            change: 0,
+            severity: 0.0,
+            remark: Some(remark),
+            handlers: Vec::new(),
+            fatal: false,
+        })
+    }
+
+    fn of_hit(hit: &HitRecord) -> Self {
+        let is_warded =
+            hit.trace.notes.iter().any(|note| matches!(note, crate::rules::Note::Warded { from, to, .. } if to < from));
+        let remarks = [
+            (hit.tags.has(Tags::LAST_STAND), Remark::LastStand),
+            (hit.tags.has(Tags::GUARD_BROKEN), Remark::GuardBroken),
+            (hit.tags.has(Tags::BLOCKED), Remark::Blocked),
+            (hit.tags.has(Tags::DEFENDED), Remark::Defended),
+            (is_warded, Remark::Warded),
+            (hit.total == 0, Remark::Unharmed),
+            (hit.tags.has(Tags::CRITICAL), Remark::Critical),
+        ];
+        Self {
+            target: hit.target.id,
+            source: hit.source.as_ref().map(|source| source.id),
+            change: -hit.total,
+            severity: hit.total.max(0) as f32 / hit.health.max() as f32,
+            remark: remarks.into_iter().find(|(holds, _)| *holds).map(|(_, remark)| remark),
+            handlers: if hit.total > 0 { hit.handlers.clone() } else { Vec::new() },
+            fatal: hit.tags.has(Tags::FATAL),
+        }
+    }
+}

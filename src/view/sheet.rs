@@ -1,0 +1,268 @@
+//! One creature as the game master sees it, as plain values.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    describe_action,
+    table::{Gauge, dose_name, time_left},
+};
+use crate::{
+    defs::{Ability, ActionDef, Addend, Against, AttackRoll, Formula, Kind, Outcome, Resistance, TraitDef},
+    rules::{
+        ActiveEffect, Activity, Armor, Arms, Block, Clock, CreatureName, Defense, Identity, Inventory, Knowledge, Life,
+        Lookup, MANA, Membership, Pools, Reflection, Resistances, Roster, Rules, STAMINA, Stats, Status, TurnEdge,
+        flags, is_harmful, level_of, read,
+    },
+    units::{Chance, CreatureId, Id, Ticks},
+};
+
+#[derive(Debug)]
+pub struct Sheet {
+    pub id: CreatureId,
+    pub name: String,
+    /// `Small humanoid · foes · 30 ft`.
+    pub summary: String,
+    pub abilities: [i32; 6],
+    pub stamina: Option<Gauge>,
+    pub mana: Option<Gauge>,
+    pub defences: Vec<String>,
+    pub items: Vec<String>,
+    pub actions: Vec<ActionLine>,
+    pub effects: Vec<EffectLine>,
+    pub traits: Vec<Arc<TraitDef>>,
+    pub notes: String,
+    /// It is up, and in the middle of nothing.
+    pub is_free: bool,
+}
+
+#[derive(Debug)]
+pub struct ActionLine {
+    pub def: Arc<ActionDef>,
+    /// `+4 · 1d6+2 slashing`.
+    pub detail: String,
+    /// What is left of its own cooldown.
+    pub cooldown: Ticks,
+    pub is_affordable: bool,
+    /// It is meant for a foe.
+    pub is_harmful: bool,
+}
+
+#[derive(Debug)]
+pub struct EffectLine {
+    pub id: Id,
+    pub name: String,
+    /// `until the end of Alice's next turn`.
+    pub detail: String,
+    pub text: String,
+}
+
+impl ActionLine {
+    /// It takes a target other than its user.
+    pub fn is_aimed(&self) -> bool {
+        self.def.farthest().is_some() || !self.def.sequence.is_empty() || !self.def.is_playable()
+    }
+}
+
+/// Reads one creature.
+struct Reader<'w> {
+    world: &'w World,
+    arena: Entity,
+    who: Entity,
+    stats: &'w Stats,
+    status: &'w Status,
+}
+
+impl Sheet {
+    pub fn of(world: &World, arena: Entity, who: Entity) -> Self {
+        let reader = Reader { world, arena, who, stats: read(world, who), status: read(world, who) };
+        let (arms, pools, inventory) =
+            (read::<Arms>(world, who), read::<Pools>(world, who), read::<Inventory>(world, who));
+        let repertoire = arms.repertoire(read::<Knowledge>(world, who), inventory, Lookup::of(world, arena));
+        // A library action that needs nothing is open to everyone, and says nothing of this creature.
+        let is_its_own = |action: &Arc<ActionDef>| {
+            let needs_a_thing =
+                !action.needs.items.is_empty() || action.cost.keys().any(|what| !matches!(*what, STAMINA | MANA));
+            needs_a_thing
+                || action.needs_knowledge()
+                || !action.needs.knows.is_empty()
+                || read::<Knowledge>(world, who).has(action.id)
+                || arms.own_actions().any(|own| own.id == action.id)
+        };
+        Self {
+            id: world.get::<Membership>(who).map(Membership::id).unwrap_or_default(),
+            name: read::<CreatureName>(world, who).to_string(),
+            summary: reader.summary(),
+            abilities: std::array::from_fn(|index| reader.stats.score(Ability::ALL[index], reader.status)),
+            stamina: Gauge::of_pool(pools.stamina),
+            mana: Gauge::of_pool(pools.mana),
+            defences: reader.defences(),
+            items: inventory.items.iter().map(|(item, count)| format!("{} ×{count}", item.title())).collect(),
+            actions: repertoire.into_iter().filter(is_its_own).map(|action| reader.action(action)).collect(),
+            effects: reader.status.effects.iter().map(|effect| reader.effect(effect)).collect(),
+            traits: arms.traits.clone(),
+            notes: read::<Identity>(world, who).notes.clone(),
+            is_free: *read::<Life>(world, who) == Life::Alive
+                && !reader.status.has_any(flags::INCAPACITATING)
+                && !read::<Activity>(world, who).is_busy(),
+        }
+    }
+
+    /// All that a user may have written.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let actions = self.actions.iter().flat_map(|action| [&action.def.name, &action.def.text, &action.detail]);
+        let traits = self.traits.iter().flat_map(|feature| [&feature.name, &feature.text]);
+        actions
+            .chain(traits)
+            .chain(&self.defences)
+            .chain(&self.items)
+            .chain([&self.summary, &self.notes])
+            .map(String::as_str)
+    }
+}
+
+fn percent(chance: Chance) -> String {
+    format!("{}%", chance.ratio() * crate::units::Ratio::whole(100))
+}
+
+impl Reader<'_> {
+    fn read<T: crate::rules::Blank>(&self) -> &T {
+        read(self.world, self.who)
+    }
+
+    fn summary(&self) -> String {
+        let identity = self.read::<Identity>();
+        if matches!(identity.kind, Kind::Lair | Kind::Thing) {
+            return Id::known(identity.kind.word()).title();
+        }
+        let usual = if identity.is_player() { "player" } else { "creature" };
+        let what = identity.class.or(identity.creature_type).map_or(usual, Id::as_str).replace('_', " ");
+        let rank = identity.cr.map(|cr| format!("CR {cr}")).or(self.stats.level.map(|level| format!("level {level}")));
+        let speed = self.stats.current_speed(self.status, read::<Rules>(self.world, self.arena));
+        let first = format!("{} {what}", Id::known(identity.size.word()).title());
+        [Some(first), rank, Some(identity.side().to_string()), Some(format!("{speed} ft"))]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" · ")
+    }
+
+    fn defences(&self) -> Vec<String> {
+        let mut all = Vec::new();
+        let entries = self.read::<Resistances>().entries.iter().map(|((name, against), how)| (name, *against, how));
+        let granted = self
+            .status
+            .effects
+            .iter()
+            .flat_map(|effect| &effect.def.resist)
+            .map(|(name, how)| (name, Against::All, how));
+        for (name, against, how) in entries.chain(granted) {
+            let name = if against == Against::All { name.to_string() } else { format!("{against} {name}") };
+            all.push(match how {
+                Resistance::Normal => continue,
+                Resistance::Resistant => format!("Resists {name}"),
+                Resistance::Vulnerable => format!("Vulnerable to {name}"),
+                Resistance::Both => format!("Resists and is vulnerable to {name}"),
+                Resistance::Immune => format!("Immune to {name}"),
+                Resistance::Times(times) => format!("Takes {name} ×{times}"),
+            });
+        }
+        all.extend(self.stats.immune.iter().map(|name| format!("Never {}", name.as_str().replace('_', " "))));
+        let (block, armor) = (self.read::<Block>(), self.read::<Armor>());
+        for (chance, text) in [
+            (self.stats.dodge, "Dodge".to_owned()),
+            (block.guard.chance, format!("Block over {}°", block.angle)),
+            (self.read::<Defense>().0.chance, "Defense".into()),
+            (armor.reduction, "Armor".into()),
+        ] {
+            all.extend((chance != Chance::NEVER).then(|| format!("{text} {}", percent(chance))));
+        }
+        all.extend((armor.flat != 0).then(|| format!("Armor {} a hit", armor.flat)));
+        all.extend(
+            self.read::<Reflection>()
+                .shares
+                .iter()
+                .map(|(name, share)| format!("Reflects {} of {name}", percent(*share))),
+        );
+        all
+    }
+
+    /// The action with this creature's own bonus, modifier and DC written in.
+    fn resolved(&self, def: &ActionDef) -> ActionDef {
+        let arms = self.read::<Arms>();
+        let resolve = |formula: &mut Formula| {
+            formula.dice = formula.dice.clone().plus(match formula.plus.take() {
+                Some(Addend::Modifier) => arms.modifier_for(def.attack, self.stats, self.status).into(),
+                Some(Addend::Level) => level_of(self.stats, self.read()).into(),
+                None => 0,
+            });
+        };
+        let attack = def.attack.map(|roll| AttackRoll::Bonus(arms.bonus_to_hit(roll, self.stats, self.status)));
+        let mut own = ActionDef { attack, ..def.clone() };
+        for outcome in &mut own.does {
+            match outcome {
+                Outcome::Damage(parts) => parts.iter_mut().for_each(|part| resolve(&mut part.amount)),
+                Outcome::Heal(formula) | Outcome::TempHp(formula) => resolve(formula),
+                Outcome::Save(save) => save.dc = save.dc.or(Some(self.stats.spell_dc(self.status))),
+                _ => {}
+            }
+        }
+        own
+    }
+
+    fn action(&self, def: Arc<ActionDef>) -> ActionLine {
+        let defs = Lookup::of(self.world, self.arena);
+        let mut words = vec![describe_action(&self.resolved(&def))];
+        words.extend(def.cost.iter().map(|(what, cost)| format!("{cost} {what}")));
+
+        let pools = self.read::<Pools>();
+        let held = |what| match what {
+            STAMINA => pools.stamina.current,
+            MANA => pools.mana.current,
+            item => self.read::<Inventory>().count(item),
+        };
+        let is_boon = |effect: Id| defs.get(|all| &all.effects, effect).is_some_and(|effect| !is_harmful(effect));
+        let helps = def.does.iter().all(|outcome| match outcome {
+            Outcome::Effect(effect) => is_boon(*effect),
+            Outcome::Apply(application) => is_boon(application.effect),
+            other => matches!(
+                other,
+                Outcome::Heal(_)
+                    | Outcome::TempHp(_)
+                    | Outcome::Cure(_)
+                    | Outcome::Give(..)
+                    | Outcome::Teach(_)
+                    | Outcome::Stabilize
+            ),
+        });
+        ActionLine {
+            detail: words.join(" · "),
+            cooldown: self.read::<Activity>().cooldowns.get(&def.timer()).copied().unwrap_or_default(),
+            is_affordable: def.cost.iter().all(|(what, cost)| held(*what) >= *cost),
+            is_harmful: def.does.is_empty() || !helps,
+            def,
+        }
+    }
+
+    fn effect(&self, effect: &ActiveEffect) -> EffectLine {
+        let name = |id| {
+            read::<Roster>(self.world, self.arena)
+                .entity(id)
+                .map_or("someone".into(), |who| read::<CreatureName>(self.world, who).to_string())
+        };
+        let realtime = read::<Clock>(self.world, self.arena).is_realtime();
+        let terms = [
+            effect.remaining.map(|left| format!("{} left", time_left(left, realtime))),
+            effect.until.map(|until| {
+                let which = if until.begun && until.edge == TurnEdge::End { "" } else { "next " };
+                format!("until the {} of {}'s {which}turn", until.edge, name(until.who))
+            }),
+            effect.save_ends.map(|(ability, dc)| format!("a DC {dc} {} save ends it", ability.label())),
+            effect.concentration.map(|id| format!("while {} concentrates", name(id))),
+            effect.charges.map(|charges| format!("{charges} charge{}", if charges == 1 { "" } else { "s" })),
+        ];
+        let detail = terms.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        EffectLine { id: effect.def.id, name: dose_name(effect), detail, text: effect.def.text.clone() }
+    }
+}

@@ -1,0 +1,216 @@
+//! The game master's scoreboard, as plain values.
+
+use bevy::{ecs::world::EntityRef, prelude::*};
+
+use crate::{
+    defs::Kind,
+    rules::{
+        ActiveEffect, Blank, Clock, CreatureName, DeathSaves, Health, Identity, Initiative, LastStand, Life, Pool,
+        Roster, Secrecy, Stats, Status, TempHp, TurnOrder, flags, read,
+    },
+    units::{Amount, CreatureId, Id, Ticks},
+};
+
+#[derive(Debug, Default)]
+pub struct Table {
+    pub phase: crate::rules::Phase,
+    pub round: u32,
+    pub turn: Option<CreatureId>,
+    pub realtime: bool,
+    pub time: Ticks,
+    /// More than one side is standing.
+    pub is_contested: bool,
+    /// Those in combat, in their order, and then the rest.
+    pub rows: Vec<Row>,
+    /// Each creature's place in `rows`, sorted by id.
+    places: Vec<(CreatureId, usize)>,
+}
+
+#[derive(Debug)]
+pub struct Row {
+    pub id: CreatureId,
+    pub name: String,
+    /// Unset for a trap or a door.
+    pub side: Option<Id>,
+    pub in_combat: bool,
+    pub initiative: Option<i32>,
+    pub surprised: bool,
+    pub secrecy: Secrecy,
+    /// Unset for what cannot be hurt.
+    pub ac: Option<i32>,
+    pub health: Option<Gauge>,
+    pub temp_hp: Amount,
+    pub life: Life,
+    pub chips: Vec<Chip>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gauge {
+    pub now: Amount,
+    pub max: Amount,
+}
+
+/// One thing to know at a glance: `Frightened · 1 rd`.
+#[derive(Debug)]
+pub struct Chip {
+    pub text: String,
+    pub kind: ChipKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChipKind {
+    Effect,
+    TempHp,
+    Danger,
+    Note,
+}
+
+impl Gauge {
+    pub(super) fn of_pool(pool: Pool) -> Option<Self> {
+        pool.max.filter(|max| *max > 0).map(|max| Self { now: pool.current, max })
+    }
+
+    pub fn share(self) -> f32 {
+        self.now as f32 / self.max.max(1) as f32
+    }
+}
+
+/// Like [`read`], for the many reads of one creature.
+pub(super) fn part<'w, T: Blank>(creature: EntityRef<'w>) -> &'w T {
+    creature.get().unwrap_or_else(|| T::blank())
+}
+
+pub(super) fn side_of(identity: &Identity) -> Option<Id> {
+    (identity.kind != Kind::Thing).then(|| identity.side())
+}
+
+impl Table {
+    pub fn of(world: &World, arena: Entity) -> Self {
+        let (order, clock, roster) =
+            (read::<TurnOrder>(world, arena), read::<Clock>(world, arena), read::<Roster>(world, arena));
+        let row = |id, who| Some(Row::of(id, world.get_entity(who).ok()?, clock.is_realtime()));
+        let mut rows = Vec::with_capacity(roster.members().len());
+        rows.extend(order.seats.iter().filter_map(|seat| row(seat.id, roster.entity(seat.id)?)));
+        let outside = roster.members().iter().filter(|(_, who)| !read::<Initiative>(world, *who).in_combat());
+        rows.extend(outside.filter_map(|(id, who)| row(*id, *who)));
+
+        let mut places: Vec<_> = rows.iter().enumerate().map(|(place, row)| (row.id, place)).collect();
+        places.sort_unstable();
+        let fights =
+            |row: &&Row| row.life == Life::Alive && row.health.is_some() && (row.in_combat || order.seats.is_empty());
+        let mut sides = rows.iter().filter(fights).filter_map(|row| row.side);
+        Self {
+            phase: order.phase,
+            round: order.round,
+            turn: order.turn.filter(|_| !clock.is_realtime()),
+            realtime: clock.is_realtime(),
+            time: clock.time,
+            is_contested: sides.next().is_some_and(|first| sides.any(|side| side != first)),
+            rows,
+            places,
+        }
+    }
+
+    pub fn place_of(&self, id: CreatureId) -> Option<usize> {
+        self.places.binary_search_by_key(&id, |(id, _)| *id).ok().map(|index| self.places[index].1)
+    }
+
+    pub fn row(&self, id: CreatureId) -> Option<&Row> {
+        self.place_of(id).map(|place| &self.rows[place])
+    }
+}
+
+impl Row {
+    fn of(id: CreatureId, creature: EntityRef, realtime: bool) -> Self {
+        let (initiative, status) = (part::<Initiative>(creature), part::<Status>(creature));
+        let health = creature.get::<Health>().map(|health| Gauge { now: health.current(), max: health.max() });
+        let mut row = Self {
+            id,
+            name: part::<CreatureName>(creature).to_string(),
+            side: side_of(part(creature)),
+            in_combat: initiative.in_combat(),
+            initiative: initiative.score(),
+            surprised: initiative.surprised,
+            secrecy: *part(creature),
+            ac: health.map(|_| part::<Stats>(creature).armor_class(status)),
+            health,
+            temp_hp: part::<TempHp>(creature).0,
+            life: *part(creature),
+            chips: Vec::new(),
+        };
+        if row.life != Life::Dead {
+            row.add_chips(creature, status, realtime);
+        }
+        row
+    }
+
+    fn add_chips(&mut self, creature: EntityRef, status: &Status, realtime: bool) {
+        let mut add = |kind, text: String| self.chips.push(Chip { text, kind });
+        match self.life {
+            Life::Unconscious => {
+                let saves = part::<DeathSaves>(creature);
+                let pips = |mark: &str, count: u8| {
+                    mark.repeat(count.min(3).into()) + &"○".repeat(3_u8.saturating_sub(count).into())
+                };
+                add(
+                    ChipKind::Danger,
+                    format!("Unconscious {} {}", pips("●", saves.successes), pips("✕", saves.failures)),
+                );
+            }
+            Life::Stable => add(ChipKind::Note, "Stable".into()),
+            _ => {}
+        }
+        match self.secrecy {
+            Secrecy::Hidden => add(ChipKind::Note, "Hidden from players".into()),
+            Secrecy::Unseen => add(ChipKind::Note, "Unseen by players".into()),
+            Secrecy::Visible => {}
+        }
+        if self.surprised {
+            add(ChipKind::Effect, "Surprised".into());
+        }
+        if let Some(label) = &status.concentration {
+            add(ChipKind::Effect, format!("Concentrating: {label}"));
+        }
+        for effect in status.effects.iter().take(MOST_CHIPS) {
+            let left = effect.remaining.map_or(String::new(), |left| format!(" · {}", time_left(left, realtime)));
+            add(ChipKind::Effect, dose_name(effect) + &left);
+        }
+        for flag in
+            status.flags.iter().filter(|flag| **flag != flags::UNCONSCIOUS || self.life == Life::Alive).take(MOST_CHIPS)
+        {
+            add(ChipKind::Effect, flag.title());
+        }
+        let untold = status.effects.len().saturating_sub(MOST_CHIPS) + status.flags.len().saturating_sub(MOST_CHIPS);
+        if untold > 0 {
+            add(ChipKind::Effect, format!("{untold} more"));
+        }
+        if self.temp_hp > 0 {
+            add(ChipKind::TempHp, format!("+{} temp", self.temp_hp));
+        }
+        if let Some(stand) = creature.get::<LastStand>().filter(|stand| stand.charges > 0) {
+            add(ChipKind::Note, format!("Last stand ×{}", stand.charges));
+        }
+    }
+
+    /// All that a user may have written.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.chips.iter().map(|chip| chip.text.as_str()).chain([self.name.as_str()])
+    }
+}
+
+const MOST_CHIPS: usize = 8;
+
+/// `Bleeding ×3`.
+pub(super) fn dose_name(effect: &ActiveEffect) -> String {
+    if effect.strength > 1 { format!("{} ×{}", effect.name(), effect.strength) } else { effect.name() }
+}
+
+/// Rounded up, and as short as it can be: `4 s`, `2 rd`, `10 min`.
+pub(super) fn time_left(left: Ticks, realtime: bool) -> String {
+    match left.0.div_ceil(Ticks::SECOND.0) {
+        seconds @ 7201.. => format!("{} h", seconds.div_ceil(3600)),
+        seconds @ 121.. => format!("{} min", seconds.div_ceil(60)),
+        seconds if realtime => format!("{seconds} s"),
+        _ => format!("{} rd", left.0.div_ceil(Ticks::ROUND.0)),
+    }
+}
