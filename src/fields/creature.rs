@@ -108,7 +108,7 @@ pub fn statistics() -> Vec<Field> {
             edit.change(|stats: &mut Stats| stats.saves[ability as usize] = bonus)
         })
         .keyed(|_| Ability::WORDS.iter().map(|word| Id::known(word)).collect()),
-        plain!("level", Form::Whole(1, 1_000_000), "Its character level", Stats, level),
+        super::outfit::level(),
         plain!("proficiency", Form::BONUS, "From the level unless set; 2 with none", Stats, proficiency)
             .getter(|look| look.of::<Stats>().proficiency().spell()),
         plain!("ac", Form::BONUS, "Armor class", Stats, ac)
