@@ -115,6 +115,12 @@ impl Status {
         if self.is_plain() { None } else { flags.iter().copied().find(|flag| self.has(*flag)) }
     }
 
+    /// What sets the first of these flags: an effect's id, or else the flag itself.
+    pub(crate) fn cause_of(&self, flags: &[Id]) -> Option<Id> {
+        let flag = self.first_of(flags)?;
+        Some(self.effects.iter().find(|effect| effect.def.flags.contains(&flag)).map_or(flag, |effect| effect.def.id))
+    }
+
     pub(crate) fn has_any(&self, flags: &[Id]) -> bool {
         self.first_of(flags).is_some()
     }

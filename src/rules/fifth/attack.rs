@@ -96,8 +96,8 @@ impl Board<'_, '_, '_> {
         let (own, theirs, down) = (self.status(attacker), self.status(target), self.life(target).is_down());
         if !own.is_plain() || !theirs.is_plain() || down {
             edge = edge
-                .or(own.first_of(flags::ATTACKS_WITH_ADVANTAGE), own.first_of(flags::ATTACKS_WITH_DISADVANTAGE))
-                .or(theirs.first_of(flags::ATTACKED_WITH_ADVANTAGE), theirs.first_of(flags::ATTACKED_WITH_DISADVANTAGE))
+                .or(own.cause_of(flags::ATTACKS_WITH_ADVANTAGE), own.cause_of(flags::ATTACKS_WITH_DISADVANTAGE))
+                .or(theirs.cause_of(flags::ATTACKED_WITH_ADVANTAGE), theirs.cause_of(flags::ATTACKED_WITH_DISADVANTAGE))
                 .or(down.then_some(flags::UNCONSCIOUS), None);
             if down || theirs.has(flags::PRONE) {
                 let close = self.is_close(attacker, target, tags);

@@ -75,7 +75,7 @@ impl Board<'_, '_, '_> {
         let status = self.status(who);
         let (favoured, hindered) = flags::SAVE_EDGES[ability as usize];
         let edge = edge
-            .or(status.first_of(&[favoured]), status.first_of(&[hindered]))
+            .or(status.cause_of(&[favoured]), status.cause_of(&[hindered]))
             .or(None, status.first_of(&[flags::RESTRAINED]).filter(|_| ability == Ability::Dex));
         let bonus = self.stats(who).save_bonus(ability, status);
         self.roll_d20(who, bonus, edge, face)

@@ -312,7 +312,9 @@ impl<'w> Board<'_, 'w, '_> {
         if let Some((struck, _)) = self.economy(who).opening.filter(|_| moves.has_extras) {
             let smite =
                 moves.all.iter().find(|own| own.action.takes == Some(Activation::AfterHit) && self.is_ready(who, own));
-            if let Some((chosen, target)) = smite.zip(self.entity(struck).filter(|target| self.can_act_on(*target))) {
+            if let Some((chosen, target)) = smite.zip(self.entity(struck).filter(|target| self.can_act_on(*target)))
+                && self.worth_against(who, chosen, target) > 0.0
+            {
                 return Some(Plan { chosen, target, others: None, at: None, worth: chosen.value });
             }
         }
