@@ -4,6 +4,7 @@
 
 #[cfg(feature = "cli")]
 mod faults;
+mod manual;
 #[cfg(feature = "cli")]
 mod program;
 #[cfg(feature = "cli")]
