@@ -1,6 +1,7 @@
 //! The `skirmish` program: its arguments, and a file for each subcommand.
 
 mod check;
+mod import;
 mod input;
 mod output;
 mod prompt;
@@ -38,6 +39,8 @@ enum Command {
     Roll(roll::Roll),
     /// Validates encounter, library and save files
     Check(check::Check),
+    /// Adds stat blocks or a party to your library
+    Import(import::Import),
     /// Prints a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -50,6 +53,7 @@ pub fn main() -> ExitCode {
         Some(Command::Test(test)) => test.run(),
         Some(Command::Roll(roll)) => roll.run(),
         Some(Command::Check(check)) => check.run(),
+        Some(Command::Import(import)) => import.run(),
         Some(Command::Completions { shell }) => completions(shell),
         None => window(program.file),
     };

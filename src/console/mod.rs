@@ -1,6 +1,8 @@
 //! The console: command lines as requests, completion, help, and scenes.
 
 mod args;
+#[cfg(test)]
+mod bestiary_tests;
 mod campaign;
 mod commands;
 mod complete;

@@ -79,9 +79,12 @@ impl Store {
         file: Option<&Path>,
         sample: impl FnOnce() -> Result<Session, Refusal>,
     ) -> Result<Opened, Refusal> {
-        if let Some(file) = file {
-            return self.open_file(file);
-        }
+        let mut opened = file.map_or_else(|| self.open_last(sample), |file| self.open_file(file))?;
+        opened.notices.extend(self.user_library().err().map(|refusal| refusal.to_string()));
+        Ok(opened)
+    }
+
+    fn open_last(&self, sample: impl FnOnce() -> Result<Session, Refusal>) -> Result<Opened, Refusal> {
         let mut notices = Vec::new();
         let resumed = self
             .paused()

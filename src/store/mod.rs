@@ -8,6 +8,7 @@ mod fights;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod user_library;
 
 use std::{
     fs, io,
@@ -17,6 +18,7 @@ use std::{
 
 pub use autosave::{Autosave, OldLog};
 pub use fights::{Opened, OpenedFrom, PausedFight};
+pub use user_library::{Change, Kept, OnClash};
 
 use crate::{
     save::write_atomically,
@@ -28,6 +30,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Store {
     root: PathBuf,
+    library: user_library::Cache,
 }
 
 impl Store {
@@ -43,7 +46,7 @@ impl Store {
 
     pub fn at(root: impl Into<PathBuf>) -> Self {
         let root = root.into();
-        Self { root: std::path::absolute(&root).unwrap_or(root) }
+        Self { root: std::path::absolute(&root).unwrap_or(root), library: user_library::Cache::default() }
     }
 
     pub fn root(&self) -> &Path {
@@ -58,8 +61,11 @@ impl Store {
         file.map_or(Ok(()), |file| session.open_file(file)).map(|()| session)
     }
 
-    /// Gives a session the user's library, parties and encounters.
+    /// Gives a session the user's library, parties and encounters. A damaged library stops no fight.
     fn equip(&self, session: &mut Session) {
+        if let Ok(library) = self.user_library() {
+            session.set_user_library(library);
+        }
         session.campaign = Some(Arc::new(self.clone()));
     }
 
@@ -75,6 +81,9 @@ impl Store {
 pub fn open_session(store: Option<&Store>, file: Option<&Path>, seed: Option<u64>) -> Result<Session, Refusal> {
     let mut session = seed.map_or_else(Session::new, Session::seeded);
     store.inspect(|store| store.equip(&mut session));
+    if let Some(Err(refusal)) = store.map(Store::user_library) {
+        io::Write::write_all(&mut io::stderr(), (crate::console::printable(&refusal.to_string()) + "\n").as_bytes()).ok();
+    }
     if let Some(file) = file {
         session.open_file(file)?;
         seed.inspect(|seed| session.reseed(*seed));

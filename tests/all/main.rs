@@ -6,6 +6,8 @@
 mod faults;
 mod manual;
 #[cfg(feature = "cli")]
+mod import;
+#[cfg(feature = "cli")]
 mod program;
 #[cfg(feature = "cli")]
 mod sandbox;
