@@ -17,6 +17,7 @@ mod registry;
 mod rules;
 mod save;
 mod session;
+mod sim;
 #[cfg(any(feature = "cli", feature = "gui"))]
 mod store;
 mod units;

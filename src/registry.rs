@@ -89,7 +89,11 @@ impl Slot {
 
     /// A component that every creature or arena has. It is reset in place, which a simulation needs to be fast.
     fn required<T: Persistent + Component<Mutability = Mutable> + Default>(key: &'static str) -> Self {
-        Self { blank: Some(Stored::of(T::default())), reset: reset_in_place::<T>, ..Self::of::<T>(key) }
+        Self {
+            blank: Some(Stored::of(T::default())),
+            reset: |world, since, lookup| reset_in_place(world, since, lookup, Some(T::default())),
+            ..Self::of::<T>(key)
+        }
     }
 
     pub fn text<'a>(&self, stored: &'a Stored) -> Option<&'a str> {
@@ -121,21 +125,27 @@ fn written<T: Component>(world: &mut World, since: Tick, found: &mut Vec<Entity>
     found.extend(fresh.map(|(entity, _)| entity));
 }
 
-fn reset_in_place<'a, T: Persistent + Component<Mutability = Mutable> + Default>(
+/// `blank` is what a component that has no start value becomes; with none, it is removed.
+fn reset_in_place<'a, T: Persistent + Component<Mutability = Mutable>>(
     world: &mut World,
     since: Tick,
     lookup: &dyn Fn(Entity) -> Option<&'a Value>,
+    blank: Option<T>,
 ) {
     let now = world.change_tick();
+    let mut gained = Vec::new();
     world.query::<(Entity, &mut T)>().iter_mut(world).for_each(|(entity, mut live)| {
         if live.last_changed().is_newer_than(since, now) {
-            match lookup(entity).map(typed::<T>) {
+            match lookup(entity).map(|start| typed::<T>(start).or(blank.as_ref())) {
                 Some(Some(value)) => T::clone_from(&mut live, value),
-                Some(None) => *live = T::default(),
+                Some(None) => gained.push(entity),
                 None => {}
             }
         }
     });
+    for entity in gained {
+        world.entity_mut(entity).remove::<T>();
+    }
 }
 
 /// Every enrolled component, in a fixed order.
@@ -147,6 +157,14 @@ pub struct Registry {
 impl Registry {
     pub fn enrol<T: Persistent>(&mut self, key: &'static str) -> &mut Self {
         self.add(Slot::of::<T>(key))
+    }
+
+    /// The same for a component that most fights change, so that simulations reset it in place.
+    pub fn enrol_busy<T: Persistent + Component<Mutability = Mutable>>(&mut self, key: &'static str) -> &mut Self {
+        self.add(Slot {
+            reset: |world, since, lookup| reset_in_place::<T>(world, since, lookup, None),
+            ..Slot::of::<T>(key)
+        })
     }
 
     pub fn enrol_required<T>(&mut self, key: &'static str) -> &mut Self

@@ -12,7 +12,7 @@ use crate::{
     fields,
     rules::{
         Agenda, Arena, Board, Clock, DefaultArena, Event, Fact, Health, Hit, HitRecord, Journal, Life, Limit,
-        Membership, Mode, Order, Phase, Roster, Tags, read, run_arenas, settle, with_board,
+        Membership, Mode, Order, Phase, Roster, Tags, Who, read, run_arenas, settle, with_board,
     },
     units::{Amount, Id, Ticks, unknown},
     view::words,
@@ -188,6 +188,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn run_rules(world: &mut World) {
     let mut inbox = std::mem::take(&mut *world.resource_mut::<Inbox>());
+    world.resource_mut::<Agenda>().departed = Some(Vec::new());
     let arenas: Vec<_> = world.query_filtered::<Entity, With<Arena>>().iter(world).collect();
     arenas.iter().for_each(|arena| drop(with_board(world, *arena, |board| board.close_ranks())));
     settle(world);
@@ -290,9 +291,16 @@ fn advance(world: &mut World, arena: Entity, pace: &mut Pace) {
     }
 }
 
-fn landed(roster: &Roster, hit: &HitRecord) -> Option<HitLanded> {
-    let source = hit.source.as_ref().and_then(|source| roster.entity(source.id));
-    let target = roster.entity(hit.target.id).filter(|_| !hit.tags.has(Tags::CANCELLED))?;
+/// The entity of someone in the journal, even one whose body has just been removed.
+fn entity_of(world: &World, arena: Entity, who: &Who) -> Option<Entity> {
+    let mut departed = world.resource::<Agenda>().departed.iter().flatten();
+    let present = read::<Roster>(world, arena).entity(who.id);
+    present.or_else(|| departed.find(|(member, _)| *member == Membership { arena, id: who.id }).map(|(_, body)| *body))
+}
+
+fn landed(world: &World, arena: Entity, hit: &HitRecord) -> Option<HitLanded> {
+    let source = hit.source.as_ref().and_then(|source| entity_of(world, arena, source));
+    let target = entity_of(world, arena, &hit.target).filter(|_| !hit.tags.has(Tags::CANCELLED))?;
     Some(HitLanded { source, target, amount: hit.total, health: hit.health, tags: hit.tags })
 }
 
@@ -302,7 +310,7 @@ pub fn run_hit_handlers(world: &mut World, arena: Entity, from: u64) {
     let mut due = Vec::new();
     for entry in read::<Journal>(world, arena).since(from) {
         if let Event::Hit(hit) = &entry.event
-            && let Some(landed) = landed(read(world, arena), hit).filter(|_| !hit.tags.has(Tags::HEALING))
+            && let Some(landed) = landed(world, arena, hit).filter(|_| !hit.tags.has(Tags::HEALING))
         {
             due.extend(
                 hit.handlers
@@ -323,10 +331,9 @@ fn publish(world: &mut World, arena: Entity) {
     run_hit_handlers(world, arena, 0);
     let entries = world.get_mut::<Journal>(arena).map(|mut journal| journal.shed(0)).unwrap_or_default();
     for entry in entries {
-        let roster = read::<Roster>(world, arena);
         match &entry.event {
             Event::Hit(record) => {
-                let Some(hit) = landed(roster, record) else { continue };
+                let Some(hit) = landed(world, arena, record) else { continue };
                 world.write_message(hit);
                 world.write_message_batch(hit.tags.has(Tags::BLOCKED).then_some(Blocked(hit)));
                 world.write_message_batch(hit.tags.has(Tags::LAST_STAND).then_some(LastStood(hit)));
@@ -335,10 +342,14 @@ fn publish(world: &mut World, arena: Entity) {
                 );
             }
             Event::About(who, Fact::Life { life: Life::Dead, .. }) => {
-                drop(world.write_message_batch(roster.entity(who.id).map(|creature| Died { creature, killer: None })));
+                drop(
+                    world.write_message_batch(
+                        entity_of(world, arena, who).map(|creature| Died { creature, killer: None }),
+                    ),
+                );
             }
             Event::Turn { who, .. } => drop(world.write_message_batch(
-                roster.entity(who.id).map(|creature| TurnStarted { creature, round: entry.round }),
+                entity_of(world, arena, who).map(|creature| TurnStarted { creature, round: entry.round }),
             )),
             _ => {}
         }

@@ -77,6 +77,8 @@ pub struct Agenda {
     pub running: Vec<Entity>,
     /// Bodies whose time is up.
     pub removals: Vec<Entity>,
+    /// Those that were removed, where a game has yet to hear what happened to them.
+    pub departed: Option<Vec<(super::Membership, Entity)>>,
     /// Kept only where there is undo.
     pub touched: Option<Touched>,
     pub chain_links: EntityHashMap<u32>,

@@ -9,7 +9,7 @@ use bevy::{
 };
 
 use super::{
-    Agenda, BeginTurns, Board, Boards, DamagePipeline, DoChores, PassTurns,
+    Agenda, BeginTurns, Board, Boards, DamagePipeline, DoChores, Membership, PassTurns,
     clock::Elapse,
     tactics::{PlayRealtime, PlayTurns, RefreshMoves},
     take_wave,
@@ -31,7 +31,10 @@ pub fn settle(world: &mut World) {
         if let Some(stage) = agenda.due.iter_mut().find(|stage| !stage.is_empty()) {
             agenda.queue.extend(stage.drain(..));
         } else if let Some(body) = agenda.removals.pop() {
-            world.try_despawn(body).ok();
+            if let Some(&member) = world.get::<Membership>(body) {
+                world.resource_mut::<Agenda>().departed.iter_mut().for_each(|departed| departed.push((member, body)));
+                world.despawn(body);
+            }
         } else if !agenda.beginning.is_empty() {
             world.run_schedule(BeginTurns);
         } else if !agenda.passing.is_empty() {
@@ -54,14 +57,19 @@ fn drain_queue(world: &mut World) {
     world.resource_mut::<Agenda>().chain_links.clear();
 }
 
+/// Brings every creature's [`super::Moves`] up to date.
+pub fn refresh_moves(world: &mut World) {
+    world.run_schedule(RefreshMoves);
+}
+
 /// Advances the arenas in [`Agenda::running`] until each has done what its [`super::Autopilot`] asks.
 pub fn run_arenas(world: &mut World, realtime: bool) {
     world.resource_mut::<Agenda>().touch_anyone();
-    world.run_schedule(RefreshMoves);
+    refresh_moves(world);
     settle(world);
     while !world.resource::<Agenda>().running.is_empty() {
         if realtime {
-            world.run_schedule(RefreshMoves);
+            refresh_moves(world);
             world.run_schedule(PlayRealtime);
             settle(world);
             world.run_schedule(Elapse);

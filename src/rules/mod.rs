@@ -52,7 +52,7 @@ pub fn plugin(app: &mut App) {
         .enrol::<CreatureName>("name")
         .enrol_required::<Identity>("identity")
         .enrol_required::<Secrecy>("secrecy")
-        .enrol::<Health>("health")
+        .enrol_busy::<Health>("health")
         .enrol_required::<TempHp>("temp_hp")
         .enrol_required::<Life>("life")
         .enrol_required::<DeathSaves>("death_saves")

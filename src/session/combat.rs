@@ -64,14 +64,11 @@ impl Session {
         Ok(())
     }
 
-    /// The living who are on the board and not in combat.
-    fn bystanders(&self) -> impl Iterator<Item = Entity> {
-        let is_free = |who: &Entity| *self.of::<Life>(*who) != Life::Dead && !self.of::<Initiative>(*who).in_combat();
-        self.of_arena::<Roster>().entities().filter(is_free).filter(|who| self.world.get::<Door>(*who).is_none())
-    }
-
     pub(super) fn add(&mut self, enlist: &Enlist) -> Done {
         self.require_combat()?;
+        let is_named = matches!(enlist.recruits, Recruits::Creatures(_) | Recruits::Library { .. });
+        let free = if is_named { Vec::new() } else { self.ask(|board| board.bystanders()) };
+        let bystanders = || free.iter().copied();
         let recruits = match &enlist.recruits {
             Recruits::Creatures(ids) => {
                 self.creatures(ids)?.into_iter().map(|who| self.free_to_join(who)).collect::<Result<_, _>>()?
@@ -83,13 +80,13 @@ impl Session {
                     Some(id) => self.of::<Position>(self.creature(*id)?).spot,
                     None => self.of_arena::<Encounter>().marker,
                 };
-                self.bystanders().filter(|who| centre.within(*feet, self.of::<Position>(*who).spot)).collect()
+                bystanders().filter(|who| centre.within(*feet, self.of::<Position>(*who).spot)).collect()
             }
             Recruits::Group(group) => {
                 self.find_group(group.as_str())?;
-                self.bystanders().filter(|who| self.of::<crate::rules::Identity>(*who).group == Some(*group)).collect()
+                bystanders().filter(|who| self.of::<crate::rules::Identity>(*who).group == Some(*group)).collect()
             }
-            Recruits::Everyone => self.bystanders().collect(),
+            Recruits::Everyone => bystanders().collect(),
         };
         for &who in &recruits {
             if let Some(secrecy) = enlist.secrecy {

@@ -13,6 +13,8 @@ mod query;
 mod reply;
 mod request;
 mod table;
+#[cfg(test)]
+mod tests;
 mod undo;
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
@@ -121,6 +123,24 @@ impl Session {
             answer: default(),
             jump: None,
         }
+    }
+
+    /// A fight that goes on from a snapshot.
+    pub(crate) fn resume(setup: Setup, shelves: Shelves, snapshot: &crate::history::Snapshot) -> Self {
+        let mut session = Self::with_setup(0, setup);
+        session.world.insert_resource(shelves);
+        session.ledger.restore(&mut session.world, snapshot);
+        session
+    }
+
+    /// Changes the world directly, as no undo step. It is for a session that has none yet.
+    pub(crate) fn rig(&mut self, change: impl FnOnce(&mut World, Entity)) {
+        change(&mut self.world, self.arena);
+        self.world.resource_mut::<crate::rules::Agenda>().touch_anyone();
+        self.ledger.commit(&mut self.world);
+        // Its entries belong to no step that could be amended.
+        self.history.next_serial += 1;
+        self.revision += 1;
     }
 
     /// The world that holds the fight.

@@ -99,7 +99,8 @@ impl Session {
         let holder = turn.and_then(|id| self.entity(id)).ok_or_else(|| Refusal::new("Nobody has the turn."))?;
         let limit = match side {
             Some(side) if self.of::<Identity>(holder).side() != side => {
-                return self.refuse_about(holder, |name| format!("It is {name}'s turn, who is not on the side {side}."));
+                return self
+                    .refuse_about(holder, |name| format!("It is {name}'s turn, who is not on the side {side}."));
             }
             Some(side) => Limit::Side(side, round.saturating_add(SIDE_ROUNDS + 1)),
             None => Limit::Past(round, cursor),

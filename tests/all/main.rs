@@ -5,6 +5,7 @@
 #[cfg(feature = "cli")]
 mod faults;
 mod manual;
+mod plugin;
 #[cfg(feature = "cli")]
 mod import;
 #[cfg(feature = "cli")]

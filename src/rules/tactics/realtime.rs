@@ -17,9 +17,11 @@ const LEGENDARY: u64 = 120;
 sparse! {
     /// Takes a fighter off the autopilot and says what its player is holding down.
     #[derive(Component, Copy)]
+    #[non_exhaustive]
     pub struct Pilot {
         /// The way that it walks.
         pub heading: Option<Degrees>,
+        /// The way that it faces; unset, the way that it walks.
         pub facing: Option<Degrees>,
         /// Its block works for certain while this is set, and not at all otherwise.
         pub blocking: bool,

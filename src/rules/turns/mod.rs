@@ -158,15 +158,24 @@ impl Board<'_, '_, '_> {
         self.autopilot.muster.stale = true;
     }
 
-    /// Gets the turns going, whatever the phase: all of the living who are not in combat join it.
+    /// All of the living who are not in combat join it.
+    pub fn join_everyone(&mut self) {
+        self.join(&self.bystanders(), false);
+    }
+
+    /// The living who are on the board and not in combat. A door takes no turns.
+    pub fn bystanders(&self) -> Vec<Entity> {
+        let is_free =
+            |who: &Entity| !self.is_dead(*who) && !self.initiative(*who).in_combat() && !self.doors.contains(*who);
+        self.roster.entities().filter(is_free).collect()
+    }
+
+    /// Gets the turns going, whatever the phase, with everyone in them.
     pub fn enlist_everyone(&mut self) {
         if self.order.phase == Phase::Idle {
             self.start_combat();
         }
-        let is_free =
-            |who: &Entity| !self.is_dead(*who) && !self.initiative(*who).in_combat() && !self.doors.contains(*who);
-        let recruits: Vec<_> = self.roster.entities().filter(is_free).collect();
-        self.join(&recruits, false);
+        self.join_everyone();
         if !self.order.is_running() {
             self.roll_initiative();
         }

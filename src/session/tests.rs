@@ -1,0 +1,198 @@
+//! What must hold of whole fights, where a scene cannot say it.
+
+use std::path::Path;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::{
+    library::samples,
+    rules::{Hit, Wave, settle},
+    units::Chance,
+};
+
+fn played(seed: u64, script: &str) -> Session {
+    let mut session = Session::seeded(seed);
+    play(&mut session, script);
+    session
+}
+
+fn play(session: &mut Session, script: &str) {
+    for line in script.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        session.run(line).unwrap_or_else(|refusal| panic!("{line}: {refusal}"));
+    }
+}
+
+/// Every component of the fight, without the log and the undo steps.
+fn state(session: &Session) -> String {
+    session.text_of(session.snapshot(), false, false).replace(&format!("next_step: {},", session.serial()), "")
+}
+
+fn reopened(session: &Session) -> Session {
+    let mut copy = Session::seeded(0);
+    copy.open_text(&session.save_text(), Path::new("save.ron")).unwrap();
+    copy
+}
+
+fn sample(id: &str) -> Session {
+    let mut session = Session::seeded(3);
+    session.open_text(samples().iter().find(|sample| sample.id == id).unwrap().text, Path::new(id)).unwrap();
+    session
+}
+
+const DEFENDERS: &str = "
+    new A max_hp=60 max_stamina=30 block.chance=0.5 block.reduction=0.5 block.cost=1 reflect.fire=0.5 on_hit=knock_back
+    new B max_hp=40 kind=player last_stand.charges=1 defense.chance=0.5 defense.reduction=0.3 temp_hp=9 concentration=Bless
+    new C max_hp=30 feats=undead_fortitude resist.fire=-0.5 reflect.water=1 x=5
+    new D max_hp=50 kind=player armor.flat=2 concentration=Hold
+    new E max_hp=25 feats=undead_fortitude reflect.fire=0.3
+    new F max_hp=70 resist.water=vulnerable
+    set rules.massive_damage con_save
+    effect A,C,F unstable
+    effect B,E oiled
+    condition F paralyzed --concentration D";
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn waves_give_what_single_hits_give(seed: u64, hits in prop::collection::vec((0..6u32, 0..6u32, 1..45i64, 0..3usize), 1..30)) {
+        let resolve = |limit: Option<usize>| {
+            let mut session = played(seed, DEFENDERS);
+            session.rig(|world, arena| {
+                world.resource_mut::<Wave>().limit = limit;
+                with_board(world, arena, |board| for &(source, target, amount, kind) in &hits {
+                    let [source, target] = [source, target].map(|id| board.entity(CreatureId(id)).unwrap());
+                    let hit = Hit::new(target, amount).of_type(["fire", "water", "slashing"][kind]).by(source);
+                    board.send(hit.with_critical(Chance::percent(30), crate::units::Ratio::whole(2)));
+                });
+                settle(world);
+            });
+            session.text_of(session.snapshot(), true, false)
+        };
+        prop_assert_eq!(resolve(None), resolve(Some(1)));
+    }
+
+    #[test]
+    fn one_long_wait_is_many_short_ones(ticks in prop::collection::vec(1..200u64, 1..12)) {
+        let script = "set encounter.clock realtime
+            new Mage max_hp=300 max_mana=30 mana_regen=0.7 knows.firebolt=true
+            new Archer max_hp=300 items.bow=1 items.arrow=1 x=30
+            use Mage firebolt Archer
+            use Archer poison_arrow Mage
+            effect Mage,Archer regrowth --for 7.3s";
+        let (mut stepped, mut whole) = (played(1, script), played(1, script));
+        ticks.iter().for_each(|ticks| drop(stepped.execute(Request::Wait(crate::units::Ticks(*ticks))).unwrap()));
+        whole.execute(Request::Wait(crate::units::Ticks(ticks.iter().sum()))).unwrap();
+        prop_assert_eq!(state(&stepped), state(&whole));
+    }
+}
+
+#[test]
+fn a_save_made_in_mid_flight_goes_on_as_the_unsaved_fight_does() {
+    for id in ["shield_duel", "last_stand", "mage_fight"] {
+        let (mut unsaved, mut saved) = (sample(id), sample(id));
+        play(&mut unsaved, "auto 21s");
+        for _ in 0..10 {
+            play(&mut saved, "auto 2.1s");
+            saved = reopened(&saved);
+        }
+        assert_eq!(state(&saved), state(&unsaved), "{id}");
+    }
+}
+
+#[test]
+fn undo_reaches_a_thousand_steps_back_and_two_hundred_survive_a_restart() {
+    let mut session = played(1, &format!("new Ann max_hp=5000\n{}", "damage Ann 1\n".repeat(1200)));
+    play(&mut reopened(&session), "undo 200\nexpect Ann.hp 4000\nredo 200\nexpect Ann.hp 3800");
+    play(&mut session, "undo 1200\nexpect Ann.hp 5000\nredo 1200\nexpect Ann.hp 3800");
+}
+
+#[test]
+fn a_rewind_keeps_the_tuned_numbers_and_a_stretch_of_play_is_one_step() {
+    let mut session = played(1, "set encounter.clock realtime\nnew Ann max_hp=100\neffect Ann poison");
+    session.begin_gesture();
+    (0..20).for_each(|_| play(&mut session, "play 1s"));
+    session.end_gesture();
+    play(
+        &mut session,
+        "expect Ann.hp 80\nset Ann.resist.poison immune\nrewind 12s\nexpect Ann.hp 90\nplay 8s\nexpect Ann.hp 90",
+    );
+    assert!(session.overlay_text().contains(r#""Ann.resist.poison": "immune""#));
+    play(&mut session, "undo 2\nexpect Ann.hp 80\nundo 2\nexpect Ann.hp 100\nexpect encounter.time 0s");
+}
+
+#[test]
+fn a_preview_changes_nothing_and_leaves_the_queued_dice() {
+    let mut session = played(1, "new Ann max_hp=20 resist.fire=resistant concentration=Bless\ndice 3");
+    let before = session.save_text();
+    let damage =
+        Damage { targets: vec![CreatureId(0)], input: Input::Flat(14), typing: Typing::Of("fire".into()), ..default() };
+    let previews = session.preview(Request::Damage(damage)).unwrap();
+    assert_eq!(previews[0].line.to_string(), "Resistant: 14 → 7 · HP 20 → 13");
+    assert_eq!(session.save_text(), before);
+}
+
+#[test]
+fn a_reload_takes_new_numbers_and_keeps_the_fight_and_a_broken_one_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("duel.ron");
+    let write = |fields: &str| {
+        std::fs::write(
+            &file,
+            format!(r#"(encounter: (clock: realtime), creatures: [(name: "Ann", max_hp: 30, x: 5, {fields})])"#),
+        )
+    };
+    write("ac: 12, speed: 25").unwrap();
+    let mut session = Session::open(&file).unwrap();
+    play(&mut session, "damage Ann 4\nmove Ann 9 9\nwait 2s\nset Ann.speed 40");
+
+    write("ac: 17, speed: 25").unwrap();
+    session.execute(Request::Reload(file.clone())).unwrap();
+    play(
+        &mut session,
+        "expect Ann.ac 17\nexpect Ann.speed 40\nexpect Ann.hp 26\nexpect Ann.x 9\nexpect encounter.time 2s",
+    );
+
+    write("ac: 19, dodge: 7").unwrap();
+    assert!(session.execute(Request::Reload(file.clone())).unwrap_err().to_string().contains("duel.ron:1:"));
+    play(&mut session, "expect Ann.ac 17");
+}
+
+/// A change here means that old seeds give new fights. That is right only when a rule was wrong.
+#[test]
+fn a_seed_gives_the_same_fight_on_every_machine() {
+    let mut session = played(
+        2024,
+        "new Ann side=blue max_hp=90 str=16 weapon=longsword x=-20 block.chance=0.4 block.reduction=0.5 block.angle=120
+         new Bob side=blue max_hp=70 dex=16 weapon=longbow x=-40 y=13 dodge=0.2
+         new Orc side=red max_hp=80 str=18 weapon=greataxe x=25 y=-7 crit.chance=0.1
+         new Imp side=red max_hp=60 items.sword=1 max_stamina=30 stamina_regen=3 x=31 y=22
+         auto 12s
+         set encounter.clock realtime
+         auto 25s",
+    );
+    let standing = ["Ann", "Bob", "Orc", "Imp"].map(|name| {
+        ["hp", "x", "facing"].map(|field| session.run(&format!("get {name}.{field}")).unwrap().to_string()).join(" ")
+    });
+    assert_eq!(
+        standing,
+        ["0 20.069299 351.158185", "34 -40 346.740431", "53 -35.23067 162.896954", "24 -35.143029 166.740431"]
+    );
+}
+
+#[test]
+fn no_schedule_of_the_rules_is_ambiguous() {
+    let mut world = build_world(&(Arc::new(|_: &mut App| {}) as Setup));
+    let mut schedules = world.remove_resource::<Schedules>().unwrap();
+    let is_strict = |schedule: &&mut Schedule| {
+        schedule.get_build_settings().ambiguity_detection == bevy::ecs::schedule::LogLevel::Error
+    };
+    let built: Vec<_> = schedules
+        .iter_mut()
+        .map(|(_, schedule)| schedule)
+        .filter(is_strict)
+        .map(|schedule| schedule.initialize(&mut world).is_ok())
+        .collect();
+    assert_eq!(built, [true; 8]);
+}
