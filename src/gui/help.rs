@@ -51,7 +51,8 @@ pub fn shortcuts(ctx: &Context) -> bool {
         });
     };
     widgets::dialog(ctx, "Shortcuts", 860.0, |ui| {
-        ScrollArea::vertical().max_height(ctx.content_rect().height() - 140.0).show(ui, |ui| {
+        let height = ctx.content_rect().height() - 140.0;
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             ui.columns_const(|[left, right]| {
                 list(left, "At the table", &table);
                 list(right, "On the board", &board);

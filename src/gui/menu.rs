@@ -32,7 +32,11 @@ pub fn choices(table: &Table, ids: &[CreatureId]) -> Vec<(&'static str, Request)
     {
         offer(label, &|row| row.secrecy != secrecy, &|ids| Request::Conceal(ids, secrecy));
     }
-    offer("Surprise", &|row| row.in_combat && table.phase == Phase::Setup && !row.surprised, &Request::Surprise);
+    offer(
+        "Surprise",
+        &|row| row.in_combat && table.phase == Phase::Setup && !table.realtime && !row.surprised,
+        &Request::Surprise,
+    );
     offer("Leave the fight", &|row| row.in_combat, &Request::Remove);
     offer("Delete", &|_| true, &Request::Delete);
     if let [id] = ids {

@@ -76,6 +76,10 @@ impl NewCreature {
     }
 
     fn add(&mut self, fight: &mut Fight) {
+        if self.name.trim().is_empty() {
+            self.problem = Some("It needs a name.".into());
+            return;
+        }
         let typed = BOXES.iter().zip(&self.values).filter(|(_, value)| !value.trim().is_empty());
         let mut fields = vec![("kind".to_owned(), self.kind.to_string())];
         fields.extend(typed.map(|((_, field, _), value)| ((*field).to_owned(), value.trim().to_owned())));

@@ -26,6 +26,8 @@ const WIDE: f32 = 370.0;
 pub struct Emphasis {
     pub has_turn: bool,
     pub selected: bool,
+    /// Initiative means nothing on the real-time clock, and is left out.
+    pub realtime: bool,
 }
 
 /// The response is that of the card as a whole.
@@ -33,7 +35,7 @@ pub fn show(ui: &mut Ui, row: &Row, emphasis: Emphasis, requests: &mut Vec<Reque
     let card = UiBuilder::new().id(Id::new(("row", row.id))).sense(Sense::CLICK);
     let shown = ui.scope_builder(card, |ui| {
         let (fill, edge) = match emphasis {
-            Emphasis { has_turn: true, selected } => {
+            Emphasis { has_turn: true, selected, .. } => {
                 (theme::mix(PANEL, TURN, 0.09), if selected { TEXT } else { TURN })
             }
             Emphasis { selected: true, .. } => (CARD, TEXT),
@@ -45,7 +47,7 @@ pub fn show(ui: &mut Ui, row: &Row, emphasis: Emphasis, requests: &mut Vec<Reque
             if row.life == Life::Dead {
                 ui.multiply_opacity(0.45);
             }
-            contents(ui, row, emphasis.has_turn, fill, requests);
+            contents(ui, row, emphasis, fill, requests);
         });
     });
     shown
@@ -54,7 +56,7 @@ pub fn show(ui: &mut Ui, row: &Row, emphasis: Emphasis, requests: &mut Vec<Reque
     shown.response
 }
 
-fn contents(ui: &mut Ui, row: &Row, has_turn: bool, fill: Color32, requests: &mut Vec<Request>) {
+fn contents(ui: &mut Ui, row: &Row, emphasis: Emphasis, fill: Color32, requests: &mut Vec<Request>) {
     let set = |field: &str, text: String| {
         Request::Set(Path::Creatures(vec![row.id], field.into()), if text.is_empty() { "none".into() } else { text })
     };
@@ -63,14 +65,14 @@ fn contents(ui: &mut Ui, row: &Row, has_turn: bool, fill: Color32, requests: &mu
     let part = |ui: &mut Ui, rect: Rect, layout| ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
     let middle = line.center().y;
 
-    if has_turn {
+    if emphasis.has_turn {
         let x = line.left() + 3.0;
         let corners = vec![pos2(x, middle - 5.0), pos2(x + 8.0, middle), pos2(x, middle + 5.0)];
         ui.painter().add(Shape::convex_polygon(corners, TURN, Stroke::NONE));
     }
-    let controls_left = line.right() - 152.0;
+    let controls_left = line.right() - 146.0;
     let mut cell = part(ui, line.with_min_x(line.left() + 12.0), Layout::left_to_right(Align::Center));
-    if row.in_combat {
+    if row.in_combat && !emphasis.realtime {
         let initiative = row.initiative.map_or(String::new(), |value| value.to_string());
         let draft =
             Draft { font: theme::bold(16.0), fill, hint: "init", ..Draft::new("Initiative", &initiative, 30.0) };
@@ -78,14 +80,16 @@ fn contents(ui: &mut Ui, row: &Row, has_turn: bool, fill: Color32, requests: &mu
             Ok(value) => Request::SetInitiative(row.id, value),
             Err(_) => set("initiative", text),
         }));
-    } else if row.life != Life::Dead {
+    } else if !row.in_combat && row.life != Life::Dead {
         requests.extend(join_button(&mut cell, row));
     }
 
     let mut name_right = controls_left - 6.0;
     let ac = row.ac.map(|ac| ui.painter().layout_no_wrap(format!("AC {ac}"), theme::plain(11.5), MUTED));
     if let Some(ac) = ac {
-        let centre = if is_wide {
+        let centre = if emphasis.realtime && row.in_combat {
+            pos2(line.left() + 24.0, middle)
+        } else if is_wide {
             name_right -= ac.size().x + 6.0;
             pos2(controls_left - 6.0 - ac.size().x / 2.0, middle)
         } else {

@@ -40,8 +40,11 @@ impl Scoreboard {
                     }
                     widgets::section(ui, title);
                     self.list.show(ui, rows.iter().map(|row| (row.id, row)), row::HEIGHT, reveal, |ui, row| {
-                        let emphasis =
-                            Emphasis { has_turn: table.turn == Some(row.id), selected: selection.has(row.id) };
+                        let emphasis = Emphasis {
+                            has_turn: table.turn == Some(row.id),
+                            selected: selection.has(row.id),
+                            realtime: table.realtime,
+                        };
                         let card = row::show(ui, row, emphasis, requests);
                         if card.clicked() {
                             selection.click(row.id, ui.input(|input| input.modifiers), table);

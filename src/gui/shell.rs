@@ -30,16 +30,17 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
         .exact_size(50.0)
         .frame(frame(PANEL, Margin::symmetric(16, 0)))
         .show(ui, |ui| top_bar::show(ui, desk));
-    Panel::left("left")
-        .resizable(false)
-        .exact_size((size.x * 0.292).clamp(336.0, 440.0))
-        .frame(frame(PANEL, Margin::ZERO))
-        .show(ui, |ui| left(ui, desk));
+    // The sheet comes first, so that a draft in it is committed before a click selects someone else.
     Panel::right("right")
         .resizable(false)
         .exact_size((size.x * 0.225).clamp(276.0, 380.0))
         .frame(frame(PANEL, Margin::ZERO))
         .show(ui, |ui| right(ui, desk));
+    Panel::left("left")
+        .resizable(false)
+        .exact_size((size.x * 0.292).clamp(336.0, 440.0))
+        .frame(frame(PANEL, Margin::ZERO))
+        .show(ui, |ui| left(ui, desk));
 
     let has_timeline = desk.fight.table.realtime && desk.settings.timeline;
     let (least, share) = if has_timeline { (130.0, 0.22) } else { (170.0, 0.36) };

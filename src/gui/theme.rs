@@ -118,6 +118,7 @@ pub fn install(ctx: &Context) {
         spacing.interact_size = vec2(28.0, 24.0);
         spacing.window_margin = Margin::same(16);
         spacing.menu_margin = Margin::same(8);
+        (spacing.icon_width, spacing.icon_width_inner, spacing.icon_spacing) = (17.0, 10.0, 6.0);
         spacing.combo_height = 420.0;
         spacing.scroll = ScrollStyle::floating();
 
@@ -132,9 +133,10 @@ pub fn install(ctx: &Context) {
         visuals.weak_text_color = Some(mix(PANEL, MUTED, 0.75));
         visuals.error_fg_color = DAMAGE;
         visuals.warn_fg_color = TURN;
-        visuals.selection.bg_fill = mix(PANEL, PARTY, 0.4);
-        visuals.selection.stroke = Stroke::new(1.0, mix(PARTY, TEXT, 0.4));
+        visuals.selection.bg_fill = mix(PANEL, PARTY, 0.33);
+        visuals.selection.stroke = Stroke::new(1.0, mix(PARTY, TEXT, 0.7));
         visuals.slider_trailing_fill = true;
+        visuals.handle_shape = egui::style::HandleShape::Circle;
         // A blinking caret would keep an idle window drawing.
         visuals.text_cursor.blink = false;
         visuals.text_cursor.stroke = Stroke::new(1.5, TEXT);
@@ -150,7 +152,7 @@ pub fn install(ctx: &Context) {
             (state.bg_fill, state.weak_bg_fill) = (fill, fill);
             state.bg_stroke = Stroke::NONE;
             state.fg_stroke = Stroke::new(1.5, TEXT);
-            state.corner_radius = RADIUS.into();
+            state.corner_radius = (RADIUS - 1).into();
             state.expansion = 0.0;
         }
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, EDGE);

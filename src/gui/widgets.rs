@@ -133,7 +133,10 @@ impl<'a> Draft<'a> {
         let draft_id = id.with("draft");
         let had_focus = ui.memory(|memory| memory.had_focus_last_frame(id) || memory.has_focus(id));
         // Only typing makes a draft, so a value that changes under an untouched box is not written back.
-        let mut draft = ui.data_mut(|data| data.remove_temp::<String>(draft_id)).filter(|_| had_focus);
+        let pass = ui.ctx().cumulative_pass_nr();
+        let kept = ui.data_mut(|data| data.remove_temp::<(String, u64)>(draft_id));
+        // One that was left behind when its box went off the screen is out of date.
+        let mut draft = kept.filter(|(_, drawn)| drawn + 1 >= pass).map(|(text, _)| text);
         let mut text = draft.clone().unwrap_or_else(|| self.value.into());
         let edit = TextEdit::singleline(&mut text)
             .id(id)
@@ -153,7 +156,7 @@ impl<'a> Draft<'a> {
         }
         if ui.memory(|memory| memory.has_focus(id)) {
             if let Some(draft) = draft {
-                ui.data_mut(|data| data.insert_temp(draft_id, draft));
+                ui.data_mut(|data| data.insert_temp(draft_id, (draft, pass)));
             }
             return None;
         }

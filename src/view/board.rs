@@ -46,6 +46,8 @@ pub struct Token {
     pub stamina: Option<f32>,
     pub mana: Option<f32>,
     pub shield: Option<Shield>,
+    /// A person has taken it over.
+    pub steered: bool,
     pub invulnerable: bool,
     pub locked: bool,
     /// How many effects it is under.
@@ -146,6 +148,7 @@ impl Token {
                 angle: block.angle,
                 raised: creature.get::<Pilot>().is_some_and(|pilot| pilot.blocking),
             }),
+            steered: creature.contains::<Pilot>(),
             invulnerable: status.has(flags::INVULNERABLE),
             locked: status.has(flags::LOCKED),
             effects: status.effects.len(),

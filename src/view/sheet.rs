@@ -170,13 +170,13 @@ impl Reader<'_> {
         }
         all.extend(self.stats.immune.iter().map(|name| format!("Never {}", name.as_str().replace('_', " "))));
         let (block, armor) = (self.read::<Block>(), self.read::<Armor>());
-        for (chance, text) in [
-            (self.stats.dodge, "Dodge".to_owned()),
-            (block.guard.chance, format!("Block over {}°", block.angle)),
-            (self.read::<Defense>().0.chance, "Defense".into()),
-            (armor.reduction, "Armor".into()),
+        for (chance, layer, rest) in [
+            (self.stats.dodge, "Dodge", String::new()),
+            (block.guard.chance, "Block", format!(" over {}°", block.angle)),
+            (self.read::<Defense>().0.chance, "Defense", String::new()),
+            (armor.reduction, "Armor", String::new()),
         ] {
-            all.extend((chance != Chance::NEVER).then(|| format!("{text} {}", percent(chance))));
+            all.extend((chance != Chance::NEVER).then(|| format!("{layer} {}{rest}", percent(chance))));
         }
         all.extend((armor.flat != 0).then(|| format!("Armor {} a hit", armor.flat)));
         all.extend(

@@ -67,20 +67,18 @@ impl Controls {
         transport.playing = true;
     }
 
-    /// Gives the fighter back to the autopilot in the session, so that no save or undo step holds a pilot.
+    /// Gives the fighter back to the autopilot in the session.
     pub fn release(&mut self, fight: &mut Fight) {
         if let Some((id, _)) = self.steered.take() {
             fight.session.execute(Request::Steer(id, None)).ok();
         }
     }
 
-    /// Gives true while it has the keyboard. A text box that was clicked keeps it.
+    /// Gives true while it has the keyboard. Any box but the console keeps it, once clicked.
     pub fn take_keys(&mut self, ctx: &Context, transport: &mut Transport) -> bool {
-        ctx.memory_mut(|memory| {
-            if self.fighter.is_some() && self.sheet.is_none() {
-                memory.stop_text_input();
-            }
-        });
+        if self.fighter.is_some() {
+            ctx.memory_mut(|memory| memory.surrender_focus(crate::gui::prompt::field_id()));
+        }
         (self.walk, self.blocking) = (Vec2::ZERO, false);
         if self.fighter.is_none() || ctx.text_edit_focused() {
             return false;
@@ -121,6 +119,11 @@ impl Controls {
     pub fn steer(&mut self, fight: &mut Fight) {
         if self.steered.map(|(id, _)| id) != self.fighter {
             self.release(fight);
+        }
+        // A rewind, or an autosave made in play, brings back whoever was steered then.
+        let strays = fight.board.tokens.iter().filter(|token| token.steered && Some(token.id) != self.fighter);
+        for id in strays.map(|token| token.id).collect::<Vec<_>>() {
+            fight.session.execute(Request::Steer(id, None)).ok();
         }
         let Some(token) = self.fighter.and_then(|id| fight.board.token(id)) else { return };
         let direction =

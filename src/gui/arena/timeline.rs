@@ -87,7 +87,7 @@ impl Timeline {
             .show_y(false)
             .show_grid(false)
             .show_axes([true, false])
-            .x_axis_formatter(|mark, _| format!("{} s", mark.value))
+            .x_axis_formatter(|mark, _| if mark.value > start { format!("{} s", mark.value) } else { String::new() })
             .sense(Sense::CLICK | Sense::DRAG);
         let shown = plot.show(ui, |plot| {
             plot.set_plot_bounds_x(start..=start + (end - start).max(SHORTEST) * 1.03);
@@ -97,8 +97,14 @@ impl Timeline {
             }
             plot.vline(VLine::new("Now", now.as_secs_f64()).color(theme::TURN).width(1.5));
         });
-        let corner = shown.transform.frame().right_top() + vec2(-5.0, 3.0);
-        ui.painter().text(corner, bevy_egui::egui::Align2::RIGHT_TOP, highest, theme::plain(10.5), theme::MUTED);
+        let corner = shown.transform.frame().left_bottom() + vec2(5.0, -3.0);
+        ui.painter().text(
+            corner,
+            bevy_egui::egui::Align2::LEFT_BOTTOM,
+            format!("0 to {highest}"),
+            theme::plain(10.5),
+            theme::MUTED,
+        );
         let response = shown.response.on_hover_cursor(CursorIcon::ResizeHorizontal);
         let pointer = response.interact_pointer_pos().filter(|_| response.dragged() || response.clicked());
         pointer.map(|at| shown.transform.value_from_position(at).x)

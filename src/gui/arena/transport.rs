@@ -1,6 +1,6 @@
 //! Play, pause, step and speed: the wall clock turned into whole ticks.
 
-use bevy_egui::egui::{Button, ComboBox, Context, FontId, RichText, Ui, vec2};
+use bevy_egui::egui::{Button, Context, FontId, RichText, Ui, vec2};
 
 use crate::{
     gui::{theme, widgets},
@@ -65,7 +65,7 @@ impl Transport {
 
     /// From right to left.
     pub fn show(&mut self, ui: &mut Ui, table: &Table, requests: &mut Vec<Request>) {
-        ComboBox::from_id_salt("speed").width(70.0).selected_text(format!("{}×", self.speed)).show_ui(ui, |ui| {
+        crate::gui::top_bar::menu(ui, &format!("{}×", self.speed), |ui| {
             SPEEDS.iter().for_each(|speed| drop(ui.selectable_value(&mut self.speed, *speed, format!("{speed}×"))));
         });
         if ui.add(Button::new("Step")).on_hover_text("One tick, a sixtieth of a second (full stop)").clicked() {

@@ -86,7 +86,8 @@ impl Tuning {
         let others = selection.ids().len() - 1;
         ui.add_space(4.0);
         ui.heading(if others == 0 { sheet.name.clone() } else { format!("{} and {others} more", sheet.name) });
-        ui.add(widgets::text_box(&mut self.filter, "Find a number").desired_width(f32::INFINITY));
+        let search = ui.add(widgets::text_box(&mut self.filter, "Find a number").desired_width(f32::INFINITY));
+        widgets::name(&search, bevy_egui::egui::WidgetType::TextEdit, "Find a number");
 
         let filter = fold(&self.filter);
         let mut numbers = list_fields(fight.session.world(), fight.session.arena(), who);

@@ -6,8 +6,8 @@ use crate::units::{Feet, Point};
 
 /// Points on the screen for each foot.
 const SCALES: std::ops::RangeInclusive<f32> = 0.05..=40.0;
-/// Fitting a small fight in never zooms closer than this.
 const COMFORTABLE: f32 = 11.0;
+const CLOSE: f32 = 15.0;
 
 /// Maps feet, with +y up, to egui's points.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,14 +61,16 @@ impl Camera {
         self.centre += before - self.on_board(anchor);
     }
 
-    /// The camera that shows all of `bounds`, which are in feet.
-    pub fn fitting(self, bounds: Rect) -> Self {
+    /// The camera that shows all of `bounds`, which are in feet. A fight in real time is shown from closer.
+    pub fn fitting(self, bounds: Rect, realtime: bool) -> Self {
         if !bounds.is_finite() {
             return Self { rect: self.rect, ..Self::default() };
         }
         // The margin is for names and the board's own buttons.
         let room = (self.rect.size() - vec2(70.0, 90.0)).max(Vec2::splat(40.0));
-        let scale = (room / bounds.size().max(Vec2::splat(1.0))).min_elem().clamp(*SCALES.start(), COMFORTABLE);
+        let scale = (room / bounds.size().max(Vec2::splat(1.0)))
+            .min_elem()
+            .clamp(*SCALES.start(), if realtime { CLOSE } else { COMFORTABLE });
         Self { centre: bounds.center(), scale, rect: self.rect }
     }
 }

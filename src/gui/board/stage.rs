@@ -69,7 +69,7 @@ impl Stage {
         let seconds = if self.was_moving { ui.input(|input| input.unstable_dt).min(0.25) } else { 1.0 / 60.0 };
         let share = 1.0 - (-EASING * seconds).exp();
         let is_dead = |id| board.token(id).is_some_and(|token| token.life == Life::Dead);
-        self.was_moving = self.follow(ui.max_rect(), board, share * 0.5)
+        self.was_moving = self.follow(ui.max_rect(), board, share * 0.35)
             | self.move_tokens(board, highlights, share)
             | self.cosmetics.advance(seconds, is_dead);
         if self.was_moving {
@@ -137,11 +137,18 @@ impl Stage {
             let shown = Rect::from_two_pos(camera.on_screen(bounds.min), camera.on_screen(bounds.max));
             !bounds.is_finite() || rect.shrink(12.0).contains_rect(shown)
         };
+        let fitting = self.camera.fitting(bounds, board.realtime);
+        // In real time the camera also closes in as the fighters do.
+        let is_too_far = |goal: &Camera| board.realtime && fitting.scale > goal.scale * 1.4;
         let goal = match self.goal {
-            Some((goal, count)) if goal.rect == rect && count == board.tokens.len() && holds_all(&goal) => goal,
-            Some(_) => self.camera.fitting(bounds),
+            Some((goal, count))
+                if goal.rect == rect && count == board.tokens.len() && holds_all(&goal) && !is_too_far(&goal) =>
+            {
+                goal
+            }
+            Some(_) => fitting,
             None => {
-                self.camera = self.camera.fitting(bounds);
+                self.camera = fitting;
                 self.camera
             }
         };

@@ -89,7 +89,7 @@ pub fn paint(canvas: &mut Canvas, placed: &Placed, realtime: bool) {
     let (is_detailed, is_up) = (radius >= DETAILED, token.life == Life::Alive);
     let ahead = heading(placed.facing);
     let width = (radius * 0.15).clamp(1.2, 5.0);
-    if is_detailed {
+    if is_detailed && (token.kind != Kind::Thing || token.health > 0.0) {
         canvas.disc(centre, radius, placed.dimmed(CARD));
         canvas.disc(centre, radius - width, GROUND);
     }
@@ -128,8 +128,8 @@ pub fn paint(canvas: &mut Canvas, placed: &Placed, realtime: bool) {
     }
 
     if let Some(shield) = token.shield {
-        let (width, colour) = if shield.raised { (4.0, TEMP_HP) } else { (1.5, theme::mix(GROUND, TEMP_HP, 0.35)) };
-        canvas.arc(centre, radius + 2.5 + width, width, ahead, shield.angle.to_f64().to_radians() as f32, colour);
+        let (width, colour) = if shield.raised { (5.5, TEMP_HP) } else { (2.5, theme::mix(GROUND, TEMP_HP, 0.6)) };
+        canvas.arc(centre, radius + 1.0 + width, width, ahead, shield.angle.to_f64().to_radians() as f32, colour);
     }
     if token.invulnerable {
         canvas.disc(centre, radius + 3.0, TEXT.gamma_multiply(0.25));

@@ -49,7 +49,7 @@ fn every_real_time_sample_plays_to_its_end() {
 #[test]
 fn a_fighter_that_is_taken_over_obeys_the_keys_until_escape() {
     let mut window = Window::on(DUEL);
-    window.click("Knight").press(Modifiers::COMMAND, Key::T).harness.run_steps(8);
+    window.select("Knight").press(Modifiers::COMMAND, Key::T).harness.run_steps(8);
     assert_eq!(window.get("Squire.hp"), "500", "it no longer acts by itself");
     window.key(Key::Num1).harness.run_steps(4);
     assert_eq!(window.get("Squire.hp"), "488");
@@ -61,6 +61,16 @@ fn a_fighter_that_is_taken_over_obeys_the_keys_until_escape() {
 
     window.key(Key::Escape).harness.run_steps(16);
     assert_ne!(window.get("Squire.hp"), "488");
+}
+
+#[test]
+fn a_rewind_to_when_a_fighter_was_steered_leaves_it_to_the_autopilot() {
+    let mut window = Window::on(DUEL);
+    window.select("Knight").press(Modifiers::COMMAND, Key::T).harness.run_steps(12);
+    window.key(Key::Escape).desk().requests.push(crate::session::Request::Rewind(Ticks::seconds(2)));
+    window.harness.run_steps(3);
+    assert_eq!(window.get("Squire.hp"), "500");
+    assert_ne!(window.play(12).get("Squire.hp"), "500");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The whole window, all but Bevy's drawing of the board.
 
-use bevy_egui::egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
+use bevy_egui::egui::{Event, Key, Modifiers, PointerButton, Pos2, accesskit::Role, vec2};
 use egui_kittest::{Harness, kittest::Queryable};
 
 use crate::{
@@ -62,6 +62,22 @@ impl Window {
         self
     }
 
+    /// Clicks on a row's name.
+    pub fn select(&mut self, name: &str) -> &mut Self {
+        let at = self.harness.get_by_role_and_label(Role::Button, name).rect().left_top() + vec2(90.0, 20.0);
+        let button = |pressed| Event::PointerButton {
+            pos: at,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        self.harness.event(Event::PointerMoved(at));
+        self.harness.event(button(true));
+        self.send(button(false));
+        assert_eq!(self.desk().panels.selection.primary(), self.desk().fight.session.find_exact(name));
+        self
+    }
+
     pub fn drag(&mut self, path: &[Pos2]) -> &mut Self {
         let button = |pos, pressed| Event::PointerButton {
             pos,
@@ -86,7 +102,7 @@ impl Window {
 #[test]
 fn three_keys_deal_fourteen_to_the_selected_row_and_one_takes_it_back() {
     let mut window = Window::on(FIGHT);
-    window.click("Ogre").write("1").write("4");
+    window.select("Ogre").write("1").write("4");
     assert!(window.shows("59 → 45"), "the result is shown first");
     assert_eq!(window.get("Ogre.hp"), "59");
     assert_eq!(window.key(Key::Enter).get("Ogre.hp"), "45");
@@ -159,6 +175,6 @@ fn the_log_opens_a_hit_and_can_be_searched() {
 #[test]
 fn an_idle_window_asks_for_no_frame() {
     let mut window = Window::on(FIGHT);
-    window.click("Ogre").write("3").key(Key::Enter).send(Event::PointerGone).harness.run();
+    window.select("Ogre").write("3").key(Key::Enter).send(Event::PointerGone).harness.run();
     assert!(!window.harness.ctx.has_requested_repaint());
 }
