@@ -216,14 +216,24 @@ impl Found {
         (self.field().get)(&Look { world, arena, subject, keys: self.keys, base: false })
     }
 
+    /// Whether it could be set to `value`, as far as can be told with no creature.
+    pub fn check(&self, value: &str) -> Result<(), ParseError> {
+        let field = self.field();
+        if !field.is_writable() {
+            return Err(ParseError(format!("'{}' can be read but not set", field.pattern)));
+        }
+        field.form.check(value.trim()).map_err(|error| self.blame(&error))
+    }
+
+    fn blame(&self, error: &ParseError) -> ParseError {
+        ParseError(format!("{}: {error}", self.path()))
+    }
+
     /// Writes the base value. What that sets off waits for [`crate::rules::settle`].
     pub fn set(&self, world: &mut World, arena: Entity, subject: Entity, value: &str) -> Result<(), ParseError> {
-        let field = self.field();
-        let set =
-            field.set.as_ref().ok_or_else(|| ParseError(format!("'{}' can be read but not set", field.pattern)))?;
-        let blame = |error: ParseError| ParseError(format!("{}: {error}", self.path()));
-        field.form.check(value.trim()).map_err(blame)?;
-        set(&mut Edit { world, arena, subject, keys: self.keys }, value.trim()).map_err(blame)
+        self.check(value)?;
+        let Some(set) = &self.field().set else { return Ok(()) };
+        set(&mut Edit { world, arena, subject, keys: self.keys }, value.trim()).map_err(|error| self.blame(&error))
     }
 
     /// The path, spelt as the table spells it.

@@ -48,13 +48,14 @@ pub struct Document {
     pub arena: Vec<Located>,
     pub set: Vec<Located>,
     pub start: Option<bool>,
+    pub stat_fields: Vec<Located>,
 }
 
 impl Document {
     pub fn read(source: &Source) -> Result<Self, FileError> {
         let sections = source.fields(&source.root, "(title: \"Ambush\", creatures: [(from: \"wolf\")])")?;
         // A newer file may hold anything, so its version comes before every other complaint.
-        if let Some((_, value)) = sections.iter().find(|(key, _)| key.text() == Some("version")) {
+        if let Some(value) = source.root.field("version") {
             check_version(source.read(value)?).map_err(|cause| source.error(value, cause))?;
         }
         let mut document = Self::default();
@@ -63,6 +64,17 @@ impl Document {
         }
         normalise(&mut document.catalog);
         Ok(document)
+    }
+
+    fn note_stat_fields<'a>(
+        &mut self,
+        source: &Source,
+        blocks: impl Iterator<Item = &'a Node>,
+    ) -> Result<(), FileError> {
+        for set in blocks.filter_map(|block| block.field("set")) {
+            self.stat_fields.extend(flatten(source, "", set)?);
+        }
+        Ok(())
     }
 
     fn read_section(&mut self, source: &Source, key: &Node, value: &Node) -> Result<(), FileError> {
@@ -95,8 +107,15 @@ impl Document {
             "actions" => self.catalog.actions = source.read(value)?,
             "effects" => self.catalog.effects = source.read(value)?,
             "tactics" => self.catalog.tactics = source.read(value)?,
-            "classes" => self.catalog.classes = source.read(value)?,
-            "bestiary" => self.catalog.bestiary = source.read(value)?,
+            "classes" => {
+                self.catalog.classes = source.read(value)?;
+                let levels = value.values().filter_map(|class| class.field("levels")).flat_map(Node::values);
+                self.note_stat_fields(source, levels)?;
+            }
+            "bestiary" => {
+                self.catalog.bestiary = source.read(value)?;
+                self.note_stat_fields(source, value.values())?;
+            }
             "skirmish_save" => return Err(source.error(key, "this is a save, which can be loaded but not included")),
             other => return Err(source.error(key, unknown("field", other, SECTIONS.split_whitespace()))),
         }
@@ -126,7 +145,7 @@ fn placement(source: &Source, entry: &Node) -> Result<Placement, FileError> {
         }
     }
     refuse_repeats(&placed.fields)?;
-    if placed.from.is_none() && !placed.fields.iter().any(|field| fold(&field.path) == "name") {
+    if placed.from.is_none() && !placed.fields.iter().any(|field| field.path == "name") {
         return Err(placed.place.error("a creature needs a name, or a bestiary entry to come from: (from: \"wolf\")"));
     }
     Ok(placed)
@@ -157,6 +176,17 @@ fn flatten_field(
     let value = match &value.shape {
         Shape::Fields(fields) => {
             return fields.iter().try_for_each(|(key, value)| flatten_field(source, &path, key, value, found));
+        }
+        // `knows: [mend]` is short for `knows: (mend: true)`.
+        Shape::List(items) if matches!(name, "knows" | "flags") => {
+            for item in items {
+                found.push(Located {
+                    path: format!("{path}.{}", scalar(source, item)?),
+                    value: "true".into(),
+                    place: source.place(item),
+                });
+            }
+            return Ok(());
         }
         Shape::List(_) if source.spelling(value).starts_with("Some") => {
             return Err(source.error(value, "write the value alone, without Some( )"));

@@ -74,6 +74,7 @@ pub(super) fn explain(error: &ron::Error) -> String {
         Error::ExpectedBoolean => "expected true or false".into(),
         Error::IntegerOutOfBounds => "this number is negative, or past the limit".into(),
         Error::ExceededRecursionLimit => "nesting is past the limit of 64".into(),
+        Error::ExpectedDifferentLength { expected, found } => format!("expected {expected}, and found {found} values"),
         Error::Eof => "the file ends too early".into(),
         other => other.to_string(),
     }

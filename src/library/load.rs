@@ -24,6 +24,8 @@ pub struct Loaded {
     pub arena: Vec<Located>,
     /// Applied last, once the creatures exist.
     pub set: Vec<Located>,
+    /// The `set` entries of its stat blocks. Only the table of fields can check them.
+    pub stat_fields: Vec<Located>,
     /// Everyone joins a combat, in set-up.
     pub start: bool,
     /// Every file that was read.
@@ -63,6 +65,7 @@ pub fn load_text(text: &str, path: &Path, known: &[&Catalog]) -> Result<Loaded, 
         loaded.creatures.extend(document.creatures);
         loaded.arena.extend(document.arena);
         loaded.set.extend(document.set);
+        loaded.stat_fields.extend(document.stat_fields);
     }
     Ok(loaded)
 }

@@ -46,6 +46,21 @@ impl Node {
         }
     }
 
+    fn fields(&self) -> &[(Self, Self)] {
+        match &self.shape {
+            Shape::Fields(fields) => fields,
+            _ => &[],
+        }
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Self> {
+        self.fields().iter().find(|(key, _)| key.text() == Some(name)).map(|(_, value)| value)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Self> {
+        self.fields().iter().map(|(_, value)| value)
+    }
+
     /// The first word, number or string in it, keys included, that passes `test`.
     pub fn find(&self, test: &impl Fn(&Self) -> bool) -> Option<&Self> {
         match &self.shape {
@@ -120,6 +135,11 @@ impl<'a> Reader<'a> {
         found
     }
 
+    /// Whether a word and a colon come next, as they do after a forgotten comma.
+    fn is_at_key(&self) -> bool {
+        self.rest().trim_start_matches(|c: char| c.is_alphanumeric() || c == '_').starts_with(':')
+    }
+
     /// Passes the `#![enable(..)]` lines that other RON tools write.
     fn skip_preamble(&mut self) -> Result<(), Mistake> {
         self.skip_blanks()?;
@@ -171,7 +191,15 @@ impl<'a> Reader<'a> {
         let word = self.advance_while(|c| c.is_alphanumeric() || "_.+-%".contains(c));
         let word_end = self.offset;
         self.skip_blanks()?;
+        let follows_on_line = self.at.line == at.line && !word.is_empty();
         let shape = match self.rest().chars().next() {
+            Some(next)
+                if follows_on_line
+                    && (next == '/' || next == '\'' || (next.is_alphanumeric() && !self.is_at_key())) =>
+            {
+                let phrase = self.text[start..].split([',', ')', ']', '}', '\n']).next().unwrap_or(word).trim();
+                return Err((at, format!("put {phrase} in quotes: \"{phrase}\"")));
+            }
             Some('(') if word.is_empty() || word.starts_with(char::is_uppercase) => self.group("(", ")", depth)?,
             Some('[') if word.is_empty() => self.group("[", "]", depth)?,
             Some('{') if word.is_empty() => self.group("{", "}", depth)?,

@@ -42,7 +42,7 @@ fn a_written_catalog_reads_back_equal() {
 fn fields_are_flattened_as_the_console_types_them() {
     let loaded = load(
         r#"(
-            rules: (preset: srd2014), encounter: (flags: (quiet: true)), // a comment
+            rules: (preset: srd2014), encounter: (flags: [quiet]), // a comment
             creatures: [
                 (name: "Al\"ice", block: (chance: "50%"), "resist.fire": immune, feats: [alert, "evasion"], gold: 1_000),
                 (from: wolf, count: 2, x: -2.5, effects: ["might"], resist: (), feats: []),
@@ -68,6 +68,9 @@ fn a_mistake_has_its_place_and_cause() {
         (r#"(new_thing: 1, version: ^2)"#, "newer"),
         (r#"(title: "é" ^start: true)"#, "expected a comma"),
         (r#"(creatures: ^[(from: "wolf")"#, "never closed"),
+        (r#"(creatures: [(name: ^Goblin Chief, x: 1)])"#, "in quotes: \"Goblin Chief\""),
+        (r#"(creatures: [(name: "A", cr: ^1/4)])"#, "in quotes: \"1/4\""),
+        (r#"(creatures: [(name: "A", x: 1 ^y: 2)])"#, "expected a comma"),
         (r#"(title: ^“x”)"#, "straight double quotes"),
         (r#"(creatures: [(from: ^"wolff")])"#, "Did you mean 'wolf'?"),
         (r#"(creatures: [(from: "wolf", count: ^0)])"#, "at least 1"),

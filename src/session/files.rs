@@ -271,9 +271,13 @@ impl Session {
             .map_err(|(index, error)| settings[index].place.error(error).into())
     }
 
-    fn furnish(&mut self, loaded: &Loaded) {
+    fn furnish(&mut self, loaded: &Loaded) -> Done {
         self.world.resource_mut::<Agenda>().touch_anyone();
         self.add_definitions(&loaded.catalog);
+        for setting in &loaded.stat_fields {
+            let found = fields::find(&self.world, self.arena, &setting.path, false);
+            found.and_then(|found| found.check(&setting.value)).map_err(|error| setting.place.error(error))?;
+        }
         let mut encounter = self.of_arena::<Encounter>().clone();
         encounter.rooms.retain(|room| loaded.rooms.iter().all(|new| new.id != room.id));
         encounter.rooms.extend(loaded.rooms.iter().cloned());
@@ -281,11 +285,12 @@ impl Session {
             encounter.title = loaded.title.clone().unwrap_or_default();
         }
         self.world.entity_mut(self.arena).insert(encounter);
+        Ok(())
     }
 
     /// Adds all that an encounter, library or overlay file holds.
     fn populate(&mut self, loaded: &Loaded) -> Done {
-        self.furnish(loaded);
+        self.furnish(loaded)?;
         self.silently(|session| {
             session.apply_located(session.arena, &loaded.arena.iter().collect::<Vec<_>>())?;
             let mut cast = Vec::new();
@@ -395,7 +400,7 @@ impl Session {
         }
         let loaded = self.read_definitions(&text, &located, true)?;
         let former = self.of_arena::<Definitions>().own.clone();
-        self.furnish(&loaded);
+        self.furnish(&loaded)?;
         self.silently(|session| session.retune(&loaded, &former))?;
         self.remember_file(&loaded);
         self.answer.lines.clear();
