@@ -1,4 +1,25 @@
-//! A combat engine on Bevy's ECS.
+//! A combat engine on Bevy's ECS: one damage pipeline, turns or real time, actions and effects as data.
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use skirmish::{Health, Hit, Life, SkirmishPlugin};
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, SkirmishPlugin));
+//! let wolf = app.world_mut().spawn(Health::new(11)).id();
+//! app.world_mut().write_message(Hit::new(wolf, 14).of_type("slashing"));
+//! app.update();
+//! assert_eq!(app.world().get::<Life>(wolf), Some(&Life::Dead));
+//! ```
+//!
+//! - [`SkirmishPlugin`] puts the rules in an app, and lists the messages that go in and come out.
+//! - [`DamagePipeline`], [`Step`] and [`SkirmishAppExt`] extend them.
+//! - [`Session`] and [`run_scenes`] play and test whole fights with console commands.
+//!
+//! The default features `cli` and `gui` are the `skirmish` program. A game turns them off.
+
+// The window and the command line use much of the crate's inside. With both on, nothing is excused.
+#![cfg_attr(not(all(feature = "cli", feature = "gui")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 mod cli;
@@ -43,3 +64,8 @@ pub use rules::{
 };
 pub use session::{Refusal, Reply, Session};
 pub use units::{Amount, Chance, CreatureId, Degrees, Feet, Id, ParseError, Point, Ratio, Ticks};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/plugin.md")]
+struct Manual;

@@ -67,8 +67,8 @@ impl Slot {
             },
             restore: |entity, value| match typed::<T>(value) {
                 Some(value) if entity.get::<T>() == Some(value) => {}
-                Some(value) => drop(entity.insert(value.clone())),
-                None => drop(entity.remove::<T>()),
+                Some(value) => _ = entity.insert(value.clone()),
+                None => _ = entity.remove::<T>(),
             },
             written: written::<T>,
             reset: |world, since, lookup| {
@@ -76,8 +76,8 @@ impl Slot {
                 written::<T>(world, since, &mut stale);
                 for entity in stale {
                     match lookup(entity).map(typed::<T>) {
-                        Some(Some(value)) => drop(world.entity_mut(entity).insert(value.clone())),
-                        Some(None) => drop(world.entity_mut(entity).remove::<T>()),
+                        Some(Some(value)) => _ = world.entity_mut(entity).insert(value.clone()),
+                        Some(None) => _ = world.entity_mut(entity).remove::<T>(),
                         None => {}
                     }
                 }

@@ -26,9 +26,7 @@ fn action<'w>(look: &Look<'w>) -> Option<&'w Arc<ActionDef>> {
 fn tune(edit: &mut Edit, change: impl FnOnce(&mut ActionDef)) -> Result<(), ParseError> {
     let mut tuned = action(&edit.look()).cloned().unwrap_or_default();
     change(Arc::make_mut(&mut tuned));
-    edit.change(|definitions: &mut Definitions| {
-        drop(Arc::make_mut(&mut definitions.own).actions.insert(tuned.id, tuned))
-    })
+    edit.change(|definitions: &mut Definitions| _ = Arc::make_mut(&mut definitions.own).actions.insert(tuned.id, tuned))
 }
 
 /// The library actions that someone on the board can take.
@@ -103,7 +101,10 @@ pub fn actions() -> Vec<Field> {
         )
         .setter(|edit, text| {
             let (pool, cost) = (edit.keys[1], Option::read(text)?.filter(|cost| *cost > 0));
-            tune(edit, |action| drop(cost.map_or(action.cost.remove(&pool), |cost| action.cost.insert(pool, cost))))
+            tune(edit, |action| match cost {
+                Some(cost) => _ = action.cost.insert(pool, cost),
+                None => _ = action.cost.remove(&pool),
+            })
         })
         .keyed(|look| {
             let costs = |id: Id| {
@@ -169,7 +170,7 @@ pub fn encounter() -> Vec<Field> {
         .setter(|edit, text| {
             let (flag, on) = (edit.key(), bool::read(text)?);
             edit.change(|encounter: &mut Encounter| {
-                drop(if on { encounter.flags.insert(flag) } else { encounter.flags.remove(&flag) })
+                _ = if on { encounter.flags.insert(flag) } else { encounter.flags.remove(&flag) }
             })
         })
         .keyed(|look| look.of::<Encounter>().flags.iter().copied().collect()),

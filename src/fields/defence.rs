@@ -86,7 +86,7 @@ pub fn defence() -> Vec<Field> {
         })
         .setter(|edit, text| {
             let (key, share) = (edit.key(), Option::<Chance>::read(text)?);
-            edit.change(|reflection: &mut Reflection| drop(reflection.shares.insert(key, share.unwrap_or_default())))
+            edit.change(|reflection: &mut Reflection| _ = reflection.shares.insert(key, share.unwrap_or_default()))
         })
         .keyed(|look| look.of::<Reflection>().shares.keys().copied().collect()),
         Field::new("reflect.to", Form::Names, "Who takes what it reflects, instead of the source", |look| {

@@ -7,6 +7,8 @@ mod defence;
 mod form;
 mod naming;
 mod outfit;
+#[cfg(test)]
+mod reference;
 mod state;
 
 use std::sync::{Arc, LazyLock};

@@ -28,8 +28,8 @@ fn correct(edit: &mut Edit, to: Option<Health>) -> Result<(), ParseError> {
     let from = health_of(&edit.look());
     let mut subject = edit.world.entity_mut(edit.subject);
     match to {
-        Some(health) => drop(subject.insert(health)),
-        None => drop(subject.remove::<Health>().insert(TempHp(0))),
+        Some(health) => _ = subject.insert(health),
+        None => _ = subject.remove::<Health>().insert(TempHp(0)),
     }
     edit.on_board(|board, who| {
         if let Some((from, to)) = from.zip(to).filter(|(from, to)| from.current() != to.current()) {
@@ -237,7 +237,7 @@ pub fn state() -> Vec<Field> {
         })
         .setter(|edit, text| {
             let (action, skill) = (edit.key(), Spelt::read(text)?);
-            edit.change(|knowledge: &mut Knowledge| drop(knowledge.skill.insert(action, skill)))
+            edit.change(|knowledge: &mut Knowledge| _ = knowledge.skill.insert(action, skill))
         })
         .keyed(|look| look.of::<Knowledge>().skill.keys().copied().collect()),
         Field::new("spent.NAME", Form::COUNT, "How often it has used an action that has uses a day", |look| {
@@ -245,7 +245,7 @@ pub fn state() -> Vec<Field> {
         })
         .setter(|edit, text| {
             let (timer, count) = (edit.key(), Spelt::read(text)?);
-            edit.change(|reserves: &mut Reserves| drop(reserves.spent.insert(timer, count)))
+            edit.change(|reserves: &mut Reserves| _ = reserves.spent.insert(timer, count))
         })
         .keyed(|look| look.of::<Reserves>().spent.keys().copied().collect())
         .state(),
@@ -256,7 +256,7 @@ pub fn state() -> Vec<Field> {
             |look| look.of::<Reserves>().recharging.contains_key(&look.key()).spell(),
         )
         .setter(|edit, text| match (edit.key(), bool::read(text)?) {
-            (timer, false) => edit.change(|reserves: &mut Reserves| drop(reserves.recharging.remove(&timer))),
+            (timer, false) => edit.change(|reserves: &mut Reserves| _ = reserves.recharging.remove(&timer)),
             (_, true) => Err(ParseError("an action starts recharging only by being used".into())),
         })
         .keyed(|look| look.of::<Reserves>().recharging.keys().copied().collect())

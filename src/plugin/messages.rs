@@ -190,7 +190,7 @@ fn run_rules(world: &mut World) {
     let mut inbox = std::mem::take(&mut *world.resource_mut::<Inbox>());
     world.resource_mut::<Agenda>().departed = Some(Vec::new());
     let arenas: Vec<_> = world.query_filtered::<Entity, With<Arena>>().iter(world).collect();
-    arenas.iter().for_each(|arena| drop(with_board(world, *arena, |board| board.close_ranks())));
+    arenas.iter().for_each(|arena| _ = with_board(world, *arena, |board| board.close_ranks()));
     settle(world);
     for Direct { subject, direction } in inbox.directions.read(world.resource()).cloned().collect::<Vec<_>>() {
         let subject = subject.unwrap_or(world.resource::<DefaultArena>().0);
@@ -235,13 +235,13 @@ fn direct(world: &mut World, inbox: &mut Inbox, subject: Entity, direction: &Dir
             fields::review(world, arena, &affected, true);
         }
         Direction::Autopilot(on) => inbox.paces.entry(arena).or_default().autopilot = *on,
-        Direction::Seed(seed) => drop(with_board(world, arena, |board| board.dice.reseed(*seed))),
-        Direction::RollInitiative => drop(with_board(world, arena, |board| board.enlist_everyone())),
-        Direction::EndCombat => drop(with_board(world, arena, |board| board.end_combat())),
+        Direction::Seed(seed) => _ = with_board(world, arena, |board| board.dice.reseed(*seed)),
+        Direction::RollInitiative => _ = with_board(world, arena, |board| board.enlist_everyone()),
+        Direction::EndCombat => _ = with_board(world, arena, |board| board.end_combat()),
         Direction::NextTurn if read::<crate::rules::TurnOrder>(world, arena).phase != Phase::Running => {
             return Err("Initiative is not rolled yet.".into());
         }
-        Direction::NextTurn => drop(with_board(world, arena, |board| board.pass_turn())),
+        Direction::NextTurn => _ = with_board(world, arena, |board| board.pass_turn()),
     }
     Ok(())
 }
@@ -342,15 +342,14 @@ fn publish(world: &mut World, arena: Entity) {
                 );
             }
             Event::About(who, Fact::Life { life: Life::Dead, .. }) => {
-                drop(
-                    world.write_message_batch(
-                        entity_of(world, arena, who).map(|creature| Died { creature, killer: None }),
-                    ),
-                );
+                _ = world
+                    .write_message_batch(entity_of(world, arena, who).map(|creature| Died { creature, killer: None }));
             }
-            Event::Turn { who, .. } => drop(world.write_message_batch(
-                entity_of(world, arena, who).map(|creature| TurnStarted { creature, round: entry.round }),
-            )),
+            Event::Turn { who, .. } => {
+                _ = world.write_message_batch(
+                    entity_of(world, arena, who).map(|creature| TurnStarted { creature, round: entry.round }),
+                )
+            }
             _ => {}
         }
     }

@@ -133,7 +133,7 @@ impl Reader<'_> {
                 Some(index) => {
                     record[index] = Some(self.slots[index].parse(text).map_err(|error| self.damage(text, &error))?)
                 }
-                None => drop(foreign.0.insert(key.clone(), text.to_owned())),
+                None => _ = foreign.0.insert(key.clone(), text.to_owned()),
             }
         }
         if let Some(index) =

@@ -57,7 +57,7 @@ fn push_record(text: &mut String, slots: &[Slot], record: Option<&Record>) {
     text.push('{');
     for (slot, value) in slots.iter().zip(record.into_iter().flat_map(|record| record.iter())) {
         match value.as_ref().and_then(|stored| stored.get::<Foreign>()) {
-            Some(foreign) => foreign.0.iter().for_each(|(key, value)| drop(write!(text, "{key:?}:{value},"))),
+            Some(foreign) => foreign.0.iter().for_each(|(key, value)| _ = write!(text, "{key:?}:{value},")),
             None => push_value(text, slot, value),
         }
     }

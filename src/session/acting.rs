@@ -119,9 +119,9 @@ impl Session {
         self.on_board(|board| {
             let tags = board.tags_of(attacker, &action);
             match attack.input {
-                AttackInput::Face(face) => drop(board.roll_attack(attacker, target, &action, tags, edge, Some(face))),
+                AttackInput::Face(face) => _ = board.roll_attack(attacker, target, &action, tags, edge, Some(face)),
                 AttackInput::Total(total) => {
-                    drop(board.judge_attack(attacker, target, &action, tags, D20 { total, ..default() }))
+                    _ = board.judge_attack(attacker, target, &action, tags, D20 { total, ..default() })
                 }
                 AttackInput::Rolled | AttackInput::ShowMods => return board.begin(attacker, &action, order),
             }

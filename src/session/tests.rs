@@ -82,7 +82,7 @@ proptest! {
             use Archer poison_arrow Mage
             effect Mage,Archer regrowth --for 7.3s";
         let (mut stepped, mut whole) = (played(1, script), played(1, script));
-        ticks.iter().for_each(|ticks| drop(stepped.execute(Request::Wait(crate::units::Ticks(*ticks))).unwrap()));
+        ticks.iter().for_each(|ticks| _ = stepped.execute(Request::Wait(crate::units::Ticks(*ticks))).unwrap());
         whole.execute(Request::Wait(crate::units::Ticks(ticks.iter().sum()))).unwrap();
         prop_assert_eq!(state(&stepped), state(&whole));
     }

@@ -82,7 +82,8 @@ pub fn open_session(store: Option<&Store>, file: Option<&Path>, seed: Option<u64
     let mut session = seed.map_or_else(Session::new, Session::seeded);
     store.inspect(|store| store.equip(&mut session));
     if let Some(Err(refusal)) = store.map(Store::user_library) {
-        io::Write::write_all(&mut io::stderr(), (crate::console::printable(&refusal.to_string()) + "\n").as_bytes()).ok();
+        io::Write::write_all(&mut io::stderr(), (crate::console::printable(&refusal.to_string()) + "\n").as_bytes())
+            .ok();
     }
     if let Some(file) = file {
         session.open_file(file)?;

@@ -1,16 +1,16 @@
 //! What the game master and the players see: projections of the fight, and all wording.
 
-mod describe;
 #[cfg(feature = "gui")]
 mod board;
+mod describe;
 mod eyes;
 mod line;
 mod log;
 #[cfg(feature = "gui")]
 mod sheet;
+mod stat_block;
 #[cfg(feature = "gui")]
 mod table;
-mod stat_block;
 pub mod words;
 
 pub use describe::{describe_action, describe_limits};

@@ -4,10 +4,10 @@
 
 #[cfg(feature = "cli")]
 mod faults;
-mod manual;
-mod plugin;
 #[cfg(feature = "cli")]
 mod import;
+mod manual;
+mod plugin;
 #[cfg(feature = "cli")]
 mod program;
 #[cfg(feature = "cli")]

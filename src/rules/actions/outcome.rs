@@ -63,15 +63,15 @@ impl Board<'_, '_, '_> {
                 self.apply_on_terms(&Application { effect: *effect, ..default() }, cause, user, target)
             }
             Outcome::Apply(application) => self.apply_on_terms(application, cause, user, target),
-            Outcome::Cure(name) => drop(self.cure(target, *name)),
+            Outcome::Cure(name) => _ = self.cure(target, *name),
             Outcome::Flag(flag) => self.raise_flag(target, *flag),
             Outcome::Raise(ability, by) => {
                 let score = &mut self.stats_mut(target).abilities[*ability as usize];
                 *score = score.saturating_add(*by).clamp(0, 1_000_000);
                 self.note(target, || Fact::Raised(*ability, *by));
             }
-            Outcome::Give(what, amount) => drop(self.give(target, *what, *amount)),
-            Outcome::Take(what, amount) => drop(self.give(target, *what, -amount)),
+            Outcome::Give(what, amount) => _ = self.give(target, *what, *amount),
+            Outcome::Take(what, amount) => _ = self.give(target, *what, -amount),
             Outcome::Steal(what, amount) => {
                 if let Some(thief) = user {
                     let taken = -self.give(target, *what, -amount);

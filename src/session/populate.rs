@@ -1,0 +1,197 @@
+//! Putting what a file holds on the board.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{Enlist, Path, Recruits, Refusal, Session, board::gives_position, reply::Done};
+use crate::{
+    defs::{Catalog, CreatureDef},
+    fields,
+    history::{Snapshot, Subject},
+    library::{self, Loaded, Located, Placement},
+    rules::{
+        Activity, Agenda, Combatant, CreatureName, Definitions, Encounter, Initiative, Intent, Lookup, Membership,
+        Phase, Reflection, Status, Terms, TurnOrder, settle,
+    },
+    units::{fold, unknown},
+};
+
+impl Session {
+    fn add_definitions(&mut self, catalog: &Catalog) {
+        let mut definitions = self.of_arena::<Definitions>().clone();
+        Arc::make_mut(&mut definitions.own).merge(catalog);
+        self.world.entity_mut(self.arena).insert(definitions);
+    }
+
+    pub(super) fn define(&mut self, def: &CreatureDef) -> Done {
+        let mut def = def.clone();
+        let id = if def.id == default() { def.name.parse()? } else { def.id };
+        def.id = id;
+        library::normalise_creature(&mut def);
+        library::check_creature(&def, &Lookup::of(&self.world, self.arena).layers().collect::<Vec<_>>())
+            .map_err(Refusal::new)?;
+        self.add_definitions(&Catalog { bestiary: [(id, Arc::new(def))].into(), ..default() });
+        self.confide(format!("This encounter's library now has {id}."))
+    }
+
+    /// Adds the creatures of another fight, as they were but out of combat.
+    pub(super) fn adopt(&mut self, snapshot: &Snapshot) -> Done {
+        self.make_room_for(snapshot.len().saturating_sub(1))?;
+        let slots = self.ledger.slots().to_vec();
+        let mut newcomers = Vec::new();
+        for (subject, record) in snapshot {
+            if *subject == Subject::Arena {
+                record
+                    .iter()
+                    .flatten()
+                    .filter_map(|stored| stored.get::<Definitions>())
+                    .for_each(|theirs| self.add_definitions(&theirs.own));
+                continue;
+            }
+            let mut entity = self.world.spawn(Combatant::in_arena(self.arena));
+            slots
+                .iter()
+                .zip(record.iter())
+                .filter(|(_, value)| value.is_some())
+                .for_each(|(slot, value)| (slot.restore)(&mut entity, value));
+            let who = entity.id();
+            self.cut_ties(who);
+            let name = self.of::<CreatureName>(who).to_string();
+            fields::christen(&mut self.world, self.arena, who, &name, false)?;
+            self.answer.created.push(self.of::<Membership>(who).id);
+            newcomers.push(who);
+        }
+        self.find_squares(&newcomers);
+        Ok(())
+    }
+
+    /// Forgets all that refers to the creatures, or the order, of the fight that it came from.
+    fn cut_ties(&mut self, who: Entity) {
+        let mut status = self.of::<Status>(who).clone();
+        status.concentration = None;
+        status.effects.retain(|effect| effect.until.is_none() && effect.concentration.is_none());
+        status.effects.iter_mut().for_each(|effect| (effect.source, effect.place) = (None, None));
+        let mut initiative = *self.of::<Initiative>(who);
+        initiative.clear();
+        let mut entity = self.world.entity_mut(who);
+        entity.insert((
+            status,
+            initiative,
+            Activity::default(),
+            Intent::default(),
+            crate::rules::Economy::default(),
+            crate::rules::Tally::default(),
+        ));
+        entity.get_mut::<Reflection>().into_iter().for_each(|mut reflection| reflection.to = None);
+    }
+
+    pub(super) fn apply_located(&mut self, subject: Entity, settings: &[&Located]) -> Done {
+        let pairs = settings.iter().map(|setting| (setting.path.as_str(), setting.value.as_str()));
+        fields::set_all(&mut self.world, self.arena, subject, pairs)
+            .map_err(|(index, error)| settings[index].place.error(error).into())
+    }
+
+    pub(super) fn furnish(&mut self, loaded: &Loaded) -> Done {
+        self.world.resource_mut::<Agenda>().touch_anyone();
+        self.add_definitions(&loaded.catalog);
+        for setting in &loaded.stat_fields {
+            let found = fields::find(&self.world, self.arena, &setting.path, false);
+            found.and_then(|found| found.check(&setting.value)).map_err(|error| setting.place.error(error))?;
+        }
+        let mut encounter = self.of_arena::<Encounter>().clone();
+        encounter.rooms.retain(|room| loaded.rooms.iter().all(|new| new.id != room.id));
+        encounter.rooms.extend(loaded.rooms.iter().cloned());
+        if encounter.title.is_empty() {
+            encounter.title = loaded.title.clone().unwrap_or_default();
+        }
+        self.world.entity_mut(self.arena).insert(encounter);
+        Ok(())
+    }
+
+    /// Adds all that an encounter, library or overlay file holds.
+    pub(super) fn populate(&mut self, loaded: &Loaded) -> Done {
+        self.furnish(loaded)?;
+        self.silently(|session| {
+            session.apply_located(session.arena, &loaded.arena.iter().collect::<Vec<_>>())?;
+            let mut cast = Vec::new();
+            for placement in &loaded.creatures {
+                session.make_room_for(placement.count as usize).map_err(|error| placement.place.error(error))?;
+                for _ in 0..placement.count {
+                    cast.push((session.spawn_placed(placement)?, placement));
+                }
+            }
+            // Fields come once everyone is there, because one may name another creature.
+            cast.iter().try_for_each(|(who, placement)| session.outfit(*who, placement))?;
+            let unplaced = cast.iter().filter(|(_, placement)| {
+                placement.count > 1 || !gives_position(placement.fields.iter().map(|field| field.path.as_str()))
+            });
+            session.spread_out(&unplaced.map(|(who, placement)| (*who, *placement)).collect::<Vec<_>>());
+            loaded.set.iter().try_for_each(|setting| session.apply_overlay(setting))?;
+            if loaded.start {
+                if session.of_arena::<TurnOrder>().phase == Phase::Idle {
+                    session.start()?;
+                }
+                session.add(&Enlist::new(Recruits::Everyone))?;
+            }
+            settle(&mut session.world);
+            session.answer.lines.clear();
+            session.remember_file(loaded);
+            Ok(())
+        })
+    }
+
+    /// Finds squares for those with no position, and for all but the first of several that share one.
+    fn spread_out(&mut self, cast: &[(Entity, &Placement)]) {
+        let groups = cast.chunk_by(|a, b| std::ptr::eq(a.1, b.1));
+        let needy = groups.flat_map(|group| {
+            group.iter().skip(usize::from(gives_position(group[0].1.fields.iter().map(|field| field.path.as_str()))))
+        });
+        self.find_squares(&needy.map(|(who, _)| *who).collect::<Vec<_>>());
+    }
+
+    pub(super) fn name_of(&self, placement: &Placement) -> Result<(String, Option<Arc<CreatureDef>>), Refusal> {
+        let def = placement.from.map(|id| {
+            self.stat_block(id).cloned().ok_or_else(|| {
+                placement.place.error(unknown("creature", id.as_str(), self.stat_blocks().map(|def| def.id)))
+            })
+        });
+        let (def, named) = (def.transpose()?, placement.fields.iter().find(|field| field.path == "name"));
+        let name = named.map(|field| field.value.clone()).or(def.as_ref().map(|def| def.name.clone()));
+        Ok((name.ok_or_else(|| placement.place.error("a creature needs a name, or a 'from'"))?, def))
+    }
+
+    pub(super) fn spawn_placed(&mut self, placement: &Placement) -> Result<Entity, Refusal> {
+        let (name, def) = self.name_of(placement)?;
+        self.spawn(&name, def.as_deref(), placement.count > 1).map_err(|error| placement.place.error(error).into())
+    }
+
+    pub(super) fn outfit(&mut self, who: Entity, placement: &Placement) -> Done {
+        self.apply_located(who, &placement.fields.iter().filter(|field| field.path != "name").collect::<Vec<_>>())?;
+        for effect in &placement.effects {
+            let def = self.effect_def("effect", *effect).map_err(|error| placement.place.error(error))?;
+            self.on_board(|board| board.apply_effect(who, &def, Terms::default()));
+        }
+        Ok(())
+    }
+
+    /// A whole path such as `"St. Cuthbert".hp`, `@pack.ac` or `rules.ties`.
+    pub(super) fn overlay_path(&self, path: &str) -> Result<Path, Refusal> {
+        let (owner, field) = path
+            .strip_prefix('"')
+            .and_then(|rest| rest.split_once("\"."))
+            .or(path.split_once('.'))
+            .unwrap_or((path, ""));
+        Ok(match fold(owner).as_str() {
+            "rules" | "encounter" | "actions" => Path::Arena(path.to_owned()),
+            _ if owner.starts_with('@') => Path::Creatures(self.find_group(owner)?, field.to_owned()),
+            _ => Path::Creatures(vec![self.find(owner)?], field.to_owned()),
+        })
+    }
+
+    pub(super) fn apply_overlay(&mut self, setting: &Located) -> Done {
+        self.overlay_path(&setting.path)
+            .and_then(|path| self.set(&path, &setting.value))
+            .map_err(|error| setting.place.error(error).into())
+    }
+}
