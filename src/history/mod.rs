@@ -17,6 +17,8 @@ use crate::rules::{Amended, Entry, Journal, TurnOrder};
 const MAX_STEPS: usize = 2000;
 /// Older steps are dropped once all together hold this many component values and entries: about 200 MiB.
 const MAX_WEIGHT: usize = 1_000_000;
+/// An entry takes as much memory as this many values.
+const ENTRY_WEIGHT: usize = 4;
 /// The entries that the log holds in memory and in a save.
 pub const LOG_LENGTH: usize = 2000;
 
@@ -69,8 +71,7 @@ impl Step {
             value.as_ref().and_then(|stored| stored.get::<TurnOrder>()).map_or(0, |order| order.seats.len() / 8)
         };
         values.map(|(_, _, after)| 1 + seats(after)).sum::<usize>()
-            + self.log_before.entries.len()
-            + self.log_after.entries.len()
+            + ENTRY_WEIGHT * (self.log_before.entries.len() + self.log_after.entries.len())
             + self.requests.len()
     }
 }
