@@ -124,7 +124,7 @@ pub fn effects(session: &Session) -> Ids {
 
 pub fn conditions(session: &Session) -> Ids {
     let effects = defs(session).all(|all| &all.effects).into_iter();
-    effects.fold(Ids::default(), |ids, (id, effect)| ids.and([id], effect.condition))
+    Ids::default().and(effects.filter(|(_, effect)| effect.condition).map(|(id, _)| id), true)
 }
 
 /// The effects, tags and flags that are on these creatures.

@@ -17,19 +17,21 @@ pub fn export(session: &Session, file: &Path, audience: Audience) -> Result<Repl
 }
 
 /// The log that is held in memory, and the summary, as this audience saw them.
-pub fn log_markdown(session: &Session, audience: Audience) -> String {
+fn log_markdown(session: &Session, audience: Audience) -> String {
     let eyes = session.eyes_of(audience);
     // A title may give away what lies in wait.
     let title = Some(session.title()).filter(|title| eyes.is_gm() && !title.is_empty()).unwrap_or("Combat log");
     let mut page = format!("# {}\n", escape(title));
     let mut in_list = false;
     for item in session.log(audience, 0) {
-        let headline = escape(&item.headline.to_string());
-        if session
-            .journal()
-            .get(item.number)
-            .is_some_and(|entry| matches!(entry.event, Event::Turn { .. } | Event::Started))
-        {
+        let event = session.journal().get(item.number).map(|entry| &entry.event);
+        let headline = match event {
+            // The panel's headline leans on colour to part names from numbers.
+            Some(Event::Hit(hit)) => words::HitWords::new(eyes, hit).map(|words| words.title()),
+            _ => None,
+        };
+        let headline = escape(&headline.unwrap_or_else(|| item.headline.to_string()));
+        if matches!(event, Some(Event::Turn { .. } | Event::Started)) {
             page += &format!("\n## {headline}\n");
             in_list = false;
             continue;

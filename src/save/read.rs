@@ -119,7 +119,11 @@ impl Reader<'_> {
     /// An error in `part`, which is a slice of the text.
     fn damage(&self, part: &str, error: &SpannedError) -> FileError {
         let offset = (part.as_ptr() as usize).saturating_sub(self.text.as_ptr() as usize);
-        let (start, within) = (self.error(offset, format!("the save is damaged: {}", error.code)), error.span.start);
+        let cause = match &error.code {
+            ron::Error::ExceededRecursionLimit => "nesting is past the limit of 256 for a save".into(),
+            other => other.to_string(),
+        };
+        let (start, within) = (self.error(offset, format!("the save is damaged: {cause}")), error.span.start);
         let column = if within.line == 1 { start.column + within.col - 1 } else { within.col };
         FileError { line: start.line + within.line - 1, column, ..start }
     }

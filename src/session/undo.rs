@@ -160,7 +160,7 @@ impl Session {
             (0, _) => return refuse(format!("Say how many steps to {verb}: 1 or more.")),
             (_, 0) => return refuse(format!("There is nothing to {verb}.")),
             _ if count > held && self.audience == Audience::Gm => {
-                return refuse(format!("There is only {} to {verb}.", words::count(held as u64, "step")));
+                return refuse(format!("Only {} can be {}.", words::count(held as u64, "step"), past.to_lowercase()));
             }
             _ if count > held => return refuse(format!("There is not that much to {verb}.")),
             _ => {}

@@ -153,3 +153,12 @@ fn a_wounded_party_goes_from_one_prepared_encounter_to_the_next() {
     assert_eq!(fs::read(store.root().join("encounters").join("the-den.ron")).unwrap(), den);
     assert!(fight.session.run("party add Heros").unwrap_err().to_string().contains("'heroes'"));
 }
+
+#[test]
+fn a_fight_described_by_version_1_is_listed() {
+    let (_folder, store) = home();
+    let about = include_str!("../../tests/fixtures/store/about-v1.ron");
+    fs::write(wounded_fight(&store).with_file_name("about.ron"), about).unwrap();
+    let listed = store.paused().remove(0);
+    assert_eq!((listed.title.as_str(), listed.status.as_str()), ("The Den", "round 3, 7 creatures"));
+}

@@ -13,6 +13,9 @@ use crate::{
     units::{CreatureId, Id},
 };
 
+/// Each part may throw 10,000 dice, and the log keeps every face.
+const MAX_FURTHER_PARTS: usize = 64;
+
 const ROLL: Opt = option(
     "roll",
     "[DICE or RESULT]",
@@ -118,6 +121,9 @@ pub const HEALTH: &[Command] = &[
 
 fn damage(args: &Args) -> Result<Order, Refusal> {
     args.only_with("save", &["half", "passed"])?;
+    if args.all("plus").flat_map(items).count() > MAX_FURTHER_PARTS {
+        return Err(Refusal::new(format!("That is past the limit of {MAX_FURTHER_PARTS} further parts to a hit.")));
+    }
     let (targets, input) = targets_and_input(args)?;
     let typing =
         args.option("type", damage_type)?.map_or(Typing::Weapon, |named| named.map_or(Typing::Untyped, Typing::Of));

@@ -6,7 +6,11 @@ use super::{
     lines::{CAST, config, line},
     output, played,
 };
-use crate::{console::complete, session::Session};
+use crate::{
+    console::complete,
+    rules::{CreatureName, TurnOrder, read},
+    session::Session,
+};
 
 /// Everything that players can ask about.
 fn what_players_see(session: &mut Session) -> Vec<String> {
@@ -23,9 +27,9 @@ fn table(secret: &str) -> Session {
     played(&format!("{CAST}\n{secret}\nseed 1\nview players"))
 }
 
-/// The autopilot and the board's layout make a secret creature act, or be acted on, in plain sight.
+/// The autopilot makes a secret creature act, or be acted on, in plain sight.
 fn leaves_secrets_alone(line: &str) -> bool {
-    !["auto", "play", "history"].iter().any(|command| line.starts_with(command))
+    !["auto", "play"].iter().any(|command| line.starts_with(command))
 }
 
 proptest! {
@@ -57,17 +61,34 @@ proptest! {
 
     #[test]
     fn players_cannot_tell_how_many_are_unseen(lines in vec(line(), 40)) {
-        let unseen = |names: &[&str]| {
-            let lines = names.iter().map(|name| format!("new {name} max_hp=50 initiative=-9 x=900\nadd {name} --unseen"));
-            table(&lines.collect::<Vec<_>>().join("\n"))
+        let unseen = |creatures: &[(&str, i32)]| {
+            let join = |(name, score): &(&str, i32)| format!("new {name} max_hp=50 x=900\nadd {name} --unseen initiative={score}");
+            table(&creatures.iter().map(join).collect::<Vec<_>>().join("\n"))
         };
-        let (mut one, mut other) = (unseen(&["Lurker"]), unseen(&["Stalker", "Prowler", "Creeper"]));
-        // Passing the turn through the unseen takes more commands, which no output can hide.
-        let passes_the_turn = |line: &str| ["nextturn", "endturn", "remove", "delete", "set", "surprise"].iter().any(|verb| line.starts_with(verb));
-        for line in lines.iter().filter(|line| leaves_secrets_alone(line) && !passes_the_turn(line) && !line.contains("ative")) {
-            prop_assert_eq!(output(&mut one, line), output(&mut other, line), "{}", line);
+        let mut one = unseen(&[("Lurker", -9)]);
+        let mut other = unseen(&[("Stalker", 40), ("Prowler", -7), ("Creeper", -8)]);
+        // After `end`, or in a roll-off, they would throw dice, and so change everyone else's.
+        let throws_their_dice = |line: &str| line == "end" || line.contains("rolloff");
+        let lines = lines.iter().map(String::as_str).filter(|line| leaves_secrets_alone(line) && !throws_their_dice(line));
+        for line in lines.chain(["rollforinitiative", "nextturn"]) {
+            let (Some(first), Some(second)) = (past_the_unseen(&mut one, line), past_the_unseen(&mut other, line)) else {
+                return Ok(());
+            };
+            prop_assert_eq!(first, second, "{}", line);
         }
-        prop_assert_eq!(output(&mut one, "rollforinitiative"), output(&mut other, "rollforinitiative"));
         prop_assert_eq!(what_players_see(&mut one), what_players_see(&mut other));
     }
+}
+
+/// All that is printed by a line and by passing on the turns of the unseen. `None` when nobody else takes turns.
+fn past_the_unseen(session: &mut Session, line: &str) -> Option<Vec<String>> {
+    let mut printed = vec![output(session, line).unwrap_or_else(|refusal| refusal)];
+    for _ in 0..4 {
+        let holder = session.of_arena::<TurnOrder>().turn.and_then(|id| session.entity(id));
+        match holder.map(|holder| read::<CreatureName>(session.world(), holder).to_string()) {
+            Some(name) if name.ends_with("er") => printed.push(output(session, "nextturn").unwrap()),
+            _ => return Some(printed.iter().flat_map(|text| text.lines()).map(String::from).collect()),
+        }
+    }
+    None
 }

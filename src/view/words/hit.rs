@@ -326,11 +326,16 @@ impl<'a> HitWords<'a> {
         steps
     }
 
+    /// `DAMAGE: Alice → Goblin Chief`.
+    pub fn title(&self) -> String {
+        let kind = if self.hit.tags.has(Tags::HEALING) { "HEALING" } else { "DAMAGE" };
+        format!("{kind}: {}", self.parties())
+    }
+
     /// The block that `log` prints.
     pub fn block(&self, number: u64) -> Vec<Line> {
-        let kind = if self.hit.tags.has(Tags::HEALING) { "HEALING" } else { "DAMAGE" };
         let reference = if self.is_amendable() { format!("  (hit #{number})") } else { String::new() };
-        let heading = Line::toned(Tone::Strong, format!("{kind}: {}", self.parties())).then(Tone::Dim, reference);
+        let heading = Line::toned(Tone::Strong, self.title()).then(Tone::Dim, reference);
         let steps = self.steps().into_iter().map(|(label, text)| format!("{label}: {text}").into());
         [heading].into_iter().chain(steps).chain(self.ending().filter(|_| !self.masked)).collect()
     }
