@@ -43,7 +43,13 @@ impl Session {
 
     pub(super) fn use_action(&mut self, wish: &Use) -> Done {
         let user = self.creature(wish.user)?;
-        let action = self.action_of(user, wish.action)?;
+        let mut action = self.action_of(user, wish.action)?;
+        if wish.legendary && !matches!(action.takes, Some(crate::defs::Activation::Legendary(_))) {
+            // A legendary action may share its name with the action that it repeats, and has its own cost.
+            let own = self.ask(|board| board.repertoire(user));
+            let is_twin = |twin: &Arc<ActionDef>| twin.name == action.name && twin.sequence.contains(&vec![action.id]);
+            action = own.into_iter().find(is_twin).unwrap_or(action);
+        }
         let mut targets = smallvec::SmallVec::from_slice(&wish.targets);
         wish.targets.iter().try_for_each(|id| self.creature(*id).map(drop))?;
         // Darts and blows may go to one target twice; an area catches it once.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     Entry, actions, defences,
     prose::creature_types,
-    text::{excerpt, group, one_line, pattern, printable, slug},
+    text::{excerpt, flat, group, one_line, pattern, printable, slug},
     traits,
 };
 use crate::{
@@ -53,7 +53,7 @@ pub struct StatBlock {
 impl StatBlock {
     pub fn named(name: &str) -> Self {
         let mut block = Self::default();
-        block.creature.name = one_line(name);
+        block.creature.name = if name.contains("</") { flat(name) } else { one_line(name) };
         block
     }
 
@@ -78,6 +78,7 @@ impl StatBlock {
 
     /// `Small humanoid (goblinoid), neutral evil`.
     pub fn read_kind(&mut self, line: &str) {
+        let line = &flat(line);
         let lower = line.to_ascii_lowercase();
         let size = pattern!(r"\b<size>\b").find(&lower);
         self.creature.size = size.and_then(|size| size.as_str().parse().ok()).unwrap_or_default();

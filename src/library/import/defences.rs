@@ -2,7 +2,7 @@
 
 use super::{
     block::StatBlock,
-    text::{flat, pattern},
+    text::{excerpt, flat, pattern},
 };
 use crate::{
     defs::{Against, Catalog, ResistDef, Resistance},
@@ -58,6 +58,7 @@ fn read_phrase(block: &mut StatBlock, is: Resistance, phrase: &str, catalog: &Ca
             limited.extend(PHYSICAL);
         }
     }
+    let applied = !types.is_empty() || (against.is_some() && !limited.is_empty());
     add(block, types, is, Against::All);
     match against {
         Some(against) => add(block, limited, is, against),
@@ -69,7 +70,12 @@ fn read_phrase(block: &mut StatBlock, is: Resistance, phrase: &str, catalog: &Ca
             Resistance::Vulnerable => "Vulnerability",
             _ => "Resistance",
         };
-        block.not_understood(what, phrase);
+        if applied {
+            block.warnings.push(format!("{what} '{}' is applied as far as it was understood", excerpt(phrase)));
+            block.note(what, phrase);
+        } else {
+            block.not_understood(what, phrase);
+        }
     }
 }
 

@@ -81,6 +81,9 @@ pub fn read(bytes: &[u8], name: impl AsRef<Path>) -> Result<Imported, FileError>
 /// Reads text in any of the formats.
 pub fn read_pasted(text: &str, name: impl AsRef<Path>) -> Result<Imported, FileError> {
     let name = name.as_ref();
+    // JSON from a chat or a forum comes in a code fence.
+    let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    let text = fenced.map_or(text, |inner| inner.trim_start_matches(char::is_alphanumeric));
     let start = text.trim_start();
     if start.is_empty() {
         return Err(FileError::new(name, "it is empty"));

@@ -140,6 +140,10 @@ fn read_rows(
     let mut imported = Imported::default();
     for (line, cells) in rows.filter(|(_, cells)| cells != headers) {
         let name = columns.iter().zip(&cells).find(|(column, _)| **column == Column::Name).map_or("", |(_, name)| name);
+        if pattern!("(?i)^(?:grand |party )?(?:totals?|sum|average|avg):?$").is_match(name) {
+            imported.warnings.push(format!("line {line} was left out, since '{}' is no character", one_line(name)));
+            continue;
+        }
         let block = read_row(StatBlock::named(name), headers, &columns, &cells);
         imported.add(name, || format!("line {line}"), block.map_err(|reason| format!("line {line}: {reason}")));
     }
@@ -219,6 +223,10 @@ fn read_class(block: &mut StatBlock, cell: &str) {
 /// `15`, `+2`, `15.0`, `15,00`, `16 (+3)`, `30 ft`. Neither `15.5` nor `1,200`, which could be either of two numbers.
 fn number(cell: &str) -> Option<i32> {
     let cell = flat(cell).to_lowercase();
+    let cell = pattern!(r"^\(([0-9.,]+)\)$|^([0-9.,]+)-$").replace(&cell, "-$1$2");
+    if pattern!(r"^-?[0-9](?:\.[0-9]+)?e\+?0?[0-8]$").is_match(&cell) {
+        return cell.parse::<f64>().ok().filter(|number| number.fract() == 0.0).map(|number| number as i32);
+    }
     let whole = pattern!(r"^'?([+-]? ?[0-9]+)(?:[.,](?:0|00|0000+))?(?: ?\(.*\)| ?(?:hp|ft\.?|feet|st|nd|rd|th))?$");
     super::text::number_in(&cell, whole)
 }

@@ -78,6 +78,7 @@ fn ordinary_case(name: &str) -> String {
 }
 
 fn read_block(mut block: StatBlock, lines: &[String]) -> Result<StatBlock, String> {
+    let lines = &close_brackets(lines);
     let is_challenge = |line: &String| pattern!("(?i)^(?:challenge|cr):? ").is_match(line);
     let challenge = lines.iter().position(is_challenge).unwrap_or(0);
     let heading = lines.iter().position(|line| section(line).is_some()).unwrap_or(lines.len());
@@ -201,6 +202,26 @@ fn split_title(line: &str) -> Option<(&str, &str)> {
     })
 }
 
+/// Whether another paragraph can follow. A list of spells, and the words before a list of options, have no full stop.
+fn is_complete(feature: &Feature) -> bool {
+    feature.text.ends_with(['.', '!', '"', ')', ':'])
+        || (feature.title.contains("pellcasting") && feature.text.contains(':'))
+}
+
+/// Joins a line that breaks inside brackets to the next, since a long title does that.
+fn close_brackets(lines: &[String]) -> Vec<String> {
+    let mut closed: Vec<String> = Vec::new();
+    for line in lines {
+        match closed.last_mut() {
+            Some(last) if last.len() < 200 && last.rfind('(') > last.rfind(')') && line.contains(')') => {
+                continue_line(last, line)
+            }
+            _ => closed.push(line.clone()),
+        }
+    }
+    closed
+}
+
 fn read_features(block: &mut StatBlock, lines: &[String]) {
     let mut current = Section::Traits;
     let mut open = false;
@@ -211,9 +232,7 @@ fn read_features(block: &mut StatBlock, lines: &[String]) {
             continue;
         }
         let last = block.features.last_mut().filter(|_| open);
-        let after_paragraph = last
-            .as_ref()
-            .is_none_or(|last| last.text.ends_with(['.', '!', '"', ')']) || last.title.contains("pellcasting"));
+        let after_paragraph = last.as_ref().is_none_or(|last| is_complete(last));
         let titled = split_title(line).filter(|(_, text)| after_paragraph || opens_with_a_roll(text));
         match (titled, last) {
             (Some((title, text)), _) => {
@@ -234,7 +253,8 @@ fn read_features(block: &mut StatBlock, lines: &[String]) {
 /// Joins a wrapped line, mending a word that was broken across the two.
 fn continue_line(text: &mut String, line: &str) {
     let broken = text.ends_with('-') && !text.ends_with(" -") && !text.ends_with("--");
-    let compound = pattern!(r"(?:[0-9]|[0-9](?:st|nd|rd|th)|foot|\bnon|\bhalf|\btwo)-$").is_match(text);
+    let compound = pattern!(r"(?:[0-9]|[0-9](?:st|nd|rd|th)|foot|\bnon|\bhalf|\btwo)-$").is_match(text)
+        || pattern!(r"^(?:based|like|level)\b").is_match(line);
     if broken && !compound && line.starts_with(char::is_lowercase) {
         text.pop();
     } else if pattern!(r"(?i)^(?:cantrips|at will|[0-9]+/day|[1-9](?:st|nd|rd|th) level)[^:]{0,20}:").is_match(line) {

@@ -67,7 +67,9 @@ fn every_format_gives_the_same_creature() {
         fixture!("markdown.md"),
     ] {
         assert_eq!(numbers(text), expected, "{text}");
-        assert_eq!(first(text).warnings, [""; 0], "{text}");
+        let misfiled =
+            text.contains("DamageImmunities").then_some("'poisoned' is no damage type, and is read as a condition");
+        assert_eq!(first(text).warnings, misfiled.as_slice(), "{text}");
     }
 }
 
@@ -144,6 +146,16 @@ fn a_party_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn what_editors_and_spreadsheets_add_changes_nothing() {
+    let clean = all("Name,HP,AC,Init\nAnn,20,15,-1");
+    for row in ["\u{1b}[32mAnn\u{1b}[0m,２０,1.5E+01,(1)", "<b>Ann</b>&nbsp;,20,15,1-\nTotal,20,15,-1"] {
+        assert_eq!(all(&format!("Name,HP,AC,Init\n{row}")).creatures, clean.creatures, "{row}");
+    }
+    let json = fixture!("5e-bits.json");
+    assert_eq!(all(&format!("```json\n{}```\n", json.replace("Large", "Ｌａｒｇｅ"))), all(json));
+}
+
+#[test]
 fn a_doubtful_cell_is_never_guessed() {
     let imported = all("Name;HP;AC;Level;Pet\nAnn;1,200;15\nBo;7/20;12;high;owl\n;9;9");
     assert_eq!(imported.failed[0].reason, "line 2: its HP is '1,200', which is not a whole number");
@@ -157,12 +169,12 @@ fn a_doubtful_cell_is_never_guessed() {
 fn several_pasted_blocks_with_spells_breaths_and_legendary_actions() {
     let text = "Huge Ash Wyrm\nHuge dragon, neutral\nArmor Class\n19\nHit Points 1,200\nSTR\n25 (+7)\nDEX\n10 (+0)\n\
         CON\n20 (+5)\nINT\n16 (+3)\nWIS\n13 (+1)\nCHA\n18 (+4)\nChallenge 15 (13,000 XP)\n\
-        Legendary Resistance (2/Day). It shrugs.\n\
-        Spellcasting. The wyrm is a 5th-level spellcaster. Its spellcasting ability is Charisma (spell save DC 17).\n\
+        Legendary Resistance (2/Day, or\n3/Day in Lair). It shrugs.\n\
+        Spellcasting. The wyrm is a 5th-level spellcaster. Its spellcasting ability is\nCharisma (spell save DC 17).\n\
         Cantrips (at will): fire bolt, whistle\n1st level (4 slots): magic\nmissile\n3rd level (2 slots): fireball\n\
         Regeneration. It regains 5 hit points at the start of its turn. If it takes cold damage, this trait\n\
         doesn't function.\nA CTIONS\nTail. Melee Weapon Attack: +12 to hit, reach 15 ft. Hit: 16 (2d8 + 7) bludgeoning\n\
-        damage. A shed tail has\nAC 10 and 5 hit points.\nBreath Weapons (Recharge 6). It uses one of the following.\n\
+        damage. A shed tail has\nAC 10 and 5 hit points.\nBreath Weapons (Recharge 6). It uses one of the following:\n\
         Ash Breath. Each creature in a 30-foot cone must succeed on a DC 18 Constitution save or be blinded.\n\
         Ember Breath. Each creature in a 60-foot cone must succeed on a DC 18 Dexterity save or take 7d6 fire damage.\n\
         Legendary Actions\nThe wyrm can take 2 legendary actions.\nTail (Costs 2 Actions). The wyrm makes a tail attack.\n\

@@ -48,7 +48,7 @@ pub(super) fn number_in<T: std::str::FromStr>(text: &str, pattern: &Regex) -> Op
 
 /// Replaces typographic characters and markup with plain text. Line breaks stay.
 pub(super) fn plain(text: &str) -> String {
-    let mut text = std::borrow::Cow::from(text);
+    let mut text = without_colours(text);
     if text.contains(['<', '&', '[', '\r']) {
         let broken = pattern!(r"(?i)\r\n?|<br ?/?>|</(?:p|div|li|tr|h[1-6])>").replace_all(&text, "\n");
         let spaced = pattern!(r"(?i)</t[dh]>|&nbsp;").replace_all(&broken, " ");
@@ -74,6 +74,7 @@ pub(super) fn plain(text: &str) -> String {
             'ﬅ' | 'ﬆ' => plain.push_str("st"),
             '‘' | '’' | 'ʼ' => plain.push('\''),
             '“' | '”' => plain.push('"'),
+            '！'..='～' => plain.extend(char::from_u32(u32::from(c) - 0xfee0)),
             '—' => plain.push_str("--"),
             // The SRD's PDF spells one hyphen as three characters.
             '‐' | '‑' if plain.ends_with('-') => {}
@@ -103,7 +104,11 @@ pub(super) fn one_line(text: &str) -> String {
 
 /// The text as it was typed, less what could drive a terminal.
 pub(super) fn printable(text: &str) -> String {
-    text.trim().replace('\t', " ").chars().filter(|c| *c == '\n' || !c.is_control()).collect()
+    without_colours(text).trim().replace('\t', " ").chars().filter(|c| *c == '\n' || !c.is_control()).collect()
+}
+
+fn without_colours(text: &str) -> std::borrow::Cow<'_, str> {
+    if text.contains('\u{1b}') { pattern!(r"\x1b\[[0-9;]*m").replace_all(text, "") } else { text.into() }
 }
 
 /// Splits one line at each full stop that comes before a capital or a number.

@@ -75,6 +75,9 @@ pub fn read(mut block: StatBlock, outer: Record, record: Record) -> Result<StatB
         // The phrases were split at their commas, so they are read as one line.
         block.damage_lines.push((is, record.text(field)));
     }
+    for condition in pattern!("<condition>|exhaustion").find_iter(&record.text("DamageImmunities").to_lowercase()) {
+        block.warnings.push(format!("'{}' is no damage type, and is read as a condition", condition.as_str()));
+    }
     block.condition_immunities = record.text("ConditionImmunities");
     block.note("Senses", &record.text("Senses"));
     block.note("Languages", &record.text("Languages"));

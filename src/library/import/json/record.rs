@@ -8,7 +8,7 @@ use crate::{
     defs::Resistance,
     library::import::{
         block::{Feature, Section, StatBlock},
-        text::{excerpt, group, pattern},
+        text::{excerpt, flat, group, pattern},
     },
 };
 
@@ -82,7 +82,8 @@ impl<'a> Record<'a> {
     }
 
     pub fn as_number<T: std::str::FromStr>(self, what: &str) -> Result<Option<T>, String> {
-        let text = self.get("value").unwrap_or(self).as_text();
+        let value = if self.0.is_object() { self.get("value") } else { Some(self) };
+        let text = flat(&value.map(Record::as_text).unwrap_or_default());
         if text.is_empty() {
             return Ok(None);
         }
@@ -139,6 +140,9 @@ pub fn read_snake_case(
     let subtype = Some(record.text("subtype")).filter(|subtype| !subtype.is_empty());
     let subtype = subtype.map(|subtype| format!(" ({subtype})")).unwrap_or_default();
     block.read_kind(&format!("{} {}{subtype}, {}", record.text("size"), record.text("type"), record.text("alignment")));
+    if !pattern!("<size>|^$").is_match(&flat(&record.text("size")).to_lowercase()) {
+        block.not_understood("Size", &record.text("size"));
+    }
     let either = |first, second| record.get(first).or_else(|| record.get(second)).map(Record::as_text);
     block.read_hit_dice(&either("hit_points_roll", "hit_dice").unwrap_or_default());
     block.read_challenge(&either("challenge_rating", "cr").unwrap_or_default());

@@ -39,6 +39,8 @@ pub fn creature_types(text: &str) -> Vec<Id> {
 pub fn read_attack(action: &mut ActionDef, kind: &str, text: &str) {
     let reach = feet(text, pattern!("reach ([0-9]{1,5})"));
     let range = feet(text, pattern!("ranged? ([0-9]{1,5})"));
+    // Some books give the distance with no word before it.
+    let reach = reach.or_else(|| feet(text, pattern!("^, ([0-9]{1,5})(?:/[0-9]+)?<feet>")));
     let ranged = kind.contains("ranged") || (range.is_some() && !kind.contains("melee"));
     let melee = kind.contains("melee") || !ranged;
     let spell = kind.contains("spell") && !kind.contains("weapon");
@@ -47,7 +49,7 @@ pub fn read_attack(action: &mut ActionDef, kind: &str, text: &str) {
     // A swarm's reach of 0 ft is into its own square, which no other token shares on the board.
     action.range = Some(if ranged { range.or(reach) } else { reach.or(range) }.unwrap_or_default().max(Feet::SQUARE));
     if ranged {
-        action.long_range = feet(text, pattern!("ranged? [0-9]+(?:<feet>)? ?/ ?([0-9]{1,5})"));
+        action.long_range = feet(text, pattern!("[0-9](?:<feet>)? ?/ ?([0-9]{1,5})"));
     }
     read_target_state(action, text);
 }

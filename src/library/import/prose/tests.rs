@@ -23,6 +23,7 @@ fn attacks_as_people_write_them() {
         "Melee Weapon Attack: +4 to hit, reach 5 ft., one target. Hit: 5 (1d6 + 2) slashing damage.",
         "Weapon Attack: + 4 to hit, reach 5ft, one target. Hit: 5(1d6+2) Slashing damage",
         "+4 to hit, 1d6+2 slashing",
+        "Melee Weapon Attack: +4 to hit, 5 ft., one target, 5 (1d6+2) slashing damage.",
         "Melee Attack Roll: +4 to hit, reach 5 feet. Hit: 1d6 + 2 (5) slashing damage.",
     ] {
         check(text, &format!(r#"({MELEE}, does: [Damage(["1d6+2 slashing"])])"#), "");
