@@ -25,11 +25,6 @@ impl FileError {
     pub(crate) fn new(path: &Path, cause: impl fmt::Display) -> Self {
         Self { path: path.to_owned(), line: 0, column: 0, cause: cause.to_string() }
     }
-
-    pub(crate) fn from_ron(path: &Path, error: &ron::error::SpannedError) -> Self {
-        let start = error.span.start;
-        Self { line: start.line, column: start.col, ..Self::new(path, explain(&error.code)) }
-    }
 }
 
 impl fmt::Display for FileError {

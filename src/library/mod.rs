@@ -22,6 +22,6 @@ pub use class::class_profile;
 pub use document::{Located, Placement, to_ron};
 pub use error::{FileError, Place};
 pub use load::{Loaded, load_file, load_text};
-pub use normalise::{action_id, normalise, normalise_creature};
+pub use normalise::{normalise, normalise_creature};
 pub use outline::is_save;
 pub use text::{decode, read_text};

@@ -138,7 +138,7 @@ fn saves_are_told_from_other_files() {
 
 #[test]
 fn an_own_action_is_named_without_its_brackets() {
-    assert_eq!(action_id("Fire Breath (Recharge 5-6)"), Id::new("fire_breath"));
+    assert_eq!(normalise::action_id("Fire Breath (Recharge 5-6)"), Id::new("fire_breath"));
 }
 
 proptest! {
