@@ -168,7 +168,7 @@ impl Stats {
         if status.is_plain() {
             return self.speed;
         }
-        if status.has_any(flags::HELD_FAST) {
+        if status.has_any(if rules.is_2024() { flags::HELD_FAST_2024 } else { flags::HELD_FAST }) {
             return Feet::ZERO;
         }
         let speed = status.ratio(Stat::Speed, self.speed.0);

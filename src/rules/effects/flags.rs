@@ -14,13 +14,15 @@ pub const SILENCED: Id = flag("silenced");
 pub const QUIET: Id = flag("quiet");
 pub const PEACEFUL: Id = flag("peaceful");
 pub const EXHAUSTION: Id = flag("exhaustion");
+pub const GRAPPLED: Id = flag("grappled");
+pub const INVISIBLE: Id = flag("invisible");
 pub const PRONE: Id = flag("prone");
 pub const RESTRAINED: Id = flag("restrained");
 pub const UNCONSCIOUS: Id = flag("unconscious");
 
 const ASLEEP: Id = flag("asleep");
 const BLINDED: Id = flag("blinded");
-const INVISIBLE: Id = flag("invisible");
+
 const PARALYZED: Id = flag("paralyzed");
 const PETRIFIED: Id = flag("petrified");
 const STUNNED: Id = flag("stunned");
@@ -32,7 +34,9 @@ pub const HELPLESS: &[Id] = &[STUNNED, ASLEEP, PARALYZED, PETRIFIED, UNCONSCIOUS
 /// A hit from within 5 feet is critical.
 pub const DEFENCELESS: &[Id] = &[ASLEEP, PARALYZED, UNCONSCIOUS];
 /// Speed 0.
-pub const HELD_FAST: &[Id] = &[flag("grappled"), RESTRAINED, STUNNED, ASLEEP, PARALYZED, PETRIFIED, UNCONSCIOUS];
+pub const HELD_FAST: &[Id] = &[STUNNED, GRAPPLED, RESTRAINED, ASLEEP, PARALYZED, PETRIFIED, UNCONSCIOUS];
+/// Under SRD 5.2 the stunned may still move.
+pub const HELD_FAST_2024: &[Id] = HELD_FAST.split_at(1).1;
 
 pub const ATTACKS_WITH_ADVANTAGE: &[Id] = &[INVISIBLE, flag("attack_advantage")];
 pub const ATTACKS_WITH_DISADVANTAGE: &[Id] =

@@ -4,7 +4,7 @@ use super::{Edge, reason};
 use crate::{
     defs::{Ability, ActionDef, AttackRoll, DamageDice, Moment, Stat},
     dice::Dice,
-    rules::{Arms, AttackRecord, Board, D20, Event, Life, Stats, Status, Tags, flags},
+    rules::{ActiveEffect, Arms, AttackRecord, Board, D20, Event, Life, Stats, Status, Tags, flags},
     units::Feet,
 };
 
@@ -99,6 +99,12 @@ impl Board<'_, '_, '_> {
                 .or(own.cause_of(flags::ATTACKS_WITH_ADVANTAGE), own.cause_of(flags::ATTACKS_WITH_DISADVANTAGE))
                 .or(theirs.cause_of(flags::ATTACKED_WITH_ADVANTAGE), theirs.cause_of(flags::ATTACKED_WITH_DISADVANTAGE))
                 .or(down.then_some(flags::UNCONSCIOUS), None);
+            if self.rules.is_2024() {
+                let held_by_another = |effect: &ActiveEffect| {
+                    effect.def.id == flags::GRAPPLED && effect.source.is_some_and(|holder| holder != self.id(target))
+                };
+                edge = edge.or(None, own.effects.iter().any(held_by_another).then_some(flags::GRAPPLED));
+            }
             if down || theirs.has(flags::PRONE) {
                 let close = self.is_close(attacker, target, tags);
                 edge = edge.or(close.then_some(flags::PRONE), (!close).then_some(flags::PRONE));

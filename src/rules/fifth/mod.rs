@@ -6,7 +6,6 @@ mod dying;
 mod rest;
 mod save;
 
-pub use attack::Verdict;
 use bevy::prelude::*;
 pub use save::{Consequence, Question, Questions, SaveCall, SaveTerms, Stake};
 

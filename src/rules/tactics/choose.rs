@@ -103,7 +103,9 @@ impl<'w> Board<'_, 'w, '_> {
                 let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
                 let worth =
                     if moves.all.len() == 1 && own.is_simple { own.value } else { self.worth_against(who, own, foe) };
-                (worth > 0.0).then(|| aimed(foe, worth))
+                let novelty =
+                    own.opener.map_or(1.0, |id| if self.reserves(who).spent.contains_key(&id) { 0.99 } else { 1.01 });
+                (worth > 0.0).then(|| aimed(foe, worth * novelty))
             }
             (Role::Hex(_), None) => {
                 let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
@@ -301,6 +303,9 @@ impl<'w> Board<'_, 'w, '_> {
             self.economy_mut(who).owed.clone_from(&own.then);
             if !own.action.sequence.is_empty() {
                 self.pay(who, &own.action, &mut order);
+                if let Some(opener) = own.opener {
+                    self.reserves_mut(who).spent.insert(opener, 1);
+                }
                 return self.economy_mut(who).spend(own.action.activation());
             }
         }

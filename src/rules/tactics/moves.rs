@@ -40,6 +40,9 @@ pub struct Move {
     pub then: Vec<Id>,
     /// It has no needs, costs or timers of its own to check.
     pub is_simple: bool,
+    /// A part that lays a condition on an area and has no limit of its own, such as a dragon's Frightful Presence.
+    /// Those who have met it are inured, so the autopilot uses it once between long rests.
+    pub opener: Option<Id>,
 }
 
 /// A creature's options. They follow from its other components, so they are never saved.
@@ -145,7 +148,15 @@ impl<'a> Appraiser<'a> {
             && (action.recharge, &action.uses, &action.spell, action.shared) == (None, &None, &None, None)
             && action.cooldown.is_zero()
             && action.activation() == Activation::Action;
-        Some(Move { action: action.clone(), role, value: value * (then.len() + 1) as f64, range, then, is_simple })
+        Some(Move {
+            action: action.clone(),
+            role,
+            value: value * (then.len() + 1) as f64,
+            range,
+            then,
+            is_simple,
+            opener: None,
+        })
     }
 
     fn sequence(&self, action: &Arc<ActionDef>, way: &[Id]) -> Option<Move> {
@@ -164,6 +175,10 @@ impl<'a> Appraiser<'a> {
             range: Some(harmful().filter_map(|part| part.range).min()?),
             then: parts.iter().rev().map(|part| part.action.id).collect(),
             is_simple: false,
+            opener: parts
+                .iter()
+                .find(|part| matches!(part.role, Role::Hex(_)) && part.action.area.is_some() && part.is_simple)
+                .map(|part| part.action.id),
         })
     }
 

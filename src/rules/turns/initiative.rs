@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{Phase, Place};
 use crate::{
     defs::{Ability, Kind, sparse},
-    rules::{Board, Event, Fact, Rules, Standing, Stats, Status, Ties},
+    rules::{Board, Event, Fact, Rules, Standing, Stats, Status, Ties, flags},
 };
 
 const LAIR_INITIATIVE: i32 = 20;
@@ -115,13 +115,18 @@ impl Board<'_, '_, '_> {
             let lair = (self.identity(who).kind == Kind::Lair).then_some(LAIR_INITIATIVE);
             let score = score.or(lair).or(squad.and_then(|squad| squads.get(&squad).copied())).unwrap_or_else(|| {
                 let first = self.dice.die(20);
-                let second = (surprised && self.rules.is_2024()).then(|| self.dice.die(20));
+                let status = self.status(who);
+                let (ahead, behind) =
+                    (status.has(flags::INVISIBLE), surprised || status.has_any(flags::INCAPACITATING));
+                let second = (ahead != behind && self.rules.is_2024()).then(|| self.dice.die(20));
                 let bonus = self.initiative_bonus(who);
                 if self.is_recording() {
                     let dex = self.stats(who).modifier(Ability::Dex, self.status(who));
                     rolls.insert(who, ([first].into_iter().chain(second).collect(), bonus, dex));
                 }
-                let score = first.min(second.unwrap_or(first)) as i32 + bonus;
+                let score = second.map_or(first, |second| if ahead { first.max(second) } else { first.min(second) })
+                    as i32
+                    + bonus;
                 squads.extend(squad.map(|squad| (squad, score)));
                 score
             });
