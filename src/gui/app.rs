@@ -109,7 +109,18 @@ fn build(desk: Desk) -> App {
         .add_systems(Startup, dress)
         .add_systems(Update, fit_on_monitor)
         .add_systems(EguiPrimaryContextPass, draw);
+    stay_on_one_thread(app.world_mut());
+    app.get_sub_app_mut(bevy::render::RenderApp)
+        .into_iter()
+        .for_each(|renderer| stay_on_one_thread(renderer.world_mut()));
     app
+}
+
+/// The window's systems are so small that handing them to other threads costs more than running them.
+fn stay_on_one_thread(world: &mut World) {
+    for (_, schedule) in world.resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
+    }
 }
 
 /// The board's shader smooths its own edges, and so does egui.

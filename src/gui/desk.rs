@@ -144,8 +144,11 @@ impl Desk {
 
     /// Before the panels: time passes, and files that changed are read again.
     pub fn begin_frame(&mut self, ctx: &Context) {
-        self.panels.reloader.poll(ctx, &mut self.fight);
+        self.panels.reloader.poll(ctx, &self.store, &mut self.fight);
+        let was_running = self.panels.transport.is_running();
         if let Some(ticks) = self.panels.transport.due(ctx, &self.fight.table) {
+            // An answer gives way to the log when play starts.
+            self.fight.notice.take_if(|notice| !notice.is_problem && !was_running);
             self.fight.hold_gesture(true);
             self.panels.controls.steer(&mut self.fight);
             self.panels.transport.playing &= ticks.is_zero() || self.fight.execute_quietly(Request::Play(ticks));

@@ -26,6 +26,8 @@ pub fn plugin(app: &mut App) {
     if std::env::var_os("SKIRMISH_FRAME_TIMES").is_none() {
         return;
     }
+    // Each frame plays one tick, as at 60 frames a second, however slow the rasteriser is.
+    app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(Duration::from_nanos(16_666_667)));
     let watch = Arc::new(Mutex::new(Stopwatch::default()));
     let system = |step: fn(&mut Stopwatch)| {
         let watch = watch.clone();

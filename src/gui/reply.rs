@@ -35,6 +35,11 @@ impl Notice {
 
 const MOST_LINES: usize = 400;
 
+/// How tall it was in the last frame.
+pub fn height(ctx: &Context) -> f32 {
+    ctx.memory(|memory| memory.area_rect("reply")).map_or(0.0, |rect| rect.height())
+}
+
 /// It rises from the bottom of `over`, and past its top if it must. Gives false once it is closed.
 pub fn show(ctx: &Context, notice: &Notice, over: Rect) -> bool {
     let area = Area::new(Id::new("reply")).pivot(Align2::LEFT_BOTTOM).fixed_pos(over.left_bottom()).fade_in(false);

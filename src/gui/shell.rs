@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
         .show(ui, |ui| right(ui, desk));
     Panel::left("left")
         .resizable(false)
-        .exact_size((size.x * 0.292).clamp(336.0, 440.0))
+        .exact_size((size.x * 0.292).clamp(348.0, 440.0))
         .frame(frame(PANEL, Margin::ZERO))
         .show(ui, |ui| left(ui, desk));
 
@@ -104,6 +104,12 @@ fn log_and_console(ui: &mut Ui, desk: &mut Desk) {
         }
     });
     let above_console = ui.available_rect_before_wrap();
+    // A short reply pushes the log up, so that its last lines stay in view.
+    let free = above_console.height() - reply::height(ui.ctx()) - 4.0;
+    let is_pushed = desk.fight.notice.is_some() && free > 70.0;
+    let log = if is_pushed { above_console.with_max_y(above_console.top() + free) } else { above_console };
+    ui.expand_to_include_rect(above_console);
+    let ui = &mut ui.new_child(UiBuilder::new().max_rect(log));
     desk.panels.log.show(ui, &desk.fight.session, &mut desk.requests);
     if let Some(notice) = &desk.fight.notice
         && !reply::show(ui.ctx(), notice, above_console)

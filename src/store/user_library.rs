@@ -64,7 +64,7 @@ pub struct Kept {
 }
 
 impl Store {
-    fn library_path(&self) -> PathBuf {
+    pub fn library_path(&self) -> PathBuf {
         self.root().join("library.jsonl")
     }
 

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -17,6 +17,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use crate::{
     gui::{fight::Fight, reply::Notice},
     session::Request,
+    store::Store,
 };
 
 /// An editor may save in several steps: the file is read once it has been still for this long.
@@ -27,11 +28,20 @@ pub struct Reloader {
     /// The session's sources when the watches were set, and a watch for each.
     sources: BTreeMap<PathBuf, Vec<PathBuf>>,
     watches: Vec<(PathBuf, Watch)>,
+    /// On the user's own library, which another copy of the program may import into.
+    library: Option<Option<Watch>>,
 }
 
 impl Reloader {
     /// A broken edit is refused like any request: its error is shown, and the fight stays as it was.
-    pub fn poll(&mut self, ctx: &Context, fight: &mut Fight) {
+    pub fn poll(&mut self, ctx: &Context, store: &Store, fight: &mut Fight) {
+        let library = self.library.get_or_insert_with(|| Watch::start(&[store.library_path()], ctx.clone()).ok());
+        if library.as_ref().is_some_and(Watch::take_change) {
+            match store.user_library() {
+                Ok(catalog) => fight.session.set_user_library(catalog),
+                Err(refusal) => fight.notice = Some(Notice::problem(&refusal.to_string())),
+            }
+        }
         for (file, _) in self.watches.iter().filter(|(_, watch)| watch.take_change()) {
             fight.hold_gesture(false);
             fight.execute(Request::Reload(file.clone()));
@@ -52,7 +62,7 @@ impl Reloader {
     }
 }
 
-/// Watches a set of files and folders, and wakes the window when one changes.
+/// Watches a set of files, and wakes the window when one changes.
 struct Watch {
     _watcher: RecommendedWatcher,
     changed: Arc<AtomicBool>,
@@ -62,19 +72,21 @@ impl Watch {
     fn start(paths: &[PathBuf], ctx: Context) -> notify::Result<Self> {
         let (sender, events) = mpsc::channel::<notify::Result<notify::Event>>();
         let mut watcher = notify::recommended_watcher(sender)?;
-        let paths: BTreeSet<_> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let real = |path: &PathBuf| {
+            path.canonicalize().ok().or_else(|| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
+        };
+        let paths: BTreeSet<_> = paths.iter().filter_map(real).collect();
         // Editors replace a file rather than write to it, so only a watch on its folder lasts.
-        let folders: BTreeSet<_> =
-            paths.iter().filter_map(|path| if path.is_dir() { Some(&**path) } else { path.parent() }).collect();
+        let folders: BTreeSet<_> = paths.iter().filter_map(|path| path.parent()).collect();
         folders.into_iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))?;
 
         let changed = Arc::new(AtomicBool::new(false));
         let flag = changed.clone();
         std::thread::spawn(move || {
-            let is_watched =
-                |path: &Path| paths.contains(path) || path.parent().is_some_and(|folder| paths.contains(folder));
             while let Ok(event) = events.recv() {
-                if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(|path| is_watched(path))) {
+                if event
+                    .is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(|path| paths.contains(path)))
+                {
                     std::thread::sleep(SETTLING);
                     events.try_iter().for_each(drop);
                     flag.store(true, Ordering::Release);

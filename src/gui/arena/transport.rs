@@ -38,6 +38,11 @@ impl Default for Transport {
 }
 
 impl Transport {
+    /// Whether it played in the last frame.
+    pub fn is_running(&self) -> bool {
+        self.run.is_some()
+    }
+
     /// The ticks to play in this frame, while it is playing.
     pub fn due(&mut self, ctx: &Context, table: &Table) -> Option<Ticks> {
         let ticks = self.advance(ctx.input(|input| input.time), table);

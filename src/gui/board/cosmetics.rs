@@ -98,6 +98,10 @@ impl Cosmetics {
             if *age < BURST_SECONDS {
                 burst(canvas, beat, centre, radius, source, age / BURST_SECONDS);
             }
+            // From far away, numbers would bury the tokens.
+            if radius < 5.0 {
+                continue;
+            }
             let progress = age / NUMBER_SECONDS;
             let opacity = ((1.0 - progress) * 3.0).min(1.0);
             let at = centre + vec2(radius * 0.6, -radius - 2.0 - 44.0 * progress.sqrt());

@@ -5,6 +5,7 @@ use bevy_egui::egui::{Align2, Painter, Rect, vec2};
 use super::{
     camera::{Camera, feet},
     canvas::Canvas,
+    stage::radius_in_feet,
 };
 use crate::{
     gui::theme::{self, GROUND, MUTED, TEXT},
@@ -28,8 +29,19 @@ pub fn paint_ground(canvas: &mut Canvas, painter: &Painter, camera: &Camera, boa
         }
         let mut label = if room.name.is_empty() { room.id.title() } else { room.name.clone() };
         room.flags.iter().for_each(|flag| label += &format!(" · {flag}"));
-        let inside = painter.with_clip_rect(rect);
-        inside.text(rect.left_top() + vec2(8.0, 6.0), Align2::LEFT_TOP, label, theme::plain(12.0), MUTED);
+        // egui's words lie over every token, so the label takes a corner that is free.
+        let label = painter.layout_no_wrap(label, theme::plain(12.0), MUTED);
+        let corners = [Align2::LEFT_TOP, Align2::RIGHT_TOP, Align2::LEFT_BOTTOM, Align2::RIGHT_BOTTOM];
+        let is_free = |place: &Rect| {
+            board.tokens.iter().all(|token| {
+                place.distance_to_pos(camera.on_screen(feet(token.position))) > radius_in_feet(token) * camera.scale
+            })
+        };
+        let mut places =
+            corners.into_iter().map(|corner| corner.align_size_within_rect(label.size(), rect.shrink(7.0)));
+        if let Some(place) = places.find(is_free) {
+            painter.with_clip_rect(rect).galley(place.min, label, MUTED);
+        }
     }
     if let Some(marker) = board.marker {
         let at = camera.on_screen(feet(marker));

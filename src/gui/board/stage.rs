@@ -53,7 +53,7 @@ pub struct Highlights<'a> {
     pub dragged: Option<Vec2>,
 }
 
-fn radius_in_feet(token: &Token) -> f32 {
+pub(super) fn radius_in_feet(token: &Token) -> f32 {
     token.size.squares() as f32 * 2.5 - 0.2
 }
 

@@ -15,7 +15,9 @@ use crate::{
     view::Token,
 };
 
-/// A token with a smaller radius than this is a plain dot with a ring.
+/// A token with a smaller radius than this is a dot that fades with its health.
+const RINGED: f32 = 5.0;
+/// One with a smaller radius than this has only its health ring.
 const DETAILED: f32 = 8.0;
 /// With more tokens than this in view, only those that stand out have a name.
 const MOST_NAMES: usize = 80;
@@ -83,6 +85,11 @@ pub fn paint(canvas: &mut Canvas, placed: &Placed, realtime: bool) {
         canvas.dissolved = share;
         canvas.disc(centre, radius * 0.72, colour);
         canvas.dissolved = 0.0;
+        return;
+    }
+
+    if radius < RINGED {
+        canvas.disc(centre, radius, theme::mix(GROUND, colour, placed.strength().min(0.5 + token.health / 2.0)));
         return;
     }
 
@@ -188,8 +195,11 @@ pub fn label(ui: &Ui, all: &[Placed], realtime: bool) {
             taken.push(painter.text(at, Align2::CENTER_BOTTOM, action.title(), theme::plain(11.0), TURN));
         }
         let colour = if placed.strength() < 1.0 { theme::mix(GROUND, MUTED, 0.75) } else { TEXT };
-        let format = TextFormat::simple(theme::plain((radius * 0.45).round().clamp(12.0, 22.0)), colour);
-        let name = widgets::name_cut_to(ui, &token.name.to_string(), format, 120.0_f32.max(radius * 4.0));
+        let format = TextFormat::simple(
+            theme::plain((radius / token.size.squares() as f32 * 0.42).round().clamp(12.0, 22.0)),
+            colour,
+        );
+        let name = widgets::name_cut_to(ui, &token.name.to_string(), format, 130.0_f32.max(radius * 4.0));
         let reach = name.size() / 2.0 + Vec2::splat(radius + 8.0);
         let below = reach.y + placed.bars(realtime).count() as f32 * 6.0;
         let places = [vec2(0.0, below), vec2(0.0, -reach.y), vec2(reach.x, 0.0), vec2(-reach.x, 0.0)]
