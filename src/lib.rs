@@ -63,6 +63,7 @@ pub use rules::{
     Initiative, LastStand, Life, Membership, Part, Pilot, Position, Resistances, Status, Step, Tags, TempHp, Wave,
 };
 pub use session::{Refusal, Reply, Session};
+pub use sim::Odds;
 pub use units::{Amount, Chance, CreatureId, Degrees, Feet, Id, ParseError, Point, Ratio, Ticks};
 
 #[cfg(doctest)]

@@ -7,6 +7,7 @@ mod output;
 mod prompt;
 mod roll;
 mod run;
+mod sim;
 mod test;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -41,6 +42,8 @@ enum Command {
     Check(check::Check),
     /// Adds stat blocks or a party to your library
     Import(import::Import),
+    /// Plays a fight many times, and reports the odds
+    Sim(Box<sim::Sim>),
     /// Prints a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -54,6 +57,7 @@ pub fn main() -> ExitCode {
         Some(Command::Roll(roll)) => roll.run(),
         Some(Command::Check(check)) => check.run(),
         Some(Command::Import(import)) => import.run(),
+        Some(Command::Sim(sim)) => sim.run(),
         Some(Command::Completions { shell }) => completions(shell),
         None => window(program.file),
     };

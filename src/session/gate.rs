@@ -190,6 +190,7 @@ impl Session {
             AutoSide(side) => self.auto_turn(Some(*side)),
             Steer(who, pilot) => self.steer(*who, *pilot),
             Rewind(time) => self.rewind(*time),
+            Replay { seed, number, max_rounds } => self.replay_fight(*seed, *number, *max_rounds),
 
             Attack(attack) => self.attack(attack),
             SavingThrow { targets, ability, dc, adv, dis, face } => {

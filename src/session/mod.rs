@@ -12,6 +12,7 @@ mod play;
 mod populate;
 mod query;
 mod reload;
+pub mod replay;
 mod reply;
 mod request;
 mod table;

@@ -62,8 +62,12 @@ impl Session {
             Limit::Reaching(order.round.saturating_add(rounds), order.cursor)
         };
         self.run_to(Mode::Everyone, limit, true);
+        self.tell_ending()
+    }
+
+    pub(super) fn tell_ending(&mut self) -> Done {
         let (sides, winner) = self.on_board(|board| (board.muster().sides_standing(), board.muster().winner()));
-        let when = if realtime {
+        let when = if self.of_arena::<Clock>().is_realtime() {
             format!("at {}", self.of_arena::<Clock>().time)
         } else {
             format!("in round {}", self.of_arena::<TurnOrder>().round)

@@ -134,6 +134,7 @@ impl Session {
             Request::Auto(time) => format!("Autopilot for {time}"),
             Request::Play(_) | Request::Steer(..) => "Real-time play".into(),
             Request::AutoTurn | Request::AutoSide(_) => "The autopilot's turn".into(),
+            Request::Replay { number, .. } => format!("Replay of fight {number}"),
             Request::RollInitiative => "Roll initiative".into(),
             _ => first_item().or_else(|| self.answer.lines.first().map(Line::to_string)).unwrap_or("A change".into()),
         };

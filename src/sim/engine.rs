@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
-use super::{Scenario, scenario::begin};
+use super::Scenario;
 use crate::{
     history::{Record, Subject},
     registry::{Registry, Slot},
@@ -13,7 +13,7 @@ use crate::{
         with_boards,
     },
     save::FOREIGN_KEY,
-    session::build_world,
+    session::{build_world, replay::begin},
     units::{CreatureId, Id, Point, Ticks},
 };
 
@@ -27,6 +27,8 @@ pub struct Cast {
     pub fighters: Vec<Fighter>,
     pub realtime: bool,
     pub uses_map: bool,
+    /// Players who take part, and are no fighters because they have no HP.
+    pub players_without_hp: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +38,7 @@ pub struct Fighter {
     /// An index into [`Cast::sides`].
     pub side: usize,
     pub is_player: bool,
+    pub is_dead: bool,
     pub spot: Point,
     pub can_attack: bool,
     /// What it has that the autopilot does not play.
@@ -172,11 +175,15 @@ fn cast_of(board: &mut Board) -> Cast {
             name: board.name(who).to_string(),
             side,
             is_player: identity.is_player(),
+            is_dead: board.is_dead(who),
             spot: board.spot(who),
             can_attack: moves.can_harm(),
             unmodelled: moves.unmodelled.clone(),
         });
     }
+    let others = board.roster.entities().filter(|who| board.takes_part(*who) && !board.is_fighter(*who));
+    let players = others.filter(|who| board.identity(*who).is_player());
+    cast.players_without_hp = players.map(|who| board.name(who).to_string()).collect();
     cast
 }
 

@@ -1,7 +1,39 @@
 //! Plays one fight many times, through the same systems that the window runs.
+//!
+//! A [`Study`] plays a [`Scenario`] on [`Engine`]s and keeps [`Findings`]: whole numbers, which add up alike on any
+//! threads and machines. A [`Report`] makes rates of them.
 
+#![cfg_attr(
+    not(all(feature = "cli", feature = "gui")),
+    allow(dead_code, unused_imports, reason = "the program and the window each use a part")
+)]
+
+mod crew;
 mod engine;
+mod forecast;
+mod lineup;
+mod odds;
+mod report;
 mod scenario;
+mod shard;
+mod solve;
+mod spreadsheet;
+mod stats;
+mod study;
+mod sums;
+mod sweep;
+mod table;
+#[cfg(test)]
+mod tests;
+pub mod words;
 
-pub use engine::{Cast, Engine, Fate, Fight, Fighter};
+pub use engine::{Cast, Engine, Fight};
+pub use forecast::{Forecast, forecast};
+pub use odds::Odds;
+pub use report::{Report, Variant};
 pub use scenario::Scenario;
+pub use shard::{Portion, Shard, merge};
+pub use solve::Search;
+pub use stats::Estimate;
+pub use study::{Design, Findings, MAX_FIGHTS, Study, USUAL_FIGHTS, Watch, all_threads, fresh_seed};
+pub use sweep::Axis;

@@ -40,6 +40,14 @@ pub fn parse_amount(text: &str) -> Result<Amount, ParseError> {
         .ok_or_else(|| past_limit(text))
 }
 
+/// A count or a seed, which may be written `1,000,000` or `1_000_000`.
+pub fn parse_count(text: &str) -> Result<u64, ParseError> {
+    text.trim().replace([',', '_'], "").parse().map_err(|error: std::num::ParseIntError| match error.kind() {
+        std::num::IntErrorKind::PosOverflow => ParseError(format!("{text} is past the limit of {}", u64::MAX)),
+        _ => ParseError(format!("'{text}' is not a whole number from 0")),
+    })
+}
+
 fn past_limit(text: &str) -> ParseError {
     ParseError(format!("{text} is past the limit of 1,000,000,000"))
 }

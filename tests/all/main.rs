@@ -5,6 +5,10 @@
 #[cfg(feature = "cli")]
 mod faults;
 #[cfg(feature = "cli")]
+mod lab;
+mod manual;
+mod plugin;
+#[cfg(feature = "cli")]
 mod import;
 mod manual;
 mod plugin;

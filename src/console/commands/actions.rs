@@ -9,8 +9,8 @@ use crate::{
         words::split_first,
     },
     rules::Pilot,
-    session::{Refusal, Request, Use},
-    units::CreatureId,
+    session::{replay::USUAL_ROUNDS, Refusal, Request, Use},
+    units::{CreatureId, parse_count},
 };
 
 pub const ADV: Opt = switch("adv", "With advantage.");
@@ -117,6 +117,23 @@ pub const ACTIONS: &[Command] = &[
         slots: &[Slot::Text],
         options: &[],
         parse: |args| Ok(Request::Rewind(parsed(args.required("a time")?)?).into()),
+    },
+    Command {
+        name: "replay",
+        usage: "replay N --seed SEED [--max-rounds N]",
+        summary: "Plays fight N of a simulation of this board, blow by blow. Undo takes it back.",
+        examples: &["replay 4711 --seed 1"],
+        slots: &[Slot::Text],
+        options: &[
+            option("seed", "SEED", Slot::Text, "The seed that the report states."),
+            option("max-rounds", "N", Slot::Text, "The simulation's limit, if it was not 100."),
+        ],
+        parse: |args| {
+            let number = positive(args.required("a fight's number")?)?.into();
+            let seed = args.option("seed", |text| Ok(parse_count(text)?))?.ok_or_else(|| args.missing("--seed"))?;
+            let max_rounds = args.option("max-rounds", positive)?.unwrap_or(USUAL_ROUNDS);
+            Ok(Request::Replay { seed, number, max_rounds }.into())
+        },
     },
 ];
 

@@ -173,6 +173,9 @@ impl Speller<'_> {
                 .option("facing", pilot.facing)
                 .switch("block", pilot.blocking),
             Request::Rewind(time) => text("rewind").word(Some(time)),
+            Request::Replay { seed, number, max_rounds } => {
+                text("replay").word(Some(number)).option("seed", Some(seed)).option("max-rounds", Some(max_rounds))
+            }
             Request::Attack(attack) => self.attack(attack),
             Request::SavingThrow { targets, ability, dc, adv, dis, face } => {
                 let line = of_all("savingthrow", targets).word(Some(ability)).word(Some(dc));

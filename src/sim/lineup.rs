@@ -1,0 +1,103 @@
+//! Who takes part, and what a reader should know before trusting the numbers.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Cast;
+use crate::{
+    session::Refusal,
+    units::{fold, unknown},
+};
+
+/// A list of names is cut short after this many.
+const MOST_NAMES: usize = 8;
+
+/// Shard files hold this: add defaulted fields, and rename nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lineup {
+    pub sides: Vec<String>,
+    pub members: Vec<Member>,
+    pub realtime: bool,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    /// An index into [`Lineup::sides`].
+    pub side: usize,
+    pub starts_dead: bool,
+    pub unmodelled: Vec<String>,
+}
+
+impl Lineup {
+    pub fn of(cast: &Cast) -> Self {
+        let members = cast.fighters.iter().map(|fighter| Member {
+            name: fighter.name.clone(),
+            side: fighter.side,
+            starts_dead: fighter.is_dead,
+            unmodelled: fighter.unmodelled.clone(),
+        });
+        let sides = cast.sides.iter().map(ToString::to_string).collect();
+        Self { sides, members: members.collect(), realtime: cast.realtime, warnings: warnings(cast) }
+    }
+
+    pub fn side(&self, name: &str) -> Option<usize> {
+        self.sides.iter().position(|side| side == name)
+    }
+}
+
+/// The side that a study is about: the one that was asked for, else the players', else the first.
+pub fn choose_side(cast: &Cast, typed: Option<&str>) -> Result<String, Refusal> {
+    let usual = cast.fighters.iter().find(|fighter| fighter.is_player).or(cast.fighters.first());
+    let usual = usual.ok_or_else(|| Refusal::new("Nobody is there to fight: a fighter needs a max_hp."))?;
+    match typed {
+        None => Ok(cast.sides[usual.side].to_string()),
+        Some(typed) if cast.sides.iter().any(|side| side.as_str() == fold(typed)) => Ok(fold(typed)),
+        Some(typed) => {
+            let hint = unknown("side", typed, &cast.sides);
+            Err(Refusal::new(format!("{hint} The sides are {}.", listed(&cast.sides))))
+        }
+    }
+}
+
+fn warnings(cast: &Cast) -> Vec<String> {
+    let living = || cast.fighters.iter().filter(|fighter| !fighter.is_dead);
+    let mut warnings = Vec::new();
+    match living().next() {
+        None => warnings.push("Nobody is left alive, so there is no fight.".into()),
+        Some(first) if living().all(|fighter| fighter.side == first.side) => warnings.push(format!(
+            "There is only one side, {}, so there is no fight. Give the others another side.",
+            cast.sides[first.side]
+        )),
+        Some(_) => {}
+    }
+    let harmless: Vec<_> = living().filter(|fighter| !fighter.can_attack).map(|fighter| &fighter.name).collect();
+    if !harmless.is_empty() {
+        let verb = if harmless.len() == 1 { "has" } else { "have" };
+        warnings.push(format!("{} {verb} no attack. Set a weapon, attack.damage or an action.", listed(&harmless)));
+    }
+    if !cast.players_without_hp.is_empty() {
+        warnings.push(format!("With no max_hp, {} cannot be hurt and cannot win.", listed(&cast.players_without_hp)));
+    }
+    let mut holders = BTreeMap::new();
+    let shared = living().filter(|_| cast.uses_map).find_map(|fighter| {
+        let holder = *holders.entry((fighter.spot.x, fighter.spot.y)).or_insert(fighter.side);
+        (holder != fighter.side).then(|| (cast.sides[holder], cast.sides[fighter.side]))
+    });
+    warnings.extend(shared.map(|(one, other)| {
+        format!("The sides {one} and {other} start on one spot. Use 'arrange', or set rules.map to false.")
+    }));
+    warnings
+}
+
+/// `Ann, Bo and Cy`.
+pub fn listed(names: &[impl AsRef<str>]) -> String {
+    let mut shown: Vec<_> = names.iter().take(MOST_NAMES).map(|name| name.as_ref().to_owned()).collect();
+    shown.extend((names.len() > MOST_NAMES).then(|| format!("{} more", names.len() - MOST_NAMES)));
+    match shown.pop() {
+        Some(last) if !shown.is_empty() => format!("{} and {last}", shown.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}

@@ -1,0 +1,97 @@
+//! `skirmish sim`, as a script uses it.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Ran, Sandbox};
+
+const DUEL: &str = r#"(rules: (map: false), creatures: [
+    (name: "Ann", side: red, max_hp: 12, ac: 12, attack: (bonus: 4, damage: "1d8+2")),
+    (name: "Bo", side: blue, max_hp: 12, ac: 12, attack: (bonus: 4, damage: "1d8+2")),
+])"#;
+
+fn duel() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("duel.ron", DUEL);
+    sandbox
+}
+
+fn sim(sandbox: &Sandbox, arguments: &str) -> Ran {
+    sandbox.run(&["sim"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), "")
+}
+
+fn printed(sandbox: &Sandbox, arguments: &str) -> String {
+    let ran = sim(sandbox, arguments);
+    assert_eq!((ran.status, ran.err.as_str()), (0, ""), "{arguments}");
+    ran.out
+}
+
+fn report(sandbox: &Sandbox, arguments: &str) -> Value {
+    serde_json::from_str(&printed(sandbox, &format!("{arguments} --json"))).unwrap()
+}
+
+#[test]
+fn the_json_has_its_fixed_keys_and_the_seed_that_gives_it_again() {
+    let sandbox = duel();
+    let first = report(&sandbox, "duel.ron --fights 200 --threads 1");
+    let count = |value: &Value| value.as_u64().unwrap();
+    let (red, blue) = (&first["sides"]["red"], &first["sides"]["blue"]);
+    assert_eq!((count(&first["fights"]), count(&red["wins"]) + count(&blue["wins"]) + count(&first["draws"])), (200, 200));
+    assert_eq!(red["rate"].as_f64(), Some(count(&red["wins"]) as f64 / 200.0));
+    assert!(red["ci95"][0].as_f64() < red["rate"].as_f64() && red["rate"].as_f64() < red["ci95"][1].as_f64());
+    assert!(first["rounds"]["mean"].as_f64() > Some(1.0));
+    assert_eq!(report(&sandbox, &format!("duel.ron --fights 200 --threads 3 --seed {}", first["seed"])), first);
+}
+
+#[test]
+fn a_sweep_lists_every_combination() {
+    let swept = report(&duel(), "duel.ron --fights 20 --vary Ann.dodge=0..0.2:0.1 --vary Bo.attack.damage=1d4,2d6");
+    let variants = swept["variants"].as_array().unwrap();
+    assert_eq!((variants.len(), &variants[5]["fights"]), (6, &json!(20)));
+    assert_eq!(variants[3]["values"], json!({"Ann.dodge": 0.1, "Bo.attack.damage": "2d6"}));
+    assert!(variants[3]["sides"]["red"]["difference"]["ci95"].is_array());
+}
+
+#[test]
+fn merged_shards_print_what_one_run_prints() {
+    let (sandbox, study) = (duel(), "duel.ron --fights 101 --seed 4 --vary Ann.ac=12,16");
+    sandbox.write("one.json", printed(&sandbox, &format!("{study} --shard 1/2")));
+    assert_eq!(printed(&sandbox, &format!("{study} --shard 2/2 --save two.json")), "");
+    for format in ["", " --json", " --csv"] {
+        let merged = printed(&sandbox, &format!("--merge two.json one.json{format}"));
+        assert_eq!(merged, printed(&sandbox, &format!("{study}{format}")));
+    }
+}
+
+#[test]
+fn the_worst_fight_is_replayed_as_a_log_and_as_a_save() {
+    let sandbox = duel();
+    let worst = &report(&sandbox, "duel.ron --fights 100 --seed 4")["worst"]["fight"];
+    assert!(printed(&sandbox, &format!("duel.ron --seed 4 --replay {worst}")).contains("Bo's Turn"));
+    printed(&sandbox, &format!("duel.ron --seed 4 --replay {worst} --save worst.ron"));
+    let ran = sandbox.run(&["run", "worst.ron"], "expect Ann.life dead\nexpect Bo.hp 12\nlog");
+    assert!(ran.status == 0 && ran.out.contains("Bo's Turn"), "{ran:?}");
+}
+
+#[test]
+fn limits_and_misuse_are_refused_with_their_cause() {
+    let sandbox = duel();
+    let cases = [
+        ("duel.ron --fights 1000000001", 1, "1,000,000,000"),
+        ("duel.ron --vary Ann.ac=0..10000", 1, "10,000"),
+        ("duel.ron --precision 0.000001", 1, "1,000,000,000"),
+        ("duel.ron --max-rounds 0", 1, "1,000,000"),
+        ("duel.ron --side rde", 1, "red and blue"),
+        ("duel.ron --fights 2 --seed 1 --shard 1/3", 1, "more shards"),
+        ("absent.ron", 1, "absent.ron"),
+        ("--merge duel.ron", 1, "duel.ron"),
+        ("duel.ron --shard 1/2", 2, "--seed"),
+        ("duel.ron --seed 1 --shard 3/2", 2, "I/N"),
+        ("duel.ron --threads 0", 2, "--threads"),
+        ("duel.ron --save out.ron", 2, "--replay"),
+        ("duel.ron --replay 1 --vary Ann.ac=1,2", 2, "single value"),
+    ];
+    for (arguments, status, cause) in cases {
+        let ran = sim(&sandbox, arguments);
+        assert!((ran.status, ran.out.as_str()) == (status, "") && ran.err.contains(cause), "{arguments}: {ran:?}");
+    }
+}
