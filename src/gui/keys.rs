@@ -74,7 +74,7 @@ pub fn handle(ctx: &Context, desk: &mut Desk) {
     let first_typed = ctx.input(|input| {
         input.events.iter().find_map(|event| if let Event::Text(text) = event { text.chars().next() } else { None })
     });
-    match first_typed {
+    match first_typed.filter(|_| !desk.panels.lab.is_open) {
         Some('0'..='9') if desk.panels.selection.primary().is_some() => {
             desk.panels.tab = Tab::Selected;
             desk.panels.quick_hit.text.clear();

@@ -17,6 +17,7 @@ mod fonts;
 mod frame_time;
 mod help;
 mod keys;
+mod lab;
 mod log;
 mod menu;
 mod new_creature;

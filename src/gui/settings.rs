@@ -10,11 +10,12 @@ pub struct Settings {
     /// The card that says what to do next has been closed.
     pub welcomed: bool,
     pub timeline: bool,
+    pub forecast: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { zoom: 1.0, welcomed: false, timeline: true }
+        Self { zoom: 1.0, welcomed: false, timeline: true, forecast: false }
     }
 }
 

@@ -1,15 +1,15 @@
 //! Lays the panels out, and hands each its view.
 
 use bevy_egui::egui::{
-    Align, Button, CentralPanel, Context, Frame, Id, Layout, Margin, Panel, Rect, ScrollArea, Sense, Ui, UiBuilder,
-    vec2,
+    Align, Button, CentralPanel, Color32, Context, Frame, Id, Layout, Margin, Panel, Rect, ScrollArea, Sense, Ui,
+    UiBuilder, Vec2, vec2,
 };
 
 use super::{
     board::{Hands, canvas::Canvas},
     desk::{Desk, Dialog, Panels, Tab},
     files::{self, Purpose},
-    help, keys,
+    help, keys, lab,
     new_creature::NewCreature,
     reply, selected,
     theme::{self, LOG_PANEL, PANEL},
@@ -25,11 +25,35 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
     desk.begin_frame(&ctx);
 
     let size = ui.max_rect().size();
-    let frame = |fill, margin| Frame::new().fill(fill).inner_margin(margin);
     Panel::top("top")
         .exact_size(50.0)
         .frame(frame(PANEL, Margin::symmetric(16, 0)))
         .show(ui, |ui| top_bar::show(ui, desk));
+    if desk.panels.lab.is_open {
+        lab_panels(ui, desk);
+    } else {
+        fight_panels(ui, desk, canvas, size);
+    }
+    dialogs(&ctx, desk);
+    desk.end_frame(&ctx);
+}
+
+fn frame(fill: Color32, margin: Margin) -> Frame {
+    Frame::new().fill(fill).inner_margin(margin)
+}
+
+fn lab_panels(ui: &mut Ui, desk: &mut Desk) {
+    let form = Panel::left("lab form").resizable(false).exact_size(300.0);
+    form.frame(frame(PANEL, Margin::ZERO)).show(ui, |ui| desk.panels.lab.controls(ui, &desk.fight));
+    CentralPanel::default().frame(frame(LOG_PANEL, Margin { left: 16, right: 16, top: 8, bottom: 12 })).show(
+        ui,
+        |ui| {
+            over_console(ui, desk, lab::page);
+        },
+    );
+}
+
+fn fight_panels(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas, size: Vec2) {
     // The sheet comes first, so that a draft in it is committed before a click selects someone else.
     Panel::right("right")
         .resizable(false)
@@ -50,7 +74,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
         .default_size(size.y * share)
         .size_range(least..=(size.y * 0.65).max(least))
         .frame(frame(LOG_PANEL, Margin { left: 16, right: 16, top: 8, bottom: 12 }))
-        .show(ui, |ui| log_and_console(ui, desk));
+        .show(ui, |ui| {
+            over_console(ui, desk, |ui, desk| desk.panels.log.show(ui, &desk.fight.session, &mut desk.requests))
+        });
     if has_timeline {
         let panel = Panel::bottom("timeline").resizable(false).exact_size((size.y * 0.17).clamp(110.0, 220.0));
         panel.frame(frame(LOG_PANEL, Margin::symmetric(16, 6))).show(ui, |ui| {
@@ -58,9 +84,6 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
         });
     }
     CentralPanel::no_frame().show(ui, |ui| board(ui, desk, canvas));
-
-    dialogs(&ctx, desk);
-    desk.end_frame(&ctx);
 }
 
 fn left(ui: &mut Ui, desk: &mut Desk) {
@@ -72,6 +95,7 @@ fn left(ui: &mut Ui, desk: &mut Desk) {
             desk.dialog = Some(Dialog::NewCreature(NewCreature::default()));
         }
     });
+    lab::forecast_panel(ui, desk);
     desk.panels.scoreboard.show(ui, &desk.fight.table, &mut desk.panels.selection, &mut desk.requests);
 }
 
@@ -94,7 +118,7 @@ fn right(ui: &mut Ui, desk: &mut Desk) {
     });
 }
 
-fn log_and_console(ui: &mut Ui, desk: &mut Desk) {
+fn over_console(ui: &mut Ui, desk: &mut Desk, contents: fn(&mut Ui, &mut Desk)) {
     let foot = Panel::bottom("console panel").resizable(false).show_separator_line(false);
     foot.frame(Frame::new().inner_margin(Margin { top: 6, ..Margin::ZERO })).show(ui, |ui| {
         let session = &desk.fight.session;
@@ -110,7 +134,7 @@ fn log_and_console(ui: &mut Ui, desk: &mut Desk) {
     let log = if is_pushed { above_console.with_max_y(above_console.top() + free) } else { above_console };
     ui.expand_to_include_rect(above_console);
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(log));
-    desk.panels.log.show(ui, &desk.fight.session, &mut desk.requests);
+    contents(ui, desk);
     if let Some(notice) = &desk.fight.notice
         && !reply::show(ui.ctx(), notice, above_console)
     {

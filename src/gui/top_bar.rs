@@ -97,6 +97,7 @@ fn progress(ui: &mut Ui, desk: &mut Desk) {
 
 /// From right to left.
 fn menus(ui: &mut Ui, desk: &mut Desk) {
+    super::lab::button(ui, desk);
     menu(ui, "View", |ui| view_menu(ui, desk));
     menu(ui, "Fight", |ui| fight_menu(ui, desk));
     menu(ui, "File", |ui| file_menu(ui, desk));
@@ -195,6 +196,7 @@ fn view_menu(ui: &mut Ui, desk: &mut Desk) {
         desk.settings.welcomed = false;
     }
     ui.checkbox(&mut desk.settings.timeline, "Timeline in real time");
+    ui.checkbox(&mut desk.settings.forecast, "Live forecast");
     ui.separator();
     egui::gui_zoom::zoom_menu_buttons(ui);
 }

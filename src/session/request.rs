@@ -111,7 +111,11 @@ pub enum Request {
     /// Goes back to this time on the timeline, keeping the numbers tuned since.
     Rewind(Ticks),
     /// Plays one of a simulation's fights from where this one stands.
-    Replay { seed: u64, number: u64, max_rounds: u32 },
+    Replay {
+        seed: u64,
+        number: u64,
+        max_rounds: u32,
+    },
 
     Attack(Attack),
     SavingThrow {

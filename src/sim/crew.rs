@@ -7,11 +7,7 @@ use std::{
     thread,
 };
 
-use super::{
-    Engine, Study, Watch,
-    lineup::Lineup,
-    sums::Sums,
-};
+use super::{Engine, Study, Watch, lineup::Lineup, sums::Sums};
 use crate::session::Refusal;
 
 /// Stands for a draw among the sides' indices.
@@ -78,7 +74,8 @@ impl<'a> Crew<'a> {
         let (own, others) = self.workers.split_at_mut(1);
         let parts = thread::scope(|scope| {
             // A thread that the system refuses leaves its share to the rest.
-            let spawned = others.iter_mut().map(|worker| thread::Builder::new().spawn_scoped(scope, || worker.work(shift)));
+            let spawned =
+                others.iter_mut().map(|worker| thread::Builder::new().spawn_scoped(scope, || worker.work(shift)));
             let threads: Vec<_> = spawned.flatten().collect();
             let mut parts = vec![own[0].work(shift)];
             parts.extend(threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))));
@@ -107,7 +104,8 @@ impl Worker {
         let (_, engine) = match self.engine.take().filter(|(own, _)| *own == variant) {
             Some(kept) => self.engine.insert(kept),
             None => {
-                let engine = Engine::new(&study.scenario(variant)?, plan.max_rounds, plan.fights.div_ceil(shift.threads));
+                let engine =
+                    Engine::new(&study.scenario(variant)?, plan.max_rounds, plan.fights.div_ceil(shift.threads));
                 self.engine.insert((variant, engine))
             }
         };
@@ -123,7 +121,9 @@ impl Worker {
             engine.play(plan.seed, batch.clone(), |fight| {
                 sums.add(fight, side);
                 match shift.first_winners.get((fight.number - shift.fights.start) as usize) {
-                    Some(winner) if variant == 0 => winner.store(fight.winner.map_or(DRAW, |side| side as u32), Relaxed),
+                    Some(winner) if variant == 0 => {
+                        winner.store(fight.winner.map_or(DRAW, |side| side as u32), Relaxed)
+                    }
                     Some(winner) => {
                         sums.compare(same_sides.get(winner.load(Relaxed) as usize).copied().flatten(), fight.winner);
                     }

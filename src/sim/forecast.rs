@@ -10,7 +10,13 @@ const PRECISION: f64 = 0.015;
 pub enum Forecast {
     /// Why there is no number to give.
     Withheld(String),
-    Odds { side: String, wins: Estimate, someone_dies: Estimate, fights: u64, caveats: Vec<String> },
+    Odds {
+        side: String,
+        wins: Estimate,
+        someone_dies: Estimate,
+        fights: u64,
+        caveats: Vec<String>,
+    },
 }
 
 /// Tells ever closer forecasts, and ends with one that is close enough. When stopped, it tells no more.

@@ -176,7 +176,8 @@ impl Variant {
         let seconds = || Spread { mean: mean(sums.ticks) / Ticks::SECOND.0 as f64, ..lengths(1) };
         let mut warnings = lineup.warnings.clone();
         if share(draws, fights) >= MANY_DRAWS {
-            warnings.push(format!("Many fights are draws: no one side is left standing by the end of round {max_rounds}."));
+            warnings
+                .push(format!("Many fights are draws: no one side is left standing by the end of round {max_rounds}."));
         }
         Self {
             index: 0,

@@ -1,7 +1,12 @@
 //! The fight that a simulation starts from.
 
 use crate::{
- history::Snapshot, rules::Shelves, session::{Session, Setup, replay::{play_out, stage}},
+    history::Snapshot,
+    rules::Shelves,
+    session::{
+        Session, Setup,
+        replay::{play_out, stage},
+    },
 };
 
 /// A fight as it stood, with the plugins and libraries that it was played with.

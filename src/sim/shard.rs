@@ -12,13 +12,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Findings, MAX_FIGHTS, Report, Study, Watch,
-    lineup::listed,
-    report::to_json,
-    study::Plan,
-    sums::Sums,
-};
+use super::{Findings, MAX_FIGHTS, Report, Study, Watch, lineup::listed, report::to_json, study::Plan, sums::Sums};
 use crate::{
     library::{FileError, read_text},
     session::Refusal,
@@ -165,7 +159,9 @@ pub fn merge(paths: &[PathBuf]) -> Result<Findings, Refusal> {
             return Err(FileError::new(path, format!("it has another {what} than {}", first.display())).into());
         }
         if let Some(twin) = seen.insert(shard.portion.index, path) {
-            return Err(FileError::new(path, format!("it repeats shard {} of {}", shard.portion, twin.display())).into());
+            return Err(
+                FileError::new(path, format!("it repeats shard {} of {}", shard.portion, twin.display())).into()
+            );
         }
         whole.sums.iter_mut().zip(shard.sums).for_each(|(sums, part)| sums.merge(part));
     }

@@ -35,7 +35,10 @@ impl Search {
 
     fn study(&self, indices: &[u64]) -> Result<Study, Refusal> {
         let values = indices.iter().map(|index| self.steps.value(*index)).collect();
-        Study::new(self.base.clone(), Design { axes: vec![Axis { values, ..self.axis.clone() }], ..self.design.clone() })
+        Study::new(
+            self.base.clone(),
+            Design { axes: vec![Axis { values, ..self.axis.clone() }], ..self.design.clone() },
+        )
     }
 
     /// Reports every value that it tried, and the one that came nearest.
@@ -70,13 +73,14 @@ impl Search {
             is_above |= estimate.ci95[1] >= self.target;
         }
         let miss = |estimate: &Estimate| (estimate.rate - self.target).abs();
-        let solution = ends.min_by(|one, other| miss(&one.1).total_cmp(&miss(&other.1))).map(|(index, estimate)| Solution {
-            path: self.axis.label.clone(),
-            value: Setting(self.steps.value(index)),
-            target: self.target,
-            estimate,
-            found: is_below && is_above && !interrupted,
-        });
+        let solution =
+            ends.min_by(|one, other| miss(&one.1).total_cmp(&miss(&other.1))).map(|(index, estimate)| Solution {
+                path: self.axis.label.clone(),
+                value: Setting(self.steps.value(index)),
+                target: self.target,
+                estimate,
+                found: is_below && is_above && !interrupted,
+            });
         let joined = tried.into_values().reduce(|mut all, one| {
             all.plan.variants.extend(one.plan.variants);
             all.sums.extend(one.sums);

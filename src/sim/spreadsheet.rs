@@ -25,7 +25,8 @@ impl Report {
 
     fn rows(&self, variant: &Variant) -> Vec<Vec<String>> {
         let start = |kind: &str, side: &str, creature: &str| {
-            let value = |text: &String| text.parse::<Ratio>().map_or_else(|_| as_text(text), |number| number.to_string());
+            let value =
+                |text: &String| text.parse::<Ratio>().map_or_else(|_| as_text(text), |number| number.to_string());
             let mut row: Vec<_> = variant.values.iter().map(|(_, setting)| value(&setting.0)).collect();
             row.extend([kind, side, creature].map(as_text));
             row.extend([self.seed, variant.fights, variant.draws].map(|number| number.to_string()));

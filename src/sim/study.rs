@@ -16,7 +16,10 @@ use super::{
     sums::Sums,
     sweep::{count_variants, values_of, variation},
 };
-use crate::session::{Refusal, Request, Session, replay::{MAX_ROUNDS, USUAL_ROUNDS}};
+use crate::session::{
+    Refusal, Request, Session,
+    replay::{MAX_ROUNDS, USUAL_ROUNDS},
+};
 
 pub const MAX_FIGHTS: u64 = 1_000_000_000;
 pub const USUAL_FIGHTS: u64 = 10_000;

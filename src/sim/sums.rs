@@ -142,7 +142,8 @@ impl Sums {
             own.fell += other.fell;
             own.died += other.died;
             let amounts = [&mut own.dealt, &mut own.taken, &mut own.healed].into_iter().chain(&mut own.prevented);
-            for (sum, more) in amounts.zip([other.dealt, other.taken, other.healed].into_iter().chain(other.prevented)) {
+            for (sum, more) in amounts.zip([other.dealt, other.taken, other.healed].into_iter().chain(other.prevented))
+            {
                 *sum = sum.saturating_add(more);
             }
         }

@@ -19,10 +19,20 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let played = self.variants.iter().map(|variant| variant.fights);
         let (fewest, most) = (played.clone().min().unwrap_or(0), played.max().unwrap_or(0));
-        let each = if self.paths.is_empty() { String::new() } else { format!(" of each of {}", count(self.variants.len() as u64, "variant")) };
+        let each = if self.paths.is_empty() {
+            String::new()
+        } else {
+            format!(" of each of {}", count(self.variants.len() as u64, "variant"))
+        };
         let from = if fewest < most { format!("{} to ", thousands(fewest)) } else { String::new() };
         let stopped = if self.interrupted { "Interrupted after " } else { "" };
-        writeln!(out, "{stopped}{from}{}{each}, seed {}, a draw after {}", fights(most), self.seed, count(self.max_rounds, "round"))?;
+        writeln!(
+            out,
+            "{stopped}{from}{}{each}, seed {}, a draw after {}",
+            fights(most),
+            self.seed,
+            count(self.max_rounds, "round")
+        )?;
         match self.variants.first() {
             Some(only) if self.paths.is_empty() => self.write_one(out, only)?,
             Some(_) => self.write_sweep(out)?,
@@ -89,7 +99,8 @@ impl Report {
         let mut headings = self.paths.clone();
         headings.extend([format!("{} win", self.side), "95% interval".into()]);
         headings.extend(["Change", "95% interval"].map(String::from).into_iter().filter(|_| is_paired));
-        headings.extend(["Draws", if is_realtime { "Seconds" } else { "Rounds" }, "Typical", "Worst"].map(String::from));
+        headings
+            .extend(["Draws", if is_realtime { "Seconds" } else { "Rounds" }, "Typical", "Worst"].map(String::from));
         let mut rows = vec![headings];
         for variant in &self.variants {
             let side = variant.side(&self.side);
@@ -115,7 +126,8 @@ impl Report {
 /// Ends the line under way, and aligns the first `words` columns to the left and the rest to the right.
 fn write_rows(out: &mut Formatter, rows: &[Vec<String>], words: usize) -> fmt::Result {
     let columns = rows.first().map_or(0, Vec::len);
-    let widths: Vec<_> = (0..columns).map(|column| rows.iter().map(|row| row[column].width()).fold(0, usize::max)).collect();
+    let widths: Vec<_> =
+        (0..columns).map(|column| rows.iter().map(|row| row[column].width()).fold(0, usize::max)).collect();
     writeln!(out)?;
     for row in rows {
         let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, width))| {

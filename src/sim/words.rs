@@ -64,7 +64,10 @@ impl Variant {
     pub fn worst_words(&self) -> String {
         let worst = self.worst;
         let result = if worst.defeated { "a defeat, " } else { "" };
-        format!("{result}{} down, {} dead, {} damage dealt and {} taken", worst.fell, worst.died, worst.dealt, worst.taken)
+        format!(
+            "{result}{} down, {} dead, {} damage dealt and {} taken",
+            worst.fell, worst.died, worst.dealt, worst.taken
+        )
     }
 
     /// A heading and a figure for each column of the table of creatures. A layer that prevented nothing has none.

@@ -96,7 +96,7 @@ impl Autosave {
         if self.is_current(session) { Ok(()) } else { self.write(session) }
     }
 
-    pub(super) fn write(&mut self, session: &mut Session) -> Result<(), Refusal> {
+    pub fn write(&mut self, session: &mut Session) -> Result<(), Refusal> {
         self.saved_revision = None;
         // The fight that `load` replaced keeps its own autosave.
         if let Some(file) = session.loaded.take() {

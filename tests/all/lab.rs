@@ -35,7 +35,10 @@ fn the_json_has_its_fixed_keys_and_the_seed_that_gives_it_again() {
     let first = report(&sandbox, "duel.ron --fights 200 --threads 1");
     let count = |value: &Value| value.as_u64().unwrap();
     let (red, blue) = (&first["sides"]["red"], &first["sides"]["blue"]);
-    assert_eq!((count(&first["fights"]), count(&red["wins"]) + count(&blue["wins"]) + count(&first["draws"])), (200, 200));
+    assert_eq!(
+        (count(&first["fights"]), count(&red["wins"]) + count(&blue["wins"]) + count(&first["draws"])),
+        (200, 200)
+    );
     assert_eq!(red["rate"].as_f64(), Some(count(&red["wins"]) as f64 / 200.0));
     assert!(red["ci95"][0].as_f64() < red["rate"].as_f64() && red["rate"].as_f64() < red["ci95"][1].as_f64());
     assert!(first["rounds"]["mean"].as_f64() > Some(1.0));

@@ -9,7 +9,7 @@ use crate::{
         words::split_first,
     },
     rules::Pilot,
-    session::{replay::USUAL_ROUNDS, Refusal, Request, Use},
+    session::{Refusal, Request, Use, replay::USUAL_ROUNDS},
     units::{CreatureId, parse_count},
 };
 

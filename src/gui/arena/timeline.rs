@@ -1,7 +1,7 @@
 //! Plots of HP and stamina over the fight so far. Dragging in them rewinds it.
 
 use bevy_egui::egui::{Color32, CursorIcon, Sense, Ui, vec2};
-use egui_plot::{Line, Plot, PlotPoint, VLine};
+use egui_plot::{Line, PlotPoint, VLine};
 
 use crate::{
     gui::{fight::Fight, theme, widgets},
@@ -74,17 +74,7 @@ impl Timeline {
         let highest =
             self.series.iter().flat_map(|series| &series.points[index]).map(|point| point.y).fold(1.0, f64::max);
         ui.style_mut().text_styles.insert(bevy_egui::egui::TextStyle::Body, theme::plain(10.5));
-        let plot = Plot::new(("timeline", index))
-            .height(height)
-            .min_size(vec2(40.0, 30.0))
-            .allow_drag(false)
-            .allow_zoom(false)
-            .allow_scroll(false)
-            .allow_boxed_zoom(false)
-            .allow_axis_zoom_drag(false)
-            .allow_double_click_reset(false)
-            .show_x(false)
-            .show_y(false)
+        let plot = widgets::still_plot(("timeline", index), height)
             .show_grid(false)
             .show_axes([true, false])
             .x_axis_formatter(|mark, _| if mark.value > start { format!("{} s", mark.value) } else { String::new() })

@@ -2,6 +2,7 @@
 
 mod arena;
 mod hit_points;
+mod lab;
 mod window;
 
 use egui_kittest::Harness;

@@ -28,7 +28,8 @@ fn threads_and_shards_change_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let write = |portion: &str| {
         let path = folder.path().join(portion.replace('/', "-"));
-        std::fs::write(&path, Shard::play(&study, portion.parse().unwrap(), 2, Watch::nobody()).unwrap().text()).unwrap();
+        std::fs::write(&path, Shard::play(&study, portion.parse().unwrap(), 2, Watch::nobody()).unwrap().text())
+            .unwrap();
         path
     };
     assert_eq!(merge(&["3/3", "1/3", "2/3"].map(write)), Ok(whole));
@@ -148,7 +149,9 @@ fn a_precision_ends_the_study_at_the_same_fight_on_any_threads() {
 #[test]
 fn a_stopped_study_is_a_shorter_one() {
     let (stop, played) = (AtomicBool::new(false), AtomicU64::new(0));
-    let count = |fights| drop(stop.fetch_or(played.fetch_add(fights, Relaxed) > 600, Relaxed));
+    let count = |fights| {
+        stop.fetch_or(played.fetch_add(fights, Relaxed) > 600, Relaxed);
+    };
     let endless = study(&board(DUEL), 1_000_000_000, &[]).unwrap();
     let stopped = endless.run(2, Watch { stop: &stop, played: &count }, |_| {}).unwrap();
     assert!(stopped.interrupted && Report::of(&stopped).to_string().starts_with("Interrupted after"));
@@ -174,7 +177,8 @@ fn a_search_finds_the_value_that_evens_a_fight() {
 fn names_stay_text_in_a_spreadsheet() {
     let session = run(board(DUEL), "set Ann.name \"=1+1\"\nset Bo.name \"+x, y\"");
     let csv = report(&session, 5, &["@all.attack.bonus=-1"]).csv();
-    let rows: Vec<_> = csv::ReaderBuilder::new().has_headers(false).from_reader(csv.as_bytes()).into_records().collect();
+    let rows: Vec<_> =
+        csv::ReaderBuilder::new().has_headers(false).from_reader(csv.as_bytes()).into_records().collect();
     let column = |index: usize| rows.iter().map(|row| &row.as_ref().unwrap()[index]).collect::<Vec<_>>();
     assert_eq!(column(0), ["'@all.attack.bonus", "-1", "-1", "-1", "-1"]);
     assert_eq!(column(3), ["creature", "", "", "'=1+1", "'+x, y"]);
@@ -226,7 +230,9 @@ fn a_forecast_needs_every_living_players_profile_and_counts_no_old_death() {
     for player in ["new Cy kind=player side=red max_hp=9", "new Cy kind=player side=red weapon=dagger"] {
         assert!(matches!(last(player), Forecast::Withheld(reason) if reason.starts_with("Cy has no combat profile")));
     }
-    let won = last("new Cy kind=player side=red max_hp=9\nstart\nadd Cy\nadd --group all\nset Cy.life dead\nset Ann.invulnerable true");
+    let won = last(
+        "new Cy kind=player side=red max_hp=9\nstart\nadd Cy\nadd --group all\nset Cy.life dead\nset Ann.invulnerable true",
+    );
     let Forecast::Odds { side, wins, someone_dies, fights, .. } = won else { panic!("{won:?}") };
     assert_eq!((side.as_str(), wins.rate, someone_dies.rate, fights), ("red", 1.0, 0.0, 500));
 }

@@ -1,0 +1,243 @@
+//! The Lab, which takes the board's place while it is open, and the live forecast.
+
+mod forecast;
+mod form;
+mod job;
+mod plots;
+mod results;
+
+use std::sync::Arc;
+
+use bevy_egui::egui::{Align, Button, Context, Frame, Layout, Margin, Panel, RichText, ScrollArea, Sense, Ui, vec2};
+
+use self::{forecast::Forecaster, form::Form, job::Job, results::Results};
+use super::{
+    desk::{Desk, Panels},
+    fight::Fight,
+    theme::{self, DAMAGE, TURN},
+    widgets,
+};
+use crate::{
+    session::Refusal,
+    sim::{Report, Scenario, Study, words},
+};
+
+#[derive(Default)]
+pub struct Lab {
+    pub is_open: bool,
+    forecaster: Forecaster,
+    form: Form,
+    run: Option<Run>,
+    results: Results,
+    problem: Option<Refusal>,
+    /// Set while this fight is a replay: the one that it is a replay of, as it was left.
+    parked: Option<Box<(Fight, Panels)>>,
+}
+
+/// A study, under way or ended.
+struct Run {
+    job: Option<Job<Result<Found, Refusal>>>,
+    /// The revision of the fight that it is about.
+    about: u64,
+    /// Each varied field's values.
+    axes: Vec<Vec<String>>,
+    fights: u64,
+    found: Option<Found>,
+}
+
+struct Found {
+    study: Arc<Study>,
+    report: Report,
+}
+
+impl Lab {
+    fn start(&mut self, ctx: &Context, fight: &Fight) -> Result<(), Refusal> {
+        let (design, scenario) = (self.form.design(&fight.session)?, Scenario::of(&fight.session));
+        let axes: Vec<_> = design.axes.iter().map(|axis| axis.values.clone()).collect();
+        let fights = axes.iter().fold(design.fights, |fights, values| fights.saturating_mul(values.len() as u64));
+        let job = Job::start(ctx, true, |threads, watch, tell| {
+            let ending = Study::new(scenario, design).map(Arc::new).and_then(|study| {
+                let found = |findings: &_| Found { study: study.clone(), report: Report::of(findings) };
+                Ok(found(&study.run(threads, watch, |findings| tell(Ok(found(findings))))?))
+            });
+            tell(ending);
+        });
+        self.results = Results::default();
+        self.run = Some(Run { job: Some(job), about: fight.session.revision(), axes, fights, found: None });
+        Ok(())
+    }
+
+    fn job(&self) -> Option<&Job<Result<Found, Refusal>>> {
+        self.run.as_ref()?.job.as_ref()
+    }
+
+    #[cfg(test)]
+    pub fn is_working(&self) -> bool {
+        self.job().is_some() || self.forecaster.is_working()
+    }
+
+    fn poll(&mut self) {
+        let (Some((news, has_ended)), Some(run)) = (self.job().map(Job::poll), &mut self.run) else { return };
+        run.job.take_if(|_| has_ended);
+        match news {
+            Some(Ok(found)) => run.found = Some(found),
+            Some(Err(refusal)) => (self.problem, self.run) = (Some(refusal), None),
+            None => {}
+        }
+    }
+
+    /// The left panel.
+    pub fn controls(&mut self, ui: &mut Ui, fight: &Fight) {
+        self.poll();
+        let foot = Panel::bottom("lab run").resizable(false).show_separator_line(false);
+        let mut is_asked = foot
+            .frame(Frame::new().inner_margin(Margin { top: 8, ..Margin::same(16) }))
+            .show(ui, |ui| self.run_button(ui))
+            .inner;
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            Frame::new().inner_margin(Margin::symmetric(16, 4)).show(ui, |ui| {
+                widgets::section(ui, "Lab");
+                is_asked |= self.form.show(ui, fight);
+            });
+        });
+        if is_asked {
+            self.problem = self.start(ui.ctx(), fight).err();
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn run_button(&self, ui: &mut Ui) -> bool {
+        let size = vec2(ui.available_width(), 34.0);
+        if let Some(problem) = &self.problem {
+            ui.label(RichText::new(problem.to_string()).color(DAMAGE));
+        }
+        let Some((job, run)) = self.job().zip(self.run.as_ref()) else {
+            return ui.add_sized(size, widgets::primary("Run", TURN)).clicked();
+        };
+        ui.label(theme::muted(format!("{} of {}", words::thousands(job.played()), words::fights(run.fights))));
+        let (bar, _) = ui.allocate_exact_size(vec2(size.x, 6.0), Sense::hover());
+        widgets::bar(ui.painter(), bar, &[(job.played() as f32 / run.fights.max(1) as f32, TURN)]);
+        if ui.add_sized(size, Button::new("Stop")).clicked() {
+            job.stop();
+        }
+        false
+    }
+
+    /// Gives the number of a fight to replay.
+    fn findings(&mut self, ui: &mut Ui, fight: &Fight) -> Option<u64> {
+        let Some((run, Found { report, .. })) = self.run.as_ref().and_then(|run| Some((run, run.found.as_ref()?)))
+        else {
+            ui.add_space(ui.clip_rect().height() * 0.35);
+            ui.vertical_centered(|ui| {
+                ui.heading(if self.job().is_some() {
+                    "Playing the first fights…"
+                } else {
+                    "How does this fight tend to end?"
+                });
+                ui.label(theme::muted(
+                    "The autopilot plays copies of it from where it stands. The fight itself is not touched.",
+                ));
+                ui.label(theme::muted("Vary one field for a curve, or two for a heat map."));
+            });
+            return None;
+        };
+        ui.horizontal(|ui| {
+            let played = report.variants.iter().map(|variant| variant.fights).min().unwrap_or(0);
+            let each = if run.axes.is_empty() {
+                String::new()
+            } else {
+                format!(" of each of {} variants", report.variants.len())
+            };
+            ui.heading(format!(
+                "{}{}{each}",
+                if report.interrupted { "Stopped after " } else { "" },
+                words::fights(played)
+            ));
+            ui.add(bevy_egui::egui::Label::new(theme::muted(format!("seed {}", report.seed))).selectable(true));
+            if run.about != fight.session.revision() {
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    ui.add(
+                        bevy_egui::egui::Label::new(RichText::new("The fight has changed since").color(TURN))
+                            .truncate(),
+                    );
+                });
+            }
+        });
+        self.results.show(ui, report, &run.axes)
+    }
+}
+
+/// The foot of the scoreboard, while the forecast is turned on.
+pub fn forecast_panel(ui: &mut Ui, desk: &mut Desk) {
+    let Panels { lab, transport, .. } = &mut desk.panels;
+    if !desk.settings.forecast {
+        lab.forecaster = Forecaster::default();
+        return;
+    }
+    let panel = Panel::bottom("forecast").resizable(false).show_separator_line(false);
+    panel.frame(Frame::new().inner_margin(Margin { left: 12, right: 12, top: 8, bottom: 0 })).show(ui, |ui| {
+        lab.forecaster.show(ui, &desk.fight.session, transport.playing);
+    });
+}
+
+/// The middle of the window.
+pub fn page(ui: &mut Ui, desk: &mut Desk) {
+    let scrolled = ScrollArea::vertical()
+        .id_salt("lab")
+        .auto_shrink(false)
+        .show(ui, |ui| desk.panels.lab.findings(ui, &desk.fight));
+    if let Some(number) = scrolled.inner {
+        desk.panels.lab.problem = replay(desk, number).err();
+        ui.ctx().request_repaint();
+    }
+}
+
+/// Puts the open fight aside and shows one of the study's: a turn-based one at its end, a real-time one as it plays.
+fn replay(desk: &mut Desk, number: u64) -> Result<(), Refusal> {
+    let lab = &desk.panels.lab;
+    let Some(Found { study, report }) = lab.run.as_ref().and_then(|run| run.found.as_ref()) else { return Ok(()) };
+    let chosen = lab.results.chosen;
+    let is_live = report.variants.iter().any(|variant| variant.index == chosen && variant.seconds.is_some());
+    let mut session = study.replay(chosen, number, if is_live { 0 } else { report.max_rounds })?;
+    let title = format!("Fight {number} of {}", desk.fight.title());
+    session.rig(|world, arena| {
+        world
+            .get_mut::<crate::rules::Encounter>(arena)
+            .into_iter()
+            .for_each(|mut encounter| encounter.title.clone_from(&title))
+    });
+    desk.pause();
+    desk.fight.save();
+    let replay = Fight::new(desk.store.begin(&title, session));
+    let parked = (std::mem::replace(&mut desk.fight, replay), std::mem::take(&mut desk.panels));
+    desk.panels.lab.parked = Some(Box::new(parked));
+    desk.panels.transport.playing = is_live;
+    desk.requests.clear();
+    Ok(())
+}
+
+/// The top bar's way in and out.
+pub fn button(ui: &mut Ui, desk: &mut Desk) {
+    let lab = &desk.panels.lab;
+    let (button, hint) = if lab.parked.is_some() {
+        (widgets::primary("Back", theme::PARTY), "Ends this replay, and goes back to the Lab and the fight")
+    } else {
+        (Button::new("Lab").selected(lab.is_open), "Plays this fight thousands of times")
+    };
+    if !ui.add(button).on_hover_text(hint).clicked() {
+        return;
+    }
+    desk.pause();
+    match desk.panels.lab.parked.take() {
+        Some(parked) => {
+            let was_saved = desk.fight.autosave.path().is_some();
+            (desk.fight, desk.panels) = *parked;
+            desk.requests.clear();
+            // The next start opens the latest autosave, and that must not be the replay's.
+            if was_saved {
+                desk.fight.unsaved = desk.fight.autosave.write(&mut desk.fight.session).err();
+            }
+        }
+        None => desk.panels.lab.is_open ^= true,
+    }
+}
