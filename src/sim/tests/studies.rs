@@ -192,7 +192,8 @@ fn frozen(name: &str) -> PathBuf {
 fn shards_of_the_first_format_still_merge() {
     let report = Report::of(&merge(&[frozen("v1-2.json"), frozen("v1-1.json")]).unwrap());
     let wins: Vec<_> = report.variants.iter().map(|variant| (variant.fights, variant.side("red").wins)).collect();
-    assert_eq!(wins, [(100, 0), (100, 0)]);
+    assert_eq!(wins, [(100, 45), (100, 59)]);
+    assert_eq!(report.variants[1].side("red").difference.unwrap().rate, 0.14);
 }
 
 #[test]
