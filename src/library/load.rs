@@ -28,18 +28,12 @@ pub struct Loaded {
     pub stat_fields: Vec<Located>,
     /// Everyone joins a combat, in set-up.
     pub start: bool,
-    /// Every file that was read.
+    /// The files that were read for it.
     pub files: Vec<PathBuf>,
 }
 
-/// Ids resolve against the file, its includes, `known` and the built-in library.
-pub fn load_file(path: &Path, known: &[&Catalog]) -> Result<Loaded, FileError> {
-    let mut loaded = load_text(&read_text(path)?, path, known)?;
-    loaded.files.insert(0, path.to_owned());
-    Ok(loaded)
-}
-
 /// Loads text as if it were the file at `path`, which errors name and includes are relative to.
+/// Ids resolve against the file, its includes, `known` and the built-in library.
 pub fn load_text(text: &str, path: &Path, known: &[&Catalog]) -> Result<Loaded, FileError> {
     let mut reading = Reading::default();
     reading.visit(text.to_owned(), path)?;

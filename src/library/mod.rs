@@ -21,7 +21,7 @@ pub use check::check_creature;
 pub use class::class_profile;
 pub use document::{Located, Placement, to_ron};
 pub use error::{FileError, Place};
-pub use load::{Loaded, load_file, load_text};
+pub use load::{Loaded, load_text};
 pub use normalise::{normalise, normalise_creature};
 pub use outline::is_save;
 pub use text::{decode, read_text};

@@ -112,20 +112,21 @@ fn a_mistake_has_its_place_and_cause() {
 fn includes_are_read_once_and_within_limits() {
     let folder = tempfile::tempdir().unwrap();
     let path = |number: usize| folder.path().join(format!("{number}.ron"));
+    let open = |number: usize| load_text(&read_text(&path(number))?, &path(number), &[]);
     for number in 0..17 {
         let text = format!(r#"(include: ["{0}.ron", "./{0}.ron"], weapons: {{"w": (damage: {number})}})"#, number + 1);
         fs::write(path(number), text).unwrap();
     }
     fs::write(path(17), r#"(creatures: [(from: "wolf")])"#).unwrap();
-    let loaded = load_file(&path(1), &[]).unwrap();
-    assert_eq!((loaded.files.len(), loaded.creatures.len()), (17, 1));
+    let loaded = open(1).unwrap();
+    assert_eq!((loaded.files.len(), loaded.creatures.len()), (16, 1));
     assert_eq!(loaded.catalog.weapons[&Id::new("w")].damage.to_string(), "1");
-    assert!(load_file(&path(0), &[]).unwrap_err().cause.contains("limit of 16"));
+    assert!(open(0).unwrap_err().cause.contains("limit of 16"));
 
     fs::write(path(17), r#"(include: ["16.ron"])"#).unwrap();
-    assert!(load_file(&path(16), &[]).unwrap_err().cause.contains("cycle"));
+    assert!(open(16).unwrap_err().cause.contains("cycle"));
     fs::remove_file(path(17)).unwrap();
-    let missing = load_file(&path(16), &[]).unwrap_err();
+    let missing = open(16).unwrap_err();
     assert_eq!((missing.path, missing.column), (path(16), 12));
 }
 
