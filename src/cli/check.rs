@@ -1,13 +1,17 @@
 //! `skirmish check`: validates files by opening them as the window would.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::output::{self, Stop};
-use crate::store::{Store, open_session};
+use crate::{
+    console::{SceneResult, is_scene, run_scenes_in},
+    session::{Refusal, Session},
+    store::{Store, open_session},
+};
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// Encounter, library, overlay or save files
+    /// Encounter, library, overlay, save or scene files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 }
@@ -18,8 +22,8 @@ impl Check {
         let mut all_well = true;
         let mut said = Ok(());
         for file in &self.files {
-            match open_session(store.as_ref(), Some(file), Some(0)) {
-                Ok(_) => said = said.and(output::say(format!("{}: ok", file.display()))),
+            match check(store.as_ref(), file) {
+                Ok(()) => said = said.and(output::say(format!("{}: ok", file.display()))),
                 Err(refusal) => {
                     output::complain(refusal);
                     all_well = false;
@@ -28,4 +32,16 @@ impl Check {
         }
         Stop::unless(all_well).and(said)
     }
+}
+
+fn check(store: Option<&Store>, file: &Path) -> Result<(), Refusal> {
+    if !is_scene(file) {
+        return open_session(store, Some(file), Some(0)).map(drop);
+    }
+    // Only playing a scene tells whether its lines are commands.
+    let results = run_scenes_in(&[file.into()], &Session::seeded, &mut |_| {});
+    if results.is_empty() {
+        return Err(Refusal::new(format!("{}: it holds no scene", file.display())));
+    }
+    results.iter().find_map(SceneResult::report).map_or(Ok(()), |report| Err(Refusal::new(report)))
 }

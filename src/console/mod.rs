@@ -23,7 +23,7 @@ pub use campaign::Errand;
 pub use complete::{Candidate, Completion, complete};
 pub use lookup::describe;
 pub use path::parse_path;
-pub use scene::{SceneFailures, SceneResult, junit, run_scenes, run_scenes_in};
+pub use scene::{SceneFailures, SceneResult, is_scene, junit, run_scenes, run_scenes_in};
 pub use words::{MAX_LINE, line_too_long};
 
 use self::{args::Args, commands::Command};

@@ -35,3 +35,11 @@ pub trait Campaign: Send + Sync {
     /// Takes something off its shelf, and leaves it as a backup.
     fn discard(&self, kept: &Kept) -> Result<(), Refusal>;
 }
+
+/// How one fight came to replace another in a session.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Switch {
+    Loaded(PathBuf),
+    /// A `load` was undone or redone.
+    Travelled,
+}

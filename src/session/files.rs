@@ -113,7 +113,7 @@ impl Session {
         };
         self.history.push(step);
         (self.timeline, self.tunings) = default();
-        self.loaded = Some(self.locate(path));
+        self.switch = Some(super::Switch::Loaded(self.locate(path)));
         self.revision += 1;
         self.say(label)
     }

@@ -23,7 +23,7 @@ mod undo;
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use bevy::prelude::*;
-pub use campaign::{Campaign, Kept, Shelf};
+pub use campaign::{Campaign, Kept, Shelf, Switch};
 pub use reply::{Preview, Refusal, Reply};
 pub use request::*;
 
@@ -62,8 +62,8 @@ pub struct Session {
     folder: Option<PathBuf>,
     /// Where parties and encounters are kept. A scene has none.
     pub(crate) campaign: Option<Arc<dyn Campaign>>,
-    /// The file that `load` last opened, until an autosave takes note of it.
-    pub(crate) loaded: Option<PathBuf>,
+    /// Set when another fight takes this one's place, until an autosave takes note of it.
+    pub(crate) switch: Option<Switch>,
     gesture: undo::Gesture,
     timeline: Timeline,
     /// The numbers changed since real-time play began, each with its undo step.
@@ -116,7 +116,7 @@ impl Session {
             revision: 0,
             folder: None,
             campaign: None,
-            loaded: None,
+            switch: None,
             gesture: default(),
             timeline: default(),
             tunings: Vec::new(),

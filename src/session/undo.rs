@@ -169,6 +169,9 @@ impl Session {
         for _ in 0..count {
             let Some(step) = (if forwards { self.history.redo() } else { self.history.undo() }) else { break };
             Self::cross(&mut self.world, self.arena, &mut self.ledger, step, forwards);
+            if matches!(requests_of(step)[..], [Request::Load(_)]) {
+                self.switch = Some(super::Switch::Travelled);
+            }
             let (serial, label) = (step.serial, step.label.clone());
             self.timeline.forget_from(serial);
             self.tunings.retain(|(step, _)| *step < serial);

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{Store, failed, fights::About, keep, settings::write_versioned, slug};
-use crate::session::{Refusal, Session};
+use crate::session::{Refusal, Session, Switch};
 
 pub(super) const AUTOSAVE: &str = "autosave.ron";
 pub(super) const ABOUT: &str = "about.ron";
@@ -39,7 +39,10 @@ impl Claim {
     pub fn take(folder: &Path) -> io::Result<Option<Self>> {
         let lock = File::options().create(true).append(true).read(true).open(folder.join("lock"))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Some(Self { folder: folder.to_owned(), _lock: lock })),
+            Ok(()) => {
+                sweep(folder);
+                Ok(Some(Self { folder: folder.to_owned(), _lock: lock }))
+            }
             Err(TryLockError::WouldBlock) => Ok(None),
             // A file system with no locks must still take saves.
             Err(TryLockError::Error(_)) => Ok(Some(Self { folder: folder.to_owned(), _lock: lock })),
@@ -99,9 +102,14 @@ impl Autosave {
     pub fn write(&mut self, session: &mut Session) -> Result<(), Refusal> {
         self.saved_revision = None;
         // The fight that `load` replaced keeps its own autosave.
-        if let Some(file) = session.loaded.take() {
+        if let Some(switch) = session.switch.take() {
             self.claim = None;
-            (self.about, self.claim) = self.store.place_for(&file);
+            (self.about, self.claim) = match switch {
+                Switch::Loaded(file) => self.store.place_for(&file),
+                Switch::Travelled => {
+                    (About::new(Some(session.title()).filter(|title| !title.is_empty()).unwrap_or("Fight"), None), None)
+                }
+            };
             self.rotated = None;
         }
         let folder = self.folder()?;
@@ -147,6 +155,14 @@ impl Autosave {
             }
         }
         fs::rename(&staged, backup(folder, 1))
+    }
+}
+
+/// Removes the half-written saves that a kill left behind.
+fn sweep(folder: &Path) {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten();
+    for file in files.filter(|file| file.file_name().to_string_lossy().starts_with(&format!(".{AUTOSAVE}."))) {
+        fs::remove_file(file.path()).ok();
     }
 }
 

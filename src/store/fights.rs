@@ -62,7 +62,7 @@ pub(super) struct About {
 }
 
 impl About {
-    fn new(title: &str, origin: Option<&Path>) -> Self {
+    pub fn new(title: &str, origin: Option<&Path>) -> Self {
         let origin = origin.and_then(|file| std::path::absolute(file).ok()).filter(|file| file.to_str().is_some());
         Self { title: title.into(), origin, status: String::new() }
     }

@@ -34,8 +34,10 @@ fn wounded_fight(store: &Store) -> PathBuf {
 #[test]
 fn the_last_fight_comes_back_with_its_undo_steps() {
     let (_folder, store) = home();
-    wounded_fight(&store);
+    let partial = wounded_fight(&store).with_file_name(".autosave.ron.a1B2c3");
+    fs::write(&partial, "(").unwrap();
     let mut fight = last(&store);
+    assert!(!partial.exists());
     assert_eq!((fight.from, play(&mut fight, "undo\nget Ann.hp")), (OpenedFrom::Autosave, "29".into()));
 }
 
@@ -161,4 +163,14 @@ fn a_fight_described_by_version_1_is_listed() {
     fs::write(wounded_fight(&store).with_file_name("about.ron"), about).unwrap();
     let listed = store.paused().remove(0);
     assert_eq!((listed.title.as_str(), listed.status.as_str()), ("The Den", "round 3, 7 creatures"));
+}
+
+#[test]
+fn undoing_a_resume_leaves_the_resumed_fight_its_autosave() {
+    let (_folder, store) = home();
+    let paused = wounded_fight(&store);
+    let mut fight = store.begin("Other", store.session(None).unwrap());
+    play(&mut fight, "new Bob\nencounter resume sample encounter\ndamage Ann 7\nundo 2\nnew Cur");
+    assert_eq!(Session::open(&paused).unwrap().run("get Ann.hp").unwrap().to_string(), "20");
+    assert_ne!(fight.autosave.path(), Some(paused));
 }

@@ -124,6 +124,16 @@ fn check_gives_file_line_column_and_cause_for_each_file() {
 }
 
 #[test]
+fn check_plays_a_scene() {
+    let sandbox = Sandbox::new();
+    sandbox.write("good.scene", "== a\nstatus\n");
+    sandbox.write("bad.scene", "== a\nsttaus\n");
+    let ran = sandbox.run(&["check", "bad.scene", "good.scene"], "");
+    assert_eq!((ran.status, ran.out.as_str()), (1, "good.scene: ok\n"));
+    assert!(ran.err.contains("bad.scene:2"), "{ran:?}");
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let sandbox = Sandbox::new();
     for arguments in [&["--nope"][..], &["run", "--seed", "x"], &["test"], &["roll"], &["check"], &["rnu"], &["a", "b"]]

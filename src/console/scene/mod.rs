@@ -150,9 +150,12 @@ fn gather(path: &Path, seen: &mut BTreeSet<PathBuf>, files: &mut Vec<PathBuf>) {
     let Ok(entries) = fs::read_dir(path) else {
         return files.push(path.into());
     };
-    let is_scene = |entry: &Path| entry.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scene"));
     let entries: BTreeSet<_> = entries.flatten().map(|entry| entry.path()).collect();
     for entry in entries.iter().filter(|entry| is_scene(entry) || entry.is_dir()) {
         gather(entry, seen, files);
     }
+}
+
+pub fn is_scene(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scene"))
 }
