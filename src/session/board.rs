@@ -167,7 +167,12 @@ impl Session {
     pub(super) fn arrange(&mut self) -> Done {
         let anyone = self.of_arena::<TurnOrder>().seats.is_empty();
         let mut sides: Vec<(Id, Vec<Entity>)> = Vec::new();
-        for who in self.of_arena::<Roster>().entities() {
+        // The unseen go last and count for no centre, so that they leave no gap on the players' board.
+        let is_unseen =
+            |session: &Self, who| *session.of::<crate::rules::Secrecy>(who) == crate::rules::Secrecy::Unseen;
+        let mut everyone: Vec<_> = self.of_arena::<Roster>().entities().collect();
+        everyone.sort_by_key(|who| is_unseen(self, *who));
+        for who in everyone {
             let is_fixture = self.world.get::<Door>(who).is_some()
                 || (self.world.get::<Health>(who).is_none()
                     && self.of::<Identity>(who).kind == crate::defs::Kind::Lair);
@@ -181,7 +186,8 @@ impl Session {
         }
         for (column, (_, members)) in (0..).zip(&sides) {
             let sizes: Vec<_> = members.iter().map(|who| self.of::<Identity>(*who).size.squares()).collect();
-            let mut edge = -(sizes.iter().sum::<i64>() / 2);
+            let seen = members.partition_point(|who| !is_unseen(self, *who));
+            let mut edge = -(sizes[..seen].iter().sum::<i64>() / 2);
             for (who, size) in members.iter().zip(sizes) {
                 let spot = Point { x: Feet::new(30 * column), y: Feet::new(5 * (edge + size / 2)) };
                 self.world

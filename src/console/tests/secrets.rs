@@ -69,7 +69,9 @@ proptest! {
         let mut other = unseen(&[("Stalker", 40), ("Prowler", -7), ("Creeper", -8)]);
         // After `end`, or in a roll-off, they would throw dice, and so change everyone else's.
         let throws_their_dice = |line: &str| line == "end" || line.contains("rolloff");
-        let lines = lines.iter().map(String::as_str).filter(|line| leaves_secrets_alone(line) && !throws_their_dice(line));
+        // A newcomer's free square cannot be one that they stand on.
+        let takes_a_square = |line: &str| line.contains("auto_place");
+        let lines = lines.iter().map(String::as_str).filter(|line| leaves_secrets_alone(line) && !throws_their_dice(line) && !takes_a_square(line));
         for line in lines.chain(["rollforinitiative", "nextturn"]) {
             let (Some(first), Some(second)) = (past_the_unseen(&mut one, line), past_the_unseen(&mut other, line)) else {
                 return Ok(());
