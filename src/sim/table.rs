@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{
     Estimate, Report, Variant,
-    words::{difference, fights, interval, percent, thousands},
+    words::{CREATURE_LEGEND, difference, fights, interval, percent, thousands},
 };
 use crate::view::words::count;
 
@@ -87,7 +87,7 @@ impl Report {
         if variant.creatures.len() > MOST_CREATURES {
             writeln!(out, "and {} more, which --json and --csv list", variant.creatures.len() - MOST_CREATURES)?;
         }
-        writeln!(out, "Amounts are means for a fight. A column \"By ...\" is damage that the layer prevented.")?;
+        writeln!(out, "{CREATURE_LEGEND}")?;
         writeln!(out, "\nTypical: fight {}, {}", variant.typical.fight, variant.typical_words())?;
         writeln!(out, "Worst for {}: fight {}, {}", self.side, variant.worst.fight, variant.worst_words())?;
         writeln!(out, "See one with --seed {} --replay N.", self.seed)

@@ -7,6 +7,9 @@ use super::{
 };
 use crate::{rules::Prevented, view::words::count};
 
+pub const CREATURE_LEGEND: &str =
+    "Amounts are means for a fight. A column \"By ...\" is damage that the layer prevented.";
+
 /// `1,000,000`.
 pub fn thousands(number: u64) -> String {
     match (number / 1000, number % 1000) {

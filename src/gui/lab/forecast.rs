@@ -10,6 +10,7 @@ use crate::{
     },
     session::Session,
     sim::{self, Estimate, Forecast, Scenario, words},
+    units::Id,
 };
 
 #[derive(Default)]
@@ -27,7 +28,7 @@ impl Forecaster {
         if let Some((job, about)) = &self.job {
             let (news, has_ended) = job.poll();
             self.shown = news.map(|news| (news, *about)).or(self.shown.take());
-            // Play changes the fight in every frame, so a job is let give its first answer.
+            // Play changes the fight in every frame, so a job may give its first answer before it is stopped.
             let has_answered = self.shown.as_ref().is_some_and(|(_, shown)| shown == about);
             if *about != now && (has_answered || !is_playing) {
                 job.stop();
@@ -68,7 +69,7 @@ impl Forecaster {
                             .collect::<Vec<_>>()
                             .join("\n")
                     };
-                    let (ink, side) = (if is_stale { MUTED } else { TEXT }, crate::units::Id::new(side));
+                    let (ink, side) = (if is_stale { MUTED } else { TEXT }, Id::new(side));
                     ui.columns_const(|[left, right]| {
                         let why = hint("It is the one side left standing.", *wins);
                         gauge(

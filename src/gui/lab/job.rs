@@ -3,7 +3,10 @@
 use std::{
     sync::{
         Arc, Mutex, PoisonError,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        atomic::{
+            AtomicBool, AtomicU64,
+            Ordering::{Acquire, Relaxed, Release},
+        },
     },
     thread,
     time::{Duration, Instant},
@@ -32,7 +35,7 @@ struct Ending<T>(Arc<Shared<T>>, Context);
 
 impl<T> Drop for Ending<T> {
     fn drop(&mut self) {
-        self.0.ended.store(true, std::sync::atomic::Ordering::Release);
+        self.0.ended.store(true, Release);
         self.1.request_repaint();
     }
 }
@@ -69,7 +72,7 @@ impl<T: Send + 'static> Job<T> {
 
     /// The latest news, and whether the work has ended, so that there will be no more.
     pub fn poll(&self) -> (Option<T>, bool) {
-        let has_ended = self.0.ended.load(std::sync::atomic::Ordering::Acquire);
+        let has_ended = self.0.ended.load(Acquire);
         (self.0.news.lock().unwrap_or_else(PoisonError::into_inner).take(), has_ended)
     }
 }

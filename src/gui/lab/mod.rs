@@ -8,7 +8,9 @@ mod results;
 
 use std::sync::Arc;
 
-use bevy_egui::egui::{Align, Button, Context, Frame, Layout, Margin, Panel, RichText, ScrollArea, Sense, Ui, vec2};
+use bevy_egui::egui::{
+    Align, Button, Context, Frame, Label, Layout, Margin, Panel, RichText, ScrollArea, Sense, Ui, vec2,
+};
 
 use self::{forecast::Forecaster, form::Form, job::Job, results::Results};
 use super::{
@@ -18,6 +20,7 @@ use super::{
     widgets,
 };
 use crate::{
+    rules::Encounter,
     session::Refusal,
     sim::{Report, Scenario, Study, words},
 };
@@ -153,13 +156,10 @@ impl Lab {
                 if report.interrupted { "Stopped after " } else { "" },
                 words::fights(played)
             ));
-            ui.add(bevy_egui::egui::Label::new(theme::muted(format!("seed {}", report.seed))).selectable(true));
+            ui.add(Label::new(theme::muted(format!("seed {}", report.seed))).selectable(true));
             if run.about != fight.session.revision() {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    ui.add(
-                        bevy_egui::egui::Label::new(RichText::new("The fight has changed since").color(TURN))
-                            .truncate(),
-                    );
+                    ui.add(Label::new(RichText::new("The fight has changed since").color(TURN)).truncate());
                 });
             }
         });
@@ -182,10 +182,10 @@ pub fn forecast_panel(ui: &mut Ui, desk: &mut Desk) {
 
 /// The middle of the window.
 pub fn page(ui: &mut Ui, desk: &mut Desk) {
-    let scrolled = ScrollArea::vertical()
-        .id_salt("lab")
-        .auto_shrink(false)
-        .show(ui, |ui| desk.panels.lab.findings(ui, &desk.fight));
+    let scrolled = ScrollArea::vertical().id_salt("lab").auto_shrink(false).show(ui, |ui| {
+        ui.set_max_width(ui.available_width() - 12.0);
+        desk.panels.lab.findings(ui, &desk.fight)
+    });
     if let Some(number) = scrolled.inner {
         desk.panels.lab.problem = replay(desk, number).err();
         ui.ctx().request_repaint();
@@ -201,10 +201,7 @@ fn replay(desk: &mut Desk, number: u64) -> Result<(), Refusal> {
     let mut session = study.replay(chosen, number, if is_live { 0 } else { report.max_rounds })?;
     let title = format!("Fight {number} of {}", desk.fight.title());
     session.rig(|world, arena| {
-        world
-            .get_mut::<crate::rules::Encounter>(arena)
-            .into_iter()
-            .for_each(|mut encounter| encounter.title.clone_from(&title))
+        world.get_mut::<Encounter>(arena).into_iter().for_each(|mut encounter| encounter.title.clone_from(&title))
     });
     desk.pause();
     desk.fight.save();

@@ -1,6 +1,6 @@
 //! A sweep as a line with its band or as a heat map, and the histogram of lengths.
 
-use bevy_egui::egui::{Align2, Color32, CursorIcon, Rect, Sense, TextStyle, Ui, WidgetType, vec2};
+use bevy_egui::egui::{Align2, Color32, CursorIcon, Rect, Sense, StrokeKind, TextStyle, Ui, WidgetType, vec2};
 use egui_plot::{Bar, BarChart, FilledArea, GridInput, GridMark, Line, Plot, PlotPoint, PlotResponse, Points, VLine};
 
 use crate::{
@@ -55,10 +55,10 @@ impl Scale {
 /// A plot that stays as it is laid out.
 fn still<'a>(ui: &mut Ui, name: &str, height: f32) -> Plot<'a> {
     ui.style_mut().text_styles.insert(TextStyle::Body, theme::plain(12.0));
-    widgets::still_plot(name, height).grid_color(theme::RAISED).y_axis_min_width(40.0).sense(Sense::CLICK)
+    widgets::still_plot(name, height).grid_color(theme::EDGE).y_axis_min_width(40.0).sense(Sense::CLICK)
 }
 
-/// Explains the variant under the pointer, and gives it when it is clicked.
+/// Explains the variant under the pointer, and gives it while the button is down.
 fn pick(shown: PlotResponse<()>, name: &str, report: &Report, index_at: impl Fn(PlotPoint) -> usize) -> Option<usize> {
     widgets::name(&shown.response, WidgetType::Image, name);
     let index = index_at(shown.transform.value_from_position(shown.response.hover_pos()?));
@@ -69,7 +69,8 @@ fn pick(shown: PlotResponse<()>, name: &str, report: &Report, index_at: impl Fn(
     if let Some([change, interval]) = odds.difference.map(words::difference) {
         hint += &format!("\n{change} points against the first ({interval})");
     }
-    shown.response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text_at_pointer(hint).clicked().then_some(index)
+    let response = shown.response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text_at_pointer(hint);
+    (response.is_pointer_button_down_on() || response.clicked()).then_some(index)
 }
 
 pub fn sweep(
@@ -90,7 +91,8 @@ pub fn sweep(
         .x_grid_spacer(|input| scale.marks(&input, 11))
         .x_axis_formatter(|mark, _| scale.label(mark))
         .x_axis_label(&report.paths[0])
-        .y_axis_formatter(|mark, _| percent_mark(mark));
+        .y_grid_spacer(percent_marks)
+        .y_axis_formatter(|mark, _| format!("{}%", Ratio::from_f64(mark.value)));
     let shown = plot.show(ui, |plot| {
         plot.add(FilledArea::new("95% interval", &xs, &low, &high).fill_color(colour.gamma_multiply(0.3)));
         plot.vline(VLine::new("Chosen", scale.places[chosen]).color(TURN).width(1.5));
@@ -143,7 +145,7 @@ pub fn heat_map(
             ui.painter().text(cell.center(), Align2::CENTER_CENTER, words::percent(rate, 0), theme::plain(12.0), ink);
         }
     }
-    ui.painter().rect_stroke(cell(chosen), 2, (2.0, TURN), bevy_egui::egui::StrokeKind::Middle);
+    ui.painter().rect_stroke(cell(chosen), 2, (2.0, TURN), StrokeKind::Middle);
     pick(shown, "Heat map", report, |at| across.nearest(at.x) * rows + up.nearest(at.y))
 }
 
@@ -160,12 +162,13 @@ pub fn lengths(ui: &mut Ui, variant: &Variant, height: f32) {
         Bar::new(middle(*first), 100.0 * share(*fights)).width(0.85 * width as f64).fill(theme::SERIES[0])
     });
     let plot = still(ui, "lengths", height)
-        .show_grid(bevy_egui::egui::Vec2b::new(false, true))
+        .show_grid([false, true])
         .set_margin_fraction(vec2(0.02, 0.05))
         .x_grid_spacer(|input| scale.marks(&input, 10))
         .x_axis_formatter(|mark, _| scale.label(mark))
         .x_axis_label(format!("{unit}s"))
-        .y_axis_formatter(|mark, _| percent_mark(mark));
+        .y_grid_spacer(percent_marks)
+        .y_axis_formatter(|mark, _| format!("{}%", Ratio::from_f64(mark.value)));
     let shown =
         plot.show(ui, |plot| plot.bar_chart(BarChart::new("Lengths", drawn.collect()).color(Color32::TRANSPARENT)));
     widgets::name(&shown.response, WidgetType::Image, "Histogram of lengths");
@@ -176,6 +179,11 @@ pub fn lengths(ui: &mut Ui, variant: &Variant, height: f32) {
     }
 }
 
-fn percent_mark(mark: GridMark) -> String {
-    if (0.0..=100.0).contains(&mark.value) { format!("{}%", Ratio::from_f64(mark.value)) } else { String::new() }
+/// A few round percentages. The plot's own marks are too sparse at this height.
+fn percent_marks(input: GridInput) -> Vec<GridMark> {
+    let (low, high) = (input.bounds.0.max(0.0), input.bounds.1.min(100.0));
+    let steps = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0];
+    let step = steps.into_iter().find(|step| (high - low) / step <= 6.0).unwrap_or(20.0);
+    let counts = (low / step).ceil() as u32..=(high / step) as u32;
+    counts.map(|count| GridMark { value: f64::from(count) * step, step_size: high - low }).collect()
 }

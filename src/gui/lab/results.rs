@@ -1,7 +1,8 @@
 //! A report on the screen.
 
 use bevy_egui::egui::{
-    Align, Button, Color32, Frame, Grid, Key, Label, Layout, Margin, RichText, ScrollArea, Ui, vec2,
+    Align, Button, Color32, Frame, Grid, Key, Label, Layout, Margin, RichText, ScrollArea, Sense, TextFormat, Ui,
+    UiBuilder, vec2,
 };
 
 use super::{form::named_box, plots};
@@ -48,7 +49,7 @@ impl Results {
             }
             _ => None,
         });
-        if let Some(index) = clicked.inner {
+        if let Some(index) = clicked.inner.filter(|index| *index != self.chosen) {
             self.chosen = index;
             ui.ctx().request_repaint();
         }
@@ -60,14 +61,15 @@ impl Results {
         let replay = ui.columns_const(|[left, right]| {
             widgets::section(left, "Length");
             plots::lengths(left, variant, 150.0);
-            left.label(theme::muted(variant.length_words()).size(12.0));
+            left.vertical(|ui| ui.label(theme::muted(variant.length_words()).size(12.0)));
             Frame::new()
                 .inner_margin(Margin { left: 14, ..Margin::ZERO })
                 .show(right, |ui| self.replays(ui, variant))
                 .inner
         });
-        widgets::section(ui, "Creatures · amounts are means for a fight, and a column “By …” is damage prevented");
+        widgets::section(ui, "Creatures");
         ScrollArea::horizontal().show(ui, |ui| creatures(ui, variant));
+        ui.label(theme::muted(words::CREATURE_LEGEND).size(12.0));
         let unmodelled = report.unmodelled();
         if !unmodelled.is_empty() {
             widgets::section(ui, "Not modelled by the autopilot");
@@ -108,23 +110,16 @@ fn cards(ui: &mut Ui, report: &Report, variant: &Variant) {
     let sides = variant.sides.iter().take(MOST_SIDES).map(|(name, odds)| {
         let side = Id::new(name);
         let change = odds.difference.map(words::difference).map(|[change, interval]| format!("{change} ({interval})"));
-        (format!("Wins: {}", side.title()), odds.estimate, theme::side_colour(Some(side)), change)
+        let note = change.unwrap_or("The first variant".into());
+        (format!("Wins: {}", side.title()), odds.estimate, theme::side_colour(Some(side)), note)
     });
-    let deaths = format!("Someone dies: {}", Id::new(&report.side).title());
-    let others = [
-        ("Draws".into(), Estimate::wilson(variant.draws, variant.fights), MUTED, None),
-        (deaths, variant.someone_dies, DAMAGE, None),
-    ];
+    let draws = Estimate::wilson(variant.draws, variant.fights);
+    let deaths = format!("Death or defeat: {}", Id::new(&report.side).title());
+    let others = [("Draws".into(), draws, MUTED, String::new()), (deaths, variant.someone_dies, DAMAGE, String::new())];
     for row in sides.chain(others).collect::<Vec<_>>().chunks(5) {
         ui.columns(row.len().max(4), |columns| {
             for (ui, (title, estimate, colour, change)) in columns.iter_mut().zip(row) {
-                card(
-                    ui,
-                    title,
-                    *estimate,
-                    *colour,
-                    change.as_deref().or(Some("").filter(|_| !report.paths.is_empty())),
-                );
+                card(ui, title, *estimate, *colour, (!report.paths.is_empty()).then_some(change));
             }
         });
     }
@@ -146,21 +141,22 @@ fn card(ui: &mut Ui, title: &str, estimate: Estimate, colour: Color32, change: O
 
 fn creatures(ui: &mut Ui, variant: &Variant) {
     let columns = variant.creature_columns();
-    let figure = |ui: &mut Ui, text: RichText| {
-        ui.allocate_ui_with_layout(vec2(92.0, 20.0), Layout::right_to_left(Align::Center), |ui| {
-            ui.add(Label::new(text).extend())
-        });
+    let figure = |ui: &mut Ui, text: RichText, heading: &str| {
+        let width = (heading.len() as f32 * 8.0).max(60.0);
+        let (rect, _) = ui.allocate_exact_size(vec2(width, 20.0), Sense::hover());
+        let cell = UiBuilder::new().max_rect(rect).layout(Layout::right_to_left(Align::Center));
+        ui.new_child(cell).add(Label::new(text).extend());
     };
-    Grid::new("creatures").striped(true).min_row_height(20.0).spacing([6.0, 3.0]).show(ui, |ui| {
+    Grid::new("creatures").striped(true).min_row_height(20.0).spacing([16.0, 3.0]).show(ui, |ui| {
         ui.label(theme::muted("Name"));
         ui.label(theme::muted("Side"));
-        columns.iter().for_each(|(heading, _)| figure(ui, theme::muted(heading)));
+        columns.iter().for_each(|(heading, _)| figure(ui, theme::muted(heading), heading));
         ui.end_row();
         for creature in variant.creatures.iter().take(MOST_CREATURES) {
-            let format = bevy_egui::egui::TextFormat::simple(theme::bold(theme::BODY_SIZE), theme::TEXT);
+            let format = TextFormat::simple(theme::bold(theme::BODY_SIZE), theme::TEXT);
             ui.label(widgets::name_cut_to(ui, &creature.name, format, 200.0));
             ui.label(RichText::new(&creature.side).color(theme::side_colour(Some(Id::new(&creature.side)))));
-            columns.iter().for_each(|(_, value)| figure(ui, RichText::new(value(creature))));
+            columns.iter().for_each(|(heading, value)| figure(ui, RichText::new(value(creature)), heading));
             ui.end_row();
         }
     });
