@@ -5,11 +5,9 @@
 #[cfg(feature = "cli")]
 mod faults;
 #[cfg(feature = "cli")]
-mod lab;
-mod manual;
-mod plugin;
-#[cfg(feature = "cli")]
 mod import;
+#[cfg(feature = "cli")]
+mod lab;
 mod manual;
 mod plugin;
 #[cfg(feature = "cli")]
