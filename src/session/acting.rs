@@ -60,11 +60,21 @@ impl Session {
         if wish.slot.is_some() && action.spell.as_ref().is_none_or(|spell| spell.level == 0) {
             return refuse(format!("{} takes no spell slot.", wish.action));
         }
+        if let Some(total) = wish.total {
+            if !action.has_one_amount() {
+                return refuse(format!(
+                    "{} has no single roll of damage or healing that a total could replace.",
+                    wish.action
+                ));
+            }
+            super::health::positive(total)?;
+        }
         let order = Order {
             user: wish.user,
             targets,
             at: wish.at,
             slot: wish.slot,
+            total: wish.total,
             edge: Edge::called(wish.adv, wish.dis),
             passed: wish.passed.clone(),
             force: wish.force,
@@ -105,8 +115,14 @@ impl Session {
         let action = self.attack_of(attacker, attack.weapon)?;
         let edge = Edge::called(attack.adv, attack.dis);
         let targets = smallvec::smallvec![attack.target];
-        let mut order =
-            Order { user: self.of::<Membership>(attacker).id, targets, edge, force: attack.force, ..default() };
+        let mut order = Order {
+            user: self.of::<Membership>(attacker).id,
+            targets,
+            edge,
+            slot: attack.slot,
+            force: attack.force,
+            ..default()
+        };
         if attack.input != AttackInput::Rolled && action.attack.is_none() {
             return self.refuse_about(attacker, |_| format!("{} has no attack roll of its own.", action.title()));
         }

@@ -201,7 +201,8 @@ impl Session {
             Condition(condition) => self.condition(condition),
             Concentrate(who, label) => self.concentrate(*who, label.as_deref()),
             LegendaryResistance(who) => self.legendary_resistance(*who),
-            Answer(who, face) => self.answer_save(*who, *face),
+            Answer(who, face) => self.answer_save(*who, Some(*face)),
+            RollAnswer(who) => self.answer_save(*who, None),
             Rest(rest) => self.rest(*rest),
 
             Batch(requests) => requests.iter().try_for_each(|request| self.perform(request)),

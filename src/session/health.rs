@@ -16,7 +16,7 @@ use crate::{
     view::{Line, Tone},
 };
 
-fn positive(amount: Amount) -> Result<Amount, Refusal> {
+pub(super) fn positive(amount: Amount) -> Result<Amount, Refusal> {
     match amount {
         ..=0 => refuse(format!("The amount must be 1 or more, not {amount}.")),
         1..=MAX_AMOUNT => Ok(amount),

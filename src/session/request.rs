@@ -133,6 +133,8 @@ pub enum Request {
     Concentrate(CreatureId, Option<String>),
     LegendaryResistance(CreatureId),
     Answer(CreatureId, u32),
+    /// The program throws the die that a player was asked for.
+    RollAnswer(CreatureId),
     Rest(Rest),
 
     /// All of these as one step, or none of them.
@@ -250,6 +252,8 @@ sparse! {
         pub at: Option<Point>,
         /// The level of the spell slot; unset, the lowest that is left.
         pub slot: Option<u32>,
+        /// What real dice came to, in place of the first amount of its damage or healing.
+        pub total: Option<Amount>,
         /// It is paid for with legendary actions.
         pub legendary: bool,
         pub adv: bool,
@@ -283,6 +287,8 @@ sparse! {
         pub adv: bool,
         pub dis: bool,
         pub input: AttackInput,
+        /// The level of the slot, for a spell.
+        pub slot: Option<u32>,
         /// The game master's override: needs, range and costs are waived.
         pub force: bool,
     }

@@ -115,14 +115,14 @@ impl Session {
         }
     }
 
-    pub(super) fn answer_save(&mut self, id: CreatureId, face: u32) -> Done {
+    pub(super) fn answer_save(&mut self, id: CreatureId, face: Option<u32>) -> Done {
         let who = self.creature(id)?;
-        require_d20(face)?;
-        if self.on_board(|board| board.answer(who, SaveTerms::Face(face))) {
+        face.map(require_d20).transpose()?;
+        if self.on_board(|board| board.answer(who, face.map_or(SaveTerms::Throw, SaveTerms::Face))) {
             return Ok(());
         }
         if self.ask(|board| board.order.turn == Some(id) && board.owes_death_save(who)) {
-            return self.death_save(id, Some(face));
+            return self.death_save(id, face);
         }
         self.refuse_about(who, |name| format!("{name} has not been asked for a save."))
     }

@@ -240,6 +240,13 @@ impl Session {
         (!has_resisted).then_some(number)
     }
 
+    /// Those whose legendary resistance would undo a save that the last step failed.
+    #[cfg(feature = "gui")]
+    pub(crate) fn could_resist(&self) -> Vec<CreatureId> {
+        let members = self.of_arena::<crate::rules::Roster>().members().iter().map(|(id, _)| *id);
+        members.filter(|id| self.failed_save_of(*id).is_some()).collect()
+    }
+
     pub(super) fn amend_save(&mut self, who: CreatureId) -> Done {
         let Some((number, step)) = self.failed_save_of(who).zip(self.history.done().back().map(|step| step.serial))
         else {

@@ -17,6 +17,7 @@ pub const ADV: Opt = switch("adv", "With advantage.");
 pub const DIS: Opt = switch("dis", "With disadvantage.");
 pub const USE_OPTIONS: &[Opt] = &[
     option("at", "X Y", Slot::Text, "Aims an area at a spot, catching whoever is in it."),
+    option("total", "N", Slot::Text, "What real dice came to, for its one roll of damage or healing."),
     option("slot", "LEVEL", Slot::Text, "The spell slot to spend. Otherwise it is the lowest that is left."),
     ADV,
     DIS,
@@ -147,6 +148,7 @@ pub fn action_use(args: &Args, legendary: bool) -> Result<Order, Refusal> {
         targets: read.targets,
         at: args.option("at", point)?,
         slot: args.option("slot", positive)?,
+        total: args.option("total", crate::console::args::whole)?,
         legendary,
         adv: args.has("adv"),
         dis: args.has("dis"),

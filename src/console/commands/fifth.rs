@@ -35,6 +35,7 @@ pub const FIFTH: &[Command] = &[
         slots: &[Slot::Name, Slot::Weapon],
         options: &[
             option("by", "NAME", Slot::Name, "The attacker. Otherwise it is whoever has the turn."),
+            option("slot", "LEVEL", Slot::Text, "The slot that pays for a spell attack."),
             ADV,
             DIS,
             FACE,
@@ -125,12 +126,15 @@ pub const FIFTH: &[Command] = &[
     },
     Command {
         name: "answer",
-        usage: "answer NAME FACE",
+        usage: "answer NAME FACE | answer NAME --auto",
         summary: "Gives the d20 for a save that a player was asked to roll.",
-        examples: &["answer Ann 14"],
+        examples: &["answer Ann 14", "answer Ann --auto"],
         slots: &[Slot::Name, Slot::Text],
-        options: &[],
+        options: &[switch("auto", "The program throws the die.")],
         parse: |args| {
+            if args.has("auto") {
+                return Ok(Request::RollAnswer(args.name()?).into());
+            }
             let (name, face) = args.last_number(args.head, "a name and a face")?;
             Ok(Request::Answer(names::one(args.session, name)?, positive(face)?).into())
         },
@@ -165,6 +169,7 @@ fn attack(args: &Args) -> Result<Order, Refusal> {
         adv,
         dis,
         input,
+        slot: args.option("slot", positive)?,
         force: args.has("force"),
     })
     .into())

@@ -189,6 +189,7 @@ impl Speller<'_> {
             }
             Request::LegendaryResistance(id) => of("legendary", id).word(Some("resist")),
             Request::Answer(id, face) => of("answer", id).word(Some(face)),
+            Request::RollAnswer(id) => of("answer", id).switch("auto", true),
             Request::Rest(rest) => text("rest").word(Some(rest)),
             Request::Batch(requests) => {
                 text(requests.iter().map(|one| self.request(one)).collect::<Vec<_>>().join("\n"))
@@ -250,6 +251,7 @@ impl Speller<'_> {
             .word(Some(self.names(&action.targets)))
             .option("at", action.at.map(spot))
             .option("slot", action.slot)
+            .option("total", action.total)
             .switch("adv", action.adv)
             .switch("dis", action.dis)
             .option("passed", self.passed(action.passed.as_deref()))
@@ -263,6 +265,7 @@ impl Speller<'_> {
             .option("by", self.source(attack.by))
             .switch("adv", attack.adv)
             .switch("dis", attack.dis)
+            .option("slot", attack.slot)
             .switch("force", attack.force);
         match attack.input {
             AttackInput::Rolled => line,

@@ -33,6 +33,8 @@ sparse! {
         /// Its effects hang on the user's concentration.
         pub concentration: bool,
         pub passed: Option<Vec<CreatureId>>,
+        /// Replaces the first amount.
+        pub total: Option<Amount>,
         pub depth: u8,
         #[serde(skip)]
         pub parcel: u32,
@@ -142,7 +144,8 @@ impl Board<'_, '_, '_> {
         cause: &Cause,
         is_first: bool,
     ) {
-        let is_scaled = is_first && (cause.power != 0 || cause.upcast.is_some() || cause.extra_dice > 0);
+        let is_scaled =
+            is_first && (cause.power != 0 || cause.upcast.is_some() || cause.extra_dice > 0 || cause.total.is_some());
         let adjusted = (formula.plus.is_some() || is_scaled || cause.strength > 1)
             .then(|| self.dice_for(formula, cause, is_first));
         let dice = adjusted.as_ref().unwrap_or(&formula.dice);
@@ -164,6 +167,9 @@ impl Board<'_, '_, '_> {
 
     /// The dice that a formula comes to for this cause.
     pub fn dice_for(&self, formula: &Formula, cause: &Cause, is_first: bool) -> Dice {
+        if let Some(total) = cause.total.filter(|_| is_first) {
+            return Dice::flat(total);
+        }
         let user = cause.user.and_then(|id| self.entity(id)).unwrap_or(Entity::PLACEHOLDER);
         let mut dice = formula.dice.clone();
         if is_first {

@@ -32,6 +32,8 @@ sparse! {
         /// The level of the spell slot. Launching fills it in.
         pub slot: Option<u32>,
         pub edge: Edge,
+        /// What real dice came to, in place of its one amount.
+        pub total: Option<crate::units::Amount>,
         /// Who passed its save. When set, no save is rolled.
         pub passed: Option<Vec<CreatureId>>,
         /// Needs, range and costs are waived.

@@ -52,6 +52,19 @@ impl ActionDef {
         self.any_outcome(|outcome| !outcome.damage().is_empty())
     }
 
+    /// It has one roll of damage or healing and no attack roll, so a total from real dice can stand for it.
+    pub fn has_one_amount(&self) -> bool {
+        let rolls = |outcome: &&Outcome| {
+            outcome.any(|outcome| !outcome.damage().is_empty() || matches!(outcome, Outcome::Heal(_)))
+        };
+        let is_plain = |outcome: &Outcome| outcome.damage().len() == 1 || matches!(outcome, Outcome::Heal(_));
+        let mut amounts = self.does.iter().filter(rolls);
+        self.attack.is_none()
+            && self.strikes.is_none()
+            && amounts.next().is_some_and(is_plain)
+            && amounts.next().is_none()
+    }
+
     pub fn is_walk(&self) -> bool {
         self.does.contains(&Outcome::Walk)
     }

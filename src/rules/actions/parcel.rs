@@ -122,6 +122,7 @@ impl Board<'_, '_, '_> {
             crit_multiplier: status.ratio(Stat::CritMultiplier, stats.crit_multiplier),
             power: action.power.map_or(0, |power| power.times.of(Amount::from(stats.score(power.from, status)))),
             passed: order.passed.clone(),
+            total: order.total,
             parcel: self.agenda.new_parcel(),
             ..default()
         };

@@ -54,6 +54,8 @@ pub enum SaveTerms {
     /// The dice, or the player if the rules say to ask.
     #[default]
     Roll,
+    /// The dice, without asking.
+    Throw,
     /// A real die's face.
     Face(u32),
     Given(bool),
@@ -101,7 +103,7 @@ impl Board<'_, '_, '_> {
                 let who = self.id(who);
                 return self.questions.0.push(Question { who, call });
             }
-            SaveTerms::Roll => Some(self.roll_save(who, ability, edge, None)),
+            SaveTerms::Roll | SaveTerms::Throw => Some(self.roll_save(who, ability, edge, None)),
             SaveTerms::Face(face) => Some(self.roll_save(who, ability, edge, Some(face))),
         };
         let mut passed = matches!(terms, SaveTerms::Given(true)) || roll.as_ref().is_some_and(|roll| roll.total >= dc);
