@@ -102,6 +102,7 @@ fn build(desk: Desk) -> App {
 
     let mut app = App::new();
     app.add_plugins((plugins, EguiPlugin::default(), canvas::plugin, pacing::plugin, frame_time::plugin))
+        .add_plugins(super::players::plugin)
         .insert_resource(WinitSettings { focused_mode: asleep, unfocused_mode: asleep })
         .insert_resource(ClearColor(Color::srgb_u8(red, green, blue)))
         .insert_resource(desk)

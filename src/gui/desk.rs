@@ -8,13 +8,16 @@ use bevy_egui::egui::{Context, Event};
 use super::{
     arena::{Controls, Reloader, Timeline, Transport, Tuning},
     board::{Hands, Stage},
+    campaign::Page,
     fields::AllFields,
+    fifth::Fifth,
     fight::Fight,
     files::Picker,
     fonts::Fallback,
     lab::Lab,
     log::Log,
     new_creature::NewCreature,
+    players::{PlayersWindow, Screen},
     prompt::Prompt,
     quick_hit::QuickHit,
     reply::Notice,
@@ -40,6 +43,7 @@ pub struct Desk {
     pub picker: Picker,
     pub dialog: Option<Dialog>,
     pub fonts: Fallback,
+    pub players: PlayersWindow,
     stored_settings: Settings,
     /// The user has been told that leaving this fight would lose it.
     warned: bool,
@@ -62,6 +66,8 @@ pub struct Panels {
     pub tuning: Tuning,
     pub timeline: Timeline,
     pub reloader: Reloader,
+    pub fifth: Fifth,
+    pub screen: Screen,
 }
 
 /// What the right panel shows.
@@ -69,6 +75,7 @@ pub struct Panels {
 pub enum Tab {
     #[default]
     Selected,
+    Act,
     Tuning,
 }
 
@@ -76,6 +83,7 @@ pub enum Tab {
 pub enum Dialog {
     Shortcuts,
     NewCreature(NewCreature),
+    Page(Box<dyn Page>),
 }
 
 impl Desk {
@@ -95,6 +103,7 @@ impl Desk {
             picker: Picker::default(),
             dialog: None,
             fonts: Fallback::default(),
+            players: PlayersWindow::default(),
             warned: false,
         })
     }
@@ -119,6 +128,10 @@ impl Desk {
             }
             Err(refusal) => self.fight.notice = Some(Notice::problem(&refusal.to_string())),
         }
+    }
+
+    pub fn open_empty(&mut self) {
+        self.switch_to(|store| Ok(store.begin("New fight", store.session(None)?)));
     }
 
     pub fn open_sample(&mut self, sample: &Sample) {

@@ -10,7 +10,7 @@ use crate::{
     session::{Refusal, Reply, Request, Session},
     store::{Autosave, Opened, OpenedFrom},
     units::{CreatureId, Id},
-    view::{Beat, Board, Sheet, Table},
+    view::{Beat, Board, Means, Sheet, Table},
 };
 
 /// How often a stretch of play, or a save that failed, is written.
@@ -26,6 +26,8 @@ pub struct Fight {
     pub notice: Option<Notice>,
     /// Why the last autosave failed.
     pub unsaved: Option<Refusal>,
+    /// Of the creature whose sheet is shown.
+    pub means: Means,
     sheet: Option<Sheet>,
     /// The revision that the views show.
     shown: Option<u64>,
@@ -49,6 +51,7 @@ impl Fight {
             damage_types: Vec::new(),
             notice: (!notices.is_empty()).then(|| Notice::problem(&notices.join("\n"))),
             unsaved: None,
+            means: Means::default(),
             sheet: None,
             shown: None,
             heard: 0,
@@ -142,6 +145,7 @@ impl Fight {
         if self.sheet.as_ref().map(|sheet| sheet.id) != id {
             let (world, arena) = (self.session.world(), self.session.arena());
             self.sheet = id.and_then(|id| self.session.entity(id)).map(|who| Sheet::of(world, arena, who));
+            self.means = self.session.ask(|board| Some(Means::of(board, board.entity(id?)?))).unwrap_or_default();
             self.sheet.iter().flat_map(Sheet::texts).for_each(|text| fonts.cover(ctx, text));
         }
     }

@@ -10,7 +10,7 @@ use bevy::tasks::block_on;
 use bevy_egui::egui::{Context, Key};
 
 use super::{desk::Desk, reply::Notice, theme, widgets};
-use crate::{save::write_atomically, session::Request};
+use crate::{console::log_markdown, rules::Audience, save::write_atomically, session::Request};
 
 /// Nobody cancels a dialog this fast: the system had none to show.
 const TOO_QUICK: Duration = Duration::from_millis(400);
@@ -21,6 +21,8 @@ pub enum Purpose {
     Include,
     Save,
     SaveOverlay,
+    Import,
+    ExportLog(Audience),
 }
 
 struct Wording {
@@ -37,8 +39,16 @@ impl Purpose {
             Self::Include => ("Add a file to this fight", None),
             Self::Save => ("Save a copy", Some(" save.ron")),
             Self::SaveOverlay => ("Save the tuning as an overlay", Some(" overlay.ron")),
+            Self::Import => ("Import creatures or a party", None),
+            Self::ExportLog(Audience::Gm) => ("Export the log", Some(" log.md")),
+            Self::ExportLog(Audience::Players) => ("Export the log as the players saw it", Some(" players log.md")),
         };
-        Wording { title, extensions: &["ron"], suffix }
+        let extensions: &[&str] = match self {
+            Self::Import => &["json", "csv", "tsv", "txt", "md"],
+            Self::ExportLog(_) => &["md"],
+            _ => &["ron"],
+        };
+        Wording { title, extensions, suffix }
     }
 
     fn carry_out(self, path: PathBuf, desk: &mut Desk) {
@@ -46,6 +56,13 @@ impl Purpose {
             Self::Open => desk.switch_to(|store| store.open_file(&path)),
             Self::Include => desk.requests.push(Request::Include(path)),
             Self::Save => desk.requests.push(Request::Save(path)),
+            Self::Import => super::campaign::open_import(desk, &[path]),
+            Self::ExportLog(audience) => {
+                desk.fight.notice = Some(match write_atomically(&path, &log_markdown(&desk.fight.session, audience)) {
+                    Ok(()) => Notice::news(&format!("Wrote the log to {}.", path.display())),
+                    Err(error) => Notice::problem(&error.to_string()),
+                });
+            }
             Self::SaveOverlay => {
                 desk.fight.notice = Some(match write_atomically(&path, &desk.fight.session.overlay_text()) {
                     Ok(()) => Notice::news(&format!("Saved the tuning to {}.", path.display())),

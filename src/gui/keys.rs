@@ -28,7 +28,9 @@ pub fn handle(ctx: &Context, desk: &mut Desk) {
     if is_covered || desk.panels.controls.take_keys(ctx, &mut desk.panels.transport) {
         return;
     }
-    if ctx.memory(|memory| memory.focused().is_none()) && !Popup::is_any_open(ctx) {
+    super::campaign::keys(ctx, desk);
+    let is_in_form = super::fifth::keys(ctx, desk);
+    if !is_in_form && ctx.memory(|memory| memory.focused().is_none()) && !Popup::is_any_open(ctx) {
         ctx.memory_mut(|memory| memory.request_focus(prompt::field_id()));
     }
     let pressed = |shortcut: KeyboardShortcut| ctx.input_mut(|input| input.consume_shortcut(&shortcut));
@@ -44,6 +46,10 @@ pub fn handle(ctx: &Context, desk: &mut Desk) {
         if pressed(shortcut) {
             desk.picker.ask(ctx, purpose, desk.fight.title());
         }
+    }
+    if pressed(super::players::TOGGLE) {
+        desk.players.is_open ^= true;
+        ctx.request_repaint();
     }
     if pressed(SEARCH) {
         ctx.memory_mut(|memory| memory.request_focus(super::log::search_id()));

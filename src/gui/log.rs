@@ -129,10 +129,41 @@ fn entry(ui: &mut Ui, item: &LogItem, is_open: bool, requests: &mut Vec<Request>
         headline = headline.on_hover_cursor(CursorIcon::PointingHand);
     }
     headline.context_menu(|ui| menu(ui, item, requests));
+    if let Some(hit) = item.hit.filter(|_| item.time.is_none()) {
+        late_reactions(ui, hit, headline.rect, requests);
+    }
     if is_open {
         Frame::new().inner_margin(Margin { left: 16, ..Margin::ZERO }).show(ui, |ui| steps(ui, item));
     }
     can_open && headline.clicked()
+}
+
+/// Halve and Negate, at the right end of a hit's line while the pointer is on it.
+fn late_reactions(
+    ui: &mut Ui,
+    hit: crate::rules::HitRef,
+    headline: bevy_egui::egui::Rect,
+    requests: &mut Vec<Request>,
+) {
+    let line = headline
+        .with_max_x(ui.max_rect().right() - 10.0)
+        .with_max_y(headline.top() + LINE_HEIGHT)
+        .expand2([0.0, 2.0].into());
+    if !ui.rect_contains_pointer(line) {
+        return;
+    }
+    let mut ui =
+        ui.new_child(bevy_egui::egui::UiBuilder::new().max_rect(line).layout(Layout::right_to_left(Align::Center)));
+    ui.spacing_mut().button_padding.x = 7.0;
+    for (label, amendment) in [("Negate", Amendment::Negate), ("Halve", Amendment::Halve)] {
+        if ui
+            .add(Button::new(label).small())
+            .on_hover_text("A late reaction: all that followed is played again")
+            .clicked()
+        {
+            requests.push(Request::Amend(hit, amendment));
+        }
+    }
 }
 
 fn steps(ui: &mut Ui, item: &LogItem) {

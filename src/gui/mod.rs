@@ -9,8 +9,10 @@
 mod app;
 mod arena;
 mod board;
+mod campaign;
 mod desk;
 mod fields;
+mod fifth;
 mod fight;
 mod files;
 mod fonts;
@@ -22,6 +24,7 @@ mod log;
 mod menu;
 mod new_creature;
 mod pacing;
+mod players;
 mod prompt;
 mod quick_hit;
 mod reply;

@@ -7,10 +7,13 @@ use crate::{defs::Kind, rules::Phase, session::Request, units::CreatureId};
 
 const KINDS: [(Kind, &str); 4] =
     [(Kind::Player, "Player"), (Kind::Npc, "Monster"), (Kind::Lair, "Lair"), (Kind::Thing, "Trap or door")];
+const CLASS: &str = "class";
 /// The label, the field and the hint of each box.
-const BOXES: [(&str, &str, &str); 4] = [
-    ("Hit points", "hp", "none"),
-    ("Armor class", "ac", "10"),
+const BOXES: [(&str, &str, &str); 6] = [
+    ("Hit points", "hp", "none, or the class's"),
+    ("Armor class", "ac", "10, or the class's"),
+    ("Level", "level", "none"),
+    ("Class", CLASS, "none; a class fills in attacks and spells"),
     ("Initiative bonus", "initiative_bonus", "0"),
     ("Side", "side", "party for a player, else foes"),
 ];
@@ -30,6 +33,7 @@ impl NewCreature {
     pub fn show(&mut self, ctx: &Context, fight: &mut Fight) -> bool {
         widgets::dialog(ctx, "New creature", 420.0, |ui| {
             let entered = self.form(ui);
+            self.classes(ui, fight);
             if let Some(problem) = &self.problem {
                 ui.label(RichText::new(problem).color(theme::DAMAGE));
             } else if !self.made.is_empty() {
@@ -47,6 +51,27 @@ impl NewCreature {
                 }
             });
         })
+    }
+
+    /// A click fills in the class's box.
+    fn classes(&mut self, ui: &mut Ui, fight: &Fight) {
+        let Some((_, chosen)) = BOXES.iter().zip(&mut self.values).find(|((_, field, _), _)| *field == CLASS) else {
+            return;
+        };
+        widgets::section(ui, "Classes");
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().button_padding = [7.0, 3.0].into();
+            for class in crate::rules::Lookup::of(fight.session.world(), fight.session.arena())
+                .all(|all| &all.classes)
+                .into_keys()
+            {
+                let is_chosen = crate::units::fold(chosen) == class.as_str();
+                let button = bevy_egui::egui::Button::new(RichText::new(class.title()).size(13.0)).selected(is_chosen);
+                if ui.add(button.sense(bevy_egui::egui::Sense::CLICK)).clicked() {
+                    (*chosen, self.kind) = (if is_chosen { String::new() } else { class.title() }, Kind::Player);
+                }
+            }
+        });
     }
 
     /// Gives true when Enter is pressed in a box.

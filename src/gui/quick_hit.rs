@@ -160,7 +160,7 @@ impl QuickHit {
 }
 
 /// Dice or a number, and perhaps the start of a damage type.
-fn parse(text: &str, types: &[Id]) -> Result<(Dice, Option<Id>), String> {
+pub fn parse(text: &str, types: &[Id]) -> Result<(Dice, Option<Id>), String> {
     let whole = text.parse::<Dice>();
     match (whole, text.trim().rsplit_once(' ')) {
         (Ok(dice), _) => Ok((dice, None)),

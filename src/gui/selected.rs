@@ -7,6 +7,7 @@ use bevy_egui::egui::{
 
 use super::{
     desk::Panels,
+    fifth::{self, Choice},
     fight::Fight,
     keys, menu,
     theme::{self, EFFECT, MUTED, TEXT},
@@ -39,13 +40,17 @@ pub fn show(ui: &mut Ui, fight: &Fight, panels: &mut Panels, requests: &mut Vec<
         }
     }
     panels.quick_hit.show(ui, selected, &fight.damage_types, requests);
+    let wanted = &mut panels.fifth.wanted;
+    if !fight.table.realtime {
+        *wanted = wanted.or(fifth::sheet_section(ui, fight, selected, requests));
+    }
     if selected.len() == 1 {
+        effects(ui, sheet, requests);
         pools(ui, sheet);
         statistics(ui, sheet);
         defences(ui, sheet);
-        actions(ui, sheet, &fight.board, requests);
-        effects(ui, sheet, requests);
-        notes(ui, sheet);
+        *wanted = wanted.or(actions(ui, sheet, &fight.board, requests));
+        notes(ui, sheet, requests);
     }
     widgets::section(ui, "In the fight");
     ui.horizontal_wrapped(|ui| {
@@ -117,18 +122,27 @@ pub fn named(name: &str, detail: &str) -> LayoutJob {
     job
 }
 
-fn actions(ui: &mut Ui, sheet: &Sheet, board: &Board, requests: &mut Vec<Request>) {
+/// On the turn clock an action opens its form, which this gives.
+fn actions(ui: &mut Ui, sheet: &Sheet, board: &Board, requests: &mut Vec<Request>) -> Option<Choice> {
     if !sheet.actions.is_empty() {
         widgets::section(ui, "Actions");
     }
+    let mut wanted = None;
     for action in &sheet.actions {
         let button = Button::new(named(&action.def.title(), &action.detail)).right_text("").wrap().fill(theme::CARD);
-        let (button, _) = MenuButton::from_button(button.min_size(vec2(ui.available_width(), 30.0)))
-            .ui(ui, |ui| targets(ui, sheet, action, board, requests));
+        let button = button.min_size(vec2(ui.available_width(), 30.0));
+        let button = match board.realtime {
+            true => MenuButton::from_button(button).ui(ui, |ui| targets(ui, sheet, action, board, requests)).0,
+            false => ui.add(button),
+        };
+        if button.clicked() && !board.realtime {
+            wanted = Some(Choice::Action(sheet.id, action.def.id));
+        }
         if !action.def.text.is_empty() {
             button.on_hover_text(&action.def.text);
         }
     }
+    wanted
 }
 
 fn targets(ui: &mut Ui, sheet: &Sheet, action: &ActionLine, board: &Board, requests: &mut Vec<Request>) {
@@ -172,15 +186,11 @@ fn effects(ui: &mut Ui, sheet: &Sheet, requests: &mut Vec<Request>) {
     }
 }
 
-fn notes(ui: &mut Ui, sheet: &Sheet) {
-    if !sheet.traits.is_empty() || !sheet.notes.is_empty() {
-        widgets::section(ui, "Traits and notes");
-    }
+fn notes(ui: &mut Ui, sheet: &Sheet, requests: &mut Vec<Request>) {
+    widgets::section(ui, "Traits and notes");
     for feature in &sheet.traits {
         let mark = if feature.automated { "" } else { "(not automated) " };
         ui.label(named(&feature.name, &format!("{mark}{}", feature.text)));
     }
-    if !sheet.notes.is_empty() {
-        ui.label(theme::muted(&sheet.notes).size(13.5));
-    }
+    fifth::notes(ui, sheet.id, &sheet.notes, "Your notes. Its turn shows them.", requests);
 }

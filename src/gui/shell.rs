@@ -7,7 +7,9 @@ use bevy_egui::egui::{
 
 use super::{
     board::{Hands, canvas::Canvas},
+    campaign,
     desk::{Desk, Dialog, Panels, Tab},
+    fifth,
     files::{self, Purpose},
     help, keys, lab,
     new_creature::NewCreature,
@@ -22,6 +24,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
     let ctx = ui.ctx().clone();
     canvas.begin(&ctx);
     keys::handle(&ctx, desk);
+    campaign::take_dropped(&ctx, desk);
     desk.begin_frame(&ctx);
 
     let size = ui.max_rect().size();
@@ -84,30 +87,44 @@ fn fight_panels(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas, size: Vec2) {
         });
     }
     CentralPanel::no_frame().show(ui, |ui| board(ui, desk, canvas));
+    fifth::follow(ui.ctx(), desk);
 }
 
 fn left(ui: &mut Ui, desk: &mut Desk) {
     let foot = Panel::bottom("add").resizable(false).show_separator_line(false);
     foot.frame(Frame::new().inner_margin(Margin { left: 12, right: 12, top: 8, bottom: 12 })).show(ui, |ui| {
-        let button =
-            Button::new(theme::muted("+ New creature…")).shortcut_text(ui.ctx().format_shortcut(&keys::NEW_CREATURE));
-        if ui.add(button.min_size(vec2(ui.available_width(), 32.0))).clicked() {
-            desk.dialog = Some(Dialog::NewCreature(NewCreature::default()));
-        }
+        ui.columns_const(|[left, right]| {
+            let button = |ui: &mut Ui, label, shortcut| {
+                let button = Button::new(theme::muted(label)).min_size(vec2(ui.available_width(), 32.0));
+                ui.add(button).on_hover_text(ui.ctx().format_shortcut(&shortcut)).clicked()
+            };
+            if button(left, "+ From the library…", campaign::LIBRARY) {
+                campaign::open_library(desk);
+            }
+            if button(right, "+ New creature…", keys::NEW_CREATURE) {
+                desk.dialog = Some(Dialog::NewCreature(NewCreature::default()));
+            }
+        });
     });
     lab::forecast_panel(ui, desk);
+    fifth::turn_card(ui, desk);
     desk.panels.scoreboard.show(ui, &desk.fight.table, &mut desk.panels.selection, &mut desk.requests);
 }
 
 fn right(ui: &mut Ui, desk: &mut Desk) {
     Frame::new().inner_margin(Margin { left: 16, right: 16, top: 8, bottom: 0 }).show(ui, |ui| {
-        widgets::tabs(ui, &mut desk.panels.tab, &[(Tab::Selected, "Selected"), (Tab::Tuning, "Tuning")]);
+        widgets::tabs(
+            ui,
+            &mut desk.panels.tab,
+            &[(Tab::Selected, "Selected"), (Tab::Act, "Act"), (Tab::Tuning, "Tuning")],
+        );
     });
     desk.fight.turn_to(desk.panels.selection.primary(), ui.ctx(), &mut desk.fonts);
     ScrollArea::vertical().id_salt(desk.panels.tab as u8).auto_shrink(false).show(ui, |ui| {
         Frame::new().inner_margin(Margin { left: 16, right: 16, top: 0, bottom: 16 }).show(ui, |ui| {
             match desk.panels.tab {
                 Tab::Selected => selected::show(ui, &desk.fight, &mut desk.panels, &mut desk.requests),
+                Tab::Act => fifth::act(ui, desk),
                 Tab::Tuning => {
                     if desk.panels.tuning.show(ui, &desk.fight, &mut desk.panels.selection, &mut desk.requests) {
                         desk.picker.ask(ui.ctx(), Purpose::SaveOverlay, desk.fight.title());
@@ -143,7 +160,9 @@ fn over_console(ui: &mut Ui, desk: &mut Desk, contents: fn(&mut Ui, &mut Desk)) 
 }
 
 fn board(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
-    let Desk { fight, panels: Panels { stage, hands, selection, controls, .. }, requests, settings, .. } = desk;
+    let Desk {
+        fight, panels: Panels { stage, hands, selection, controls, fifth: table, .. }, requests, settings, ..
+    } = desk;
     let rect = ui.max_rect();
     let response = ui.interact(rect, Id::new("board"), Sense::CLICK | Sense::DRAG);
     let overlay = |ui: &mut Ui, rect: Rect, layout| ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
@@ -159,13 +178,16 @@ fn board(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
     Hands::steer_camera(ui, &response, stage);
     if controls.fighter().is_some() {
         controls.aim(&response, stage);
-    } else {
+    } else if !fifth::on_board(ui, &response, &stage.camera, table, fight, selection) {
         hands.act(ui, &response, stage, (&fight.table, &fight.board), selection, requests);
     }
     let mut words = overlay(ui, clear, Layout::default());
     words.set_clip_rect(clear);
     stage.show(&words, canvas, &fight.board, &hands.highlights(selection));
     hands.paint(&words, canvas, stage);
+    if !fight.table.realtime {
+        fifth::paint_template(ui, clear, &stage.camera, table);
+    }
 
     controls.show(&mut overlay(ui, rect.shrink(8.0), Layout::bottom_up(Align::Center)), canvas, stage, fight);
     if stage.steered && overlay(ui, clear.shrink(8.0), Layout::top_down(Align::Max)).button("Show everyone").clicked() {
@@ -178,6 +200,7 @@ fn dialogs(ctx: &Context, desk: &mut Desk) {
     let Some(mut dialog) = desk.dialog.take() else { return };
     let is_open = match &mut dialog {
         Dialog::Shortcuts => help::shortcuts(ctx),
+        Dialog::Page(page) => page.show(ctx, desk),
         Dialog::NewCreature(form) => form.show(ctx, &mut desk.fight),
     };
     if is_open {

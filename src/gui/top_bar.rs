@@ -5,21 +5,20 @@ use bevy_egui::egui::{
 };
 
 use super::{
+    campaign,
     desk::{Desk, Dialog, Tab},
     files::Purpose,
-    keys,
+    keys, players,
     theme::{self, DAMAGE, TURN},
     widgets,
 };
 use crate::{
+    defs::Rest,
     library,
-    rules::Phase,
+    rules::{Audience, Phase, PlayerDice, Rules},
     session::{Enlist, Path, Recruits, Request},
     view::Table,
 };
-
-/// How many fights the File menu offers to take up again.
-const RECENT: usize = 8;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let bar = ui.max_rect();
@@ -99,6 +98,7 @@ fn progress(ui: &mut Ui, desk: &mut Desk) {
 fn menus(ui: &mut Ui, desk: &mut Desk) {
     super::lab::button(ui, desk);
     menu(ui, "View", |ui| view_menu(ui, desk));
+    menu(ui, "Players", |ui| players::menu(ui, desk));
     menu(ui, "Fight", |ui| fight_menu(ui, desk));
     menu(ui, "File", |ui| file_menu(ui, desk));
     ui.add_space(6.0);
@@ -127,7 +127,7 @@ fn item(ui: &mut Ui, label: &str, shortcut: KeyboardShortcut) -> bool {
 
 fn file_menu(ui: &mut Ui, desk: &mut Desk) {
     if ui.button("New, empty board").clicked() {
-        desk.switch_to(|store| Ok(store.begin("New fight", store.session(None)?)));
+        desk.open_empty();
     }
     let asked = [
         item(ui, "Open…", keys::OPEN).then_some(Purpose::Open),
@@ -137,20 +137,18 @@ fn file_menu(ui: &mut Ui, desk: &mut Desk) {
     if let Some(purpose) = asked.into_iter().flatten().next() {
         desk.picker.ask(ui.ctx(), purpose, desk.fight.title());
     }
-    ui.menu_button("Take up again", |ui| {
-        widgets::menu_spacing(ui);
-        let open = desk.fight.autosave.path();
-        let mut others = desk.store.paused();
-        others.retain(|fight| Some(&fight.path) != open.as_ref());
-        if others.is_empty() {
-            ui.label(theme::muted("No other fight has an autosave."));
+    ui.separator();
+    if item(ui, "Parties and encounters…", campaign::ENCOUNTERS) {
+        campaign::open_shelves(desk);
+    }
+    if item(ui, "Import…", campaign::IMPORT) {
+        campaign::open_import(desk, &[]);
+    }
+    for (label, audience) in [("Export the log…", Audience::Gm), ("Export the players' log…", Audience::Players)] {
+        if ui.button(label).clicked() {
+            desk.picker.ask(ui.ctx(), Purpose::ExportLog(audience), desk.fight.title());
         }
-        for fight in others.iter().take(RECENT) {
-            if ui.add(Button::new(&fight.title).shortcut_text(&fight.status)).clicked() {
-                desk.switch_to(|store| store.resume(fight));
-            }
-        }
-    });
+    }
     ui.separator();
     ui.label(widgets::caption("  Samples"));
     for sample in library::samples() {
@@ -174,14 +172,29 @@ fn fight_menu(ui: &mut Ui, desk: &mut Desk) {
         ("Add everyone on the board", is_on, Request::Add(Enlist::new(Recruits::Everyone))),
         ("Line the sides up", true, Request::Arrange),
         ("Clear away the dead", true, Request::ClearDead),
-        ("Summary", true, Request::Summary),
-        ("End the fight", is_on, Request::End),
+        ("Short rest", true, Request::Rest(Rest::Short)),
+        ("Long rest", true, Request::Rest(Rest::Long)),
     ] {
         if ui.add_enabled(applies, Button::new(label)).clicked() {
             desk.requests.push(request);
         }
     }
+    if ui.button("Summary").clicked() {
+        campaign::open_summary(desk);
+    }
+    if ui.add_enabled(is_on, Button::new("End the fight")).clicked() {
+        campaign::end_fight(desk);
+    }
     ui.separator();
+    let rules = desk.fight.session.of_arena::<Rules>();
+    for (label, is_on, rule, values) in [
+        ("Players roll their own saves", rules.player_dice == PlayerDice::Ask, "rules.player_dice", ["ask", "auto"]),
+        ("No map: everyone is in reach", !rules.map, "rules.map", ["false", "true"]),
+    ] {
+        if ui.checkbox(&mut { is_on }, label).clicked() {
+            desk.requests.push(Request::Set(Path::Arena(rule.into()), values[usize::from(is_on)].into()));
+        }
+    }
     if ui.button("Rules and tuning").clicked() {
         desk.panels.tab = Tab::Tuning;
         desk.panels.tuning.turn_to_rules();

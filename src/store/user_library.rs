@@ -86,6 +86,12 @@ impl Store {
         self.change_library(|creatures| Ok(shelve(creatures, entries, on_clash)))
     }
 
+    /// What [`Self::import`] would report if it might replace. Nothing is kept.
+    #[cfg(feature = "gui")]
+    pub fn try_import(&self, entries: Vec<Entry>) -> Result<Vec<Kept>, Refusal> {
+        Ok(shelve(&mut self.user_library()?.bestiary.clone(), entries, OnClash::Replace))
+    }
+
     /// Stores an edited creature over the user's entry `replacing`, or else as a new one. Returns its id.
     pub fn put_creature(&self, mut creature: CreatureDef, replacing: Option<Id>) -> Result<Id, Refusal> {
         if creature.name.trim().is_empty() {

@@ -27,7 +27,7 @@ pub struct Board {
     pub realtime: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Token {
     pub id: CreatureId,
     pub name: CreatureName,

@@ -3,9 +3,13 @@
 #[cfg(feature = "gui")]
 mod board;
 mod describe;
+#[cfg(feature = "gui")]
+mod due;
 mod eyes;
 mod line;
 mod log;
+#[cfg(feature = "gui")]
+mod players;
 #[cfg(feature = "gui")]
 mod sheet;
 mod stat_block;
@@ -21,6 +25,8 @@ pub use stat_block::{AbilityRow, BlockEntry, StatBlock, stat_block};
 #[cfg(feature = "gui")]
 pub use {
     board::{Beat, Board, Remark, Token},
+    due::{Due, DueRoll, Means},
+    players::{PlayersRow, PlayersToken, PlayersView, Seen, Vitality},
     sheet::{ActionLine, Sheet},
     table::{ChipKind, Gauge, Row, Table},
 };

@@ -147,16 +147,7 @@ impl Row {
     fn add_chips(&mut self, creature: EntityRef, status: &Status, realtime: bool) {
         let mut add = |kind, text: String| self.chips.push(Chip { text, kind });
         match self.life {
-            Life::Unconscious => {
-                let saves = part::<DeathSaves>(creature);
-                let pips = |mark: &str, count: u8| {
-                    mark.repeat(count.min(3).into()) + &"○".repeat(3_u8.saturating_sub(count).into())
-                };
-                add(
-                    ChipKind::Danger,
-                    format!("Unconscious {} {}", pips("●", saves.successes), pips("✕", saves.failures)),
-                );
-            }
+            Life::Unconscious => add(ChipKind::Danger, dying(*part(creature))),
             Life::Stable => add(ChipKind::Note, "Stable".into()),
             _ => {}
         }
@@ -199,6 +190,13 @@ impl Row {
 }
 
 const MOST_CHIPS: usize = 8;
+
+/// `Unconscious ●●○ ✕○○`.
+pub(super) fn dying(saves: DeathSaves) -> String {
+    let pips =
+        |mark: &str, count: u8| mark.repeat(count.min(3).into()) + &"○".repeat(3_u8.saturating_sub(count).into());
+    format!("Unconscious {} {}", pips("●", saves.successes), pips("✕", saves.failures))
+}
 
 /// `Bleeding ×3`.
 pub(super) fn dose_name(effect: &ActiveEffect) -> String {

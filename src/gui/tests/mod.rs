@@ -3,6 +3,7 @@
 mod arena;
 mod hit_points;
 mod lab;
+mod table;
 mod window;
 
 use egui_kittest::Harness;

@@ -94,7 +94,7 @@ impl Window {
         self.desk().fight.session.run(&format!("get {path}")).unwrap().to_string().trim().into()
     }
 
-    fn shows(&self, text: &str) -> bool {
+    pub fn shows(&self, text: &str) -> bool {
         self.harness.query_all_by_label_contains(text).next().is_some()
     }
 }

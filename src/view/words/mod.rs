@@ -9,6 +9,8 @@ mod standing;
 pub use dice::{d20, faces};
 pub use hit::{HitWords, typed};
 pub use obstacle::obstacle;
+#[cfg(feature = "gui")]
+pub use standing::Summary;
 pub use standing::{scoreboard, status, summary};
 
 use super::{Eyes, Line, Tone};

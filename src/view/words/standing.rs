@@ -104,51 +104,69 @@ fn row(eyes: Eyes, creature: Entity, who: &Who, name: &str, has_turn: bool) -> L
 }
 
 /// XP, loot, and damage dealt and taken, since the last combat began.
-pub fn summary(eyes: Eyes) -> Vec<Line> {
-    let world = eyes.world;
-    let took_part = |creature: &Entity| {
-        read::<Initiative>(world, *creature).in_combat() || *read::<Tally>(world, *creature) != default()
-    };
-    let seen: Vec<_> = eyes
-        .of_arena::<Roster>()
-        .entities()
-        .filter(took_part)
-        .filter(|creature| eyes.sees(&eyes.who(*creature)))
-        .collect();
-    let is_player = |creature: &&Entity| read::<Identity>(world, **creature).is_player();
-    let is_beaten = |creature: &&Entity| {
-        *read::<Life>(world, **creature) == Life::Dead
-            && !is_player(creature)
-            && read::<Identity>(world, **creature).side() != PARTY
-    };
-    let xp: u64 = seen
-        .iter()
-        .filter(is_beaten)
-        .filter_map(|foe| read::<Identity>(world, *foe).cr)
-        .map(|cr| u64::from(cr.xp()))
-        .sum();
-    let mut loot: BTreeMap<Id, Amount> = BTreeMap::new();
-    for (item, count) in seen.iter().filter(is_beaten).flat_map(|foe| &read::<Inventory>(world, *foe).items) {
-        let sum = loot.entry(*item).or_default();
-        *sum = sum.saturating_add(*count);
+pub struct Summary {
+    /// `450 (112 each for 4 players)`.
+    pub xp: String,
+    pub loot: String,
+    pub fighters: Vec<(Who, Tally, Life)>,
+}
+
+impl Summary {
+    pub fn of(eyes: Eyes) -> Self {
+        let world = eyes.world;
+        let took_part = |creature: &Entity| {
+            read::<Initiative>(world, *creature).in_combat() || *read::<Tally>(world, *creature) != default()
+        };
+        let seen: Vec<_> = eyes
+            .of_arena::<Roster>()
+            .entities()
+            .filter(took_part)
+            .filter(|creature| eyes.sees(&eyes.who(*creature)))
+            .collect();
+        let is_player = |creature: &&Entity| read::<Identity>(world, **creature).is_player();
+        let is_beaten = |creature: &&Entity| {
+            *read::<Life>(world, **creature) == Life::Dead
+                && !is_player(creature)
+                && read::<Identity>(world, **creature).side() != PARTY
+        };
+        let xp: u64 = seen
+            .iter()
+            .filter(is_beaten)
+            .filter_map(|foe| read::<Identity>(world, *foe).cr)
+            .map(|cr| u64::from(cr.xp()))
+            .sum();
+        let mut loot: BTreeMap<Id, Amount> = BTreeMap::new();
+        for (item, count) in seen.iter().filter(is_beaten).flat_map(|foe| &read::<Inventory>(world, *foe).items) {
+            let sum = loot.entry(*item).or_default();
+            *sum = sum.saturating_add(*count);
+        }
+        let loot: Vec<_> = loot.into_iter().map(|(item, count)| format!("{count} {item}")).collect();
+        let share = Some(seen.iter().filter(is_player).count() as u64)
+            .filter(|players| *players > 1 && xp > 0)
+            .map(|players| format!(" ({} each for {players} players)", xp / players));
+        let fighter = |creature| (eyes.who(creature), read::<Tally>(world, creature).clone(), *read(world, creature));
+        Self {
+            xp: format!("{xp}{}", share.unwrap_or_default()),
+            loot: if loot.is_empty() { "none".into() } else { loot.join(", ") },
+            fighters: seen.into_iter().map(fighter).collect(),
+        }
     }
-    let loot: Vec<_> = loot.into_iter().map(|(item, count)| format!("{count} {item}")).collect();
-    let share = Some(seen.iter().filter(is_player).count() as u64)
-        .filter(|players| *players > 1 && xp > 0)
-        .map(|players| format!(" ({} each for {players} players)", xp / players));
+}
+
+pub fn summary(eyes: Eyes) -> Vec<Line> {
+    let Summary { xp, loot, fighters } = Summary::of(eyes);
     let mut lines = vec![Line::toned(Tone::Dim, "━━━ SUMMARY ━━━")];
     if eyes.is_gm() {
-        lines.push(format!("XP: {xp}{}", share.unwrap_or_default()).into());
-        lines.push(format!("Loot: {}", if loot.is_empty() { "none".into() } else { loot.join(", ") }).into());
+        lines.push(format!("XP: {xp}").into());
+        lines.push(format!("Loot: {loot}").into());
     }
     // A total would give away what was dealt to a creature that the players never saw.
-    for creature in seen.into_iter().filter(|creature| eyes.knows_statistics(&eyes.who(*creature))) {
-        let (tally, life) = (read::<Tally>(world, creature), *read::<Life>(world, creature));
+    for (who, tally, life) in fighters.iter().filter(|(who, ..)| eyes.knows_statistics(who)) {
         let dealt = if eyes.is_gm() { format!("dealt {}, ", tally.dealt) } else { String::new() };
         let healed =
             if tally.healed > 0 && eyes.is_gm() { format!(", healed {}", tally.healed) } else { String::new() };
-        let fate = if life == Life::Alive { String::new() } else { format!(" ({life})") };
-        lines.push(format!("{}: {dealt}took {}{healed}{fate}", eyes.who(creature).name, tally.taken).into());
+        let fate = if *life == Life::Alive { String::new() } else { format!(" ({life})") };
+        lines.push(format!("{}: {dealt}took {}{healed}{fate}", who.name, tally.taken).into());
     }
     lines
 }

@@ -1,0 +1,244 @@
+//! The library: find a creature, read its stat block, add several, and see how hard the fight has become.
+
+use std::sync::Arc;
+
+use bevy_egui::egui::{Align, ComboBox, Context, DragValue, Id, Key, Layout, Modifiers, RichText, Ui, WidgetType};
+
+use super::{Feedback, Page, editor::Editor, stat_block};
+use crate::{
+    defs::{Catalog, Challenge, CreatureDef, Kind},
+    gui::{desk::Desk, theme, widgets},
+    library::{
+        difficulty::{Rating, difficulty},
+        search::{Index, Query},
+    },
+    rules::{Identity, Life, Lookup, PARTY, Roster, Secrecy, Stats, read},
+    session::{Enlist, Recruits, Session},
+};
+
+const MOST_AT_ONCE: u32 = 1000;
+
+pub struct Browser {
+    index: Index,
+    typed: String,
+    query: Query,
+    /// Each with whether it is the user's own.
+    found: Vec<(Arc<CreatureDef>, bool)>,
+    chosen: usize,
+    count: u32,
+    rolled_hp: bool,
+    together: bool,
+    secrecy: Secrecy,
+    feedback: Feedback,
+}
+
+/// One of `options` or none, in a drop-down.
+fn filter<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    any: &str,
+    chosen: &mut Option<T>,
+    options: Vec<T>,
+    label: impl Fn(T) -> String,
+) {
+    ComboBox::from_id_salt(any).width(104.0).selected_text(chosen.map_or(any.into(), &label)).show_ui(ui, |ui| {
+        ui.selectable_value(chosen, None, any);
+        options.into_iter().for_each(|option| drop(ui.selectable_value(chosen, Some(option), label(option))));
+    });
+}
+
+impl Browser {
+    pub fn new(desk: &mut Desk, typed: &str) -> Self {
+        let feedback = super::share_library(desk).err().map(Err);
+        let mut own = desk.store.user_library().map(Arc::unwrap_or_clone).unwrap_or_else(|_| Catalog::default());
+        let session = &desk.fight.session;
+        own.merge(&Lookup::of(session.world(), session.arena()).own.own);
+        let mut browser = Self {
+            index: Index::new(&own),
+            typed: typed.into(),
+            query: Query::default(),
+            found: Vec::new(),
+            chosen: 0,
+            count: 1,
+            rolled_hp: false,
+            together: false,
+            secrecy: Secrecy::Visible,
+            feedback,
+        };
+        browser.search();
+        browser
+    }
+
+    /// Lists the user's own creatures.
+    pub fn after_import(mut self, count: usize) -> Self {
+        self.query.only_own = true;
+        self.feedback = Some(Ok(format!("Imported {}.", crate::view::words::count(count as u64, "creature"))));
+        self.search();
+        self
+    }
+
+    /// `8 kobold` sets the count too.
+    fn search(&mut self) {
+        let counted =
+            self.typed.trim_start().split_once(' ').and_then(|(count, name)| Some((count.parse::<u32>().ok()?, name)));
+        self.count = counted.map_or(self.count, |(count, _)| count.clamp(1, MOST_AT_ONCE));
+        self.query.text = counted.map_or(&*self.typed, |(_, name)| name).into();
+        self.found =
+            self.index.search(&self.query).into_iter().map(|listing| (listing.creature.clone(), listing.own)).collect();
+        self.chosen = 0;
+    }
+
+    /// Gives whether Enter was pressed, and whether the chosen row has changed.
+    fn search_bar(&mut self, ui: &mut Ui) -> (bool, bool) {
+        let id = Id::new("library search");
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
+        let [down, up, enter] = [Key::ArrowDown, Key::ArrowUp, Key::Enter]
+            .map(|key| has_focus && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
+        let before = (self.typed.clone(), self.query.clone());
+        ui.horizontal(|ui| {
+            let width = ui.available_width() - 440.0;
+            let field = ui.add_sized([width, 30.0], widgets::text_box(&mut self.typed, "A name, or 8 kobold").id(id));
+            widgets::name(&field, WidgetType::TextEdit, "Search the library");
+            widgets::focus_first(ui, &field);
+            let ratings =
+                ["0", "1/8", "1/4", "1/2"].map(String::from).into_iter().chain((1..=30).map(|cr| cr.to_string()));
+            let ratings: Vec<Challenge> = ratings.filter_map(|cr| cr.parse().ok()).collect();
+            filter(ui, "Any type", &mut self.query.creature_type, self.index.types().into_iter().collect(), |id| {
+                id.title()
+            });
+            filter(ui, "From CR", &mut self.query.min_cr, ratings.clone(), |cr| format!("From {cr}"));
+            filter(ui, "Up to CR", &mut self.query.max_cr, ratings, |cr| format!("Up to {cr}"));
+            ui.checkbox(&mut self.query.only_own, "Mine");
+        });
+        let has_changed = (&before.0, &before.1) != (&self.typed, &self.query);
+        if has_changed {
+            self.search();
+        }
+        self.chosen =
+            (self.chosen + usize::from(down)).saturating_sub(up.into()).min(self.found.len().saturating_sub(1));
+        (enter, has_changed || down || up)
+    }
+
+    /// Gives true when the creature is to be added.
+    fn options(&mut self, ui: &mut Ui, desk: &mut Desk) -> bool {
+        let Some((creature, is_own)) = self.found.get(self.chosen).cloned() else {
+            ui.allocate_space([0.0, 28.0].into());
+            return false;
+        };
+        let line = ui.horizontal(|ui| {
+            let count = ui.add(DragValue::new(&mut self.count).range(1..=MOST_AT_ONCE).prefix("× ").speed(0.05));
+            widgets::name(&count, WidgetType::DragValue, "How many");
+            self.count = (self.count + u32::from(ui.button("+").clicked())).min(MOST_AT_ONCE);
+            ui.checkbox(&mut self.rolled_hp, "Rolled HP");
+            ui.checkbox(&mut self.together, "One initiative");
+            ui.separator();
+            for (secrecy, label, hint) in [
+                (Secrecy::Visible, "Seen", "The players see it"),
+                (Secrecy::Hidden, "Hidden", "The players see a row called ???"),
+                (Secrecy::Unseen, "Unseen", "The players see nothing of it"),
+            ] {
+                ui.selectable_value(&mut self.secrecy, secrecy, label).on_hover_text(hint);
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let is_added = ui.add(widgets::primary("Add", theme::TURN)).on_hover_text("Enter").clicked();
+                if ui.button("Copy and edit").clicked() {
+                    super::open(desk, Editor::new(&creature, false));
+                }
+                if is_own && ui.button("Edit").clicked() {
+                    super::open(desk, Editor::new(&creature, true));
+                }
+                is_added
+            })
+        });
+        line.inner.inner
+    }
+
+    fn add(&mut self, ctx: &Context, desk: &mut Desk) {
+        let Some((creature, _)) = self.found.get(self.chosen) else { return };
+        let enlist = Enlist {
+            secrecy: Some(self.secrecy),
+            together: self.together,
+            rolled_hp: self.rolled_hp,
+            ..Enlist::new(Recruits::Library { id: creature.id, count: self.count })
+        };
+        let added = super::enlist(desk, [enlist]).map(|_| format!("Added {} × {}.", self.count, creature.name));
+        if added.is_ok() {
+            // The next name replaces this one, and starts from the usual.
+            widgets::select_text(ctx, Id::new("library search"), 0, self.typed.chars().count());
+            (self.count, self.secrecy) = (1, Secrecy::Visible);
+        }
+        self.feedback = Some(added);
+        ctx.request_repaint();
+    }
+}
+
+impl Page for Browser {
+    fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
+        widgets::dialog(ctx, "Library", 980.0, |ui| {
+            let (mut is_added, reveal) = self.search_bar(ui);
+            let list = |ui: &mut Ui, browser: &mut Self| {
+                let Self { found, chosen, .. } = browser;
+                is_added |= stat_block::list(ui, found.len(), chosen, reveal, |place| {
+                    let (creature, is_own) = &found[place];
+                    let rank = creature
+                        .cr
+                        .map(|cr| format!("CR {cr}"))
+                        .or(creature.level.map(|level| format!("level {level}")));
+                    (
+                        creature.name.clone(),
+                        format!("{}{}", if *is_own { "mine  " } else { "" }, rank.unwrap_or_default()),
+                    )
+                });
+            };
+            let card = |ui: &mut Ui, browser: &mut Self| match browser.found.get(browser.chosen) {
+                Some((creature, _)) => {
+                    desk.fonts.cover(ctx, &creature.name);
+                    stat_block::show(ui, creature, &[]);
+                }
+                None => drop(ui.label(theme::muted("Nothing matches. File ▸ Import brings your own creatures in."))),
+            };
+            stat_block::side_by_side(ui, super::list_height(ctx, 240.0), self, list, card);
+            is_added |= self.options(ui, desk);
+            ui.horizontal(|ui| {
+                let more = self.found.get(self.chosen).map(|(creature, _)| (&**creature, self.count));
+                show_difficulty(ui, &desk.fight.session, more);
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| super::feedback(ui, &self.feedback));
+            });
+            if is_added {
+                self.add(ctx, desk);
+            }
+        })
+    }
+}
+
+/// How hard the living foes are for the players on the board, and how hard they would be with `more`.
+fn show_difficulty(ui: &mut Ui, session: &Session, more: Option<(&CreatureDef, u32)>) {
+    let (world, mut levels, mut foes) = (session.world(), Vec::new(), Vec::new());
+    for who in session.of_arena::<Roster>().entities().filter(|who| *read::<Life>(world, *who) != Life::Dead) {
+        match read::<Identity>(world, who) {
+            identity if identity.is_player() => levels.extend(read::<Stats>(world, who).level),
+            identity if identity.side() != PARTY => foes.extend(identity.cr),
+            _ => {}
+        }
+    }
+    if levels.is_empty() {
+        ui.label(theme::muted("Add players with levels to see the difficulty.").size(13.0));
+        return;
+    }
+    let now = difficulty(&levels, &foes);
+    let more = more
+        .filter(|(creature, _)| creature.kind != Kind::Player)
+        .and_then(|(creature, count)| Some((creature.cr?, count)));
+    foes.extend(more.into_iter().flat_map(|(cr, count)| std::iter::repeat_n(cr, count as usize)));
+    let then = difficulty(&levels, &foes).filter(|_| more.is_some());
+    for (heading, ratings) in [("Now", now), ("With this", then)] {
+        let Some(ratings) = ratings else { continue };
+        ui.label(theme::muted(heading).size(13.0));
+        for (edition, Rating { label, xp, bands }) in [("2014", ratings.by_2014), ("2024", ratings.by_2024)] {
+            let bands: String = bands.iter().map(|(band, xp)| format!("\n{band}: {xp} XP")).collect();
+            let colour = if matches!(label, "Deadly" | "Beyond high") { theme::DAMAGE } else { theme::EFFECT };
+            widgets::chip(ui, &format!("{edition}: {label}"), colour)
+                .on_hover_text(RichText::new(format!("This fight counts {xp} XP.{bands}")));
+        }
+        ui.add_space(8.0);
+    }
+}

@@ -1,0 +1,205 @@
+//! Shows what a file or a pasted text holds, before any of it is kept.
+
+use std::path::PathBuf;
+
+use bevy_egui::egui::{Context, Key, Modifiers, RichText, ScrollArea, TextEdit, Ui, WidgetType};
+
+use super::{Feedback, Page, browser::Browser, stat_block};
+use crate::{
+    defs::Kind,
+    gui::{desk::Desk, files::Purpose, reply::Notice, theme, widgets},
+    library::{
+        FileError,
+        import::{Imported, read_file, read_pasted},
+    },
+    session::{Enlist, Recruits, Refusal},
+    store::{Change, OnClash, Store},
+    view::words::count,
+};
+
+/// More than this are a bestiary, not a fight.
+const MOST_TO_ADD: usize = 12;
+
+#[derive(Default)]
+pub struct Import {
+    /// Unset for files.
+    pasted: Option<String>,
+    read: Imported,
+    /// What each creature would do to the library, if it may replace.
+    changes: Vec<Change>,
+    /// Records and files that gave nothing, and why.
+    problems: Vec<String>,
+    chosen: usize,
+    replace: bool,
+    feedback: Feedback,
+}
+
+impl Import {
+    pub fn of_files(store: &Store, files: &[PathBuf]) -> Self {
+        Self { pasted: files.is_empty().then(String::new), ..Self::of(store, files.iter().map(|file| read_file(file))) }
+    }
+
+    pub fn of_text(store: &Store, text: String) -> Self {
+        let read = (!text.trim().is_empty()).then(|| read_pasted(&text, "The text"));
+        Self { pasted: Some(text), ..Self::of(store, read) }
+    }
+
+    fn of(store: &Store, sources: impl IntoIterator<Item = Result<Imported, FileError>>) -> Self {
+        let mut import = Self::default();
+        for source in sources {
+            match source {
+                Err(error) => import.problems.push(error.to_string()),
+                Ok(read) => {
+                    import.problems.extend(
+                        read.failed.iter().map(|failure| format!("Left out {}: {}", failure.name, failure.reason)),
+                    );
+                    import.problems.extend(read.warnings);
+                    import.read.creatures.extend(read.creatures);
+                }
+            }
+        }
+        match store.try_import(import.read.creatures.clone()) {
+            Ok(kept) => import.changes = kept.iter().map(|kept| kept.change).collect(),
+            Err(refusal) => import.feedback = Some(Err(refusal)),
+        }
+        import
+    }
+
+    fn source(&mut self, ui: &mut Ui, store: &Store) {
+        let Some(text) = &mut self.pasted else {
+            let (entries, changes) = (&self.read.creatures, &self.changes);
+            stat_block::list(ui, entries.len(), &mut self.chosen, false, |place| {
+                let change = match changes.get(place) {
+                    Some(Change::Replaced) => "name taken",
+                    Some(Change::Unchanged) => "you have it",
+                    _ => "new",
+                };
+                let notes = Some(entries[place].warnings.len() as u64).filter(|notes| *notes > 0);
+                (
+                    entries[place].creature.name.clone(),
+                    notes.map_or(change.into(), |notes| format!("{} · {change}", count(notes, "note"))),
+                )
+            });
+            return;
+        };
+        let size = ui.available_size();
+        let edit = TextEdit::multiline(text)
+            .hint_text("Paste a stat block, or rows from a spreadsheet.")
+            .font(theme::plain(13.0));
+        let field = ScrollArea::vertical()
+            .show(ui, |ui| ui.add_sized(size, edit.margin(bevy_egui::egui::Margin::symmetric(8, 6))))
+            .inner;
+        widgets::name(&field, WidgetType::TextEdit, "Text to import");
+        widgets::focus_first(ui, &field);
+        if field.changed() {
+            *self = Self::of_text(store, std::mem::take(text));
+        }
+    }
+
+    fn preview(&mut self, ui: &mut Ui) {
+        let entries = &self.read.creatures;
+        if self.pasted.is_some() && entries.len() > 1 {
+            ScrollArea::horizontal().show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    for (place, entry) in entries.iter().enumerate().take(100) {
+                        ui.selectable_value(&mut self.chosen, place, &entry.creature.name);
+                    }
+                });
+            });
+        }
+        match entries.get(self.chosen) {
+            Some(entry) => stat_block::show(ui, &entry.creature, &entry.warnings),
+            None => drop(ui.label(theme::muted(
+                "Paste text on the left, choose a file, or drop one on the window.\n\nSkirmish reads stat blocks in the 2014 and \
+                 2024 layouts, JSON from 5e-bits, Improved Initiative and Open5e, and a party as CSV.\n\nYou see what it \
+                 understood here before anything is kept.",
+            ))),
+        }
+    }
+
+    fn keep(&self, desk: &mut Desk, and_add: bool) -> Result<(), Refusal> {
+        let on_clash = if self.replace { OnClash::Replace } else { OnClash::KeepBoth };
+        let kept = desk.store.import(self.read.creatures.clone(), on_clash)?;
+        super::share_library(desk)?;
+        if and_add {
+            super::enlist(desk, kept.iter().map(|kept| Enlist::new(Recruits::Library { id: kept.id, count: 1 })))?;
+            desk.fight.notice =
+                Some(Notice::news(&format!("Imported and added {}.", count(kept.len() as u64, "creature"))));
+        } else {
+            let browser = Browser::new(desk, if let [only] = &kept[..] { &only.name } else { "" });
+            super::open(desk, browser.after_import(kept.len()));
+        }
+        Ok(())
+    }
+
+    fn buttons(&mut self, ui: &mut Ui, desk: &mut Desk, entered: bool) {
+        let entries = &self.read.creatures;
+        let is_party = entries.iter().all(|entry| entry.creature.kind == Kind::Player) && entries.len() <= MOST_TO_ADD;
+        let mut chosen = (entered && !entries.is_empty()).then_some(is_party);
+        for and_add in [is_party, !is_party].into_iter().filter(|and_add| !and_add || entries.len() <= MOST_TO_ADD) {
+            let label = if and_add {
+                "Import and add to the fight".into()
+            } else {
+                format!("Import {}", count(entries.len() as u64, "creature"))
+            };
+            let button = if and_add == is_party {
+                widgets::primary(&label, theme::TURN)
+            } else {
+                bevy_egui::egui::Button::new(label)
+            };
+            if !entries.is_empty() && ui.add(button).clicked() {
+                chosen = Some(and_add);
+            }
+        }
+        if ui.button("Choose a file…").clicked() {
+            desk.picker.ask(ui.ctx(), Purpose::Import, "");
+            ui.close();
+        }
+        let clashes = self.changes.iter().filter(|change| **change == Change::Replaced).count() as u64;
+        if clashes > 0 {
+            ui.label(
+                RichText::new(format!("Your library has {} with other numbers:", count(clashes, "such name")))
+                    .color(theme::TURN),
+            );
+            ui.radio_value(&mut self.replace, false, "Keep both");
+            ui.radio_value(&mut self.replace, true, "Replace mine");
+        }
+        match chosen.map(|and_add| self.keep(desk, and_add)) {
+            Some(Ok(())) => ui.close(),
+            Some(Err(refusal)) => self.feedback = Some(Err(refusal)),
+            None => {}
+        }
+    }
+}
+
+impl Page for Import {
+    fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
+        let entered = ctx.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Enter));
+        self.read.creatures.iter().take(200).for_each(|entry| desk.fonts.cover(ctx, &entry.creature.name));
+        widgets::dialog(ctx, "Import", 980.0, |ui| {
+            let height = super::list_height(ctx, 230.0);
+            stat_block::side_by_side(
+                ui,
+                height,
+                self,
+                |ui, import| import.source(ui, &desk.store),
+                |ui, import| import.preview(ui),
+            );
+            ScrollArea::vertical()
+                .id_salt("problems")
+                .max_height(54.0)
+                .min_scrolled_height(54.0)
+                .auto_shrink([false, true])
+                .show(ui, |ui| {
+                    ui.spacing_mut().item_spacing.y = 1.0;
+                    if self.feedback.is_some() {
+                        super::feedback(ui, &self.feedback);
+                    }
+                    for problem in self.problems.iter().take(500) {
+                        ui.label(RichText::new(problem).size(13.0).color(theme::DAMAGE));
+                    }
+                });
+            ui.horizontal(|ui| self.buttons(ui, desk, entered));
+        })
+    }
+}

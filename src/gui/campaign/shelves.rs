@@ -1,0 +1,187 @@
+//! Saved parties, prepared encounters and paused fights, side by side.
+
+use bevy_egui::egui::{Align, Button, Context, Frame, Key, Label, Layout, Margin, ScrollArea, Ui, WidgetType};
+
+use super::{Feedback, Page};
+use crate::{
+    console::Errand,
+    gui::{desk::Desk, theme, widgets},
+    session::{Campaign, Kept, Shelf},
+    store::PausedFight,
+    units::{Id, fold},
+};
+
+pub struct Shelves {
+    parties: Vec<Kept>,
+    prepared: Vec<Kept>,
+    paused: Vec<PausedFight>,
+    party_name: String,
+    encounter_name: String,
+    feedback: Feedback,
+}
+
+#[derive(PartialEq)]
+enum Click {
+    Take,
+    Delete,
+}
+
+/// `the-red-lair` as `The Red Lair`.
+pub fn title(kept: &Kept) -> String {
+    Id::new(&kept.name.replace('-', " ")).title()
+}
+
+/// A card with a name, a line about it and a button.
+fn card(ui: &mut Ui, name: &str, detail: &str, verb: &str, can_delete: bool) -> Option<Click> {
+    let mut click = None;
+    Frame::new().fill(theme::CARD).corner_radius(8).inner_margin(Margin::symmetric(10, 8)).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.allocate_ui_with_layout([ui.available_width(), 26.0].into(), Layout::right_to_left(Align::Center), |ui| {
+            let take = ui.button(verb);
+            widgets::name(&take, WidgetType::Button, &format!("{verb} {name}"));
+            click = take.clicked().then_some(Click::Take);
+            let delete = Button::new(theme::muted("✕")).frame(false).sense(bevy_egui::egui::Sense::CLICK);
+            if can_delete && ui.add(delete).on_hover_text("Delete. A backup stays in the data folder.").clicked() {
+                click = Some(Click::Delete);
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(theme::strong(name)).truncate())
+            });
+        });
+        ui.add(Label::new(theme::muted(detail).size(12.5)).wrap());
+    });
+    click
+}
+
+/// A box for a name and a button that says whether it would replace something. Gives the name to keep it under.
+pub fn name_box(ui: &mut Ui, label: &str, name: &mut String, verb: &str, kept: &[Kept]) -> Option<String> {
+    let is_taken = kept.iter().any(|kept| fold(&title(kept)) == fold(&name.replace('-', " ")));
+    let line = ui.horizontal(|ui| {
+        let field = ui.add_sized([ui.available_width() - 92.0, 28.0], widgets::text_box(name, label));
+        widgets::name(&field, WidgetType::TextEdit, label);
+        widgets::focus_first(ui, &field);
+        let button = Button::new(if is_taken { "Replace" } else { verb }).min_size([84.0, 28.0].into());
+        ui.add_enabled(!name.trim().is_empty(), button).clicked()
+            || (field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)))
+    });
+    Some(name.trim().to_owned()).filter(|name| line.inner && !name.is_empty())
+}
+
+fn column(ui: &mut Ui, name: &str, height: f32, is_empty: bool, contents: impl FnOnce(&mut Ui)) {
+    ScrollArea::vertical().id_salt(name).max_height(height).min_scrolled_height(height).auto_shrink(false).show(
+        ui,
+        |ui| {
+            if is_empty {
+                ui.label(theme::muted("None yet."));
+            }
+            contents(ui);
+        },
+    );
+}
+
+impl Shelves {
+    pub fn new(desk: &Desk) -> Self {
+        let open = desk.fight.autosave.path();
+        let mut paused = desk.store.paused();
+        paused.retain(|fight| Some(&fight.path) != open.as_ref());
+        let [parties, prepared] = [Shelf::Parties, Shelf::Prepared].map(|shelf| desk.store.list(shelf));
+        Self { parties, prepared, paused, party_name: String::new(), encounter_name: String::new(), feedback: None }
+    }
+
+    fn parties(&mut self, ui: &mut Ui, height: f32) -> Option<Errand> {
+        ui.label(widgets::caption("Parties"));
+        ui.label(theme::muted("Keep the players on the board, wounds and all.").size(12.5));
+        let mut errand = name_box(ui, "Name of the party", &mut self.party_name, "Save", &self.parties)
+            .map(|name| Errand::SaveParty(name, None));
+        column(ui, "parties", height, self.parties.is_empty(), |ui| {
+            for party in &self.parties {
+                match card(ui, &title(party), &party.detail, "Join", true) {
+                    Some(Click::Take) => errand = Some(Errand::AddParty(party.name.clone())),
+                    Some(Click::Delete) => errand = Some(Errand::Delete(Shelf::Parties, party.name.clone())),
+                    None => {}
+                }
+            }
+        });
+        errand
+    }
+
+    fn prepared(&mut self, ui: &mut Ui, height: f32, desk: &mut Desk) -> Option<Errand> {
+        ui.label(widgets::caption("Prepared encounters"));
+        ui.label(theme::muted("Keep this board. Running it leaves it as it is.").size(12.5));
+        let mut errand = name_box(ui, "Name of the encounter", &mut self.encounter_name, "Prepare", &self.prepared)
+            .map(Errand::Prepare);
+        column(ui, "prepared", height, self.prepared.is_empty(), |ui| {
+            for encounter in &self.prepared {
+                match card(ui, &title(encounter), &encounter.detail, "Run", true) {
+                    Some(Click::Take) => {
+                        desk.switch_to(|store| {
+                            let mut session = store.session(Some(&encounter.path))?;
+                            session.reseed(rand::random());
+                            Ok(store.begin(&title(encounter), session))
+                        });
+                        // The party is next, unless the encounter brings its own.
+                        self.feedback =
+                            Some(Ok(format!("{} is open. Join a party to it, or close this.", title(encounter))));
+                        self.paused = Self::new(desk).paused;
+                        if desk.fight.notice.is_some() || self.parties.is_empty() {
+                            ui.close();
+                        }
+                    }
+                    Some(Click::Delete) => errand = Some(Errand::Delete(Shelf::Prepared, encounter.name.clone())),
+                    None => {}
+                }
+            }
+        });
+        errand
+    }
+
+    fn paused(&mut self, ui: &mut Ui, height: f32, desk: &mut Desk) {
+        ui.label(widgets::caption("Paused fights"));
+        ui.label(theme::muted("Each has its own autosave.").size(12.5));
+        if ui.add(Button::new("New, empty board").min_size([ui.available_width(), 28.0].into())).clicked() {
+            desk.open_empty();
+            ui.close();
+        }
+        column(ui, "paused", height, self.paused.is_empty(), |ui| {
+            for fight in self.paused.iter().take(200) {
+                let age = match fight.saved.elapsed().map_or(0, |age| age.as_secs() / 60) {
+                    0 => "just now".into(),
+                    minutes @ ..120 => format!("{minutes} min ago"),
+                    minutes @ ..2880 => format!("{} hours ago", minutes / 60),
+                    minutes => format!("{} days ago", minutes / 1440),
+                };
+                if card(ui, &fight.title, &format!("{} · {age}", fight.status), "Go on", false).is_some() {
+                    desk.switch_to(|store| store.resume(fight));
+                    ui.close();
+                }
+            }
+        });
+    }
+}
+
+impl Page for Shelves {
+    fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
+        widgets::dialog(ctx, "Parties and encounters", 960.0, |ui| {
+            let height = super::list_height(ctx, 260.0).min(380.0);
+            ui.spacing_mut().item_spacing.x = 16.0;
+            let errand = ui.columns_const(|mut columns: &mut [Ui; 3]| {
+                columns.iter_mut().for_each(|ui| ui.spacing_mut().item_spacing.x = 6.0);
+                let [first, second, third] = &mut columns;
+                let errand = self.prepared(first, height, desk).or(self.parties(second, height));
+                self.paused(third, height, desk);
+                errand
+            });
+            super::feedback(ui, &self.feedback);
+            if let Some(errand) = errand {
+                let joins = matches!(errand, Errand::AddParty(_));
+                desk.pause();
+                let result = desk.fight.session.run_errand(errand).map(|reply| reply.to_string());
+                if joins && result.is_ok() {
+                    ui.close();
+                }
+                *self = Self { feedback: Some(result), ..Self::new(desk) };
+                ctx.request_repaint();
+            }
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! How the fight went, and what is worth keeping of it.
+
+use bevy_egui::egui::{Context, Grid, ScrollArea, Ui};
+
+use super::{Feedback, Page, shelves::name_box};
+use crate::{
+    console::Errand,
+    gui::{desk::Desk, files::Purpose, theme, widgets},
+    rules::{Audience, Life},
+    session::{Campaign, Kept, Shelf},
+    view::words::Summary,
+};
+
+pub struct SummaryPage {
+    summary: Summary,
+    parties: Vec<Kept>,
+    party_name: String,
+    feedback: Feedback,
+}
+
+impl SummaryPage {
+    pub fn new(desk: &Desk) -> Self {
+        let (summary, parties) =
+            (Summary::of(desk.fight.session.eyes_of(Audience::Gm)), desk.store.list(Shelf::Parties));
+        // The party that these players came from is the one to bring up to date.
+        let first = summary.fighters.iter().find(|(who, ..)| who.player).map(|(who, ..)| format!("{} ", who.name));
+        let theirs = parties.iter().find(|party| first.as_ref().is_some_and(|first| party.detail.contains(first)));
+        let party_name = theirs.map_or(String::new(), super::shelves::title);
+        Self { summary, parties, party_name, feedback: None }
+    }
+
+    fn table(&self, ui: &mut Ui) {
+        let mut fighters: Vec<_> = self.summary.fighters.iter().collect();
+        fighters.sort_by_key(|(who, tally, _)| (!who.player, -tally.dealt));
+        Grid::new("tallies").striped(true).min_col_width(84.0).min_row_height(20.0).show(ui, |ui| {
+            ["", "Dealt", "Taken", "Healed", ""]
+                .into_iter()
+                .for_each(|heading| drop(ui.label(widgets::caption(heading))));
+            ui.end_row();
+            for (who, tally, life) in fighters.into_iter().take(300) {
+                let name = bevy_egui::egui::TextFormat::simple(
+                    theme::bold(14.0),
+                    if who.player { theme::PARTY } else { theme::TEXT },
+                );
+                ui.horizontal(|ui| {
+                    ui.set_width(190.0);
+                    ui.label(widgets::name_cut_to(ui, &who.name.to_string(), name, 190.0));
+                });
+                for amount in [tally.dealt, tally.taken, tally.healed] {
+                    ui.label(if amount == 0 { theme::muted("–") } else { amount.to_string().into() });
+                }
+                ui.label(theme::muted(if *life == Life::Alive { "" } else { life.word() }));
+                ui.end_row();
+            }
+        });
+    }
+}
+
+impl Page for SummaryPage {
+    fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
+        widgets::dialog(ctx, "How the fight went", 580.0, |ui| {
+            ui.label(theme::strong(format!("XP: {}", self.summary.xp)).size(17.0).color(theme::TURN));
+            ui.label(theme::muted(format!("Loot: {}", self.summary.loot)));
+            let height = super::list_height(ctx, 330.0);
+            ScrollArea::vertical()
+                .max_height(height)
+                .min_scrolled_height(height)
+                .auto_shrink([false, true])
+                .show(ui, |ui| self.table(ui));
+            widgets::section(ui, "Keep the party, with its wounds, for the next fight");
+            if let Some(name) = name_box(ui, "Name of the party", &mut self.party_name, "Save", &self.parties) {
+                self.feedback =
+                    Some(desk.fight.session.run_errand(Errand::SaveParty(name, None)).map(|reply| reply.to_string()));
+                self.parties = desk.store.list(Shelf::Parties);
+            }
+            super::feedback(ui, &self.feedback);
+            ui.horizontal(|ui| {
+                for (label, audience) in
+                    [("Export the log…", Audience::Gm), ("Export the players' log…", Audience::Players)]
+                {
+                    if ui.button(label).clicked() {
+                        desk.picker.ask(ctx, Purpose::ExportLog(audience), desk.fight.title());
+                    }
+                }
+                if ui.button("Next encounter…").clicked() {
+                    super::open_shelves(desk);
+                }
+            });
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! What a creature has left of its turn and its day, each part a switch.
+
+use bevy_egui::egui::{Align, Button, Layout, RichText, Sense, Ui, WidgetType, vec2};
+
+use super::{Choice, button_row, set_field, small_button};
+use crate::{
+    gui::{
+        fight::Fight,
+        theme::{self, EFFECT, MUTED},
+        widgets::{self, Draft},
+    },
+    rules::{Life, Stock},
+    session::Request,
+    units::CreatureId,
+    view::Means,
+};
+
+const MOST_PIPS: u32 = 6;
+
+pub fn economy(ui: &mut Ui, who: CreatureId, means: &Means, requests: &mut Vec<Request>) {
+    let used = &means.economy;
+    button_row(ui, |ui| {
+        ui.spacing_mut().button_padding.x = 6.0;
+        for (label, is_used) in [("Action", used.action), ("Bonus", used.bonus), ("Reaction", used.reaction)] {
+            let text = RichText::new(label).size(12.5);
+            let button = match is_used {
+                true => Button::new(text.strikethrough().color(MUTED)).fill(theme::GROUND),
+                false => Button::new(text.color(theme::HEALTH)),
+            };
+            if ui
+                .add(button)
+                .on_hover_text(if is_used { "Used. Click to give it back." } else { "Click to mark it used." })
+                .clicked()
+            {
+                requests.push(set_field(who, &format!("used.{}", label.to_lowercase()), !is_used));
+            }
+        }
+        let moved = format!("{:.0}", used.moved.to_f64());
+        let colour = if used.moved > means.speed { theme::DAMAGE } else { theme::TEXT };
+        if let Some(feet) =
+            (Draft { font: theme::plain(12.5), colour, ..Draft::new("Feet moved", &moved, 28.0) }).show(ui)
+        {
+            requests.push(set_field(who, "used.movement", feet));
+        }
+        ui.label(theme::muted(format!("/ {} ft", means.speed)).size(12.5));
+    });
+}
+
+/// A click on a full pip spends one, and on an empty pip gives one back.
+fn pips(ui: &mut Ui, label: &str, stock: Stock) -> Option<u32> {
+    let mut left = None;
+    ui.horizontal(|ui| {
+        ui.label(theme::muted(label).size(13.0));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            if stock.max > MOST_PIPS {
+                left = Draft::new(label, &stock.left.to_string(), 44.0).show(ui).and_then(|text| text.parse().ok());
+                return;
+            }
+            for place in (0..stock.max).rev() {
+                let (rect, pip) = ui.allocate_exact_size(vec2(19.0, 20.0), Sense::CLICK);
+                let is_full = place < stock.left;
+                let fill = if is_full { EFFECT } else { theme::GROUND };
+                ui.painter().circle(
+                    rect.center(),
+                    5.5,
+                    fill,
+                    (1.5, if pip.hovered() { theme::TEXT } else { theme::mix(theme::GROUND, EFFECT, 0.6) }),
+                );
+                widgets::name(&pip, WidgetType::Button, &format!("{label}: {}", place + 1));
+                if pip.clicked() {
+                    left = Some(if is_full { stock.left - 1 } else { stock.left + 1 });
+                }
+            }
+        });
+    });
+    left
+}
+
+/// The 5e part of the selected creature's sheet. Gives the form that is to open.
+pub fn sheet_section(
+    ui: &mut Ui,
+    fight: &Fight,
+    selected: &[CreatureId],
+    requests: &mut Vec<Request>,
+) -> Option<Choice> {
+    let mut wanted = None;
+    let sheet = fight.sheet()?;
+    ui.add_space(2.0);
+    button_row(ui, |ui| {
+        for (choice, label) in Choice::FOR_THE_SELECTED {
+            wanted = wanted.or(ui.add(small_button(&format!("{label}…"))).clicked().then_some(choice));
+        }
+    });
+    let row = fight.table.row(sheet.id).filter(|row| selected.len() == 1 && row.life != Life::Dead);
+    let (Some(row), means) = (row, &fight.means) else { return wanted };
+    widgets::section(ui, "Left to spend");
+    economy(ui, row.id, means, requests);
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.spacing_mut().interact_size.y = 20.0;
+        for (label, field, stock) in &means.stocks {
+            requests.extend(pips(ui, label, *stock).map(|left| set_field(row.id, field, left)));
+        }
+    });
+    let offers = [
+        (row.life == Life::Unconscious).then(|| ("Roll a death save".into(), Request::DeathSave(row.id, None))),
+        (row.life == Life::Unconscious).then(|| ("Stabilize".into(), Request::Stabilize(row.id))),
+        means.concentration.as_ref().map(|_| ("End concentration".to_owned(), Request::Concentrate(row.id, None))),
+    ];
+    if offers.iter().any(Option::is_some) {
+        button_row(ui, |ui| {
+            requests.extend(
+                offers
+                    .into_iter()
+                    .flatten()
+                    .filter(|(label, _)| ui.add(small_button(label)).clicked())
+                    .map(|(_, request)| request),
+            );
+        });
+    }
+    wanted
+}
+
+/// The game master's notes on a creature. They are kept when the box loses the focus.
+pub fn notes(ui: &mut Ui, who: CreatureId, notes: &str, hint: &str, requests: &mut Vec<Request>) {
+    let id = ui.id().with(("notes", who));
+    let draft = ui.data_mut(|data| data.remove_temp::<String>(id));
+    let mut text = draft.clone().unwrap_or_else(|| notes.into());
+    let edit = bevy_egui::egui::TextEdit::multiline(&mut text)
+        .id(id.with("box"))
+        .hint_text(hint.to_owned())
+        .font(theme::plain(13.0));
+    let field = ui.add(edit.desired_rows(2).desired_width(f32::INFINITY).margin(vec2(8.0, 6.0)));
+    widgets::name(&field, WidgetType::TextEdit, "Notes");
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text));
+    } else if draft.is_some() && text != notes {
+        requests.push(set_field(who, "notes", text));
+    }
+}

@@ -1,0 +1,40 @@
+//! A saving throw that the game master calls for.
+
+use bevy_egui::egui::Ui;
+
+use super::form::{self, Boxes, Form, Hand, Outcome, parse_number, parse_save};
+use crate::session::Request;
+
+const SAVE: &str = "Save";
+
+#[derive(Default)]
+pub struct SavingThrow {
+    save: String,
+    face: String,
+    adv: bool,
+    dis: bool,
+}
+
+impl SavingThrow {
+    fn request(&self, hand: &Hand) -> Result<Request, String> {
+        let targets = hand.chosen()?;
+        let (ability, dc) = parse_save(&self.save)?.ok_or("Type the ability and the DC: dex 15.")?;
+        Ok(Request::SavingThrow { targets, ability, dc, adv: self.adv, dis: self.dis, face: parse_number(&self.face)? })
+    }
+}
+
+impl Form for SavingThrow {
+    fn show(&mut self, ui: &mut Ui, hand: &mut Hand) -> Outcome {
+        let mut boxes = Boxes::under(ui, "Saving throw", "The log says who made it");
+        hand.name_targets(ui, &mut boxes);
+        boxes.save(ui, SAVE, &mut self.save, "dex 15");
+        boxes.text(ui, "The d20", &mut self.face, "Real face, if any");
+        form::edge(ui, &mut self.adv, &mut self.dis);
+        let request = self.request(hand);
+        boxes.submit(ui, hand.fight, "Roll", &request)
+    }
+
+    fn main_box(&self) -> &'static str {
+        SAVE
+    }
+}

@@ -1,0 +1,172 @@
+//! A cone, a line or a sphere laid on the board. It selects those in it.
+
+use std::sync::Arc;
+
+use bevy_egui::egui::{
+    Align, Align2, CursorIcon, Layout, PointerButton, Pos2, Rect, Response, Shape, Ui, UiBuilder, Vec2,
+};
+
+use super::{Choice, Fifth, small_button};
+use crate::{
+    defs::{ActionDef, Area},
+    gui::{
+        board::camera::{Camera, feet, snap},
+        fight::Fight,
+        selection::Selection,
+        theme::{self, STAMINA},
+    },
+    rules::Life,
+    units::{CreatureId, Feet, Point},
+};
+
+/// Each shape by its name, made from the length of a drag.
+const SHAPES: [(&str, fn(Feet) -> Area); 3] =
+    [("Cone", Area::Cone), ("Line", |length| Area::Line(length, Feet::SQUARE)), ("Sphere", Area::Sphere)];
+
+#[derive(Default)]
+pub struct Template {
+    /// The place in [`SHAPES`] of what the next drag draws.
+    tool: Option<usize>,
+    /// The action whose area it is, and its user.
+    action: Option<(CreatureId, Arc<ActionDef>)>,
+    /// The action's area follows the pointer.
+    is_aiming: bool,
+    laid: Option<Laid>,
+}
+
+#[derive(Clone, Copy)]
+struct Laid {
+    area: Area,
+    origin: Point,
+    aim: Point,
+}
+
+impl Template {
+    /// It has the pointer.
+    pub fn is_armed(&self) -> bool {
+        self.tool.is_some() || self.is_aiming
+    }
+
+    /// Takes an action's area. One that spreads all round its user needs no aiming.
+    pub fn take_up(&mut self, fight: &mut Fight, user: CreatureId, action: &Arc<ActionDef>, selection: &mut Selection) {
+        let Some(area) = action.area else { return };
+        *self = Self { action: Some((user, action.clone())), is_aiming: true, ..Self::default() };
+        if matches!(area, Area::Sphere(_)) && action.range.is_none() {
+            selection.set(self.aim_at(fight, user).unwrap_or_default());
+        }
+    }
+
+    /// Lays the action's area on a creature, and gives those caught.
+    pub fn aim_at(&mut self, fight: &mut Fight, target: CreatureId) -> Option<Vec<CreatureId>> {
+        let caught = self.lay(fight, fight.board.token(target)?.position)?;
+        self.is_aiming = false;
+        Some(caught)
+    }
+
+    fn lay(&mut self, fight: &mut Fight, aim: Point) -> Option<Vec<CreatureId>> {
+        let (id, action) = self.action.as_ref()?;
+        let (user, area, origin) = (fight.session.entity(*id)?, action.area?, fight.board.token(*id)?.position);
+        let aim = if matches!(area, Area::Sphere(_)) && action.range.is_none() { origin } else { aim };
+        self.laid = Some(Laid { area, origin, aim });
+        Some(
+            fight
+                .session
+                .ask(|board| board.caught_by(user, action, area, aim).into_iter().map(|who| board.id(who)).collect()),
+        )
+    }
+
+    /// A shape that starts on a creature spares it, unless it is a sphere.
+    fn draw(&mut self, fight: &Fight, shape: usize, from: Pos2, to: Pos2) -> Vec<CreatureId> {
+        let (origin, length) = (snap(from, 2.5), (from.distance(to) / 5.0).round().clamp(1.0, 1000.0) as i64 * 5);
+        let area = SHAPES[shape].1(Feet::new(length));
+        let is_sphere = matches!(area, Area::Sphere(_));
+        let aim = if is_sphere { origin } else { snap(to, 0.5) };
+        self.laid = Some(Laid { area, origin, aim });
+        let tokens = fight
+            .board
+            .tokens
+            .iter()
+            .filter(|token| token.life != Life::Dead && (is_sphere || token.position != origin));
+        let caught = tokens.filter(|token| area.covers(origin, aim, token.position)).map(|token| token.id);
+        caught.filter(|id| fight.table.row(*id).is_some_and(|row| row.health.is_some())).collect()
+    }
+}
+
+/// Gives true while a shape has the board's pointer.
+pub fn on_board(
+    ui: &Ui,
+    response: &Response,
+    camera: &Camera,
+    fifth: &mut Fifth,
+    fight: &mut Fight,
+    selection: &mut Selection,
+) -> bool {
+    let template = &mut fifth.template;
+    if !template.is_armed() {
+        return false;
+    }
+    let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) else { return true };
+    ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
+    let (to, pressed_at) = (camera.on_board(pointer), ui.input(|input| input.pointer.press_origin()));
+    let caught = match (template.tool, pressed_at) {
+        (Some(shape), Some(from)) if response.dragged_by(PointerButton::Primary) => {
+            Some(template.draw(fight, shape, camera.on_board(from), to))
+        }
+        (Some(_), _) => None,
+        (None, _) if response.clicked() || ui.input(|input| input.pointer.delta() != Vec2::ZERO) => {
+            template.lay(fight, snap(to, 2.5))
+        }
+        (None, _) => None,
+    };
+    if let Some(caught) = caught.filter(|caught| caught != selection.ids()) {
+        selection.set(caught);
+        selection.reveal = None;
+        ui.ctx().request_repaint();
+    }
+    if response.drag_stopped_by(PointerButton::Primary) || (response.clicked() && template.is_aiming) {
+        template.is_aiming = false;
+        if template.tool.take().is_some() && fifth.form.is_none() {
+            fifth.wanted = Some(Choice::AreaDamage);
+        }
+        ui.ctx().request_repaint();
+    }
+    true
+}
+
+/// The shape, and the buttons that choose one in a corner of `rect`.
+pub fn paint_template(ui: &mut Ui, rect: Rect, camera: &Camera, fifth: &mut Fifth) {
+    let template = &mut fifth.template;
+    if let Some(Laid { area, origin, aim }) = template.laid {
+        let (start, goal) = (camera.on_screen(feet(origin)), camera.on_screen(feet(aim)));
+        let (length, angle) = (area.extent().to_f64() as f32 * camera.scale, (goal - start).angle());
+        let arc = |centre: Pos2, half: f32| {
+            (-32..=32).map(move |step| centre + Vec2::angled(angle + half * step as f32 / 32.0) * length)
+        };
+        let outline: Vec<_> = match area {
+            Area::Sphere(_) => arc(goal, std::f32::consts::PI).skip(1).collect(),
+            Area::Cone(_) => [start].into_iter().chain(arc(start, 0.5_f32.atan())).collect(),
+            Area::Line(_, width) => {
+                let ahead = Vec2::angled(angle);
+                let (side, end) = (ahead.rot90() * width.to_f64() as f32 * camera.scale / 2.0, start + ahead * length);
+                vec![start + side, end + side, end - side, start - side]
+            }
+        };
+        let painter = ui.painter().with_clip_rect(rect);
+        painter.add(Shape::convex_polygon(outline, STAMINA.gamma_multiply(0.14), (1.5, STAMINA)));
+        let words = format!("{} ft", area.extent());
+        painter.text(rect.left_top() + Vec2::new(10.0, 40.0), Align2::LEFT_TOP, words, theme::bold(14.0), STAMINA);
+    }
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(rect.shrink(8.0)).layout(Layout::left_to_right(Align::Min)));
+    ui.spacing_mut().button_padding = [8.0, 4.0].into();
+    ui.spacing_mut().item_spacing.x = 4.0;
+    for (shape, (name, _)) in SHAPES.iter().enumerate() {
+        let is_chosen = template.tool == Some(shape);
+        if ui
+            .add(small_button(name).selected(is_chosen))
+            .on_hover_text("Drag it on the board to select those in it")
+            .clicked()
+        {
+            *template = Template { tool: (!is_chosen).then_some(shape), ..Template::default() };
+        }
+    }
+}

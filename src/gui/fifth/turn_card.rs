@@ -1,0 +1,187 @@
+//! Under the scoreboard: whose turn it is, what it has used, and what is due.
+
+use std::collections::HashMap;
+
+use bevy_egui::egui::{Align, Frame, Id, Key, Label, Layout, Margin, Panel, ScrollArea, Ui, WidgetType};
+
+use super::{Choice, Fifth, button_row, form::parse_number, means, open_palette, small_button};
+use crate::{
+    gui::{
+        campaign,
+        desk::Desk,
+        fight::Fight,
+        reply::Notice,
+        selected::named,
+        theme::{self, TURN},
+        widgets,
+    },
+    session::Request,
+    units::CreatureId,
+    view::{Due, DueRoll, Means},
+};
+
+/// The most of the left panel's height that it takes.
+const SHARE: f32 = 0.46;
+
+#[derive(Default)]
+pub struct TurnCard {
+    /// The first die that is waited for is to get the focus, if there is one.
+    pub wants_focus: bool,
+    revision: Option<u64>,
+    due: Due,
+    means: Means,
+    could_resist: Vec<CreatureId>,
+    faces: HashMap<CreatureId, String>,
+    /// Of its contents, when they were last drawn.
+    height: f32,
+}
+
+impl TurnCard {
+    fn refresh(&mut self, fight: &mut Fight) {
+        let session = &mut fight.session;
+        if self.revision.replace(session.revision()) != Some(session.revision()) {
+            (self.due, self.means) = session
+                .ask(|board| (Due::of(board), board.holder().map(|who| Means::of(board, who)).unwrap_or_default()));
+            self.could_resist = session.could_resist();
+            self.faces.clear();
+        }
+    }
+
+    fn roll(&mut self, ui: &mut Ui, place: usize, fight: &mut Fight) -> bool {
+        let DueRoll { who, name, what, is_death_save } = &self.due.rolls[place];
+        let (text, mut request) = (self.faces.entry(*who).or_default(), None);
+        ui.push_id(who, |ui| {
+            ui.allocate_ui_with_layout(
+                [ui.available_width(), 28.0].into(),
+                Layout::right_to_left(Align::Center),
+                |ui| {
+                    let field =
+                        ui.add_sized([48.0, 28.0], widgets::text_box(text, "d20").id(Id::new(("answer", *who))));
+                    widgets::name(&field, WidgetType::TextEdit, &format!("{name}'s d20"));
+                    if place == 0 && self.wants_focus {
+                        field.request_focus();
+                        field.scroll_to_me(None);
+                    }
+                    let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+                    let is_rolled = ui.add(small_button("Roll")).on_hover_text("The program throws it").clicked();
+                    if entered || is_rolled {
+                        request = Some(parse_number(if is_rolled { "" } else { text }).map(|face| match face {
+                            _ if *is_death_save => Request::DeathSave(*who, face),
+                            Some(face) => Request::Answer(*who, face),
+                            None => Request::RollAnswer(*who),
+                        }));
+                    }
+                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                        ui.add(Label::new(named(name, what)).wrap())
+                    });
+                },
+            );
+        });
+        match request {
+            Some(Ok(request)) => drop(fight.execute(request)),
+            Some(Err(problem)) => fight.notice = Some(Notice::problem(&problem)),
+            None => return false,
+        }
+        ui.ctx().request_repaint();
+        true
+    }
+}
+
+pub fn show(ui: &mut Ui, desk: &mut Desk) {
+    let card = &mut desk.panels.fifth.card;
+    card.refresh(&mut desk.fight);
+    if desk.fight.table.turn.is_none() && card.due.rolls.is_empty() {
+        card.wants_focus = false;
+        return;
+    }
+    let height = card.height.clamp(40.0, (ui.max_rect().height() * SHARE).max(40.0)) + 18.0;
+    let frame = Frame::new().fill(theme::LOG_PANEL).inner_margin(Margin { left: 12, right: 12, top: 10, bottom: 8 });
+    Panel::bottom("turn").resizable(false).exact_size(height).frame(frame).show(ui, |ui| {
+        let drawn = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).animated(false).show(ui, |ui| {
+            heading(ui, desk);
+            rolls(ui, &mut desk.panels.fifth.card, &mut desk.fight);
+            reminders(ui, desk);
+        });
+        let card = &mut desk.panels.fifth.card;
+        if (std::mem::replace(&mut card.height, drawn.content_size.y) - drawn.content_size.y).abs() > 0.5 {
+            ui.ctx().request_repaint();
+        }
+    });
+}
+
+fn heading(ui: &mut Ui, desk: &mut Desk) {
+    let Some(row) = desk.fight.table.turn.and_then(|id| desk.fight.table.row(id)) else { return };
+    let key = |ui: &Ui, shortcut| ui.ctx().format_shortcut(&shortcut);
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().button_padding = [8.0, 4.0].into();
+            let autopilot = bevy_egui::egui::containers::menu::MenuButton::from_button(small_button("Autopilot ▾"));
+            autopilot.ui(ui, |ui| {
+                widgets::menu_spacing(ui);
+                if ui
+                    .add(bevy_egui::egui::Button::new("Play this turn").shortcut_text(key(ui, super::AUTO_TURN)))
+                    .clicked()
+                {
+                    desk.requests.push(Request::AutoTurn);
+                }
+                if let Some(side) =
+                    row.side.filter(|side| ui.button(format!("Play on while the {side} have the turn")).clicked())
+                {
+                    desk.requests.push(Request::AutoSide(side));
+                }
+            });
+            if ui.add(small_button("Act…")).on_hover_text(key(ui, super::ACT)).clicked() {
+                open_palette(ui.ctx(), &mut desk.panels.fifth, &mut desk.panels.tab);
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(widgets::caption(&format!("{}'s turn", row.name)).color(TURN)).truncate());
+            });
+        });
+    });
+    let card = &desk.panels.fifth.card;
+    if card.due.is_lair {
+        return means::notes(ui, row.id, &card.due.notes, "Write the lair's actions here.", &mut desk.requests);
+    }
+    means::economy(ui, row.id, &card.means, &mut desk.requests);
+    if !card.due.notes.is_empty() {
+        ui.add(Label::new(theme::muted(card.due.notes.replace('\n', " ")).size(13.0)).truncate());
+    }
+}
+
+fn rolls(ui: &mut Ui, card: &mut TurnCard, fight: &mut Fight) {
+    let answered = (0..card.due.rolls.len()).filter(|place| card.roll(ui, *place, fight)).count();
+    card.wants_focus = answered > 0;
+}
+
+fn reminders(ui: &mut Ui, desk: &mut Desk) {
+    let Fifth { card, wanted, .. } = &mut desk.panels.fifth;
+    for &id in &card.could_resist {
+        button_row(ui, |ui| {
+            ui.label(named(&desk.fight.session.name(id), "failed a save."));
+            if ui.add(small_button("Legendary resistance")).clicked() {
+                desk.requests.push(Request::LegendaryResistance(id));
+            }
+        });
+    }
+    for news in &card.due.news {
+        ui.label(bevy_egui::egui::RichText::new(news).size(13.0).color(theme::EFFECT));
+    }
+    for offer in &card.due.offers {
+        ui.label(theme::muted(&offer.heading).size(13.0));
+        button_row(ui, |ui| {
+            for (action, title) in &offer.actions {
+                if ui.add(small_button(title)).clicked() {
+                    *wanted = Some(Choice::Action(offer.who, *action));
+                }
+            }
+        });
+    }
+    if !desk.fight.table.is_contested && desk.fight.table.turn.is_some() {
+        button_row(ui, |ui| {
+            ui.label(theme::muted("Only one side is standing.").size(13.0));
+            if ui.add(small_button("End the fight")).clicked() {
+                campaign::end_fight(desk);
+            }
+        });
+    }
+}

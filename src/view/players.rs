@@ -1,0 +1,254 @@
+//! All that the players' window draws. It is made through the players' eyes, and has no place for a secret:
+//! no creature's id, no notes or statistics, and no number that they were not told.
+
+use bevy::prelude::*;
+
+use super::{Eyes, Line, log_items};
+use crate::{
+    defs::{Kind, Size},
+    rules::{
+        Audience, Clock, DeathSaves, Encounter, Health, Identity, Initiative, Journal, Life, Phase, Position, Roster,
+        Rules, Status, TempHp, TurnOrder, Who, flags, read,
+    },
+    units::{Amount, Id, Point},
+};
+
+/// How many lines of the log are kept.
+const LOG_LINES: usize = 30;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PlayersView {
+    /// Unset until initiative is rolled.
+    pub round: Option<u32>,
+    pub rows: Vec<PlayersRow>,
+    /// Places in `rows`.
+    pub turn: Option<usize>,
+    pub next: Option<usize>,
+    pub tokens: Vec<PlayersToken>,
+    /// Opposite corners. A room's name and flags are the game master's.
+    pub rooms: Vec<(Point, Point)>,
+    /// The newest last.
+    pub log: Vec<Line>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlayersRow {
+    pub initiative: Option<i32>,
+    pub surprised: bool,
+    /// Unset for a hidden creature.
+    pub seen: Option<Seen>,
+}
+
+/// A creature in plain sight.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Seen {
+    pub name: String,
+    pub side: Option<Id>,
+    pub life: Life,
+    pub health: Vitality,
+    pub conditions: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vitality {
+    Unknown,
+    Word(&'static str),
+    Numbers { now: Amount, max: Amount },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlayersToken {
+    pub seen: Seen,
+    pub is_thing: bool,
+    pub size: Size,
+    pub spot: Point,
+    pub has_turn: bool,
+}
+
+impl PlayersRow {
+    pub fn name(&self) -> &str {
+        self.seen.as_ref().map_or("???", |seen| &seen.name)
+    }
+}
+
+impl PlayersView {
+    pub fn of(world: &World, arena: Entity) -> Self {
+        let eyes = Eyes { world, arena, audience: Audience::Players };
+        let (order, (round, holder)) = (eyes.of_arena::<TurnOrder>(), eyes.marker());
+        let takes_turns = order.is_running() && !eyes.of_arena::<Clock>().is_realtime();
+        let holder = holder.filter(|_| takes_turns);
+        let mut view = Self { round: takes_turns.then_some(round), log: log(eyes), ..default() };
+        view.rooms = eyes.of_arena::<Encounter>().rooms.iter().map(|room| (room.from, room.to)).collect();
+
+        for creature in eyes.of_arena::<Roster>().entities() {
+            let (who, identity) = (eyes.who(creature), read::<Identity>(world, creature));
+            let Some(seen) = seen(eyes, creature, &who).filter(|_| identity.kind != Kind::Lair) else { continue };
+            if order.phase == Phase::Idle && who.player {
+                view.rows.push(PlayersRow { initiative: None, surprised: false, seen: Some(seen.clone()) });
+            }
+            let (is_thing, spot) = (identity.kind == Kind::Thing, read::<Position>(world, creature).spot);
+            view.tokens.push(PlayersToken {
+                seen,
+                is_thing,
+                size: identity.size,
+                spot,
+                has_turn: holder == Some(who.id),
+            });
+        }
+        for creature in order.seats.iter().filter_map(|seat| eyes.entity(seat.id)) {
+            let (who, initiative) = (eyes.who(creature), read::<Initiative>(world, creature));
+            if eyes.name(&who).is_some() {
+                view.turn = view.turn.or((holder == Some(who.id)).then_some(view.rows.len()));
+                let seen = seen(eyes, creature, &who);
+                view.rows.push(PlayersRow { initiative: initiative.score(), surprised: initiative.surprised, seen });
+            }
+        }
+        view.next = view.next_up(!eyes.of_arena::<Rules>().is_2024());
+        view
+    }
+
+    /// Nobody knows that a hidden creature is dead, so it counts.
+    fn next_up(&self, surprise_costs_a_turn: bool) -> Option<usize> {
+        let turn = self.turn?;
+        (turn + 1..self.rows.len()).chain(0..turn).find(|place| {
+            let row = &self.rows[*place];
+            let is_skipped = surprise_costs_a_turn && row.surprised && *place > turn;
+            !is_skipped && row.seen.as_ref().is_none_or(|seen| seen.life != Life::Dead)
+        })
+    }
+}
+
+fn seen(eyes: Eyes, creature: Entity, who: &Who) -> Option<Seen> {
+    if !eyes.sees(who) {
+        return None;
+    }
+    let (world, life) = (eyes.world, *read::<Life>(eyes.world, creature));
+    let (status, saves, temp) =
+        (read::<Status>(world, creature), read::<DeathSaves>(world, creature), read::<TempHp>(world, creature).0);
+    let health = match world.get::<Health>(creature) {
+        Some(health) if eyes.knows_hp(who) => Vitality::Numbers { now: health.current(), max: health.max() },
+        health => health.and_then(|health| eyes.word_for(who, *health)).map_or(Vitality::Unknown, Vitality::Word),
+    };
+    let own = [
+        (life == Life::Unconscious && who.player).then(|| super::table::dying(*saves)),
+        status
+            .concentration
+            .as_ref()
+            .filter(|_| eyes.knows_statistics(who))
+            .map(|label| format!("Concentrating: {label}")),
+        (temp > 0 && eyes.knows_hp(who)).then(|| format!("+{temp} temp")),
+    ];
+    let flags =
+        status.flags.iter().filter(|flag| **flag != flags::UNCONSCIOUS || life == Life::Alive).map(|flag| flag.title());
+    let conditions = own.into_iter().flatten().chain(flags).chain(status.effects.iter().map(|effect| effect.name()));
+    let conditions = conditions.filter(|_| life != Life::Dead).collect();
+    Some(Seen {
+        name: who.name.to_string(),
+        side: super::table::side_of(read(world, creature)),
+        life,
+        health,
+        conditions,
+    })
+}
+
+fn log(eyes: Eyes) -> Vec<Line> {
+    let newest_first = eyes.of_arena::<Journal>().entries.iter().rev();
+    let told = newest_first.filter_map(|entry| log_items(eyes, 0, std::iter::once(&**entry)).pop());
+    let mut lines: Vec<_> = told.map(|item| item.headline).take(LOG_LINES).collect();
+    lines.reverse();
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::session::Session;
+
+    #[derive(Clone, Debug)]
+    struct Secrets {
+        name: String,
+        max_hp: i64,
+        ac: i32,
+        spot: (i32, i32),
+        /// The initiative of each unseen creature.
+        unseen: Vec<i32>,
+        /// What happens out of sight after each public step.
+        events: Vec<usize>,
+    }
+
+    fn secrets() -> impl Strategy<Value = Secrets> {
+        let (unseen, events) = (prop::collection::vec(1..20, 0..3), prop::collection::vec(0..7_usize, 12));
+        ("Z[a-z]{4,8}", 200..900_i64, 5..25, (-50..50, -50..50), unseen, events)
+            .prop_map(|(name, max_hp, ac, spot, unseen, events)| Secrets { name, max_hp, ac, spot, unseen, events })
+    }
+
+    const PUBLIC: [&str; 6] = [
+        "nextturn",
+        "nextturn",
+        "damage Ann 2 --by Ogre --type fire",
+        "heal Ann 1 --by Ann",
+        "condition Ogre prone",
+        "move Ann 5 10",
+    ];
+
+    /// The view after each public step.
+    fn play(secrets: &Secrets, steps: &[usize]) -> Vec<PlayersView> {
+        let Secrets { name, max_hp, ac, spot: (x, y), .. } = secrets;
+        let mut session = Session::seeded(*max_hp as u64);
+        let mut script = vec!["start".to_owned()];
+        for (number, score) in secrets.unseen.iter().enumerate() {
+            script.push(format!("new Lurker{number}x hp=9 unseen=true x={y}"));
+            script.push(format!("add Lurker{number}x initiative={score}"));
+        }
+        script.extend([
+            "new Ann kind=player hp=90".into(),
+            format!("new Ogre hp={max_hp} ac={ac} notes={name}"),
+            format!("new {name} hp={max_hp} ac={ac} x={x} y={y} hidden=true"),
+            "add Ann initiative=25".into(),
+            "add Ogre initiative=0".into(),
+            format!("add {name} initiative=22"),
+            "rollforinitiative".into(),
+        ]);
+        let run =
+            |session: &mut Session, line: &str| session.run(line).unwrap_or_else(|refusal| panic!("{line}: {refusal}"));
+        script.iter().for_each(|line| drop(run(&mut session, line)));
+        let mut views = Vec::new();
+        for (step, event) in steps.iter().zip(&secrets.events) {
+            run(&mut session, PUBLIC[*step]);
+            while run(&mut session, "get encounter.turn").to_string().starts_with("Lurker") {
+                run(&mut session, "nextturn");
+            }
+            let lurker = if secrets.unseen.is_empty() { name } else { "Lurker0x" };
+            let line = match event {
+                0 => format!("set {name}.hp {ac}"),
+                1 => format!("condition {name} poisoned"),
+                2 => format!("move {name} {y} {x}"),
+                3 => format!("concentrate Ogre {name}"),
+                4 => format!("temphp {lurker} {ac}"),
+                5 => format!("condition {lurker} invisible"),
+                _ => format!("set Ogre.str {ac}"),
+            };
+            run(&mut session, &line);
+            views.push(PlayersView::of(session.world(), session.arena()));
+        }
+        views
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 32, failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn changing_only_secrets_never_changes_the_view(
+            one in secrets(),
+            other in secrets(),
+            steps in prop::collection::vec(0..PUBLIC.len(), 1..12),
+        ) {
+            let views = play(&one, &steps);
+            prop_assert_eq!(views[0].rows.iter().map(PlayersRow::name).collect::<Vec<_>>(), ["Ann", "???", "Ogre"]);
+            prop_assert_eq!(views[0].tokens.len(), 2);
+            prop_assert_eq!(views, play(&other, &steps));
+        }
+    }
+}
