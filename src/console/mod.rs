@@ -22,6 +22,8 @@ use std::path::PathBuf;
 pub use campaign::Errand;
 pub use complete::{Candidate, Completion, complete};
 pub use lookup::describe;
+#[cfg(feature = "gui")]
+pub use markdown::log_markdown;
 pub use path::parse_path;
 pub use scene::{SceneFailures, SceneResult, is_scene, junit, run_scenes, run_scenes_in};
 pub use words::{MAX_LINE, line_too_long};

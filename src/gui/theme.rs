@@ -101,6 +101,8 @@ pub fn append_line(job: &mut LayoutJob, line: &Line, font: &FontId) {
 pub fn install(ctx: &Context) {
     ctx.set_fonts(super::fonts::embedded());
     ctx.set_theme(egui::Theme::Dark);
+    // A press and its release have a frame each, and a busy machine must not lose the click.
+    ctx.options_mut(|options| options.input_options.max_click_duration = 10.0);
     ctx.all_styles_mut(|style| {
         style.text_styles = [
             (TextStyle::Small, plain(12.0)),

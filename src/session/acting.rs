@@ -86,6 +86,25 @@ impl Session {
         Ok(())
     }
 
+    /// The average of an action's one roll of damage or healing, if it has just one.
+    #[cfg(feature = "gui")]
+    pub(crate) fn usual_total(&mut self, wish: &Use) -> Option<crate::units::Amount> {
+        use crate::defs::Outcome;
+
+        let user = self.entity(wish.user)?;
+        let action = self.action_of(user, wish.action).ok().filter(|action| action.has_one_amount())?;
+        let formula = action.does.iter().find_map(|outcome| match outcome {
+            Outcome::Heal(formula) => Some(formula),
+            other => other.damage().first().map(|part| &part.amount),
+        })?;
+        let order = Order { user: wish.user, slot: wish.slot, ..default() };
+        let average = self.on_board(|board| {
+            let cause = board.cause_of(user, &action, &order);
+            board.dice_for(formula, &cause, true).average()
+        });
+        Some(average as crate::units::Amount).filter(|total| *total > 0)
+    }
+
     /// One of the attacker's own attacks, or a library weapon. With none named and none held, it strikes unarmed.
     fn attack_of(&mut self, attacker: Entity, named: Option<Id>) -> Result<Arc<ActionDef>, Refusal> {
         let (arms, weapons) = (self.of::<Arms>(attacker), Lookup::of(&self.world, self.arena).all(|all| &all.weapons));

@@ -25,8 +25,10 @@ pub struct Due {
 pub struct DueRoll {
     pub who: CreatureId,
     pub name: String,
-    /// `DC 21 DEX (+2) · Fire Breath`.
+    /// `DC 21 DEX (+2)`.
     pub what: String,
+    /// `Fire Breath`; it may be empty.
+    pub against: String,
     pub is_death_save: bool,
 }
 
@@ -81,13 +83,19 @@ impl Due {
         let asked = board.questions.0.iter().filter_map(|question| {
             let (who, call) = (board.entity(question.who)?, &question.call);
             let bonus = board.stats(who).save_bonus(call.ability, board.status(who));
-            let against = if call.against.is_empty() { String::new() } else { format!(" · {}", call.against) };
-            Some((who, format!("DC {} {} ({bonus:+}){against}", call.dc, call.ability.label()), false))
+            Some((who, format!("DC {} {} ({bonus:+})", call.dc, call.ability.label()), call.against.to_string(), false))
         });
-        let dying = holder.filter(|who| board.owes_death_save(*who)).map(|who| (who, "Death save".into(), true));
-        for (who, what, is_death_save) in asked.chain(dying) {
+        let dying =
+            holder.filter(|who| board.owes_death_save(*who)).map(|who| (who, "Death save".into(), String::new(), true));
+        for (who, what, against, is_death_save) in asked.chain(dying) {
             if self.rolls.iter().all(|roll| roll.who != board.id(who)) {
-                self.rolls.push(DueRoll { who: board.id(who), name: board.name(who).to_string(), what, is_death_save });
+                self.rolls.push(DueRoll {
+                    who: board.id(who),
+                    name: board.name(who).to_string(),
+                    what,
+                    against,
+                    is_death_save,
+                });
             }
         }
     }
@@ -112,7 +120,13 @@ impl Due {
 
     fn add_offers(&mut self, board: &Board, holder: Entity) {
         let is_lair = board.identity(holder).kind == Kind::Lair;
-        (self.notes, self.is_lair) = (board.identity(holder).notes.clone(), is_lair);
+        let identity = board.identity(holder);
+        // A stat block's senses and languages are no reminder.
+        let block = identity
+            .origin
+            .and_then(|id| board.defs.get(|all| &all.bestiary, id).or_else(|| crate::library::bestiary().get(&id)));
+        let is_own = |line: &&str| is_lair || block.is_none_or(|block| block.notes.lines().all(|given| given != *line));
+        (self.notes, self.is_lair) = (identity.notes.lines().filter(is_own).collect::<Vec<_>>().join("\n"), is_lair);
         for who in board.combatants().into_iter().filter(|who| *board.life(*who) == Life::Alive) {
             let left = board.reserves(who).legendary_actions.left;
             let may_act = who != holder && left > 0 && board.can_act(who);

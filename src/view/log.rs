@@ -53,6 +53,8 @@ pub fn log_items<'a>(eyes: Eyes, first: u64, entries: impl Iterator<Item = &'a E
                 (item.steps, item.hit) = (words.steps(), words.is_amendable().then_some(HitRef(number)));
             }
             Event::Turn { .. } => item.headline = Line::toned(Tone::Turn, heading(eyes, entry, "·", "turn")?),
+            // How to answer is the console's own advice.
+            Event::About(_, crate::rules::Fact::Asked { .. }) => item.headline.0.retain(|span| span.tone != Tone::Dim),
             Event::Started => item.headline = Line::toned(Tone::Turn, "Combat begins"),
             _ => {
                 item.steps = lines

@@ -29,6 +29,8 @@ pub struct Browser {
     rolled_hp: bool,
     together: bool,
     secrecy: Secrecy,
+    /// How many players and their level, for a board that has none yet.
+    party: (usize, u32),
     feedback: Feedback,
 }
 
@@ -62,6 +64,7 @@ impl Browser {
             rolled_hp: false,
             together: false,
             secrecy: Secrecy::Visible,
+            party: (4, 3),
             feedback,
         };
         browser.search();
@@ -76,12 +79,23 @@ impl Browser {
         self
     }
 
-    /// `8 kobold` sets the count too.
+    /// `8 kobold together` sets the count and that option too.
     fn search(&mut self) {
         let counted =
             self.typed.trim_start().split_once(' ').and_then(|(count, name)| Some((count.parse::<u32>().ok()?, name)));
         self.count = counted.map_or(self.count, |(count, _)| count.clamp(1, MOST_AT_ONCE));
-        self.query.text = counted.map_or(&*self.typed, |(_, name)| name).into();
+        let mut words: Vec<_> = counted.map_or(&*self.typed, |(_, name)| name).split_whitespace().collect();
+        while let [_, .., last] = words[..] {
+            match last {
+                "together" => self.together = true,
+                "rolled" => self.rolled_hp = true,
+                "hidden" => self.secrecy = Secrecy::Hidden,
+                "unseen" => self.secrecy = Secrecy::Unseen,
+                _ => break,
+            }
+            words.pop();
+        }
+        self.query.text = words.join(" ");
         self.found =
             self.index.search(&self.query).into_iter().map(|listing| (listing.creature.clone(), listing.own)).collect();
         self.chosen = 0;
@@ -96,7 +110,10 @@ impl Browser {
         let before = (self.typed.clone(), self.query.clone());
         ui.horizontal(|ui| {
             let width = ui.available_width() - 440.0;
-            let field = ui.add_sized([width, 30.0], widgets::text_box(&mut self.typed, "A name, or 8 kobold").id(id));
+            let field = ui.add_sized(
+                [width, 30.0],
+                widgets::text_box(&mut self.typed, "A name, or 8 kobold together, or spy unseen").id(id),
+            );
             widgets::name(&field, WidgetType::TextEdit, "Search the library");
             widgets::focus_first(ui, &field);
             let ratings =
@@ -160,7 +177,8 @@ impl Browser {
             rolled_hp: self.rolled_hp,
             ..Enlist::new(Recruits::Library { id: creature.id, count: self.count })
         };
-        let added = super::enlist(desk, [enlist]).map(|_| format!("Added {} × {}.", self.count, creature.name));
+        let added = super::enlist(desk, [enlist])
+            .map(|_| format!("Added {}.", crate::view::words::count(self.count, "creature")));
         if added.is_ok() {
             // The next name replaces this one, and starts from the usual.
             widgets::select_text(ctx, Id::new("library search"), 0, self.typed.chars().count());
@@ -200,7 +218,7 @@ impl Page for Browser {
             is_added |= self.options(ui, desk);
             ui.horizontal(|ui| {
                 let more = self.found.get(self.chosen).map(|(creature, _)| (&**creature, self.count));
-                show_difficulty(ui, &desk.fight.session, more);
+                show_difficulty(ui, &desk.fight.session, &mut self.party, more);
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| super::feedback(ui, &self.feedback));
             });
             if is_added {
@@ -211,7 +229,7 @@ impl Page for Browser {
 }
 
 /// How hard the living foes are for the players on the board, and how hard they would be with `more`.
-fn show_difficulty(ui: &mut Ui, session: &Session, more: Option<(&CreatureDef, u32)>) {
+fn show_difficulty(ui: &mut Ui, session: &Session, party: &mut (usize, u32), more: Option<(&CreatureDef, u32)>) {
     let (world, mut levels, mut foes) = (session.world(), Vec::new(), Vec::new());
     for who in session.of_arena::<Roster>().entities().filter(|who| *read::<Life>(world, *who) != Life::Dead) {
         match read::<Identity>(world, who) {
@@ -221,8 +239,9 @@ fn show_difficulty(ui: &mut Ui, session: &Session, more: Option<(&CreatureDef, u
         }
     }
     if levels.is_empty() {
-        ui.label(theme::muted("Add players with levels to see the difficulty.").size(13.0));
-        return;
+        ui.add(DragValue::new(&mut party.0).range(1..=12).speed(0.05).suffix(" players"));
+        ui.add(DragValue::new(&mut party.1).range(1..=20).speed(0.05).prefix("level "));
+        levels = vec![party.1; party.0];
     }
     let now = difficulty(&levels, &foes);
     let more = more

@@ -59,10 +59,10 @@ pub fn name_box(ui: &mut Ui, label: &str, name: &mut String, verb: &str, kept: &
     let line = ui.horizontal(|ui| {
         let field = ui.add_sized([ui.available_width() - 92.0, 28.0], widgets::text_box(name, label));
         widgets::name(&field, WidgetType::TextEdit, label);
+        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         widgets::focus_first(ui, &field);
         let button = Button::new(if is_taken { "Replace" } else { verb }).min_size([84.0, 28.0].into());
-        ui.add_enabled(!name.trim().is_empty(), button).clicked()
-            || (field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)))
+        ui.add_enabled(!name.trim().is_empty(), button).clicked() || entered
     });
     Some(name.trim().to_owned()).filter(|name| line.inner && !name.is_empty())
 }
@@ -162,7 +162,7 @@ impl Shelves {
 impl Page for Shelves {
     fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
         widgets::dialog(ctx, "Parties and encounters", 960.0, |ui| {
-            let height = super::list_height(ctx, 260.0).min(380.0);
+            let height = super::list_height(ctx, 260.0).min(300.0);
             ui.spacing_mut().item_spacing.x = 16.0;
             let errand = ui.columns_const(|mut columns: &mut [Ui; 3]| {
                 columns.iter_mut().for_each(|ui| ui.spacing_mut().item_spacing.x = 6.0);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy_egui::egui::{RichText, Ui};
+use bevy_egui::egui::{Key, Modifiers, RichText, Ui};
 
 use super::{
     button_row,
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     defs::{self, ActionDef, Activation},
     gui::{quick_hit, theme},
-    rules::{AttackRecord, Event, Stock, Tags},
+    rules::{AttackRecord, Event, Life, Stock, Tags},
     session::{Attack, AttackInput, Damage, Input, Request, Source, Typing, Use},
     units::{CreatureId, Id},
     view::{ActionLine, Sheet, describe_limits},
@@ -89,8 +89,13 @@ impl ActionForm {
             })
         })?;
         form.options.slot = form.slots.iter().find(|(_, stock)| stock.left > 0).map(|(level, _)| *level);
-        // Whoever was selected for a look at its sheet is no target.
-        if def.area.is_some() || (line.is_harmful && hand.selection.has(user)) {
+        // Whoever was selected for a look at its sheet, or for the last action, is no target.
+        let selected = hand.selection.ids();
+        let can_be_hit =
+            |id| hand.fight.table.row(id).is_some_and(|row| row.life != Life::Dead && row.health.is_some());
+        let is_stale = selected.iter().any(|id| !can_be_hit(*id) || (line.is_harmful && *id == user));
+        let takes_one = def.targets.is_none() && def.strikes.is_none() && def.sequence.is_empty();
+        if form.is_aimed && (def.area.is_some() || is_stale || (takes_one && selected.len() > 1)) {
             hand.selection.set([]);
         }
         hand.template.take_up(hand.fight, user, &def, hand.selection);
@@ -160,21 +165,24 @@ impl ActionForm {
         if self.is_aimed {
             hand.name_targets(ui, &mut boxes);
         }
-        if self.def.area.is_some()
-            && !hand.template.is_armed()
-            && ui.add(small_button("Aim on the board again")).clicked()
-        {
+        let aim_again = small_button("Aim on the board again").sense(bevy_egui::egui::Sense::CLICK);
+        if self.def.area.is_some() && self.is_aimed && !hand.template.is_armed() && ui.add(aim_again).clicked() {
             hand.template.take_up(hand.fight, self.user, &self.def, hand.selection);
         }
         self.show_options(ui, &mut boxes);
 
-        let request = self.request(hand);
-        let obstacle = hand.try_out(&request);
-        if let Some(obstacle) = &obstacle {
-            ui.label(RichText::new(obstacle).size(13.0).color(theme::DAMAGE));
-        }
-        if obstacle.is_some() || self.options.force {
-            ui.checkbox(&mut self.options.force, RichText::new("Do it anyway, at no cost").size(13.0));
+        let mut request = self.request(hand);
+        if let Some(obstacle) = hand.try_out(&request) {
+            ui.label(RichText::new(obstacle.replace(", or add --force", "")).size(13.0).color(theme::DAMAGE));
+            let anyway =
+                small_button("Do it anyway, at no cost").shortcut_text(RichText::new("Shift+Enter").size(12.0));
+            if ui.add(anyway).clicked() || ui.input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::Enter)) {
+                (self.options.force, boxes.entered) = (true, true);
+                request = self.request(hand);
+                self.options.force = false;
+            } else {
+                boxes.is_barred = true;
+            }
         }
         let is_real = matches!(request, Ok(Request::Attack(_)));
         let verb = match &self.def.spell {
@@ -242,7 +250,7 @@ impl ActionForm {
             .selection
             .primary()
             .and_then(|id| hand.fight.session.entity(id))
-            .is_some_and(|target| hand.fight.session.world().get(target) != Some(&crate::rules::Life::Dead));
+            .is_some_and(|target| hand.fight.session.world().get(target) != Some(&Life::Dead));
         form::focus(ui.ctx(), if target_stands { self.main_box() } else { targets::LABEL });
         Outcome::Open
     }
@@ -301,5 +309,10 @@ impl Form for ActionForm {
 
     fn is_aimed(&self) -> bool {
         self.is_aimed
+    }
+
+    fn number_box(&self) -> Option<&'static str> {
+        let label = if self.is_single_attack() { Some(TO_HIT) } else { self.def.has_one_amount().then_some(ROLLED) };
+        label.filter(|_| self.struck.is_none() && self.is_aimed)
     }
 }

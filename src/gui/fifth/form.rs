@@ -2,9 +2,13 @@
 
 use std::str::FromStr;
 
-use bevy_egui::egui::{Align, ComboBox, Context, Id, Key, Layout, Response, RichText, Ui, WidgetType, vec2};
+use bevy_egui::egui::{Align, ComboBox, Context, Event, Id, Key, Layout, Response, RichText, Ui, WidgetType, vec2};
 
-use super::{button_row, small_button, targets::Targets, template::Template};
+use super::{
+    button_row, small_button,
+    targets::{self, Targets},
+    template::Template,
+};
 use crate::{
     defs::Ability,
     gui::{fight::Fight, selection::Selection, theme, widgets},
@@ -43,6 +47,25 @@ pub trait Form: Send + Sync {
     fn is_aimed(&self) -> bool {
         true
     }
+
+    /// The label of a box beside the targets that takes nothing but a number.
+    fn number_box(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+/// Sends typing to the box that it is meant for: a name to the targets, and a number to the roll.
+pub fn route_typing(ctx: &Context, form: &dyn Form, has_typed_names: bool) {
+    let first_typed = |event: &Event| if let Event::Text(text) = event { text.chars().next() } else { None };
+    let Some(typed) = ctx.input(|input| input.events.iter().find_map(first_typed)) else { return };
+    let is_in = |label| ctx.memory(|memory| memory.has_focus(box_id(label)));
+    let label = match form.number_box() {
+        Some(number) if typed.is_ascii_digit() && is_in(targets::LABEL) && !has_typed_names => number,
+        Some(number) if (typed.is_alphabetic() || typed == '@') && is_in(number) => targets::LABEL,
+        _ if typed != ' ' && !ctx.text_edit_focused() && form.main_box() != BUTTON => form.main_box(),
+        _ => return,
+    };
+    ctx.memory_mut(|memory| memory.request_focus(box_id(label)));
 }
 
 fn box_id(label: &str) -> Id {
@@ -82,7 +105,9 @@ pub fn labelled<T>(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui) -> T
 
 /// One frame of a form.
 pub struct Boxes {
-    entered: bool,
+    pub entered: bool,
+    /// The rules would refuse it.
+    pub is_barred: bool,
 }
 
 impl Boxes {
@@ -92,7 +117,7 @@ impl Boxes {
             ui.heading(title);
             ui.label(theme::muted(detail).size(13.0));
         });
-        Self { entered: false }
+        Self { entered: false, is_barred: false }
     }
 
     pub fn text(&mut self, ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> Response {
@@ -134,9 +159,13 @@ impl Boxes {
         let mut outcome = Outcome::Open;
         ui.add_space(2.0);
         ui.horizontal(|ui| {
-            let button = ui.add_enabled(request.is_ok(), widgets::primary(verb, theme::TURN)).on_hover_text("Enter");
+            let button = ui
+                .add_enabled(request.is_ok() && !self.is_barred, widgets::primary(verb, theme::TURN))
+                .on_hover_text("Enter");
             take_focus(&button, BUTTON);
-            if let Some(request) = request.as_ref().ok().filter(|_| button.clicked() || self.entered) {
+            if let Some(request) =
+                request.as_ref().ok().filter(|_| button.clicked() || (self.entered && !self.is_barred))
+            {
                 fight.hold_gesture(false);
                 if fight.execute(request.clone()).is_some() {
                     outcome = Outcome::Done;

@@ -102,6 +102,7 @@ pub fn keys(ctx: &Context, desk: &mut Desk) -> bool {
         }
         return false;
     };
+    form::route_typing(ctx, &**form, !panels.fifth.targets.typed.is_empty());
     let was_in_console = ctx.memory(|memory| memory.had_focus_last_frame(prompt::field_id()));
     if !was_in_console && pressed(KeyboardShortcut::new(Modifiers::NONE, Key::Escape)) {
         panels.fifth.close();
@@ -166,6 +167,9 @@ pub fn act(ui: &mut Ui, desk: &mut Desk) {
         Hand { fight, selection: &mut panels.selection, targets: &mut fifth.targets, template: &mut fifth.template };
     let outcome = form.show(ui, &mut hand);
     if outcome != Outcome::Open {
+        if fifth.template.is_laid() {
+            panels.selection.set([]);
+        }
         fifth.card.wants_focus = outcome == Outcome::Done;
         fifth.close();
         panels.tab = fifth.tab;

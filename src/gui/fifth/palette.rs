@@ -6,7 +6,7 @@ use super::{Choice, form};
 use crate::{
     defs::{Activation, Rest},
     gui::{fight::Fight, selected::named, theme, widgets},
-    rules::{Life, Order, Phase},
+    rules::{Life, Obstacle, Order, Phase},
     session::{Request, Session},
     units::CreatureId,
     view::{Sheet, words},
@@ -59,6 +59,9 @@ fn actions_of(session: &mut Session, id: CreatureId, out_of_turn: bool) -> Vec<E
         let level =
             line.def.spell.as_ref().filter(|spell| spell.level > 0).map(|spell| format!("level {} · ", spell.level));
         let detail = match obstacle {
+            Some(Obstacle::Recharging(_)) => "is recharging".into(),
+            Some(Obstacle::NoUses) => "no uses left".into(),
+            Some(Obstacle::NoSlot(_)) => "no slot left".into(),
             Some(obstacle) => words::obstacle(&sheet.name, &line.def.title(), obstacle),
             None => format!("{}{}", level.unwrap_or_default(), line.detail).trim_end_matches([' ', '·']).into(),
         };

@@ -6,8 +6,8 @@ use super::form::{Boxes, Hand};
 use crate::{
     fields::split_list,
     gui::{fight::Fight, theme, widgets},
-    session::{Preview, Refusal, Request, Session},
-    units::CreatureId,
+    session::{Damage, Input, Preview, Refusal, Request, Session},
+    units::{Amount, CreatureId},
 };
 
 pub const LABEL: &str = "Targets";
@@ -15,13 +15,15 @@ const MOST_LISTED: usize = 40;
 
 #[derive(Default)]
 pub struct Targets {
-    typed: String,
+    pub typed: String,
     problem: Option<String>,
     /// The selection that the typed names made. Any other was made by hand, and replaces them.
     named: Vec<CreatureId>,
     /// Who passed the save, when the game master says so instead of the dice.
     passed: Option<Vec<CreatureId>>,
     forecast: Option<((u64, Request), Result<Forecast, Refusal>)>,
+    /// The forecast took the average of its dice, not a throw.
+    is_average: bool,
 }
 
 /// The hits if every save fails, and if every save succeeds.
@@ -60,6 +62,7 @@ impl Hand<'_> {
             found = self.template.aim_at(self.fight, only).unwrap_or(found);
         }
         self.selection.set(found.clone());
+        self.selection.reveal.take_if(|_| found.len() > 1);
         targets.named = found;
     }
 
@@ -90,8 +93,23 @@ impl Hand<'_> {
             .as_ref()
             .is_none_or(|((revision, tried), _)| *revision != session.revision() || tried != request)
         {
+            let mut usual = request.clone();
+            let is_average = match &mut usual {
+                Request::Use(action) if action.total.is_none() => {
+                    action.total = session.usual_total(action);
+                    action.total.is_some()
+                }
+                Request::Damage(Damage { input, critical: false, .. }) => {
+                    if let Input::Roll(dice) = input {
+                        *input = Input::Flat((dice.average() as Amount).max(1));
+                    }
+                    true
+                }
+                _ => false,
+            };
+            self.targets.is_average = is_average;
             let mut trial = |passed: &[CreatureId]| {
-                let mut request = request.clone();
+                let mut request = usual.clone();
                 match &mut request {
                     Request::Damage(damage) if damage.save.is_some() => damage.passed = Some(passed.to_vec()),
                     Request::Use(action) => action.passed = Some(passed.to_vec()),
@@ -107,7 +125,7 @@ impl Hand<'_> {
 
     /// Each target with its HP after a failed save and after a success.
     pub fn show_forecast(&mut self, ui: &mut Ui, has_save: bool, is_rolled: bool) {
-        let Targets { passed, forecast: Some((_, Ok(forecast))), .. } = &mut *self.targets else { return };
+        let Targets { passed, is_average, forecast: Some((_, Ok(forecast))), .. } = &mut *self.targets else { return };
         if has_save {
             let mut by_hand = passed.is_some();
             if ui.checkbox(&mut by_hand, theme::muted("I will tick who saved").size(13.0)).changed() {
@@ -115,7 +133,8 @@ impl Hand<'_> {
             }
         }
         let hurts = forecast.iter().any(|hits| !hits.is_empty());
-        widgets::section(ui, if is_rolled && hurts { "One roll might give" } else { "Each target" });
+        let roll = if *is_average { "On an average roll" } else { "One roll might give" };
+        widgets::section(ui, if is_rolled && hurts { roll } else { "Each target" });
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.spacing_mut().interact_size.y = 18.0;
         for &id in self.selection.ids().iter().take(MOST_LISTED) {

@@ -47,6 +47,10 @@ impl Template {
         self.tool.is_some() || self.is_aiming
     }
 
+    pub fn is_laid(&self) -> bool {
+        self.laid.is_some()
+    }
+
     /// Takes an action's area. One that spreads all round its user needs no aiming.
     pub fn take_up(&mut self, fight: &mut Fight, user: CreatureId, action: &Arc<ActionDef>, selection: &mut Selection) {
         let Some(area) = action.area else { return };

@@ -48,7 +48,12 @@ impl TurnCard {
     }
 
     fn roll(&mut self, ui: &mut Ui, place: usize, fight: &mut Fight) -> bool {
-        let DueRoll { who, name, what, is_death_save } = &self.due.rolls[place];
+        let DueRoll { who, name, what, against, is_death_save } = &self.due.rolls[place];
+        if !against.is_empty() && (place == 0 || self.due.rolls[place - 1].against != *against) {
+            ui.label(
+                theme::muted(format!("Saves: {against} ({})", ui.ctx().format_shortcut(&super::ANSWER))).size(13.0),
+            );
+        }
         let (text, mut request) = (self.faces.entry(*who).or_default(), None);
         ui.push_id(who, |ui| {
             ui.allocate_ui_with_layout(
@@ -134,7 +139,7 @@ fn heading(ui: &mut Ui, desk: &mut Desk) {
                 open_palette(ui.ctx(), &mut desk.panels.fifth, &mut desk.panels.tab);
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(widgets::caption(&format!("{}'s turn", row.name)).color(TURN)).truncate());
+                ui.add(Label::new(widgets::caption(&row.name).color(TURN)).truncate());
             });
         });
     });
@@ -144,7 +149,7 @@ fn heading(ui: &mut Ui, desk: &mut Desk) {
     }
     means::economy(ui, row.id, &card.means, &mut desk.requests);
     if !card.due.notes.is_empty() {
-        ui.add(Label::new(theme::muted(card.due.notes.replace('\n', " ")).size(13.0)).truncate());
+        ui.label(theme::muted(&card.due.notes).size(13.0));
     }
 }
 
