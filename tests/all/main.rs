@@ -9,6 +9,8 @@ mod import;
 #[cfg(feature = "cli")]
 mod lab;
 mod manual;
+mod manual;
+mod plugin;
 mod plugin;
 #[cfg(feature = "cli")]
 mod program;

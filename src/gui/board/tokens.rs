@@ -173,6 +173,7 @@ fn initials(name: &str) -> String {
 pub fn label(ui: &Ui, all: &[Placed], realtime: bool) {
     let painter = ui.painter();
     let is_crowded = all.len() > MOST_NAMES;
+    let selected = all.iter().filter(|placed| placed.selected).count();
     let mut taken = Vec::new();
     if !is_crowded {
         let standing = all.iter().filter(|placed| placed.token.life != Life::Dead);
@@ -204,8 +205,11 @@ pub fn label(ui: &Ui, all: &[Placed], realtime: bool) {
         let below = reach.y + placed.bars(realtime).count() as f32 * 6.0;
         let places = [vec2(0.0, below), vec2(0.0, -reach.y), vec2(reach.x, 0.0), vec2(-reach.x, 0.0)]
             .map(|offset| Rect::from_center_size(centre + offset, name.size()));
-        let free = places.into_iter().find(|place| !taken.iter().any(|other| other.intersects(*place)));
-        if let Some(place) = free.or(placed.stands_out().then_some(places[0])) {
+        let is_free =
+            |place: &Rect| ui.max_rect().contains_rect(*place) && !taken.iter().any(|other| other.intersects(*place));
+        let free = places.into_iter().find(is_free);
+        let is_needed = placed.has_turn || placed.hovered || (placed.selected && selected == 1);
+        if let Some(place) = free.or(is_needed.then_some(places[0])) {
             if free.is_none() {
                 painter.rect_filled(place.expand(2.0), 4, GROUND);
             }
