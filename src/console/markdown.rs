@@ -17,7 +17,7 @@ pub fn export(session: &Session, file: &Path, audience: Audience) -> Result<Repl
 }
 
 /// The log that is held in memory, and the summary, as this audience saw them.
-fn log_markdown(session: &Session, audience: Audience) -> String {
+pub fn log_markdown(session: &Session, audience: Audience) -> String {
     let eyes = session.eyes_of(audience);
     // A title may give away what lies in wait.
     let title = Some(session.title()).filter(|title| eyes.is_gm() && !title.is_empty()).unwrap_or("Combat log");
