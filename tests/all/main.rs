@@ -12,6 +12,9 @@ mod manual;
 mod manual;
 mod plugin;
 mod plugin;
+mod plugin;
+#[cfg(feature = "cli")]
+mod import;
 #[cfg(feature = "cli")]
 mod program;
 #[cfg(feature = "cli")]
