@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Board, Boards, Cause, Event, Flight, Hit, Order, SaveCall, Shelves, Targets, private_schedule};
+use super::{Board, Cause, Event, Fights, Flight, Hit, Order, SaveCall, Shelves, Targets, private_schedule};
 use crate::{
     defs::{ActionDef, Outcome},
     units::{Amount, CreatureId, Id},
@@ -162,7 +162,8 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Shelves>().add_schedule(private_schedule(DoChores)).add_systems(DoChores, do_chores);
 }
 
-fn do_chores(mut boards: Boards, mut waiting: Local<VecDeque<Work>>) {
+fn do_chores(fights: Fights, mut waiting: Local<VecDeque<Work>>) {
+    let mut boards = fights.open();
     boards.agenda.touch_anyone();
     // What a chore queues takes the chore's own place, at the front.
     std::mem::swap(&mut boards.agenda.queue, &mut waiting);

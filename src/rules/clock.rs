@@ -2,7 +2,7 @@
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
-use super::{Board, Boards, Chore, Limit, Mode, Place, Stage, private_schedule};
+use super::{Board, Chore, Fights, Limit, Mode, Place, Stage, private_schedule};
 use crate::{defs::Stat, units::Ticks};
 
 /// Moves each running arena's real-time clock on to the next tick in which anything can happen.
@@ -13,7 +13,8 @@ pub(super) fn plugin(app: &mut App) {
     app.add_schedule(private_schedule(Elapse)).add_systems(Elapse, advance_clocks);
 }
 
-fn advance_clocks(mut boards: Boards) {
+fn advance_clocks(fights: Fights) {
+    let mut boards = fights.open();
     let mut running = std::mem::take(&mut boards.agenda.running);
     running.retain(|arena| boards.enter(*arena).is_some_and(|mut board| board.advance_clock()));
     boards.agenda.running = running;

@@ -9,7 +9,7 @@ use bevy::{
 };
 
 use super::{
-    Agenda, BeginTurns, Board, Boards, DamagePipeline, DoChores, Membership, PassTurns,
+    Agenda, BeginTurns, Board, Boards, DamagePipeline, DoChores, Fights, Membership, PassTurns,
     clock::Elapse,
     tactics::{PlayRealtime, PlayTurns, RefreshMoves},
     take_wave,
@@ -81,13 +81,13 @@ pub fn run_arenas(world: &mut World, realtime: bool) {
 }
 
 #[derive(Resource, Default)]
-struct BoardsState(Option<Box<SystemState<Boards<'static, 'static>>>>);
+struct BoardsState(Option<Box<SystemState<Fights<'static, 'static>>>>);
 
 /// Works on all arenas from outside a system.
 pub fn with_boards<T>(world: &mut World, work: impl FnOnce(&mut Boards) -> T) -> Option<T> {
     let kept = world.get_resource_or_init::<BoardsState>().0.take();
     let mut state = kept.unwrap_or_else(|| Box::new(SystemState::new(world)));
-    let result = state.get_mut(world).ok().map(|mut boards| work(&mut boards));
+    let result = state.get_mut(world).ok().map(|fights| work(&mut fights.open()));
     world.resource_mut::<BoardsState>().0 = Some(state);
     result
 }

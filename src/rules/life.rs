@@ -33,7 +33,7 @@ impl Remains {
 
 impl Board<'_, '_, '_> {
     pub(super) fn write_hp(&mut self, who: Entity, hp: Amount) {
-        if let Ok(mut health) = self.healths.get_mut(who) {
+        if let Some(health) = self.health_mut(who) {
             *health = health.with_current(hp);
         }
     }

@@ -17,6 +17,7 @@ mod life;
 mod roster;
 mod settings;
 mod space;
+mod tables;
 mod tactics;
 mod turns;
 
@@ -37,6 +38,7 @@ pub use life::*;
 pub use roster::*;
 pub use settings::*;
 pub use space::*;
+pub use tables::*;
 pub use tactics::*;
 pub use turns::*;
 

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{Hit, Prevented, Step, Tags, Tally, Wave};
 use crate::{
     defs::Ability,
-    rules::{Board, Boards, Health, Life, MassiveDamage, Note, Status, TempHp, flags},
+    rules::{Board, Fights, Health, Life, MassiveDamage, Note, Status, TempHp, flags},
     units::Amount,
 };
 
@@ -36,7 +36,8 @@ pub(super) fn change_hp(mut wave: ResMut<Wave>, mut healths: Query<&mut Health>,
 }
 
 /// The transitions that a hit causes: falling, dying and waking.
-pub(super) fn follow_with_life(mut wave: ResMut<Wave>, mut boards: Boards) {
+pub(super) fn follow_with_life(mut wave: ResMut<Wave>, fights: Fights) {
+    let mut boards = fights.open();
     for hit in wave.at(Step::Health).filter(|hit| hit.hp_after == 0 || hit.life_before != Life::Alive) {
         let Some(mut board) = boards.enter(hit.arena) else { continue };
         hit.life_after = board.life_after(hit);

@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 
 use super::{Hit, Step, Tags};
-use crate::rules::{Agenda, Boards, Work};
+use crate::rules::{Agenda, Fights, Work};
 
 /// The hits that the [`DamagePipeline`](super::DamagePipeline) is resolving.
 ///
@@ -97,7 +97,8 @@ pub fn take_wave(world: &mut World) -> bool {
 }
 
 /// Follow-ups join the back of the queue in their parents' order.
-pub(super) fn queue_follow_ups(mut wave: ResMut<Wave>, mut boards: Boards) {
+pub(super) fn queue_follow_ups(mut wave: ResMut<Wave>, fights: Fights) {
+    let mut boards = fights.open();
     for hit in &mut wave.hits {
         if (!hit.follow_ups.is_empty() || hit.needs_aftermath())
             && let Some(mut board) = boards.enter(hit.arena)

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{Mode, choose::Situation, moves::Moves, turn::MARGIN};
 use crate::{
     defs::{Targeting, sparse},
-    rules::{Board, Boards},
+    rules::{Board, Fights},
     units::{CreatureId, Degrees, Feet, Ratio, Ticks},
 };
 
@@ -40,7 +40,8 @@ sparse! {
     }
 }
 
-pub(super) fn play_realtime(mut boards: Boards) {
+pub(super) fn play_realtime(fights: Fights) {
+    let mut boards = fights.open();
     for index in 0..boards.agenda.running.len() {
         if let Some(mut board) = boards.enter(boards.agenda.running[index]) {
             board.play_tick();

@@ -8,14 +8,15 @@ use super::{
     moves::Moves,
 };
 use crate::{
-    rules::{Board, Boards, Fact, flags},
+    rules::{Board, Fact, Fights, flags},
     units::{Degrees, Feet, Point, Ratio},
 };
 
 /// A walk stops this far inside its range, so that rounding cannot leave it short.
 pub(super) const MARGIN: Feet = Feet(Ratio::percent(1));
 
-pub(super) fn play_turns(mut boards: Boards) {
+pub(super) fn play_turns(fights: Fights) {
+    let mut boards = fights.open();
     let mut running = std::mem::take(&mut boards.agenda.running);
     running.retain(|arena| boards.enter(*arena).is_some_and(|mut board| board.play_turn()));
     boards.agenda.running = running;

@@ -4,7 +4,7 @@ use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
 use super::{Place, Seat};
 use crate::{
-    rules::{Board, Boards, Event, Fact, Secrecy, private_schedule},
+    rules::{Board, Event, Fact, Fights, Secrecy, private_schedule},
     units::Ticks,
 };
 
@@ -21,7 +21,8 @@ pub fn plugin(app: &mut App) {
     app.add_schedule(private_schedule(BeginTurns)).add_systems(BeginTurns, begin_turns);
 }
 
-fn pass_turns(mut boards: Boards, mut arenas: Local<Vec<Entity>>) {
+fn pass_turns(fights: Fights, mut arenas: Local<Vec<Entity>>) {
+    let mut boards = fights.open();
     boards.agenda.touch_anyone();
     std::mem::swap(&mut boards.agenda.passing, &mut arenas);
     for arena in arenas.drain(..) {
@@ -42,7 +43,8 @@ fn pass_turns(mut boards: Boards, mut arenas: Local<Vec<Entity>>) {
     }
 }
 
-fn begin_turns(mut boards: Boards, mut arenas: Local<Vec<Entity>>) {
+fn begin_turns(fights: Fights, mut arenas: Local<Vec<Entity>>) {
+    let mut boards = fights.open();
     std::mem::swap(&mut boards.agenda.beginning, &mut arenas);
     for arena in arenas.drain(..) {
         if let Some(mut board) = boards.enter(arena) {
