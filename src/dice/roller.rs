@@ -53,20 +53,24 @@ impl Roller {
         self.stream = Xoshiro256PlusPlus::seed_from_u64(seed);
     }
 
+    #[inline]
     pub fn draw(&mut self) -> u64 {
         self.stream.next_u64()
     }
 
     /// Uniform in `0..count`. The reduction is ours, so that no upgrade of `rand` changes a fight.
+    #[inline]
     pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.draw()) * count as u128) >> 64) as usize
     }
 
     /// A chance test. It takes no queued face.
+    #[inline]
     pub fn test(&mut self, chance: Chance) -> bool {
         chance.happens(|| self.draw())
     }
 
+    #[inline]
     pub fn die(&mut self, sides: u32) -> u32 {
         match self.faces.pop_front() {
             Some(face) if (1..=sides).contains(&face) => return face,
@@ -77,6 +81,7 @@ impl Roller {
     }
 
     /// The total alone. A critical throws each dice term twice.
+    #[inline]
     pub fn total(&mut self, dice: &Dice, critical: bool) -> Amount {
         self.roll(dice, critical, |_| {})
     }
@@ -88,6 +93,7 @@ impl Roller {
         Throw { dice: dice.clone(), faces, total }
     }
 
+    #[inline]
     fn roll(&mut self, dice: &Dice, critical: bool, mut show: impl FnMut(Face)) -> Amount {
         let mut total = dice.modifier;
         for term in &dice.terms {
@@ -102,6 +108,7 @@ impl Roller {
         saturate(total)
     }
 
+    #[inline]
     fn roll_term(&mut self, term: &Term, mut fell: impl FnMut(u32, bool)) {
         let (kept, sign) = match term.keep {
             Keep::All => return (0..term.count).for_each(|_| fell(self.die(term.sides), false)),

@@ -81,6 +81,8 @@ pub struct Agenda {
     pub departed: Option<Vec<(super::Membership, Entity)>>,
     /// Kept only where there is undo.
     pub touched: Option<Touched>,
+    /// Another crate has added steps to the pipeline, so nothing may be skipped as idle.
+    pub is_extended: bool,
     pub chain_links: EntityHashMap<u32>,
     parcels: u32,
 }

@@ -28,18 +28,21 @@ pub struct Board<'a, 'w, 's> {
 impl<'w, 's> Deref for Board<'_, 'w, 's> {
     type Target = Creatures<'w, 's>;
 
+    #[inline]
     fn deref(&self) -> &Self::Target {
         self.creatures
     }
 }
 
 impl DerefMut for Board<'_, '_, '_> {
+    #[inline]
     fn deref_mut(&mut self) -> &mut Self::Target {
         self.creatures
     }
 }
 
 impl Board<'_, '_, '_> {
+    #[inline]
     pub fn entity(&self, id: CreatureId) -> Option<Entity> {
         self.roster.entity(id)
     }
@@ -49,6 +52,7 @@ impl Board<'_, '_, '_> {
     }
 
     /// Whoever has the turn.
+    #[inline]
     pub fn holder(&self) -> Option<Entity> {
         self.entity(self.order.turn?)
     }

@@ -45,6 +45,7 @@ impl Identity {
     }
 
     /// Its side: unless one was given, `party` for a player and `foes` for the rest.
+    #[inline]
     pub fn side(&self) -> Id {
         self.side.unwrap_or(if self.kind == Kind::Player { PARTY } else { FOES })
     }
@@ -123,18 +124,22 @@ impl Default for Stats {
 }
 
 impl Stats {
+    #[inline]
     pub fn has_feat(&self, feat: &str) -> bool {
         self.feats.iter().any(|held| held.as_str() == feat)
     }
 
+    #[inline]
     pub fn score(&self, ability: Ability, status: &Status) -> i32 {
         status.whole(ability.into(), self.abilities[ability as usize])
     }
 
+    #[inline]
     pub fn modifier(&self, ability: Ability, status: &Status) -> i32 {
         Ability::modifier(self.score(ability, status))
     }
 
+    #[inline]
     pub fn armor_class(&self, status: &Status) -> i32 {
         status.whole(Stat::Ac, self.ac)
     }
@@ -145,6 +150,7 @@ impl Stats {
         status.whole(Stat::Saves, self.modifier(ability, status) + training)
     }
 
+    #[inline]
     pub fn proficiency(&self) -> i32 {
         self.proficiency.unwrap_or(2 + self.level.map_or(0, |level| level.saturating_sub(1) / 4) as i32)
     }

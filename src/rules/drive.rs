@@ -11,6 +11,7 @@ use bevy::{
 use super::{
     Agenda, BeginTurns, Board, Boards, DamagePipeline, DoChores, Fights, Membership, PassTurns,
     clock::Elapse,
+    is_extended,
     tactics::{PlayRealtime, PlayTurns, RefreshMoves},
     take_wave,
 };
@@ -25,6 +26,7 @@ pub fn private_schedule(label: impl ScheduleLabel) -> Schedule {
 
 /// Resolves all queued hits and chores, then what is due, then any turns that are passing.
 pub fn settle(world: &mut World) {
+    world.resource_mut::<Agenda>().is_extended = is_extended(world);
     loop {
         drain_queue(world);
         let agenda = world.resource_mut::<Agenda>().into_inner();

@@ -170,8 +170,8 @@ impl Board<'_, '_, '_> {
     /// How much stamina, mana, gold or of an item a creature has.
     pub fn holding(&self, who: Entity, what: Id) -> Amount {
         match what {
-            STAMINA => self.pools(who).stamina.current,
-            MANA => self.pools(who).mana.current,
+            pool if pool == STAMINA => self.pools(who).stamina.current,
+            pool if pool == MANA => self.pools(who).mana.current,
             item => self.inventory(who).count(item),
         }
     }
@@ -181,8 +181,8 @@ impl Board<'_, '_, '_> {
         let before = self.holding(who, what);
         let wanted = before.saturating_add(change);
         match what {
-            STAMINA => self.pools_mut(who).stamina.set(wanted),
-            MANA => self.pools_mut(who).mana.set(wanted),
+            pool if pool == STAMINA => self.pools_mut(who).stamina.set(wanted),
+            pool if pool == MANA => self.pools_mut(who).mana.set(wanted),
             item => self.inventory_mut(who).set(item, wanted),
         }
         self.holding(who, what) - before

@@ -24,6 +24,7 @@ impl Health {
     }
 
     /// The same maximum with this much left.
+    #[inline]
     pub fn with_current(self, current: Amount) -> Self {
         Self { current: current.clamp(0, self.max), ..self }
     }

@@ -113,6 +113,7 @@ pub struct Roster {
 }
 
 impl Roster {
+    #[inline]
     pub fn entity(&self, id: CreatureId) -> Option<Entity> {
         // Until someone is deleted, an id is its own index.
         match self.members.get(id.0 as usize) {

@@ -40,7 +40,7 @@ macro_rules! blank {
 }
 
 blank!(Rules, Encounter, Clock, TurnOrder, Roller, NextId, Definitions, Flights, Questions, Roster, Journal, Autopilot);
-blank!(Block, Defense, Armor, LastStand, Reflection, HitHandlers, Remains, Door, LastHit);
+blank!(Block, Defense, Armor, LastStand, Reflection, HitHandlers, Remains, Door);
 
 /// An entity's component, or a blank one.
 pub fn read<T: Blank>(world: &World, entity: Entity) -> &T {
@@ -136,6 +136,18 @@ impl<'w, T> Tables<'w, T> {
     }
 }
 
+/// Which of the components that few creatures have this one has.
+#[derive(Clone, Copy, Default)]
+pub struct Layers {
+    pub block: bool,
+    pub defense: bool,
+    pub armor: bool,
+    pub reflection: bool,
+    pub last_stand: bool,
+    pub handlers: bool,
+    pub remains: bool,
+}
+
 macro_rules! creatures {
     (fixed { $($fixed:ident: $fixed_kind:ty),* $(,)? } changing { $($get:ident $get_mut:ident: $kind:ty),* $(,)? }) => {
         blank!($($fixed_kind,)* $($kind),*);
@@ -145,12 +157,14 @@ macro_rules! creatures {
         struct CreatureColumns {
             entity: Entity,
             health: Option<&'static mut Health>,
+            layers: (Has<Block>, Has<Defense>, Has<Armor>, Has<Reflection>, Has<LastStand>, Has<HitHandlers>, Has<Remains>),
             $($fixed: &'static $fixed_kind,)*
             $($get: &'static mut $kind,)*
         }
 
         struct CreatureTable<'w> {
             health: Option<Column<'w, Health>>,
+            layers: Layers,
             $($fixed: &'w [$fixed_kind],)*
             $($get: Column<'w, $kind>,)*
         }
@@ -158,7 +172,9 @@ macro_rules! creatures {
         impl<'w> CreatureTable<'w> {
             fn of(columns: CreatureColumnsContiguousItem<'w, '_>) -> (&'w [Entity], Self) {
                 let health = columns.health.map(Column::new);
-                (columns.entity, Self { health, $($fixed: columns.$fixed,)* $($get: Column::new(columns.$get),)* })
+                let (block, defense, armor, reflection, last_stand, handlers, remains) = columns.layers;
+                let layers = Layers { block, defense, armor, reflection, last_stand, handlers, remains };
+                (columns.entity, Self { health, layers, $($fixed: columns.$fixed,)* $($get: Column::new(columns.$get),)* })
             }
         }
 
@@ -169,6 +185,7 @@ macro_rules! creatures {
             })*
 
             $(#[inline(always)]
+            #[allow(dead_code, reason = "the rules only write some of these")]
             pub fn $get(&self, who: Entity) -> &$kind {
                 self.tables.find(who).and_then(|(table, row)| table.$get.values.get(row)).unwrap_or_else(|| Blank::blank())
             }
@@ -211,6 +228,7 @@ creatures! {
         economy economy_mut: Economy,
         intent intent_mut: Intent,
         tally tally_mut: Tally,
+        last_hit last_hit_mut: LastHit,
     }
 }
 
@@ -230,11 +248,17 @@ impl Creatures<'_, '_> {
         self.membership(who).id
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn layers(&self, who: Entity) -> Layers {
+        self.tables.find(who).map_or(Layers::default(), |(table, _)| table.layers)
+    }
+
+    #[inline(always)]
     pub fn health(&self, who: Entity) -> Option<Health> {
         self.tables.find(who).and_then(|(table, row)| table.health.as_ref()?.values.get(row).copied())
     }
 
+    #[inline(always)]
     pub fn health_mut(&mut self, who: Entity) -> Option<&mut Health> {
         self.tables.find_mut(who).and_then(|(table, row)| Some(table.health.as_mut()?.tracked(row).into_mut()))
     }
@@ -335,7 +359,7 @@ impl<'w, 's> Fights<'w, 's> {
 }
 
 pub struct Boards<'w, 's> {
-    creatures: Creatures<'w, 's>,
+    pub creatures: Creatures<'w, 's>,
     arenas: Tables<'w, ArenaTable<'w>>,
     shelves: &'w Shelves,
     pub agenda: &'w mut Agenda,

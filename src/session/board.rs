@@ -92,8 +92,8 @@ impl Session {
         for &who in newcomers {
             let (side, size) = (self.of::<Identity>(who).side(), self.of::<Identity>(who).size.squares());
             let column = match side {
-                crate::rules::PARTY => -3,
-                crate::rules::FOES => 3,
+                _ if side == crate::rules::PARTY => -3,
+                _ if side == crate::rules::FOES => 3,
                 _ => [-3, 3].get(camps.len()).copied().unwrap_or(6 * camps.len() as i64 - 3),
             };
             let ([x, y], ring) = camps.entry(side).or_insert(([column, 0], 0));

@@ -9,7 +9,7 @@ use crate::{
     history::{Record, Subject},
     registry::{Registry, Slot},
     rules::{
-        Arena, Board, Combatant, Journal, Life, Limit, Shelves, Tally, refresh_moves, run_arenas, with_board,
+        Arena, Board, Combatant, Drills, Journal, Life, Limit, Shelves, Tally, refresh_moves, run_arenas, with_board,
         with_boards,
     },
     save::FOREIGN_KEY,
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Enough creatures to spread each schedule pass over, and few enough to stay in the processor's cache.
-const CREATURES_AT_ONCE: usize = 1280;
+const CREATURES_AT_ONCE: usize = 5600;
 
 /// Who takes part.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -106,6 +106,8 @@ impl Engine {
             }
         }
         refresh_moves(&mut world);
+        let drills = with_board(&mut world, arenas[0], Drills::of).unwrap_or_default();
+        world.insert_resource(drills);
         let (cast, start_time) =
             with_board(&mut world, arenas[0], |board| (cast_of(board), board.clock.time)).unwrap_or_default();
         Self { since: world.increment_change_tick(), world, arenas, slots, starts, cast, start_time, max_rounds }

@@ -26,8 +26,18 @@ pub fn fold(text: &str) -> String {
 /// The name of a damage type, flag, item, action or effect: `fire`, `poison_ward`.
 ///
 /// It ignores case, treats `_` as a space, and is `Copy`, so a hit can carry it for free.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Eq, PartialOrd, Ord, Hash)]
+#[expect(clippy::derived_hash_with_manual_eq, reason = "equality is still that of the text")]
 pub struct Id(&'static str);
+
+impl PartialEq for Id {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        // Equal ids are mostly the same interned text, and unequal ones mostly differ at once.
+        let (one, other) = (self.0.as_bytes(), other.0.as_bytes());
+        one.len() == other.len() && (one.as_ptr() == other.as_ptr() || (one.first() == other.first() && one == other))
+    }
+}
 
 impl Id {
     /// The id that `text` names.

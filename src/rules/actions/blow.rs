@@ -68,13 +68,13 @@ sparse! {
 
 impl Board<'_, '_, '_> {
     /// Queues a hit in this arena.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, mut hit: Hit) {
         (hit.arena, hit.stream) = (self.arena, self.dice.draw());
         self.agenda.queue.push_back(Work::Hit(hit));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn strike(&mut self, blow: Blow, target: Entity, halvings: u8) {
         let hit = Hit {
             source: blow.source.and_then(|id| self.entity(id)),
@@ -113,7 +113,7 @@ impl Board<'_, '_, '_> {
     }
 
     /// Throws the dice of one hit. Bonus dice with no type take that of the first part.
-    #[inline]
+    #[inline(always)]
     pub fn roll_blow(&mut self, parts: &[DamageDice], bonus: &[DamageDice], cause: &Cause) -> Blow {
         let mut blow = Blow {
             source: cause.user,
@@ -135,7 +135,7 @@ impl Board<'_, '_, '_> {
         blow
     }
 
-    #[inline]
+    #[inline(always)]
     fn roll_part(
         &mut self,
         blow: &mut Blow,

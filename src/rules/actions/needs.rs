@@ -66,7 +66,7 @@ impl ActionDef {
     }
 
     pub fn is_walk(&self) -> bool {
-        self.does.contains(&Outcome::Walk)
+        self.does.iter().any(|outcome| matches!(outcome, Outcome::Walk))
     }
 
     /// How far off a target may be. Unset, it is for its user alone.

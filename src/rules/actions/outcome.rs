@@ -66,6 +66,7 @@ impl Board<'_, '_, '_> {
             Outcome::Cure(name) => _ = self.cure(target, *name),
             Outcome::Flag(flag) => self.raise_flag(target, *flag),
             Outcome::Raise(ability, by) => {
+                self.autopilot.muster.calm = false;
                 let score = &mut self.stats_mut(target).abilities[*ability as usize];
                 *score = score.saturating_add(*by).clamp(0, 1_000_000);
                 self.note(target, || Fact::Raised(*ability, *by));

@@ -78,7 +78,7 @@ impl Arms {
     pub fn repertoire(&self, knowledge: &Knowledge, inventory: &Inventory, defs: Lookup) -> Vec<Arc<ActionDef>> {
         let mut actions: Vec<_> = self.own_actions().collect();
         let own = actions.len();
-        let is_held = |item: &Id| matches!(*item, STAMINA | MANA) || inventory.count(*item) > 0;
+        let is_held = |item: &Id| [STAMINA, MANA].contains(item) || inventory.count(*item) > 0;
         for (depth, layer) in defs.layers().enumerate() {
             let usable = layer.actions.values().filter(|action| {
                 action.needs.items.iter().chain(action.cost.keys()).all(is_held)

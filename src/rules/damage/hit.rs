@@ -2,7 +2,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Step, Tags};
+use super::{Step, Steps, Tags};
 use crate::{
     dice::split_mix,
     rules::{Layer, Life, Note, Trace},
@@ -31,6 +31,8 @@ pub struct Hit {
     pub(crate) tags: Tags,
     /// The steps before this one leave it alone.
     pub(crate) enters_at: Step,
+    /// The steps that have something to do with it.
+    pub(crate) steps: Steps,
     pub(crate) multiplier: Ratio,
     pub(crate) crit_chance: Chance,
     pub(crate) crit_multiplier: Ratio,
@@ -44,9 +46,9 @@ pub struct Hit {
     pub(crate) parcel: u32,
     /// It found nobody to land on.
     pub(crate) void: bool,
-    /// The target has flags or effects, so steps must look at them.
+    /// There is more to its target than numbers: flags, effects, a preparation or a handler.
     pub(crate) affected: bool,
-    /// The sum from [`Step::Scale`] on, and what that step's predecessors started with.
+    /// The sum of the parts, once [`Step::Scale`] has taken it.
     pub(crate) summed: Option<Amount>,
     pub(crate) absorbed: Amount,
     /// The HP that a last stand leaves.
@@ -124,6 +126,7 @@ impl Hit {
     }
 
     /// Its damage as it stands. Healing is negative.
+    #[inline]
     pub fn total(&self) -> Amount {
         self.summed.unwrap_or_else(|| saturate(self.parts.iter().map(|part| saturate(part.amount)).sum::<Amount>()))
     }
@@ -144,6 +147,7 @@ impl Hit {
     /// Cancels it: no later step sees it, and it causes no reaction.
     pub fn cancel(&mut self) {
         self.tags |= Tags::CANCELLED;
+        self.steps = Steps::NONE;
     }
 
     /// A chance test from the hit's own stream, which the fight's seed decides.
@@ -157,7 +161,7 @@ impl Hit {
         self.follow_ups.push(Hit { arena: self.arena, depth: self.depth.saturating_add(1), stream, ..hit });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of_parts(target: Entity, parts: Parts) -> Self {
         Self {
             arena: Entity::PLACEHOLDER,
@@ -166,6 +170,7 @@ impl Hit {
             parts,
             tags: Tags::default(),
             enters_at: Step::First,
+            steps: Steps::NONE,
             multiplier: Ratio::ONE,
             crit_chance: Chance::NEVER,
             crit_multiplier: Ratio::ONE,

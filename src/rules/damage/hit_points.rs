@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{Hit, Prevented, Step, Tags, Tally, Wave};
 use crate::{
     defs::Ability,
-    rules::{Board, Fights, Health, Life, MassiveDamage, Note, Status, TempHp, flags},
+    rules::{Board, Fights, Life, MassiveDamage, Note, TempHp, flags},
     units::Amount,
 };
 
@@ -23,26 +23,26 @@ pub(super) fn absorb(mut wave: ResMut<Wave>, mut temporary: Query<&mut TempHp>, 
     }
 }
 
-pub(super) fn change_hp(mut wave: ResMut<Wave>, mut healths: Query<&mut Health>, statuses: Query<&Status>) {
-    for hit in wave.at(Step::Health) {
-        let Ok(mut health) = healths.get_mut(hit.target) else { continue };
-        if hit.affected && hit.total() < 0 && statuses.get(hit.target).is_ok_and(|status| status.has(flags::NO_HEALING))
-        {
-            hit.summed = Some(0);
-        }
-        *health = health.with_current(hit.rescued.unwrap_or(health.current() - (hit.total() - hit.absorbed)));
-        hit.hp_after = health.current();
-    }
-}
-
-/// The transitions that a hit causes: falling, dying and waking.
-pub(super) fn follow_with_life(mut wave: ResMut<Wave>, fights: Fights) {
+/// Changes HP, and makes the transitions that follow: falling, dying and waking.
+pub(super) fn change_hp(mut wave: ResMut<Wave>, fights: Fights) {
     let mut boards = fights.open();
-    for hit in wave.at(Step::Health).filter(|hit| hit.hp_after == 0 || hit.life_before != Life::Alive) {
-        let Some(mut board) = boards.enter(hit.arena) else { continue };
-        hit.life_after = board.life_after(hit);
-        hit.tags |= Tags::FATAL.when(hit.life_after == Life::Dead);
-        *board.life_mut(hit.target) = hit.life_after;
+    for hit in wave.at(Step::Health) {
+        let creatures = &mut boards.creatures;
+        let mut total = hit.total();
+        if total < 0 && creatures.status(hit.target).has(flags::NO_HEALING) {
+            total = 0;
+        }
+        hit.summed = Some(total);
+        let Some(health) = creatures.health_mut(hit.target) else { continue };
+        *health = health.with_current(hit.rescued.unwrap_or(health.current() - (total - hit.absorbed)));
+        hit.hp_after = health.current();
+        if (hit.hp_after == 0 || hit.life_before != Life::Alive)
+            && let Some(mut board) = boards.enter(hit.arena)
+        {
+            hit.life_after = board.life_after(hit);
+            hit.tags |= Tags::FATAL.when(hit.life_after == Life::Dead);
+            *board.life_mut(hit.target) = hit.life_after;
+        }
     }
 }
 

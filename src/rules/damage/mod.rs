@@ -59,30 +59,14 @@ pub enum Step {
     LastStand,
     /// HP changes, and life follows.
     Health,
-    /// The hit or death reaction is set. The journal, interruptions and triggers follow [`Step::Last`].
-    React,
-    /// Empty, for steps that look at the result.
+    /// Empty, for steps that look at the result. The reaction, the journal and triggers come after it.
     Last,
 }
 
 pub(super) fn plugin(app: &mut App) {
     use Step::*;
-    let steps = (
-        First,
-        Roll,
-        Veto,
-        Invulnerability,
-        Block,
-        Defense,
-        Armor,
-        Resist,
-        Scale,
-        TempHp,
-        LastStand,
-        Health,
-        React,
-        Last,
-    );
+    let steps =
+        (First, Roll, Veto, Invulnerability, Block, Defense, Armor, Resist, Scale, TempHp, LastStand, Health, Last);
     app.init_resource::<Wave>()
         .add_schedule(private_schedule(DamagePipeline))
         .configure_sets(DamagePipeline, steps.chain())
@@ -100,9 +84,52 @@ pub(super) fn plugin(app: &mut App) {
                 modifiers::scale.in_set(Scale),
                 hit_points::absorb.in_set(TempHp),
                 last_stand::last_stand.in_set(LastStand),
-                (hit_points::change_hp, hit_points::follow_with_life).chain().in_set(Health),
-                (react::count, react::find_reactions).chain().in_set(React),
-                wave::queue_follow_ups.after(Last),
+                hit_points::change_hp.in_set(Health),
+                react::conclude.after(Last),
             ),
         );
+    let built_in = BuiltInSystems(systems_in(app.world()));
+    app.insert_resource(built_in);
+}
+
+#[derive(Resource)]
+struct BuiltInSystems(usize);
+
+fn systems_in(world: &World) -> usize {
+    world.resource::<Schedules>().get(DamagePipeline).map_or(0, Schedule::systems_len)
+}
+
+/// Whether another crate has added a step.
+pub fn is_extended(world: &World) -> bool {
+    systems_in(world) != world.resource::<BuiltInSystems>().0
+}
+
+/// A set of [`Step`]s.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Steps(u16);
+
+impl Steps {
+    const NONE: Self = Self(0);
+    const ALL: Self = Self(u16::MAX);
+
+    fn of(step: Step, wanted: bool) -> Self {
+        Self(u16::from(wanted) << step as u16)
+    }
+
+    /// Without those that come before `first`.
+    fn starting_at(self, first: Step) -> Self {
+        Self(self.0 & (u16::MAX << first as u16))
+    }
+
+    fn has(self, step: Step) -> bool {
+        self.0 & Self::of(step, true).0 != 0
+    }
+}
+
+impl std::ops::BitOr for Steps {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 }

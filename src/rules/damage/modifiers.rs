@@ -32,7 +32,7 @@ pub(super) fn invulnerability(mut wave: ResMut<Wave>, mut targets: Query<(&Statu
 }
 
 pub(super) fn scale(mut wave: ResMut<Wave>, rules: Query<&Rules>) {
-    for hit in wave.hits_mut() {
+    for hit in wave.at(Step::Scale) {
         hit.summed = Some(hit.total());
         if let Ok(&Rules { damage_scale, .. }) = rules.get(hit.arena)
             && damage_scale != Ratio::ONE

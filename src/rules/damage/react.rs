@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::{Hit, Step, Tags, Wave};
+use super::{Hit, Tags, Wave};
 use crate::{
     defs::{Ability, Interruption, sparse},
-    rules::{Activity, Board, Chore, Event, HitRecord, Life, MassiveDamage, SaveCall, Stake, Stats, Work},
+    rules::{Board, Chore, Creatures, Event, Fights, HitRecord, Life, MassiveDamage, SaveCall, Stake, Work},
     units::{Amount, Feet, Id, keywords},
 };
 
@@ -84,45 +84,52 @@ impl HitHandlers {
     }
 }
 
-pub(super) fn count(mut wave: ResMut<Wave>, mut creatures: Query<(&mut Tally, &mut LastHit)>) {
-    for hit in wave.at(Step::React) {
-        let damage = hit.total().max(0);
-        if let Ok((mut tally, mut last)) = creatures.get_mut(hit.target) {
-            tally.taken = tally.taken.saturating_add(damage);
-            if !hit.tags.has(Tags::HEALING) {
-                let reaction = if hit.tags.has(Tags::FATAL) { Reaction::Death } else { Reaction::Hit };
-                *last = LastHit { reaction, tags: hit.tags };
-            }
+/// Runs after the last step, hit by hit, so that entries, follow-ups and chores keep the order of their hits.
+pub(super) fn conclude(mut wave: ResMut<Wave>, fights: Fights) {
+    let mut boards = fights.open();
+    for hit in wave.hits.iter_mut().filter(|hit| !hit.void) {
+        if hit.is_live() {
+            count(&mut boards.creatures, hit);
         }
-        if let Some((mut tally, _)) = hit.source.and_then(|source| creatures.get_mut(source).ok()) {
-            tally.dealt = tally.dealt.saturating_add(damage);
-            tally.healed = tally.healed.saturating_add((hit.hp_after - hit.hp_before).clamp(0, (-hit.total()).max(0)));
-        }
-    }
-}
-
-/// Marks the hits whose targets have more to answer for than their effects.
-pub(super) fn find_reactions(mut wave: ResMut<Wave>, targets: Query<(&Activity, &Stats, Has<HitHandlers>)>) {
-    for hit in wave.at(Step::React) {
-        if let Ok((activity, stats, handled)) = targets.get(hit.target) {
-            hit.affected |= activity.preparing.is_some() || stats.regeneration.is_some() || handled;
+        let is_eventful = hit.affected || !hit.is_live() || hit.hp_after == 0 || hit.hp_before == 0;
+        if (is_eventful || hit.trace.is_some() || !hit.follow_ups.is_empty())
+            && let Some(mut board) = boards.enter(hit.arena)
+        {
+            board.queue_follow_ups(hit);
+            board.aftermath(hit);
         }
     }
+    wave.hits.clear();
 }
 
-impl Hit {
-    pub(super) fn needs_aftermath(&self) -> bool {
-        !self.void
-            && (self.affected || self.trace.is_some() || !self.is_live() || self.hp_after == 0 || self.hp_before == 0)
+#[inline(always)]
+fn count(creatures: &mut Creatures, hit: &Hit) {
+    let total = hit.total();
+    let tally = creatures.tally_mut(hit.target);
+    tally.taken = tally.taken.saturating_add(total.max(0));
+    if !hit.tags.has(Tags::HEALING) {
+        let reaction = if hit.tags.has(Tags::FATAL) { Reaction::Death } else { Reaction::Hit };
+        *creatures.last_hit_mut(hit.target) = LastHit { reaction, tags: hit.tags };
+    }
+    if let Some(tally) = hit.source.map(|source| creatures.tally_mut(source)) {
+        if total >= 0 {
+            tally.dealt = tally.dealt.saturating_add(total);
+        } else {
+            tally.healed = tally.healed.saturating_add(hit.hp_after - hit.hp_before);
+        }
     }
 }
 
 impl Board<'_, '_, '_> {
-    /// Runs hit by hit after the last step, so that entries and chores keep the order of their hits.
-    pub(super) fn aftermath(&mut self, hit: &mut Hit) {
-        if hit.void {
-            return;
+    fn queue_follow_ups(&mut self, hit: &mut Hit) {
+        for follow_up in hit.follow_ups.drain(..) {
+            if self.membership(follow_up.target).arena == self.arena && self.may_chain(hit.depth) {
+                self.agenda.queue.push_back(Work::Hit(follow_up));
+            }
         }
+    }
+
+    fn aftermath(&mut self, hit: &mut Hit) {
         self.record_hit(hit);
         if !hit.is_live() {
             return self.withdraw_parcel(hit);
@@ -153,7 +160,8 @@ impl Board<'_, '_, '_> {
     }
 
     fn record_hit(&mut self, hit: &mut Hit) {
-        let (Some(trace), Some(health)) = (hit.trace.take(), self.health(hit.target)) else { return };
+        let Some(trace) = hit.trace.take() else { return };
+        let Some(health) = self.health(hit.target) else { return };
         self.record(|board| {
             Event::Hit(Box::new(HitRecord {
                 source: hit

@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 
-use super::{Hit, Step, Tags};
-use crate::rules::{Agenda, Fights, Work};
+use super::{Hit, Step, Steps, Tags};
+use crate::rules::{Agenda, Work};
 
 /// The hits that the [`DamagePipeline`](super::DamagePipeline) is resolving.
 ///
@@ -10,6 +10,8 @@ use crate::rules::{Agenda, Fights, Work};
 #[derive(Resource, Default)]
 pub struct Wave {
     pub(super) hits: Vec<Hit>,
+    /// The steps that any of them needs.
+    pub(super) steps: Steps,
     /// By entity index: the last wave that a creature was in, or that an arena had a hit in or was closed for.
     claims: Vec<Claim>,
     number: u64,
@@ -32,7 +34,8 @@ impl Wave {
 
     /// The hits that a built-in step applies to.
     pub(super) fn at(&mut self, step: Step) -> impl Iterator<Item = &mut Hit> {
-        self.hits.iter_mut().filter(move |hit| hit.is_live() && hit.enters_at <= step)
+        let hits = if self.steps.has(step) { &mut self.hits[..] } else { &mut [] };
+        hits.iter_mut().filter(move |hit| hit.steps.has(step))
     }
 
     /// The same for a layer that stops blows: ticks of an effect pass it by.
@@ -40,6 +43,7 @@ impl Wave {
         self.at(step).filter(|hit| !hit.tags.has(Tags::PERIODIC))
     }
 
+    #[inline(always)]
     fn claim(&mut self, entity: Entity) -> &mut Claim {
         let index = entity.index_u32() as usize;
         if index >= self.claims.len() {
@@ -80,6 +84,7 @@ impl Wave {
         }
     }
 
+    #[inline(always)]
     fn is_free(&mut self, hit: &Hit) -> bool {
         let number = self.number;
         self.claim(hit.target).busy != number && hit.source.is_none_or(|source| self.claim(source).busy != number)
@@ -94,24 +99,4 @@ pub fn take_wave(world: &mut World) -> bool {
     let any = !wave.hits.is_empty();
     *world.resource_mut::<Wave>() = wave;
     any
-}
-
-/// Follow-ups join the back of the queue in their parents' order.
-pub(super) fn queue_follow_ups(mut wave: ResMut<Wave>, fights: Fights) {
-    let mut boards = fights.open();
-    for hit in &mut wave.hits {
-        if (!hit.follow_ups.is_empty() || hit.needs_aftermath())
-            && let Some(mut board) = boards.enter(hit.arena)
-        {
-            for follow_up in std::mem::take(&mut hit.follow_ups) {
-                if board.roster.entity(board.id(follow_up.target)) == Some(follow_up.target)
-                    && board.may_chain(hit.depth)
-                {
-                    board.agenda.queue.push_back(Work::Hit(follow_up));
-                }
-            }
-            board.aftermath(hit);
-        }
-    }
-    wave.hits.clear();
 }

@@ -34,9 +34,11 @@ impl Board<'_, '_, '_> {
         !self.end_effects(who, |effect| effect.def.answers_to(name)).is_empty() || flagged
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pass_moment(&mut self, who: Entity, moment: Moment) {
-        self.end_effects(who, |effect| effect.def.ends_on.contains(&moment));
+        if !self.status(who).effects.is_empty() {
+            self.end_effects(who, |effect| effect.def.ends_on.contains(&moment));
+        }
     }
 
     pub fn discard_spent_effects(&mut self, who: Entity) {

@@ -142,7 +142,7 @@ impl Board<'_, '_, '_> {
         self.judge_attack(attacker, target, action, tags, roll)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn judge_attack(
         &mut self,
         attacker: Entity,

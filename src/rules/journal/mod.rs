@@ -156,6 +156,7 @@ impl Journal {
 }
 
 impl Board<'_, '_, '_> {
+    #[inline]
     pub fn is_recording(&self) -> bool {
         !self.journal.muted
     }
@@ -170,7 +171,7 @@ impl Board<'_, '_, '_> {
     }
 
     /// Adds an entry. Where no journal is kept, the event is never built.
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, event: impl FnOnce(&Self) -> Event) {
         if self.is_recording() {
             let event = event(self);

@@ -73,11 +73,7 @@ impl<'w> Board<'_, 'w, '_> {
 
     #[inline]
     pub(super) fn is_ready(&self, who: Entity, own: &Move) -> bool {
-        if own.is_simple
-            && self.autopilot.muster.calm
-            && self.encounter.flags.is_empty()
-            && self.encounter.rooms.is_empty()
-        {
+        if own.is_simple && self.autopilot.muster.calm {
             return true;
         }
         let (action, order) = (&own.action, &Order { part: true, ..default() });

@@ -1,6 +1,7 @@
 //! The autopilot: one way of choosing, and a driver for each clock.
 
 mod choose;
+mod drill;
 mod moves;
 mod muster;
 mod nearest;
@@ -8,6 +9,7 @@ mod realtime;
 mod turn;
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+pub use drill::Drills;
 pub use moves::{Moves, Role, is_harmful};
 pub use muster::Muster;
 pub use realtime::{Intent, Pilot};
@@ -54,6 +56,8 @@ pub struct Autopilot {
     pub muster: Muster,
     /// The holder is done, and legendary creatures have their chance.
     legends_turn: bool,
+    /// The holder is done, and the turn passes once its hit has landed.
+    turn_is_done: bool,
 }
 
 /// Brings each creature's [`Moves`] up to date.
@@ -69,6 +73,7 @@ pub struct PlayTurns;
 pub struct PlayRealtime;
 
 pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Drills>();
     app.add_schedule(private_schedule(RefreshMoves)).add_systems(RefreshMoves, moves::refresh);
     app.add_schedule(private_schedule(PlayTurns)).add_systems(PlayTurns, turn::play_turns);
     app.add_schedule(private_schedule(PlayRealtime)).add_systems(PlayRealtime, realtime::play_realtime);
@@ -80,6 +85,7 @@ impl Board<'_, '_, '_> {
         let autopilot = &mut *self.autopilot;
         (autopilot.mode, autopilot.limit, autopilot.to_the_finish) = (mode, limit, to_the_finish);
         (autopilot.muster.stale, autopilot.muster.calm, autopilot.legends_turn) = (true, false, false);
+        autopilot.turn_is_done = false;
         self.agenda.running.push(self.arena);
         while mode == Mode::Everyone && !self.questions.0.is_empty() {
             let question = self.questions.0.remove(0);
@@ -96,7 +102,7 @@ impl Board<'_, '_, '_> {
     }
 
     /// Whether a run to the finish has at most one side left standing.
-    #[inline]
+    #[inline(always)]
     pub fn is_over(&mut self) -> bool {
         self.autopilot.to_the_finish && self.muster().sides_standing() <= 1
     }

@@ -27,14 +27,17 @@ pub struct Muster {
     /// All who may act, lairs and things too.
     pub actors: Vec<Entity>,
     pub legends: Vec<Entity>,
+    /// How many sides have someone standing.
+    standing: usize,
     pub stale: bool,
     /// Nobody has an effect, a timer or any upkeep, so a turn can pass without looking at everyone.
     pub calm: bool,
 }
 
 impl Muster {
+    #[inline]
     pub fn sides_standing(&self) -> usize {
-        self.sides.iter().filter(|side| !side.standing.is_empty()).count()
+        self.standing
     }
 
     /// The one side that is left, if there is just one.
@@ -51,6 +54,7 @@ impl Muster {
             if let Some(index) = side.standing.iter().position(|member| *member == who) {
                 side.standing.remove(index);
                 side.tree = None;
+                self.standing -= usize::from(side.standing.is_empty());
             }
         }
     }
@@ -66,18 +70,20 @@ impl Muster {
 
 impl Board<'_, '_, '_> {
     /// Those in combat take part; with nobody in combat, everyone on the board does.
+    #[inline]
     pub fn takes_part(&self, who: Entity) -> bool {
         self.order.seats.is_empty() || self.initiative(who).in_combat()
     }
 
     /// Whether it holds a side in the fight. Lairs, things and those with no HP do not.
+    #[inline]
     pub fn is_fighter(&self, who: Entity) -> bool {
         matches!(self.identity(who).kind, Kind::Player | Kind::Npc)
             && self.health(who).is_some()
             && self.takes_part(who)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn muster(&mut self) -> &Muster {
         if self.autopilot.muster.stale {
             self.call_the_roll();
@@ -85,6 +91,7 @@ impl Board<'_, '_, '_> {
         &self.autopilot.muster
     }
 
+    #[inline(never)]
     fn call_the_roll(&mut self) {
         let mut muster = std::mem::take(&mut self.autopilot.muster);
         // The lists keep their memory from fight to fight.
@@ -95,7 +102,12 @@ impl Board<'_, '_, '_> {
         }
         muster.actors.clear();
         muster.legends.clear();
-        let mut calm = self.autopilot.to_the_finish && self.flights.all.is_empty() && !self.rules.reveal_on_turn;
+        let has_bare_ground = self.encounter.flags.is_empty() && self.encounter.rooms.is_empty();
+        let mut calm = self.autopilot.to_the_finish
+            && has_bare_ground
+            && self.flights.all.is_empty()
+            && !self.rules.reveal_on_turn
+            && !self.agenda.is_extended;
         let mut sides = 0;
         for who in self.roster.entities() {
             calm = calm && self.needs_no_upkeep(who);
@@ -120,9 +132,11 @@ impl Board<'_, '_, '_> {
             muster.sides[index].standing.extend((*self.life(who) == Life::Alive).then_some(who));
         }
         muster.sides.truncate(sides);
-        self.autopilot.muster = Muster { stale: false, calm, ..muster };
+        let standing = muster.sides.iter().filter(|side| !side.standing.is_empty()).count();
+        self.autopilot.muster = Muster { stale: false, calm, standing, ..muster };
     }
 
+    #[inline(always)]
     fn needs_no_upkeep(&self, who: Entity) -> bool {
         let (reserves, pools) = (self.reserves(who), self.pools(who));
         self.status(who).is_plain()
@@ -133,11 +147,11 @@ impl Board<'_, '_, '_> {
             && reserves.legendary_actions.max == 0
             && (pools.stamina.regen, pools.mana.regen) == default()
             && self.stats(who).regeneration.is_none()
-            && !self.remains.contains(who)
+            && !self.layers(who).remains
     }
 
     /// The foe that a targeting rule picks. Ties go to the lowest id of the first side.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pick_foe(&mut self, who: Entity, targeting: Targeting) -> Option<Entity> {
         let side = self.identity(who).side();
         self.muster();

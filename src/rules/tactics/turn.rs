@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{
-    Limit, Mode,
+    Drills, Limit, Mode,
     choose::{Plan, Situation},
     moves::Moves,
 };
@@ -15,35 +15,62 @@ use crate::{
 /// A walk stops this far inside its range, so that rounding cannot leave it short.
 pub(super) const MARGIN: Feet = Feet(Ratio::percent(1));
 
-pub(super) fn play_turns(fights: Fights) {
+pub(super) fn play_turns(fights: Fights, drills: Res<Drills>) {
     let mut boards = fights.open();
     let mut running = std::mem::take(&mut boards.agenda.running);
-    running.retain(|arena| boards.enter(*arena).is_some_and(|mut board| board.play_turn()));
+    running.retain(|arena| boards.enter(*arena).is_some_and(|mut board| board.play_turns(&drills)));
     boards.agenda.running = running;
 }
 
 impl<'w> Board<'_, 'w, '_> {
-    /// Returns whether the run goes on.
-    #[inline]
-    fn play_turn(&mut self) -> bool {
-        let Some(who) = self.holder() else { return false };
-        if self.is_over() || self.has_reached_limit(who) {
-            return false;
+    /// Plays on until something has to be resolved. Returns whether the run goes on.
+    #[inline(always)]
+    fn play_turns(&mut self, drills: &Drills) -> bool {
+        let queued = self.agenda.queue.len();
+        loop {
+            if self.is_over() {
+                return false;
+            }
+            if std::mem::take(&mut self.autopilot.turn_is_done) {
+                if !self.muster().calm {
+                    self.pass_turn();
+                    return true;
+                }
+                self.pass_turn_at_once();
+            }
+            let Some(who) = self.holder().filter(|who| !self.has_reached_limit(*who)) else { return false };
+            self.autopilot.turn_is_done = self.play_turn(who, drills);
+            if !self.autopilot.turn_is_done || self.agenda.queue.len() > queued {
+                return true;
+            }
         }
-        if self.autopilot.legends_turn {
-            self.autopilot.legends_turn = false;
-            self.play_legends(who);
-        } else if self.act(who) {
-            return true;
-        } else if self.autopilot.mode == Mode::Everyone && !self.autopilot.muster.legends.is_empty() {
-            self.autopilot.legends_turn = true;
-            return true;
-        }
-        self.pass_turn();
-        true
     }
 
-    #[inline]
+    /// Does one thing in a turn, and returns whether the turn is done.
+    #[inline(always)]
+    fn play_turn(&mut self, who: Entity, drills: &Drills) -> bool {
+        let mut foe = None;
+        if let Some(drill) =
+            self.order.turn.and_then(|id| drills.get(id)).filter(|_| self.muster().calm && !self.is_dead(who))
+        {
+            foe = self.pick_foe(who, drill.targeting);
+            if foe.is_some_and(|foe| self.run_drill(who, drill, foe)) {
+                return true;
+            }
+        }
+        if std::mem::take(&mut self.autopilot.legends_turn) {
+            self.play_legends(who);
+            return true;
+        }
+        if self.act(who, foe) {
+            return false;
+        }
+        self.autopilot.legends_turn =
+            self.autopilot.mode == Mode::Everyone && !self.autopilot.muster.legends.is_empty();
+        !self.autopilot.legends_turn
+    }
+
+    #[inline(always)]
     fn has_reached_limit(&self, holder: Entity) -> bool {
         let now = (self.order.round, self.order.cursor);
         match self.autopilot.limit {
@@ -55,8 +82,8 @@ impl<'w> Board<'_, 'w, '_> {
     }
 
     /// Does one thing, and returns whether there may be more to do in this turn.
-    #[inline]
-    fn act(&mut self, who: Entity) -> bool {
+    #[inline(never)]
+    fn act(&mut self, who: Entity, chosen_foe: Option<Entity>) -> bool {
         let calm = self.muster().calm;
         if !calm {
             self.roll_due_death_save(who);
@@ -74,7 +101,7 @@ impl<'w> Board<'_, 'w, '_> {
         if moves.all.is_empty() {
             return false;
         }
-        let mut situation = self.survey(who, moves);
+        let mut situation = self.survey(who, moves, chosen_foe);
         let owed = self.follow_through(who, moves, situation);
         let part = owed.is_some();
         let plan = owed.or_else(|| self.choose(who, moves, situation)).or_else(|| {
@@ -95,8 +122,8 @@ impl<'w> Board<'_, 'w, '_> {
     }
 
     #[inline]
-    fn survey(&mut self, who: Entity, moves: &Moves) -> Situation {
-        let foe = self.pick_foe(who, moves.tactics.targeting.unwrap_or(self.rules.targeting));
+    fn survey(&mut self, who: Entity, moves: &Moves, chosen_foe: Option<Entity>) -> Situation {
+        let foe = chosen_foe.or_else(|| self.pick_foe(who, moves.tactics.targeting.unwrap_or(self.rules.targeting)));
         let walks = self.rules.map && !moves.tactics.hold_ground;
         let stride = if walks { (self.speed(who) - self.economy(who).moved).max(Feet::ZERO) } else { Feet::ZERO };
         Situation { foe, stride, legendary: false }
@@ -191,7 +218,7 @@ impl<'w> Board<'_, 'w, '_> {
             && self.activity(legend).preparing.is_none()
         {
             let moves = self.moves(legend);
-            let situation = Situation { stride: Feet::ZERO, legendary: true, ..self.survey(legend, moves) };
+            let situation = Situation { stride: Feet::ZERO, legendary: true, ..self.survey(legend, moves, None) };
             if let Some(plan) = self.choose(legend, moves, situation) {
                 self.carry_out(legend, &plan, false);
             }

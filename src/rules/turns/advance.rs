@@ -2,7 +2,7 @@
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
-use super::{Place, Seat};
+use super::Place;
 use crate::{
     rules::{Board, Event, Fact, Fights, Secrecy, private_schedule},
     units::Ticks,
@@ -28,18 +28,19 @@ fn pass_turns(fights: Fights, mut arenas: Local<Vec<Entity>>) {
     for arena in arenas.drain(..) {
         let Some(mut board) = boards.enter(arena) else { continue };
         // The last blow of a fight on autopilot is the end of it, in the round in which it fell.
-        if !board.order.is_running() || (board.order.turn.is_some() && board.is_over()) {
+        if !board.order.is_running() || (board.is_over() && board.order.turn.is_some()) {
             continue;
         }
-        let calm = board.autopilot.muster.calm;
-        if let Some(holder) = board.holder().filter(|_| !calm) {
+        if board.autopilot.muster.calm {
+            board.pass_turn_at_once();
+            continue;
+        }
+        if let Some(holder) = board.holder() {
             board.close_turn_of(holder);
         }
-        if !board.move_marker() {
-            continue;
+        if board.move_marker().is_some() {
+            board.agenda.beginning.push(arena);
         }
-        // Where nothing can have aged, there is nothing to wait for.
-        if calm { board.begin_turn() } else { board.agenda.beginning.push(arena) }
     }
 }
 
@@ -61,46 +62,66 @@ impl Board<'_, '_, '_> {
         }
     }
 
-    /// Moves the marker to the next of the living, ageing what it passes. Returns whether there was one.
-    fn move_marker(&mut self) -> bool {
-        let from = self.order.cursor;
-        let next = self.order.seats.partition_point(|seat| Some(seat.place) <= from);
-        let is_living = |seat: &&Seat| self.entity(seat.id).is_some_and(|who| !self.is_dead(who));
-        let (behind, ahead) = self.order.seats.split_at(next);
-        let (seat, wraps) = match ahead.iter().find(is_living) {
-            Some(seat) => (*seat, false),
-            None => match behind.iter().find(is_living) {
-                Some(seat) => (*seat, true),
-                None => {
-                    self.order.turn = None;
-                    return false;
-                }
-            },
-        };
+    /// In a calm arena nothing ages and nobody has upkeep, so there is nothing to wait for.
+    #[inline(always)]
+    pub fn pass_turn_at_once(&mut self) {
+        if let Some(who) = self.move_marker() {
+            *self.economy_mut(who) = default();
+            if self.is_recording() {
+                self.announce_turn(who);
+            }
+        }
+    }
+
+    /// Moves the marker to the next of the living, ageing what it passes, and returns who that is.
+    #[inline(always)]
+    fn move_marker(&mut self) -> Option<Entity> {
+        let (from, seats) = (self.order.cursor, &self.order.seats);
+        // The holder's own seat is nearly always where the marker stands.
+        let own = seats
+            .iter()
+            .take(32)
+            .position(|seat| Some(seat.id) == self.order.turn)
+            .filter(|own| Some(seats[*own].place) == from);
+        let next = own.map_or_else(|| seats.partition_point(|seat| Some(seat.place) <= from), |own| own + 1);
+        let mut found = None;
+        for index in next..next + seats.len() {
+            let wraps = index >= seats.len();
+            let seat = &seats[if wraps { index - seats.len() } else { index }];
+            if let Some(who) = self.entity(seat.id).filter(|who| !self.is_dead(*who)) {
+                found = Some((*seat, who, wraps));
+                break;
+            }
+        }
         let order = &mut *self.order;
-        (order.turn, order.cursor) = (Some(seat.id), Some(seat.place));
+        order.turn = found.map(|(seat, ..)| seat.id);
+        let (seat, who, wraps) = found?;
+        order.cursor = Some(seat.place);
         if wraps || order.round == 0 {
             order.round = order.round.saturating_add(1);
         }
-        let on_turn_clock = !self.clock.is_realtime();
-        if wraps && on_turn_clock {
+        if wraps && !self.clock.is_realtime() {
             self.clock.time = self.clock.time + Ticks::ROUND;
         }
         if let Some(from) = from.filter(|_| !self.autopilot.muster.calm) {
-            let passes = |place: Option<Place>| match place {
-                Some(place) if wraps => place > from || place <= seat.place,
-                Some(place) => place > from && place <= seat.place,
-                None => wraps,
-            };
-            if on_turn_clock {
-                self.elapse(Ticks::ROUND, passes);
-            }
-            self.lapse_deadlines(passes);
-            if wraps && self.order.round == 2 {
-                self.clear_surprise();
-            }
+            self.age_between(from, seat.place, wraps);
         }
-        true
+        Some(who)
+    }
+
+    fn age_between(&mut self, from: Place, to: Place, wraps: bool) {
+        let passes = |place: Option<Place>| match place {
+            Some(place) if wraps => place > from || place <= to,
+            Some(place) => place > from && place <= to,
+            None => wraps,
+        };
+        if !self.clock.is_realtime() {
+            self.elapse(Ticks::ROUND, passes);
+        }
+        self.lapse_deadlines(passes);
+        if wraps && self.order.round == 2 {
+            self.clear_surprise();
+        }
     }
 
     fn clear_surprise(&mut self) {
@@ -113,10 +134,6 @@ impl Board<'_, '_, '_> {
 
     fn begin_turn(&mut self) {
         let Some(who) = self.holder() else { return self.pass_turn() };
-        if self.autopilot.muster.calm {
-            *self.economy_mut(who) = default();
-            return self.announce_turn(who);
-        }
         if self.is_dead(who) {
             return self.pass_turn();
         }

@@ -52,6 +52,7 @@ impl Initiative {
         *self = Self { bonus: self.bonus, ..default() };
     }
 
+    #[inline]
     pub(crate) fn total_bonus(&self, stats: &Stats, status: &Status, rules: &Rules) -> i32 {
         self.bonus.unwrap_or_else(|| {
             let (alert, expert) = (stats.has_feat("alert"), stats.has_feat("initiative_expertise"));
@@ -66,10 +67,12 @@ impl Initiative {
 }
 
 impl Board<'_, '_, '_> {
+    #[inline]
     pub fn initiative_bonus(&self, who: Entity) -> i32 {
         self.initiative(who).total_bonus(self.stats(who), self.status(who), self.rules)
     }
 
+    #[inline]
     pub(super) fn place_of(&self, who: Entity) -> Place {
         let initiative = self.initiative(who);
         let tie = || match self.rules.ties {
