@@ -2,7 +2,7 @@
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
-use super::{Board, Chore, Fights, Limit, Mode, Place, Stage, private_schedule};
+use super::{Board, Chore, Fights, Limit, Mode, Place, Stage, TurnEdge, private_schedule};
 use crate::{defs::Stat, units::Ticks};
 
 /// Moves each running arena's real-time clock on to the next tick in which anything can happen.
@@ -117,6 +117,8 @@ impl Board<'_, '_, '_> {
 
     /// In real time, everyone has the upkeep of a turn every six seconds.
     pub(super) fn new_realtime_round(&mut self) {
+        self.meet_deadlines(None, TurnEdge::End);
+        self.meet_deadlines(None, TurnEdge::Start);
         for who in self.roster.entities() {
             self.close_turn_of(who);
             self.open_turn_of(who);

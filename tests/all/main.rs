@@ -15,6 +15,7 @@ mod plugin;
 mod plugin;
 #[cfg(feature = "cli")]
 mod import;
+mod saves;
 #[cfg(feature = "cli")]
 mod program;
 #[cfg(feature = "cli")]

@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::ActiveEffect;
+use super::{ActiveEffect, Deadline};
 use crate::{
     defs::Moment,
     rules::{Board, EffectChange, Fact, Place, Tags, TurnEdge},
-    units::{Id, Ticks},
+    units::{CreatureId, Id, Ticks},
 };
 
 impl Board<'_, '_, '_> {
@@ -51,19 +51,19 @@ impl Board<'_, '_, '_> {
         }
     }
 
-    /// Ends what lasted until this edge of `mover`'s turn.
-    pub fn meet_deadlines(&mut self, mover: Entity, edge: TurnEdge) {
-        let id = self.id(mover);
+    /// Ends what lasted until this edge of `mover`'s turn or, with no mover, of anyone's.
+    pub fn meet_deadlines(&mut self, mover: Option<CreatureId>, edge: TurnEdge) {
+        let is_due = |until: &Deadline| mover.is_none_or(|mover| mover == until.who);
         for who in self.roster.entities() {
-            if !self.status(who).effects.iter().any(|effect| effect.until.is_some_and(|until| until.who == id)) {
+            if !self.status(who).effects.iter().any(|effect| effect.until.as_ref().is_some_and(is_due)) {
                 continue;
             }
             if edge == TurnEdge::Start {
                 let deadlines = self.status_mut(who).effects.iter_mut().filter_map(|effect| effect.until.as_mut());
-                deadlines.filter(|until| until.who == id).for_each(|until| until.begun = true);
+                deadlines.filter(|until| is_due(until)).for_each(|until| until.begun = true);
             }
             self.end_effects(who, |effect| {
-                effect.until.is_some_and(|until| until.who == id && until.begun && until.edge == edge)
+                effect.until.is_some_and(|until| is_due(&until) && until.begun && until.edge == edge)
             });
         }
     }

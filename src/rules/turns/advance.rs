@@ -2,7 +2,7 @@
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
-use super::Place;
+use super::{Place, TurnEdge};
 use crate::{
     rules::{Board, Event, Fact, Fights, Secrecy, private_schedule},
     units::Ticks,
@@ -36,6 +36,7 @@ fn pass_turns(fights: Fights, mut arenas: Local<Vec<Entity>>) {
             continue;
         }
         if let Some(holder) = board.holder() {
+            board.meet_deadlines(Some(board.id(holder)), TurnEdge::End);
             board.close_turn_of(holder);
         }
         if board.move_marker().is_some() {
@@ -148,6 +149,7 @@ impl Board<'_, '_, '_> {
             }
             self.announce_turn(who);
         }
+        self.meet_deadlines(Some(self.id(who)), TurnEdge::Start);
         self.open_turn_of(who);
         if loses_turn || self.is_dead(who) {
             self.pass_turn();

@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 
-use super::TurnEdge;
 use crate::{
     defs::{Activation, sparse},
     rules::{Board, Fact, Hit, Life, SaveCall, Stake, Trace},
@@ -59,7 +58,6 @@ impl Board<'_, '_, '_> {
         if *self.economy(who) != Economy::default() {
             *self.economy_mut(who) = Economy::default();
         }
-        self.meet_deadlines(who, TurnEdge::Start);
         let reserves = self.reserves(who);
         if reserves.legendary_actions.left < reserves.legendary_actions.max {
             self.reserves_mut(who).legendary_actions.refill();
@@ -75,7 +73,6 @@ impl Board<'_, '_, '_> {
     }
 
     pub fn close_turn_of(&mut self, who: Entity) {
-        self.meet_deadlines(who, TurnEdge::End);
         let saves = self.status(who).effects.iter().filter_map(|effect| {
             let (ability, dc) = effect.save_ends?;
             let call = SaveCall::new(ability, dc, effect.name(), Stake::Effect(effect.def.id, effect.source));
