@@ -18,7 +18,7 @@ pub const MAX_CHAIN: u8 = 64;
 /// A chain that forks would otherwise take 2^64 steps to reach that depth.
 const MAX_CHAIN_LINKS: u32 = 10_000;
 
-#[expect(clippy::large_enum_variant, reason = "hits are the common case, and must not allocate")]
+#[allow(clippy::large_enum_variant, reason = "hits are the common case, and must not allocate")]
 pub enum Work {
     Hit(Hit),
     /// An arena, and something other than a hit to do in it.

@@ -110,29 +110,83 @@ impl<T> std::ops::DerefMut for Tracked<'_, T> {
     }
 }
 
-/// The tables that one query matches. Nearly all creatures share one or two.
+/// The tables that one query matches.
+///
+/// Nearly all entities share one, in the order in which they were spawned. So a row is first guessed from the
+/// entity's index, and asked of the world only if the guess is wrong.
 struct Tables<'w, T> {
     entities: &'w Entities,
-    tables: Vec<(TableId, T)>,
+    largest: Option<T>,
+    /// The entities of the largest table, and the index of the first.
+    rows: &'w [Entity],
+    first_index: u32,
+    largest_id: Option<TableId>,
+    others: Vec<(TableId, T)>,
 }
 
 impl<'w, T> Tables<'w, T> {
     fn new(entities: &'w Entities, chunks: impl Iterator<Item = (&'w [Entity], T)>) -> Self {
-        let identify =
-            |(rows, table): (&[Entity], T)| Some((entities.get_spawned(*rows.first()?).ok()?.table_id, table));
-        Self { entities, tables: chunks.filter_map(identify).collect() }
+        let mut tables =
+            Self { entities, largest: None, rows: &[], first_index: 0, largest_id: None, others: Vec::new() };
+        for (rows, table) in chunks {
+            let Some((first, place)) = rows.first().and_then(|first| Some((first, entities.get_spawned(*first).ok()?)))
+            else {
+                continue;
+            };
+            if rows.len() > tables.rows.len() {
+                (tables.rows, tables.first_index) = (rows, first.index_u32());
+                tables.others.extend(tables.largest_id.replace(place.table_id).zip(tables.largest.replace(table)));
+            } else {
+                tables.others.push((place.table_id, table));
+            }
+        }
+        tables
+    }
+
+    #[inline(always)]
+    fn guess(&self, entity: Entity) -> Option<usize> {
+        let row = entity.index_u32().wrapping_sub(self.first_index) as usize;
+        (self.rows.get(row) == Some(&entity)).then_some(row)
     }
 
     #[inline(always)]
     fn find(&self, entity: Entity) -> Option<(&T, usize)> {
-        let place = self.entities.get_spawned(entity).ok()?;
-        self.tables.iter().find(|(id, _)| *id == place.table_id).map(|(_, table)| (table, place.table_row.index()))
+        match self.guess(entity) {
+            Some(row) => Some((self.largest.as_ref()?, row)),
+            None => self.search(entity),
+        }
     }
 
     #[inline(always)]
     fn find_mut(&mut self, entity: Entity) -> Option<(&mut T, usize)> {
+        match self.guess(entity) {
+            Some(row) => Some((self.largest.as_mut()?, row)),
+            None => self.search_mut(entity),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search(&self, entity: Entity) -> Option<(&T, usize)> {
         let place = self.entities.get_spawned(entity).ok()?;
-        self.tables.iter_mut().find(|(id, _)| *id == place.table_id).map(|(_, table)| (table, place.table_row.index()))
+        let mut all = self
+            .largest_id
+            .zip(self.largest.as_ref())
+            .into_iter()
+            .chain(self.others.iter().map(|(id, table)| (*id, table)));
+        all.find(|(id, _)| *id == place.table_id).map(|(_, table)| (table, place.table_row.index()))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search_mut(&mut self, entity: Entity) -> Option<(&mut T, usize)> {
+        let place = self.entities.get_spawned(entity).ok()?;
+        let mut all = self
+            .largest_id
+            .zip(self.largest.as_mut())
+            .into_iter()
+            .chain(self.others.iter_mut().map(|(id, table)| (*id, table)));
+        all.find(|(id, _)| *id == place.table_id).map(|(_, table)| (table, place.table_row.index()))
     }
 }
 

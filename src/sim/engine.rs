@@ -9,8 +9,8 @@ use crate::{
     history::{Record, Subject},
     registry::{Registry, Slot},
     rules::{
-        Arena, Board, Combatant, Drills, Journal, Life, Limit, Shelves, Tally, refresh_moves, run_arenas, with_board,
-        with_boards,
+        Arena, Board, Combatant, DefaultArena, Drills, Journal, Life, Limit, Shelves, Tally, refresh_moves, run_arenas,
+        with_board, with_boards,
     },
     save::FOREIGN_KEY,
     session::{build_world, replay::begin},
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Enough creatures to spread each schedule pass over, and few enough to stay in the processor's cache.
-const CREATURES_AT_ONCE: usize = 5600;
+const CREATURES_AT_ONCE: usize = 1100;
 
 /// Who takes part.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -86,10 +86,13 @@ impl Engine {
         let width = (CREATURES_AT_ONCE / staged.snapshot().len())
             .min(usize::try_from(expected_fights).unwrap_or(usize::MAX))
             .max(1);
-        let (mut arenas, mut starts) = (Vec::new(), Vec::new());
-        for _ in 0..width {
-            let arena = world.spawn((Arena, Journal { muted: true, ..default() })).id();
-            arenas.push(arena);
+        // Arenas, and then creatures, are spawned in a row, which makes them quickest to find.
+        let unused = world.resource::<DefaultArena>().0;
+        world.entity_mut(unused).clear();
+        let arenas: Vec<_> =
+            (0..width).map(|_| world.spawn((Arena, Journal { muted: true, ..default() })).id()).collect();
+        let mut starts = Vec::new();
+        for &arena in &arenas {
             for (subject, record) in staged.snapshot() {
                 let mut entity = match subject {
                     Subject::Creature(id) => world.spawn(Combatant::returning(arena, *id)),

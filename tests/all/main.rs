@@ -20,4 +20,5 @@ mod saves;
 mod program;
 #[cfg(feature = "cli")]
 mod sandbox;
+mod saves;
 mod scenes;

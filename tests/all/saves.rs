@@ -6,8 +6,10 @@ use skirmish::Session;
 
 #[test]
 fn version_1_opens_with_its_log_its_undo_steps_and_what_was_in_flight() {
-    let mut session = Session::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/saves/v1.ron")).unwrap();
-    let mut run = |command: &str| session.run(command).unwrap_or_else(|refusal| panic!("{command}: {refusal}")).to_string();
+    let mut session =
+        Session::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/saves/v1.ron")).unwrap();
+    let mut run =
+        |command: &str| session.run(command).unwrap_or_else(|refusal| panic!("{command}: {refusal}")).to_string();
     assert!(run("log").contains("DAMAGE: Knight → Young Red Dragon"));
     for command in [
         "expect rules.massive_damage overflow",

@@ -88,18 +88,21 @@ impl Hit {
     }
 
     /// Names who deals it.
+    #[inline]
     pub fn by(mut self, source: Entity) -> Self {
         self.source = Some(source);
         self
     }
 
     /// Adds tags, such as [`Tags::MAGICAL`].
+    #[inline]
     pub fn tagged(mut self, tags: Tags) -> Self {
         self.tags |= tags;
         self
     }
 
     /// Gives it a chance to be critical, and the multiplier if it is.
+    #[inline]
     pub fn with_critical(mut self, chance: Chance, multiplier: Ratio) -> Self {
         (self.crit_chance, self.crit_multiplier) = (chance, multiplier);
         self

@@ -16,6 +16,14 @@ pub struct Verdict {
     pub edge: Edge,
 }
 
+pub const CRITICAL_FACE: u32 = 20;
+
+/// A natural 20 always hits, and a natural 1 never does.
+#[inline]
+pub fn meets_armor(natural: u32, total: i32, ac: i32) -> bool {
+    natural == CRITICAL_FACE || (natural != 1 && total >= ac)
+}
+
 impl AttackRoll {
     /// The ability behind a weapon attack.
     pub fn ability(self, stats: &Stats, status: &Status) -> Option<Ability> {
@@ -154,9 +162,9 @@ impl Board<'_, '_, '_> {
         let status = self.status(target);
         let affected = !status.is_plain();
         let ac = self.stats(target).armor_class(status);
-        let hit = roll.natural == 20 || (roll.natural != 1 && roll.total >= ac);
+        let hit = meets_armor(roll.natural, roll.total, ac);
         let defenceless = || status.has_any(flags::DEFENCELESS) || self.life(target).is_down();
-        let critical = roll.natural == 20 || (hit && defenceless() && self.is_close(attacker, target, tags));
+        let critical = roll.natural == CRITICAL_FACE || (hit && defenceless() && self.is_close(attacker, target, tags));
         let edge = Edge { advantage: roll.advantage, disadvantage: roll.disadvantage };
         self.record(|board| {
             let (attacker, target, action) = (board.who(attacker), board.who(target), action.title());

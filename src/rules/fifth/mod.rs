@@ -6,6 +6,7 @@ mod dying;
 mod rest;
 mod save;
 
+pub use attack::{CRITICAL_FACE, meets_armor};
 use bevy::prelude::*;
 pub use save::{Consequence, Question, Questions, SaveCall, SaveTerms, Stake};
 

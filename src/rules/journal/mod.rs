@@ -199,7 +199,8 @@ impl Board<'_, '_, '_> {
         };
         self.journal.entries.push_back(Arc::new(entry));
         if self.journal.entries.len() > CAPACITY {
-            self.journal.shed(CAPACITY);
+            self.journal.entries.pop_front();
+            self.journal.first += 1;
         }
     }
 }

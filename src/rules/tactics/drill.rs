@@ -1,27 +1,28 @@
 //! The commonest turn of a simulation: one plain attack, with nothing in play that could bend it.
 //!
-//! What cannot change during such a fight is worked out once. The roll is judged and the damage dealt by the
-//! same functions as any other attack's, and a replay, which takes the long way, is tested to give the same fight.
-
-use std::sync::Arc;
+//! What cannot change during such a fight is worked out once, by the functions that any attack uses, and the hit
+//! takes the one pipeline. A replay goes the long way round, and is tested to give the same fight.
 
 use bevy::prelude::*;
 
 use super::moves::Move;
 use crate::{
-    defs::{ActionDef, DamageDice, Outcome, Targeting},
-    rules::{Board, Cause, D20, Order, Tags},
-    units::{Chance, CreatureId, Feet},
+    defs::{ActionDef, Outcome, Targeting},
+    dice::Dice,
+    rules::{Board, CRITICAL_FACE, Hit, Order, Part, Parts, Stats, Tags, meets_armor},
+    units::{Chance, CreatureId, Feet, Id, Ratio},
 };
 
 #[derive(Clone, Debug)]
 pub struct Drill {
-    action: Arc<ActionDef>,
+    pub(super) side: Id,
     pub(super) targeting: Targeting,
     range: Feet,
     bonus: i32,
-    cause: Cause,
-    damage: DamageDice,
+    dice: Dice,
+    damage_type: Option<Id>,
+    tags: Tags,
+    critical: (Chance, Ratio),
 }
 
 impl Board<'_, '_, '_> {
@@ -46,39 +47,41 @@ impl Board<'_, '_, '_> {
             return None;
         }
         let [part] = &parts[..] else { return None };
-        let cause = Cause { parcel: 0, ..self.cause_of(who, action, &Order { user: self.id(who), ..default() }) };
+        let cause = self.cause_of(who, action, &Order { user: self.id(who), ..default() });
         Some(Drill {
-            action: action.clone(),
+            side: self.identity(who).side(),
             targeting: self.moves(who).tactics.targeting.unwrap_or(self.rules.targeting),
             range: only.range?,
             bonus: self.attack_bonus(who, action.attack?),
-            damage: DamageDice { amount: self.dice_for(&part.amount, &cause, true).into(), ..part.clone() },
-            cause,
+            dice: self.dice_for(&part.amount, &cause, true),
+            damage_type: part.damage_type,
+            tags: cause.tags,
+            critical: (cause.crit_chance, cause.crit_multiplier),
         })
     }
 
     /// Attacks `foe`, unless something about the two of them needs the long way. Returns whether it did.
     #[inline(always)]
     pub(super) fn run_drill(&mut self, who: Entity, drill: &Drill, foe: Entity) -> bool {
-        let tags = drill.cause.tags;
-        if self.economy(who).action || self.stats(foe).dodge != Chance::NEVER {
+        let Stats { ac, dodge, .. } = *self.stats(foe);
+        if dodge != Chance::NEVER {
             return false;
         }
         if self.rules.map {
-            if tags.has(Tags::RANGED) || !self.is_within(who, drill.range, foe) {
+            if drill.tags.has(Tags::RANGED) || !self.is_within(who, drill.range, foe) {
                 return false;
             }
             self.face(who, self.spot(foe));
         }
-        self.economy_mut(who).action = true;
         let natural = self.dice.die(20);
-        let roll = D20 { natural, bonus: drill.bonus, total: natural as i32 + drill.bonus, ..default() };
-        let verdict = self.judge_attack(who, foe, &drill.action, tags, roll);
-        if verdict.hit {
-            let critical = verdict.critical.then(|| Cause { tags: tags | Tags::CRITICAL, ..drill.cause.clone() });
-            let blow =
-                self.roll_blow(std::slice::from_ref(&drill.damage), &[], critical.as_ref().unwrap_or(&drill.cause));
-            self.strike(blow, foe, 0);
+        if meets_armor(natural, natural as i32 + drill.bonus, ac) {
+            let critical = natural == CRITICAL_FACE;
+            let part = Part { amount: self.dice.total(&drill.dice, critical), damage_type: drill.damage_type };
+            let hit = Hit::of_parts(foe, Parts::from_buf_and_len([part; 2], 1)).by(who);
+            self.send(
+                hit.tagged(drill.tags | Tags::CRITICAL.when(critical))
+                    .with_critical(drill.critical.0, drill.critical.1),
+            );
         }
         true
     }

@@ -54,6 +54,8 @@ pub struct Autopilot {
     /// The run ends early when one side is left.
     pub to_the_finish: bool,
     pub muster: Muster,
+    /// The index of the seat that the marker last came to, as a guess at where it is.
+    pub last_seat: usize,
     /// The holder is done, and legendary creatures have their chance.
     legends_turn: bool,
     /// The holder is done, and the turn passes once its hit has landed.

@@ -76,7 +76,7 @@ impl Board<'_, '_, '_> {
     }
 
     /// Whether it holds a side in the fight. Lairs, things and those with no HP do not.
-    #[inline]
+    #[inline(always)]
     pub fn is_fighter(&self, who: Entity) -> bool {
         matches!(self.identity(who).kind, Kind::Player | Kind::Npc)
             && self.health(who).is_some()
@@ -151,9 +151,12 @@ impl Board<'_, '_, '_> {
     }
 
     /// The foe that a targeting rule picks. Ties go to the lowest id of the first side.
-    #[inline(always)]
     pub(super) fn pick_foe(&mut self, who: Entity, targeting: Targeting) -> Option<Entity> {
-        let side = self.identity(who).side();
+        self.pick_foe_of(self.identity(who).side(), who, targeting)
+    }
+
+    #[inline(always)]
+    pub(super) fn pick_foe_of(&mut self, side: Id, who: Entity, targeting: Targeting) -> Option<Entity> {
         self.muster();
         let hp = |foe: &Entity| self.health(*foe).map_or(0, |health| health.current());
         let muster = &self.autopilot.muster;
@@ -163,6 +166,11 @@ impl Board<'_, '_, '_> {
             Targeting::Nearest if self.rules.map => self.nearest_foe(who, side),
             Targeting::Nearest => muster.foes(side).next(),
             Targeting::Random => {
+                if let [one, other] = &muster.sides[..]
+                    && let Some((_, foes)) = [(one, other), (other, one)].into_iter().find(|(own, _)| own.id == side)
+                {
+                    return foes.standing.get(self.dice.below(foes.standing.len())).copied();
+                }
                 let hostile = || muster.sides.iter().filter(|other| other.id != side);
                 let mut index = self.dice.below(hostile().map(|other| other.standing.len()).sum());
                 hostile().find_map(|other| {

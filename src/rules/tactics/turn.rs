@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{
     Drills, Limit, Mode,
     choose::{Plan, Situation},
+    drill::Drill,
     moves::Moves,
 };
 use crate::{
@@ -31,15 +32,20 @@ impl<'w> Board<'_, 'w, '_> {
             if self.is_over() {
                 return false;
             }
+            let mut fresh = None;
             if std::mem::take(&mut self.autopilot.turn_is_done) {
                 if !self.muster().calm {
                     self.pass_turn();
                     return true;
                 }
-                self.pass_turn_at_once();
+                fresh = self.pass_turn_at_once();
             }
-            let Some(who) = self.holder().filter(|who| !self.has_reached_limit(*who)) else { return false };
-            self.autopilot.turn_is_done = self.play_turn(who, drills);
+            let Some(who) = fresh.or_else(|| self.holder()).filter(|who| !self.has_reached_limit(*who)) else {
+                return false;
+            };
+            let is_fresh = fresh.is_some() || (self.muster().calm && !self.is_dead(who) && !self.economy(who).action);
+            let drill = self.order.turn.and_then(|id| drills.get(id)).filter(|_| is_fresh);
+            self.autopilot.turn_is_done = self.play_turn(who, drill);
             if !self.autopilot.turn_is_done || self.agenda.queue.len() > queued {
                 return true;
             }
@@ -48,12 +54,10 @@ impl<'w> Board<'_, 'w, '_> {
 
     /// Does one thing in a turn, and returns whether the turn is done.
     #[inline(always)]
-    fn play_turn(&mut self, who: Entity, drills: &Drills) -> bool {
+    fn play_turn(&mut self, who: Entity, drill: Option<&Drill>) -> bool {
         let mut foe = None;
-        if let Some(drill) =
-            self.order.turn.and_then(|id| drills.get(id)).filter(|_| self.muster().calm && !self.is_dead(who))
-        {
-            foe = self.pick_foe(who, drill.targeting);
+        if let Some(drill) = drill {
+            foe = self.pick_foe_of(drill.side, who, drill.targeting);
             if foe.is_some_and(|foe| self.run_drill(who, drill, foe)) {
                 return true;
             }
@@ -74,6 +78,7 @@ impl<'w> Board<'_, 'w, '_> {
     fn has_reached_limit(&self, holder: Entity) -> bool {
         let now = (self.order.round, self.order.cursor);
         match self.autopilot.limit {
+            Limit::Reaching(round, _) if self.order.round < round => false,
             Limit::Reaching(round, place) => now >= (round, place),
             Limit::Past(round, place) => now > (round, place),
             Limit::Side(side, round) => self.identity(holder).side() != side || self.order.round >= round,

@@ -65,32 +65,31 @@ impl Board<'_, '_, '_> {
 
     /// In a calm arena nothing ages and nobody has upkeep, so there is nothing to wait for.
     #[inline(always)]
-    pub fn pass_turn_at_once(&mut self) {
-        if let Some(who) = self.move_marker() {
-            *self.economy_mut(who) = default();
-            if self.is_recording() {
-                self.announce_turn(who);
-            }
+    pub fn pass_turn_at_once(&mut self) -> Option<Entity> {
+        let who = self.move_marker()?;
+        *self.economy_mut(who) = default();
+        if self.is_recording() {
+            self.announce_turn(who);
         }
+        Some(who)
     }
 
     /// Moves the marker to the next of the living, ageing what it passes, and returns who that is.
     #[inline(always)]
     fn move_marker(&mut self) -> Option<Entity> {
         let (from, seats) = (self.order.cursor, &self.order.seats);
-        // The holder's own seat is nearly always where the marker stands.
-        let own = seats
-            .iter()
-            .take(32)
-            .position(|seat| Some(seat.id) == self.order.turn)
-            .filter(|own| Some(seats[*own].place) == from);
+        // Unless the order has changed, the marker stands where it was last put.
+        let is_own = |seat: &usize| seats.get(*seat).is_some_and(|seat| Some(seat.place) == from);
+        let own = Some(self.autopilot.last_seat).filter(is_own);
         let next = own.map_or_else(|| seats.partition_point(|seat| Some(seat.place) <= from), |own| own + 1);
         let mut found = None;
         for index in next..next + seats.len() {
             let wraps = index >= seats.len();
-            let seat = &seats[if wraps { index - seats.len() } else { index }];
+            let index = if wraps { index - seats.len() } else { index };
+            let seat = &seats[index];
             if let Some(who) = self.entity(seat.id).filter(|who| !self.is_dead(*who)) {
                 found = Some((*seat, who, wraps));
+                self.autopilot.last_seat = index;
                 break;
             }
         }

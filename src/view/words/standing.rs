@@ -28,6 +28,7 @@ pub fn status(eyes: Eyes) -> Vec<Line> {
     let surprised = rows.iter().filter(|(creature, ..)| read::<Initiative>(eyes.world, *creature).surprised).count();
     let mut lines = vec![match eyes.of_arena::<TurnOrder>().phase {
         Phase::Idle => "No combat is running. Begin one with /combat start".into(),
+        Phase::Setup if clock.is_realtime() => "Fighting in real time".into(),
         Phase::Setup => "Setting up | Roll with /rollforinitiative".into(),
         Phase::Running => Line::toned(Tone::Turn, format!("Round {round} | Current Turn: {holder}")),
     }];
