@@ -84,6 +84,10 @@ enum Answer {
 pub struct Picker(Option<(Purpose, Arc<Mutex<Answer>>)>);
 
 impl Picker {
+    pub fn is_open(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// The dialog runs on a thread of its own, so the window goes on drawing.
     pub fn ask(&mut self, ctx: &Context, purpose: Purpose, fight_title: &str) {
         if self.0.is_some() {

@@ -7,13 +7,13 @@ use crate::{defs::Kind, rules::Phase, session::Request, units::CreatureId};
 
 const KINDS: [(Kind, &str); 4] =
     [(Kind::Player, "Player"), (Kind::Npc, "Monster"), (Kind::Lair, "Lair"), (Kind::Thing, "Trap or door")];
-const CLASS: &str = "class";
+const CLASS_BOX: usize = 3;
 /// The label, the field and the hint of each box.
 const BOXES: [(&str, &str, &str); 6] = [
     ("Hit points", "hp", "none, or the class's"),
     ("Armor class", "ac", "10, or the class's"),
     ("Level", "level", "none"),
-    ("Class", CLASS, "none; a class fills in attacks and spells"),
+    ("Class", "class", "none; a class fills in attacks and spells"),
     ("Initiative bonus", "initiative_bonus", "0"),
     ("Side", "side", "party for a player, else foes"),
 ];
@@ -32,8 +32,12 @@ impl NewCreature {
     /// It stays open for the next of a party. Gives false once it is closed.
     pub fn show(&mut self, ctx: &Context, fight: &mut Fight) -> bool {
         widgets::dialog(ctx, "New creature", 420.0, |ui| {
+            let had_class = !self.class().is_empty();
             let entered = self.form(ui);
             self.classes(ui, fight);
+            if !had_class && !self.class().is_empty() {
+                self.kind = Kind::Player;
+            }
             if let Some(problem) = &self.problem {
                 ui.label(RichText::new(problem).color(theme::DAMAGE));
             } else if !self.made.is_empty() {
@@ -53,11 +57,13 @@ impl NewCreature {
         })
     }
 
+    fn class(&mut self) -> &mut String {
+        &mut self.values[CLASS_BOX]
+    }
+
     /// A click fills in the class's box.
     fn classes(&mut self, ui: &mut Ui, fight: &Fight) {
-        let Some((_, chosen)) = BOXES.iter().zip(&mut self.values).find(|((_, field, _), _)| *field == CLASS) else {
-            return;
-        };
+        let chosen = self.class();
         widgets::section(ui, "Classes");
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().button_padding = [7.0, 3.0].into();
@@ -68,7 +74,7 @@ impl NewCreature {
                 let is_chosen = crate::units::fold(chosen) == class.as_str();
                 let button = bevy_egui::egui::Button::new(RichText::new(class.title()).size(13.0)).selected(is_chosen);
                 if ui.add(button.sense(bevy_egui::egui::Sense::CLICK)).clicked() {
-                    (*chosen, self.kind) = (if is_chosen { String::new() } else { class.title() }, Kind::Player);
+                    *chosen = if is_chosen { String::new() } else { class.title() };
                 }
             }
         });

@@ -50,7 +50,7 @@ pub fn show(ui: &mut Ui, fight: &Fight, panels: &mut Panels, requests: &mut Vec<
         statistics(ui, sheet);
         defences(ui, sheet);
         *wanted = wanted.or(actions(ui, sheet, &fight.board, requests));
-        notes(ui, sheet, requests);
+        notes(ui, sheet);
     }
     widgets::section(ui, "In the fight");
     ui.horizontal_wrapped(|ui| {
@@ -186,11 +186,11 @@ fn effects(ui: &mut Ui, sheet: &Sheet, requests: &mut Vec<Request>) {
     }
 }
 
-fn notes(ui: &mut Ui, sheet: &Sheet, requests: &mut Vec<Request>) {
+fn notes(ui: &mut Ui, sheet: &Sheet) {
     widgets::section(ui, "Traits and notes");
     for feature in &sheet.traits {
         let mark = if feature.automated { "" } else { "(not automated) " };
         ui.label(named(&feature.name, &format!("{mark}{}", feature.text)));
     }
-    fifth::notes(ui, sheet.id, &sheet.notes, "Your notes. Its turn shows them.", requests);
+    fifth::notes(ui, sheet.id, &sheet.notes, "Your notes. Its turn shows them.");
 }

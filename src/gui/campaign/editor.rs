@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, str::FromStr, sync::Arc};
 
-use bevy_egui::egui::{Align, Button, Context, Grid, Layout, ScrollArea, TextEdit, Ui, WidgetType};
+use bevy_egui::egui::{Align, Button, Context, Label, Layout, ScrollArea, TextEdit, Ui, WidgetType};
 
 use super::{Feedback, Page, browser::Browser, stat_block};
 use crate::{
@@ -148,26 +148,27 @@ impl Editor {
                 Some(text) => {
                     has_changed = ui.add(TextEdit::multiline(text).code_editor().desired_width(width)).changed()
                 }
-                None => drop(Grid::new("slots").min_col_width(140.0).max_col_width(width - 150.0).show(ui, |ui| {
+                None => {
                     for (place, slot) in self.slots.iter_mut().enumerate() {
-                        ui.add_sized([140.0, 26.0], |ui: &mut Ui| {
-                            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                                ui.label(theme::muted(&slot.label).size(13.0))
-                            })
-                            .inner
+                        ui.horizontal(|ui| {
+                            let field = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                                ui.add_space(12.0);
+                                let field = ui.add_sized([width * 0.52, 26.0], widgets::text_box(&mut slot.text, ""));
+                                ui.add(Label::new(theme::muted(&slot.label).size(13.0)).truncate());
+                                field
+                            });
+                            let field = field.inner;
+                            widgets::name(&field, WidgetType::TextEdit, &slot.label);
+                            if place == 0 {
+                                widgets::focus_first(ui, &field);
+                            }
+                            if field.gained_focus() {
+                                field.scroll_to_me(None);
+                            }
+                            has_changed |= field.changed();
                         });
-                        let field = ui.add_sized([width - 160.0, 26.0], widgets::text_box(&mut slot.text, ""));
-                        widgets::name(&field, WidgetType::TextEdit, &slot.label);
-                        if place == 0 {
-                            widgets::focus_first(ui, &field);
-                        }
-                        if field.gained_focus() {
-                            field.scroll_to_me(None);
-                        }
-                        has_changed |= field.changed();
-                        ui.end_row();
                     }
-                })),
+                }
             }
         });
         if has_changed {

@@ -113,7 +113,12 @@ fn enlist(desk: &mut Desk, all: impl IntoIterator<Item = Enlist>) -> Result<usiz
 
 /// Gives the open fight the user's library as it is now.
 fn share_library(desk: &mut Desk) -> Result<(), Refusal> {
-    desk.store.user_library().map(|library| desk.fight.session.set_user_library(library))
+    let (library, session) = (desk.store.user_library()?, &mut desk.fight.session);
+    // Each new library counts as a change, which would give an untouched board an autosave.
+    if session.world().resource::<crate::rules::Shelves>().0.first() != Some(&library) {
+        session.set_user_library(library);
+    }
+    Ok(())
 }
 
 /// How the last thing that a dialog tried went.

@@ -74,7 +74,8 @@ fn column(ui: &mut Ui, name: &str, height: f32, is_empty: bool, contents: impl F
             if is_empty {
                 ui.label(theme::muted("None yet."));
             }
-            contents(ui);
+            // Columns would justify the text.
+            ui.vertical(contents);
         },
     );
 }

@@ -58,6 +58,10 @@ impl SummaryPage {
 
 impl Page for SummaryPage {
     fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
+        // It stands aside while a file is chosen.
+        if desk.picker.is_open() {
+            return true;
+        }
         widgets::dialog(ctx, "How the fight went", 580.0, |ui| {
             ui.label(theme::strong(format!("XP: {}", self.summary.xp)).size(17.0).color(theme::TURN));
             ui.label(theme::muted(format!("Loot: {}", self.summary.loot)));

@@ -1,6 +1,6 @@
 //! What a creature has left of its turn and its day, each part a switch.
 
-use bevy_egui::egui::{Align, Button, Layout, RichText, Sense, Ui, WidgetType, vec2};
+use bevy_egui::egui::{Align, Button, Context, Id, Layout, RichText, Sense, TextEdit, Ui, WidgetType, vec2};
 
 use super::{Choice, button_row, set_field, small_button};
 use crate::{
@@ -122,20 +122,39 @@ pub fn sheet_section(
     wanted
 }
 
-/// The game master's notes on a creature. They are kept when the box loses the focus.
-pub fn notes(ui: &mut Ui, who: CreatureId, notes: &str, hint: &str, requests: &mut Vec<Request>) {
-    let id = ui.id().with(("notes", who));
-    let draft = ui.data_mut(|data| data.remove_temp::<String>(id));
-    let mut text = draft.clone().unwrap_or_else(|| notes.into());
-    let edit = bevy_egui::egui::TextEdit::multiline(&mut text)
-        .id(id.with("box"))
-        .hint_text(hint.to_owned())
-        .font(theme::plain(13.0));
-    let field = ui.add(edit.desired_rows(2).desired_width(f32::INFINITY).margin(vec2(8.0, 6.0)));
-    widgets::name(&field, WidgetType::TextEdit, "Notes");
-    if field.has_focus() {
-        ui.data_mut(|data| data.insert_temp(id, text));
-    } else if draft.is_some() && text != notes {
-        requests.push(set_field(who, "notes", text));
+/// Notes that are being typed.
+#[derive(Clone)]
+struct NotesDraft {
+    field: Id,
+    who: CreatureId,
+    text: String,
+    /// When its box was last drawn with the focus.
+    pass: u64,
+}
+
+fn draft_id() -> Id {
+    Id::new("notes draft")
+}
+
+/// The game master's notes on a creature. [`finished_notes`] keeps what is typed.
+pub fn notes(ui: &mut Ui, who: CreatureId, notes: &str, hint: &str) {
+    let field = ui.id().with(("notes", who));
+    let draft = ui.data(|data| data.get_temp::<NotesDraft>(draft_id())).filter(|draft| draft.field == field);
+    let mut text = draft.as_ref().map_or(notes, |draft| &draft.text).to_owned();
+    let edit = TextEdit::multiline(&mut text).id(field).hint_text(hint.to_owned()).font(theme::plain(13.0));
+    let edit = ui.add(edit.desired_rows(2).desired_width(f32::INFINITY).margin(vec2(8.0, 6.0)));
+    widgets::name(&edit, WidgetType::TextEdit, "Notes");
+    if edit.changed() || (edit.has_focus() && draft.is_some()) {
+        let draft = NotesDraft { field, who, text, pass: ui.ctx().cumulative_pass_nr() };
+        ui.data_mut(|data| data.insert_temp(draft_id(), draft));
     }
+}
+
+/// Notes whose box has lost the focus, or has gone with the selection or the turn.
+pub fn finished_notes(ctx: &Context) -> Option<Request> {
+    let draft = ctx.data(|data| data.get_temp::<NotesDraft>(draft_id()))?;
+    (draft.pass != ctx.cumulative_pass_nr()).then(|| {
+        ctx.data_mut(|data| data.remove::<NotesDraft>(draft_id()));
+        set_field(draft.who, "notes", draft.text)
+    })
 }

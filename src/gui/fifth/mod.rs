@@ -121,6 +121,7 @@ fn open_palette(ctx: &Context, fifth: &mut Fifth, tab: &mut Tab) {
 
 /// Opens the form that a panel asked for, and closes one that its turn has left behind.
 pub fn follow(ctx: &Context, desk: &mut Desk) {
+    desk.requests.extend(means::finished_notes(ctx));
     let (fight, panels) = (&mut desk.fight, &mut desk.panels);
     let fifth = &mut panels.fifth;
     if std::mem::replace(&mut fifth.turn, fight.table.turn) != fight.table.turn {

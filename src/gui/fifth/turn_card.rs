@@ -145,7 +145,7 @@ fn heading(ui: &mut Ui, desk: &mut Desk) {
     });
     let card = &desk.panels.fifth.card;
     if card.due.is_lair {
-        return means::notes(ui, row.id, &card.due.notes, "Write the lair's actions here.", &mut desk.requests);
+        return means::notes(ui, row.id, &card.due.notes, "Write the lair's actions here.");
     }
     means::economy(ui, row.id, &card.means, &mut desk.requests);
     if !card.due.notes.is_empty() {

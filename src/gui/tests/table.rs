@@ -84,7 +84,7 @@ fn an_unknown_name_is_a_timed_tag() {
 fn the_library_adds_several_and_rates_the_fight() {
     let mut window = fight(&[]);
     window.press(Modifiers::COMMAND, Key::L).write("8 kobold");
-    assert!(window.shows("2014: Trivial") && window.shows("2014: Hard"));
+    assert!(window.shows("2014: Trivial") && window.shows("2014: Medium"));
     assert_eq!(window.key(Key::Enter).get("kobold 8.in_combat"), "true");
 }
 
@@ -106,4 +106,19 @@ fn a_saved_party_joins_a_new_board_with_its_wounds() {
     let mut window = fight(&["damage Ann 11", "party save Heroes"]);
     window.press(Modifiers::COMMAND, Key::E).click("New, empty board");
     assert_eq!(window.press(Modifiers::COMMAND, Key::E).click("Join Heroes").get("Ann.hp"), "49");
+}
+
+#[test]
+fn notes_survive_a_change_of_turn_while_they_are_typed() {
+    let mut window = fight(&["new Cave kind=lair", "add Cave", "turn Cave"]);
+    window.click("Notes").write("Rocks fall").press(Modifiers::COMMAND, Key::Enter);
+    assert_eq!(window.get("Cave.notes"), "Rocks fall");
+}
+
+#[test]
+fn shift_and_enter_force_an_attack_that_is_out_of_reach() {
+    let mut window = fight(&["move Ogre 40 0", "set Ann.weapon longsword"]);
+    choose(&mut window, "longs").write("ogre").key(Key::Tab).write("17").key(Key::Enter);
+    assert_eq!(window.get("Ann.used.action"), "false");
+    assert_eq!(window.press(Modifiers::SHIFT, Key::Enter).write("9").key(Key::Enter).get("Ogre.hp"), "50");
 }
