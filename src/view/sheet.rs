@@ -83,7 +83,7 @@ impl Sheet {
         // A library action that needs nothing is open to everyone, and says nothing of this creature.
         let is_its_own = |action: &Arc<ActionDef>| {
             let needs_a_thing =
-                !action.needs.items.is_empty() || action.cost.keys().any(|what| !matches!(*what, STAMINA | MANA));
+                !action.needs.items.is_empty() || action.cost.keys().any(|what| ![STAMINA, MANA].contains(what));
             needs_a_thing
                 || action.needs_knowledge()
                 || !action.needs.knows.is_empty()
@@ -218,8 +218,8 @@ impl Reader<'_> {
 
         let pools = self.read::<Pools>();
         let held = |what| match what {
-            STAMINA => pools.stamina.current,
-            MANA => pools.mana.current,
+            _ if what == STAMINA => pools.stamina.current,
+            _ if what == MANA => pools.mana.current,
             item => self.read::<Inventory>().count(item),
         };
         let is_boon = |effect: Id| defs.get(|all| &all.effects, effect).is_some_and(|effect| !is_harmful(effect));

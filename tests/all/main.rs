@@ -7,6 +7,8 @@ mod faults;
 #[cfg(feature = "cli")]
 mod import;
 #[cfg(feature = "cli")]
+mod import;
+#[cfg(feature = "cli")]
 mod lab;
 mod manual;
 mod manual;
@@ -14,11 +16,9 @@ mod plugin;
 mod plugin;
 mod plugin;
 #[cfg(feature = "cli")]
-mod import;
-mod saves;
-#[cfg(feature = "cli")]
 mod program;
 #[cfg(feature = "cli")]
 mod sandbox;
+mod saves;
 mod saves;
 mod scenes;
