@@ -3,6 +3,7 @@
 use std::{
     path::PathBuf,
     sync::atomic::{AtomicBool, Ordering},
+    time::{Duration, Instant},
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -13,7 +14,7 @@ use crate::{
     session::{Request, Session, replay::USUAL_ROUNDS},
     sim::{self, Axis, Design, MAX_FIGHTS, Portion, Report, Scenario, Search, Shard, Study, USUAL_FIGHTS, Watch},
     store::{Store, open_session},
-    units::{Chance, parse_count},
+    units::{Chance, ParseError, parse_count},
 };
 
 const MAX_THREADS: i64 = 1024;
@@ -24,7 +25,7 @@ pub struct Sim {
     #[arg(required_unless_present = "merge")]
     file: Option<PathBuf>,
     /// How many fights of each variant; with --precision, the most [default: 10000]
-    #[arg(long, value_name = "N", value_parser = parse_count)]
+    #[arg(long, value_name = "N", value_parser = fight_count)]
     fights: Option<u64>,
     /// Decides every die; otherwise it comes from the system, and the report states it
     #[arg(long, value_name = "N")]
@@ -59,7 +60,7 @@ pub struct Sim {
     ])]
     merge: Vec<PathBuf>,
     /// Plays fight N alone, and prints its log
-    #[arg(long, value_name = "N", value_parser = parse_count, group = "saved")]
+    #[arg(long, value_name = "N", value_parser = fight_count, group = "saved")]
     replay: Option<u64>,
     /// Writes the replayed fight as a save, or the shard, instead of printing it
     #[arg(long, value_name = "OUT", requires = "saved")]
@@ -70,6 +71,12 @@ pub struct Sim {
     /// Prints the report as CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
+}
+
+/// What is too large to hold is left for the limit on fights to refuse.
+fn fight_count(text: &str) -> Result<u64, ParseError> {
+    let is_number = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    parse_count(text).or_else(|error| if is_number { Ok(u64::MAX) } else { Err(error) })
 }
 
 impl Sim {
@@ -154,8 +161,11 @@ impl Sim {
 /// Works under a progress bar, which only a terminal gets. Ctrl-C stops the work, and a second one the program.
 fn watched<T>(fights: Option<u64>, work: impl FnOnce(Watch) -> T) -> T {
     static STOP: AtomicBool = AtomicBool::new(false);
-    let on_interrupt = || {
-        if STOP.swap(true, Ordering::Relaxed) {
+    let mut first = None;
+    let on_interrupt = move || {
+        STOP.store(true, Ordering::Relaxed);
+        // Wrappers such as `timeout` deliver one interrupt twice.
+        if first.get_or_insert_with(Instant::now).elapsed() >= Duration::from_secs(1) {
             std::process::exit(130);
         }
     };

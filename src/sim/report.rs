@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer, ser::SerializeMap};
 use super::{
     Findings,
     stats::{Estimate, share},
-    sums::{Sums, Worst},
+    sums::{HALF_SECOND, Sums, Worst},
 };
 use crate::{
     rules::Prevented,
@@ -58,7 +58,7 @@ pub struct Variant {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setting(pub String);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct SideOdds {
     pub wins: u64,
     #[serde(flatten)]
@@ -172,8 +172,9 @@ impl Variant {
             prevented: Prevented::ALL.iter().copied().zip(sums.prevented.map(mean)).collect(),
             unmodelled: member.unmodelled.clone(),
         });
-        let lengths = |unit: u64| Spread::of(sums.endings.iter().map(|end| (end.length.div_ceil(unit), end.fights)));
-        let seconds = || Spread { mean: mean(sums.ticks) / Ticks::SECOND.0 as f64, ..lengths(1) };
+        let lengths =
+            |convert: fn(u64) -> u64| Spread::of(sums.endings.iter().map(|end| (convert(end.length), end.fights)));
+        let seconds = || Spread { mean: mean(sums.ticks) / Ticks::SECOND.0 as f64, ..lengths(|halves| halves / 2) };
         let mut warnings = lineup.warnings.clone();
         if share(draws, fights) >= MANY_DRAWS {
             warnings
@@ -186,7 +187,11 @@ impl Variant {
             draws,
             sides: sides.collect(),
             someone_dies: Estimate::wilson(sums.deadly, fights),
-            rounds: lengths(if lineup.realtime { Ticks::ROUND.0 / Ticks::SECOND.0 } else { 1 }),
+            rounds: lengths(if lineup.realtime {
+                |halves| halves.div_ceil(Ticks::ROUND.0 / HALF_SECOND)
+            } else {
+                |rounds| rounds
+            }),
             seconds: lineup.realtime.then(seconds),
             creatures: creatures.collect(),
             typical: Typical::of(sums),
@@ -197,7 +202,8 @@ impl Variant {
 
     /// A side that is not in this variant wins nothing.
     pub fn side(&self, name: &str) -> SideOdds {
-        self.sides.iter().find(|(side, _)| side == name).map(|(_, odds)| *odds).unwrap_or_default()
+        let absent = SideOdds { wins: 0, estimate: Estimate::wilson(0, self.fights), difference: None };
+        self.sides.iter().find(|(side, _)| side == name).map_or(absent, |(_, odds)| *odds)
     }
 
     /// The fight's length on its own clock, with the unit.
@@ -256,6 +262,7 @@ impl Typical {
         let endings = || sums.endings.iter().filter(|ending| ending.winner == winner);
         let length = percentile(&endings().map(|ending| (ending.length, ending.fights)).collect::<Vec<_>>(), 50);
         let fight = endings().find(|ending| ending.length == length).map_or(0, |ending| ending.first);
+        let length = if sums.lineup.realtime { length / 2 } else { length };
         Self { fight, winner: winner.map(|side| sums.lineup.sides[side].clone()), length }
     }
 }

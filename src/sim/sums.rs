@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{Fight, lineup::Lineup};
 use crate::{rules::Prevented, units::Ticks};
 
+/// In ticks.
+pub const HALF_SECOND: u64 = Ticks::SECOND.0 / 2;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sums {
     pub lineup: Lineup,
@@ -28,7 +31,7 @@ pub struct Sums {
 /// The fights of one length and one winner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ending {
-    /// In rounds, or in started seconds on the real-time clock.
+    /// In rounds. On the real-time clock it is in started [`HALF_SECOND`]s, which give the nearest second too.
     pub length: u64,
     pub winner: Option<usize>,
     pub fights: u64,
@@ -90,7 +93,7 @@ impl Sums {
     pub fn add(&mut self, fight: &Fight, side: Option<usize>) {
         self.fights += 1;
         self.ticks += u128::from(fight.time.0);
-        let length = if self.lineup.realtime { fight.time.0.div_ceil(Ticks::SECOND.0) } else { fight.rounds.into() };
+        let length = if self.lineup.realtime { fight.time.0.div_ceil(HALF_SECOND) } else { fight.rounds.into() };
         self.add_ending(Ending { length, winner: fight.winner, fights: 1, first: fight.number });
 
         let defeated = side.is_some() && fight.winner.is_some() && fight.winner != side;

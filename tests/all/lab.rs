@@ -80,6 +80,7 @@ fn limits_and_misuse_are_refused_with_their_cause() {
     let sandbox = duel();
     let cases = [
         ("duel.ron --fights 1000000001", 1, "1,000,000,000"),
+        ("duel.ron --fights 99999999999999999999999", 1, "1,000,000,000"),
         ("duel.ron --vary Ann.ac=0..10000", 1, "10,000"),
         ("duel.ron --precision 0.000001", 1, "1,000,000,000"),
         ("duel.ron --max-rounds 0", 1, "1,000,000"),
@@ -97,4 +98,24 @@ fn limits_and_misuse_are_refused_with_their_cause() {
         let ran = sim(&sandbox, arguments);
         assert!((ran.status, ran.out.as_str()) == (status, "") && ran.err.contains(cause), "{arguments}: {ran:?}");
     }
+}
+
+/// It waits on the program's threads, which Linux lists.
+#[cfg(target_os = "linux")]
+#[test]
+fn an_interrupt_prints_what_there_is_even_when_it_is_delivered_twice() {
+    let sandbox = duel();
+    let arguments = ["sim", "duel.ron", "--fights", "1000000000", "--threads", "2", "--json"];
+    let mut child = sandbox.command(&arguments).spawn().unwrap();
+    // The main thread, the listener and a worker.
+    while std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count() < 3 {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    let script = format!("kill -INT {0}; kill -INT {0}", child.id());
+    sandbox.command_of("sh", &["-c", &script]).status().unwrap();
+    let output = child.wait_with_output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(output.status.success() && report["interrupted"] == true && report["fights"].as_u64() > Some(0));
 }

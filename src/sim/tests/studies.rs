@@ -112,6 +112,18 @@ fn a_creatures_figures_are_means_of_its_tally() {
 }
 
 #[test]
+fn a_real_time_length_is_in_seconds_and_in_started_rounds() {
+    let session = run(board(DUEL), "set encounter.clock realtime");
+    let mut times = Vec::new();
+    Engine::new(&Scenario::of(&session), 100, 8).play(7, 1..9, |fight| times.push((fight.time, fight.rounds)));
+    let all = &report(&session, 8, &[]).variants[0];
+    let (seconds, longest) = (all.length().0, times.iter().max().unwrap());
+    assert!((seconds.mean - times.iter().map(|(time, _)| time.as_secs_f64()).sum::<f64>() / 8.0).abs() < 1e-9);
+    assert!((seconds.max as f64 - longest.0.as_secs_f64()).abs() <= 0.5);
+    assert_eq!(all.rounds.mean, f64::from(times.iter().map(|(_, rounds)| rounds).sum::<u32>()) / 8.0);
+}
+
+#[test]
 fn the_typical_and_the_worst_fight_are_what_they_claim() {
     let session = run(board(DUEL), "set Ann.ac 17");
     let all = &report(&session, 300, &[]).variants[0];
