@@ -7,18 +7,12 @@ mod faults;
 #[cfg(feature = "cli")]
 mod import;
 #[cfg(feature = "cli")]
-mod import;
-#[cfg(feature = "cli")]
 mod lab;
 mod manual;
-mod manual;
-mod plugin;
-mod plugin;
 mod plugin;
 #[cfg(feature = "cli")]
 mod program;
 #[cfg(feature = "cli")]
 mod sandbox;
-mod saves;
 mod saves;
 mod scenes;
