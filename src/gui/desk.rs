@@ -166,7 +166,7 @@ impl Desk {
             self.fight.notice.take_if(|notice| !notice.is_problem && !was_running);
             self.fight.hold_gesture(true);
             self.panels.controls.steer(&mut self.fight);
-            self.panels.transport.playing &= ticks.is_zero() || self.fight.execute_quietly(Request::Play(ticks));
+            self.panels.transport.playing &= ticks.is_zero() || self.fight.play(ticks);
             if !ticks.is_zero() {
                 self.panels.controls.act(&mut self.fight);
             }

@@ -87,6 +87,16 @@ impl Fight {
     /// A request that comes with every frame of play. It leaves the notice alone unless it is refused.
     pub fn execute_quietly(&mut self, request: Request) -> bool {
         let refusal = self.session.execute_quietly(request).err();
+        self.accept(refusal)
+    }
+
+    /// Gives false if play cannot go on.
+    pub fn play(&mut self, length: crate::units::Ticks) -> bool {
+        let refusal = self.session.play_frame(length).err();
+        self.accept(refusal)
+    }
+
+    fn accept(&mut self, refusal: Option<Refusal>) -> bool {
         refusal.inspect(|refusal| self.notice = Some(Notice::problem(&refusal.to_string()))).is_none()
     }
 
@@ -120,6 +130,7 @@ impl Fight {
     }
 
     pub fn save(&mut self) {
+        self.session.catch_up();
         self.unsaved = self.autosave.save(&mut self.session).err();
         self.last_save = Instant::now();
     }

@@ -28,6 +28,7 @@ impl Session {
     }
 
     fn pass(&mut self, request: Request, worded: bool) -> Result<Reply, Refusal> {
+        self.catch_up();
         self.answer = Reply::default();
         let revision = self.revision;
         match request {
@@ -38,15 +39,19 @@ impl Session {
             Request::Load(path) => self.load(&path),
             request => self.take_step(request, worded),
         }?;
+        self.shed_log();
+        debug_assert!(self.world.resource::<Agenda>().queue.is_empty());
+        #[cfg(test)]
+        assert!(self.ledger.is_true_to(&mut self.world), "a change escaped undo");
+        Ok(Reply { changed: self.revision != revision, ..std::mem::take(&mut self.answer) })
+    }
+
+    pub(super) fn shed_log(&mut self) {
         let overflow = self.journal_mut().shed(LOG_LENGTH);
         self.old_log.extend(overflow);
         if self.old_log.len() > 2 * OLD_LOG_LENGTH {
             self.old_log.drain(..self.old_log.len() - OLD_LOG_LENGTH);
         }
-        debug_assert!(self.world.resource::<Agenda>().queue.is_empty());
-        #[cfg(test)]
-        assert!(self.ledger.is_true_to(&mut self.world), "a change escaped undo");
-        Ok(Reply { changed: self.revision != revision, ..std::mem::take(&mut self.answer) })
     }
 
     fn take_step(&mut self, request: Request, worded: bool) -> Done {
@@ -96,6 +101,7 @@ impl Session {
         if !matches!(request, Request::Damage(_) | Request::Heal { .. } | Request::Use(_) | Request::Attack(_)) {
             return Ok(Vec::new());
         }
+        self.catch_up();
         let log_from = self.journal().end();
         self.world.entity_mut(self.arena).insert(Roller::seeded(0));
         self.attempt(&request, log_from)?;

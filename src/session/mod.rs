@@ -65,6 +65,8 @@ pub struct Session {
     /// Set when another fight takes this one's place, until an autosave takes note of it.
     pub(crate) switch: Option<Switch>,
     gesture: undo::Gesture,
+    /// Play that the ledger has not yet recorded.
+    unrecorded: crate::units::Ticks,
     timeline: Timeline,
     /// The numbers changed since real-time play began, each with its undo step.
     tunings: Vec<(u64, Request)>,
@@ -118,6 +120,7 @@ impl Session {
             campaign: None,
             switch: None,
             gesture: default(),
+            unrecorded: default(),
             timeline: default(),
             tunings: Vec::new(),
             on_file: BTreeMap::new(),

@@ -51,6 +51,40 @@ impl Session {
         Ok(())
     }
 
+    /// One frame of play in the window. Recording a large board for undo costs several times as much as playing a
+    /// tick of it, so within a gesture that is done once a second, and before any other request.
+    #[cfg(feature = "gui")]
+    pub(crate) fn play_frame(&mut self, length: Ticks) -> Done {
+        use crate::rules::{Agenda, Roster};
+        const LARGE_BOARD: usize = 200;
+
+        let clock = *self.of_arena::<Clock>();
+        // A queued face that does not fit refuses the request, which needs a record to go back to.
+        let cannot_fail = clock.is_realtime() && self.of_arena::<crate::dice::Roller>().faces.is_empty();
+        if !cannot_fail || !self.gesture.is_open() || self.of_arena::<Roster>().members().len() < LARGE_BOARD {
+            return self.execute_quietly(Request::Play(length)).map(drop);
+        }
+        let (end, log_from) = (clock.time + within_limit(length)?, self.journal().end());
+        self.world.resource_mut::<Agenda>().touch_anyone();
+        self.run_to(Mode::Everyone, Limit::Time(end), false);
+        crate::plugin::run_hit_handlers(&mut self.world, self.arena, log_from);
+        self.unrecorded = self.unrecorded + length;
+        self.revision += 1;
+        if self.unrecorded >= Ticks::SECOND {
+            self.catch_up();
+        }
+        Ok(())
+    }
+
+    /// Records the play that is not recorded yet. A save holds only what is.
+    pub(crate) fn catch_up(&mut self) {
+        let played = std::mem::take(&mut self.unrecorded);
+        if !played.is_zero() {
+            self.finish_step(Request::Play(played), self.journal().end(), None).ok();
+            self.shed_log();
+        }
+    }
+
     pub(super) fn auto(&mut self, length: Ticks) -> Done {
         let realtime = self.of_arena::<Clock>().is_realtime();
         let limit = if realtime {

@@ -30,6 +30,11 @@ struct OpenStep {
 }
 
 impl Gesture {
+    #[cfg(feature = "gui")]
+    pub(super) fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
     pub(super) fn wants_base(&self) -> bool {
         self.held && self.open.is_none()
     }
@@ -118,6 +123,7 @@ impl Session {
     }
 
     pub(super) fn close_open_step(&mut self) {
+        self.catch_up();
         if let Some(step) = self.open_step() {
             self.history.push(step);
         }

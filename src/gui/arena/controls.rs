@@ -54,7 +54,9 @@ enum Wish {
 }
 
 fn slots(sheet: &Sheet) -> impl Iterator<Item = &ActionLine> {
-    sheet.actions.iter().filter(|action| action.def.is_playable() && !action.def.has_tag(DODGE)).take(SLOT_KEYS.len())
+    let all = sheet.actions.iter().filter(|action| action.def.is_playable() && !action.def.has_tag(DODGE));
+    // The left button uses the first, so that is an attack.
+    all.clone().filter(|action| action.is_harmful).chain(all.filter(|action| !action.is_harmful)).take(SLOT_KEYS.len())
 }
 
 impl Controls {

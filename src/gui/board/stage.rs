@@ -127,7 +127,9 @@ impl Stage {
             return false;
         }
         let mut bounds = Rect::NOTHING;
-        for token in &board.tokens {
+        // In real time the camera stays with the living.
+        let follows_all = !board.realtime || board.tokens.iter().all(|token| token.life == Life::Dead);
+        for token in board.tokens.iter().filter(|token| follows_all || token.life != Life::Dead) {
             bounds |= Rect::from_center_size(feet(token.position), Vec2::splat(2.0 * radius_in_feet(token)));
         }
         for room in &board.rooms {

@@ -119,3 +119,35 @@ fn an_edited_file_is_taken_up_and_a_broken_one_is_not() {
     assert_eq!(edit(DUEL.replace("50%", "80%")), (false, "0.8".into(), hp.clone()));
     assert_eq!(edit(DUEL.replace("50%", "800%")), (true, "0.8".into(), hp));
 }
+
+#[test]
+fn a_large_battle_that_is_recorded_late_is_the_same_fight() {
+    use crate::session::{Request, Session};
+
+    let battle = r#"(encounter: (clock: realtime), start: true, creatures: [
+        (name: "Blue", count: 100, side: blue, max_hp: 90, attack: (bonus: 5, damage: "1d8"), x: -25),
+        (name: "Red", count: 100, side: red, max_hp: 90, attack: (bonus: 5, damage: "1d8"), x: 25),
+    ])"#;
+    let play = |frame: fn(&mut Session)| {
+        let mut session = Session::seeded(1);
+        session.place_automatically();
+        session.open_text(battle, "battle.ron".as_ref()).unwrap();
+        session.begin_gesture();
+        for count in 0..20 {
+            frame(&mut session);
+            if count == 5 {
+                session.run("expect encounter.time 1h").unwrap_err();
+            }
+        }
+        session.end_gesture();
+        session
+    };
+    let mut late = play(|session| session.play_frame(Ticks(5)).unwrap());
+    let prompt = play(|session| drop(session.execute(Request::Play(Ticks(5))).unwrap()));
+    assert!(late.run("log").unwrap().to_string().contains("HP"), "blows were struck");
+    // An activity that began and ended between two records is left out, and one that was recorded is written blank.
+    let saved = |session: &Session| session.save_text().replace(r#""activity":(),"#, "");
+    assert!(saved(&late) == saved(&prompt), "the saves, with their undo steps, are the same");
+    late.run("undo").unwrap();
+    late.run("expect encounter.time 0s").unwrap();
+}
