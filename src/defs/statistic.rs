@@ -170,6 +170,19 @@ pub enum Resistance {
     Times(Ratio),
 }
 
+impl Resistance {
+    /// Two taken together. Immunity wins; of two multipliers, the first does.
+    pub(crate) fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Immune, _) | (_, Self::Immune) => Self::Immune,
+            (Self::Normal, only) | (only, Self::Normal) => only,
+            (Self::Times(_), _) | (_, Self::Times(_)) => self,
+            _ if self == other => self,
+            _ => Self::Both,
+        }
+    }
+}
+
 impl FromStr for Resistance {
     type Err = ParseError;
 
@@ -177,19 +190,14 @@ impl FromStr for Resistance {
         if text.contains(|c: char| c.is_ascii_digit()) {
             return text.parse().map(Self::Times);
         }
-        text.split(',').try_fold(Self::Normal, |sum, word| {
-            Ok(match (sum, fold(word).as_str()) {
-                (_, "immune") | (Self::Immune, "resistant" | "vulnerable") => Self::Immune,
-                (_, "normal" | "none") => sum,
-                (Self::Normal | Self::Resistant, "resistant") => Self::Resistant,
-                (Self::Normal | Self::Vulnerable, "vulnerable") => Self::Vulnerable,
-                (_, "resistant" | "vulnerable") => Self::Both,
-                _ => {
-                    return Err(ParseError(format!(
-                        "'{text}' is not normal, resistant, vulnerable, immune or a multiplier such as 1.5"
-                    )));
-                }
-            })
+        text.split(',').try_fold(Self::Normal, |sum, word| match fold(word).as_str() {
+            "normal" | "none" => Ok(sum),
+            "resistant" => Ok(sum.and(Self::Resistant)),
+            "vulnerable" => Ok(sum.and(Self::Vulnerable)),
+            "immune" => Ok(Self::Immune),
+            _ => Err(ParseError(format!(
+                "'{text}' is not normal, resistant, vulnerable, immune or a multiplier such as 1.5"
+            ))),
         })
     }
 }

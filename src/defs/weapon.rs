@@ -16,6 +16,8 @@ sparse! {
         pub finesse: bool,
         /// Uses DEX.
         pub ranged: bool,
+        /// A melee weapon that can also be thrown, as far as its ranges say.
+        pub thrown: bool,
         /// Its reach or normal range; 5 ft when unset.
         pub range: Option<Feet>,
         /// Past `range` and up to this, attacks have disadvantage.

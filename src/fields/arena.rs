@@ -159,6 +159,10 @@ pub fn encounter() -> Vec<Field> {
         })
         .state(),
         plain!("encounter.clock", Form::Choice(ClockKind::WORDS), "Whether turns or ticks move time on", Clock, kind)
+            .setter(|edit, text| {
+                let kind = Spelt::read(text)?;
+                edit.on_board(|board, _| board.switch_clock(kind))
+            })
             .state(),
         Field::new("encounter.time", Form::Duration, "The time that has passed", |look| {
             look.of::<Clock>().time.spell()

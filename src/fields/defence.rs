@@ -18,26 +18,25 @@ use crate::{
 };
 
 fn resistance(pattern: &'static str, help: &'static str, against: Against, keys: fn(&Look) -> Vec<Id>) -> Field {
+    // What silver or adamantine overcomes is a resistance to nonmagical hits as well.
+    let narrower: &[Against] =
+        if against == Against::Nonmagical { &[Against::Nonsilvered, Against::Nonadamantine] } else { &[] };
     let get = move |look: &Look| {
-        let (defs, key) = (look.defs(), look.key());
-        // A group that has no entry of its own reads as its first type does.
-        let own = look.of::<Resistances>();
-        let listed = own.entries.get(&(key, against)).copied().unwrap_or_else(|| own.against(against, Some(key), defs));
-        let lent = look.status().resistances(Some(key), defs).filter(|_| against == Against::All);
-        lent.fold(listed, |sum, more| match (sum, more) {
-            (Resistance::Immune, _) | (_, Resistance::Immune) => Resistance::Immune,
-            (Resistance::Normal, only) | (only, Resistance::Normal) => only,
-            (Resistance::Resistant, Resistance::Vulnerable) | (Resistance::Vulnerable, Resistance::Resistant) => {
-                Resistance::Both
-            }
-            (first, _) => first,
-        })
-        .spell()
+        let (defs, key, own) = (look.defs(), Some(look.key()), look.of::<Resistances>());
+        let listed = [against].into_iter().chain(narrower.iter().copied()).map(|kind| own.against(kind, key, defs));
+        let lent = look.status().resistances(key, defs).filter(|_| against == Against::All);
+        listed.chain(lent).fold(Resistance::Normal, Resistance::and).spell()
     };
     let set = move |edit: &mut Edit, text: &str| {
         let (key, value) = (edit.key(), Resistance::read(text)?);
         let look = edit.look();
         let mut own = look.of::<Resistances>().clone();
+        for &kind in narrower {
+            own.entries.remove(&(key, kind));
+            if own.against(kind, Some(key), look.defs()) != Resistance::Normal {
+                own.entries.insert((key, kind), Resistance::Normal);
+            }
+        }
         own.entries.remove(&(key, against));
         // `normal` is kept only where it overrides a group.
         if value != Resistance::Normal || own.against(against, Some(key), look.defs()) != Resistance::Normal {

@@ -76,7 +76,7 @@ fn equip(edit: &mut Edit, def: &CreatureDef) -> Result<(), ParseError> {
     edit.change(|resistances: &mut Resistances| {
         for (name, resist) in def.resist.iter().flat_map(|resist| resist.to.iter().map(move |name| (*name, resist))) {
             let entry = resistances.entries.entry((name, resist.against)).or_default();
-            *entry = format!("{entry},{}", resist.is).parse().unwrap_or(resist.is);
+            *entry = resist.is.and(*entry);
         }
     })?;
     edit.change(|knowledge: &mut Knowledge| {

@@ -33,6 +33,7 @@ pub enum Chore {
     ConcentrationSave(Entity, Amount),
     Save(Entity, SaveCall),
     DropConcentration(Entity),
+    LetGo(Entity),
     ReviewConcentration(Entity),
     KnockBack(Entity, Entity),
     Land(Vec<Flight>),
@@ -145,6 +146,7 @@ impl Board<'_, '_, '_> {
             Chore::Save(who, call) => self.call_for_save(who, call, default()),
             Chore::DropConcentration(who) => self.drop_concentration(who),
             Chore::ReviewConcentration(who) => self.review_concentration(who),
+            Chore::LetGo(who) => self.let_go(who),
             Chore::KnockBack(target, source) => self.knock_back(target, source),
             Chore::Land(flights) => flights.iter().for_each(|flight| self.arrive(flight)),
             Chore::Tick(ticks) => {

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
-use super::{Board, Chore, Fights, Limit, Mode, Place, Stage, TurnEdge, private_schedule};
+use super::{Board, Chore, ClockKind, Fights, Limit, Mode, Place, Stage, TurnEdge, private_schedule};
 use crate::{defs::Stat, units::Ticks};
 
 /// Moves each running arena's real-time clock on to the next tick in which anything can happen.
@@ -34,6 +34,26 @@ impl Board<'_, '_, '_> {
             self.when_due(Stage::Launches, Chore::NewRound);
         }
         self.clock.time < end
+    }
+
+    /// On the turn clock, the preparations and flights that have less than a round to go finish at once.
+    pub fn switch_clock(&mut self, kind: ClockKind) {
+        if std::mem::replace(&mut self.clock.kind, kind) == kind || kind == ClockKind::Realtime {
+            return;
+        }
+        let mut landing: Vec<_> = self.flights.all.extract_if(.., |flight| flight.remaining < Ticks::ROUND).collect();
+        landing.sort_by_key(|flight| flight.remaining);
+        self.when_due(Stage::Landings, Chore::Land(landing));
+        let mut launching = Vec::new();
+        for who in self.roster.entities() {
+            if let Some(preparing) =
+                self.activity_mut(who).preparing.as_mut().filter(|own| own.remaining < Ticks::ROUND)
+            {
+                launching.push((std::mem::take(&mut preparing.remaining), preparing.serial, who));
+            }
+        }
+        launching.sort_unstable();
+        self.when_due(Stage::Launches, Chore::Launch(launching.into_iter().map(|(.., who)| who).collect()));
     }
 
     /// The time until something falls due, so that an idle hour takes few steps.

@@ -80,6 +80,9 @@ impl Board<'_, '_, '_> {
         if self.status(who).concentration.is_some() {
             self.later(Chore::DropConcentration(who));
         }
+        if self.arms(who).can_grapple() {
+            self.later(Chore::LetGo(who));
+        }
         if life == Life::Dead {
             self.lay_to_rest(who);
         } else {

@@ -151,10 +151,9 @@ impl Session {
         if let AttackInput::Face(face) = attack.input {
             require_d20(face)?;
         }
-        // Real dice need only an armor class, which a creature with no HP has too.
-        let has_only_ac = attack.input != AttackInput::Rolled
-            && self.ask(|board| board.check(attacker, &action, &order) == Err(Obstacle::TargetHasNoHp));
-        if !has_only_ac {
+        // Real dice have been thrown already, and need only an armor class: not HP, nor tokens in the right place.
+        let is_waived = |result| matches!(result, Err(Obstacle::TargetHasNoHp | Obstacle::OutOfRange { .. }));
+        if attack.input == AttackInput::Rolled || !self.ask(|board| is_waived(board.check(attacker, &action, &order))) {
             self.check(attacker, &action, &order)?;
         }
         self.on_board(|board| {

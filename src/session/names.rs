@@ -34,6 +34,9 @@ impl Session {
         if found.is_empty() {
             found = self.prefix_matches(typed, LISTED + 1);
         }
+        if found.is_empty() {
+            found = self.made_from(typed);
+        }
         match found[..] {
             [only] => Ok(only),
             [] => Err(self.unknown_name(typed, [])),
@@ -82,6 +85,19 @@ impl Session {
             }
             None => found,
         }
+    }
+
+    /// Those made from the stat block with this id, where the id is not their name: `werebear_bear 2`.
+    fn made_from(&self, typed: &str) -> Vec<CreatureId> {
+        let (whole, numbered) = (fold(typed), split_number(typed).map(|(base, number)| (fold(base), number)));
+        let fits = |who: Entity| {
+            let origin = self.of::<Identity>(who).origin.map(|origin| origin.as_str());
+            let number = self.of::<CreatureName>(who).number.unwrap_or(1);
+            origin == Some(&whole)
+                || numbered.as_ref().is_some_and(|(base, own)| origin == Some(base) && *own == number)
+        };
+        let everyone = self.of_arena::<Roster>().members().iter();
+        everyone.filter(|(_, who)| fits(*who)).map(|(id, _)| *id).take(LISTED + 1).collect()
     }
 
     fn known_name(&self, id: CreatureId) -> Option<String> {

@@ -128,7 +128,10 @@ impl Session {
                     |list: &str| split_list(list).iter().map(|name| self.find(name).ok()).collect::<Option<Vec<_>>>();
                 form == Form::Names && creatures(expected).is_some_and(|expected| Some(expected) == creatures(&actual))
             };
-            if !form.same(&actual, expected.trim()) && !same_creatures() {
+            // An effect that is gone has no time and no charges left.
+            let is_gone =
+                found.field().pattern.starts_with("effects.") && actual == "none" && form.same("0", expected.trim());
+            if !is_gone && !form.same(&actual, expected.trim()) && !same_creatures() {
                 return match self.audience {
                     Audience::Gm => {
                         refuse(format!("{}: expected {expected}, actual {actual}", self.spell_path(&found, subject)))

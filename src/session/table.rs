@@ -109,7 +109,7 @@ impl Session {
     pub(super) fn legendary_resistance(&mut self, id: CreatureId) -> Done {
         let who = self.living(self.creature(id)?)?;
         if self.on_board(|board| board.resist_legendarily(who)) {
-            Ok(())
+            self.confide("The last step held no failed save of its own, so nothing was taken back.")
         } else {
             self.refuse_about(who, |name| format!("{name} has no legendary resistance left."))
         }

@@ -16,7 +16,7 @@ pub fn health_word(health: Health) -> &'static str {
         (current, max) if current == max => "Healthy",
         (current, max) if current * 2 > max => "Hurt",
         (current, max) if current * 4 > max => "Bloodied",
-        _ => "Near death",
+        _ => "Badly Bloodied",
     }
 }
 

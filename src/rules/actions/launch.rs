@@ -113,7 +113,7 @@ impl Board<'_, '_, '_> {
             self.concentrate(user, action.title());
         }
         if transit.is_zero() {
-            return self.land(user, action, &order, &[]);
+            return self.land(user, action, &order, None);
         }
         let targets = if self.encounter.rooms.is_empty() { default() } else { self.entities(&order.targets) };
         let rooms = targets.into_iter().map(|target| self.room_of(target)).collect();
@@ -123,7 +123,9 @@ impl Board<'_, '_, '_> {
             let recovery = &mut self.timers(user).recovery;
             *recovery = *recovery + transit;
         }
+        let cause = Some(self.cause_of(user, action, &order));
         self.flights.all.push(Flight {
+            cause,
             action: action.clone(),
             order,
             remaining: transit,

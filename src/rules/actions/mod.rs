@@ -109,6 +109,8 @@ sparse! {
         pub place: Option<Place>,
         /// The room that each target was in, where there are rooms.
         pub rooms: Vec<Option<Id>>,
+        /// Its user's numbers at the launch.
+        pub cause: Option<Cause>,
     }
 }
 

@@ -18,7 +18,7 @@ impl Board<'_, '_, '_> {
     pub fn arrive(&mut self, flight: &Flight) {
         // What was launched still lands when its user has left the board.
         let user = self.entity(flight.order.user).unwrap_or(Entity::PLACEHOLDER);
-        self.land(user, &flight.action, &flight.order, &flight.rooms);
+        self.land(user, &flight.action, &flight.order, Some(flight));
     }
 
     /// 1, and one more at caster levels 5, 11 and 17.
@@ -39,7 +39,7 @@ impl Board<'_, '_, '_> {
     }
 
     #[inline]
-    pub(super) fn land(&mut self, user: Entity, action: &Arc<ActionDef>, order: &Order, rooms: &[Option<Id>]) {
+    pub(super) fn land(&mut self, user: Entity, action: &Arc<ActionDef>, order: &Order, flight: Option<&Flight>) {
         if !action.sequence.is_empty() {
             self.start_sequence(user, action, order);
         }
@@ -49,7 +49,10 @@ impl Board<'_, '_, '_> {
         if action.does.is_empty() && action.attack.is_none() {
             return;
         }
-        let mut cause = self.cause_of(user, action, order);
+        let rooms = flight.map_or(&[][..], |flight| &flight.rooms);
+        let mut cause =
+            flight.and_then(|flight| flight.cause.clone()).unwrap_or_else(|| self.cause_of(user, action, order));
+        cause.parcel = self.agenda.new_parcel();
         let mut targets = self.targets_of(user, action, order);
         if action.takes == Some(Activation::AfterHit)
             && let Some((struck, critical)) = self.economy_mut(user).opening.take()
@@ -111,7 +114,7 @@ impl Board<'_, '_, '_> {
     }
 
     #[inline]
-    pub fn cause_of(&mut self, user: Entity, action: &ActionDef, order: &Order) -> Cause {
+    pub fn cause_of(&self, user: Entity, action: &ActionDef, order: &Order) -> Cause {
         let (stats, status) = (self.creatures.stats(user), self.creatures.status(user));
         let mut cause = Cause {
             user: Some(order.user),
@@ -123,7 +126,6 @@ impl Board<'_, '_, '_> {
             power: action.power.map_or(0, |power| power.times.of(Amount::from(stats.score(power.from, status)))),
             passed: order.passed.clone(),
             total: order.total,
-            parcel: self.agenda.new_parcel(),
             ..default()
         };
         if let Some(spell) = &action.spell {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    defs::{ActionDef, Activation, Addend, AttackRoll, DamageDice, Formula, Outcome, WeaponDef},
+    defs::{ActionDef, Activation, Addend, Application, AttackRoll, DamageDice, Formula, Outcome, WeaponDef},
     dice::Dice,
-    rules::{Arms, Board, Inventory, Knowledge, Lookup, MANA, STAMINA, Tags},
+    rules::{Arms, Board, Inventory, Knowledge, Lookup, MANA, STAMINA, Tags, flags},
     units::{Feet, Id},
 };
 
@@ -34,7 +34,8 @@ pub fn weapon_attack(weapon: &WeaponDef) -> ActionDef {
     let amount = Formula { dice: weapon.damage.clone(), plus: Some(Addend::Modifier) };
     let action =
         attack(weapon.id, &weapon.name, weapon.ranged, roll, DamageDice { amount, damage_type: weapon.damage_type });
-    ActionDef { range: weapon.range.or(action.range), long_range: weapon.long_range, ..action }
+    let tags = action.tags.iter().copied().chain(weapon.thrown.then_some(Id::known("ranged"))).collect();
+    ActionDef { range: weapon.range.or(action.range), long_range: weapon.long_range, tags, ..action }
 }
 
 impl ActionDef {
@@ -58,7 +59,7 @@ impl ActionDef {
 }
 
 impl Arms {
-    /// Its quick attack, its weapon, and then the actions of its stat block.
+    /// Its weapon, its quick attack, and then the actions of its stat block.
     pub fn own_actions(&self) -> impl Iterator<Item = Arc<ActionDef>> {
         let quick = (self.attack_bonus.is_some() || self.attack_damage.is_some()).then(|| {
             let amount = self.attack_damage.clone().unwrap_or(Dice::flat(1)).into();
@@ -66,7 +67,15 @@ impl Arms {
             attack(Id::known("attack"), "Attack", false, AttackRoll::Bonus(self.attack_bonus.unwrap_or(0)), damage)
         });
         let held = self.weapon.as_deref().map(weapon_attack);
-        quick.into_iter().chain(held).map(Arc::new).chain(self.actions.iter().cloned())
+        held.into_iter().chain(quick).map(Arc::new).chain(self.actions.iter().cloned())
+    }
+
+    pub fn can_grapple(&self) -> bool {
+        let grapples = |outcome: &Outcome| match outcome {
+            Outcome::Effect(effect) | Outcome::Apply(Application { effect, .. }) => *effect == flags::GRAPPLED,
+            _ => false,
+        };
+        self.actions.iter().any(|action| action.any_outcome(grapples))
     }
 
     /// The attack that it makes when none is named.

@@ -63,7 +63,8 @@ impl Board<'_, '_, '_> {
         }
         let player = self.identity(who).is_player();
         if !player && self.stats(who).regeneration.as_ref().is_some_and(|regeneration| regeneration.from_zero) {
-            return Life::Unconscious;
+            let is_stopped = self.activity(who).regeneration_stopped || self.stops_regeneration(hit);
+            return if is_stopped { Life::Dead } else { Life::Unconscious };
         }
         if !player && hit.life_before == Life::Alive {
             return Life::Dead;

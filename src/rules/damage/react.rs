@@ -139,7 +139,9 @@ impl Board<'_, '_, '_> {
             self.life_changed(who, hit.life_after);
         }
         if damage > 0 && hit.affected {
-            self.stop_regeneration(hit);
+            if hit.life_after != Life::Dead && self.stops_regeneration(hit) {
+                self.activity_mut(who).regeneration_stopped = true;
+            }
             self.fire_triggers(hit);
             self.disturb(who);
             if self.status(who).concentration.is_some() && hit.life_after == Life::Alive {
@@ -196,15 +198,9 @@ impl Board<'_, '_, '_> {
         }
     }
 
-    fn stop_regeneration(&mut self, hit: &Hit) {
-        let Some(regeneration) = &self.stats(hit.target).regeneration else { return };
-        if hit
-            .parts
-            .iter()
-            .any(|part| part.amount > 0 && self.defs.any_covers(&regeneration.stopped_by, part.damage_type))
-        {
-            self.activity_mut(hit.target).regeneration_stopped = true;
-        }
+    pub(super) fn stops_regeneration(&self, hit: &Hit) -> bool {
+        let stopped_by = self.stats(hit.target).regeneration.as_ref().map_or(&[][..], |own| &own.stopped_by);
+        hit.parts.iter().any(|part| part.amount > 0 && self.defs.any_covers(stopped_by, part.damage_type))
     }
 
     fn disturb(&mut self, who: Entity) {

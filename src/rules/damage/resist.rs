@@ -30,10 +30,17 @@ impl Resistances {
         self
     }
 
-    /// What holds for this type against one kind of hit. A type's own entry wins over its group's.
+    /// What holds for this type against one kind of hit. A type's entry and its group's count together, unless the
+    /// type's is `normal` or a multiplier, which replaces the group's.
     pub(crate) fn against(&self, kind: Against, damage_type: Option<Id>, defs: Lookup) -> Resistance {
-        let of_kind = self.entries.iter().filter(|((_, own), _)| *own == kind);
-        defs.closest(of_kind.map(|((name, _), value)| (*name, *value)), damage_type).unwrap_or_default()
+        let of_kind =
+            self.entries.iter().filter(|((_, own), _)| *own == kind).map(|((name, _), value)| (*name, *value));
+        match defs.closest(of_kind.clone(), damage_type).unwrap_or_default() {
+            replacing @ (Resistance::Normal | Resistance::Times(_)) => replacing,
+            own => {
+                of_kind.filter(|(name, _)| defs.covers(*name, damage_type)).fold(own, |sum, (_, more)| sum.and(more))
+            }
+        }
     }
 
     /// All that holds against a hit with these tags, effects included.

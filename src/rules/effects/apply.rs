@@ -134,6 +134,9 @@ impl Board<'_, '_, '_> {
         if distracted {
             self.drop_concentration(who);
         }
+        if self.arms(who).can_grapple() && !self.can_act(who) {
+            self.let_go(who);
+        }
         if exhaustion >= 6 {
             self.set_life(who, Life::Dead);
         }

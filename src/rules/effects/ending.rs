@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{ActiveEffect, Deadline};
+use super::{ActiveEffect, Deadline, flags};
 use crate::{
     defs::Moment,
     rules::{Board, EffectChange, Fact, Place, Tags, TurnEdge},
@@ -38,6 +38,17 @@ impl Board<'_, '_, '_> {
     pub fn pass_moment(&mut self, who: Entity, moment: Moment) {
         if !self.status(who).effects.is_empty() {
             self.end_effects(who, |effect| effect.def.ends_on.contains(&moment));
+        }
+    }
+
+    /// Ends the grapples of a creature that can no longer hold them, and the restraint that came with them.
+    pub fn let_go(&mut self, holder: Entity) {
+        let source = Some(self.id(holder));
+        let is_own = move |effect: &ActiveEffect, id: Id| effect.def.id == id && effect.source == source;
+        for who in self.roster.entities() {
+            if !self.end_effects(who, |effect| is_own(effect, flags::GRAPPLED)).is_empty() {
+                self.end_effects(who, |effect| is_own(effect, flags::RESTRAINED));
+            }
         }
     }
 

@@ -78,7 +78,10 @@ impl Board<'_, '_, '_> {
     }
 
     fn step_length(&self, who: Entity) -> Feet {
-        Feet(Ratio::from_millionths(self.speed(who).0.millionths() / Ticks::ROUND.0 as i64))
+        // The steps of a round differ by a millionth, so that they add up to the speed exactly.
+        let (speed, round) = (self.speed(who).0.millionths(), Ticks::ROUND.0 as i64);
+        let tick = (self.clock.time.0 % Ticks::ROUND.0) as i64;
+        Feet(Ratio::from_millionths(speed * (tick + 1) / round - speed * tick / round))
     }
 
     fn obey(&mut self, who: Entity, pilot: Pilot) {

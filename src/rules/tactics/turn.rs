@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A walk stops this far inside its range, so that rounding cannot leave it short.
-pub(super) const MARGIN: Feet = Feet(Ratio::percent(1));
+pub(super) const MARGIN: Feet = Feet(Ratio::from_millionths(10));
 
 pub(super) fn play_turns(fights: Fights, drills: Res<Drills>) {
     let mut boards = fights.open();
@@ -172,13 +172,19 @@ impl<'w> Board<'_, 'w, '_> {
     fn walk_up(&mut self, who: Entity, target: Entity, range: Feet, budget: Feet) {
         let (start, goal) = (self.spot(who), self.spot(target));
         let gap = self.reach_between(who, target, range) - MARGIN;
-        let mut left = budget + MARGIN + MARGIN;
+        // On a slant, rounding could leave it a hair short of a goal that is just in reach.
+        let allowance = if start.within(gap + budget + MARGIN, goal) && (start.x != goal.x && start.y != goal.y) {
+            MARGIN + MARGIN
+        } else {
+            Feet::ZERO
+        };
+        let mut left = budget + allowance;
         // Each leg ends at a door or at the goal.
         for _ in 0..=self.encounter.rooms.len() {
             left = left - self.approach(who, goal, gap, left);
         }
         if self.encounter.rooms.is_empty()
-            && let Some(spot) = self.elbow_room(who, start, goal, budget + MARGIN + MARGIN)
+            && let Some(spot) = self.elbow_room(who, start, goal, budget + allowance)
         {
             self.position_mut(who).spot = spot;
         }
