@@ -51,6 +51,7 @@ pub struct Slot {
     pub written: fn(&mut World, Tick, &mut Vec<Entity>),
     /// Gives each entity whose component was written after the tick the value that the lookup has for it.
     pub reset: for<'a> fn(&mut World, Tick, &dyn Fn(Entity) -> Option<&'a Value>),
+    equal: fn(&Stored, &Stored) -> bool,
     write: fn(&Stored) -> Option<String>,
     read: fn(&str) -> ron::error::SpannedResult<Arc<Stored>>,
 }
@@ -82,6 +83,7 @@ impl Slot {
                     }
                 }
             },
+            equal: |one, other| one.get::<T>() == other.get::<T>(),
             write: |stored| to_text(stored.get::<T>()?),
             read: |text| saved_form().from_str::<T>(text).map(Stored::of),
         }
@@ -94,6 +96,10 @@ impl Slot {
             reset: |world, since, lookup| reset_in_place(world, since, lookup, Some(T::default())),
             ..Self::of::<T>(key)
         }
+    }
+
+    pub fn is_blank(&self, stored: &Stored) -> bool {
+        self.blank.as_ref().is_some_and(|blank| (self.equal)(blank, stored))
     }
 
     pub fn text<'a>(&self, stored: &'a Stored) -> Option<&'a str> {

@@ -177,7 +177,7 @@ impl Ledger {
                 .filter(|value| value.is_some() || recorded.is_some())
             {
                 fresh.get_or_insert_with(|| known.map_or(vec![None; self.slots.len()], |record| record.to_vec()))
-                    [index] = value;
+                    [index] = value.filter(|stored| !slot.is_blank(stored));
             }
         }
         fresh.map(Record::from).or(known.cloned()).unwrap_or_else(|| vec![None; self.slots.len()].into())

@@ -145,9 +145,7 @@ fn a_large_battle_that_is_recorded_late_is_the_same_fight() {
     let mut late = play(|session| session.play_frame(Ticks(5)).unwrap());
     let prompt = play(|session| drop(session.execute(Request::Play(Ticks(5))).unwrap()));
     assert!(late.run("log").unwrap().to_string().contains("HP"), "blows were struck");
-    // An activity that began and ended between two records is left out, and one that was recorded is written blank.
-    let saved = |session: &Session| session.save_text().replace(r#""activity":(),"#, "");
-    assert!(saved(&late) == saved(&prompt), "the saves, with their undo steps, are the same");
+    assert!(late.save_text() == prompt.save_text(), "the saves, with their undo steps, are the same");
     late.run("undo").unwrap();
     late.run("expect encounter.time 0s").unwrap();
 }
