@@ -62,6 +62,8 @@ pub struct Fight<'a> {
 pub struct Fate {
     pub tally: Tally,
     pub dead: bool,
+    /// It ended the fight above 0 HP.
+    pub standing: bool,
 }
 
 pub struct Engine {
@@ -196,7 +198,7 @@ fn outcome<'a>(board: &mut Board, cast: &Cast, start_time: Ticks, number: u64, f
     for (fate, fighter) in fates.iter_mut().zip(&cast.fighters) {
         let who = board.entity(fighter.id).unwrap_or(Entity::PLACEHOLDER);
         let life = *board.life(who);
-        *fate = Fate { tally: *board.tally(who), dead: life == Life::Dead };
+        *fate = Fate { tally: *board.tally(who), dead: life == Life::Dead, standing: life == Life::Alive };
         fate.tally.fell |= life != Life::Alive;
     }
     let winner = board.muster().winner().and_then(|winner| cast.sides.iter().position(|side| *side == winner));

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     rules::Prevented,
     units::{Ratio, Ticks},
+    view::words::count,
 };
 
 /// With this share of draws, the limit on rounds shapes the result.
@@ -177,8 +178,10 @@ impl Variant {
         let seconds = || Spread { mean: mean(sums.ticks) / Ticks::SECOND.0 as f64, ..lengths(|halves| halves / 2) };
         let mut warnings = lineup.warnings.clone();
         if share(draws, fights) >= MANY_DRAWS {
-            warnings
-                .push(format!("Many fights are draws: no one side is left standing by the end of round {max_rounds}."));
+            warnings.push(format!(
+                "Many fights are draws: all sides fall, or none has won after {}.",
+                count(max_rounds, "round")
+            ));
         }
         Self {
             index: 0,

@@ -61,6 +61,7 @@ pub struct Change {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Worst {
     pub fight: u64,
+    /// None of it was left standing, even if nobody else was.
     pub defeated: bool,
     pub died: u64,
     pub fell: u64,
@@ -96,8 +97,7 @@ impl Sums {
         let length = if self.lineup.realtime { fight.time.0.div_ceil(HALF_SECOND) } else { fight.rounds.into() };
         self.add_ending(Ending { length, winner: fight.winner, fights: 1, first: fight.number });
 
-        let defeated = side.is_some() && fight.winner.is_some() && fight.winner != side;
-        let mut toll = Worst { fight: fight.number, defeated, ..Worst::default() };
+        let mut toll = Worst { fight: fight.number, defeated: side.is_some(), ..Worst::default() };
         for ((sums, fate), member) in self.members.iter_mut().zip(fight.fates).zip(&self.lineup.members) {
             let tally = &fate.tally;
             sums.fell += u64::from(tally.fell);
@@ -109,13 +109,14 @@ impl Sums {
                 *sum += u128::from(amount.unsigned_abs());
             }
             if Some(member.side) == side && !member.starts_dead {
+                toll.defeated &= !fate.standing;
                 toll.died += u64::from(fate.dead);
                 toll.fell += u64::from(tally.fell);
                 toll.taken = toll.taken.saturating_add(tally.taken.unsigned_abs());
                 toll.dealt = toll.dealt.saturating_add(tally.dealt.unsigned_abs());
             }
         }
-        self.deadly += u64::from(defeated || toll.died > 0);
+        self.deadly += u64::from(toll.defeated || toll.died > 0);
         self.add_worst(toll);
     }
 

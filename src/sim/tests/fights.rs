@@ -43,7 +43,8 @@ fn assert_replay_shows(replay: &Session, engine: &Engine, fates: &[Fate]) {
     for (fighter, fate) in engine.cast().fighters.iter().zip(fates) {
         let who = replay.world().entity(replay.entity(fighter.id).unwrap());
         let tally = Tally { fell: fate.tally.fell, ..*who.get::<Tally>().unwrap() };
-        assert_eq!(Fate { tally, dead: who.get() == Some(&Life::Dead) }, *fate, "{}", fighter.name);
+        let [dead, standing] = [Life::Dead, Life::Alive].map(|life| who.get() == Some(&life));
+        assert_eq!(Fate { tally, dead, standing }, *fate, "{}", fighter.name);
     }
 }
 

@@ -124,6 +124,13 @@ fn a_real_time_length_is_in_seconds_and_in_started_rounds() {
 }
 
 #[test]
+fn a_draw_in_which_everyone_falls_is_a_defeat() {
+    let session = run(board(DUEL), "set Ann.kind player\ndamage Ann 12\ndamage Bo 12");
+    let all = &report(&session, 5, &[]).variants[0];
+    assert_eq!((all.draws, all.someone_dies.rate, all.worst.defeated, all.worst.died), (5, 1.0, true, 0));
+}
+
+#[test]
 fn the_typical_and_the_worst_fight_are_what_they_claim() {
     let session = run(board(DUEL), "set Ann.ac 17");
     let all = &report(&session, 300, &[]).variants[0];
