@@ -174,8 +174,7 @@ impl ActionForm {
         let mut request = self.request(hand);
         if let Some(obstacle) = hand.try_out(&request) {
             ui.label(RichText::new(obstacle.replace(", or add --force", "")).size(13.0).color(theme::DAMAGE));
-            let anyway =
-                small_button("Do it anyway, at no cost").shortcut_text(RichText::new("Shift+Enter").size(12.0));
+            let anyway = small_button("Force it, at no cost").shortcut_text(RichText::new("Shift+Enter").size(12.0));
             if ui.add(anyway).clicked() || ui.input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::Enter)) {
                 (self.options.force, boxes.entered) = (true, true);
                 request = self.request(hand);

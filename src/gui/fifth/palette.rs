@@ -12,6 +12,9 @@ use crate::{
     view::{Sheet, words},
 };
 
+/// In characters. The form has the whole of it.
+const LONGEST_DETAIL: usize = 72;
+
 fn search_id() -> Id {
     Id::new("palette")
 }
@@ -65,6 +68,8 @@ fn actions_of(session: &mut Session, id: CreatureId, out_of_turn: bool) -> Vec<E
             Some(obstacle) => words::obstacle(&sheet.name, &line.def.title(), obstacle),
             None => format!("{}{}", level.unwrap_or_default(), line.detail).trim_end_matches([' ', '·']).into(),
         };
+        let cut = detail.char_indices().nth(LONGEST_DETAIL).map(|(end, _)| format!("{}…", detail[..end].trim_end()));
+        let detail = cut.unwrap_or(detail);
         let entry = Entry::new(&group, &line.def.title(), Ok(Choice::Action(id, line.def.id)));
         entries.push((rank, Entry { detail, is_ready: obstacle.is_none(), ..entry }));
     }

@@ -162,6 +162,8 @@ fn result(ui: &mut Ui, fight: &Fight, id: CreatureId, forecast: &Forecast, has_s
     let [failing, passing] = forecast.each_ref().map(|hits| hits.iter().rfind(|hit| hit.who == id));
     let [fails, saves] = [failing, passing].map(|hit| hit.map_or(health.now, |hit| hit.hp_after));
     let text = match has_save {
+        _ if fails == health.now && saves == health.now => "No change".into(),
+        true if fails == saves => format!("HP {} → {fails}, save or not", health.now),
         true => format!("HP {} → {fails}, or {saves} on a save", health.now),
         false => format!("HP {} → {fails}", health.now),
     };

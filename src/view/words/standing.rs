@@ -145,7 +145,7 @@ impl Summary {
         let share = Some(seen.iter().filter(is_player).count() as u64)
             .filter(|players| *players > 1 && xp > 0)
             .map(|players| format!(" ({} each for {players} players)", xp / players));
-        let fighter = |creature| (eyes.who(creature), read::<Tally>(world, creature).clone(), *read(world, creature));
+        let fighter = |creature| (eyes.who(creature), *read::<Tally>(world, creature), *read(world, creature));
         Self {
             xp: format!("{xp}{}", share.unwrap_or_default()),
             loot: if loot.is_empty() { "none".into() } else { loot.join(", ") },
