@@ -46,7 +46,9 @@ pub fn scene(input: &[u8]) {
 
 /// The bytes are imported, in whatever format they seem to be.
 pub fn stat_block(input: &[u8]) {
-    import::read(input, "dropped").ok();
+    if let Ok(text) = crate::library::decode(input) {
+        import::read_pasted(&text, "dropped").ok();
+    }
 }
 
 /// A file that opens is played on, undone and saved, and that save must open too.

@@ -115,10 +115,4 @@ impl EffectDef {
     pub fn answers_to(&self, name: Id) -> bool {
         self.id == name || self.element == Some(name) || self.flags.contains(&name)
     }
-
-    /// Every outcome that it can cause.
-    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
-        let triggered = self.trigger.iter().flat_map(|trigger| trigger.does.iter().chain(&trigger.to_source));
-        self.tick.iter().chain(&self.expiry).chain(triggered)
-    }
 }

@@ -82,7 +82,7 @@ pub enum Tab {
 /// What stands over the whole window.
 pub enum Dialog {
     Shortcuts,
-    NewCreature(NewCreature),
+    NewCreature(Box<NewCreature>),
     Page(Box<dyn Page>),
 }
 

@@ -5,7 +5,6 @@ use bevy_egui::egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
 use super::{
     desk::{Desk, Dialog, Tab},
     files::Purpose,
-    new_creature::NewCreature,
     prompt, quick_hit, top_bar,
 };
 use crate::session::Request;
@@ -40,7 +39,7 @@ pub fn handle(ctx: &Context, desk: &mut Desk) {
         desk.dialog = Some(Dialog::Shortcuts);
     }
     if pressed(NEW_CREATURE) {
-        desk.dialog = Some(Dialog::NewCreature(NewCreature::default()));
+        desk.dialog = Some(Dialog::NewCreature(Box::default()));
     }
     for (shortcut, purpose) in [(OPEN, Purpose::Open), (SAVE, Purpose::Save)] {
         if pressed(shortcut) {

@@ -11,9 +11,7 @@ use super::{
     desk::{Desk, Dialog, Panels, Tab},
     fifth,
     files::{self, Purpose},
-    help, keys, lab,
-    new_creature::NewCreature,
-    reply, selected,
+    help, keys, lab, reply, selected,
     theme::{self, LOG_PANEL, PANEL},
     top_bar, widgets,
 };
@@ -102,7 +100,7 @@ fn left(ui: &mut Ui, desk: &mut Desk) {
                 campaign::open_library(desk);
             }
             if button(right, "+ New creature…", keys::NEW_CREATURE) {
-                desk.dialog = Some(Dialog::NewCreature(NewCreature::default()));
+                desk.dialog = Some(Dialog::NewCreature(Box::default()));
             }
         });
     });

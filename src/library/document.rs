@@ -8,7 +8,7 @@ use super::{
     source::Source,
 };
 use crate::{
-    defs::{Catalog, RoomDef, ron_dialect},
+    defs::{Catalog, RoomDef},
     units::{Id, fold, unknown},
 };
 
@@ -219,10 +219,12 @@ fn refuse_repeats(fields: &[Located]) -> Result<(), FileError> {
     repeated.map_or(Ok(()), |field| Err(field.place.error(format!("'{}' is given twice", field.path))))
 }
 
-/// Writes a library file that reads back as `catalog`.
+/// Writes a library file that reads back as `catalog`. The bestiary is generated with it.
+#[cfg(test)]
 pub fn to_ron(catalog: &Catalog) -> String {
     let style = ron::ser::PrettyConfig::new().depth_limit(4).new_line("\n");
     // With no limit on nesting, nothing in a catalog can fail to be written.
-    let text = ron_dialect().without_recursion_limit().to_string_pretty(catalog, style).unwrap_or_default();
+    let text =
+        crate::defs::ron_dialect().without_recursion_limit().to_string_pretty(catalog, style).unwrap_or_default();
     format!("(\n    version: {VERSION},{}\n", text.strip_prefix('(').unwrap_or(&text))
 }

@@ -19,7 +19,9 @@ mod text;
 pub use builtin::{Sample, bestiary, builtin, samples};
 pub use check::check_creature;
 pub use class::class_profile;
-pub use document::{Located, Placement, to_ron};
+#[cfg(test)]
+pub use document::to_ron;
+pub use document::{Located, Placement};
 pub use error::{FileError, Place};
 pub use load::{Loaded, load_text};
 pub use normalise::{normalise, normalise_creature};

@@ -9,10 +9,7 @@ use super::{
 };
 use crate::{
     defs::Kind,
-    rules::{
-        Door, Encounter, Fact, Health, Initiative, Life, Phase, Position, Roster, Rules, Secrecy, Ties, TurnOrder,
-        settle,
-    },
+    rules::{Encounter, Fact, Health, Initiative, Phase, Position, Rules, Secrecy, Ties, TurnOrder, settle},
     units::{CreatureId, Feet, Id},
     view::{Line, Tone, words},
 };

@@ -18,10 +18,10 @@ mod table;
 pub mod words;
 
 pub use describe::{describe_action, describe_limits};
-pub use eyes::{Eyes, health_word};
-pub use line::{Line, Span, Tone};
+pub use eyes::Eyes;
+pub use line::{Line, Tone};
 pub use log::{LogItem, log_items, log_lines};
-pub use stat_block::{AbilityRow, BlockEntry, StatBlock, stat_block};
+pub use stat_block::{BlockEntry, stat_block};
 #[cfg(feature = "gui")]
 pub use {
     board::{Beat, Board, Remark, Token},

@@ -22,7 +22,7 @@ use std::path::Path;
 pub(crate) use text::slug;
 
 use self::block::StatBlock;
-use super::{FileError, builtin, check_creature, decode, read_text};
+use super::{FileError, builtin, check_creature, read_text};
 use crate::defs::CreatureDef;
 
 /// What one file holds.
@@ -69,13 +69,6 @@ pub fn read_file(path: &Path) -> Result<Imported, FileError> {
         Ok(text) => read_pasted(&text, path),
         Err(error) => Err(advice_for_binary(path).filter(|_| path.is_file()).unwrap_or(error)),
     }
-}
-
-/// Reads the bytes of a dropped file. `name` is only for messages: the format is told by the content.
-pub fn read(bytes: &[u8], name: impl AsRef<Path>) -> Result<Imported, FileError> {
-    let name = name.as_ref();
-    let text = decode(bytes).map_err(|cause| advice_for_binary(name).unwrap_or_else(|| FileError::new(name, cause)))?;
-    read_pasted(&text, name)
 }
 
 /// Reads text in any of the formats.

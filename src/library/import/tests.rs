@@ -218,3 +218,7 @@ proptest::proptest! {
         }
     }
 }
+
+fn read(bytes: &[u8], name: &str) -> Result<Imported, crate::library::FileError> {
+    read_pasted(&crate::library::decode(bytes).unwrap(), name)
+}

@@ -18,7 +18,7 @@ use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 pub use guard::{Block, Defense, Guard};
 pub use hit::{Hit, Part, Parts};
 pub use last_stand::LastStand;
-pub use react::{HitHandlers, KNOCK_BACK, LastHit, Prevented, Reaction, Tally};
+pub use react::{HitHandlers, LastHit, Prevented, Reaction, Tally};
 pub use resist::{Reflection, Resistances};
 pub use tags::Tags;
 pub use wave::{Wave, take_wave};

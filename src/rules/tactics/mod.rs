@@ -10,7 +10,7 @@ mod turn;
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 pub use drill::Drills;
-pub use moves::{Moves, Role, is_harmful};
+pub use moves::{Moves, is_harmful};
 pub use muster::Muster;
 pub use realtime::{Intent, Pilot};
 

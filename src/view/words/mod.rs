@@ -7,7 +7,7 @@ mod obstacle;
 mod standing;
 
 pub use dice::{d20, faces};
-pub use hit::{HitWords, typed};
+pub use hit::HitWords;
 pub use obstacle::obstacle;
 #[cfg(feature = "gui")]
 pub use standing::Summary;
