@@ -26,4 +26,6 @@ pub use error::{FileError, Place};
 pub use load::{Loaded, load_text};
 pub use normalise::{normalise, normalise_creature};
 pub use outline::is_save;
-pub use text::{decode, read_text};
+#[cfg(any(test, fuzzing))]
+pub use text::decode;
+pub use text::read_text;
