@@ -34,7 +34,7 @@ pub struct Lab {
     results: Results,
     problem: Option<Refusal>,
     /// Set while this fight is a replay: the one that it is a replay of, as it was left.
-    parked: Option<Box<(Fight, Panels)>>,
+    pub parked: Option<Box<(Fight, Panels)>>,
 }
 
 /// A study, under way or ended.

@@ -128,7 +128,11 @@ fn draw(
         ctx.request_repaint();
     }
 
-    let (session, screen) = (&desk.fight.session, &mut desk.panels.screen);
+    // A replay from the Lab is the game master's business.
+    let (session, screen) = match desk.panels.lab.parked.as_deref_mut() {
+        Some((fight, panels)) => (&fight.session, &mut panels.screen),
+        None => (&desk.fight.session, &mut desk.panels.screen),
+    };
     if screen.revision.replace(session.revision()) != Some(session.revision()) {
         screen.take(PlayersView::of(session.world(), session.arena()));
         screen.texts().for_each(|text| dress.fonts.cover(ctx, text));
