@@ -9,8 +9,8 @@ use crate::{
     history::{Record, Subject},
     registry::{Registry, Slot},
     rules::{
-        Arena, Board, Combatant, DefaultArena, Drills, Journal, Life, Limit, Shelves, Tally, refresh_moves, run_arenas,
-        with_board, with_boards,
+        Arena, Board, Combatant, DefaultArena, Drills, Journal, Life, Limit, Muster, Shelves, Tally, refresh_moves,
+        run_arenas, settle, with_board, with_boards,
     },
     save::FOREIGN_KEY,
     session::{build_world, replay::begin},
@@ -69,6 +69,8 @@ pub struct Fate {
 pub struct Engine {
     world: World,
     arenas: Vec<Entity>,
+    /// By arena: who takes the field, once that is known to be the same in every fight.
+    openings: Vec<Muster>,
     slots: Vec<Slot>,
     /// By entity index: what each arena and creature starts a fight with.
     starts: Vec<Option<(Entity, Record)>>,
@@ -110,12 +112,23 @@ impl Engine {
                 starts[index] = Some((entity.id(), record.clone()));
             }
         }
+        settle(&mut world);
         refresh_moves(&mut world);
         let drills = with_board(&mut world, arenas[0], Drills::of).unwrap_or_default();
         world.insert_resource(drills);
         let (cast, start_time) =
             with_board(&mut world, arenas[0], |board| (cast_of(board), board.clock.time)).unwrap_or_default();
-        Self { since: world.increment_change_tick(), world, arenas, slots, starts, cast, start_time, max_rounds }
+        Self {
+            since: world.increment_change_tick(),
+            world,
+            openings: arenas.iter().map(|_| Muster::default()).collect(),
+            arenas,
+            slots,
+            starts,
+            cast,
+            start_time,
+            max_rounds,
+        }
     }
 
     pub fn cast(&self) -> &Cast {
@@ -133,8 +146,15 @@ impl Engine {
         for first in fights.clone().step_by(self.arenas.len()) {
             let batch = || (first..fights.end).zip(&self.arenas);
             with_boards(&mut self.world, |boards| {
-                for (number, arena) in batch() {
-                    boards.enter(*arena).iter_mut().for_each(|board| begin(board, seed, number, self.max_rounds));
+                for ((number, arena), opening) in batch().zip(&mut self.openings) {
+                    let Some(mut board) = boards.enter(*arena) else { continue };
+                    begin(&mut board, seed, number, self.max_rounds);
+                    // Only in a calm arena can nothing have happened to anyone yet.
+                    if opening.calm {
+                        board.autopilot.muster.copy_from(opening);
+                    } else if board.muster().calm {
+                        opening.copy_from(board.muster());
+                    }
                 }
             });
             run_arenas(&mut self.world, self.cast.realtime);

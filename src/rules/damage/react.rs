@@ -107,7 +107,8 @@ fn count(creatures: &mut Creatures, hit: &Hit) {
     let total = hit.total();
     let tally = creatures.tally_mut(hit.target);
     tally.taken = tally.taken.saturating_add(total.max(0));
-    if !hit.tags.has(Tags::HEALING) {
+    // Only a fight with a journal has anyone to look at this.
+    if hit.trace.is_some() && !hit.tags.has(Tags::HEALING) {
         let reaction = if hit.tags.has(Tags::FATAL) { Reaction::Death } else { Reaction::Hit };
         *creatures.last_hit_mut(hit.target) = LastHit { reaction, tags: hit.tags };
     }

@@ -60,22 +60,21 @@ impl Wave {
         let patience = 16 * agenda.running.len();
         while self.held_back.len() <= patience
             && self.limit.is_none_or(|limit| self.hits.len() < limit)
-            && let Some(work) = agenda.queue.pop_front()
+            && let Some(next) = agenda.queue.front()
         {
-            let (Work::Hit(Hit { arena, .. }) | Work::Chore(arena, _)) = work;
+            let (Work::Hit(Hit { arena, .. }) | Work::Chore(arena, _)) = *next;
             let claim = *self.claim(arena);
-            match work {
-                Work::Hit(hit) if claim.closed != number && self.is_free(&hit) => {
-                    for entity in [arena, hit.target, hit.source.unwrap_or(hit.target)] {
-                        self.claim(entity).busy = number;
-                    }
+            let is_open = claim.closed != number;
+            // A hit is large, so it is judged where it lies and moved only once.
+            if matches!(next, Work::Hit(hit) if is_open && self.reserve(hit)) {
+                if let Some(Work::Hit(hit)) = agenda.queue.pop_front() {
                     self.hits.push(hit);
-                    continue;
                 }
-                Work::Chore(_, chore) if claim.closed != number && claim.busy != number => {
-                    agenda.chores.push((arena, chore));
-                }
-                work => self.held_back.push(work),
+                continue;
+            }
+            match agenda.queue.pop_front() {
+                Some(Work::Chore(_, chore)) if is_open && claim.busy != number => agenda.chores.push((arena, chore)),
+                work => self.held_back.extend(work),
             }
             self.claim(arena).closed = number;
         }
@@ -84,10 +83,15 @@ impl Wave {
         }
     }
 
+    /// Claims a hit's creatures for this wave, unless an earlier hit has one of them.
     #[inline(always)]
-    fn is_free(&mut self, hit: &Hit) -> bool {
-        let number = self.number;
-        self.claim(hit.target).busy != number && hit.source.is_none_or(|source| self.claim(source).busy != number)
+    fn reserve(&mut self, hit: &Hit) -> bool {
+        let (number, source) = (self.number, hit.source.unwrap_or(hit.target));
+        let is_free = self.claim(hit.target).busy != number && self.claim(source).busy != number;
+        if is_free {
+            [hit.arena, hit.target, source].into_iter().for_each(|entity| self.claim(entity).busy = number);
+        }
+        is_free
     }
 }
 

@@ -77,11 +77,13 @@ impl Board<'_, '_, '_> {
         if meets_armor(natural, natural as i32 + drill.bonus, ac) {
             let critical = natural == CRITICAL_FACE;
             let part = Part { amount: self.dice.total(&drill.dice, critical), damage_type: drill.damage_type };
-            let hit = Hit::of_parts(foe, Parts::from_buf_and_len([part; 2], 1)).by(who);
-            self.send(
-                hit.tagged(drill.tags | Tags::CRITICAL.when(critical))
-                    .with_critical(drill.critical.0, drill.critical.1),
-            );
+            self.send(Hit {
+                source: Some(who),
+                tags: drill.tags | Tags::CRITICAL.when(critical),
+                crit_chance: drill.critical.0,
+                crit_multiplier: drill.critical.1,
+                ..Hit::of_parts(foe, Parts::from_buf_and_len([part; 2], 1))
+            });
         }
         true
     }

@@ -35,6 +35,19 @@ pub struct Muster {
 }
 
 impl Muster {
+    /// Becomes what `other` is, in the memory that it has.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.sides.resize_with(other.sides.len(), Side::default);
+        for (own, theirs) in self.sides.iter_mut().zip(&other.sides) {
+            (own.id, own.tree) = (theirs.id, None);
+            own.members.clone_from(&theirs.members);
+            own.standing.clone_from(&theirs.standing);
+        }
+        self.actors.clone_from(&other.actors);
+        self.legends.clone_from(&other.legends);
+        (self.standing, self.stale, self.calm) = (other.standing, other.stale, other.calm);
+    }
+
     #[inline]
     pub fn sides_standing(&self) -> usize {
         self.standing

@@ -67,7 +67,7 @@ impl Board<'_, '_, '_> {
     #[inline(always)]
     pub fn pass_turn_at_once(&mut self) -> Option<Entity> {
         let who = self.move_marker()?;
-        *self.economy_mut(who) = default();
+        self.refresh_economy(who);
         if self.is_recording() {
             self.announce_turn(who);
         }

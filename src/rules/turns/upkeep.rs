@@ -51,13 +51,18 @@ impl Economy {
 }
 
 impl Board<'_, '_, '_> {
+    #[inline(always)]
+    pub(super) fn refresh_economy(&mut self, who: Entity) {
+        if *self.economy(who) != Economy::default() {
+            *self.economy_mut(who) = Economy::default();
+        }
+    }
+
     pub fn open_turn_of(&mut self, who: Entity) {
         if self.is_dead(who) {
             return;
         }
-        if *self.economy(who) != Economy::default() {
-            *self.economy_mut(who) = Economy::default();
-        }
+        self.refresh_economy(who);
         let reserves = self.reserves(who);
         if reserves.legendary_actions.left < reserves.legendary_actions.max {
             self.reserves_mut(who).legendary_actions.refill();
