@@ -98,8 +98,11 @@ fn bury(
 ) {
     for death in deaths.read() {
         score.0 += u32::from(raiders.contains(death.creature));
-        banner.0 =
-            format!("{} raiders down{}", score.0, if raiders.contains(death.creature) { "" } else { ", and then you" });
+        banner.0 = format!(
+            "Raiders down: {}{}",
+            score.0,
+            if raiders.contains(death.creature) { "" } else { ", and then you" }
+        );
         commands.entity(death.creature).despawn();
     }
 }

@@ -81,6 +81,16 @@ impl ActionDef {
         self.shared.unwrap_or(self.id)
     }
 
+    /// The first damage or healing in its parcel.
+    pub fn first_amount(&mut self) -> Option<&mut Dice> {
+        self.does.iter_mut().find_map(|outcome| match outcome {
+            Outcome::Damage(parts) => parts.first_mut().map(|part| &mut part.amount.dice),
+            Outcome::Save(save) => save.damage.first_mut().map(|part| &mut part.amount.dice),
+            Outcome::Heal(amount) | Outcome::TempHp(amount) => Some(&mut amount.dice),
+            _ => None,
+        })
+    }
+
     /// Whether any outcome, nested ones too, passes `test`.
     pub fn any_outcome(&self, test: impl Fn(&Outcome) -> bool + Copy) -> bool {
         self.does.iter().any(|outcome| outcome.any(test))

@@ -10,7 +10,7 @@ use super::{
     form::{Spelt, join_list},
 };
 use crate::{
-    defs::{ActionDef, Outcome, Targeting},
+    defs::{ActionDef, Targeting},
     rules::{
         Arms, Clock, ClockKind, CreatureName, Definitions, Encounter, Life, MassiveDamage, NpcHealth, PlayerDice,
         Preset, ResistAndVulnerable, Roster, Rules, StaminaCost, Ties, TurnOrder, read,
@@ -53,18 +53,8 @@ macro_rules! of_action {
     };
 }
 
-/// The first damage or healing in a parcel.
-fn first_amount(action: &mut ActionDef) -> Option<&mut crate::dice::Dice> {
-    action.does.iter_mut().find_map(|outcome| match outcome {
-        Outcome::Damage(parts) => parts.first_mut().map(|part| &mut part.amount.dice),
-        Outcome::Save(save) => save.damage.first_mut().map(|part| &mut part.amount.dice),
-        Outcome::Heal(amount) | Outcome::TempHp(amount) => Some(&mut amount.dice),
-        _ => None,
-    })
-}
-
 fn amount_of(look: &Look) -> Option<crate::dice::Dice> {
-    first_amount(&mut ActionDef::clone(action(look)?)).cloned()
+    ActionDef::clone(action(look)?).first_amount().cloned()
 }
 
 pub fn actions() -> Vec<Field> {
@@ -73,7 +63,7 @@ pub fn actions() -> Vec<Field> {
             .setter(|edit, text| {
                 let dice = Spelt::read(text)?;
                 amount_of(&edit.look()).ok_or_else(|| ParseError("it deals no damage and heals nothing".into()))?;
-                tune(edit, |action| first_amount(action).into_iter().for_each(|amount| *amount = Clone::clone(&dice)))
+                tune(edit, |action| action.first_amount().into_iter().for_each(|amount| *amount = Clone::clone(&dice)))
             })
             .keyed(actions_in_use),
         of_action!("actions.ACTION.prepare", Form::Duration, "The time before its launch", prepare),

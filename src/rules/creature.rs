@@ -169,6 +169,12 @@ impl Stats {
         self.casting.attack.unwrap_or_else(|| self.proficiency() + self.casting_modifier(status))
     }
 
+    /// 1, and one more at caster levels 5, 11 and 17.
+    pub fn cantrip_tier(&self, identity: &Identity) -> u32 {
+        let level = self.casting.level.unwrap_or_else(|| super::level_of(self, identity));
+        1 + [5, 11, 17].into_iter().filter(|step| level >= *step).count() as u32
+    }
+
     /// Feet in six seconds.
     pub fn current_speed(&self, status: &Status, rules: &Rules) -> Feet {
         if status.is_plain() {

@@ -89,6 +89,7 @@ impl Session {
             taken.extend(footprint(at, identity.size.squares()));
             camps.entry(identity.side()).or_insert((at, 0));
         }
+        let mut crowds = BTreeMap::new();
         for &who in newcomers {
             let (side, size) = (self.of::<Identity>(who).side(), self.of::<Identity>(who).size.squares());
             let column = match side {
@@ -96,7 +97,12 @@ impl Session {
                 _ if side == crate::rules::FOES => 3,
                 _ => [-3, 3].get(camps.len()).copied().unwrap_or(6 * camps.len() as i64 - 3),
             };
-            let ([x, y], ring) = camps.entry(side).or_insert(([column, 0], 0));
+            // Several who were given one spot gather about that spot.
+            let given = Some(square(self.of::<Position>(who).spot)).filter(|at| *at != [0, 0] && taken.contains(at));
+            let ([x, y], ring) = match given {
+                Some(at) => crowds.entry(at).or_insert((at, 0)),
+                None => camps.entry(side).or_insert(([column, 0], 0)),
+            };
             // Every other square, so that the names under the tokens stay readable.
             let at = loop {
                 let reach = *ring;

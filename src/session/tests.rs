@@ -196,3 +196,12 @@ fn no_schedule_of_the_rules_is_ambiguous() {
         .collect();
     assert_eq!(built, [true; 8]);
 }
+
+#[test]
+fn several_who_share_a_spot_in_a_file_gather_about_it() {
+    let mut session = Session::seeded(1);
+    session.place_automatically();
+    let file = r#"(creatures: [(name: "Boss", x: -200), (from: "wolf", count: 2, x: 100, y: 50)])"#;
+    session.open_text(file, Path::new("pack.ron")).unwrap();
+    play(&mut session, "expect wolf1.x 100\nexpect wolf1.y 50\nexpect wolf2.x 100\nexpect wolf2.y 60");
+}

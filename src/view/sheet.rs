@@ -200,6 +200,15 @@ impl Reader<'_> {
         };
         let attack = def.attack.map(|roll| AttackRoll::Bonus(arms.bonus_to_hit(roll, self.stats, self.status)));
         let mut own = ActionDef { attack, ..def.clone() };
+        if let Some(cantrip) = def.spell.as_ref().filter(|spell| spell.level == 0) {
+            let more = self.stats.cantrip_tier(self.read()) - 1;
+            if cantrip.upcast_strikes > 0 {
+                own.strikes =
+                    Some(def.strikes.unwrap_or(1).saturating_add(cantrip.upcast_strikes.saturating_mul(more)));
+            } else if let Some(dice) = own.first_amount() {
+                *dice = dice.clone().plus_dice(&dice.clone().plus(-dice.modifier()), more);
+            }
+        }
         for outcome in &mut own.does {
             match outcome {
                 Outcome::Damage(parts) => parts.iter_mut().for_each(|part| resolve(&mut part.amount)),

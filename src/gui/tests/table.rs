@@ -117,8 +117,24 @@ fn notes_survive_a_change_of_turn_while_they_are_typed() {
 
 #[test]
 fn shift_and_enter_force_an_attack_that_is_out_of_reach() {
+    let mut window = fight(&["move Ogre 40 0", "set Ann.weapon longsword", "set Ann.str 12", "dice 17 8"]);
+    choose(&mut window, "longs").write("ogre").key(Key::Enter);
+    assert_eq!(window.get("Ann.used.action"), "false");
+    assert_eq!(window.press(Modifiers::SHIFT, Key::Enter).get("Ogre.hp"), "50");
+}
+
+#[test]
+fn an_attack_on_real_dice_needs_no_forcing() {
     let mut window = fight(&["move Ogre 40 0", "set Ann.weapon longsword"]);
     choose(&mut window, "longs").write("ogre").key(Key::Tab).write("17").key(Key::Enter);
-    assert_eq!(window.get("Ann.used.action"), "false");
-    assert_eq!(window.press(Modifiers::SHIFT, Key::Enter).write("9").key(Key::Enter).get("Ogre.hp"), "50");
+    assert_eq!(window.write("9").key(Key::Enter).get("Ogre.hp"), "50");
+}
+
+#[test]
+fn a_cantrip_is_listed_with_the_dice_of_its_casters_level() {
+    let mut session = crate::session::Session::seeded(1);
+    session.run("new Wiz level=7 int=18 knows.fire_bolt=true").unwrap();
+    let wizard = session.entity(session.find("Wiz").unwrap()).unwrap();
+    let sheet = crate::view::Sheet::of(session.world(), session.arena(), wizard);
+    assert!(sheet.actions.iter().any(|action| action.detail.contains("2d10 fire")));
 }

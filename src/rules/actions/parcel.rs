@@ -21,10 +21,8 @@ impl Board<'_, '_, '_> {
         self.land(user, &flight.action, &flight.order, Some(flight));
     }
 
-    /// 1, and one more at caster levels 5, 11 and 17.
-    pub fn cantrip_tier(&self, user: Entity) -> u32 {
-        let level = self.stats(user).casting.level.unwrap_or_else(|| self.level(user));
-        1 + [5, 11, 17].into_iter().filter(|step| level >= *step).count() as u32
+    fn cantrip_tier(&self, user: Entity) -> u32 {
+        self.stats(user).cantrip_tier(self.identity(user))
     }
 
     pub fn strikes(&self, user: Entity, action: &ActionDef, slot: Option<u32>) -> u32 {

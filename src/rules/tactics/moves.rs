@@ -186,11 +186,9 @@ impl<'a> Appraiser<'a> {
         let level = f64::from(action.spell.as_ref().map_or(1, |spell| spell.level));
         let damage = self.damage(action, &action.does, 0);
         if damage > 0.0 {
-            let caster = self.stats.casting.level.unwrap_or(level_of(self.stats, self.identity));
-            let tier =
-                [0, 5, 11, 17].into_iter().filter(|step| caster >= *step && (level == 0.0 || *step == 0)).count();
+            let tier = if level == 0.0 { self.stats.cantrip_tier(self.identity) } else { 1 };
             let lands = if action.attack.is_some() { 0.65 } else { 1.0 } * action.miss.rest().ratio().to_f64();
-            return Some((Role::Harm, damage * lands * tier as f64 * f64::from(action.strikes.unwrap_or(1))));
+            return Some((Role::Harm, damage * lands * f64::from(tier) * f64::from(action.strikes.unwrap_or(1))));
         }
         self.purpose(action, &action.does, 0).map(|(role, value)| (role, value.unwrap_or(4.0 + 4.0 * level)))
     }
