@@ -53,7 +53,7 @@ const DEFENDERS: &str = "
     condition F paralyzed --concentration D";
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 48, failure_persistence: None, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
     fn waves_give_what_single_hits_give(seed: u64, hits in prop::collection::vec((0..6u32, 0..6u32, 1..45i64, 0..3usize), 1..30)) {

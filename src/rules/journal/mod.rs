@@ -186,7 +186,10 @@ impl Board<'_, '_, '_> {
 
     fn push_entry(&mut self, event: Event) {
         let turn = self.holder().map(|holder| self.who(holder));
-        let unseen = turn.as_ref().is_some_and(|holder| holder.secrecy == Secrecy::Unseen);
+        // What ages on the way to a turn comes before its announcement, whether or not an unseen turn lies between.
+        let unseen = turn.as_ref().is_some_and(|holder| {
+            holder.secrecy == Secrecy::Unseen || self.order.last_seen != (self.order.round, Some(holder.id))
+        });
         let (seen_round, seen_turn) = self.order.last_seen;
         let entry = Entry {
             step: self.journal.step,

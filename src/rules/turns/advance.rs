@@ -172,6 +172,9 @@ impl Board<'_, '_, '_> {
 
     pub fn conceal(&mut self, who: Entity, secrecy: Secrecy) {
         *self.secrecy_mut(who) = secrecy;
+        if secrecy != Secrecy::Unseen && self.holder() == Some(who) && self.order.announced == self.order.round {
+            self.order.last_seen = (self.order.round, self.order.turn);
+        }
         self.note(who, || Fact::Concealed(secrecy));
     }
 }
