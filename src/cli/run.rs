@@ -13,7 +13,7 @@ use super::{
 use crate::{
     save::write_atomically,
     session::{Refusal, Session},
-    store::{OldLog, Store},
+    store::{OldLog, SaveLock, Store},
 };
 
 #[derive(clap::Args)]
@@ -32,6 +32,7 @@ pub struct Run {
 pub struct Table {
     pub session: Session,
     save: Option<PathBuf>,
+    lock: Option<SaveLock>,
     /// The revision that the file holds.
     saved: Option<u64>,
     old_log: OldLog,
@@ -40,8 +41,10 @@ pub struct Table {
 impl Run {
     pub fn run(self) -> Result<(), Stop> {
         let store = Store::locate().ok();
+        // First, because FILE may be OUT, which must not change once it is read.
+        let lock = self.save.as_deref().map(SaveLock::take).transpose()?.flatten();
         let session = crate::store::open_session(store.as_ref(), self.file.as_deref(), self.seed)?;
-        let mut table = Table { session, save: self.save, saved: None, old_log: OldLog::default() };
+        let mut table = Table { session, save: self.save, lock, saved: None, old_log: OldLog::default() };
         if io::stdin().is_terminal() { prompt::converse(table, store.as_ref()) } else { table.follow_pipe() }
     }
 }
@@ -92,6 +95,9 @@ impl Table {
         let revision = Some(self.session.revision());
         if self.saved == revision {
             return Ok(());
+        }
+        if self.lock.is_none() {
+            self.lock = SaveLock::take(path)?;
         }
         let spilled = self.old_log.spill(&mut self.session, path);
         write_atomically(path, &self.session.save_text())?;

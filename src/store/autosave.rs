@@ -1,13 +1,13 @@
 //! One fight's own folder: its autosave, its backups and its older log.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
-use super::{Store, failed, fights::About, keep, settings::write_versioned, slug};
+use super::{Store, failed, fights::About, keep, lock::lock, settings::write_versioned, slug};
 use crate::session::{Refusal, Session, Switch};
 
 pub(super) const AUTOSAVE: &str = "autosave.ron";
@@ -37,16 +37,8 @@ pub(super) struct Claim {
 impl Claim {
     /// `None` when another copy holds the folder.
     pub fn take(folder: &Path) -> io::Result<Option<Self>> {
-        let lock = File::options().create(true).append(true).read(true).open(folder.join("lock"))?;
-        match lock.try_lock() {
-            Ok(()) => {
-                sweep(folder);
-                Ok(Some(Self { folder: folder.to_owned(), _lock: lock }))
-            }
-            Err(TryLockError::WouldBlock) => Ok(None),
-            // A file system with no locks must still take saves.
-            Err(TryLockError::Error(_)) => Ok(Some(Self { folder: folder.to_owned(), _lock: lock })),
-        }
+        let claim = lock(&folder.join("lock"))?.map(|file| Self { folder: folder.to_owned(), _lock: file });
+        Ok(claim.inspect(|_| sweep(folder)))
     }
 
     fn fresh(fights: &Path, title: &str) -> io::Result<Self> {

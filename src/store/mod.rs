@@ -5,6 +5,7 @@
 mod autosave;
 mod campaign;
 mod fights;
+mod lock;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,8 @@ use std::{
 
 pub use autosave::{Autosave, OldLog};
 pub use fights::{Opened, OpenedFrom, PausedFight};
+#[cfg(feature = "cli")]
+pub use lock::SaveLock;
 pub use user_library::{Change, Kept, OnClash};
 
 use crate::{

@@ -70,6 +70,52 @@ fn a_full_disk_leaves_the_old_save_whole() {
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 1, "a partial file was left behind");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_read_only_folder_leaves_the_old_save_whole() {
+    use std::{fs, os::unix::fs::PermissionsExt};
+
+    use crate::sandbox::{PROGRAM, finish};
+
+    let sandbox = Sandbox::new();
+    sandbox.write("kept/fight.ron", "(creatures: [(name: \"Ann\", max_hp: 20)])");
+    let before = sandbox.read("kept/fight.ron");
+    let set_mode = |mode| fs::set_permissions(sandbox.path("kept"), fs::Permissions::from_mode(mode)).unwrap();
+    set_mode(0o555);
+    // Root writes anywhere, until it gives that up.
+    let is_root = fs::write(sandbox.path("kept/probe"), "").is_ok();
+    let call = [
+        "--bounding-set=-dac_override",
+        "--inh-caps=-dac_override",
+        PROGRAM,
+        "run",
+        "kept/fight.ron",
+        "--save",
+        "kept/fight.ron",
+    ];
+    let command = if is_root { sandbox.command_of("setpriv", &call) } else { sandbox.command(&call[3..]) };
+    let ran = finish(command, "damage Ann 5\nsave rescued.ron\n");
+    set_mode(0o755);
+    assert!(ran.status == 1 && ran.err.contains("Not saved") && ran.err.contains("Permission denied"), "{ran:?}");
+    assert_eq!((sandbox.read("kept/fight.ron"), saved_hp(&sandbox, "rescued.ron")), (before, 15));
+}
+
+#[test]
+fn a_second_copy_does_not_save_over_the_first_ones_fight() {
+    let sandbox = Sandbox::new();
+    let mut first = sandbox.command(&["run", "--save", "fight.ron"]).spawn().unwrap();
+    first.stdin.as_mut().unwrap().write_all(b"new Ann max_hp=20\n").unwrap();
+    BufReader::new(first.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+
+    let second = sandbox.run(&["run", "--save", "./fight.ron"], "new Ann max_hp=7\n");
+    assert!(second.status == 1 && second.err.contains("Another copy"), "{second:?}");
+    assert_eq!(saved_hp(&sandbox, "fight.ron"), 20);
+
+    assert!(first.wait_with_output().unwrap().status.success());
+    assert_eq!(sandbox.run(&["run", "--save", "fight.ron"], "new Ann max_hp=7\n").status, 0);
+    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 1, "the lock was left behind");
+}
+
 #[test]
 fn a_damaged_or_newer_save_is_refused_and_left_alone() {
     let sandbox = Sandbox::new();

@@ -1,0 +1,58 @@
+//! Keeps two copies of the program from writing to one place.
+
+use std::{
+    fs::{File, TryLockError},
+    io,
+    path::Path,
+};
+
+/// Holds the file at `path` until it is dropped or the program dies. `None` when another copy does.
+pub(super) fn lock(path: &Path) -> io::Result<Option<File>> {
+    let file = File::options().create(true).append(true).read(true).open(path)?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Ok(None),
+        // A file system with no locks must still take saves.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(Some(file)),
+    }
+}
+
+/// The right to keep a fight in a file of the user's. A save is replaced whole each time, so the lock is on a
+/// hidden file beside it.
+#[cfg(feature = "cli")]
+#[derive(Debug)]
+pub struct SaveLock {
+    path: std::path::PathBuf,
+    _file: File,
+}
+
+#[cfg(feature = "cli")]
+impl SaveLock {
+    /// `None` where no lock can be made. Then no save can be either, and that has the better message.
+    pub fn take(save: &Path) -> Result<Option<Self>, crate::session::Refusal> {
+        let real = std::fs::canonicalize(save).unwrap_or_else(|_| save.to_owned());
+        let is_device = real.metadata().is_ok_and(|existing| !existing.is_file());
+        let Some(name) = real.file_name().filter(|_| !is_device) else { return Ok(None) };
+        let path = real.with_file_name(format!(".{}.lock", name.to_string_lossy()));
+        loop {
+            match lock(&path) {
+                // Its last holder removed it between the opening and the locking.
+                Ok(Some(_)) if !path.exists() => {}
+                Ok(Some(file)) => return Ok(Some(Self { path, _file: file })),
+                Ok(None) => {
+                    return Err(crate::session::Refusal::new(format!(
+                        "Another copy of Skirmish is keeping its fight in {}. End that one, or --save to another file.",
+                        save.display()
+                    )));
+                }
+                Err(_) => return Ok(None),
+            }
+        }
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Drop for SaveLock {
+    fn drop(&mut self) {
+        std::fs::remove_file(&self.path).ok();
+    }
+}
