@@ -3,7 +3,9 @@
 //! `cargo bench --no-default-features --features cli [-- PART...]`
 
 mod commands;
+mod limits;
 mod pipeline;
+mod process;
 mod program;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -15,6 +17,7 @@ const PARTS: &[(&str, fn() -> Outcome)] = &[
     ("threads", program::threads),
     ("memory", program::memory),
     ("melee", program::melee),
+    ("limits", limits::run),
     ("evening", program::evening),
 ];
 

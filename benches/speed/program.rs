@@ -3,55 +3,18 @@
 use std::{
     error::Error,
     fmt::Write,
-    fs::{self, File},
     path::{Path, PathBuf},
-    process::{Command, Stdio},
-    time::Instant,
+    process::Command,
 };
 
-use tempfile::TempDir;
-use wait4::Wait4;
-
-use crate::{Outcome, median};
+use crate::{
+    Outcome, median,
+    process::{Bench, Cost, measure},
+};
 
 const TURNS: usize = 5;
 
-struct Cost {
-    cpu: f64,
-    wall: f64,
-    mebibytes: f64,
-}
-
-fn measure(command: &mut Command) -> Result<Cost, Box<dyn Error>> {
-    let start = Instant::now();
-    let used = command.stdout(Stdio::null()).spawn()?.wait4()?;
-    if !used.status.success() {
-        return Err(format!("{command:?} failed").into());
-    }
-    let (cpu, mebibytes) =
-        ((used.rusage.utime + used.rusage.stime).as_secs_f64(), used.rusage.maxrss as f64 / f64::from(1 << 20));
-    Ok(Cost { cpu, wall: start.elapsed().as_secs_f64(), mebibytes })
-}
-
-struct Bench(TempDir);
-
 impl Bench {
-    fn new() -> Result<Self, Box<dyn Error>> {
-        Ok(Self(tempfile::tempdir()?))
-    }
-
-    fn skirmish(&self, subcommand: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_skirmish"));
-        command.arg(subcommand).env("SKIRMISH_HOME", self.0.path()).current_dir(self.0.path());
-        command
-    }
-
-    fn play(&self, script: &str, arguments: &[&str]) -> Result<Cost, Box<dyn Error>> {
-        let input = self.0.path().join("script.txt");
-        fs::write(&input, script)?;
-        measure(self.skirmish("run").args(["--seed", "1"]).args(arguments).stdin(File::open(input)?))
-    }
-
     fn reference() -> Result<Self, Box<dyn Error>> {
         let bench = Self::new()?;
         bench.play(include_str!("../reference_fight.txt"), &["--save", "fight.ron"])?;
@@ -69,7 +32,7 @@ impl Bench {
 
     fn build_floor(&self) -> Result<PathBuf, Box<dyn Error>> {
         let (source, floor) =
-            (Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/baseline/floor.rs"), self.0.path().join("floor.exe"));
+            (Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/baseline/floor.rs"), self.path("floor.exe"));
         measure(Command::new("rustc").arg("-O").arg(source).arg("-o").arg(&floor))?;
         Ok(floor)
     }

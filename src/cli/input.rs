@@ -13,6 +13,8 @@ pub struct Lines<R> {
     bytes: io::Bytes<io::Chain<io::Cursor<Vec<u8>>, R>>,
     encoding: &'static Encoding,
     after_return: bool,
+    /// The last line was cut short, and the rest of it is still to be passed over.
+    is_skipping: bool,
 }
 
 impl<R: BufRead> Lines<R> {
@@ -26,10 +28,10 @@ impl<R: BufRead> Lines<R> {
             _ => UTF_8,
         };
         let bytes = io::Read::bytes(io::Read::chain(io::Cursor::new(first), reader));
-        Ok(Self { bytes, encoding, after_return: false })
+        Ok(Self { bytes, encoding, after_return: false, is_skipping: false })
     }
 
-    /// The next line. One past the limit comes back cut short, and still past the limit.
+    /// The next line. One past the limit comes back at once, cut short and still past the limit.
     pub fn next_line(&mut self) -> io::Result<Option<String>> {
         let width = if self.encoding == UTF_8 { 1 } else { 2 };
         let mut line = Vec::new();
@@ -45,9 +47,14 @@ impl<R: BufRead> Lines<R> {
             let after_return = std::mem::replace(&mut self.after_return, code == u16::from(b'\r'));
             match u8::try_from(code) {
                 Ok(b'\n') if after_return => {}
+                Ok(b'\n' | b'\r') if self.is_skipping => self.is_skipping = false,
                 Ok(b'\n' | b'\r') => return Ok(Some(self.decode(&line))),
-                _ if line.len() < KEPT => line.extend(&unit[..width]),
-                _ => {}
+                _ if self.is_skipping => {}
+                _ => line.extend(&unit[..width]),
+            }
+            if line.len() >= KEPT {
+                self.is_skipping = true;
+                return Ok(Some(self.decode(&line)));
             }
         }
     }

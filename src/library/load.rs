@@ -8,10 +8,12 @@ use std::{
 use super::{
     FileError, Located, Place, Placement, check::check_document, document::Document, read_text, source::Source,
 };
-use crate::defs::{Catalog, RoomDef};
+use crate::{
+    defs::{Catalog, RoomDef},
+    rules::MAX_CREATURES,
+};
 
 const MAX_INCLUDE_DEPTH: usize = 16;
-const MAX_CREATURES: u64 = 100_000;
 
 /// A file and its includes, checked. What a file says comes after, and wins over, what it includes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -50,7 +52,7 @@ pub fn load_text(text: &str, path: &Path, known: &[&Catalog]) -> Result<Loaded, 
         check_document(&document, &loaded.rooms, &scope).map_err(|fault| source.locate(&fault))?;
         for placement in &document.creatures {
             creatures += u64::from(placement.count);
-            if creatures > MAX_CREATURES {
+            if creatures > MAX_CREATURES as u64 {
                 return Err(placement.place.error("this is past the limit of 100,000 creatures on a board"));
             }
         }

@@ -5,11 +5,13 @@
 
 use std::{collections::HashSet, ops::Range};
 
-use crate::units::fold;
+use crate::{rules::MAX_CREATURES, units::fold};
 
 const MAX_DEPTH: usize = 64;
 /// Bounds the memory that a file of nothing but commas and digits could take.
 const MAX_VALUES: usize = 10_000_000;
+/// As many as a board holds, so that a file with more creatures is refused before the rest of it is read.
+const MAX_ITEMS: usize = MAX_CREATURES;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
@@ -254,6 +256,12 @@ impl<'a> Reader<'a> {
                 }
                 None if !fields.is_empty() || self.rest().starts_with('=') => {
                     return Err((first.at, "expected a name, a colon and a value, as in max_hp: 20".into()));
+                }
+                None if items.len() >= MAX_ITEMS => {
+                    return Err((
+                        first.at,
+                        "this is past the limit of 100,000 creatures, or other entries, in a list".into(),
+                    ));
                 }
                 None => items.push(first),
             }
