@@ -54,13 +54,14 @@ pub use defs::{Kind, Resistance};
 pub use gui::open as open_window;
 pub use library::FileError;
 pub use plugin::{
-    Blocked, Died, Direct, HitLanded, LastStood, Refused, SkirmishAppExt, SkirmishPlugin, SkirmishSystems, TurnStarted,
-    UseAction,
+    Acted, Blocked, Died, Direct, HitLanded, LastStood, Missed, Refused, SkirmishAppExt, SkirmishPlugin,
+    SkirmishSystems, TurnStarted, UseAction, get_field,
 };
 pub use registry::Persistent;
 pub use rules::{
-    Arena, Armor, Block, Combatant, CreatureName, DamagePipeline, Defense, Guard, Health, Hit, HitHandlers, Identity,
-    Initiative, LastStand, Life, Membership, Part, Pilot, Position, Resistances, Status, Step, Tags, TempHp, Wave,
+    Activity, Arena, Armor, Block, Combatant, CreatureName, DamagePipeline, Defense, Guard, Health, Hit, HitHandlers,
+    Identity, Initiative, LastStand, Life, Membership, Part, Pilot, Pool, Pools, Position, Progress, Resistances,
+    Status, Step, Tags, TempHp, Wave,
 };
 pub use session::{Refusal, Reply, Session};
 pub use sim::Odds;

@@ -4,13 +4,13 @@ use super::{
     args::{Lead, clauses},
     commands::{self, Command, Slot},
     lookup::{self, Row},
-    path::ROOTS,
     words::{
         MAX_LINE, find_bare, is_dash, is_quote, items, plain_dashes, rfind_bare, spell_name, split_bare, unquote, words,
     },
 };
 use crate::{
     defs::Ability,
+    fields::{ROOTS, is_root},
     session::{Session, Shelf, Source},
     units::{CreatureId, fold},
 };
@@ -121,7 +121,7 @@ impl Completer<'_> {
         let next = match (slot, later) {
             (Slot::Path, [Slot::Value]) => {
                 let path = self.line[start..end].trim();
-                let field = split_bare(path, '.').filter(|(owner, _)| !ROOTS.contains(&fold(owner).as_str()));
+                let field = split_bare(path, '.').filter(|(owner, _)| !is_root(owner));
                 self.offer(end, lookup::values(self.session, field.map_or(path, |(_, field)| field)))
             }
             _ => self.slots(later, end, if subjects.is_empty() { &named } else { subjects }),

@@ -5,12 +5,10 @@ use super::{
     words::{self, find_bare, split_bare, unquote, words},
 };
 use crate::{
+    fields::is_root,
     session::{Path, Refusal, Session},
     units::fold,
 };
-
-/// The paths that belong to no creature start with one of these.
-pub const ROOTS: [&str; 3] = ["rules", "encounter", "actions"];
 
 /// Fields that end in a name, which may hold spaces, and whose value holds none.
 const KEYED: [&str; 6] = ["items", "flags", "knows", "skill", "resist", "reflect"];
@@ -25,7 +23,7 @@ pub fn parse_path(session: &Session, text: &str) -> Result<Path, Refusal> {
         return Err(Refusal::new("A name that holds a dot goes in quotes, as in \"St. Cuthbert\".hp."));
     }
     let root = fold(&unquote(owner));
-    if ROOTS.contains(&root.as_str()) {
+    if is_root(&root) {
         Ok(Path::Arena(format!("{root}.{}", field_name(field))))
     } else {
         Ok(Path::Creatures(names::many(session, owner)?, field_name(field)))

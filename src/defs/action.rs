@@ -35,6 +35,8 @@ sparse! {
 
         pub prepare: Ticks,
         pub transit: Ticks,
+        /// Feet a second. The flight to its aim adds to `transit`.
+        pub speed: Option<Feet>,
         pub recovery: Ticks,
         pub cooldown: Ticks,
         /// Actions that name the same thing here share their cooldown, recharge and uses.
@@ -79,16 +81,6 @@ impl ActionDef {
     /// The key of its cooldown, recharge and uses.
     pub fn timer(&self) -> Id {
         self.shared.unwrap_or(self.id)
-    }
-
-    /// The first damage or healing in its parcel.
-    pub fn first_amount(&mut self) -> Option<&mut Dice> {
-        self.does.iter_mut().find_map(|outcome| match outcome {
-            Outcome::Damage(parts) => parts.first_mut().map(|part| &mut part.amount.dice),
-            Outcome::Save(save) => save.damage.first_mut().map(|part| &mut part.amount.dice),
-            Outcome::Heal(amount) | Outcome::TempHp(amount) => Some(&mut amount.dice),
-            _ => None,
-        })
     }
 
     /// Whether any outcome, nested ones too, passes `test`.

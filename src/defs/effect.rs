@@ -93,6 +93,8 @@ sparse! {
         pub chance: Option<Chance>,
         /// Added to the chance for each level that the bearer has over the source.
         pub per_level: Ratio,
+        /// What it stops goes back to the source.
+        pub reflects: bool,
     }
 }
 
@@ -111,6 +113,13 @@ sparse! {
 }
 
 impl EffectDef {
+    /// The first damage or healing of its tick, its trigger or its expiry.
+    pub fn first_amount(&mut self) -> Option<&mut Dice> {
+        let triggered = self.trigger.iter_mut().flat_map(|trigger| [&mut trigger.does, &mut trigger.to_source]);
+        let mut parcels = [&mut self.tick].into_iter().chain(triggered).chain([&mut self.expiry]);
+        parcels.find_map(|parcel| Outcome::first_amount(parcel))
+    }
+
     /// Whether a cure, ward or immunity that names `name` means this effect.
     pub fn answers_to(&self, name: Id) -> bool {
         self.id == name || self.element == Some(name) || self.flags.contains(&name)

@@ -70,6 +70,16 @@ impl Outcome {
         test(self) || self.children().any(|child| child.any(test))
     }
 
+    /// The first damage or healing in a parcel.
+    pub fn first_amount(parcel: &mut [Self]) -> Option<&mut Dice> {
+        parcel.iter_mut().find_map(|outcome| match outcome {
+            Self::Damage(parts) => parts.first_mut().map(|part| &mut part.amount.dice),
+            Self::Save(save) => save.damage.first_mut().map(|part| &mut part.amount.dice),
+            Self::Heal(amount) | Self::TempHp(amount) => Some(&mut amount.dice),
+            _ => None,
+        })
+    }
+
     /// The damage that it deals itself.
     pub fn damage(&self) -> &[DamageDice] {
         match self {

@@ -55,6 +55,9 @@ keywords! {
         Saves = "saves",
         /// Added to the damage of melee weapon attacks.
         MeleeDamage = "melee_damage",
+        MaxHp = "max_hp",
+        MaxStamina = "max_stamina",
+        MaxMana = "max_mana",
     }
 }
 

@@ -1,112 +1,18 @@
-//! The fields that belong to no creature: `actions.`, `encounter.` and `rules.`.
-
-use std::{collections::BTreeSet, sync::Arc};
-
-use bevy::prelude::*;
+//! The fields of the fight as a whole: `encounter.` and `rules.`.
 
 use super::{
-    Edit, Field, Form, Look,
+    Field, Form, Look,
     access::plain,
     form::{Spelt, join_list},
 };
 use crate::{
-    defs::{ActionDef, Targeting},
+    defs::Targeting,
     rules::{
-        Arms, Clock, ClockKind, CreatureName, Definitions, Encounter, Life, MassiveDamage, NpcHealth, PlayerDice,
-        Preset, ResistAndVulnerable, Roster, Rules, StaminaCost, Ties, TurnOrder, read,
+        Clock, ClockKind, CreatureName, Encounter, Life, MassiveDamage, NpcHealth, PlayerDice, Preset,
+        ResistAndVulnerable, Roster, Rules, StaminaCost, Ties, TurnOrder, read,
     },
-    units::{CreatureId, Id, ParseError},
+    units::{CreatureId, ParseError},
 };
-
-fn action<'w>(look: &Look<'w>) -> Option<&'w Arc<ActionDef>> {
-    look.defs().get(|all| &all.actions, look.key())
-}
-
-/// Changes this arena's own copy of a library action.
-fn tune(edit: &mut Edit, change: impl FnOnce(&mut ActionDef)) -> Result<(), ParseError> {
-    let mut tuned = action(&edit.look()).cloned().unwrap_or_default();
-    change(Arc::make_mut(&mut tuned));
-    edit.change(|definitions: &mut Definitions| _ = Arc::make_mut(&mut definitions.own).actions.insert(tuned.id, tuned))
-}
-
-/// The library actions that someone on the board can take.
-fn actions_in_use(look: &Look) -> Vec<Id> {
-    /// A large board repeats itself.
-    const SAMPLE: usize = 200;
-    let roster = look.of::<Roster>();
-    let sample = roster.entities().step_by(roster.members().len() / SAMPLE + 1);
-    let usable = sample.flat_map(|who| {
-        read::<Arms>(look.world, who).repertoire(read(look.world, who), read(look.world, who), look.defs())
-    });
-    let ids: BTreeSet<_> = usable.map(|action| action.id).collect();
-    ids.into_iter().filter(|id| look.defs().get(|all| &all.actions, *id).is_some()).collect()
-}
-
-macro_rules! of_action {
-    ($pattern:literal, $form:expr, $help:literal, $place:ident) => {
-        Field::new($pattern, $form, $help, |look| action(look).map(|action| action.$place).spell())
-            .setter(|edit, text| {
-                let value = Spelt::read(text)?;
-                tune(edit, |action| action.$place = value)
-            })
-            .keyed(actions_in_use)
-    };
-}
-
-fn amount_of(look: &Look) -> Option<crate::dice::Dice> {
-    ActionDef::clone(action(look)?).first_amount().cloned()
-}
-
-pub fn actions() -> Vec<Field> {
-    vec![
-        Field::new("actions.ACTION.amount", Form::Dice, "Its first damage or healing", |look| amount_of(look).spell())
-            .setter(|edit, text| {
-                let dice = Spelt::read(text)?;
-                amount_of(&edit.look()).ok_or_else(|| ParseError("it deals no damage and heals nothing".into()))?;
-                tune(edit, |action| action.first_amount().into_iter().for_each(|amount| *amount = Clone::clone(&dice)))
-            })
-            .keyed(actions_in_use),
-        of_action!("actions.ACTION.prepare", Form::Duration, "The time before its launch", prepare),
-        of_action!("actions.ACTION.transit", Form::Duration, "The time from its launch until it lands", transit),
-        of_action!(
-            "actions.ACTION.recovery",
-            Form::Duration,
-            "How long its user can do nothing after the launch",
-            recovery
-        ),
-        of_action!(
-            "actions.ACTION.cooldown",
-            Form::Duration,
-            "The time from its launch until it can be used again",
-            cooldown
-        ),
-        of_action!("actions.ACTION.miss", Form::Chance, "The chance that it misses", miss),
-        of_action!("actions.ACTION.fumble", Form::Chance, "The chance that its preparation fails", fumble),
-        of_action!("actions.ACTION.range", Form::RATE, "Its range in feet", range),
-        Field::new(
-            "actions.ACTION.cost.POOL",
-            Form::AMOUNT,
-            "What it costs in stamina, mana, gold or an item",
-            |look| action(look).and_then(|action| action.cost.get(&look.keys[1]).copied()).unwrap_or(0).spell(),
-        )
-        .setter(|edit, text| {
-            let (pool, cost) = (edit.keys[1], Option::read(text)?.filter(|cost| *cost > 0));
-            tune(edit, |action| match cost {
-                Some(cost) => _ = action.cost.insert(pool, cost),
-                None => _ = action.cost.remove(&pool),
-            })
-        })
-        .keyed(|look| {
-            let costs = |id: Id| {
-                look.defs()
-                    .get(|all| &all.actions, id)
-                    .into_iter()
-                    .flat_map(move |action| action.cost.keys().flat_map(move |pool| [id, *pool]))
-            };
-            actions_in_use(look).into_iter().flat_map(costs).collect()
-        }),
-    ]
-}
 
 fn name_of(look: &Look, id: CreatureId) -> Option<String> {
     look.of::<Roster>().entity(id).map(|who| read::<CreatureName>(look.world, who).to_string())

@@ -1,9 +1,11 @@
 //! The one table of field paths, which serves `new`, `add`, `set`, `get`, `expect`, files, sweeps and panels.
 
 mod access;
+mod actions;
 mod arena;
 mod creature;
 mod defence;
+mod effects;
 mod form;
 mod naming;
 mod outfit;
@@ -20,13 +22,20 @@ pub use naming::{christen, clean, close_up, split_number};
 pub use outfit::dress;
 
 use crate::{
-    defs::Ability,
+    defs::{Ability, Stat},
     rules::{Lookup, Roster, read, with_board},
     units::{Id, ParseError, fold, unknown},
 };
 
 pub type Getter = Arc<dyn Fn(&Look) -> String + Send + Sync>;
 pub type Setter = Arc<dyn Fn(&mut Edit, &str) -> Result<(), ParseError> + Send + Sync>;
+
+/// The paths that belong to no creature start with one of these.
+pub const ROOTS: [&str; 3] = ["rules", "encounter", "actions"];
+
+pub fn is_root(word: &str) -> bool {
+    ROOTS.contains(&fold(word).as_str())
+}
 
 #[derive(Clone)]
 pub struct Field {
@@ -43,7 +52,7 @@ pub struct Field {
     get: Getter,
     set: Option<Setter>,
     /// The keys in use, for a pattern that has one.
-    keys: fn(&Look) -> Vec<Id>,
+    keys: Arc<dyn Fn(&Look) -> Vec<Id> + Send + Sync>,
 }
 
 impl Field {
@@ -62,7 +71,7 @@ impl Field {
             is_public: false,
             get: Arc::new(get),
             set: None,
-            keys: |_| Vec::new(),
+            keys: Arc::new(|_| Vec::new()),
         }
     }
 
@@ -74,8 +83,8 @@ impl Field {
         Self { get: Arc::new(get), ..self }
     }
 
-    fn keyed(self, keys: fn(&Look) -> Vec<Id>) -> Self {
-        Self { keys, ..self }
+    fn keyed(self, keys: impl Fn(&Look) -> Vec<Id> + Send + Sync + 'static) -> Self {
+        Self { keys: Arc::new(keys), ..self }
     }
 
     fn state(self) -> Self {
@@ -92,7 +101,7 @@ impl Field {
 
     /// Whether its path starts with `rules.`, `encounter.` or `actions.` instead of a creature's name.
     pub fn is_of_arena(&self) -> bool {
-        ["rules.", "encounter.", "actions."].iter().any(|start| self.pattern.starts_with(start))
+        self.pattern.split_once('.').is_some_and(|(root, _)| ROOTS.contains(&root))
     }
 
     /// The keys that `path` gives it, if the path is of its pattern.
@@ -130,7 +139,9 @@ impl Default for Fields {
                 ("State", state::state()),
                 ("Reactions", defence::reactions()),
                 ("Class", vec![outfit::class()]),
-                ("Actions", arena::actions()),
+                ("Own actions", actions::of_stat_blocks()),
+                ("Actions", actions::of_libraries()),
+                ("Effects", effects::of_libraries()),
                 ("Encounter", arena::encounter()),
                 ("Rules", arena::rules()),
             ];
@@ -203,6 +214,7 @@ pub fn known_keys(world: &World, arena: Entity, placeholder: &str, typed: Id) ->
             let tags = bearers.flat_map(|status| status.effects.iter().map(|effect| effect.def.id));
             ("effect", defs.all(|all| &all.effects).into_keys().chain(tags).collect())
         }
+        "STAT" => ("statistic", Stat::WORDS.iter().map(|word| Id::known(word)).collect()),
         "LEVEL" => ("slot level", ["1", "2", "3", "4", "5", "6", "7", "8", "9"].map(Id::known).into()),
         _ => return None,
     })

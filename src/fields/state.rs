@@ -8,14 +8,29 @@ use super::{
 use crate::{
     defs::Stat,
     rules::{
-        ActiveEffect, Activity, DeathSaves, Economy, Fact, GOLD, Health, Inventory, Knowledge, LastHit, Life, Pool,
-        Pools, Position, Reaction, Reserves, Stats, Status, TempHp, flags,
+        ActiveEffect, Activity, Boosts, DeathSaves, Economy, Fact, GOLD, Health, Inventory, Knowledge, LastHit, Life,
+        Pool, Pools, Position, Reaction, Reserves, Stats, Status, TempHp, flags,
     },
     units::{Amount, Id, MAX_AMOUNT, ParseError},
 };
 
 fn health_of(look: &Look) -> Option<Health> {
     look.world.get::<Health>(look.subject).copied()
+}
+
+type Boost = fn(&mut Boosts) -> &mut Amount;
+
+/// A stored maximum holds its effects already, so the base value is that without them.
+fn maximum(look: &Look, stored: Amount, boost: Boost) -> Amount {
+    if look.base { stored.saturating_sub(*boost(&mut { look.of::<Status>().boosts })) } else { stored }
+}
+
+/// What to store for a new base value of a maximum.
+fn boosted(edit: &mut Edit, base: Option<Amount>, least: Amount, boost: Boost) -> Result<Option<Amount>, ParseError> {
+    let held = *boost(&mut { edit.look().of::<Status>().boosts });
+    let stored = base.map(|base| base.saturating_add(held).clamp(least, MAX_AMOUNT));
+    edit.change(|status: &mut Status| *boost(&mut status.boosts) = stored.unwrap_or(0) - base.unwrap_or(0))?;
+    Ok(stored)
 }
 
 fn tracked(edit: &Edit) -> Result<Health, ParseError> {
@@ -36,6 +51,7 @@ fn correct(edit: &mut Edit, to: Option<Health>) -> Result<(), ParseError> {
             board.note(who, || Fact::HpEdited { from: from.current(), to });
         }
         board.follow_hp(who);
+        board.fit_maxima(who);
     })
 }
 
@@ -53,11 +69,12 @@ fn death_saves(field: Field, place: fn(&mut DeathSaves) -> &mut u8) -> Field {
 pub fn health() -> Vec<Field> {
     vec![
         Field::new("max_hp", Form::Whole(1, MAX_AMOUNT), "Its maximum HP; none ends HP tracking", |look| {
-            health_of(look).map(|health| health.max()).spell()
+            health_of(look).map(|health| maximum(look, health.max(), |boosts| &mut boosts.hp)).spell()
         })
         .setter(|edit, text| {
-            let from = health_of(&edit.look());
-            correct(edit, Option::read(text)?.map(|max| from.map_or(Health::new(max), |health| health.with_max(max))))
+            let (from, max) =
+                (health_of(&edit.look()), boosted(edit, Option::read(text)?, 1, |boosts| &mut boosts.hp)?);
+            correct(edit, max.map(|max| from.map_or(Health::new(max), |health| health.with_max(max))))
         }),
         Field::new("hp", Form::Whole(-MAX_AMOUNT, MAX_AMOUNT), "Its HP, kept within 0 and the maximum", |look| {
             health_of(look).map(|health| health.current()).spell()
@@ -88,18 +105,19 @@ pub fn health() -> Vec<Field> {
     ]
 }
 
-fn pool(patterns: [&'static str; 3], regen: Stat, place: fn(&mut Pools) -> &mut Pool) -> [Field; 3] {
+fn pool(patterns: [&'static str; 3], regen: Stat, boost: Boost, place: fn(&mut Pools) -> &mut Pool) -> [Field; 3] {
     let held = move |look: &Look| *place(&mut look.of::<Pools>().clone());
     [
         Field::new(patterns[0], Form::AMOUNT, "The pool's size; setting it for the first time fills it", move |look| {
-            held(look).max.spell()
+            held(look).max.map(|max| maximum(look, max, boost)).spell()
         })
         .setter(move |edit, text| {
-            let max = Spelt::read(text)?;
-            edit.change(|pools: &mut Pools| {
-                let pool = place(pools);
+            let max = boosted(edit, Spelt::read(text)?, 0, boost)?;
+            edit.on_board(|board, who| {
+                let pool = place(board.pools_mut(who));
                 let wanted = std::mem::replace(&mut pool.max, max).map_or(MAX_AMOUNT, |_| pool.current);
                 pool.set(wanted);
+                board.fit_maxima(who);
             })
         }),
         Field::new(patterns[1], Form::Whole(-MAX_AMOUNT, MAX_AMOUNT), "What is left in the pool", move |look| {
@@ -134,8 +152,14 @@ fn goods(pattern: &'static str, help: &'static str, item: fn(Id) -> Id) -> Field
 }
 
 pub fn pools() -> Vec<Field> {
-    let stamina = pool(["max_stamina", "stamina", "stamina_regen"], Stat::StaminaRegen, |pools| &mut pools.stamina);
-    let mana = pool(["max_mana", "mana", "mana_regen"], Stat::ManaRegen, |pools| &mut pools.mana);
+    let stamina = pool(
+        ["max_stamina", "stamina", "stamina_regen"],
+        Stat::StaminaRegen,
+        |boosts| &mut boosts.stamina,
+        |pools| &mut pools.stamina,
+    );
+    let mana =
+        pool(["max_mana", "mana", "mana_regen"], Stat::ManaRegen, |boosts| &mut boosts.mana, |pools| &mut pools.mana);
     let goods = [
         goods("gold", "Its gold", |_| GOLD),
         goods("items.NAME", "How many it holds", |name| name),

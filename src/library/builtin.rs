@@ -9,6 +9,7 @@ use std::{
 use super::{document::Document, source::Source};
 use crate::{
     defs::{Catalog, CreatureDef},
+    rules::Lookup,
     units::Id,
 };
 
@@ -43,6 +44,16 @@ pub fn builtin() -> &'static Arc<Catalog> {
 pub fn bestiary() -> &'static BTreeMap<Id, Arc<CreatureDef>> {
     static BESTIARY: LazyLock<Catalog> = LazyLock::new(|| merged(CREATURES));
     &BESTIARY.bestiary
+}
+
+/// Every stat block that a fight can draw on, those that win first. The built-in ones are read only when reached.
+pub fn stat_blocks(defs: Lookup<'_>) -> impl Iterator<Item = &Arc<CreatureDef>> {
+    let shelved = defs.layers().flat_map(|layer| layer.bestiary.values());
+    shelved.chain(std::iter::once_with(bestiary).flat_map(|bestiary| bestiary.values()))
+}
+
+pub fn stat_block(defs: Lookup<'_>, id: Id) -> Option<&Arc<CreatureDef>> {
+    defs.get(|all| &all.bestiary, id).or_else(|| bestiary().get(&id))
 }
 
 /// A built-in encounter file.

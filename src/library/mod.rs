@@ -16,7 +16,7 @@ mod source;
 mod tests;
 mod text;
 
-pub use builtin::{Sample, bestiary, builtin, samples};
+pub use builtin::{Sample, bestiary, builtin, samples, stat_block, stat_blocks};
 pub use check::check_creature;
 pub use class::class_profile;
 #[cfg(test)]

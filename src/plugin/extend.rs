@@ -4,7 +4,7 @@ use std::{fmt::Display, path::Path, str::FromStr, sync::Arc};
 
 use bevy::{ecs::component::Mutable, prelude::*};
 
-use super::{HitLanded, RulesPlugin, messages::Handlers};
+use super::{HitLanded, RulesPlugin, publish::Handlers};
 use crate::{
     fields::{Field, Fields, Form},
     library::{self, FileError},

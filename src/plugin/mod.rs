@@ -1,11 +1,18 @@
 //! The rules in someone else's Bevy app.
 
+mod drive;
 mod extend;
-mod messages;
+mod inspect;
+mod news;
+mod orders;
+mod publish;
 
 use bevy::prelude::*;
 pub use extend::SkirmishAppExt;
-pub use messages::{Blocked, Died, Direct, HitLanded, LastStood, Refused, TurnStarted, UseAction, run_hit_handlers};
+pub use inspect::get_field;
+pub use news::{Acted, Blocked, Died, HitLanded, LastStood, Missed, Refused, TurnStarted};
+pub use orders::{Direct, UseAction};
+pub use publish::run_hit_handlers;
 
 use crate::{
     fields::Fields,
@@ -17,9 +24,10 @@ use crate::{
 
 /// Adds the rules to an app, under `MinimalPlugins` or `DefaultPlugins`.
 ///
-/// It reads the [`Hit`], [`UseAction`] and [`Direct`] messages in [`SkirmishSystems`], and writes [`HitLanded`],
-/// [`Blocked`], [`LastStood`], [`Died`], [`TurnStarted`] and [`Refused`] there. It writes no file, prints nothing
-/// and leaves the app's timestep alone: on the real-time clock it turns `Time` into ticks of its own.
+/// It reads the [`Hit`], [`UseAction`] and [`Direct`] messages in [`SkirmishSystems`], and writes [`Acted`],
+/// [`Missed`], [`HitLanded`], [`Blocked`], [`LastStood`], [`Died`], [`TurnStarted`] and [`Refused`] there. It writes
+/// no file, prints nothing and leaves the app's timestep alone: on the real-time clock it turns `Time` into ticks of
+/// its own.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SkirmishPlugin;
 
@@ -32,7 +40,7 @@ impl Plugin for SkirmishPlugin {
         if !app.is_plugin_added::<RulesPlugin>() {
             app.add_plugins(RulesPlugin);
         }
-        app.add_message::<Hit>().add_plugins(messages::plugin);
+        app.add_message::<Hit>().add_plugins(drive::plugin);
     }
 
     // A game's own plugin may add it whether or not the app has it already.

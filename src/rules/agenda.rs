@@ -78,8 +78,8 @@ pub struct Agenda {
     pub running: Vec<Entity>,
     /// Bodies whose time is up.
     pub removals: Vec<Entity>,
-    /// Those that were removed, where a game has yet to hear what happened to them.
-    pub departed: Option<Vec<(super::Membership, Entity)>>,
+    /// Kept only while a game's update runs.
+    pub watch: Option<super::Watch>,
     /// Kept only where there is undo.
     pub touched: Option<Touched>,
     /// Another crate has added steps to the pipeline, so nothing may be skipped as idle.

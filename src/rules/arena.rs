@@ -3,20 +3,25 @@ use std::{
     sync::Arc,
 };
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Autopilot, Flights, Journal, NextId, Questions, Roster, Rules, TurnOrder};
 use crate::{
-    defs::{Catalog, RoomDef, sparse},
+    defs::{Catalog, EffectDef, RoomDef, sparse},
     dice::Roller,
-    units::{Id, Point, Ticks, keywords},
+    units::{Id, ParseError, Point, Ticks, keywords, unknown},
 };
 
 /// One fight: its rules, clock, turn order, dice and journal.
 ///
-/// A game that never spawns one gets a default arena, which every combatant joins.
+/// A game that never spawns one gets a default arena, which every combatant joins. Despawning that one makes
+/// a new one, with a new clock and the default rules, for those who are spawned from then on.
 #[derive(Component, Debug, Default)]
+#[component(on_despawn = replace_default_arena)]
 #[require(Rules, Encounter, Clock, TurnOrder, Roller, NextId, Definitions, Flights, Questions)]
 #[require(Roster, Journal, Autopilot)]
 #[non_exhaustive]
@@ -29,6 +34,13 @@ pub struct DefaultArena(pub Entity);
 impl FromWorld for DefaultArena {
     fn from_world(world: &mut World) -> Self {
         Self(world.spawn(Arena).id())
+    }
+}
+
+fn replace_default_arena(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if world.get_resource::<DefaultArena>().is_some_and(|default| default.0 == entity) {
+        let next = world.commands().spawn(Arena).id();
+        world.resource_mut::<DefaultArena>().0 = next;
     }
 }
 
@@ -120,6 +132,11 @@ impl<'a> Lookup<'a> {
     /// All of one section, by id.
     pub fn all<T: 'a>(self, section: fn(&Catalog) -> &BTreeMap<Id, T>) -> BTreeMap<Id, &'a T> {
         self.layers().rev().flat_map(|layer| section(layer).iter().map(|(id, def)| (*id, def))).collect()
+    }
+
+    pub fn effect(self, id: Id) -> Result<&'a Arc<EffectDef>, ParseError> {
+        self.get(|all| &all.effects, id)
+            .ok_or_else(|| unknown("effect", id.as_str(), self.all(|all| &all.effects).keys()))
     }
 
     pub fn types(self) -> BTreeSet<Id> {

@@ -34,7 +34,7 @@ pub fn settle(world: &mut World) {
             agenda.queue.extend(stage.drain(..));
         } else if let Some(body) = agenda.removals.pop() {
             if let Some(&member) = world.get::<Membership>(body) {
-                world.resource_mut::<Agenda>().departed.iter_mut().for_each(|departed| departed.push((member, body)));
+                world.resource_mut::<Agenda>().watch.iter_mut().for_each(|watch| watch.departed.push((member, body)));
                 world.despawn(body);
             }
         } else if !agenda.beginning.is_empty() {

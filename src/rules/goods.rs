@@ -15,24 +15,42 @@ pub const MANA: Id = Id::known("mana");
 pub const GOLD: Id = Id::known("gold");
 
 sparse! {
+    /// Stamina or mana.
     #[derive(Copy)]
     pub struct Pool {
-        pub current: Amount,
-        pub max: Option<Amount>,
+        pub(crate) current: Amount,
+        pub(crate) max: Option<Amount>,
         /// Regained each second.
-        pub regen: Ratio,
+        pub(crate) regen: Ratio,
         /// The part of a point regained so far, in millionths of a point times ticks a second.
-        pub carry: i64,
+        pub(crate) carry: i64,
     }
 }
 
 impl Pool {
+    /// A full pool that regains `regen` each second.
+    pub fn new(max: Amount, regen: Ratio) -> Self {
+        let max = max.clamp(0, MAX_AMOUNT);
+        Self { current: max, max: Some(max), regen, carry: 0 }
+    }
+
+    /// What is left.
+    pub fn current(&self) -> Amount {
+        self.current
+    }
+
+    /// Its size: 0 for a creature that has no such pool.
+    pub fn max(&self) -> Amount {
+        self.max.unwrap_or(0).max(0)
+    }
+
+    /// Sets what is left, within 0 and its size.
     pub fn set(&mut self, amount: Amount) {
-        self.current = amount.clamp(0, self.max.unwrap_or(0).max(0));
+        self.current = amount.clamp(0, self.max());
     }
 
     /// Whether time passing at this rate would change it.
-    pub fn is_moving(&self, rate: Ratio) -> bool {
+    pub(crate) fn is_moving(&self, rate: Ratio) -> bool {
         match rate.cmp(&Ratio::ZERO) {
             std::cmp::Ordering::Greater => self.current < self.max.unwrap_or(0),
             std::cmp::Ordering::Less => self.current > 0,
@@ -41,7 +59,7 @@ impl Pool {
     }
 
     /// One long step gives exactly what many short ones do.
-    pub fn regenerate(&mut self, rate: Ratio, elapsed: Ticks) {
+    pub(crate) fn regenerate(&mut self, rate: Ratio, elapsed: Ticks) {
         if !self.is_moving(rate) {
             return;
         }
@@ -53,10 +71,26 @@ impl Pool {
 }
 
 sparse! {
+    /// What a creature pays for its actions and blocks with.
     #[derive(Component, Copy)]
+    #[non_exhaustive]
     pub struct Pools {
+        /// Its stamina.
         pub stamina: Pool,
+        /// Its mana.
         pub mana: Pool,
+    }
+}
+
+impl Pools {
+    /// The same with this stamina.
+    pub fn with_stamina(self, stamina: Pool) -> Self {
+        Self { stamina, ..self }
+    }
+
+    /// The same with this mana.
+    pub fn with_mana(self, mana: Pool) -> Self {
+        Self { mana, ..self }
     }
 }
 

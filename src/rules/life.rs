@@ -94,6 +94,7 @@ impl Board<'_, '_, '_> {
         if !self.status(who).effects.is_empty() {
             let ended = std::mem::take(&mut self.status_mut(who).effects);
             self.review_spells(&ended);
+            self.fit_maxima(who);
         }
         self.forget_questions(who);
         if self.activity(who).regeneration_stopped {

@@ -20,6 +20,7 @@ mod space;
 mod tables;
 mod tactics;
 mod turns;
+mod watch;
 
 pub use actions::*;
 pub use agenda::*;
@@ -41,6 +42,7 @@ pub use space::*;
 pub use tables::*;
 pub use tactics::*;
 pub use turns::*;
+pub use watch::*;
 
 use crate::{dice::Roller, registry::Registry};
 

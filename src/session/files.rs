@@ -17,9 +17,15 @@ use crate::{
 
 impl Session {
     /// The fight in an encounter file or a save. A save keeps its dice and its undo steps.
-    pub fn open(path: &FilePath) -> Result<Self, Refusal> {
+    ///
+    /// For a fight with your own plugins, run `load FILE` in a session made [`with_plugins`](Self::with_plugins).
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read or has a mistake, which comes with its line and column.
+    pub fn open(path: impl AsRef<FilePath>) -> Result<Self, Refusal> {
         let mut session = Self::new();
-        session.open_file(path)?;
+        session.open_file(path.as_ref())?;
         Ok(session)
     }
 

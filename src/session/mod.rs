@@ -82,6 +82,17 @@ pub struct Session {
     jump: Option<crate::history::Snapshot>,
 }
 
+impl std::fmt::Debug for Session {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let creatures = self.of_arena::<Roster>().members().len();
+        formatter
+            .debug_struct("Session")
+            .field("title", &self.title())
+            .field("creatures", &creatures)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Default for Session {
     fn default() -> Self {
         Self::new()

@@ -44,6 +44,15 @@ impl Session {
         }
     }
 
+    /// The entity of the creature with this name, as the console finds it. Do not keep it past an undo.
+    ///
+    /// # Errors
+    ///
+    /// If the name is unknown or ambiguous.
+    pub fn entity_named(&self, name: &str) -> Result<Entity, Refusal> {
+        self.creature(self.find(name)?)
+    }
+
     pub(crate) fn find_exact(&self, typed: &str) -> Option<CreatureId> {
         match self.exact_matches(typed, 2)[..] {
             [only] => Some(only),
@@ -157,13 +166,11 @@ impl Session {
 
     /// Every stat block that this fight can draw on, those that win first.
     pub(crate) fn stat_blocks(&self) -> impl Iterator<Item = &std::sync::Arc<CreatureDef>> {
-        let shelved = Lookup::of(&self.world, self.arena).layers().flat_map(|layer| layer.bestiary.values());
-        // The built-in bestiary is read only when it is reached.
-        shelved.chain(std::iter::once_with(library::bestiary).flat_map(|bestiary| bestiary.values()))
+        library::stat_blocks(Lookup::of(&self.world, self.arena))
     }
 
     pub(crate) fn stat_block(&self, id: Id) -> Option<&std::sync::Arc<CreatureDef>> {
-        Lookup::of(&self.world, self.arena).get(|all| &all.bestiary, id).or_else(|| library::bestiary().get(&id))
+        library::stat_block(Lookup::of(&self.world, self.arena), id)
     }
 
     /// Whom `add` means: a living creature that is on the board and not in combat, else one from the library.
@@ -244,6 +251,10 @@ impl Session {
         text: impl FnOnce(&CreatureName) -> String,
     ) -> Result<T, Refusal> {
         if self.is_secret(who) { refuse("That cannot be done.") } else { refuse(text(self.of(who))) }
+    }
+
+    pub(crate) fn is_dead(&self, id: CreatureId) -> bool {
+        self.entity(id).is_none_or(|who| *self.of::<Life>(who) == Life::Dead)
     }
 
     pub(super) fn living(&self, who: Entity) -> Result<Entity, Refusal> {

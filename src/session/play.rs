@@ -13,8 +13,8 @@ use crate::{
     view::{Line, Tone},
 };
 
-/// A side that is handed all of its turns, with nobody else left to take one, stops after this many rounds.
-const SIDE_ROUNDS: u32 = 1;
+/// A side that is handed all of its turns, with nobody else left to take one, stops when the round is this far on.
+const SIDE_ROUNDS: u32 = 2;
 
 impl Session {
     pub(crate) fn timeline(&self) -> &Timeline {
@@ -140,7 +140,7 @@ impl Session {
                 return self
                     .refuse_about(holder, |name| format!("It is {name}'s turn, who is not on the side {side}."));
             }
-            Some(side) => Limit::Side(side, round.saturating_add(SIDE_ROUNDS + 1)),
+            Some(side) => Limit::Side(side, round.saturating_add(SIDE_ROUNDS)),
             None => Limit::Past(round, cursor),
         };
         self.run_to(Mode::Assisting, limit, false);

@@ -14,7 +14,7 @@ use crate::{
         Activity, Agenda, Combatant, CreatureName, Definitions, Encounter, Initiative, Intent, Lookup, Membership,
         Phase, Reflection, Status, Terms, TurnOrder, settle,
     },
-    units::{fold, unknown},
+    units::unknown,
 };
 
 impl Session {
@@ -84,6 +84,7 @@ impl Session {
             crate::rules::Tally::default(),
         ));
         entity.get_mut::<Reflection>().into_iter().for_each(|mut reflection| reflection.to = None);
+        self.on_board(|board| board.fit_maxima(who));
     }
 
     pub(super) fn apply_located(&mut self, subject: Entity, settings: &[&Located]) -> Done {
@@ -182,11 +183,11 @@ impl Session {
             .and_then(|rest| rest.split_once("\"."))
             .or(path.split_once('.'))
             .unwrap_or((path, ""));
-        Ok(match fold(owner).as_str() {
-            "rules" | "encounter" | "actions" => Path::Arena(path.to_owned()),
-            _ if owner.starts_with('@') => Path::Creatures(self.find_group(owner)?, field.to_owned()),
-            _ => Path::Creatures(vec![self.find(owner)?], field.to_owned()),
-        })
+        if fields::is_root(owner) {
+            return Ok(Path::Arena(path.to_owned()));
+        }
+        let owners = if owner.starts_with('@') { self.find_group(owner)? } else { vec![self.find(owner)?] };
+        Ok(Path::Creatures(owners, field.to_owned()))
     }
 
     pub(super) fn apply_overlay(&mut self, setting: &Located) -> Done {

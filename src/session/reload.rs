@@ -119,6 +119,7 @@ impl Session {
                 .iter_mut()
                 .for_each(|held| held.def = loaded.catalog.effects.get(&held.def.id).unwrap_or(&held.def).clone());
             self.world.entity_mut(who).insert((arms, status));
+            self.on_board(|board| board.fit_maxima(who));
         }
         Ok(redressed)
     }

@@ -2,7 +2,7 @@ use std::{fmt, ops, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ParseError, Ratio, serde_as_text};
+use super::{ParseError, Ratio, Ticks, serde_as_text};
 
 /// A distance or a coordinate, exact to a millionth of a foot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +27,12 @@ impl Feet {
     /// The nearest float.
     pub fn to_f64(self) -> f64 {
         self.0.to_f64()
+    }
+
+    /// How long this distance takes at so many feet a second, a started tick included.
+    pub(crate) fn time_at(self, speed: Self) -> Ticks {
+        let (distance, speed) = (self.0.millionths().unsigned_abs(), speed.0.millionths().max(1).unsigned_abs());
+        Ticks((distance * Ticks::SECOND.0).div_ceil(speed))
     }
 
     fn squared(self) -> i128 {

@@ -205,7 +205,7 @@ impl Reader<'_> {
             if cantrip.upcast_strikes > 0 {
                 own.strikes =
                     Some(def.strikes.unwrap_or(1).saturating_add(cantrip.upcast_strikes.saturating_mul(more)));
-            } else if let Some(dice) = own.first_amount() {
+            } else if let Some(dice) = crate::defs::Outcome::first_amount(&mut own.does) {
                 *dice = dice.clone().plus_dice(&dice.clone().plus(-dice.modifier()), more);
             }
         }

@@ -83,6 +83,88 @@ fn what_cannot_be_done_is_refused_in_words() {
 }
 
 #[test]
+fn a_hit_on_something_with_no_health_is_refused_and_one_on_the_despawned_is_not() {
+    let mut app = app();
+    let [rock, gone] = [(); 2].map(|()| app.world_mut().spawn_empty().id());
+    app.world_mut().despawn(gone);
+    send(&mut app, [Hit::new(rock, 1), Hit::new(gone, 1)]);
+    assert_eq!(heard::<Refused>(&mut app).iter().map(|refused| refused.subject).collect::<Vec<_>>(), [rock]);
+}
+
+#[test]
+fn despawning_the_default_arena_makes_a_new_one() {
+    let mut app = app();
+    let old = app.world_mut().spawn(Health::new(20)).id();
+    send(&mut app, [Direct::set("rules.damage_scale", 2)]);
+    let arena = app.world().get::<Membership>(old).unwrap().arena();
+    app.world_mut().despawn(arena);
+    let new = app.world_mut().spawn(Health::new(20)).id();
+    send(&mut app, [Hit::new(old, 4), Hit::new(new, 4)]);
+    assert_eq!((hp(&app, old), hp(&app, new)), (20, 16));
+    assert_eq!(heard::<Refused>(&mut app)[0].subject, old);
+}
+
+fn in_real_time() -> App {
+    let mut app = app();
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(250)));
+    send(&mut app, [Direct::set("encounter.clock", "realtime")]);
+    app
+}
+
+#[test]
+fn a_game_follows_a_spell_from_its_cast_bar_to_its_hit() {
+    let mut app = in_real_time();
+    let mage = app.world_mut().spawn((Health::new(20), Pools::default().with_mana(Pool::new(25, Ratio::ZERO)))).id();
+    let orc = app.world_mut().spawn(Health::new(50)).id();
+    app.world_mut().write_message(Direct::set("knows.firebolt", true).on(mage));
+    send(&mut app, [UseAction::new(mage, "firebolt").on(orc)]);
+    let (mut course, mut hits, mut bars) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..20 {
+        course.extend(heard::<Acted>(&mut app).into_iter().map(|acted| (acted.user, acted.targets, acted.progress)));
+        hits.extend(heard::<HitLanded>(&mut app).into_iter().map(|hit| (hit.cause, hit.damage_type, hit.amount)));
+        bars.extend(app.world().get::<Activity>(mage).unwrap().preparing());
+        app.update();
+    }
+    assert_eq!(course, [(mage, vec![orc], Progress::Preparing), (mage, vec![orc], Progress::Launched)]);
+    assert_eq!(hits, [(Some("firebolt".into()), Some("fire".into()), 20)]);
+    assert_eq!(bars[5], ("firebolt".into(), 0.5));
+    assert_eq!(app.world().get::<Pools>(mage).unwrap().mana.current(), 15);
+    assert_eq!(app.world().get::<Activity>(mage).unwrap().cooldown("fire").to_string(), "5.75s");
+}
+
+#[test]
+fn a_game_hears_of_an_interruption_and_of_a_miss() {
+    let mut app = in_real_time();
+    let [ann, orc] = [(); 2].map(|()| app.world_mut().spawn(Health::new(50)).id());
+    send(&mut app, [("items.sword", 1), ("max_stamina", 50)].map(|(path, value)| Direct::set(path, value).on(ann)));
+    send(&mut app, [UseAction::new(ann, "slash").on(orc)]);
+    send(&mut app, [Direct::apply_effect("stun").on(ann)]);
+    assert_eq!(heard::<Acted>(&mut app).last().map(|acted| acted.progress), Some(Progress::Abandoned));
+    let effects: Vec<_> = app.world().get::<Status>(ann).unwrap().effects().collect();
+    assert_eq!(effects, [("stun".into(), Some(Ticks(105)))]);
+
+    send(&mut app, [Direct::remove_effect("stun").on(ann), Direct::set("dodge", 1).on(orc)]);
+    send(&mut app, [UseAction::new(ann, "slash").on(orc)]);
+    app.update();
+    let misses: Vec<_> = heard::<Missed>(&mut app).iter().map(|miss| (miss.source, miss.target, miss.action)).collect();
+    assert_eq!(misses, [(Some(ann), orc, "slash".into())]);
+}
+
+#[test]
+fn a_game_spawns_from_the_bestiary_and_reads_any_field() {
+    let mut app = app();
+    let [wolf, typo] = [(); 2].map(|()| app.world_mut().spawn(Combatant::default()).id());
+    send(
+        &mut app,
+        [Direct::stat_block("wolf").on(wolf), Direct::stat_block("wolff").on(typo), Direct::roll_initiative()],
+    );
+    let get = |path| get_field(app.world(), wolf, path);
+    assert_eq!(["name", "hp", "ac", "encounter.round"].map(|path| get(path).unwrap()), ["Wolf", "11", "13", "1"]);
+    assert!(get("acc").unwrap_err().to_string().contains("'ac'"));
+    assert!(heard::<Refused>(&mut app)[0].reason.contains("'wolf'"));
+}
+
+#[test]
 fn arenas_keep_their_own_rules() {
     let mut app = app();
     let arena = app.world_mut().spawn(Arena::default()).id();
@@ -154,13 +236,8 @@ fn a_fight_is_the_same_at_any_frame_rate_and_headless() {
     CAST.iter()
         .for_each(|(side, x, y)| play(&mut session, &format!("new {side} side={side} max_hp=400 x={x} y={y} {GEAR}")));
     play(&mut session, "auto 20s");
-    let mut cast: Vec<_> = session
-        .world()
-        .iter_entities()
-        .filter_map(|entity| Some((entity.get::<Membership>()?.id(), entity.id())))
-        .collect();
-    cast.sort();
-    let headless: Vec<_> = cast.iter().map(|(_, who)| standing(session.world(), *who)).collect();
+    let headless = ["blue 1", "blue 2", "red 1", "red 2"]
+        .map(|name| standing(session.world(), session.entity_named(name).unwrap()));
     assert!(headless.iter().any(|(health, _)| health.current() < 350), "{headless:?}");
 
     for frames_a_second in [30, 60, 144] {
@@ -185,7 +262,7 @@ fn a_fight_is_the_same_at_any_frame_rate_and_headless() {
             gear.chain([Direct::seed(5), Direct::set("encounter.clock", "realtime"), Direct::autopilot(true)]),
         );
         (0..20 * frames_a_second).for_each(|_| app.update());
-        assert_eq!(cast.map(|who| standing(app.world(), who)), headless[..], "at {frames_a_second} frames a second");
+        assert_eq!(cast.map(|who| standing(app.world(), who)), headless, "at {frames_a_second} frames a second");
         assert_eq!(app.world().resource::<Time<Fixed>>().timestep(), timestep);
     }
 }

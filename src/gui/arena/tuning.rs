@@ -1,4 +1,4 @@
-//! The tuning panel: any number of a fighter, an action or the rules, while the fight runs.
+//! The tuning panel: any number of a fighter, an action, an effect or the rules, while the fight runs.
 
 use bevy_egui::egui::{Button, FontId, Label, Ui, vec2};
 
@@ -25,6 +25,7 @@ enum Subject {
     #[default]
     Fighter,
     Actions,
+    Effects,
     Rules,
 }
 
@@ -36,9 +37,12 @@ impl Tuning {
     /// Gives true when the overlay is to be saved.
     pub fn show(&mut self, ui: &mut Ui, fight: &Fight, selection: &mut Selection, requests: &mut Vec<Request>) -> bool {
         ui.horizontal(|ui| {
-            for (subject, label) in
-                [(Subject::Fighter, "Fighter"), (Subject::Actions, "Actions"), (Subject::Rules, "Rules")]
-            {
+            for (subject, label) in [
+                (Subject::Fighter, "Fighter"),
+                (Subject::Actions, "Actions"),
+                (Subject::Effects, "Effects"),
+                (Subject::Rules, "Rules"),
+            ] {
                 ui.selectable_value(&mut self.subject, subject, label);
             }
         });
@@ -46,24 +50,13 @@ impl Tuning {
         let is_saving =
             ui.add(save).on_hover_text("A small file of what was tuned, to add to any run of this fight").clicked();
         let (world, arena) = (fight.session.world(), fight.session.arena());
-        let of_arena = |path: &str| Path::Arena(path.into());
         match self.subject {
             Subject::Fighter => self.fighter(ui, fight, selection, requests),
-            Subject::Actions => {
-                let mut all = list_fields(world, arena, arena);
-                all.retain(|field| {
-                    field.area == "Actions" && !(field.path.ends_with(".amount") && field.value == "none")
-                });
-                all.sort_by(|one, other| action_of(one).cmp(action_of(other)));
-                for action in all.chunk_by(|one, other| action_of(one) == action_of(other)) {
-                    widgets::folded(ui, &Id::new(action_of(&action[0])).title(), |ui| {
-                        list(ui, action, 2, of_arena, requests)
-                    });
-                }
-            }
+            Subject::Actions => definitions(ui, list_fields(world, arena, arena), "Actions", 1, requests),
+            Subject::Effects => definitions(ui, list_fields(world, arena, arena), "Effects", 2, requests),
             Subject::Rules => {
                 let mut all = list_fields(world, arena, arena);
-                all.retain(|field| field.area != "Actions" && !field.is_state);
+                all.retain(|field| matches!(field.area, "Encounter" | "Rules") && !field.is_state);
                 list(ui, &all, 1, of_arena, requests);
             }
         }
@@ -92,7 +85,9 @@ impl Tuning {
         let filter = fold(&self.filter);
         let mut numbers = list_fields(fight.session.world(), fight.session.arena(), who);
         numbers.retain(|field| {
-            Number::of(field).is_some() && field.path.contains(&filter) && (field.area != "State" || !filter.is_empty())
+            (Number::of(field).is_some() || field.area == "Own actions")
+                && field.path.contains(&filter)
+                && (field.area != "State" || !filter.is_empty())
         });
         let path = |field: &str| Path::Creatures(selection.ids().to_vec(), field.into());
         ui.push_id(sheet.id, |ui| {
@@ -106,8 +101,21 @@ impl Tuning {
     }
 }
 
-fn action_of(field: &Listing) -> &str {
-    field.path.split('.').nth(1).unwrap_or_default()
+fn of_arena(path: &str) -> Path {
+    Path::Arena(path.into())
+}
+
+/// The fields of one area, folded by definition, whose id is the part of the path at `depth`.
+fn definitions(ui: &mut Ui, mut all: Vec<Listing>, area: &str, depth: usize, requests: &mut Vec<Request>) {
+    let id_of = |field: &Listing| Id::new(field.path.split('.').nth(depth).unwrap_or_default());
+    all.retain(|field| field.area == area);
+    all.sort_by_cached_key(id_of);
+    if all.is_empty() {
+        ui.label(theme::muted("Nobody on the board has or uses any."));
+    }
+    for fields in all.chunk_by(|one, other| id_of(one) == id_of(other)) {
+        widgets::folded(ui, &id_of(&fields[0]).title(), |ui| list(ui, fields, depth + 1, of_arena, requests));
+    }
 }
 
 /// A field is labelled with its path, less the first `skipped` parts.

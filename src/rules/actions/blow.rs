@@ -15,6 +15,9 @@ sparse! {
     /// What a parcel's outcomes need to know of the action or effect behind them.
     pub struct Cause {
         pub user: Option<CreatureId>,
+        /// The action or effect. Only a game reads it, and no game's fight comes from a save.
+        #[serde(skip)]
+        pub id: Option<Id>,
         /// Kept only for a journal.
         pub name: Option<Arc<str>>,
         pub tags: Tags,
@@ -120,7 +123,9 @@ impl Board<'_, '_, '_> {
             tags: cause.tags,
             crit_chance: cause.crit_chance,
             crit_multiplier: cause.crit_multiplier,
-            trace: self.is_recording().then(|| Box::new(Trace { cause: cause.name.clone(), ..default() })),
+            trace: self
+                .is_recording()
+                .then(|| Box::new(Trace { cause: cause.name.clone(), cause_id: cause.id, ..default() })),
             depth: cause.depth,
             parcel: cause.parcel,
             ..default()

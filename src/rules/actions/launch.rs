@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use super::{Flight, Obstacle, Order, Preparing};
 use crate::{
     defs::{ActionDef, Activation, Moment},
-    rules::{ActionStage, Board, Chore, Event, Fact, Tags},
-    units::{Chance, Ticks},
+    rules::{ActionStage, Board, Chore, Event, Fact, Progress, Tags},
+    units::{Chance, Point, Ticks},
 };
 
 impl Board<'_, '_, '_> {
@@ -19,7 +19,7 @@ impl Board<'_, '_, '_> {
             self.economy_mut(user).spend(action.activation());
         }
         if self.rules.map
-            && let Some(spot) = order.at.or_else(|| Some(self.spot(self.entity(*order.targets.first()?)?)))
+            && let Some(spot) = self.aim_of(&order)
         {
             self.face(user, spot);
         }
@@ -32,6 +32,12 @@ impl Board<'_, '_, '_> {
         let preparing =
             Preparing { action: action.clone(), order, remaining: wait, total: wait, serial: self.flights.begun };
         self.timers(user).preparing = Some(Box::new(preparing));
+    }
+
+    /// The spot that it is aimed at, or that of its first target.
+    #[inline]
+    fn aim_of(&self, order: &Order) -> Option<Point> {
+        order.at.or_else(|| Some(self.spot(self.entity(*order.targets.first()?)?)))
     }
 
     /// On the turn clock, what is shorter than a round takes no time.
@@ -48,6 +54,14 @@ impl Board<'_, '_, '_> {
 
     #[inline]
     fn note_stage(&mut self, user: Entity, action: &ActionDef, order: &Order, stage: ActionStage) {
+        match stage {
+            ActionStage::Preparing(_) => self.sight_action(user, action, order, Progress::Preparing),
+            ActionStage::Cancelled | ActionStage::Fumbled | ActionStage::Dropped(_) => {
+                self.sight_action(user, action, order, Progress::Abandoned)
+            }
+            // Not every launch has a line, so `launch` reports it.
+            ActionStage::Launched { .. } | ActionStage::NotAutomated | ActionStage::Delayed(_) => {}
+        }
         self.record(|board| {
             let targets = board.entities(&order.targets).into_iter().map(|target| board.who(target)).collect();
             Event::About(board.who(user), Fact::Action { name: action.title(), targets, stage })
@@ -95,6 +109,7 @@ impl Board<'_, '_, '_> {
             return self.note_stage(user, action, &order, ActionStage::Fumbled);
         }
         self.pay(user, action, &mut order);
+        self.sight_action(user, action, &order, Progress::Launched);
         // An attack that lands at once has its roll for a line.
         let transit = self.transit(user, action, &order);
         if action.attack.is_none() || action.spell.is_some() || !transit.is_zero() {
@@ -138,10 +153,14 @@ impl Board<'_, '_, '_> {
 
     fn transit(&self, user: Entity, action: &ActionDef, order: &Order) -> Ticks {
         let walk = action.is_walk().then(|| self.walking_time(user, self.walk_destination(user, order).ok()?).ok());
-        self.as_waited(action.transit + walk.flatten().unwrap_or_default())
+        let flight = action
+            .speed
+            .filter(|_| self.rules.map)
+            .and_then(|speed| Some(self.spot(user).distance(self.aim_of(order)?).time_at(speed)));
+        self.as_waited(action.transit + walk.flatten().unwrap_or_default() + flight.unwrap_or_default())
     }
 
-    pub(super) fn walk_destination(&self, user: Entity, order: &Order) -> Result<crate::units::Point, Obstacle> {
+    pub(super) fn walk_destination(&self, user: Entity, order: &Order) -> Result<Point, Obstacle> {
         match (order.at, order.targets.first().and_then(|id| self.entity(*id))) {
             (Some(spot), _) => self.open_way(user, spot),
             (None, Some(target)) => self.walk_goal(user, target),

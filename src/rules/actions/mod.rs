@@ -61,18 +61,30 @@ sparse! {
     /// What a creature is in the middle of.
     #[derive(Component)]
     pub struct Activity {
-        pub preparing: Option<Box<Preparing>>,
-        pub recovery: Ticks,
-        pub general_cooldown: Ticks,
+        pub(crate) preparing: Option<Box<Preparing>>,
+        pub(crate) recovery: Ticks,
+        pub(crate) general_cooldown: Ticks,
         /// By the action's timer.
-        pub cooldowns: BTreeMap<Id, Ticks>,
+        pub(crate) cooldowns: BTreeMap<Id, Ticks>,
         /// The place in the order at which these age on the turn clock.
-        pub place: Option<Place>,
-        pub regeneration_stopped: bool,
+        pub(crate) place: Option<Place>,
+        pub(crate) regeneration_stopped: bool,
     }
 }
 
 impl Activity {
+    /// The action that it is preparing, and how far that has come, from 0 to 1: a cast bar.
+    pub fn preparing(&self) -> Option<(Id, f32)> {
+        let Preparing { action, remaining, total, .. } = self.preparing.as_deref()?;
+        Some((action.id, 1.0 - remaining.0 as f32 / total.0.max(1) as f32))
+    }
+
+    /// What is left of an action's cooldown. Actions that share one go by their `shared` word.
+    pub fn cooldown(&self, action: impl Into<Id>) -> Ticks {
+        self.cooldowns.get(&action.into()).copied().unwrap_or_default()
+    }
+
+    /// Whether a preparation, a recovery or the general cooldown keeps it from acting.
     pub fn is_busy(&self) -> bool {
         self.preparing.is_some() || !self.recovery.is_zero() || !self.general_cooldown.is_zero()
     }

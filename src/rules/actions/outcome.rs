@@ -147,6 +147,7 @@ impl Board<'_, '_, '_> {
             concentration: cause.concentrating(),
             strength: application.strength,
             magical: cause.tags.has(Tags::MAGICAL),
+            reflected: false,
         };
         self.apply_effect(target, def, terms);
     }

@@ -62,7 +62,7 @@ impl Board<'_, '_, '_> {
             let mut rooms = rooms.iter();
             targets.retain(|target| {
                 rooms.next().is_none_or(|room| *room == self.room_of(*target))
-                    || self.evade(*target, action, Evasion::LeftRoom)
+                    || self.evade(user, *target, action, Evasion::LeftRoom)
             });
         }
         let strikes = self.strikes(user, action, order.slot) as usize;
@@ -89,7 +89,7 @@ impl Board<'_, '_, '_> {
         if action.attack.is_some() {
             let verdict = self.roll_attack(user, target, action, cause.tags, order.edge, None);
             if !verdict.hit {
-                return;
+                return self.sight_miss(user, action, target);
             }
             bonus = self.bonus_damage(user, target, action, cause.tags, verdict);
             cause.tags = cause.tags.without(Tags::CRITICAL) | Tags::CRITICAL.when(verdict.critical);
@@ -116,6 +116,7 @@ impl Board<'_, '_, '_> {
         let (stats, status) = (self.creatures.stats(user), self.creatures.status(user));
         let mut cause = Cause {
             user: Some(order.user),
+            id: Some(action.id),
             name: self.is_recording().then(|| action.title().into()),
             tags: self.tags_of(user, action),
             attack: action.attack,
@@ -179,11 +180,11 @@ impl Board<'_, '_, '_> {
     #[inline]
     fn connects(&mut self, user: Entity, action: &ActionDef, target: Entity) -> bool {
         if !self.works_on(action, target) {
-            return self.evade(target, action, Evasion::Unaffected);
+            return self.evade(user, target, action, Evasion::Unaffected);
         }
         let tests_aim = action.skill.as_ref().is_some_and(|skill| !skill.fumbles);
         if self.dice.test(action.miss) || (tests_aim && !self.test_skill(user, action)) {
-            return self.evade(target, action, Evasion::Missed);
+            return self.evade(user, target, action, Evasion::Missed);
         }
         let dodge = self.status(target).chance(Stat::Dodge, self.stats(target).dodge);
         if dodge != Chance::NEVER
@@ -192,7 +193,7 @@ impl Board<'_, '_, '_> {
             && self.can_act(target)
             && self.dice.test(dodge)
         {
-            return self.evade(target, action, Evasion::Dodged);
+            return self.evade(user, target, action, Evasion::Dodged);
         }
         true
     }
@@ -214,7 +215,8 @@ impl Board<'_, '_, '_> {
     }
 
     /// Logs it, and returns `false`: the target is not hit.
-    fn evade(&mut self, target: Entity, action: &ActionDef, how: Evasion) -> bool {
+    fn evade(&mut self, user: Entity, target: Entity, action: &ActionDef, how: Evasion) -> bool {
+        self.sight_miss(user, action, target);
         self.note(target, || Fact::Evaded { action: action.title(), how });
         false
     }

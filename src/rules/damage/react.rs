@@ -169,7 +169,7 @@ impl Board<'_, '_, '_> {
             Event::Hit(Box::new(HitRecord {
                 source: hit
                     .source
-                    .filter(|source| board.entity(board.id(*source)).is_some())
+                    .filter(|source| board.entity(board.id(*source)) == Some(*source))
                     .map(|source| board.who(source)),
                 target: board.who(hit.target),
                 trace: *trace,

@@ -145,7 +145,8 @@ pub(super) fn resist(
                 continue;
             }
             if hit.affected {
-                let left = pass_wards(hit, &mut bearer.status, Part { amount, damage_type }, levels, defs);
+                let (left, turned) = pass_wards(hit, &mut bearer.status, Part { amount, damage_type }, levels, defs);
+                reflected.extend((turned > 0).then_some(Part { amount: turned, damage_type }));
                 bearer.tally.prevent(Prevented::Wards, amount - left);
                 amount = left;
             }
@@ -178,9 +179,15 @@ pub(super) fn resist(
     }
 }
 
-/// What the wards leave of one part. Each that works spends a charge.
-fn pass_wards(hit: &mut Hit, status: &mut Mut<Status>, part: Part, levels: (u32, Option<u32>), defs: Lookup) -> Amount {
-    let Part { mut amount, damage_type } = part;
+/// What the wards leave of one part, and what they send back. Each that works spends a charge.
+fn pass_wards(
+    hit: &mut Hit,
+    status: &mut Mut<Status>,
+    part: Part,
+    levels: (u32, Option<u32>),
+    defs: Lookup,
+) -> (Amount, Amount) {
+    let (Part { mut amount, damage_type }, mut turned) = (part, 0);
     for index in 0..status.effects.len() {
         let effect = &status.effects[index];
         let Some(ward) = effect.def.ward.as_ref().filter(|_| amount > 0 && !effect.is_spent()) else { continue };
@@ -188,8 +195,13 @@ fn pass_wards(hit: &mut Hit, status: &mut Mut<Status>, part: Part, levels: (u32,
             let from = amount;
             amount = ward.times.of(from);
             hit.note(|| Note::Warded { name: effect.name(), damage_type, from, to: amount });
+            if ward.reflects && amount < from && !hit.tags.has(Tags::REFLECTED) {
+                let stopped = from - amount.max(0);
+                turned += stopped;
+                hit.note(|| Note::Reflected { damage_type, amount: stopped });
+            }
             status.effects[index].spend_charge();
         }
     }
-    amount
+    (amount, turned)
 }

@@ -22,6 +22,8 @@ pub struct Terms {
     pub concentration: Option<CreatureId>,
     pub strength: Option<u32>,
     pub magical: bool,
+    /// A ward has sent it back, so no other does.
+    pub reflected: bool,
 }
 
 /// A ward's chance, given the levels of its bearer and of the source.
@@ -63,9 +65,11 @@ impl Board<'_, '_, '_> {
             magical: terms.magical,
         };
         let name = if self.is_recording() { dose.name() } else { String::new() };
+        let mut is_sent_back = false;
         let change = if self.is_immune(who, def) {
             EffectChange::Immune
-        } else if let Some(ward) = self.ward_off(who, &dose) {
+        } else if let Some((ward, reflects)) = self.ward_off(who, &dose) {
+            is_sent_back = reflects && !terms.reflected;
             EffectChange::Warded(ward)
         } else {
             self.take_dose(who, dose)
@@ -73,10 +77,15 @@ impl Board<'_, '_, '_> {
         self.note(who, || Fact::Effect { name, change });
         self.discard_spent_effects(who);
         self.review(who);
+        if let Some(source) =
+            terms.source.and_then(|id| self.entity(id)).filter(|source| is_sent_back && *source != who)
+        {
+            self.apply_effect(source, def, Terms { source: Some(self.id(who)), reflected: true, ..terms });
+        }
     }
 
-    /// The name of the ward that cancels this dose, if one does.
-    fn ward_off(&mut self, who: Entity, dose: &ActiveEffect) -> Option<String> {
+    /// The name of the ward that cancels this dose, if one does, and whether it reflects.
+    fn ward_off(&mut self, who: Entity, dose: &ActiveEffect) -> Option<(String, bool)> {
         let levels = (self.level(who), dose.source.and_then(|id| self.entity(id)).map(|source| self.level(source)));
         let index = self.creatures.status(who).effects.iter().position(|held| {
             let fitting =
@@ -85,7 +94,7 @@ impl Board<'_, '_, '_> {
         })?;
         let ward = &mut self.status_mut(who).effects[index];
         ward.spend_charge();
-        Some(ward.name())
+        Some((ward.name(), ward.def.ward.as_ref().is_some_and(|ward| ward.reflects)))
     }
 
     fn take_dose(&mut self, who: Entity, dose: ActiveEffect) -> EffectChange {
@@ -120,6 +129,7 @@ impl Board<'_, '_, '_> {
 
     /// Draws the consequences of a creature's flags, after any change to them or to where it stands.
     pub fn review(&mut self, who: Entity) {
+        self.fit_maxima(who);
         if self
             .activity(who)
             .preparing
@@ -153,6 +163,7 @@ impl Board<'_, '_, '_> {
     ) {
         let cause = Cause {
             user: effect.source,
+            id: Some(effect.def.id),
             name: self.is_recording().then(|| effect.name().into()),
             tags: tags | Tags::MAGICAL.when(effect.magical),
             depth,

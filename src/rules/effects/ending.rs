@@ -21,6 +21,7 @@ impl Board<'_, '_, '_> {
             self.note(who, || Fact::Effect { name: effect.name(), change: EffectChange::Ended });
         }
         self.review_spells(&ended);
+        self.fit_maxima(who);
         ended
     }
 

@@ -3,11 +3,13 @@
 mod apply;
 mod ending;
 pub mod flags;
+mod maxima;
 
 use std::{collections::BTreeSet, sync::Arc};
 
 pub use apply::{Terms, ward_chance};
 use bevy::prelude::*;
+pub use maxima::Boosts;
 
 use super::{Lookup, Place, TurnEdge};
 use crate::{
@@ -87,13 +89,20 @@ sparse! {
         pub(crate) effects: Vec<ActiveEffect>,
         /// What it is concentrating on.
         pub(crate) concentration: Option<String>,
+        pub(crate) boosts: Boosts,
     }
 }
 
 impl Status {
     /// Whether a flag, such as `poisoned` or `invulnerable`, is set directly or by an effect.
-    pub fn has(&self, flag: Id) -> bool {
+    pub fn has(&self, flag: impl Into<Id>) -> bool {
+        let flag = flag.into();
         self.flags.contains(&flag) || self.effects.iter().any(|effect| effect.def.flags.contains(&flag))
+    }
+
+    /// Its effects and conditions, each with the time that it has left, if it is timed.
+    pub fn effects(&self) -> impl Iterator<Item = (Id, Option<Ticks>)> {
+        self.effects.iter().map(|effect| (effect.def.id, effect.remaining))
     }
 
     /// Sets or clears a flag directly.

@@ -280,6 +280,9 @@ pub struct Trace {
     /// The weapon, action or effect.
     #[serde(skip_serializing_if = "is_default")]
     pub cause: Option<Arc<str>>,
+    /// Its id, for a game.
+    #[serde(skip)]
+    pub cause_id: Option<Id>,
     pub rolls: Vec<RolledPart>,
     #[serde(skip_serializing_if = "is_default")]
     pub notes: Vec<Note>,

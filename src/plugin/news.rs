@@ -1,0 +1,92 @@
+//! What a game hears back.
+
+use bevy::prelude::*;
+
+use crate::{
+    rules::{Health, Progress, Tags},
+    units::{Amount, Id},
+};
+
+/// Damage or healing has gone through the pipeline.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HitLanded {
+    /// The combatant who dealt it.
+    pub source: Option<Entity>,
+    /// Who took it.
+    pub target: Entity,
+    /// The damage that reached temporary HP and HP. Healing is negative.
+    pub amount: Amount,
+    /// The target's health afterwards.
+    pub health: Health,
+    /// What kind of hit it was.
+    pub tags: Tags,
+    /// The type of its largest part.
+    pub damage_type: Option<Id>,
+    /// The weapon, action or effect behind it. A [`Hit`](crate::Hit) that you send has none.
+    pub cause: Option<Id>,
+}
+
+/// An action has reached a point of its course. It is the cue for an animation or a projectile.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Acted {
+    /// Who uses it.
+    pub user: Entity,
+    /// The action, spell or weapon.
+    pub action: Id,
+    /// Whom it is aimed at.
+    pub targets: Vec<Entity>,
+    /// How far it has come.
+    pub progress: Progress,
+}
+
+/// An action arrived and did not hit: it missed or was dodged, or its target had left the room or is not affected.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Missed {
+    /// Who used it, unless they are gone.
+    pub source: Option<Entity>,
+    /// Whom it did not hit.
+    pub target: Entity,
+    /// The action, spell or weapon.
+    pub action: Id,
+}
+
+/// A block took some of this hit.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Deref)]
+pub struct Blocked(pub HitLanded);
+
+/// This hit cost its target a last stand charge.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Deref)]
+pub struct LastStood(pub HitLanded);
+
+/// A combatant has died.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Died {
+    /// Who died.
+    pub creature: Entity,
+    /// Who dealt the last hit, if a hit was the cause.
+    pub killer: Option<Entity>,
+}
+
+/// A combatant's turn has begun.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TurnStarted {
+    /// Whose turn it is.
+    pub creature: Entity,
+    /// The round, from 1.
+    pub round: u32,
+}
+
+/// A message of yours could not be carried out, and changed nothing.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refused {
+    /// The user of the action, the subject of the direction, or the target of the hit.
+    pub subject: Entity,
+    /// Why, in words.
+    pub reason: String,
+}

@@ -1,0 +1,111 @@
+//! What a game sends to the rules, besides hits.
+
+use bevy::prelude::*;
+
+use crate::units::{Id, Point};
+
+/// Asks a combatant to use an action: one of its own, its weapon, or one from a library.
+#[derive(Message, Clone, Debug)]
+pub struct UseAction {
+    pub(super) user: Entity,
+    pub(super) action: Id,
+    pub(super) targets: Vec<Entity>,
+    pub(super) spot: Option<Point>,
+}
+
+impl UseAction {
+    /// With no target, an action is aimed at its user.
+    pub fn new(user: Entity, action: impl Into<Id>) -> Self {
+        Self { user, action: action.into(), targets: Vec::new(), spot: None }
+    }
+
+    /// Adds a target.
+    pub fn on(mut self, target: Entity) -> Self {
+        self.targets.push(target);
+        self
+    }
+
+    /// Aims an area, or a walk, at a spot.
+    pub fn at(self, spot: Point) -> Self {
+        Self { spot: Some(spot), ..self }
+    }
+}
+
+/// Directs a fight: sets a field, applies an effect, rolls initiative, passes the turn, or turns the autopilot on.
+#[derive(Message, Clone, Debug)]
+pub struct Direct {
+    /// A combatant or an arena; unset, the default arena.
+    pub(super) subject: Option<Entity>,
+    pub(super) direction: Direction,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Direction {
+    Set(String, String),
+    StatBlock(Id),
+    ApplyEffect(Id),
+    RemoveEffect(Id),
+    RollInitiative,
+    NextTurn,
+    EndCombat,
+    Seed(u64),
+    Autopilot(bool),
+}
+
+impl Direct {
+    fn of(direction: Direction) -> Self {
+        Self { subject: None, direction }
+    }
+
+    /// Sets a field as the console does: `rules.ties` or, [`on`](Self::on) a combatant, `weapon` or `items.sword`.
+    pub fn set(path: &str, value: impl ToString) -> Self {
+        Self::of(Direction::Set(path.to_owned(), value.to_string()))
+    }
+
+    /// Gives the combatant that it is [`on`](Self::on) a stat block: `wolf`, or one from your own library.
+    ///
+    /// Its side, its position and any name that you gave it stay.
+    pub fn stat_block(id: impl Into<Id>) -> Self {
+        Self::of(Direction::StatBlock(id.into()))
+    }
+
+    /// Puts an effect or a condition on the combatant that it is [`on`](Self::on), for the effect's own duration.
+    pub fn apply_effect(effect: impl Into<Id>) -> Self {
+        Self::of(Direction::ApplyEffect(effect.into()))
+    }
+
+    /// Ends the effects that have this id, element or flag, on the combatant that it is [`on`](Self::on).
+    pub fn remove_effect(effect: impl Into<Id>) -> Self {
+        Self::of(Direction::RemoveEffect(effect.into()))
+    }
+
+    /// Has everyone alive join the combat and roll. The first turn begins, if none has.
+    pub fn roll_initiative() -> Self {
+        Self::of(Direction::RollInitiative)
+    }
+
+    /// Passes the turn on.
+    pub fn next_turn() -> Self {
+        Self::of(Direction::NextTurn)
+    }
+
+    /// Ends the combat. HP and effects stay.
+    pub fn end_combat() -> Self {
+        Self::of(Direction::EndCombat)
+    }
+
+    /// Starts the dice anew. Until then every arena has the seed 0.
+    pub fn seed(seed: u64) -> Self {
+        Self::of(Direction::Seed(seed))
+    }
+
+    /// Has the autopilot play everyone without a [`Pilot`](crate::Pilot): each tick in real time, or a turn each update.
+    pub fn autopilot(on: bool) -> Self {
+        Self::of(Direction::Autopilot(on))
+    }
+
+    /// Aims it at a combatant or an arena, instead of the default arena.
+    pub fn on(self, subject: Entity) -> Self {
+        Self { subject: Some(subject), ..self }
+    }
+}
