@@ -170,7 +170,7 @@ impl<'a> Args<'a> {
 
     /// Who `--passed` names.
     pub fn passed(&self) -> Result<Option<Vec<CreatureId>>, Refusal> {
-        self.option("passed", |list| names::many_or_none(self.session, list))
+        self.option("passed", |list| names::living_or_none(self.session, list))
     }
 
     /// The head, read by `read`, if there is one.

@@ -32,12 +32,28 @@ pub fn one(session: &Session, text: &str) -> Result<CreatureId, Refusal> {
 
 /// One name, a list with commas or `@GROUP`. Each creature counts once, where it first stands.
 pub fn many(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
+    list(session, text, |members| members)
+}
+
+/// Like [`many`], for what cannot be done to the dead: a group means those of it who live, if any do.
+pub fn living(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
+    list(session, text, |members| {
+        let living: Vec<_> = members.iter().copied().filter(|id| !session.is_dead(*id)).collect();
+        if living.is_empty() { members } else { living }
+    })
+}
+
+fn list(
+    session: &Session,
+    text: &str,
+    narrow_group: impl Fn(Vec<CreatureId>) -> Vec<CreatureId>,
+) -> Result<Vec<CreatureId>, Refusal> {
     let mut typed = BTreeSet::new();
     let mut seen = BTreeSet::new();
     let mut creatures = Vec::new();
     for item in items(text).into_iter().filter(|item| typed.insert(*item)) {
         let found = match item.strip_prefix('@') {
-            Some(group) => session.find_group(&unquote(group))?,
+            Some(group) => narrow_group(session.find_group(&unquote(group))?),
             None => vec![one(session, item)?],
         };
         creatures.extend(found.into_iter().filter(|creature| seen.insert(*creature)));
@@ -45,9 +61,9 @@ pub fn many(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
     Ok(creatures)
 }
 
-/// Like [`many`], but `none` is the empty list.
-pub fn many_or_none(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
-    if is_word(text, "none") { Ok(Vec::new()) } else { many(session, text) }
+/// Like [`living`], but `none` is the empty list.
+pub fn living_or_none(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
+    if is_word(text, "none") { Ok(Vec::new()) } else { living(session, text) }
 }
 
 /// The value of `--by`.

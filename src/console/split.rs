@@ -101,7 +101,7 @@ pub fn read_label(args: &Args, shape: Shape) -> Result<Reading<String>, Refusal>
 }
 
 fn lookup(args: &Args, text: &str, list: bool) -> Found {
-    let found = if list { names::many(args.session, text)? } else { vec![names::one(args.session, text)?] };
+    let found = if list { names::living(args.session, text)? } else { vec![names::one(args.session, text)?] };
     Ok((found, names::all_exact(args.session, text)))
 }
 

@@ -183,7 +183,7 @@ fn saving_throw(args: &Args) -> Result<Order, Refusal> {
         return Err(args.missing(WHAT));
     }
     let (ability, dc, face) = (ability(name)?, score(dc)?, args.option("roll", positive)?);
-    let targets = names::many(args.session, targets)?;
+    let targets = names::living(args.session, targets)?;
     Ok(Request::SavingThrow { targets, ability, dc, adv: args.has("adv"), dis: args.has("dis"), face }.into())
 }
 

@@ -84,7 +84,7 @@ pub const HEALTH: &[Command] = &[
         options: &[],
         parse: |args| {
             let (targets, amount) = args.last_number(args.head, "a name and an amount")?;
-            Ok(Request::TempHp(names::many(args.session, targets)?, whole(amount)?).into())
+            Ok(Request::TempHp(names::living(args.session, targets)?, whole(amount)?).into())
         },
     },
     Command {
@@ -167,15 +167,16 @@ fn targets_and_input(args: &Args) -> Result<(Vec<CreatureId>, Input), Refusal> {
         Some(_) => Input::ShowMods,
         None => {
             let (targets, input) = amount_from_the_right(args)?;
-            return Ok((names::many(args.session, targets)?, input));
+            return Ok((names::living(args.session, targets)?, input));
         }
     };
-    let targets = args.names().map_err(|refusal| match split_last(args.head) {
-        (targets, amount) if whole(amount).is_ok() && names::many(args.session, targets).is_ok() => {
-            Refusal::new(format!("{refusal}\nAn amount does not go with --roll, --total or --showmods."))
-        }
-        _ => refusal,
-    })?;
+    let targets =
+        names::living(args.session, args.required("a name")?).map_err(|refusal| match split_last(args.head) {
+            (targets, amount) if whole(amount).is_ok() && names::living(args.session, targets).is_ok() => {
+                Refusal::new(format!("{refusal}\nAn amount does not go with --roll, --total or --showmods."))
+            }
+            _ => refusal,
+        })?;
     Ok((targets, input))
 }
 
