@@ -50,6 +50,8 @@ const TEMPLATES: &[&str] = &[
     "{dice # #|dice clear|seed #|roll 3d6}",
     "use {Ann slash|Bob firebolt|Bob scorch|Bob mend|Imp poison_arrow|$ drink} $ {|--force}",
     "effect $ {poison|regrowth|might|stun|oiled|unstable|poison_ward|doom} {||--for 3s|--remove}",
+    "effect $ {vigor|vigor|mirror} {||--for 3s|--remove}",
+    "set {rules.effects.vigor.add.max_hp -#|rules.effects.poison.every #s|actions.scorch.speed #|$.own.bite.amount #}",
     "{wait|auto|play} {0.5s|2s|7s}",
     "{auto turn|auto side foes|rewind 1s|loot $ --to $}",
     "attack $ {|--by $|--adv|--roll #}",

@@ -15,8 +15,7 @@ sparse! {
     /// What a parcel's outcomes need to know of the action or effect behind them.
     pub struct Cause {
         pub user: Option<CreatureId>,
-        /// The action or effect. Only a game reads it, and no game's fight comes from a save.
-        #[serde(skip)]
+        /// The action or effect.
         pub id: Option<Id>,
         /// Kept only for a journal.
         pub name: Option<Arc<str>>,
