@@ -4,7 +4,7 @@
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use skirmish::{Chance, DamagePipeline, Hit, Refusal, Session, SkirmishAppExt, Step, Wave};
+use skirmish::{Chance, Hit, Refusal, Session, SkirmishAppExt, Step, Wave};
 
 #[derive(Component, Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Lifesteal(Chance);
@@ -17,7 +17,7 @@ fn lifesteal_plugin(app: &mut App) {
             |own: &Lifesteal| own.0,
             |own, share| own.0 = share,
         )
-        .add_systems(DamagePipeline, steal_life.in_set(Step::Last));
+        .add_step(Step::Health, steal_life);
 }
 
 fn steal_life(mut wave: ResMut<Wave>, thieves: Query<&Lifesteal>) {

@@ -4,8 +4,8 @@
 
 use bevy::{color::palettes::css, prelude::*};
 use skirmish::{
-    Block, Chance, Degrees, Died, Direct, Guard, Health, Identity, Kind, LastStand, Pilot, Point, Position,
-    SkirmishPlugin, UseAction,
+    Block, Chance, Degrees, Died, Direct, Guard, Health, Identity, Kind, LastStand, Pilot, Point, Pool, Pools,
+    Position, Ratio, SkirmishPlugin, UseAction,
 };
 
 const PIXELS_A_FOOT: f32 = 8.0;
@@ -28,9 +28,9 @@ fn main() -> AppExit {
         .run()
 }
 
-fn arm(fighter: Entity, speed: u32, directions: &mut MessageWriter<Direct>) {
-    let fields = [("items.sword", 1), ("max_stamina", 40), ("stamina_regen", 12), ("speed", speed)];
-    directions.write_batch(fields.map(|(path, value)| Direct::set(path, value).on(fighter)));
+fn arm(mut fighter: EntityCommands, speed: u32, directions: &mut MessageWriter<Direct>) {
+    let fighter = fighter.insert(Pools::default().with_stamina(Pool::new(40, Ratio::whole(12)))).id();
+    directions.write_batch([Direct::set("items.sword", 1).on(fighter), Direct::set("speed", speed).on(fighter)]);
 }
 
 fn set_up(mut commands: Commands, mut directions: MessageWriter<Direct>) {
@@ -48,7 +48,7 @@ fn set_up(mut commands: Commands, mut directions: MessageWriter<Direct>) {
         LastStand::new(1, Chance::percent(30)),
         Pilot::default(),
     );
-    arm(commands.spawn(hero).id(), 120, &mut directions);
+    arm(commands.spawn(hero), 120, &mut directions);
     directions.write_batch([Direct::set("encounter.clock", "realtime"), Direct::autopilot(true)]);
 }
 
@@ -63,7 +63,7 @@ fn send_raiders(
     if raiders.count() <= score.0 as usize / 3 {
         let from = Vec2::from_angle(time.elapsed_secs() * 100.0) * 45.0;
         let raider = (Raider, Health::new(24), Position::at(Point::new(from.x as i64, from.y as i64)));
-        arm(commands.spawn(raider).id(), 60, &mut directions);
+        arm(commands.spawn(raider), 60, &mut directions);
     }
 }
 
@@ -107,12 +107,17 @@ fn bury(
     }
 }
 
-fn draw(mut gizmos: Gizmos, fighters: Query<(&Position, &Health, Option<&Pilot>)>) {
-    for (position, health, pilot) in &fighters {
+fn draw(mut gizmos: Gizmos, fighters: Query<(&Position, &Health, &Pools, Option<&Pilot>)>) {
+    for (position, health, pools, pilot) in &fighters {
         let centre = Vec2::new(position.spot.x.to_f64() as f32, position.spot.y.to_f64() as f32) * PIXELS_A_FOOT;
         gizmos.circle_2d(centre, 16.0, if pilot.is_some() { css::DEEP_SKY_BLUE } else { css::TOMATO });
-        let bar = centre + Vec2::new(-16.0, 24.0);
-        gizmos.line_2d(bar, bar + Vec2::X * 32.0 * health.current() as f32 / health.max() as f32, css::LIME);
+        let stamina = pools.stamina;
+        for (height, left, max, colour) in
+            [(28.0, health.current(), health.max(), css::LIME), (24.0, stamina.current(), stamina.max(), css::ORANGE)]
+        {
+            let bar = centre + Vec2::new(-16.0, height);
+            gizmos.line_2d(bar, bar + Vec2::X * 32.0 * left as f32 / max as f32, colour);
+        }
         if pilot.is_some_and(|pilot| pilot.blocking) {
             let facing = Rot2::degrees(position.facing.to_f64() as f32 - 165.0);
             gizmos.arc_2d(Isometry2d::new(centre, facing), 150f32.to_radians(), 22.0, css::WHITE);

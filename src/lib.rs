@@ -54,8 +54,8 @@ pub use defs::{Kind, Resistance};
 pub use gui::open as open_window;
 pub use library::FileError;
 pub use plugin::{
-    Acted, Blocked, Died, Direct, HitLanded, LastStood, Missed, Refused, SkirmishAppExt, SkirmishPlugin,
-    SkirmishSystems, TurnStarted, UseAction, get_field,
+    Acted, ActionState, ArenaView, Arenas, Blocked, Died, Direct, HitLanded, LastStood, Missed, Refused,
+    SkirmishAppExt, SkirmishPlugin, SkirmishSystems, TurnStarted, UseAction, actions_of, get_field,
 };
 pub use registry::Persistent;
 pub use rules::{

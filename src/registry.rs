@@ -1,7 +1,7 @@
 //! The one call that enrols a component in undo, saves and simulations together.
 
 use std::{
-    any::Any,
+    any::{Any, TypeId},
     sync::{Arc, OnceLock},
 };
 
@@ -42,6 +42,7 @@ impl Stored {
 #[derive(Clone)]
 pub struct Slot {
     pub key: &'static str,
+    pub component: TypeId,
     /// The value of a component that is always present, while it is untouched. Saves leave it out.
     pub blank: Value,
     /// The entity's value, if it was written after the tick and differs from the one given.
@@ -60,6 +61,7 @@ impl Slot {
     fn of<T: Persistent>(key: &'static str) -> Self {
         Self {
             key,
+            component: TypeId::of::<T>(),
             blank: None,
             difference: |entity, known, since, now| match entity.get_ref::<T>() {
                 None => known.is_some().then_some(None),

@@ -9,15 +9,16 @@ use bevy::{
 
 use super::{
     Acted, Blocked, Died, Direct, HitLanded, LastStood, Missed, Refused, SkirmishSystems, TurnStarted, UseAction,
+    host::{follow_edits, restore_components},
     inspect::{arena_of, find_field},
     orders::Direction,
-    publish::{publish_journal, publish_sightings},
+    publish::publish,
 };
 use crate::{
     fields, library,
     rules::{
-        Agenda, Arena, Board, Clock, CreatureName, DefaultArena, Health, Hit, Limit, Lookup, Membership, Mode, Order,
-        Roster, Terms, TurnOrder, read, run_arenas, settle, with_board,
+        Arena, Board, Clock, CreatureName, DamagePipeline, DefaultArena, Health, Hit, Identity, Limit, Lookup,
+        Membership, Mode, Order, Roster, Terms, TurnOrder, read, run_arenas, settle, with_board,
     },
     units::{Id, Ticks, unknown},
     view::words,
@@ -50,12 +51,22 @@ pub(super) fn plugin(app: &mut App) {
         .add_message::<LastStood>()
         .add_message::<Died>()
         .add_message::<TurnStarted>();
-    app.init_resource::<Inbox>().add_systems(PostUpdate, run_rules.in_set(SkirmishSystems));
+    let systems = (build_pipeline.run_if(run_once), restore_components, follow_edits, run_rules);
+    app.init_resource::<Inbox>().add_systems(PostUpdate, systems.chain().in_set(SkirmishSystems));
+}
+
+/// A mistake in the order of steps shows at the start, and not at the first hit.
+fn build_pipeline(world: &mut World) -> Result {
+    world.schedule_scope(DamagePipeline, |world, pipeline| {
+        let built = pipeline.initialize(world);
+        built.map(drop).map_err(|error| {
+            format!("Use add_step, or order the steps fully. {}", error.to_string(pipeline.graph(), world)).into()
+        })
+    })
 }
 
 fn run_rules(world: &mut World) {
     let mut inbox = std::mem::take(&mut *world.resource_mut::<Inbox>());
-    world.resource_mut::<Agenda>().watch = Some(default());
     let arenas: Vec<_> = world.query_filtered::<Entity, With<Arena>>().iter(world).collect();
     arenas.iter().for_each(|arena| _ = with_board(world, *arena, |board| board.close_ranks()));
     settle(world);
@@ -73,12 +84,11 @@ fn run_rules(world: &mut World) {
     }
     settle(world);
     inbox.paces.retain(|arena, _| arenas.contains(arena));
-    for arena in arenas {
+    for &arena in &arenas {
         advance(world, arena, inbox.paces.entry(arena).or_default());
-        publish_journal(world, arena);
     }
-    publish_sightings(world);
     *world.resource_mut::<Inbox>() = inbox;
+    publish(world, &arenas);
 }
 
 fn send(world: &mut World, hit: Hit) {
@@ -88,7 +98,7 @@ fn send(world: &mut World, hit: Hit) {
     let reason = if !has_health {
         "It has no Health, so it takes no hits."
     } else if with_board(world, read::<Membership>(world, subject).arena, |board| board.send(hit)).is_none() {
-        "Its arena is gone."
+        "It is no combatant, or its arena is gone."
     } else {
         return;
     };
@@ -137,9 +147,12 @@ fn give_stat_block(world: &mut World, arena: Entity, who: Entity, id: Id) -> Res
     let Some(def) = library::stat_block(defs, id).cloned() else {
         return Err(unknown("creature", id.as_str(), library::stat_blocks(defs).map(|def| def.id)).to_string());
     };
+    let (name, former) = (read::<CreatureName>(world, who), read::<Identity>(world, who).origin);
+    let former = former.and_then(|id| library::stat_block(defs, id));
+    let has_own_name = *name != default() && former.is_none_or(|former| former.name != *name.base);
     fields::dress(world, arena, who, &def).map_err(|error| error.to_string())?;
-    if *read::<CreatureName>(world, who) == default() {
-        world.entity_mut(who).insert(CreatureName::new(&def.name));
+    if !has_own_name {
+        fields::christen(world, arena, who, &def.name, false).map_err(|error| error.to_string())?;
     }
     fields::review(world, arena, &[who], true);
     Ok(())
@@ -169,7 +182,7 @@ fn use_action(board: &mut Board, wish: &UseAction) -> Result<(), String> {
 /// Lets the frame's time pass in whole ticks or, on the turn clock, has the autopilot play one turn.
 fn advance(world: &mut World, arena: Entity, pace: &mut Pace) {
     let clock = *read::<Clock>(world, arena);
-    let mode = if pace.autopilot { Mode::Everyone } else { Mode::Off };
+    let is_paused = world.get_resource::<Time<Virtual>>().is_some_and(Time::<Virtual>::is_paused);
     let limit = if clock.is_realtime() {
         pace.spare += world.get_resource::<Time>().map_or(Duration::ZERO, Time::delta) * Ticks::SECOND.0 as u32;
         let ticks = pace.spare.as_secs();
@@ -177,15 +190,20 @@ fn advance(world: &mut World, arena: Entity, pace: &mut Pace) {
         Some(Limit::Time(clock.time + Ticks(ticks))).filter(|_| ticks > 0)
     } else {
         let is_its_turn = |board: &mut Board| {
-            board
-                .holder()
-                .is_some_and(|holder| !board.pilots.contains(holder))
-                .then(|| Limit::Past(board.order.round, board.order.cursor))
+            let is_its = board.holder().is_some_and(|holder| !board.pilots.contains(holder) || board.is_dead(holder));
+            is_its.then(|| Limit::Past(board.order.round, board.order.cursor))
         };
-        with_board(world, arena, is_its_turn).flatten().filter(|_| pace.autopilot)
+        with_board(world, arena, is_its_turn).flatten().filter(|_| pace.autopilot && !is_paused)
     };
     if let Some(limit) = limit {
-        with_board(world, arena, |board| board.start_run(mode, limit, !clock.is_realtime()));
+        with_board(world, arena, |board| {
+            let without_autopilot = if board.pilots.is_empty() { Mode::Off } else { Mode::Steering };
+            board.start_run(
+                if pace.autopilot { Mode::Everyone } else { without_autopilot },
+                limit,
+                !clock.is_realtime(),
+            );
+        });
         run_arenas(world, clock.is_realtime());
         with_board(world, arena, |board| board.end_run());
     }

@@ -1,23 +1,32 @@
 //! The calls with which another crate extends the rules.
 
-use std::{fmt::Display, path::Path, str::FromStr, sync::Arc};
+use std::{any::TypeId, fmt::Display, path::Path, str::FromStr, sync::Arc};
 
-use bevy::{ecs::component::Mutable, prelude::*};
+use bevy::{
+    ecs::{component::Mutable, system::ScheduleSystem},
+    prelude::*,
+};
 
 use super::{HitLanded, RulesPlugin, publish::Handlers};
 use crate::{
     fields::{Field, Fields, Form},
     library::{self, FileError},
     registry::{Persistent, Registry},
-    rules::{DamagePipeline, Hit, Shelves, Step, Wave},
+    rules::{self, Hit, Shelves, Step, Wave},
     units::{Id, ParseError},
 };
 
-/// Extends the rules. A step of the pipeline needs no call of its own: add a system to [`DamagePipeline`].
+/// Extends the rules.
 pub trait SkirmishAppExt: sealed::Sealed {
+    /// Adds a step to the pipeline, between `after` and the next built-in step. It reads [`ResMut<Wave>`](Wave).
+    ///
+    /// Steps that are added in one place run in the order of adding, so plugins need not know of each other.
+    fn add_step<M>(&mut self, after: Step, step: impl IntoScheduleConfigs<ScheduleSystem, M>) -> &mut Self;
+
     /// Has undo, saves and simulations carry a component of a creature or an arena.
     ///
-    /// Saves hold it under `key`, which must never change.
+    /// Saves hold it under `key`, which must never change. Start it with your crate's name and a dot: no built-in
+    /// key will ever hold a dot.
     ///
     /// # Panics
     ///
@@ -26,7 +35,12 @@ pub trait SkirmishAppExt: sealed::Sealed {
 
     /// Adds a creature's field, for `new`, `set`, `get`, `expect`, files and sweeps.
     ///
-    /// `path` is in lower case, such as `lifesteal.share`. Setting it gives the creature the component.
+    /// `path` is in lower case, such as `lifesteal.share`. Setting it gives the creature the component. It replaces
+    /// any field that has the same path.
+    ///
+    /// # Panics
+    ///
+    /// If `T` has not been given to [`register_persistent`](Self::register_persistent), since undo would miss the field.
     fn add_field<T, V>(
         &mut self,
         path: &'static str,
@@ -38,15 +52,15 @@ pub trait SkirmishAppExt: sealed::Sealed {
         T: Component<Mutability = Mutable> + Default,
         V: Display + FromStr<Err: Display> + 'static;
 
-    /// Adds a global modifier, which sees every hit at [`Step::Veto`] and may cancel it.
+    /// Adds a global modifier, which sees all damage at [`Step::Veto`] and may cancel it.
     fn add_veto(&mut self, cancels: impl Fn(&World, &Hit) -> bool + Send + Sync + 'static) -> &mut Self;
 
-    /// Adds a global modifier that sees every hit just after [`Step::Scale`], to [`Hit::scale`] it.
+    /// Adds a global modifier that sees all damage just after [`Step::Scale`], to [`Hit::scale`] or [`Hit::adjust`] it.
     /// A hit that it brings to 0 still causes a reaction.
     fn add_damage_modifier(&mut self, modify: impl Fn(&World, &mut Hit) + Send + Sync + 'static) -> &mut Self;
 
     /// Adds a handler that plays after each hit on a creature whose [`HitHandlers`](crate::HitHandlers) name it.
-    /// Handlers are cosmetic: simulations do not run them.
+    /// Handlers are cosmetic: simulations do not run them, and none plays for a creature that is gone.
     fn add_hit_handler(
         &mut self,
         name: &str,
@@ -79,9 +93,8 @@ fn run_modifiers<const SCALING: bool>(world: &mut World) {
 
 fn add_modifier<const SCALING: bool>(app: &mut App, modifier: Modifier) -> &mut App {
     if !with_rules(app).world().contains_resource::<Modifiers<SCALING>>() {
-        let (after, before) = if SCALING { (Step::Scale, Step::TempHp) } else { (Step::Veto, Step::Invulnerability) };
-        let system = run_modifiers::<SCALING>.after(after).before(before).ambiguous_with_all();
-        app.init_resource::<Modifiers<SCALING>>().add_systems(DamagePipeline, system);
+        let after = if SCALING { Step::Scale } else { Step::Veto };
+        app.init_resource::<Modifiers<SCALING>>().add_step(after, run_modifiers::<SCALING>);
     }
     app.world_mut().resource_mut::<Modifiers<SCALING>>().0.push(modifier);
     app
@@ -92,6 +105,11 @@ fn with_rules(app: &mut App) -> &mut App {
 }
 
 impl SkirmishAppExt for App {
+    fn add_step<M>(&mut self, after: Step, step: impl IntoScheduleConfigs<ScheduleSystem, M>) -> &mut Self {
+        rules::add_step(with_rules(self), after, step);
+        self
+    }
+
     fn register_persistent<T: Persistent>(&mut self, key: &'static str) -> &mut Self {
         with_rules(self).world_mut().resource_mut::<Registry>().enrol::<T>(key);
         self
@@ -108,6 +126,9 @@ impl SkirmishAppExt for App {
         T: Component<Mutability = Mutable> + Default,
         V: Display + FromStr<Err: Display> + 'static,
     {
+        let slots = &with_rules(self).world().resource::<Registry>().slots;
+        let is_persistent = slots.iter().any(|slot| slot.component == TypeId::of::<T>());
+        assert!(is_persistent, "call register_persistent for the component of the field '{path}' before add_field");
         let field = Field::new(path, Form::Custom, help, move |look| {
             look.world.get::<T>(look.subject).map_or_else(|| get(&T::default()), get).to_string()
         });
@@ -115,7 +136,9 @@ impl SkirmishAppExt for App {
             let value = text.parse::<V>().map_err(|error| ParseError(error.to_string()))?;
             edit.change(|own: &mut T| set(own, value))
         });
-        Arc::make_mut(&mut with_rules(self).world_mut().resource_mut::<Fields>().0).push(field);
+        let fields = Arc::make_mut(&mut self.world_mut().resource_mut::<Fields>().into_inner().0);
+        fields.retain(|other| other.pattern != path);
+        fields.push(field);
         self
     }
 

@@ -1,12 +1,103 @@
-//! Reads any field, for what has no public component.
+//! What a game can read besides components: any field, an arena's order, and what a combatant can do.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::{
     fields::{self, Found},
-    rules::{Arena, Membership},
-    units::ParseError,
+    rules::{Arena, Clock, DefaultArena, Membership, Order, Roster, TurnOrder, read, with_board},
+    units::{CreatureId, Id, ParseError, Ticks},
 };
+
+/// A system parameter that reads arenas: whose turn it is, the order and the time. A step may use it too.
+#[derive(SystemParam)]
+pub struct Arenas<'w, 's> {
+    default: Res<'w, DefaultArena>,
+    arenas: Query<'w, 's, (&'static Roster, &'static TurnOrder, &'static Clock)>,
+    members: Query<'w, 's, &'static Membership>,
+}
+
+impl Arenas<'_, '_> {
+    /// The arena of the combatants that name none.
+    pub fn default_arena(&self) -> Option<ArenaView<'_>> {
+        self.get(self.default.0)
+    }
+
+    /// This arena, or the one that this combatant is in.
+    pub fn get(&self, arena_or_combatant: Entity) -> Option<ArenaView<'_>> {
+        let entity = self.members.get(arena_or_combatant).map_or(arena_or_combatant, Membership::arena);
+        self.arenas.get(entity).ok().map(|(roster, order, clock)| ArenaView { entity, roster, order, clock })
+    }
+}
+
+/// How one arena stands.
+#[derive(Clone, Copy, Debug)]
+pub struct ArenaView<'a> {
+    entity: Entity,
+    roster: &'a Roster,
+    order: &'a TurnOrder,
+    clock: &'a Clock,
+}
+
+impl<'a> ArenaView<'a> {
+    /// The entity of the [`Arena`].
+    pub fn entity(self) -> Entity {
+        self.entity
+    }
+
+    /// Who has the turn.
+    pub fn turn(self) -> Option<Entity> {
+        self.combatant(self.order.turn?)
+    }
+
+    /// The round, from 1. It is 0 until initiative is rolled.
+    pub fn round(self) -> u32 {
+        self.order.round
+    }
+
+    /// Everyone in combat, the dead too, in the order of their turns.
+    pub fn order(self) -> impl Iterator<Item = Entity> + use<'a> {
+        self.order.seats.iter().filter_map(move |seat| self.combatant(seat.id))
+    }
+
+    /// The time that has passed in the fight.
+    pub fn time(self) -> Ticks {
+        self.clock.time
+    }
+
+    /// The entity behind an id that a [`Persistent`](crate::Persistent) component holds.
+    pub fn combatant(self, id: CreatureId) -> Option<Entity> {
+        self.roster.entity(id)
+    }
+}
+
+/// One thing that a combatant can do: a slot of an action bar.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ActionState {
+    /// What to give to [`UseAction`](crate::UseAction).
+    pub action: Id,
+    /// Its name, for people.
+    pub name: String,
+    /// What is left of its cooldown, shared or its own.
+    pub cooldown: Ticks,
+    /// It could be used now, given a target in range.
+    pub is_ready: bool,
+}
+
+/// The attacks, actions and spells that a combatant has the knowledge and the items for. It changes nothing in the fight.
+pub fn actions_of(world: &mut World, combatant: Entity) -> Vec<ActionState> {
+    let states = with_board(world, read::<Membership>(world, combatant).arena, |board| {
+        let order = Order { user: board.id(combatant), ..default() };
+        let states = board.repertoire(combatant).into_iter().map(|action| ActionState {
+            action: action.id,
+            name: action.title(),
+            cooldown: board.activity(combatant).cooldowns.get(&action.timer()).copied().unwrap_or_default(),
+            is_ready: board.check_user(combatant, &action, &order).is_ok(),
+        });
+        states.collect()
+    });
+    states.unwrap_or_default()
+}
 
 /// A field's value as `get` prints it in the console, effects applied.
 ///

@@ -2,6 +2,7 @@
 
 mod drive;
 mod extend;
+mod host;
 mod inspect;
 mod news;
 mod orders;
@@ -9,7 +10,7 @@ mod publish;
 
 use bevy::prelude::*;
 pub use extend::SkirmishAppExt;
-pub use inspect::get_field;
+pub use inspect::{ActionState, ArenaView, Arenas, actions_of, get_field};
 pub use news::{Acted, Blocked, Died, HitLanded, LastStood, Missed, Refused, TurnStarted};
 pub use orders::{Direct, UseAction};
 pub use publish::run_hit_handlers;

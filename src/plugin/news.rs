@@ -4,19 +4,21 @@ use bevy::prelude::*;
 
 use crate::{
     rules::{Health, Progress, Tags},
-    units::{Amount, Id},
+    units::{Amount, Id, Point},
 };
 
 /// Damage or healing has gone through the pipeline.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HitLanded {
     /// The combatant who dealt it.
     pub source: Option<Entity>,
     /// Who took it.
     pub target: Entity,
-    /// The damage that reached temporary HP and HP. Healing is negative.
+    /// What the defences left of it, even where that is more than the target had. Healing is negative.
     pub amount: Amount,
+    /// The target's HP before it.
+    pub hp_before: Amount,
     /// The target's health afterwards.
     pub health: Health,
     /// What kind of hit it was.
@@ -37,12 +39,14 @@ pub struct Acted {
     pub action: Id,
     /// Whom it is aimed at.
     pub targets: Vec<Entity>,
+    /// The spot that it is aimed at, if it is aimed at one.
+    pub spot: Option<Point>,
     /// How far it has come.
     pub progress: Progress,
 }
 
 /// An action arrived and did not hit: it missed or was dodged, or its target had left the room or is not affected.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Missed {
     /// Who used it, unless they are gone.
@@ -54,15 +58,23 @@ pub struct Missed {
 }
 
 /// A block took some of this hit.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Deref)]
-pub struct Blocked(pub HitLanded);
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Blocked {
+    /// The hit.
+    pub hit: HitLanded,
+}
 
 /// This hit cost its target a last stand charge.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Deref)]
-pub struct LastStood(pub HitLanded);
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LastStood {
+    /// The hit.
+    pub hit: HitLanded,
+}
 
 /// A combatant has died.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Died {
     /// Who died.
@@ -72,7 +84,7 @@ pub struct Died {
 }
 
 /// A combatant's turn has begun.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TurnStarted {
     /// Whose turn it is.

@@ -5,6 +5,9 @@ use bevy::prelude::*;
 use crate::units::{Id, Point};
 
 /// Asks a combatant to use an action: one of its own, its weapon, or one from a library.
+///
+/// Needs, costs, range and cooldowns are checked. On the turn clock it is not held to its user's turn, or to one action a
+/// turn, since reactions and house rules are the game's to allow. [`Arenas`](crate::Arenas) says whose turn it is.
 #[derive(Message, Clone, Debug)]
 pub struct UseAction {
     pub(super) user: Entity,
@@ -64,7 +67,8 @@ impl Direct {
 
     /// Gives the combatant that it is [`on`](Self::on) a stat block: `wolf`, or one from your own library.
     ///
-    /// Its side, its position and any name that you gave it stay.
+    /// It replaces the kind, max HP, statistics, attacks and resistances. The side, the position, the other
+    /// defences and any name that you gave it stay.
     pub fn stat_block(id: impl Into<Id>) -> Self {
         Self::of(Direction::StatBlock(id.into()))
     }
@@ -80,6 +84,8 @@ impl Direct {
     }
 
     /// Has everyone alive join the combat and roll. The first turn begins, if none has.
+    ///
+    /// Send it again for reinforcements: those who are in the order already keep their places.
     pub fn roll_initiative() -> Self {
         Self::of(Direction::RollInitiative)
     }

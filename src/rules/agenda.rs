@@ -78,7 +78,7 @@ pub struct Agenda {
     pub running: Vec<Entity>,
     /// Bodies whose time is up.
     pub removals: Vec<Entity>,
-    /// Kept only while a game's update runs.
+    /// Kept only in a game.
     pub watch: Option<super::Watch>,
     /// Kept only where there is undo.
     pub touched: Option<Touched>,
@@ -146,7 +146,7 @@ impl Board<'_, '_, '_> {
             Chore::Save(who, call) => self.call_for_save(who, call, default()),
             Chore::DropConcentration(who) => self.drop_concentration(who),
             Chore::ReviewConcentration(who) => self.review_concentration(who),
-            Chore::LetGo(who) => self.let_go(who),
+            Chore::LetGo(who) => self.let_go(self.id(who)),
             Chore::KnockBack(target, source) => self.knock_back(target, source),
             Chore::Land(flights) => flights.iter().for_each(|flight| self.arrive(flight)),
             Chore::Tick(ticks) => {

@@ -50,6 +50,11 @@ impl Identity {
         self.side.unwrap_or(if self.kind == Kind::Player { PARTY } else { FOES })
     }
 
+    /// Changes its side, and keeps its type, size and the rest.
+    pub fn set_side(&mut self, side: impl Into<Id>) {
+        self.side = Some(side.into());
+    }
+
     pub(crate) fn is_player(&self) -> bool {
         self.kind == Kind::Player
     }

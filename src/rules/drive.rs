@@ -9,7 +9,7 @@ use bevy::{
 };
 
 use super::{
-    Agenda, BeginTurns, Board, Boards, DamagePipeline, DoChores, Fights, Membership, PassTurns,
+    Agenda, BeginTurns, Board, Boards, DamagePipeline, DoChores, Fights, PassTurns,
     clock::Elapse,
     is_extended,
     tactics::{PlayRealtime, PlayTurns, RefreshMoves},
@@ -33,10 +33,7 @@ pub fn settle(world: &mut World) {
         if let Some(stage) = agenda.due.iter_mut().find(|stage| !stage.is_empty()) {
             agenda.queue.extend(stage.drain(..));
         } else if let Some(body) = agenda.removals.pop() {
-            if let Some(&member) = world.get::<Membership>(body) {
-                world.resource_mut::<Agenda>().watch.iter_mut().for_each(|watch| watch.departed.push((member, body)));
-                world.despawn(body);
-            }
+            world.try_despawn(body).ok();
         } else if !agenda.beginning.is_empty() {
             world.run_schedule(BeginTurns);
         } else if !agenda.passing.is_empty() {

@@ -8,6 +8,8 @@ use crate::{
 };
 
 /// Hit points, always within `0..=max`. A combatant without it takes turns but no damage.
+///
+/// Writing it is a correction, not a hit: it skips the pipeline, and [`Life`] follows it by the next update.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[require(Combatant)]
 #[serde(from = "(Amount, Amount)", into = "(Amount, Amount)")]
@@ -60,10 +62,22 @@ impl From<Health> for (Amount, Amount) {
 /// Temporary hit points. They absorb damage first, never stack, and healing does not restore them.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct TempHp(pub Amount);
+pub struct TempHp(pub(crate) Amount);
+
+impl TempHp {
+    /// This many, and at least 0.
+    pub fn new(amount: Amount) -> Self {
+        Self(amount.clamp(0, MAX_AMOUNT))
+    }
+
+    /// How many are left.
+    pub fn current(&self) -> Amount {
+        self.0
+    }
+}
 
 keywords! {
-    /// Whether a creature is up, down or gone.
+    /// Whether a creature is up, down or gone. The rules write it: change [`Health`], or the field `life`, instead.
     #[derive(Component, Default)]
     #[non_exhaustive]
     Life "state of life" {

@@ -15,6 +15,8 @@ use crate::units::{CreatureId, fold};
 pub const MAX_CREATURES: usize = 100_000;
 
 /// Makes an entity a creature in a fight. [`Health`](crate::Health) brings it along.
+///
+/// It brings the components that every creature has. One of those that a game removes is back, blank, by the next update.
 #[derive(Component, Clone, Copy, Debug)]
 #[component(immutable, on_insert = enter_arena, on_discard = leave_arena)]
 #[require(Membership, CreatureName, Identity, Secrecy, TempHp, Life, DeathSaves, Resistances, Initiative, Stats, Arms)]
@@ -37,7 +39,7 @@ impl Combatant {
     }
 }
 
-/// Where a [`Combatant`] was enrolled. It is filled in when the combatant is spawned.
+/// Where a [`Combatant`] was enrolled. The rules fill it in, and a game only reads it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Membership {
     pub(crate) arena: Entity,
@@ -178,6 +180,9 @@ fn leave_arena(mut world: DeferredWorld, HookContext { entity, .. }: HookContext
         }
         roster.names.remove(&name);
     });
+    if let Some(member) = world.get_mut::<Membership>(entity).map(|mut member| std::mem::take(&mut *member)) {
+        super::watch_departure(&mut world, entity, member);
+    }
 }
 
 fn index_name(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {

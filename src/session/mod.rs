@@ -111,6 +111,9 @@ impl Session {
     }
 
     /// An empty board in a world to which `setup` adds a game's own steps, fields and components.
+    ///
+    /// The app is built and never updated. Steps, modifiers, handlers, fields and libraries work, and so do resources
+    /// that a plugin inserts as it is built. `Startup` and `Update` do not run, and no message is written.
     pub fn with_plugins(seed: u64, setup: impl Fn(&mut App) + Send + Sync + 'static) -> Self {
         Self::with_setup(seed, Arc::new(setup))
     }
@@ -242,6 +245,8 @@ impl Session {
 pub(crate) fn build_world(setup: &Setup) -> World {
     let mut app = App::new();
     app.add_plugins(RulesPlugin);
+    // A game's plugin may well have states. `StatesPlugin` would clash with one that `setup` adds.
+    bevy::state::state::setup_state_transitions_in_world(app.world_mut());
     setup(&mut app);
     app.finish();
     app.cleanup();

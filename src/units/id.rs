@@ -78,6 +78,12 @@ impl From<&str> for Id {
     }
 }
 
+impl From<String> for Id {
+    fn from(text: String) -> Self {
+        Self::new(&text)
+    }
+}
+
 impl AsRef<str> for Id {
     fn as_ref(&self) -> &str {
         self.0

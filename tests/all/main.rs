@@ -3,12 +3,15 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test's helpers fail by panicking, as tests do")]
 
 #[cfg(feature = "cli")]
+mod extending;
 mod faults;
+mod game;
 #[cfg(feature = "cli")]
 mod import;
 #[cfg(feature = "cli")]
 mod lab;
 mod manual;
+mod meddling;
 mod plugin;
 #[cfg(feature = "cli")]
 mod program;

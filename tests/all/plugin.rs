@@ -3,27 +3,9 @@
 use std::time::Duration;
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
-use serde::{Deserialize, Serialize};
 use skirmish::*;
 
-fn app() -> App {
-    let mut app = App::new();
-    app.add_plugins((MinimalPlugins, SkirmishPlugin));
-    app
-}
-
-fn hp(app: &App, who: Entity) -> Amount {
-    app.world().get::<Health>(who).unwrap().current()
-}
-
-fn send<M: Message>(app: &mut App, messages: impl IntoIterator<Item = M>) {
-    app.world_mut().write_message_batch(messages);
-    app.update();
-}
-
-fn heard<M: Message>(app: &mut App) -> Vec<M> {
-    app.world_mut().resource_mut::<Messages<M>>().drain().collect()
-}
+use crate::game::{app, heard, hp, in_real_time, play, send, standing};
 
 #[test]
 fn a_hit_reports_its_block_its_last_stand_and_its_death() {
@@ -42,21 +24,6 @@ fn a_hit_reports_its_block_its_last_stand_and_its_death() {
     let deaths = heard::<Died>(&mut app);
     assert_eq!((deaths.len(), deaths[0].creature, deaths[0].killer), (1, knight, Some(orc)));
     assert_eq!(heard::<HitLanded>(&mut app).len(), 1, "a hit on the dead does nothing");
-}
-
-#[test]
-fn the_turn_passes_on_when_its_holder_is_despawned() {
-    let mut app = app();
-    let [ann, bob, cur] =
-        [19, 15, 12].map(|score| app.world_mut().spawn((Health::new(10), Initiative::fixed(score))).id());
-    send(&mut app, [Direct::roll_initiative()]);
-    app.world_mut().despawn(ann);
-    send(&mut app, [Hit::new(ann, 3), Hit::new(bob, 3).by(ann)]);
-    send(&mut app, [Direct::next_turn(), Direct::next_turn()]);
-
-    let turns: Vec<_> = heard::<TurnStarted>(&mut app).iter().map(|turn| (turn.creature, turn.round)).collect();
-    assert!(turns.ends_with(&[(bob, 1), (cur, 1), (bob, 2)]), "{turns:?}");
-    assert_eq!(hp(&app, bob), 7);
 }
 
 #[test]
@@ -83,53 +50,32 @@ fn what_cannot_be_done_is_refused_in_words() {
 }
 
 #[test]
-fn a_hit_on_something_with_no_health_is_refused_and_one_on_the_despawned_is_not() {
-    let mut app = app();
-    let [rock, gone] = [(); 2].map(|()| app.world_mut().spawn_empty().id());
-    app.world_mut().despawn(gone);
-    send(&mut app, [Hit::new(rock, 1), Hit::new(gone, 1)]);
-    assert_eq!(heard::<Refused>(&mut app).iter().map(|refused| refused.subject).collect::<Vec<_>>(), [rock]);
-}
-
-#[test]
-fn despawning_the_default_arena_makes_a_new_one() {
-    let mut app = app();
-    let old = app.world_mut().spawn(Health::new(20)).id();
-    send(&mut app, [Direct::set("rules.damage_scale", 2)]);
-    let arena = app.world().get::<Membership>(old).unwrap().arena();
-    app.world_mut().despawn(arena);
-    let new = app.world_mut().spawn(Health::new(20)).id();
-    send(&mut app, [Hit::new(old, 4), Hit::new(new, 4)]);
-    assert_eq!((hp(&app, old), hp(&app, new)), (20, 16));
-    assert_eq!(heard::<Refused>(&mut app)[0].subject, old);
-}
-
-fn in_real_time() -> App {
-    let mut app = app();
-    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(250)));
-    send(&mut app, [Direct::set("encounter.clock", "realtime")]);
-    app
-}
-
-#[test]
 fn a_game_follows_a_spell_from_its_cast_bar_to_its_hit() {
     let mut app = in_real_time();
     let mage = app.world_mut().spawn((Health::new(20), Pools::default().with_mana(Pool::new(25, Ratio::ZERO)))).id();
     let orc = app.world_mut().spawn(Health::new(50)).id();
     app.world_mut().write_message(Direct::set("knows.firebolt", true).on(mage));
     send(&mut app, [UseAction::new(mage, "firebolt").on(orc)]);
+    let time_of = |progress| match progress {
+        Progress::Preparing { time, .. } => ("preparing", time.0),
+        Progress::Launched { transit, .. } => ("launched", transit.0),
+        other => panic!("{other:?}"),
+    };
     let (mut course, mut hits, mut bars) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..20 {
-        course.extend(heard::<Acted>(&mut app).into_iter().map(|acted| (acted.user, acted.targets, acted.progress)));
+        course.extend(
+            heard::<Acted>(&mut app).into_iter().map(|acted| (acted.user, acted.targets, time_of(acted.progress))),
+        );
         hits.extend(heard::<HitLanded>(&mut app).into_iter().map(|hit| (hit.cause, hit.damage_type, hit.amount)));
         bars.extend(app.world().get::<Activity>(mage).unwrap().preparing());
         app.update();
     }
-    assert_eq!(course, [(mage, vec![orc], Progress::Preparing), (mage, vec![orc], Progress::Launched)]);
+    assert_eq!(course, [(mage, vec![orc], ("preparing", 180)), (mage, vec![orc], ("launched", 120))]);
     assert_eq!(hits, [(Some("firebolt".into()), Some("fire".into()), 20)]);
     assert_eq!(bars[5], ("firebolt".into(), 0.5));
     assert_eq!(app.world().get::<Pools>(mage).unwrap().mana.current(), 15);
-    assert_eq!(app.world().get::<Activity>(mage).unwrap().cooldown("fire").to_string(), "5.75s");
+    let slot = actions_of(app.world_mut(), mage).into_iter().find(|slot| slot.action == "firebolt".into()).unwrap();
+    assert_eq!((slot.cooldown.to_string().as_str(), slot.is_ready), ("5.75s", false));
 }
 
 #[test]
@@ -139,7 +85,10 @@ fn a_game_hears_of_an_interruption_and_of_a_miss() {
     send(&mut app, [("items.sword", 1), ("max_stamina", 50)].map(|(path, value)| Direct::set(path, value).on(ann)));
     send(&mut app, [UseAction::new(ann, "slash").on(orc)]);
     send(&mut app, [Direct::apply_effect("stun").on(ann)]);
-    assert_eq!(heard::<Acted>(&mut app).last().map(|acted| acted.progress), Some(Progress::Abandoned));
+    assert_eq!(
+        heard::<Acted>(&mut app).pop().map(|acted| (acted.progress, acted.targets)),
+        Some((Progress::Abandoned, vec![orc]))
+    );
     let effects: Vec<_> = app.world().get::<Status>(ann).unwrap().effects().collect();
     assert_eq!(effects, [("stun".into(), Some(Ticks(105)))]);
 
@@ -165,6 +114,56 @@ fn a_game_spawns_from_the_bestiary_and_reads_any_field() {
 }
 
 #[test]
+fn a_game_reads_the_order_of_namesakes_and_adds_reinforcements() {
+    let mut app = app();
+    let spawn_wolf = |app: &mut App, score| {
+        let wolf = app.world_mut().spawn((Combatant::default(), Initiative::fixed(score))).id();
+        send(app, [Direct::stat_block("wolf").on(wolf), Direct::roll_initiative()]);
+        wolf
+    };
+    let [first, second] = [5, 15].map(|score| spawn_wolf(&mut app, score));
+    assert_eq!(standing(&mut app), (Some(first), 1, vec![second, first]));
+    assert_eq!(get_field(app.world(), first, "encounter.order").unwrap(), "Wolf #2,Wolf");
+}
+
+#[test]
+fn a_pilot_walks_with_the_autopilot_off() {
+    let mut app = in_real_time();
+    let mut pilot = Pilot::default();
+    pilot.heading = Some(Degrees::new(90));
+    let hero = app.world_mut().spawn((Health::new(9), pilot)).id();
+    (0..4).for_each(|_| app.update());
+    assert_eq!(app.world().get::<Position>(hero).unwrap().spot, Point::new(0, 5));
+}
+
+#[test]
+fn the_autopilot_waits_for_a_living_pilot_and_for_a_paused_game() {
+    let mut app = app();
+    let [hero, _, _] = [(20, "blue"), (10, "blue"), (5, "red")].map(|(score, side)| {
+        app.world_mut().spawn((Health::new(9), Identity::new(Kind::Npc, side), Initiative::fixed(score))).id()
+    });
+    app.world_mut().entity_mut(hero).insert(Pilot::default());
+    send(&mut app, [Direct::roll_initiative(), Direct::autopilot(true)]);
+    assert_eq!(standing(&mut app).0, Some(hero));
+    app.world_mut().resource_mut::<Time<Virtual>>().pause();
+    send(&mut app, [Hit::new(hero, 9)]);
+    assert_eq!(standing(&mut app).0, Some(hero));
+    app.world_mut().resource_mut::<Time<Virtual>>().unpause();
+    app.update();
+    assert_ne!(standing(&mut app).0, Some(hero));
+}
+
+#[test]
+fn a_hit_cannot_be_sent_with_an_outcome() {
+    let mut app = app();
+    let orc = app.world_mut().spawn(Health::new(30)).id();
+    send(&mut app, [Hit::new(orc, 5).tagged(Tags::FATAL | Tags::BLOCKED | Tags::HEALING | Tags::MAGICAL)]);
+    let hit = heard::<HitLanded>(&mut app).remove(0);
+    assert_eq!((hit.tags, hit.hp_before, hit.health.current()), (Tags::MAGICAL, 30, 25));
+    assert!(heard::<Died>(&mut app).is_empty());
+}
+
+#[test]
 fn arenas_keep_their_own_rules() {
     let mut app = app();
     let arena = app.world_mut().spawn(Arena::default()).id();
@@ -176,68 +175,18 @@ fn arenas_keep_their_own_rules() {
 }
 
 #[test]
-fn a_game_adds_modifiers_handlers_and_definitions() {
-    #[derive(Component)]
-    struct Sacred;
-    #[derive(Resource, Default)]
-    struct Sparks(Vec<Amount>);
-
-    let mut app = app();
-    app.init_resource::<Sparks>()
-        .add_veto(|world, hit| world.get::<Sacred>(hit.target()).is_some())
-        .add_damage_modifier(|_, hit| hit.scale(Ratio::whole(3), "Hard mode"))
-        .add_hit_handler("sparks", |world, hit| world.resource_mut::<Sparks>().0.push(hit.amount))
-        .add_library("zap.ron", r#"(actions: {"zap": (range: 30, does: [Damage(["2 lightning"])])})"#)
-        .unwrap();
-    let robot = app.world_mut().spawn((Health::new(50), HitHandlers::new(["sparks"]))).id();
-    let cow = app.world_mut().spawn((Health::new(50), Sacred, HitHandlers::new(["sparks"]))).id();
-    send(&mut app, [UseAction::new(cow, "zap").on(robot), UseAction::new(robot, "zap").on(cow)]);
-    assert_eq!((hp(&app, robot), hp(&app, cow)), (44, 50));
-    assert_eq!(app.world().resource::<Sparks>().0, [6]);
-}
-
-#[derive(Component, Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Scars(u32);
-
-fn scars(app: &mut App) {
-    let scar = |mut wave: ResMut<Wave>, mut scarred: Query<&mut Scars>| {
-        wave.hits_mut().for_each(|hit| scarred.get_mut(hit.target()).into_iter().for_each(|mut scars| scars.0 += 1));
-    };
-    app.register_persistent::<Scars>("test.scars")
-        .add_field("scars", "How often it was hit", |scars: &Scars| scars.0, |scars, count| scars.0 = count)
-        .add_systems(DamagePipeline, scar.in_set(Step::Last));
-}
-
-fn play(session: &mut Session, script: &str) {
-    script
-        .lines()
-        .for_each(|line| drop(session.run(line.trim()).unwrap_or_else(|refusal| panic!("{line}: {refusal}"))));
-}
-
-#[test]
-fn undo_and_saves_carry_a_registered_component_even_through_a_program_that_lacks_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("fight.ron").display().to_string();
-    let script = "new Ann max_hp=20 scars=1\ndamage Ann 1\ndamage Ann 1\nexpect Ann.scars 3\nundo\nexpect Ann.scars 2";
-    play(&mut Session::with_plugins(1, scars), &format!("{script}\nsave \"{file}\""));
-    play(&mut Session::seeded(1), &format!("load \"{file}\"\ndamage Ann 1\nsave \"{file}\""));
-    play(&mut Session::with_plugins(1, scars), &format!("load \"{file}\"\nexpect Ann.scars 2\nexpect Ann.hp 18"));
-}
-
-#[test]
 fn a_fight_is_the_same_at_any_frame_rate_and_headless() {
     const GEAR: &str = "items.sword=1 max_stamina=40 stamina_regen=7 block.chance=0.4 block.reduction=0.5 block.cost=1 crit.chance=0.2 dodge=0.1";
     const CAST: [(&str, i64, i64); 4] = [("blue", 0, 0), ("blue", 3, 9), ("red", 40, 2), ("red", 31, -17)];
-    let standing =
-        |world: &World, who: Entity| (*world.get::<Health>(who).unwrap(), *world.get::<Position>(who).unwrap());
+    let state = |world: &World, who: Entity| (*world.get::<Health>(who).unwrap(), *world.get::<Position>(who).unwrap());
 
     let mut session = Session::seeded(5);
     play(&mut session, "set encounter.clock realtime");
     CAST.iter()
         .for_each(|(side, x, y)| play(&mut session, &format!("new {side} side={side} max_hp=400 x={x} y={y} {GEAR}")));
     play(&mut session, "auto 20s");
-    let headless = ["blue 1", "blue 2", "red 1", "red 2"]
-        .map(|name| standing(session.world(), session.entity_named(name).unwrap()));
+    let headless =
+        ["blue 1", "blue 2", "red 1", "red 2"].map(|name| state(session.world(), session.entity_named(name).unwrap()));
     assert!(headless.iter().any(|(health, _)| health.current() < 350), "{headless:?}");
 
     for frames_a_second in [30, 60, 144] {
@@ -262,7 +211,7 @@ fn a_fight_is_the_same_at_any_frame_rate_and_headless() {
             gear.chain([Direct::seed(5), Direct::set("encounter.clock", "realtime"), Direct::autopilot(true)]),
         );
         (0..20 * frames_a_second).for_each(|_| app.update());
-        assert_eq!(cast.map(|who| standing(app.world(), who)), headless, "at {frames_a_second} frames a second");
+        assert_eq!(cast.map(|who| state(app.world(), who)), headless, "at {frames_a_second} frames a second");
         assert_eq!(app.world().resource::<Time<Fixed>>().timestep(), timestep);
     }
 }

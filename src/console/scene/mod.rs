@@ -76,6 +76,7 @@ impl fmt::Debug for SceneFailures {
 /// Runs a `.scene` file, or every one under a folder, and returns how many scenes passed.
 ///
 /// Each scene gets a new app with the rules in it, to which `setup` adds your own plugins.
+/// [`Session::with_plugins`] says which parts of them run.
 ///
 /// ```no_run
 /// # fn my_plugin(_: &mut bevy::app::App) {}

@@ -55,12 +55,15 @@ impl Board<'_, '_, '_> {
     #[inline]
     fn note_stage(&mut self, user: Entity, action: &ActionDef, order: &Order, stage: ActionStage) {
         match stage {
-            ActionStage::Preparing(_) => self.sight_action(user, action, order, Progress::Preparing),
-            ActionStage::Cancelled | ActionStage::Fumbled | ActionStage::Dropped(_) => {
+            ActionStage::Preparing(time) => self.sight_action(user, action, order, Progress::Preparing { time }),
+            ActionStage::Fumbled | ActionStage::Dropped(_) => {
                 self.sight_action(user, action, order, Progress::Abandoned)
             }
-            // Not every launch has a line, so `launch` reports it.
-            ActionStage::Launched { .. } | ActionStage::NotAutomated | ActionStage::Delayed(_) => {}
+            // Not every launch has a line, and that of a cancellation names no targets: they report themselves.
+            ActionStage::Launched { .. }
+            | ActionStage::Cancelled
+            | ActionStage::NotAutomated
+            | ActionStage::Delayed(_) => {}
         }
         self.record(|board| {
             let targets = board.entities(&order.targets).into_iter().map(|target| board.who(target)).collect();
@@ -72,6 +75,7 @@ impl Board<'_, '_, '_> {
         if self.activity(who).preparing.is_some()
             && let Some(preparing) = self.activity_mut(who).preparing.take()
         {
+            self.sight_action(who, &preparing.action, &preparing.order, Progress::Abandoned);
             self.note_stage(who, &preparing.action, &Order::default(), ActionStage::Cancelled);
         }
     }
@@ -109,9 +113,9 @@ impl Board<'_, '_, '_> {
             return self.note_stage(user, action, &order, ActionStage::Fumbled);
         }
         self.pay(user, action, &mut order);
-        self.sight_action(user, action, &order, Progress::Launched);
-        // An attack that lands at once has its roll for a line.
         let transit = self.transit(user, action, &order);
+        self.sight_action(user, action, &order, Progress::Launched { transit });
+        // An attack that lands at once has its roll for a line.
         if action.attack.is_none() || action.spell.is_some() || !transit.is_zero() {
             let stage = if action.is_playable() {
                 ActionStage::Launched { slot: order.slot }

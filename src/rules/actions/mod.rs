@@ -79,11 +79,6 @@ impl Activity {
         Some((action.id, 1.0 - remaining.0 as f32 / total.0.max(1) as f32))
     }
 
-    /// What is left of an action's cooldown. Actions that share one go by their `shared` word.
-    pub fn cooldown(&self, action: impl Into<Id>) -> Ticks {
-        self.cooldowns.get(&action.into()).copied().unwrap_or_default()
-    }
-
     /// Whether a preparation, a recovery or the general cooldown keeps it from acting.
     pub fn is_busy(&self) -> bool {
         self.preparing.is_some() || !self.recovery.is_zero() || !self.general_cooldown.is_zero()

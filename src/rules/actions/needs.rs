@@ -99,11 +99,17 @@ impl Board<'_, '_, '_> {
         if order.force {
             return refuse(self.is_dead(user).then_some(Obstacle::Down(Life::Dead)));
         }
+        self.check_user(user, action, order)?;
+        self.check_targets(user, action, order)
+    }
+
+    /// The same, whatever it is aimed at.
+    #[inline]
+    pub fn check_user(&self, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
         refuse(self.inhibition(user, action))?;
         self.check_knowledge(user, action)?;
         self.check_means(user, action, order)?;
-        self.check_timers(user, action, order)?;
-        self.check_targets(user, action, order)
+        self.check_timers(user, action, order)
     }
 
     /// What stops it now, and would cancel its preparation.

@@ -53,6 +53,8 @@ pub struct Hit {
     pub(crate) absorbed: Amount,
     /// The HP that a last stand leaves.
     pub(crate) rescued: Option<Amount>,
+    /// [`Step::Health`] has run.
+    pub(crate) has_landed: bool,
     pub(crate) hp_before: Amount,
     pub(crate) hp_after: Amount,
     pub(crate) life_before: Life,
@@ -73,7 +75,7 @@ impl Hit {
         Self::new(target, amount).as_healing()
     }
 
-    /// Gives the part added last a type.
+    /// Gives the part added last a type. Any word will do; a [`Resistances`](crate::Resistances) entry must use the same.
     pub fn of_type(mut self, damage_type: impl Into<Id>) -> Self {
         if let Some(part) = self.parts.last_mut() {
             part.damage_type = Some(damage_type.into());
@@ -94,10 +96,11 @@ impl Hit {
         self
     }
 
-    /// Adds tags, such as [`Tags::MAGICAL`].
+    /// Adds tags, such as [`Tags::MAGICAL`]. Those that say what became of a hit, such as [`Tags::FATAL`], are
+    /// the rules' to set, and are left out.
     #[inline]
     pub fn tagged(mut self, tags: Tags) -> Self {
-        self.tags |= tags;
+        self.tags |= tags.without(Tags::OUTCOMES);
         self
     }
 
@@ -123,7 +126,13 @@ impl Hit {
         self.tags
     }
 
-    /// Its damage by type. Changes count until [`Step::Scale`] sums the parts.
+    /// Its damage by type, as it stood when [`Step::Scale`] summed it, if that has happened.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The same, to change. Changes count only before [`Step::Scale`]; [`scale`](Self::scale) and
+    /// [`adjust`](Self::adjust) work after it too.
     pub fn parts_mut(&mut self) -> &mut [Part] {
         &mut self.parts
     }
@@ -139,18 +148,44 @@ impl Hit {
         (self.hp_before - self.hp_after).max(0)
     }
 
-    /// Multiplies its damage, and says why in the log.
+    /// Multiplies its damage or healing, and says why in the log. It is too late when [`cancel`](Self::cancel) is.
     pub fn scale(&mut self, ratio: Ratio, reason: &str) {
-        let from = self.total();
-        self.multiply(ratio);
-        let to = self.total();
-        self.note(|| Note::Custom(format!("{reason}: {from} → {to}")));
+        self.alter(reason, |hit| hit.multiply(ratio));
     }
 
-    /// Cancels it: no later step sees it, and it causes no reaction.
+    /// Adds to its damage or healing, or takes from it down to 0. Otherwise it is like [`scale`](Self::scale).
+    pub fn adjust(&mut self, by: Amount, reason: &str) {
+        let (total, sign) = (self.total(), if self.tags.has(Tags::HEALING) || self.total() < 0 { -1 } else { 1 });
+        let wanted = sign * saturate(total.abs().saturating_add(by)).max(0);
+        self.alter(reason, |hit| match hit.parts.first_mut() {
+            Some(first) if hit.summed.is_none() && wanted >= total => {
+                first.amount = saturate(first.amount) + wanted - total
+            }
+            Some(_) if hit.summed.is_none() => hit.share_out(wanted, |_| true),
+            _ => hit.summed = Some(wanted),
+        });
+    }
+
+    fn alter(&mut self, reason: &str, change: impl FnOnce(&mut Self)) {
+        if !self.has_taken_effect() {
+            let from = self.total().abs();
+            change(self);
+            let to = self.total().abs();
+            self.note(|| Note::Custom(format!("{reason}: {from} → {to}")));
+        }
+    }
+
+    /// Cancels it: no later step sees it, and it causes no reaction. It is too late once it has cost temporary HP or
+    /// a last stand, or [`Step::Health`] has run.
     pub fn cancel(&mut self) {
-        self.tags |= Tags::CANCELLED;
-        self.steps = Steps::NONE;
+        if !self.has_taken_effect() {
+            self.tags |= Tags::CANCELLED;
+            self.steps = Steps::NONE;
+        }
+    }
+
+    fn has_taken_effect(&self) -> bool {
+        self.absorbed > 0 || self.rescued.is_some() || self.has_landed
     }
 
     /// A chance test from the hit's own stream, which the fight's seed decides.
@@ -187,6 +222,7 @@ impl Hit {
             summed: None,
             absorbed: 0,
             rescued: None,
+            has_landed: false,
             hp_before: 0,
             hp_after: 0,
             life_before: Life::Alive,
@@ -200,7 +236,8 @@ impl Hit {
     pub(crate) fn as_healing(mut self) -> Self {
         self.summed = Some(-self.total().max(0));
         self.enters_at = Step::Health;
-        self.tagged(Tags::HEALING)
+        self.tags |= Tags::HEALING;
+        self
     }
 
     pub(crate) fn is_live(&self) -> bool {

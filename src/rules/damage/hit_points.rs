@@ -32,7 +32,7 @@ pub(super) fn change_hp(mut wave: ResMut<Wave>, fights: Fights) {
         if total < 0 && creatures.status(hit.target).has(flags::NO_HEALING) {
             total = 0;
         }
-        hit.summed = Some(total);
+        (hit.summed, hit.has_landed) = (Some(total), true);
         let Some(health) = creatures.health_mut(hit.target) else { continue };
         *health = health.with_current(hit.rescued.unwrap_or(health.current() - (total - hit.absorbed)));
         hit.hp_after = health.current();

@@ -14,7 +14,10 @@ mod tags;
 mod wave;
 
 pub use armor::Armor;
-use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use bevy::{
+    ecs::{schedule::ScheduleLabel, system::ScheduleSystem},
+    prelude::*,
+};
 pub use guard::{Block, Defense, Guard};
 pub use hit::{Hit, Part, Parts};
 pub use last_stand::LastStand;
@@ -25,9 +28,10 @@ pub use wave::{Wave, take_wave};
 
 use super::private_schedule;
 
-/// The schedule that resolves one [`Wave`] of hits. Add a step of your own to it, ordered against [`Step`].
+/// The schedule that resolves one [`Wave`] of hits. [`add_step`](crate::SkirmishAppExt::add_step) adds a step of your own.
 ///
-/// It runs on one thread, and two systems with no order between them that touch the same data are an error.
+/// You can also add a system yourself, after one [`Step`] and before the next. The schedule runs on one thread, and
+/// two systems with no order between them that touch the same data are an error at the app's first update.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DamagePipeline;
 
@@ -63,31 +67,62 @@ pub enum Step {
     Last,
 }
 
+impl Step {
+    const ALL: [Self; 13] = {
+        use Step::*;
+        [First, Roll, Veto, Invulnerability, Block, Defense, Armor, Resist, Scale, TempHp, LastStand, Health, Last]
+    };
+}
+
+/// The reaction, the journal and triggers.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Conclusion;
+
+/// The systems of one call of [`add_step`]: the step that they follow, and how many were added there before.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Added(Step, usize);
+
+#[derive(Resource, Default)]
+struct AddedSoFar([usize; Step::ALL.len()]);
+
+/// Adds systems between `after` and the next step, behind those that were added there before.
+pub fn add_step<M>(app: &mut App, after: Step, systems: impl IntoScheduleConfigs<ScheduleSystem, M>) {
+    let count = &mut app.world_mut().get_resource_or_init::<AddedSoFar>().into_inner().0[after as usize];
+    let earlier = std::mem::replace(count, *count + 1);
+    let mut set = Added(after, earlier).after(after).before(Conclusion);
+    if let Some(last) = earlier.checked_sub(1) {
+        set = set.after(Added(after, last));
+    }
+    if let Some(next) = Step::ALL.get(after as usize + 1) {
+        set = set.before(*next);
+    }
+    app.configure_sets(DamagePipeline, set).add_systems(DamagePipeline, systems.in_set(Added(after, earlier)));
+}
+
 pub(super) fn plugin(app: &mut App) {
     use Step::*;
-    let steps =
-        (First, Roll, Veto, Invulnerability, Block, Defense, Armor, Resist, Scale, TempHp, LastStand, Health, Last);
-    app.init_resource::<Wave>()
-        .add_schedule(private_schedule(DamagePipeline))
-        .configure_sets(DamagePipeline, steps.chain())
-        .add_systems(
-            DamagePipeline,
-            (
-                admit::admit.before(First),
-                roll::roll.in_set(Roll),
-                modifiers::friendly_fire.in_set(Veto),
-                modifiers::invulnerability.in_set(Invulnerability),
-                guard::block.in_set(Block),
-                guard::defend.in_set(Defense),
-                armor::armor.in_set(Armor),
-                resist::resist.in_set(Resist),
-                modifiers::scale.in_set(Scale),
-                hit_points::absorb.in_set(TempHp),
-                last_stand::last_stand.in_set(LastStand),
-                hit_points::change_hp.in_set(Health),
-                react::conclude.after(Last),
-            ),
-        );
+    app.init_resource::<Wave>().add_schedule(private_schedule(DamagePipeline));
+    for pair in Step::ALL.windows(2) {
+        app.configure_sets(DamagePipeline, pair[0].before(pair[1]));
+    }
+    app.configure_sets(DamagePipeline, Conclusion.after(Last)).add_systems(
+        DamagePipeline,
+        (
+            admit::admit.before(First),
+            roll::roll.in_set(Roll),
+            modifiers::friendly_fire.in_set(Veto),
+            modifiers::invulnerability.in_set(Invulnerability),
+            guard::block.in_set(Block),
+            guard::defend.in_set(Defense),
+            armor::armor.in_set(Armor),
+            resist::resist.in_set(Resist),
+            modifiers::scale.in_set(Scale),
+            hit_points::absorb.in_set(TempHp),
+            last_stand::last_stand.in_set(LastStand),
+            hit_points::change_hp.in_set(Health),
+            react::conclude.in_set(Conclusion),
+        ),
+    );
     let built_in = BuiltInSystems(systems_in(app.world()));
     app.insert_resource(built_in);
 }

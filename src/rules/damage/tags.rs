@@ -67,6 +67,18 @@ tags! {
 }
 
 impl Tags {
+    /// Those that only the rules set.
+    pub(crate) const OUTCOMES: Self = Self(
+        Self::BLOCKED.0
+            | Self::DEFENDED.0
+            | Self::LAST_STAND.0
+            | Self::FATAL.0
+            | Self::INVULNERABLE.0
+            | Self::HEALING.0
+            | Self::CANCELLED.0
+            | Self::GUARD_BROKEN.0,
+    );
+
     /// Whether any of `tags` is set.
     pub fn has(self, tags: Self) -> bool {
         self.0 & tags.0 != 0
@@ -74,8 +86,7 @@ impl Tags {
 
     /// The tags that a definition's list names.
     pub(crate) fn of(names: &[Id]) -> Self {
-        let outcomes = Self::HEALING | Self::CANCELLED | Self::FATAL;
-        Self(names.iter().fold(0, |bits, name| bits | Self::named(name.as_str()).0) & !outcomes.0)
+        Self(names.iter().fold(0, |bits, name| bits | Self::named(name.as_str()).0) & !Self::OUTCOMES.0)
     }
 
     pub(crate) fn when(self, condition: bool) -> Self {

@@ -32,6 +32,11 @@ impl Wave {
         self.hits.iter_mut().filter(|hit| hit.is_live() && !hit.tags.has(Tags::HEALING))
     }
 
+    /// The healing that is on its way. Its [`total`](Hit::total) is negative.
+    pub fn healing_mut(&mut self) -> impl Iterator<Item = &mut Hit> {
+        self.hits.iter_mut().filter(|hit| hit.is_live() && hit.tags.has(Tags::HEALING))
+    }
+
     /// The hits that a built-in step applies to.
     pub(super) fn at(&mut self, step: Step) -> impl Iterator<Item = &mut Hit> {
         let hits = if self.steps.has(step) { &mut self.hits[..] } else { &mut [] };

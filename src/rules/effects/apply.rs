@@ -145,7 +145,7 @@ impl Board<'_, '_, '_> {
             self.drop_concentration(who);
         }
         if self.arms(who).can_grapple() && !self.can_act(who) {
-            self.let_go(who);
+            self.let_go(self.id(who));
         }
         if exhaustion >= 6 {
             self.set_life(who, Life::Dead);

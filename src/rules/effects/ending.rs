@@ -43,8 +43,8 @@ impl Board<'_, '_, '_> {
     }
 
     /// Ends the grapples of a creature that can no longer hold them, and the restraint that came with them.
-    pub fn let_go(&mut self, holder: Entity) {
-        let source = Some(self.id(holder));
+    pub fn let_go(&mut self, holder: CreatureId) {
+        let source = Some(holder);
         let is_own = move |effect: &ActiveEffect, id: Id| effect.def.id == id && effect.source == source;
         for who in self.roster.entities() {
             if !self.end_effects(who, |effect| is_own(effect, flags::GRAPPLED)).is_empty() {

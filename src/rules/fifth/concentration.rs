@@ -4,7 +4,7 @@ use super::{Question, SaveCall, Stake};
 use crate::{
     defs::Ability,
     rules::{ActiveEffect, Board, Chore, Fact},
-    units::Amount,
+    units::{Amount, CreatureId},
 };
 
 impl Board<'_, '_, '_> {
@@ -22,7 +22,10 @@ impl Board<'_, '_, '_> {
         }
         let label = self.status_mut(who).concentration.take().unwrap_or_default();
         self.note(who, || Fact::Concentration { label, began: false });
-        let id = self.id(who);
+        self.end_sustained_by(self.id(who));
+    }
+
+    pub fn end_sustained_by(&mut self, id: CreatureId) {
         self.questions.0.retain(|question| question.who != id || question.call.stake != Stake::Concentration);
         for bearer in self.roster.entities() {
             self.end_effects(bearer, |effect| effect.concentration == Some(id));

@@ -22,6 +22,8 @@ pub enum Mode {
     /// Nobody acts unless told to.
     #[default]
     Off,
+    /// The same, except that those with a [`Pilot`] walk where it says.
+    Steering,
     /// It plays everyone, and rolls everything itself.
     Everyone,
     /// It plays turns that the game master hands it. Players are still asked for their rolls.

@@ -57,6 +57,12 @@ impl Board<'_, '_, '_> {
         {
             return;
         }
+        if self.autopilot.mode == Mode::Steering {
+            for who in self.roster.entities() {
+                self.pilots.get(who).ok().copied().into_iter().for_each(|pilot| self.obey(who, pilot));
+            }
+            return;
+        }
         self.muster();
         self.autopilot.muster.sides.iter_mut().for_each(|side| side.tree = None);
         let steering = !self.pilots.is_empty();

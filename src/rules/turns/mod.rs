@@ -150,6 +150,26 @@ impl Board<'_, '_, '_> {
         }
     }
 
+    /// Makes these creatures' [`Initiative`] agree with the seats, after a game has replaced or copied it.
+    pub fn reconcile_seats(&mut self, changed: &[Entity]) {
+        let seated: BTreeSet<_> = self.order.seats.iter().map(|seat| seat.id).collect();
+        let mut replaced = Vec::new();
+        for &who in changed {
+            match (seated.contains(&self.id(who)), self.initiative(who).in_combat()) {
+                (false, true) => self.initiative_mut(who).clear(),
+                (true, false) => {
+                    self.initiative_mut(who).joined = Some(self.order.joined);
+                    self.order.joined = self.order.joined.saturating_add(1);
+                    replaced.push(who);
+                }
+                _ => {}
+            }
+        }
+        if self.order.is_running() && !replaced.is_empty() {
+            self.roll_for(&replaced);
+        }
+    }
+
     fn unseat(&mut self, leaves: impl Fn(CreatureId) -> bool) {
         if self.order.turn.is_some_and(&leaves) {
             self.pass_turn();
