@@ -24,6 +24,9 @@ pub struct Sim {
     /// An encounter, or a save in mid-fight
     #[arg(required_unless_present = "merge")]
     file: Option<PathBuf>,
+    /// Adds a file to the fight first, such as an overlay of tuned numbers; repeatable
+    #[arg(long, value_name = "FILE")]
+    with: Vec<PathBuf>,
     /// How many fights of each variant; with --precision, the most [default: 10000]
     #[arg(long, value_name = "N", value_parser = fight_count)]
     fights: Option<u64>,
@@ -56,7 +59,7 @@ pub struct Sim {
     shard: Option<Portion>,
     /// Joins all the shards of a study into its report
     #[arg(long, value_name = "SHARD", num_args = 1.., conflicts_with_all = [
-        "file", "fights", "seed", "max_rounds", "side", "vary", "precision", "solve", "shard", "replay",
+        "file", "with", "fights", "seed", "max_rounds", "side", "vary", "precision", "solve", "shard", "replay",
     ])]
     merge: Vec<PathBuf>,
     /// Plays fight N alone, and prints its log
@@ -83,7 +86,10 @@ impl Sim {
     pub fn run(self) -> Result<(), Stop> {
         let Some(file) = &self.file else { return self.print(&Report::of(&sim::merge(&self.merge)?)) };
         let seed = self.seed.unwrap_or_else(sim::fresh_seed);
-        let session = open_session(Store::locate().ok().as_ref(), Some(file), Some(seed))?;
+        let mut session = open_session(Store::locate().ok().as_ref(), Some(file), Some(seed))?;
+        for overlay in &self.with {
+            session.execute(Request::Include(overlay.clone()))?;
+        }
         let design = self.design(&session, seed)?;
         let threads = self.threads.map_or_else(sim::all_threads, usize::from);
         // With a precision, nobody knows how many fights it will take.

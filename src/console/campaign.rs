@@ -2,7 +2,7 @@
 
 use super::lookup::{self, describe};
 use crate::{
-    rules::{Audience, Phase, TurnOrder},
+    rules::{Audience, Phase, Position, TurnOrder, read},
     session::{Campaign, Enlist, Kept, Recruits, Refusal, Reply, Request, Session, Shelf},
     units::CreatureId,
     view::{Line, Tone},
@@ -75,18 +75,27 @@ impl Session {
         trial.execute(include.clone())?;
         let members = lookup::roster(&trial, Audience::Gm);
         let present = lookup::roster(self, self.audience());
-        let is_here = |name: &str| present.iter().any(|row| row.is_player && row.name == name);
-        if let Some(member) = members.iter().find(|member| is_here(&member.name)) {
-            return Err(Refusal::new(format!("{} is already on the board. Delete them first.", member.name)));
+        let is_member = |row: &&lookup::Row| row.is_player && members.iter().any(|member| member.name == row.name);
+        let stale: Vec<_> = present.iter().filter(is_member).collect();
+        // An encounter is prepared with the party on the board, and run with the party as it is by then.
+        if let Some(row) = stale.first().filter(|_| self.of_arena::<TurnOrder>().is_running()) {
+            return Err(Refusal::new(format!("{} is already in this fight. Delete them first.", row.name)));
         }
         let first = self.of_arena::<crate::rules::NextId>().0;
         let living = (first..).map(CreatureId).zip(&members).filter(|(_, member)| member.can_join).map(|(id, _)| id);
         let living: Vec<_> = living.collect();
         let joins = self.of_arena::<TurnOrder>().phase != Phase::Idle && !living.is_empty();
         let enlist = joins.then(|| Request::Add(Enlist::new(Recruits::Creatures(living))));
-        let mut reply = self.execute(Request::Batch([include].into_iter().chain(enlist).collect()))?;
-        reply.lines.retain(|line| !line.to_string().starts_with("Included "));
-        reply.lines.insert(0, format!("The party {} is on the board.", party.name).into());
+        let take_place = |(id, member): (u32, &lookup::Row)| {
+            let elder = self.entity(stale.iter().find(|row| row.name == member.name)?.id)?;
+            Some(Request::Move { who: CreatureId(id), to: read::<Position>(self.world(), elder).spot })
+        };
+        let moves: Vec<_> = (first..).zip(&members).filter_map(take_place).collect();
+        let delete = (!stale.is_empty()).then(|| Request::Delete(stale.iter().map(|row| row.id).collect()));
+        let replaced = if stale.is_empty() { "" } else { ", in place of its namesakes" };
+        let mut reply =
+            self.execute(Request::Batch(delete.into_iter().chain([include]).chain(moves).chain(enlist).collect()))?;
+        reply.lines = vec![format!("The party {} is on the board{replaced}.", party.name).into()];
         Ok(reply)
     }
 }

@@ -25,12 +25,9 @@ pub fn log_markdown(session: &Session, audience: Audience) -> String {
     let mut in_list = false;
     for item in session.log(audience, 0) {
         let event = session.journal().get(item.number).map(|entry| &entry.event);
-        let headline = match event {
-            // The panel's headline leans on colour to part names from numbers.
-            Some(Event::Hit(hit)) => words::HitWords::new(eyes, hit).map(|words| words.title()),
-            _ => None,
-        };
-        let headline = escape(&headline.unwrap_or_else(|| item.headline.to_string()));
+        let hit = if let Some(Event::Hit(hit)) = event { words::HitWords::new(eyes, hit) } else { None };
+        // The panel's headline leans on colour to part names from numbers.
+        let headline = escape(&hit.as_ref().map_or_else(|| item.headline.to_string(), words::HitWords::title));
         if matches!(event, Some(Event::Turn { .. } | Event::Started)) {
             page += &format!("\n## {headline}\n");
             in_list = false;
@@ -42,6 +39,9 @@ pub fn log_markdown(session: &Session, audience: Audience) -> String {
             page +=
                 &format!("  - {}\n", escape(&if label.is_empty() { text.clone() } else { format!("{label}: {text}") }));
         }
+        page.extend(
+            hit.and_then(|hit| hit.ending()).map(|ending| format!("  - **{}**\n", escape(&ending.to_string()))),
+        );
     }
     page += "\n## Summary\n\n";
     // Indented, the table keeps its columns and none of it is markup.
@@ -69,6 +69,13 @@ fn escape(text: &str) -> String {
 mod tests {
     use super::*;
     use crate::console::tests::played;
+
+    #[test]
+    fn a_death_is_in_both_logs_unless_it_is_a_secret() {
+        let session = played("new Orc max_hp=5\nnew Lurker max_hp=5 hidden=true\ndamage Orc,Lurker 9");
+        let deaths = |audience| log_markdown(&session, audience).matches("is defeated!**").count();
+        assert_eq!([Audience::Gm, Audience::Players].map(deaths), [2, 1]);
+    }
 
     #[test]
     fn the_players_log_holds_no_secret_and_no_name_is_markup() {

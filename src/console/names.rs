@@ -53,7 +53,7 @@ fn list(
     let mut creatures = Vec::new();
     for item in items(text).into_iter().filter(|item| typed.insert(*item)) {
         let found = match item.strip_prefix('@') {
-            Some(group) => narrow_group(session.find_group(&unquote(group))?),
+            Some(group) => narrow_group(session.find_group_or_side(&unquote(group))?),
             None => vec![one(session, item)?],
         };
         creatures.extend(found.into_iter().filter(|creature| seen.insert(*creature)));

@@ -25,6 +25,8 @@ pub fn parse_path(session: &Session, text: &str) -> Result<Path, Refusal> {
     let root = fold(&unquote(owner));
     if is_root(&root) {
         Ok(Path::Arena(format!("{root}.{}", field_name(field))))
+    } else if root == "effects" && session.find_exact(owner).is_none() {
+        Err(Refusal::new(format!("An effect's numbers are under rules.effects.{}.", field_name(field))))
     } else {
         Ok(Path::Creatures(names::many(session, owner)?, field_name(field)))
     }

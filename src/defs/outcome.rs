@@ -76,8 +76,18 @@ impl Outcome {
             Self::Damage(parts) => parts.first_mut().map(|part| &mut part.amount.dice),
             Self::Save(save) => save.damage.first_mut().map(|part| &mut part.amount.dice),
             Self::Heal(amount) | Self::TempHp(amount) => Some(&mut amount.dice),
+            Self::If(branch) => {
+                Self::first_amount(&mut branch.then).or_else(|| Self::first_amount(&mut branch.otherwise))
+            }
             _ => None,
         })
+    }
+
+    /// Adds every amount of damage or healing in it, nested ones too.
+    pub fn gather_amounts<'a>(&'a self, amounts: &mut Vec<&'a Formula>) {
+        amounts.extend(self.damage().iter().map(|part| &part.amount));
+        amounts.extend(if let Self::Heal(amount) = self { Some(amount) } else { None });
+        self.children().for_each(|child| child.gather_amounts(amounts));
     }
 
     /// The damage that it deals itself.

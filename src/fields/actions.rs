@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::{Edit, Field, Form, Look, form::Spelt};
 use crate::{
     defs::{ActionDef, AttackRoll, Outcome},
-    rules::{Arms, Definitions, Roster, read},
+    rules::{Arms, Clock, Definitions, Roster, read},
     units::{Id, ParseError, unknown},
 };
 
@@ -179,7 +179,11 @@ pub fn of_stat_blocks() -> Vec<Field> {
         .setter(move |edit, text| tune_own(edit, set, text))
         .keyed(move |look| {
             let (own, unset) = (look.of::<Arms>().actions.iter(), get(&default()));
-            own.filter(|action| get(action) != unset).map(|action| action.id).collect()
+            // In real time, a duration of 0 is as worth tuning as any.
+            let is_timing = form == Form::Duration && look.of_arena::<Clock>().is_realtime();
+            own.filter(|action| get(action) != unset || (is_timing && action.is_playable()))
+                .map(|action| action.id)
+                .collect()
         })
     };
     numbers().into_iter().map(field).collect()

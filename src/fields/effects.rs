@@ -1,4 +1,4 @@
-//! The numbers of a library's effects, under `rules.effects.`. A dose keeps those that it began with.
+//! The numbers of a library's effects, under `rules.effects.`. The doses that creatures hold follow them.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -24,6 +24,7 @@ fn shelved<'w>(look: &Look<'w>, id: Id) -> Option<&'w Arc<EffectDef>> {
 fn tune(edit: &mut Edit, change: impl FnOnce(&mut EffectDef) -> Result<(), ParseError>) -> Result<(), ParseError> {
     let mut tuned = edit.look().defs().effect(edit.key())?.clone();
     change(Arc::make_mut(&mut tuned))?;
+    edit.on_board(|board, _| board.redefine_doses(&tuned))?;
     edit.change(|definitions: &mut Definitions| _ = Arc::make_mut(&mut definitions.own).effects.insert(tuned.id, tuned))
 }
 

@@ -230,6 +230,11 @@ impl Found {
         (self.field().get)(&Look { world, arena, subject, keys: self.keys, base: false })
     }
 
+    /// The value that `set` would have to be given to change nothing.
+    pub fn get_base(&self, world: &World, arena: Entity, subject: Entity) -> String {
+        (self.field().get)(&Look { world, arena, subject, keys: self.keys, base: true })
+    }
+
     /// Whether it could be set to `value`, as far as can be told with no creature.
     pub fn check(&self, value: &str) -> Result<(), ParseError> {
         let field = self.field();

@@ -232,7 +232,7 @@ pub fn state() -> Vec<Field> {
         .state()
         .public(),
         Field::new("flags.NAME", Form::Flag, "A status flag or a condition", |look| {
-            let is_down = look.key() == flags::UNCONSCIOUS && look.of::<Life>().is_down();
+            let is_down = flags::OF_THE_FALLEN.contains(&look.key()) && look.of::<Life>().is_down();
             (look.of::<Status>().has(look.key()) || is_down).spell()
         })
         .setter(set_flag)

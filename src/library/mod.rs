@@ -10,6 +10,7 @@ pub mod import;
 mod load;
 mod normalise;
 mod outline;
+mod rebase;
 pub mod search;
 mod source;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub use error::{FileError, Place};
 pub use load::{Loaded, load_text};
 pub use normalise::{normalise, normalise_creature};
 pub use outline::is_save;
+pub use rebase::rebase;
 #[cfg(any(test, fuzzing))]
 pub use text::decode;
 pub use text::read_text;

@@ -89,14 +89,9 @@ impl Session {
     /// The average of an action's one roll of damage or healing, if it has just one.
     #[cfg(feature = "gui")]
     pub(crate) fn usual_total(&mut self, wish: &Use) -> Option<crate::units::Amount> {
-        use crate::defs::Outcome;
-
         let user = self.entity(wish.user)?;
-        let action = self.action_of(user, wish.action).ok().filter(|action| action.has_one_amount())?;
-        let formula = action.does.iter().find_map(|outcome| match outcome {
-            Outcome::Heal(formula) => Some(formula),
-            other => other.damage().first().map(|part| &part.amount),
-        })?;
+        let action = self.action_of(user, wish.action).ok()?;
+        let formula = action.sole_amount()?;
         let order = Order { user: wish.user, slot: wish.slot, ..default() };
         let average = self.on_board(|board| {
             let cause = board.cause_of(user, &action, &order);

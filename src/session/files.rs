@@ -67,7 +67,7 @@ impl Session {
             &Snapshot::from([(Subject::Arena, vec![None; self.ledger.slots().len()].into())]),
         );
         self.world.entity_mut(self.arena).insert((Rules { auto_place, ..default() }, Roller::seeded(seed)));
-        self.on_file.clear();
+        self.on_file = default();
         self.sources.clear();
         let log_from = self.journal().end();
         if let Err(error) = self.populate(&loaded) {

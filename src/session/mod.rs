@@ -70,8 +70,9 @@ pub struct Session {
     timeline: Timeline,
     /// The numbers changed since real-time play began, each with its undo step.
     tunings: Vec<(u64, Request)>,
-    /// What the files last said of each creature's fields, so that a reload applies only what changed.
-    on_file: BTreeMap<(String, String), String>,
+    on_file: reload::OnFile,
+    /// By undo step: what the files said before it reloaded one, so that a rewind applies the same edits again.
+    before_reloads: BTreeMap<u64, reload::OnFile>,
     /// Each file that was opened or included, with those that it includes in turn.
     sources: BTreeMap<PathBuf, Vec<PathBuf>>,
     /// Entries that no longer fit the log, until someone takes them to a file.
@@ -137,7 +138,8 @@ impl Session {
             unrecorded: default(),
             timeline: default(),
             tunings: Vec::new(),
-            on_file: BTreeMap::new(),
+            on_file: default(),
+            before_reloads: BTreeMap::new(),
             sources: BTreeMap::new(),
             old_log: Vec::new(),
             answer: default(),

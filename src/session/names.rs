@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Recruits, Refusal, Session, reply::refuse};
 use crate::{
-    defs::CreatureDef,
+    defs::{CreatureDef, Kind},
     fields::{clean, split_number},
     library,
     rules::{Audience, CreatureName, Identity, Initiative, Life, Lookup, Roster, Secrecy},
@@ -142,6 +142,18 @@ impl Session {
                 nearest(typed, known).map(|near| format!(" Did you mean '{near}'?")).unwrap_or_default()
             )),
         }
+    }
+
+    /// Whom `@NAME` means: that group or, where there is none, that side.
+    pub(crate) fn find_group_or_side(&self, typed: &str) -> Result<Vec<CreatureId>, Refusal> {
+        self.find_group(typed).or_else(|refusal| {
+            let (side, everyone) = (fold(typed.trim_start_matches('@')), self.of_arena::<Roster>().members().iter());
+            let holds_it = |identity: &Identity| {
+                matches!(identity.kind, Kind::Player | Kind::Npc) && identity.side().as_str() == side
+            };
+            let members: Vec<_> = everyone.filter(|(_, who)| holds_it(self.of(*who))).map(|(id, _)| *id).collect();
+            if members.is_empty() { Err(refusal) } else { Ok(members) }
+        })
     }
 
     /// Everyone in a group.

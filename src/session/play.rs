@@ -193,10 +193,14 @@ impl Session {
         self.ledger.roll_back(&mut self.world);
         self.ledger.restore(&mut self.world, &frame.snapshot);
         let on_file = std::mem::take(&mut self.on_file);
-        for (_, tuning) in self.tunings.get(since..).unwrap_or_default().to_vec() {
+        for (step, tuning) in self.tunings.get(since..).unwrap_or_default().to_vec() {
+            if matches!(tuning, Request::Reload(_)) {
+                self.on_file = self.before_reloads.get(&step).unwrap_or(&on_file).clone();
+            }
             // One that was for a creature that has not yet arrived is refused, and left out.
-            self.silently(|session| session.perform(&tuning)).ok();
+            self.silently(|session| session.keeping_pools_full(|session| session.perform(&tuning))).ok();
         }
+        self.before_reloads.remove(&self.serial());
         self.on_file = on_file;
         self.answer.lines.clear();
         // Dragging the timeline rewinds many times over, and the log needs only the last.
@@ -216,16 +220,20 @@ impl Session {
     pub(crate) fn overlay_text(&self) -> String {
         let mut values = BTreeMap::new();
         for (_, tuning) in &self.tunings {
-            if let Request::Set(path, value) = tuning
+            if let Request::Set(path, _) = tuning
                 && let Ok((found, subjects)) = self.resolve(path)
             {
-                values.extend(subjects.into_iter().map(|subject| (self.spell_path(&found, subject), value)));
+                // A file may have changed it since, and what is played is what is saved.
+                let value = |subject| found.get_base(&self.world, self.arena, subject);
+                values.extend(subjects.into_iter().map(|subject| (self.spell_path(&found, subject), value(subject))));
             }
         }
         let quoted = |text: &String| crate::registry::to_text(text).unwrap_or_default();
         let lines: String =
             values.iter().map(|(path, value)| format!("        {}: {},\n", quoted(path), quoted(value))).collect();
-        format!("// Tuned numbers. Apply them with `include`.\n(\n    version: 1,\n    set: {{\n{lines}    }},\n)\n")
+        format!(
+            "// Tuned numbers. Apply them with `include`, or with `skirmish sim FILE --with`.\n(\n    version: 1,\n    set: {{\n{lines}    }},\n)\n"
+        )
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{
     library::{self, Loaded, Located, Placement},
     rules::{
         Activity, Agenda, Combatant, CreatureName, Definitions, Encounter, Initiative, Intent, Lookup, Membership,
-        Phase, Reflection, Status, Terms, TurnOrder, settle,
+        Phase, Pools, Reflection, Roster, Status, Terms, TurnOrder, settle,
     },
     units::unknown,
 };
@@ -128,7 +128,9 @@ impl Session {
                 placement.count > 1 || !gives_position(placement.fields.iter().map(|field| field.path.as_str()))
             });
             session.spread_out(&unplaced.map(|(who, placement)| (*who, *placement)).collect::<Vec<_>>());
-            loaded.set.iter().try_for_each(|setting| session.apply_overlay(setting))?;
+            session.keeping_pools_full(|session| {
+                loaded.set.iter().try_for_each(|setting| session.apply_overlay(setting))
+            })?;
             if loaded.start {
                 if session.of_arena::<TurnOrder>().phase == Phase::Idle {
                     session.start()?;
@@ -186,12 +188,39 @@ impl Session {
         if fields::is_root(owner) {
             return Ok(Path::Arena(path.to_owned()));
         }
-        let owners = if owner.starts_with('@') { self.find_group(owner)? } else { vec![self.find(owner)?] };
+        let owners = if owner.starts_with('@') { self.find_group_or_side(owner)? } else { vec![self.find(owner)?] };
         Ok(Path::Creatures(owners, field.to_owned()))
     }
 
+    /// For changes of design: a full pool whose maximum `work` raises is full afterwards, as full health would be.
+    pub(super) fn keeping_pools_full<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before: Vec<_> = self.of_arena::<Roster>().entities().map(|who| (who, *self.of::<Pools>(who))).collect();
+        let result = work(self);
+        for (who, was) in before {
+            let Some(mut pools) = self.world.get_mut::<Pools>(who).filter(|pools| **pools != was) else { continue };
+            let Pools { stamina, mana } = &mut *pools;
+            for (pool, was) in [(stamina, was.stamina), (mana, was.mana)] {
+                if was.current == was.max() && pool.current == was.current {
+                    pool.set(pool.max());
+                }
+            }
+        }
+        result
+    }
+
     pub(super) fn apply_overlay(&mut self, setting: &Located) -> Done {
+        let is_lone = self.of_arena::<Roster>().members().is_empty();
+        let hint = |refusal| {
+            if is_lone {
+                Refusal::new(format!(
+                    "{refusal} An overlay needs its fight: `include` it there, or use `sim FILE --with OVERLAY`."
+                ))
+            } else {
+                refusal
+            }
+        };
         self.overlay_path(&setting.path)
+            .map_err(hint)
             .and_then(|path| self.set(&path, &setting.value))
             .map_err(|error| setting.place.error(error).into())
     }

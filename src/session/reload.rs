@@ -1,22 +1,45 @@
 //! Taking a file's numbers again while its fight goes on.
 
-use std::path::Path as FilePath;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path as FilePath,
+};
 
 use bevy::prelude::*;
 
 use super::{
     Refusal, Session,
+    board::gives_position,
     reply::{Done, refuse},
 };
 use crate::{
     defs::Catalog,
     fields::{self, dress},
-    library::{self, Loaded, Located},
-    rules::{Definitions, Health, Identity, Membership, Roster, Status},
+    library::{self, Loaded, Located, Placement},
+    rules::{Definitions, Health, Identity, Membership, Phase, Roster},
     units::fold,
 };
 
+/// What the files last said, so that a reload applies only what has changed.
+#[derive(Clone, Default)]
+pub(super) struct OnFile {
+    /// By the creature's name, or no name for the arena, and the path.
+    fields: BTreeMap<(String, String), String>,
+    /// How many there are of each name.
+    counts: BTreeMap<String, usize>,
+    definitions: Catalog,
+}
+
 impl Session {
+    fn counts_in(&self, loaded: &Loaded) -> BTreeMap<String, usize> {
+        let mut counts = BTreeMap::new();
+        for placement in &loaded.creatures {
+            *counts.entry(self.name_of(placement).map(|(name, _)| name).unwrap_or_default()).or_default() +=
+                placement.count as usize;
+        }
+        counts
+    }
+
     pub(super) fn remember_file(&mut self, loaded: &Loaded) {
         let placed = loaded.creatures.iter().flat_map(|placement| {
             let name = self.name_of(placement).map(|(name, _)| name).unwrap_or_default();
@@ -24,7 +47,10 @@ impl Session {
         });
         let all = placed.chain(loaded.arena.iter().chain(&loaded.set).map(|field| (String::new(), field)));
         let all: Vec<_> = all.map(|(name, field)| ((name, field.path.clone()), field.value.clone())).collect();
-        self.on_file.extend(all);
+        self.on_file.fields.extend(all);
+        let counts = self.counts_in(loaded);
+        self.on_file.counts.extend(counts);
+        self.on_file.definitions.merge(&loaded.catalog);
         self.sources.extend(loaded.files.first().map(|file| (file.clone(), loaded.files.clone())));
     }
 
@@ -32,7 +58,7 @@ impl Session {
     fn is_news(&self, owner: &str, setting: &Located, field: Result<fields::Found, Refusal>) -> bool {
         field.is_err()
             || (field.is_ok_and(|found| !found.field().is_state)
-                && self.on_file.get(&(owner.to_owned(), setting.path.clone())) != Some(&setting.value))
+                && self.on_file.fields.get(&(owner.to_owned(), setting.path.clone())) != Some(&setting.value))
     }
 
     pub(super) fn reload(&mut self, path: &FilePath) -> Done {
@@ -42,9 +68,15 @@ impl Session {
             return refuse(format!("{} is a save. Open it with 'load'.", path.display()));
         }
         let loaded = self.read_definitions(&text, &located, true)?;
-        let former = self.of_arena::<Definitions>().own.clone();
-        self.furnish(&loaded)?;
-        self.silently(|session| session.retune(&loaded, &former))?;
+        let tuned = self.of_arena::<Definitions>().own.clone();
+        let rebased =
+            Loaded { catalog: library::rebase(&self.on_file.definitions, &loaded.catalog, &tuned), ..loaded.clone() };
+        self.furnish(&rebased)?;
+        self.silently(|session| session.keeping_pools_full(|session| session.retune(&rebased, &tuned)))?;
+        let serial = self.serial();
+        self.before_reloads
+            .retain(|step, _| *step == serial || self.tunings.iter().any(|(tuned_in, _)| tuned_in == step));
+        self.before_reloads.entry(serial).or_insert_with(|| self.on_file.clone());
         self.remember_file(&loaded);
         self.answer.lines.clear();
         self.say(format!("Reloaded {}", path.display()))
@@ -58,7 +90,11 @@ impl Session {
             loaded.arena.iter().filter(|setting| self.is_news("", setting, field(self, setting, true))).collect();
         self.apply_located(self.arena, &news)?;
         let redressed = self.refresh_from_library(loaded, former)?;
-        let mut claimed = std::collections::BTreeSet::new();
+        let (mut claimed, mut newcomers, mut missing) = (BTreeSet::new(), Vec::new(), self.counts_in(loaded));
+        // Those that the file had before and the board lacks were deleted, and stay so.
+        missing
+            .iter_mut()
+            .for_each(|(name, count)| *count -= self.on_file.counts.get(name).map_or(0, |had| *had.min(count)));
         for placement in &loaded.creatures {
             let (name, _) = self.name_of(placement)?;
             let roster = self.of_arena::<Roster>();
@@ -77,21 +113,39 @@ impl Session {
                     .collect();
                 self.apply_located(who, &news)?;
             }
-            // One that the file had before and the board lacks was deleted, and stays so.
-            if cast.is_empty() && !self.on_file.keys().any(|(known, _)| *known == name) {
-                for _ in 0..placement.count {
-                    let who = self.spawn_placed(placement)?;
-                    self.outfit(who, placement)?;
-                    claimed.insert(self.of::<Membership>(who).id);
-                }
+            let wanted = missing.entry(name).or_default();
+            for _ in cast.len()..(placement.count as usize).min(cast.len() + *wanted) {
+                let who = self.spawn_placed(placement)?;
+                self.outfit(who, placement)?;
+                claimed.insert(self.of::<Membership>(who).id);
+                newcomers.push((who, placement));
+                *wanted -= 1;
             }
         }
+        self.welcome(&newcomers, loaded.start);
         for setting in &loaded.set {
             if self.is_news("", setting, self.overlay_path(&setting.path).and_then(|path| Ok(self.resolve(&path)?.0))) {
                 self.apply_overlay(setting)?;
             }
         }
         Ok(())
+    }
+
+    /// Places those whom an edit has added, and has them join the combat if the file's creatures do.
+    fn welcome(&mut self, newcomers: &[(Entity, &Placement)], join: bool) {
+        let needs_square = |placement: &Placement| {
+            placement.count > 1 || !gives_position(placement.fields.iter().map(|field| field.path.as_str()))
+        };
+        self.find_squares(
+            &newcomers.iter().filter(|(_, placement)| needs_square(placement)).map(|(who, _)| *who).collect::<Vec<_>>(),
+        );
+        self.on_board(|board| {
+            let mut joining = board.bystanders();
+            joining.retain(|who| newcomers.iter().any(|(newcomer, _)| newcomer == who));
+            if join && board.order.phase != Phase::Idle && !joining.is_empty() {
+                board.join(&joining, false);
+            }
+        });
     }
 
     /// Gives creatures the new versions of their stat blocks, weapons and effects. Returns those dressed anew.
@@ -113,14 +167,9 @@ impl Session {
             }
             let mut arms = self.of::<crate::rules::Arms>(who).clone();
             arms.weapon = arms.weapon.map(|held| loaded.catalog.weapons.get(&held.id).cloned().unwrap_or(held));
-            let mut status = self.of::<Status>(who).clone();
-            status
-                .effects
-                .iter_mut()
-                .for_each(|held| held.def = loaded.catalog.effects.get(&held.def.id).unwrap_or(&held.def).clone());
-            self.world.entity_mut(who).insert((arms, status));
-            self.on_board(|board| board.fit_maxima(who));
+            self.world.entity_mut(who).insert(arms);
         }
+        self.on_board(|board| loaded.catalog.effects.values().for_each(|def| board.redefine_doses(def)));
         Ok(redressed)
     }
 }

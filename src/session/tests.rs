@@ -159,6 +159,58 @@ fn a_reload_takes_new_numbers_and_keeps_the_fight_and_a_broken_one_changes_nothi
     play(&mut session, "expect Ann.ac 17");
 }
 
+/// A file that a designer keeps editing while its fight is open.
+struct Draft(tempfile::TempDir);
+
+impl Draft {
+    const FIRST: &str = r#"(encounter: (clock: realtime), start: true,
+        actions: {"jab": (range: 5, prepare: "1s", cooldown: "2s", does: [Damage(["3"])])},
+        effects: {"pep": (lasts: "9s", add: {max_hp: 10})},
+        creatures: [(name: "Ann", max_hp: 30, max_stamina: 50, effects: [pep]), (name: "Orc", max_hp: 20, count: 2)])"#;
+
+    fn open() -> (Self, Session) {
+        let draft = Self(tempfile::tempdir().unwrap());
+        std::fs::write(draft.0.path().join("a.ron"), Self::FIRST).unwrap();
+        let session = Session::open(draft.0.path().join("a.ron")).unwrap();
+        (draft, session)
+    }
+
+    fn edit(&self, session: &mut Session, from: &str, to: &str) {
+        std::fs::write(self.0.path().join("a.ron"), Self::FIRST.replace(from, to)).unwrap();
+        session.execute(Request::Reload(self.0.path().join("a.ron"))).unwrap();
+    }
+}
+
+#[test]
+fn a_reload_keeps_the_tuned_numbers_of_a_definition_that_the_edit_left_alone() {
+    let (draft, mut session) = Draft::open();
+    play(
+        &mut session,
+        "set actions.jab.prepare 0.3s\nset actions.jab.cooldown 7s\nset rules.effects.pep.add.max_hp 70",
+    );
+    draft.edit(&mut session, r#"cooldown: "2s""#, r#"cooldown: "4s""#);
+    play(&mut session, "expect actions.jab.prepare 0.3s\nexpect actions.jab.cooldown 4s\nexpect Ann.hp 100");
+    assert!(session.overlay_text().contains(r#""actions.jab.cooldown": "4s""#));
+}
+
+#[test]
+fn a_rewind_past_a_reload_keeps_both_the_edit_and_the_earlier_tuning() {
+    let (draft, mut session) = Draft::open();
+    play(&mut session, "wait 1s\nset Ann.max_stamina 90\nwait 2s");
+    draft.edit(&mut session, "max_hp: 20", "max_hp: 25");
+    for _ in 0..2 {
+        play(&mut session, "rewind 0s\nexpect Orc 2.max_hp 25\nexpect Ann.max_stamina 90\nexpect Ann.stamina 90");
+    }
+}
+
+#[test]
+fn a_raised_count_adds_to_the_combat_and_brings_back_nobody_who_was_deleted() {
+    let (draft, mut session) = Draft::open();
+    play(&mut session, "delete Orc 2");
+    draft.edit(&mut session, "count: 2", "count: 3");
+    play(&mut session, "expect encounter.order Ann,Orc 1,Orc 2");
+}
+
 /// A change here means that old seeds give new fights. That is right only when a rule was wrong.
 #[test]
 fn a_seed_gives_the_same_fight_on_every_machine() {

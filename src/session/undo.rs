@@ -67,13 +67,14 @@ impl Session {
         self.history.next_serial
     }
 
-    /// Commits what a request did. One that changed nothing is no step, and leaves no entry.
+    /// Commits what a request did. One that changed nothing is no step and leaves no entry, unless it judged a real die.
     pub(super) fn finish_step(&mut self, request: Request, log_from: u64, base: Option<Snapshot>) -> Done {
         let mut changes = self.ledger.commit(&mut self.world);
         if let Some(jump) = self.jump.take() {
             changes = Change::all_between(&jump, self.ledger.snapshot());
         }
-        if changes.is_empty() {
+        let is_verdict = |event: &Event| matches!(event, Event::Attack(_) | Event::Save(_));
+        if changes.is_empty() && !self.journal().since(log_from).any(|entry| is_verdict(&entry.event)) {
             self.journal_mut().truncate(log_from);
             return Ok(());
         }
@@ -141,6 +142,10 @@ impl Session {
             Request::Play(_) | Request::Steer(..) => "Real-time play".into(),
             Request::AutoTurn | Request::AutoSide(_) => "The autopilot's turn".into(),
             Request::Replay { number, .. } => format!("Replay of fight {number}"),
+            Request::Damage(damage) if damage.targets.len() > 1 || damage.save.is_some() => match damage.targets[..] {
+                [only] => format!("Damage to {}", self.true_name(only)),
+                _ => format!("Damage to {} creatures", damage.targets.len()),
+            },
             Request::RollInitiative => "Roll initiative".into(),
             _ => first_item().or_else(|| self.answer.lines.first().map(Line::to_string)).unwrap_or("A change".into()),
         };

@@ -1,16 +1,17 @@
 //! One thread's worker: many copies of a fight in one world, played side by side and reset in place.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use super::Scenario;
 use crate::{
+    defs::ActionDef,
     history::{Record, Subject},
     registry::{Registry, Slot},
     rules::{
-        Arena, Board, Combatant, DefaultArena, Drills, Journal, Life, Limit, Muster, Shelves, Tally, refresh_moves,
-        run_arenas, settle, with_board, with_boards,
+        Arena, Board, Combatant, DefaultArena, Drills, Journal, Life, Limit, MANA, Muster, STAMINA, Shelves, Tally,
+        refresh_moves, run_arenas, settle, with_board, with_boards,
     },
     save::FOREIGN_KEY,
     session::{build_world, replay::begin},
@@ -41,6 +42,8 @@ pub struct Fighter {
     pub is_dead: bool,
     pub spot: Point,
     pub can_attack: bool,
+    /// Its actions that cost more than it can ever have, each with that cost.
+    pub unaffordable: Vec<String>,
     /// What it has that the autopilot does not play.
     pub unmodelled: Vec<String>,
 }
@@ -205,6 +208,7 @@ fn cast_of(board: &mut Board) -> Cast {
             is_dead: board.is_dead(who),
             spot: board.spot(who),
             can_attack: moves.can_harm(),
+            unaffordable: unaffordable(board, who),
             unmodelled: moves.unmodelled.clone(),
         });
     }
@@ -228,4 +232,18 @@ fn outcome<'a>(board: &mut Board, cast: &Cast, start_time: Ticks, number: u64, f
         _ => time.rounds().try_into().unwrap_or(u32::MAX),
     };
     Fight { number, winner, rounds, time, fates }
+}
+
+fn unaffordable(board: &Board, who: Entity) -> Vec<String> {
+    let most = |what: Id| match what {
+        pool if pool == STAMINA => board.pools(who).stamina.max(),
+        pool if pool == MANA => board.pools(who).mana.max(),
+        item => board.holding(who, item),
+    };
+    let known = board.knowledge(who).knows.iter().filter_map(|id| board.defs.get(|all| &all.actions, *id));
+    let too_dear = |action: &Arc<ActionDef>| {
+        let (what, cost) = action.cost.iter().find(|(what, cost)| most(**what) < **cost)?;
+        Some(format!("{} ({cost} {what})", action.title()))
+    };
+    known.chain(&board.arms(who).actions).filter_map(too_dear).collect()
 }

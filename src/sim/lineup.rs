@@ -78,6 +78,15 @@ fn warnings(cast: &Cast) -> Vec<String> {
         let verb = if harmless.len() == 1 { "has" } else { "have" };
         warnings.push(format!("{} {verb} no attack. Set a weapon, attack.damage or an action.", listed(&harmless)));
     }
+    let mut poor: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for fighter in living().filter(|fighter| !fighter.unaffordable.is_empty()) {
+        poor.entry(&fighter.unaffordable).or_default().push(&fighter.name);
+    }
+    warnings.extend(
+        poor.iter()
+            .take(MOST_NAMES)
+            .map(|(actions, names)| format!("{} cannot afford {}.", listed(names), listed(actions))),
+    );
     if !cast.players_without_hp.is_empty() {
         warnings.push(format!("With no max_hp, {} cannot be hurt and cannot win.", listed(&cast.players_without_hp)));
     }

@@ -55,7 +55,7 @@ pub struct Variant {
     pub warnings: Vec<String>,
 }
 
-/// A field's value as typed. JSON has it as a number where it is one.
+/// A field's value as typed. JSON has it as a number or a boolean where it is one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setting(pub String);
 
@@ -297,7 +297,10 @@ impl Serialize for Setting {
         match self.0.parse::<Ratio>() {
             Ok(number) if number == Ratio::whole(number.truncated()) => serializer.serialize_i64(number.truncated()),
             Ok(number) => serializer.serialize_f64(number.to_f64()),
-            Err(_) => serializer.serialize_str(&self.0),
+            Err(_) => match self.0.parse() {
+                Ok(flag) => serializer.serialize_bool(flag),
+                Err(_) => serializer.serialize_str(&self.0),
+            },
         }
     }
 }

@@ -136,7 +136,7 @@ impl Steps {
         let (first, last) = (read(first)?, read(last)?);
         let size = match (step, form) {
             (Some(step), _) => read(if last < first { step.trim_start_matches('-') } else { step })?,
-            (None, Form::Whole(..)) => read("1")?,
+            (None, Form::Whole(..) | Form::Dice) => read("1")?,
             (None, Form::Duration) => read("0.1s")?,
             (None, _) if first.abs_diff(last) >= Ratio::whole(10).millionths().unsigned_abs() => read("1")?,
             (None, _) => read("0.01")?,

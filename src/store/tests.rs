@@ -145,7 +145,13 @@ fn a_wounded_party_goes_from_one_prepared_encounter_to_the_next() {
     );
     play(&mut fight, "party save Heroes\nencounter run cave\nparty add Heroes");
     play(&mut fight, "expect Ann.hp 18\nexpect Ann.slots.1 1\nexpect Ann.in_combat true\nexpect goblin.hp 7");
+    play(
+        &mut fight,
+        "move Ann 40 -5\nheal Ann 9\nparty add Heroes\nexpect Ann.hp 18\nexpect Ann.x 40\nexpect Ann.name Ann",
+    );
+    play(&mut fight, "rollforinitiative");
     assert!(fight.session.run("party add Heroes").unwrap_err().to_string().contains("already"));
+    play(&mut fight, "undo 4");
     play(&mut fight, "undo\nexpect encounter.order Wolf,Goblin");
 
     assert!(play(&mut fight, "party list").contains("heroes  Ann 18/30, Bob 9/9"));

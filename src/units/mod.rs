@@ -59,7 +59,11 @@ pub fn nearest<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
     let typed = clip(typed);
     let likeness = |known: &str| {
         let known = clip(known);
-        strsim::normalized_damerau_levenshtein(&typed, &known) + strsim::jaro_winkler(&typed, &known)
+        // `hp` for `max_hp`.
+        let is_its_ending = known.strip_suffix(&typed).is_some_and(|start| start.ends_with(['_', '.']));
+        f64::from(u8::from(is_its_ending))
+            + strsim::normalized_damerau_levenshtein(&typed, &known)
+            + strsim::jaro_winkler(&typed, &known)
     };
     candidates
         .into_iter()

@@ -145,7 +145,12 @@ impl Row {
     }
 
     fn add_chips(&mut self, creature: EntityRef, status: &Status, realtime: bool) {
-        let mut add = |kind, text: String| self.chips.push(Chip { text, kind });
+        // Two wolves may each have knocked it prone.
+        let mut add = |kind, text: String| {
+            if self.chips.iter().all(|chip| chip.text != text) {
+                self.chips.push(Chip { text, kind });
+            }
+        };
         match self.life {
             Life::Unconscious => add(ChipKind::Danger, dying(*part(creature))),
             Life::Stable => add(ChipKind::Note, "Stable".into()),

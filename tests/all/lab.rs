@@ -119,3 +119,24 @@ fn an_interrupt_prints_what_there_is_even_when_it_is_delivered_twice() {
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(output.status.success() && report["interrupted"] == true && report["fights"].as_u64() > Some(0));
 }
+
+#[test]
+fn an_overlay_is_simulated_with_its_fight_and_a_cost_that_cannot_be_paid_is_named() {
+    let sandbox = Sandbox::new();
+    let fighters =
+        r#"(name: "Ann", side: blue, max_hp: 20, max_mana: 1, knows: [scorch]), (name: "Orc", max_hp: 20, x: 5)"#;
+    sandbox.write("duel.ron", format!("(creatures: [{fighters}])"));
+    sandbox.write("tuned.ron", r#"(set: {"Ann.max_mana": 20})"#);
+    let study = |more: &[&str]| {
+        let ran = sandbox.run(&[&["sim", "duel.ron", "--fights", "3", "--seed", "1", "--json"], more].concat(), "");
+        serde_json::from_str::<serde_json::Value>(&ran.out).unwrap_or_else(|_| panic!("{ran:?}"))
+    };
+    assert!(study(&[]).to_string().contains("Ann cannot afford Scorch (5 mana)."));
+    assert_eq!(study(&["--with", "tuned.ron"])["sides"]["blue"]["wins"], 3);
+    let swept = study(&["--vary", "actions.scorch.amount=4..6", "--vary", "Orc.invulnerable=true"]);
+    assert_eq!(
+        swept["variants"][2]["values"],
+        serde_json::json!({"actions.scorch.amount": 6, "Orc.invulnerable": true})
+    );
+    assert!(sandbox.run(&["check", "tuned.ron"], "").err.contains("--with"));
+}

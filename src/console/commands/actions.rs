@@ -113,7 +113,7 @@ pub const ACTIONS: &[Command] = &[
     Command {
         name: "rewind",
         usage: "rewind TIME",
-        summary: "Goes back to a time on the real-time clock, keeping the numbers tuned since.",
+        summary: "Goes back on the real-time clock, to the last recorded moment up to that time, and keeps the numbers tuned since. A moment is recorded at each end of a wait, play or auto.",
         examples: &["rewind 4.5s"],
         slots: &[Slot::Text],
         options: &[],

@@ -69,7 +69,12 @@ pub const HEALTH: &[Command] = &[
         summary: "Restores HP, up to the maximum, and wakes the unconscious.",
         examples: &["heal Ann 10", "heal Ann,Bob --roll 2d8+3"],
         slots: &[Slot::Names, Slot::Text],
-        options: &[ROLL, option("total", "N", Slot::Text, "A final amount."), SHOWMODS, BY],
+        options: &[
+            Opt { help: "Rolls these dice. A number is what real dice came to: healing adds no modifier.", ..ROLL },
+            option("total", "N", Slot::Text, "A final amount."),
+            SHOWMODS,
+            BY,
+        ],
         parse: |args| {
             let (targets, input) = targets_and_input(args)?;
             Ok(Request::Heal { targets, input, by: args.by()? }.into())

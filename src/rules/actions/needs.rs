@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Order;
 use crate::{
-    defs::{ActionDef, Activation, Outcome, Spell, Uses},
+    defs::{ActionDef, Activation, Formula, Outcome, Spell, Uses},
     rules::{Board, Life, Tags, flags},
     units::{Amount, Feet, Id, Point, Ticks, fold},
 };
@@ -52,17 +52,15 @@ impl ActionDef {
         self.any_outcome(|outcome| !outcome.damage().is_empty())
     }
 
-    /// It has one roll of damage or healing and no attack roll, so a total from real dice can stand for it.
+    /// Its one roll of damage or healing, if it has no other and no attack roll: a total from real dice can stand for it.
+    pub fn sole_amount(&self) -> Option<&Formula> {
+        let mut amounts = Vec::new();
+        self.does.iter().for_each(|outcome| outcome.gather_amounts(&mut amounts));
+        amounts.pop().filter(|_| amounts.is_empty() && self.attack.is_none() && self.strikes.is_none())
+    }
+
     pub fn has_one_amount(&self) -> bool {
-        let rolls = |outcome: &&Outcome| {
-            outcome.any(|outcome| !outcome.damage().is_empty() || matches!(outcome, Outcome::Heal(_)))
-        };
-        let is_plain = |outcome: &Outcome| outcome.damage().len() == 1 || matches!(outcome, Outcome::Heal(_));
-        let mut amounts = self.does.iter().filter(rolls);
-        self.attack.is_none()
-            && self.strikes.is_none()
-            && amounts.next().is_some_and(is_plain)
-            && amounts.next().is_none()
+        self.sole_amount().is_some()
     }
 
     pub fn is_walk(&self) -> bool {

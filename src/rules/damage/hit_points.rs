@@ -84,11 +84,10 @@ impl Board<'_, '_, '_> {
 
     /// The `con_save` rule is not settled here: its save is a chore, because a player may have to be asked.
     fn is_massive(&self, hit: &Hit, max_hp: Amount, rule: MassiveDamage) -> bool {
-        let damage = hit.total() - hit.absorbed;
         match rule {
             MassiveDamage::Off | MassiveDamage::ConSave => false,
-            MassiveDamage::Overflow => damage - hit.hp_before >= max_hp,
-            MassiveDamage::SingleHit => damage >= max_hp,
+            MassiveDamage::Overflow => hit.total() - hit.absorbed - hit.hp_before >= max_hp,
+            MassiveDamage::SingleHit => hit.total() >= max_hp,
         }
     }
 

@@ -156,7 +156,7 @@ impl Board<'_, '_, '_> {
         if hit.affected {
             self.discard_spent_effects(who);
         }
-        let massive = || self.health(who).is_some_and(|health| damage - hit.absorbed >= health.max());
+        let massive = || self.health(who).is_some_and(|health| damage >= health.max());
         if self.rules.massive_damage == MassiveDamage::ConSave && hit.life_after.is_down() && massive() {
             self.later(Chore::Save(who, SaveCall::new(Ability::Con, 15, "massive damage", Stake::Life)));
         }

@@ -127,6 +127,21 @@ impl Board<'_, '_, '_> {
         EffectChange::Renewed { strength: held.strength }
     }
 
+    /// Gives every dose of this effect its new definition.
+    pub fn redefine_doses(&mut self, def: &Arc<EffectDef>) {
+        let is_stale = |dose: &ActiveEffect| dose.def.id == def.id && dose.def != *def;
+        for who in self.roster.entities() {
+            if self.status(who).effects.iter().any(is_stale) {
+                self.status_mut(who)
+                    .effects
+                    .iter_mut()
+                    .filter(|dose| is_stale(dose))
+                    .for_each(|dose| dose.redefine(def));
+                self.review(who);
+            }
+        }
+    }
+
     /// Draws the consequences of a creature's flags, after any change to them or to where it stands.
     pub fn review(&mut self, who: Entity) {
         self.fit_maxima(who);

@@ -22,13 +22,17 @@ pub const UNCONSCIOUS: Id = flag("unconscious");
 
 const ASLEEP: Id = flag("asleep");
 const BLINDED: Id = flag("blinded");
-
+const FRIGHTENED: Id = flag("frightened");
+const INCAPACITATED: Id = flag("incapacitated");
+const POISONED: Id = flag("poisoned");
 const PARALYZED: Id = flag("paralyzed");
 const PETRIFIED: Id = flag("petrified");
 const STUNNED: Id = flag("stunned");
 
 /// No actions and no concentration.
-pub const INCAPACITATING: &[Id] = &[STUNNED, ASLEEP, PARALYZED, PETRIFIED, UNCONSCIOUS, flag("incapacitated")];
+pub const INCAPACITATING: &[Id] = &[STUNNED, ASLEEP, PARALYZED, PETRIFIED, UNCONSCIOUS, INCAPACITATED];
+/// What holds of anyone at 0 HP.
+pub const OF_THE_FALLEN: &[Id] = &[UNCONSCIOUS, INCAPACITATED, PRONE];
 /// STR and DEX saves fail.
 pub const HELPLESS: &[Id] = &[STUNNED, ASLEEP, PARALYZED, PETRIFIED, UNCONSCIOUS];
 /// A hit from within 5 feet is critical.
@@ -38,9 +42,10 @@ pub const HELD_FAST: &[Id] = &[STUNNED, GRAPPLED, RESTRAINED, ASLEEP, PARALYZED,
 /// Under SRD 5.2 the stunned may still move.
 pub const HELD_FAST_2024: &[Id] = HELD_FAST.split_at(1).1;
 
+pub const CHECKS_WITH_DISADVANTAGE: &[Id] = &[FRIGHTENED, POISONED];
 pub const ATTACKS_WITH_ADVANTAGE: &[Id] = &[INVISIBLE, flag("attack_advantage")];
 pub const ATTACKS_WITH_DISADVANTAGE: &[Id] =
-    &[BLINDED, flag("frightened"), flag("poisoned"), PRONE, RESTRAINED, flag("attack_disadvantage")];
+    &[BLINDED, FRIGHTENED, POISONED, PRONE, RESTRAINED, flag("attack_disadvantage")];
 pub const ATTACKED_WITH_ADVANTAGE: &[Id] =
     &[BLINDED, PARALYZED, PETRIFIED, RESTRAINED, STUNNED, ASLEEP, UNCONSCIOUS, flag("attacked_advantage")];
 pub const ATTACKED_WITH_DISADVANTAGE: &[Id] = &[INVISIBLE, flag("attacked_disadvantage")];

@@ -35,9 +35,12 @@ impl Board<'_, '_, '_> {
         if status.effects.is_empty() && before == Boosts::default() {
             return;
         }
+        let is_halved = |stat| stat == Stat::MaxHp && status.exhaustion() >= 4 && !self.rules.is_2024();
         let boost = |stat: Stat, max: Option<Amount>, held: Amount, least: Amount| {
-            max.map(|max| max.saturating_sub(held).max(least))
-                .map_or(0, |base| status.ratio(stat, Ratio::whole(base)).truncated().max(least) - base)
+            max.map(|max| max.saturating_sub(held).max(least)).map_or(0, |base| {
+                let effective = status.ratio(stat, Ratio::whole(base)).truncated();
+                if is_halved(stat) { effective / 2 } else { effective }.max(least) - base
+            })
         };
         let (health, pools) = (self.health(who), *self.pools(who));
         let after = Boosts {

@@ -20,7 +20,7 @@ use crate::{
 pub const MAX_EFFECTS: usize = 1000;
 
 sparse! {
-    /// One dose of an effect. It keeps the definition that it began with.
+    /// One dose of an effect. It holds its definition, so that a save needs no library.
     pub struct ActiveEffect {
         pub def: Arc<EffectDef>,
         pub source: Option<CreatureId>,
@@ -51,6 +51,20 @@ pub struct Deadline {
 impl ActiveEffect {
     pub fn name(&self) -> String {
         if self.def.name.is_empty() { self.def.id.title() } else { self.def.name.clone() }
+    }
+
+    /// Takes a new version of its definition. A count that has not begun to run down starts from the new number.
+    pub fn redefine(&mut self, def: &Arc<EffectDef>) {
+        let old = std::mem::replace(&mut self.def, def.clone());
+        if self.remaining == old.lasts && self.until.is_none() && self.save_ends.is_none() {
+            self.remaining = def.lasts;
+        }
+        if self.charges == old.charges {
+            self.charges = def.charges;
+        }
+        let period = def.every.unwrap_or_default();
+        self.next_tick =
+            if self.next_tick == old.every.unwrap_or_default() { period } else { self.next_tick.min(period) };
     }
 
     pub fn is_spent(&self) -> bool {

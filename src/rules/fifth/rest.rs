@@ -2,17 +2,21 @@ use bevy::prelude::*;
 
 use crate::{
     defs::Rest,
-    rules::{Activity, Board, Event, MANA, STAMINA, Stock, TempHp, flags},
+    rules::{Activity, Board, Event, Fact, Life, MANA, STAMINA, Stock, TempHp, flags},
     units::{MAX_AMOUNT, Ticks},
 };
 
 impl Board<'_, '_, '_> {
-    /// Everyone who is not dead rests. What would have run out meanwhile ends, without its ticks.
+    /// Everyone rests, except the dead and the dying. What would have run out meanwhile ends, without its ticks.
     pub fn rest(&mut self, rest: Rest) {
         self.record(|_| Event::Rested(rest));
         let length = Ticks(Ticks::HOUR.0 * if rest == Rest::Long { 8 } else { 1 });
         for who in self.roster.entities() {
-            if !self.is_dead(who) {
+            if *self.life(who) == Life::Unconscious {
+                self.note(who, || {
+                    Fact::Reminder("the dying gain nothing from a rest. Stabilize or heal them first.".into())
+                });
+            } else if !self.is_dead(who) {
                 self.rest_shortly(who, length);
                 if rest == Rest::Long {
                     self.sleep(who);
@@ -45,8 +49,6 @@ impl Board<'_, '_, '_> {
 
     fn sleep(&mut self, who: Entity) {
         self.drop_concentration(who);
-        self.write_hp(who, MAX_AMOUNT);
-        self.follow_hp(who);
         *self.temp_hp_mut(who) = TempHp(0);
         self.shift_holding(who, MANA, MAX_AMOUNT);
         let reserves = self.reserves_mut(who);
@@ -57,5 +59,8 @@ impl Board<'_, '_, '_> {
             effect.strength = effect.strength.saturating_sub(1);
         }
         self.end_effects(who, |effect| effect.def.id == flags::EXHAUSTION && effect.strength == 0);
+        self.fit_maxima(who);
+        self.write_hp(who, MAX_AMOUNT);
+        self.follow_hp(who);
     }
 }

@@ -157,7 +157,10 @@ impl Board<'_, '_, '_> {
                 self.end_effects(who, |effect| effect.def.id == id && effect.source == source);
             }
             Stake::Parcel(parcel) => {
-                let evades = parcel.half && call.ability == Ability::Dex && self.stats(who).has_feat("evasion");
+                let evades = parcel.half
+                    && call.ability == Ability::Dex
+                    && self.stats(who).has_feat("evasion")
+                    && (!self.rules.is_2024() || self.can_act(who));
                 let halvings = match (passed, evades) {
                     (false, false) => Some(0),
                     (false, true) => Some(1),

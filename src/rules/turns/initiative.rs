@@ -118,11 +118,9 @@ impl Board<'_, '_, '_> {
             let lair = (self.identity(who).kind == Kind::Lair).then_some(LAIR_INITIATIVE);
             let score = score.or(lair).or(squad.and_then(|squad| squads.get(&squad).copied())).unwrap_or_else(|| {
                 let first = self.dice.die(20);
-                let status = self.status(who);
-                let (ahead, behind) =
-                    (status.has(flags::INVISIBLE), surprised || status.has_any(flags::INCAPACITATING));
-                let second = (ahead != behind && self.rules.is_2024()).then(|| self.dice.die(20));
-                let bonus = self.initiative_bonus(who);
+                let (ahead, behind, penalty) = self.initiative_terms(who, surprised);
+                let second = (ahead != behind).then(|| self.dice.die(20));
+                let bonus = self.initiative_bonus(who) - penalty;
                 if self.is_recording() {
                     let dex = self.stats(who).modifier(Ability::Dex, self.status(who));
                     rolls.insert(who, ([first].into_iter().chain(second).collect(), bonus, dex));
@@ -138,6 +136,22 @@ impl Board<'_, '_, '_> {
         }
         self.reseat();
         rolls
+    }
+
+    /// Whether the roll has advantage, whether it has disadvantage, and what exhaustion takes off. It is a DEX check.
+    #[inline]
+    fn initiative_terms(&self, who: Entity, surprised: bool) -> (bool, bool, i32) {
+        let (status, is_2024) = (self.status(who), self.rules.is_2024());
+        if status.is_plain() {
+            return (false, surprised && is_2024, 0);
+        }
+        let (is_hindered, exhaustion) = (status.has_any(flags::CHECKS_WITH_DISADVANTAGE), status.exhaustion().min(6));
+        if is_2024 {
+            let behind = is_hindered || surprised || status.has_any(flags::INCAPACITATING);
+            (status.has(flags::INVISIBLE), behind, 2 * exhaustion as i32)
+        } else {
+            (false, is_hindered || exhaustion > 0, 0)
+        }
     }
 
     /// Sorts the order again. The turn stays with its holder.

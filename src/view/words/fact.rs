@@ -1,6 +1,7 @@
 use super::{count, d20, obstacle};
 use crate::{
     rules::{ActionStage, EffectChange, Evasion, Fact, Life, Secrecy, Who},
+    units::Ticks,
     view::{Eyes, Line, Tone},
 };
 
@@ -33,7 +34,7 @@ fn is_told(eyes: Eyes, who: &Who, fact: &Fact) -> bool {
     }
 }
 
-pub(super) fn fact(eyes: Eyes, who: &Who, fact: &Fact) -> Vec<Line> {
+pub(super) fn fact(eyes: Eyes, who: &Who, fact: &Fact, realtime: bool) -> Vec<Line> {
     let Some(name) = eyes.name(who).filter(|_| is_told(eyes, who, fact)) else { return Vec::new() };
     let text = match fact {
         Fact::Created => format!("Created {name}."),
@@ -100,7 +101,7 @@ pub(super) fn fact(eyes: Eyes, who: &Who, fact: &Fact) -> Vec<Line> {
             }
         }
         Fact::Effect { name: effect, change } => {
-            return vec![Line::toned(Tone::Effect, effect_change(&name, effect, change))];
+            return vec![Line::toned(Tone::Effect, effect_change(&name, effect, change, realtime))];
         }
         Fact::Concentration { label, began: true } => format!("{name} is concentrating on {label}."),
         Fact::Concentration { label, began: false } => format!("{name}'s concentration on {label} ends."),
@@ -149,8 +150,14 @@ fn round(feet: crate::units::Feet) -> f64 {
     (feet.to_f64() * 10.0).round() / 10.0 + 0.0
 }
 
-fn effect_change(name: &str, effect: &str, change: &EffectChange) -> String {
+fn effect_change(name: &str, effect: &str, change: &EffectChange, realtime: bool) -> String {
     match change {
+        // Up to a minute, a table counts in rounds.
+        EffectChange::Began(Some(lasts))
+            if !realtime && lasts.0.is_multiple_of(Ticks::ROUND.0) && lasts.rounds() <= 10 =>
+        {
+            format!("{name}: {effect} for {}.", count(lasts.rounds(), "round"))
+        }
         EffectChange::Began(Some(lasts)) => format!("{name}: {effect} for {lasts}."),
         EffectChange::Began(None) => format!("{name}: {effect}."),
         EffectChange::Renewed { strength: 0 | 1 } => format!("{name}: {effect} is renewed."),

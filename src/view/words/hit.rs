@@ -87,8 +87,9 @@ impl<'a> HitWords<'a> {
             .filter(|_| self.hp_change().is_none() && self.hit.life.is_none())
     }
 
-    fn ending(&self) -> Option<Line> {
-        self.hit.life.map(|life| life_line(&self.name, life, self.hit.unliving))
+    /// The death, fall or waking that it caused.
+    pub fn ending(&self) -> Option<Line> {
+        self.hit.life.filter(|_| !self.masked).map(|life| life_line(&self.name, life, self.hit.unliving))
     }
 
     fn notes(&self) -> impl Iterator<Item = &Note> {
@@ -337,7 +338,7 @@ impl<'a> HitWords<'a> {
         let reference = if self.is_amendable() { format!("  (hit #{number})") } else { String::new() };
         let heading = Line::toned(Tone::Strong, self.title()).then(Tone::Dim, reference);
         let steps = self.steps().into_iter().map(|(label, text)| format!("{label}: {text}").into());
-        [heading].into_iter().chain(steps).chain(self.ending().filter(|_| !self.masked)).collect()
+        [heading].into_iter().chain(steps).chain(self.ending()).collect()
     }
 }
 

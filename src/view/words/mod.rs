@@ -57,7 +57,7 @@ pub fn tell(eyes: Eyes, entry: &Entry) -> Vec<Line> {
         Event::Hit(hit) => HitWords::new(eyes, hit).map(|words| words.headline()),
         Event::Attack(record) => attack(eyes, record),
         Event::Save(record) => save(eyes, record),
-        Event::About(who, what) => return fact::fact(eyes, who, what),
+        Event::About(who, what) => return fact::fact(eyes, who, what, entry.time.is_some()),
         Event::Rolled(throw) => {
             Some(Line::from(format!("{}: {} = ", throw.dice, faces(throw, " "))).then(Tone::Strong, throw.total))
         }

@@ -44,6 +44,9 @@ pub fn scoreboard(eyes: Eyes) -> Vec<Line> {
     lines.push(Line::toned(Tone::Dim, "━━━━━━━━━━━━━━━━━━"));
     match eyes.of_arena::<TurnOrder>().phase {
         Phase::Running => lines.push(format!("Round: {round}").into()),
+        Phase::Setup if eyes.of_arena::<Clock>().is_realtime() => {
+            lines.push(format!("Time: {}", eyes.of_arena::<Clock>().time).into())
+        }
         Phase::Setup => lines.push("Initiative is not rolled yet.".into()),
         Phase::Idle => {
             // With no combat there is no order, but there may well be wounds to look at.

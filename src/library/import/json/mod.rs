@@ -28,7 +28,11 @@ pub fn read(text: &str, path: &Path) -> Result<Imported, FileError> {
             line if line.trim_start().starts_with('/') => "a comment is not allowed",
             _ => cause,
         };
-        FileError { line: error.line(), column: error.column(), ..FileError::new(path, format!("bad JSON: {cause}")) }
+        FileError {
+            line: error.line(),
+            column: error.column().max(1),
+            ..FileError::new(path, format!("bad JSON: {cause}"))
+        }
     })?;
     // One value on each line is a list too.
     let whole = if values.len() == 1 { values.remove(0) } else { Value::Array(values) };
