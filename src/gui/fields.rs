@@ -98,7 +98,11 @@ fn value(ui: &mut Ui, field: &Listing) -> Option<String> {
             let shown = if field.value == "none" { "" } else { &field.value };
             let (font, align) = (theme::plain(13.0), Align::Min);
             let draft = Draft { font, align, hint: "none", ..Draft::new(&field.path, shown, VALUE_WIDTH) };
-            draft.show(ui).map(|text| if text.is_empty() { "none".into() } else { text })
+            draft.show(ui).map(|text| match field.form {
+                _ if text.is_empty() => "none".into(),
+                Form::Duration if text.parse::<Ratio>().is_ok() => text + "s",
+                _ => text,
+            })
         }
     }
 }

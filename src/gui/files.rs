@@ -52,6 +52,11 @@ impl Purpose {
     }
 
     fn carry_out(self, path: PathBuf, desk: &mut Desk) {
+        // The dialog for opening lists only files with the extension. Nobody was asked about replacing such a file.
+        let Wording { extensions, suffix, .. } = self.wording();
+        let completed = Some(path.with_extension(extensions[0]))
+            .filter(|completed| suffix.is_some() && path.extension().is_none() && !completed.exists());
+        let path = completed.unwrap_or(path);
         match self {
             Self::Open => desk.switch_to(|store| store.open_file(&path)),
             Self::Include => desk.requests.push(Request::Include(path)),

@@ -43,7 +43,11 @@ fn item(session: &Session, number: u64) -> Option<LogItem> {
 
 fn plain_text(item: &LogItem) -> String {
     let time = item.time.map_or(String::new(), |time| format!("[{time}] "));
-    let steps: String = item.steps.iter().map(|(label, text)| format!("    {label:<12}{text}\n")).collect();
+    let steps: String = item
+        .steps
+        .iter()
+        .map(|(label, text)| format!("    {label}{}{text}\n", if label.is_empty() { "" } else { ": " }))
+        .collect();
     format!("{time}{}\n{steps}", item.headline)
 }
 

@@ -18,7 +18,6 @@ const BOXES: [(&str, &str, &str); 6] = [
     ("Side", "side", "party for a player, else foes"),
 ];
 
-#[derive(Default)]
 pub struct NewCreature {
     name: String,
     kind: Kind,
@@ -28,16 +27,19 @@ pub struct NewCreature {
     made: Vec<String>,
 }
 
+/// Monsters mostly come from the library, so it starts on a player.
+impl Default for NewCreature {
+    fn default() -> Self {
+        Self { name: String::new(), kind: Kind::Player, values: Default::default(), problem: None, made: Vec::new() }
+    }
+}
+
 impl NewCreature {
     /// It stays open for the next of a party. Gives false once it is closed.
     pub fn show(&mut self, ctx: &Context, fight: &mut Fight) -> bool {
         widgets::dialog(ctx, "New creature", 420.0, |ui| {
-            let had_class = !self.class().is_empty();
             let entered = self.form(ui);
             self.classes(ui, fight);
-            if !had_class && !self.class().is_empty() {
-                self.kind = Kind::Player;
-            }
             if let Some(problem) = &self.problem {
                 ui.label(RichText::new(problem).color(theme::DAMAGE));
             } else if !self.made.is_empty() {

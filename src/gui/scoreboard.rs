@@ -16,12 +16,24 @@ pub struct Scoreboard {
     list: LongList<CreatureId>,
     /// Whose turn was last scrolled to.
     turn: Option<CreatureId>,
+    /// For how many more frames that row is kept in view: the rows and the turn's card take a few to find their size.
+    settling: u8,
 }
 
 impl Scoreboard {
     pub fn show(&mut self, ui: &mut Ui, table: &Table, selection: &mut Selection, requests: &mut Vec<Request>) {
-        let new_turn = table.turn.filter(|_| self.turn != table.turn);
-        self.turn = table.turn;
+        self.settling = if std::mem::replace(&mut self.turn, table.turn) == table.turn {
+            self.settling.saturating_sub(1)
+        } else {
+            5
+        };
+        let new_turn = table.turn.filter(|_| self.settling > 0);
+        if new_turn.is_some() {
+            ui.ctx().request_repaint();
+        }
+        if selection.reveal.is_some() {
+            self.settling = 0;
+        }
         let reveal = selection.reveal.take().or(new_turn);
         let fighting = table.rows.partition_point(|row| row.in_combat);
         let (fighters, others) = table.rows.split_at(fighting);

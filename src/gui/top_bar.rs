@@ -48,7 +48,11 @@ fn title(ui: &mut Ui, desk: &Desk) {
         (Some(cause), _) => drop(ui.label(theme::strong("Not saved").color(DAMAGE)).on_hover_text(cause.to_string())),
         (None, Some(path)) => {
             let state = if fight.autosave.is_current(&fight.session) { "Saved" } else { "Saving…" };
-            ui.label(theme::muted(state)).on_hover_text(path.display().to_string());
+            let label = ui.label(theme::muted(state));
+            // Under a dialog that the keyboard opened, the pointer has not moved away.
+            if ui.memory(|memory| memory.top_modal_layer().is_none()) {
+                label.on_hover_text(path.display().to_string());
+            }
         }
         (None, None) => {}
     }

@@ -88,13 +88,10 @@ impl Timeline {
             plot.vline(VLine::new("Now", now.as_secs_f64()).color(theme::TURN).width(1.5));
         });
         let corner = shown.transform.frame().left_bottom() + vec2(5.0, -3.0);
-        ui.painter().text(
-            corner,
-            bevy_egui::egui::Align2::LEFT_BOTTOM,
-            format!("0 to {highest}"),
-            theme::plain(10.5),
-            theme::MUTED,
-        );
+        let range = ui.painter().layout_no_wrap(format!("0 to {highest}"), theme::plain(10.5), theme::MUTED);
+        let place = bevy_egui::egui::Align2::LEFT_BOTTOM.anchor_size(corner, range.size());
+        ui.painter().rect_filled(place.expand(1.0), 2, theme::GROUND);
+        ui.painter().galley(place.min, range, theme::MUTED);
         let response = shown.response.on_hover_cursor(CursorIcon::ResizeHorizontal);
         let pointer = response.interact_pointer_pos().filter(|_| response.dragged() || response.clicked());
         pointer.map(|at| shown.transform.value_from_position(at).x)

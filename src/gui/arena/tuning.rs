@@ -37,6 +37,7 @@ impl Tuning {
     /// Gives true when the overlay is to be saved.
     pub fn show(&mut self, ui: &mut Ui, fight: &Fight, selection: &mut Selection, requests: &mut Vec<Request>) -> bool {
         ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding.x = 7.0;
             for (subject, label) in [
                 (Subject::Fighter, "Fighter"),
                 (Subject::Actions, "Actions"),

@@ -3,6 +3,7 @@
 pub mod camera;
 pub mod canvas;
 mod cosmetics;
+mod crowd;
 mod hands;
 mod scenery;
 mod stage;

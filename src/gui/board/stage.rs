@@ -11,10 +11,11 @@ use super::{
     camera::{Camera, feet},
     canvas::Canvas,
     cosmetics::Cosmetics,
-    scenery,
+    crowd, scenery,
     tokens::{self, Placed},
 };
 use crate::{
+    defs::Kind,
     rules::Life,
     units::CreatureId,
     view::{Board, Token},
@@ -55,6 +56,21 @@ pub struct Highlights<'a> {
 
 pub(super) fn radius_in_feet(token: &Token) -> f32 {
     token.size.squares() as f32 * 2.5 - 0.2
+}
+
+fn takes_room(token: &Token) -> bool {
+    token.life != Life::Dead && token.kind != Kind::Thing
+}
+
+/// Where those that take room are drawn. None on the turn clock, where squares count, or in a large battle.
+fn spread_spots(board: &Board) -> Vec<Pos2> {
+    if !board.realtime || board.tokens.len() > crowd::LARGEST {
+        return Vec::new();
+    }
+    let standing = board.tokens.iter().filter(|token| takes_room(token));
+    let mut discs: Vec<_> = standing.map(|token| (feet(token.position), radius_in_feet(token))).collect();
+    crowd::spread(&mut discs);
+    discs.into_iter().map(|(centre, _)| centre).collect()
 }
 
 impl Stage {
@@ -106,15 +122,19 @@ impl Stage {
 
     /// A token's centre and radius on the screen.
     pub fn place_of(&self, token: &Token) -> (Pos2, f32) {
+        (self.camera.on_screen(self.spot_of(token)) + self.cosmetics.shake(), radius_in_feet(token) * self.camera.scale)
+    }
+
+    /// Where a token is drawn, in feet.
+    fn spot_of(&self, token: &Token) -> Pos2 {
         let pose = self.poses.binary_search_by_key(&token.id, |pose| pose.id);
-        let spot = pose.map_or(feet(token.position), |index| self.poses[index].spot);
-        (self.camera.on_screen(spot) + self.cosmetics.shake(), radius_in_feet(token) * self.camera.scale)
+        pose.map_or(feet(token.position), |index| self.poses[index].spot)
     }
 
     /// The token at a position on the screen: the nearest, and the living before the dead.
     pub fn token_at<'a>(&self, board: &'a Board, position: Pos2) -> Option<&'a Token> {
         let (spot, slack) = (self.camera.on_board(position), 4.0 / self.camera.scale);
-        let distances = board.tokens.iter().map(|token| (token, feet(token.position).distance(spot)));
+        let distances = board.tokens.iter().map(|token| (token, self.spot_of(token).distance(spot)));
         distances
             .filter(|(token, distance)| *distance <= radius_in_feet(token).max(slack))
             .min_by_key(|(token, distance)| (token.life == Life::Dead, distance.to_bits()))
@@ -177,8 +197,10 @@ impl Stage {
             self.poses = board.tokens.iter().map(pose).collect();
         }
         let mut is_moving = false;
+        let mut spread = spread_spots(board).into_iter();
         for (pose, token) in self.poses.iter_mut().zip(&board.tokens) {
-            let goal = true_pose(token);
+            let spot = Some(token).filter(|token| takes_room(token)).and_then(|_| spread.next());
+            let goal = Pose { spot: spot.unwrap_or(feet(token.position)), ..true_pose(token) };
             let turn = (goal.facing - pose.facing + PI).rem_euclid(TAU) - PI;
             if let Some(offset) = highlights.dragged.filter(|_| highlights.selected.contains(&token.id)) {
                 pose.spot = goal.spot + offset;

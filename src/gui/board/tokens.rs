@@ -176,8 +176,11 @@ pub fn label(ui: &Ui, all: &[Placed], realtime: bool) {
     let selected = all.iter().filter(|placed| placed.selected).count();
     let mut taken = Vec::new();
     if !is_crowded {
-        let standing = all.iter().filter(|placed| placed.token.life != Life::Dead);
-        taken.extend(standing.map(|placed| Rect::from_center_size(placed.centre, Vec2::splat(placed.radius * 1.8))));
+        for placed in all.iter().filter(|placed| placed.dissolved.is_none()) {
+            let body = Rect::from_center_size(placed.centre, Vec2::splat(placed.radius * 1.8));
+            let bars = placed.bars(realtime).count() as f32;
+            taken.push(body.with_max_y(body.bottom() + if bars > 0.0 { 6.0 + 5.0 * bars } else { 0.0 }));
+        }
     }
     // The last is on top, so it has the first pick.
     for (index, placed) in all.iter().enumerate().rev().filter(|(_, placed)| placed.dissolved.is_none()) {
@@ -193,7 +196,13 @@ pub fn label(ui: &Ui, all: &[Placed], realtime: bool) {
         }
         if let Some((action, _)) = token.casting.as_ref().filter(|_| radius >= DETAILED) {
             let at = placed.cast_bar().center_top() - vec2(0.0, 1.0);
-            taken.push(painter.text(at, Align2::CENTER_BOTTOM, action.title(), theme::plain(11.0), TURN));
+            let words = painter.layout_no_wrap(action.title(), theme::plain(11.0), TURN);
+            let place = Align2::CENTER_BOTTOM.anchor_size(at, words.size());
+            if placed.stands_out() || !taken.iter().any(|other| other.intersects(place)) {
+                painter.galley(place.min, words, TURN);
+                taken.push(place);
+            }
+            taken.push(placed.cast_bar());
         }
         let colour = if placed.strength() < 1.0 { theme::mix(GROUND, MUTED, 0.75) } else { TEXT };
         let format = TextFormat::simple(

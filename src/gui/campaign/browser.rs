@@ -183,6 +183,9 @@ impl Browser {
             // The next name replaces this one, and starts from the usual.
             widgets::select_text(ctx, Id::new("library search"), 0, self.typed.chars().count());
             (self.count, self.secrecy) = (1, Secrecy::Visible);
+            let is_typed = |word| self.typed.split_whitespace().any(|typed| typed == word);
+            self.together &= !is_typed("together");
+            self.rolled_hp &= !is_typed("rolled");
         }
         self.feedback = Some(added);
         ctx.request_repaint();

@@ -74,14 +74,17 @@ pub fn keys(ctx: &Context, desk: &mut Desk) {
     } else if pressed(IMPORT) {
         open_import(desk, &[]);
     }
-    // A stat block may be pasted anywhere.
+    // A stat block may be pasted anywhere. `bevy_egui` delivers a paste as typed text.
     let is_importable =
         |text: &str| text.contains('\n') && read_pasted(text, "").is_ok_and(|read| !read.creatures.is_empty());
     let pasted = ctx.input_mut(|input| {
-        let place = input.events.iter().position(|event| matches!(event, Event::Paste(text) if is_importable(text)))?;
+        let place = input
+            .events
+            .iter()
+            .position(|event| matches!(event, Event::Paste(text) | Event::Text(text) if is_importable(text)))?;
         Some(input.events.remove(place))
     });
-    if let Some(Event::Paste(text)) = pasted {
+    if let Some(Event::Paste(text) | Event::Text(text)) = pasted {
         let import = Import::of_text(&desk.store, text);
         open(desk, import);
     }

@@ -7,7 +7,7 @@ use crate::{
     console::Errand,
     gui::{desk::Desk, files::Purpose, theme, widgets},
     rules::{Audience, Life},
-    session::{Campaign, Kept, Shelf},
+    session::{Campaign, Kept, Refusal, Shelf},
     view::words::Summary,
 };
 
@@ -16,6 +16,7 @@ pub struct SummaryPage {
     parties: Vec<Kept>,
     party_name: String,
     feedback: Feedback,
+    is_exporting: bool,
 }
 
 impl SummaryPage {
@@ -26,7 +27,7 @@ impl SummaryPage {
         let first = summary.fighters.iter().find(|(who, ..)| who.player).map(|(who, ..)| format!("{} ", who.name));
         let theirs = parties.iter().find(|party| first.as_ref().is_some_and(|first| party.detail.contains(first)));
         let party_name = theirs.map_or(String::new(), super::shelves::title);
-        Self { summary, parties, party_name, feedback: None }
+        Self { summary, parties, party_name, feedback: None, is_exporting: false }
     }
 
     fn table(&self, ui: &mut Ui) {
@@ -62,6 +63,13 @@ impl Page for SummaryPage {
         if desk.picker.is_open() {
             return true;
         }
+        // What became of an export would otherwise show behind this dialog.
+        if std::mem::take(&mut self.is_exporting)
+            && let Some(notice) = desk.fight.notice.take()
+        {
+            let text: String = notice.lines.iter().map(ToString::to_string).collect();
+            self.feedback = Some(if notice.is_problem { Err(Refusal::new(text)) } else { Ok(text) });
+        }
         widgets::dialog(ctx, "How the fight went", 580.0, |ui| {
             ui.label(theme::strong(format!("XP: {}", self.summary.xp)).size(17.0).color(theme::TURN));
             ui.label(theme::muted(format!("Loot: {}", self.summary.loot)));
@@ -83,6 +91,7 @@ impl Page for SummaryPage {
                     [("Export the log…", Audience::Gm), ("Export the players' log…", Audience::Players)]
                 {
                     if ui.button(label).clicked() {
+                        (self.is_exporting, desk.fight.notice) = (true, None);
                         desk.picker.ask(ctx, Purpose::ExportLog(audience), desk.fight.title());
                     }
                 }

@@ -36,6 +36,32 @@ fn real_dice_hit_then_hurt_and_the_extra_attack_follows() {
 }
 
 #[test]
+fn the_extra_attack_asks_for_its_damage_even_when_it_changes_nothing_else() {
+    let mut window = fight(&["set Ann.weapon longsword"]);
+    choose(&mut window, "longs").write("ogre").key(Key::Tab).write("17").key(Key::Enter).write("9").key(Key::Enter);
+    assert!(window.write("19").key(Key::Enter).shows("Deal it"));
+}
+
+#[test]
+fn a_character_made_by_hand_is_a_player() {
+    let mut window = fight(&[]);
+    window.press(Modifiers::COMMAND, Key::N).write("Dorn").key(Key::Tab).write("49").key(Key::Enter);
+    assert_eq!([window.get("Dorn.side"), window.get("Dorn.hp")], ["party", "49"]);
+}
+
+#[test]
+fn a_typed_option_of_the_library_holds_for_that_monster_alone() {
+    let mut window = fight(&["dice 5 6 7"]);
+    window
+        .press(Modifiers::COMMAND, Key::L)
+        .write("2 kobold together")
+        .key(Key::Enter)
+        .write("2 bandit")
+        .key(Key::Enter);
+    assert_ne!(window.get("bandit 1.initiative"), window.get("bandit 2.initiative"));
+}
+
+#[test]
 fn a_fireball_with_real_dice_previews_each_target_pays_its_slot_and_is_one_step() {
     let mut window = fight(&["nextturn", "move Ogre 40 0", "add zombie x=45 y=5"]);
     choose(&mut window, "fireb").write("ogre").key(Key::Tab).write("20");
@@ -97,7 +123,7 @@ fn a_pasted_party_is_kept_only_when_asked_and_replaces_only_when_asked() {
     window.send(Event::Paste("Name,HP,AC\nBo,20,15".into()));
     assert!(hit_points(&mut window).is_empty());
     assert_eq!(window.click("Import and add to the fight").get("Bo.ac"), "15");
-    window.send(Event::Paste("Name,HP,AC\nBo,27,15".into())).click("Replace mine").click("Import 1 creature");
+    window.send(Event::Text("Name,HP,AC\nBo,27,15".into())).click("Replace mine").click("Import 1 creature");
     assert_eq!(hit_points(&mut window), [27]);
 }
 
