@@ -2,8 +2,9 @@
 
 use super::lookup::{self, describe};
 use crate::{
-    rules::{Audience, Phase, Position, TurnOrder, read},
-    session::{Campaign, Enlist, Kept, Recruits, Refusal, Reply, Request, Session, Shelf},
+    fields,
+    rules::{Audience, Clock, Phase, TurnOrder},
+    session::{Campaign, Enlist, Kept, Path, Recruits, Refusal, Reply, Request, Session, Shelf},
     units::CreatureId,
     view::{Line, Tone},
 };
@@ -74,12 +75,14 @@ impl Session {
         let mut trial = Self::with_setup(0, self.setup().clone());
         trial.execute(include.clone())?;
         let members = lookup::roster(&trial, Audience::Gm);
-        let present = lookup::roster(self, self.audience());
+        let present = lookup::roster(self, Audience::Gm);
         let is_member = |row: &&lookup::Row| row.is_player && members.iter().any(|member| member.name == row.name);
         let stale: Vec<_> = present.iter().filter(is_member).collect();
         // An encounter is prepared with the party on the board, and run with the party as it is by then.
-        if let Some(row) = stale.first().filter(|_| self.of_arena::<TurnOrder>().is_running()) {
-            return Err(Refusal::new(format!("{} is already in this fight. Delete them first.", row.name)));
+        let (order, clock) = (self.of_arena::<TurnOrder>(), self.of_arena::<Clock>());
+        let has_begun = order.is_running() || (clock.is_realtime() && !clock.time.is_zero());
+        if let Some(row) = stale.first().filter(|_| has_begun) {
+            return Err(Refusal::new(format!("{} is already in this fight. Delete them first.", self.name(row.id))));
         }
         let first = self.of_arena::<crate::rules::NextId>().0;
         let living = (first..).map(CreatureId).zip(&members).filter(|(_, member)| member.can_join).map(|(id, _)| id);
@@ -88,13 +91,19 @@ impl Session {
         let enlist = joins.then(|| Request::Add(Enlist::new(Recruits::Creatures(living))));
         let take_place = |(id, member): (u32, &lookup::Row)| {
             let elder = self.entity(stale.iter().find(|row| row.name == member.name)?.id)?;
-            Some(Request::Move { who: CreatureId(id), to: read::<Position>(self.world(), elder).spot })
+            let kept = ["x", "y", "facing", "initiative", "surprised"].into_iter().filter_map(|field| {
+                let value =
+                    fields::find(self.world(), self.arena(), field, false).ok()?.get(self.world(), self.arena(), elder);
+                let is_set = !matches!(value.as_str(), "none" | "false");
+                is_set.then(|| Request::Set(Path::Creatures(vec![CreatureId(id)], field.into()), value))
+            });
+            Some(kept.collect::<Vec<_>>()).filter(|_| member.can_join)
         };
-        let moves: Vec<_> = (first..).zip(&members).filter_map(take_place).collect();
+        let moves: Vec<_> = (first..).zip(&members).filter_map(take_place).flatten().collect();
         let delete = (!stale.is_empty()).then(|| Request::Delete(stale.iter().map(|row| row.id).collect()));
         let replaced = if stale.is_empty() { "" } else { ", in place of its namesakes" };
         let mut reply =
-            self.execute(Request::Batch(delete.into_iter().chain([include]).chain(moves).chain(enlist).collect()))?;
+            self.execute(Request::Batch(delete.into_iter().chain([include]).chain(enlist).chain(moves).collect()))?;
         reply.lines = vec![format!("The party {} is on the board{replaced}.", party.name).into()];
         Ok(reply)
     }

@@ -20,6 +20,7 @@ use bevy::prelude::*;
 pub use form::{Form, split_list};
 pub use naming::{christen, clean, close_up, split_number};
 pub use outfit::dress;
+pub use state::boosted;
 
 use crate::{
     defs::{Ability, Stat},

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Edit, Field, Form, form::Spelt, set_all};
+use super::{Edit, Field, Form, boosted, form::Spelt, set_all, state::maximum};
 use crate::{
-    defs::{Ability, CreatureDef, Kind},
+    defs::{Ability, CreatureDef, Kind, Stat},
     library::class_profile,
     rules::{
         Arms, Health, Identity, Initiative, Knowledge, Lookup, Reserves, Resistances, Stats, Status, Stock, Terms,
@@ -108,8 +108,7 @@ fn profile_of(edit: &Edit, id: Id, level: u32) -> Result<CreatureDef, ParseError
 fn take_class(edit: &mut Edit, id: Id, level: Option<u32>) -> Result<(), ParseError> {
     let look = edit.look();
     let (own, blank) = (look.of::<Stats>().clone(), Stats::default());
-    let (held, health) =
-        (look.of::<Arms>().weapon.as_ref().map(|weapon| weapon.id), edit.world.get::<Health>(edit.subject).copied());
+    let held = look.of::<Arms>().weapon.as_ref().map(|weapon| weapon.id);
     let former = look.of::<Identity>().class.and_then(|former| profile_of(edit, former, own.level.unwrap_or(1)).ok());
     let level = level.or(own.level).unwrap_or(1);
     let mut profile = profile_of(edit, id, level)?;
@@ -134,7 +133,11 @@ fn take_class(edit: &mut Edit, id: Id, level: Option<u32>) -> Result<(), ParseEr
     edit.change(|identity: &mut Identity| identity.class = Some(id))?;
     edit.change(|stats: &mut Stats| stats.level = Some(level))?;
     equip(edit, &profile)?;
-    if let Some(max) = profile.max_hp.filter(|_| health.is_none_or(|health| Some(health.max()) == former.max_hp)) {
+    edit.on_board(|board, who| board.fit_maxima(who))?;
+    let health = edit.world.get::<Health>(edit.subject).copied();
+    let base = health.map(|health| maximum(&edit.look(), Stat::MaxHp, health.max()));
+    if let Some(max) = profile.max_hp.filter(|_| base.is_none() || base == former.max_hp) {
+        let max = boosted(edit.world, edit.arena, edit.subject, Stat::MaxHp, max);
         // Its wounds stay, and a change of level neither fells nor wakes it.
         let hp =
             health.map_or(max, |health| (max - health.max() + health.current()).max(1) * health.current().signum());

@@ -1,5 +1,7 @@
 //! The fields that say how a creature stands: health, pools and state.
 
+use bevy::prelude::*;
+
 use super::{
     Edit, Field, Form, Look,
     access::plain,
@@ -8,8 +10,8 @@ use super::{
 use crate::{
     defs::Stat,
     rules::{
-        ActiveEffect, Activity, Boosts, DeathSaves, Economy, Fact, GOLD, Health, Inventory, Knowledge, LastHit, Life,
-        Pool, Pools, Position, Reaction, Reserves, Stats, Status, TempHp, flags,
+        ActiveEffect, Activity, DeathSaves, Economy, Fact, GOLD, Health, Inventory, Knowledge, LastHit, Life, Pool,
+        Pools, Position, Reaction, Reserves, Stats, Status, TempHp, flags, read,
     },
     units::{Amount, Id, MAX_AMOUNT, ParseError},
 };
@@ -18,19 +20,20 @@ fn health_of(look: &Look) -> Option<Health> {
     look.world.get::<Health>(look.subject).copied()
 }
 
-type Boost = fn(&mut Boosts) -> &mut Amount;
-
 /// A stored maximum holds its effects already, so the base value is that without them.
-fn maximum(look: &Look, stored: Amount, boost: Boost) -> Amount {
-    if look.base { stored.saturating_sub(*boost(&mut { look.of::<Status>().boosts })) } else { stored }
+pub(super) fn maximum(look: &Look, stat: Stat, stored: Amount) -> Amount {
+    if look.base { stored.saturating_sub(*{ look.of::<Status>().boosts }.of(stat)) } else { stored }
 }
 
-/// What to store for a new base value of a maximum.
-fn boosted(edit: &mut Edit, base: Option<Amount>, least: Amount, boost: Boost) -> Result<Option<Amount>, ParseError> {
-    let held = *boost(&mut { edit.look().of::<Status>().boosts });
-    let stored = base.map(|base| base.saturating_add(held).clamp(least, MAX_AMOUNT));
-    edit.change(|status: &mut Status| *boost(&mut status.boosts) = stored.unwrap_or(0) - base.unwrap_or(0))?;
-    Ok(stored)
+/// What to store for a new base value of a maximum. It notes how much of that the effects add.
+pub fn boosted(world: &mut World, arena: Entity, who: Entity, stat: Stat, base: Amount) -> Amount {
+    let boost = read::<Status>(world, who).boost(stat, base, read(world, arena));
+    world.get_mut::<Status>(who).into_iter().for_each(|mut status| *status.boosts.of(stat) = boost);
+    base + boost
+}
+
+fn read_maximum(edit: &mut Edit, stat: Stat, text: &str) -> Result<Option<Amount>, ParseError> {
+    Ok(Option::read(text)?.map(|base| boosted(edit.world, edit.arena, edit.subject, stat, base)))
 }
 
 fn tracked(edit: &Edit) -> Result<Health, ParseError> {
@@ -69,11 +72,10 @@ fn death_saves(field: Field, place: fn(&mut DeathSaves) -> &mut u8) -> Field {
 pub fn health() -> Vec<Field> {
     vec![
         Field::new("max_hp", Form::Whole(1, MAX_AMOUNT), "Its maximum HP; none ends HP tracking", |look| {
-            health_of(look).map(|health| maximum(look, health.max(), |boosts| &mut boosts.hp)).spell()
+            health_of(look).map(|health| maximum(look, Stat::MaxHp, health.max())).spell()
         })
         .setter(|edit, text| {
-            let (from, max) =
-                (health_of(&edit.look()), boosted(edit, Option::read(text)?, 1, |boosts| &mut boosts.hp)?);
+            let (from, max) = (health_of(&edit.look()), read_maximum(edit, Stat::MaxHp, text)?);
             correct(edit, max.map(|max| from.map_or(Health::new(max), |health| health.with_max(max))))
         }),
         Field::new("hp", Form::Whole(-MAX_AMOUNT, MAX_AMOUNT), "Its HP, kept within 0 and the maximum", |look| {
@@ -105,14 +107,14 @@ pub fn health() -> Vec<Field> {
     ]
 }
 
-fn pool(patterns: [&'static str; 3], regen: Stat, boost: Boost, place: fn(&mut Pools) -> &mut Pool) -> [Field; 3] {
+fn pool(patterns: [&'static str; 3], [size, regen]: [Stat; 2], place: fn(&mut Pools) -> &mut Pool) -> [Field; 3] {
     let held = move |look: &Look| *place(&mut look.of::<Pools>().clone());
     [
         Field::new(patterns[0], Form::AMOUNT, "The pool's size; setting it for the first time fills it", move |look| {
-            held(look).max.map(|max| maximum(look, max, boost)).spell()
+            held(look).max.map(|max| maximum(look, size, max)).spell()
         })
         .setter(move |edit, text| {
-            let max = boosted(edit, Spelt::read(text)?, 0, boost)?;
+            let max = read_maximum(edit, size, text)?;
             edit.on_board(|board, who| {
                 let pool = place(board.pools_mut(who));
                 let wanted = std::mem::replace(&mut pool.max, max).map_or(MAX_AMOUNT, |_| pool.current);
@@ -152,14 +154,10 @@ fn goods(pattern: &'static str, help: &'static str, item: fn(Id) -> Id) -> Field
 }
 
 pub fn pools() -> Vec<Field> {
-    let stamina = pool(
-        ["max_stamina", "stamina", "stamina_regen"],
-        Stat::StaminaRegen,
-        |boosts| &mut boosts.stamina,
-        |pools| &mut pools.stamina,
-    );
-    let mana =
-        pool(["max_mana", "mana", "mana_regen"], Stat::ManaRegen, |boosts| &mut boosts.mana, |pools| &mut pools.mana);
+    let stamina = pool(["max_stamina", "stamina", "stamina_regen"], [Stat::MaxStamina, Stat::StaminaRegen], |pools| {
+        &mut pools.stamina
+    });
+    let mana = pool(["max_mana", "mana", "mana_regen"], [Stat::MaxMana, Stat::ManaRegen], |pools| &mut pools.mana);
     let goods = [
         goods("gold", "Its gold", |_| GOLD),
         goods("items.NAME", "How many it holds", |name| name),

@@ -8,7 +8,8 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    defs::Kind,
+    defs::{Kind, Stat},
+    fields,
     rules::{Encounter, Fact, Health, Initiative, Phase, Position, Rules, Secrecy, Ties, TurnOrder, settle},
     units::{CreatureId, Feet, Id},
     view::{Line, Tone, words},
@@ -132,7 +133,8 @@ impl Session {
             let who = self.spawn(&name, Some(&def), count > 1)?;
             self.on_board(|board| board.initiative_mut(who).provisional = provisional);
             if let Some(dice) = def.hit_dice.as_ref().filter(|_| rolled_hp && def.kind != Kind::Player) {
-                let max = self.on_board(|board| board.dice.total(dice, false));
+                let rolled = self.on_board(|board| board.dice.total(dice, false)).max(1);
+                let max = fields::boosted(&mut self.world, self.arena, who, Stat::MaxHp, rolled);
                 self.world.entity_mut(who).insert(Health::new(max));
             }
             made.push(who);

@@ -56,7 +56,7 @@ impl Session {
             let Saved { snapshot, log, history } = save::read(text, path, self.ledger.slots())?;
             self.ledger.restore(&mut self.world, &snapshot);
             log.restore(self.journal_mut(), 0);
-            self.sources.clear();
+            (self.on_file, self.sources) = default();
             return Ok(Some(history));
         }
         let loaded = self.read_definitions(text, path, false)?;
@@ -67,8 +67,7 @@ impl Session {
             &Snapshot::from([(Subject::Arena, vec![None; self.ledger.slots().len()].into())]),
         );
         self.world.entity_mut(self.arena).insert((Rules { auto_place, ..default() }, Roller::seeded(seed)));
-        self.on_file = default();
-        self.sources.clear();
+        (self.on_file, self.sources) = default();
         let log_from = self.journal().end();
         if let Err(error) = self.populate(&loaded) {
             self.take_back(log_from);

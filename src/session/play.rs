@@ -192,16 +192,19 @@ impl Session {
         self.jump.get_or_insert_with(|| self.ledger.snapshot().clone());
         self.ledger.roll_back(&mut self.world);
         self.ledger.restore(&mut self.world, &frame.snapshot);
-        let on_file = std::mem::take(&mut self.on_file);
+        let (latest, mut unread) = (std::mem::take(&mut self.on_file), None);
         for (step, tuning) in self.tunings.get(since..).unwrap_or_default().to_vec() {
-            if matches!(tuning, Request::Reload(_)) {
-                self.on_file = self.before_reloads.get(&step).unwrap_or(&on_file).clone();
+            let before =
+                matches!(tuning, Request::Reload(_)).then(|| self.before_reloads.get(&step).unwrap_or(&latest));
+            let before = before.cloned().inspect(|before| self.on_file = before.clone());
+            // One that was for a creature that has not yet arrived is refused, and left out. So is the reload of a
+            // file that is broken now, whose edits are then news again once it is mended.
+            if self.silently(|session| session.keeping_pools_full(|session| session.perform(&tuning))).is_err() {
+                unread = unread.or(before);
             }
-            // One that was for a creature that has not yet arrived is refused, and left out.
-            self.silently(|session| session.keeping_pools_full(|session| session.perform(&tuning))).ok();
         }
         self.before_reloads.remove(&self.serial());
-        self.on_file = on_file;
+        self.on_file = unread.unwrap_or(latest);
         self.answer.lines.clear();
         // Dragging the timeline rewinds many times over, and the log needs only the last.
         let journal = self.journal_mut();

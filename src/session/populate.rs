@@ -14,8 +14,14 @@ use crate::{
         Activity, Agenda, Combatant, CreatureName, Definitions, Encounter, Initiative, Intent, Lookup, Membership,
         Phase, Pools, Reflection, Roster, Status, Terms, TurnOrder, settle,
     },
-    units::unknown,
+    units::{fold, unknown},
 };
+
+fn is_what_is_left(path: &str) -> bool {
+    let mut parts = path.rsplit('.').map(fold);
+    parts.next().is_some_and(|last| last == "stamina" || last == "mana")
+        && parts.next().is_none_or(|owner| owner != "cost")
+}
 
 impl Session {
     fn add_definitions(&mut self, catalog: &Catalog) {
@@ -124,13 +130,13 @@ impl Session {
             }
             // Fields come once everyone is there, because one may name another creature.
             cast.iter().try_for_each(|(who, placement)| session.outfit(*who, placement))?;
-            let unplaced = cast.iter().filter(|(_, placement)| {
-                placement.count > 1 || !gives_position(placement.fields.iter().map(|field| field.path.as_str()))
-            });
-            session.spread_out(&unplaced.map(|(who, placement)| (*who, *placement)).collect::<Vec<_>>());
-            session.keeping_pools_full(|session| {
-                loaded.set.iter().try_for_each(|setting| session.apply_overlay(setting))
-            })?;
+            session.spread_out(&cast);
+            // What a file says is left in a pool comes last, and stands.
+            let (left, design): (Vec<_>, Vec<_>) =
+                loaded.set.iter().partition(|setting| is_what_is_left(&setting.path));
+            session
+                .keeping_pools_full(|session| design.iter().try_for_each(|setting| session.apply_overlay(setting)))?;
+            left.iter().try_for_each(|setting| session.apply_overlay(setting))?;
             if loaded.start {
                 if session.of_arena::<TurnOrder>().phase == Phase::Idle {
                     session.start()?;
@@ -145,7 +151,7 @@ impl Session {
     }
 
     /// Finds squares for those with no position, and for all but the first of several that share one.
-    fn spread_out(&mut self, cast: &[(Entity, &Placement)]) {
+    pub(super) fn spread_out(&mut self, cast: &[(Entity, &Placement)]) {
         let groups = cast.chunk_by(|a, b| std::ptr::eq(a.1, b.1));
         let needy = groups.flat_map(|group| {
             group.iter().skip(usize::from(gives_position(group[0].1.fields.iter().map(|field| field.path.as_str()))))
@@ -200,7 +206,7 @@ impl Session {
             let Some(mut pools) = self.world.get_mut::<Pools>(who).filter(|pools| **pools != was) else { continue };
             let Pools { stamina, mana } = &mut *pools;
             for (pool, was) in [(stamina, was.stamina), (mana, was.mana)] {
-                if was.current == was.max() && pool.current == was.current {
+                if was.max == Some(was.current) && pool.current == was.current {
                     pool.set(pool.max());
                 }
             }

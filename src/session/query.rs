@@ -119,7 +119,11 @@ impl Session {
     }
 
     pub(super) fn expect(&mut self, path: &Path, expected: &str) -> Done {
-        let (found, subjects) = self.resolve(path)?;
+        let (found, mut subjects) = self.resolve(path)?;
+        // In a group, the unseen count in no total.
+        if subjects.len() > 1 {
+            subjects.retain(|who| self.eyes().name(&self.eyes().who(*who)).is_some());
+        }
         let form = found.field().form;
         for subject in subjects {
             let actual = found.get(&self.world, self.arena, subject);

@@ -9,7 +9,6 @@ use bevy::prelude::*;
 
 use super::{
     Refusal, Session,
-    board::gives_position,
     reply::{Done, refuse},
 };
 use crate::{
@@ -92,9 +91,12 @@ impl Session {
         let redressed = self.refresh_from_library(loaded, former)?;
         let (mut claimed, mut newcomers, mut missing) = (BTreeSet::new(), Vec::new(), self.counts_in(loaded));
         // Those that the file had before and the board lacks were deleted, and stay so.
-        missing
-            .iter_mut()
-            .for_each(|(name, count)| *count -= self.on_file.counts.get(name).map_or(0, |had| *had.min(count)));
+        for (name, count) in &mut missing {
+            // A save does not say what its file had. Then only a new name is news.
+            let is_on_board = || self.of_arena::<Roster>().namesakes(&fold(name)).next().is_some();
+            let had = self.on_file.counts.get(name).copied().unwrap_or_else(|| if is_on_board() { *count } else { 0 });
+            *count = count.saturating_sub(had);
+        }
         for placement in &loaded.creatures {
             let (name, _) = self.name_of(placement)?;
             let roster = self.of_arena::<Roster>();
@@ -133,15 +135,11 @@ impl Session {
 
     /// Places those whom an edit has added, and has them join the combat if the file's creatures do.
     fn welcome(&mut self, newcomers: &[(Entity, &Placement)], join: bool) {
-        let needs_square = |placement: &Placement| {
-            placement.count > 1 || !gives_position(placement.fields.iter().map(|field| field.path.as_str()))
-        };
-        self.find_squares(
-            &newcomers.iter().filter(|(_, placement)| needs_square(placement)).map(|(who, _)| *who).collect::<Vec<_>>(),
-        );
+        self.spread_out(newcomers);
+        let newcomers: BTreeSet<_> = newcomers.iter().map(|(who, _)| *who).collect();
         self.on_board(|board| {
             let mut joining = board.bystanders();
-            joining.retain(|who| newcomers.iter().any(|(newcomer, _)| newcomer == who));
+            joining.retain(|who| newcomers.contains(who));
             if join && board.order.phase != Phase::Idle && !joining.is_empty() {
                 board.join(&joining, false);
             }

@@ -204,6 +204,33 @@ fn a_rewind_past_a_reload_keeps_both_the_edit_and_the_earlier_tuning() {
 }
 
 #[test]
+fn an_edit_is_news_again_after_its_reload_is_undone() {
+    let (draft, mut session) = Draft::open();
+    for _ in 0..2 {
+        draft.edit(&mut session, r#"cooldown: "2s""#, r#"cooldown: "4s""#);
+        play(&mut session, "expect actions.jab.cooldown 4s\nundo\nexpect actions.jab.cooldown 2s");
+    }
+}
+
+#[test]
+fn a_reload_into_a_save_brings_back_nobody_who_was_deleted() {
+    let (draft, mut session) = Draft::open();
+    play(&mut session, "delete Orc 2");
+    let mut session = reopened(&session);
+    draft.edit(&mut session, "max_hp: 20", "max_hp: 25");
+    play(&mut session, "expect encounter.order Ann,Orc\nexpect Orc.max_hp 25");
+}
+
+#[test]
+fn what_a_file_says_is_left_in_a_pool_stands() {
+    let mut session = Session::seeded(1);
+    let text = r#"(creatures: [(name: "Ann"), (name: "Bob", max_mana: 20), (name: "Cyd", max_mana: 20)],
+        set: {"Ann.max_mana": 50, "Ann.mana": 0, "Bob.max_mana": 50, "Bob.mana": 20, "Cyd.max_mana": 50})"#;
+    session.open_text(text, Path::new("a.ron")).unwrap();
+    play(&mut session, "expect Ann.mana 0\nexpect Bob.mana 20\nexpect Cyd.mana 50");
+}
+
+#[test]
 fn a_raised_count_adds_to_the_combat_and_brings_back_nobody_who_was_deleted() {
     let (draft, mut session) = Draft::open();
     play(&mut session, "delete Orc 2");

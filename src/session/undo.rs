@@ -184,6 +184,9 @@ impl Session {
                 self.switch = Some(super::Switch::Travelled);
             }
             let (serial, label) = (step.serial, step.label.clone());
+            if let Some(other_side) = self.before_reloads.get_mut(&serial) {
+                std::mem::swap(&mut self.on_file, other_side);
+            }
             self.timeline.forget_from(serial);
             self.tunings.retain(|(step, _)| *step < serial);
             self.confide(format!("{past}: {label}"))?;

@@ -36,7 +36,7 @@ impl SaveLock {
         loop {
             match lock(&path) {
                 // Its last holder removed it between the opening and the locking.
-                Ok(Some(_)) if !path.exists() => {}
+                Ok(Some(file)) if !is_at(&file, &path) => {}
                 Ok(Some(file)) => return Ok(Some(Self { path, _file: file })),
                 Ok(None) => {
                     return Err(crate::session::Refusal::new(format!(
@@ -48,6 +48,11 @@ impl SaveLock {
             }
         }
     }
+}
+
+#[cfg(feature = "cli")]
+fn is_at(file: &File, path: &Path) -> bool {
+    file.try_clone().and_then(same_file::Handle::from_file).ok() == same_file::Handle::from_path(path).ok()
 }
 
 #[cfg(feature = "cli")]

@@ -93,7 +93,7 @@ fn two_copies_never_write_to_one_autosave() {
     play(&mut first, "damage Ann 7");
     play(&mut second, "damage Ann 17");
     let hp =
-        |fight: &Opened| Session::open(&fight.autosave.path().unwrap()).unwrap().run("get Ann.hp").unwrap().to_string();
+        |fight: &Opened| Session::open(fight.autosave.path().unwrap()).unwrap().run("get Ann.hp").unwrap().to_string();
     assert_eq!((hp(&first), hp(&second)), ("20".into(), "10".into()));
 }
 
@@ -147,11 +147,11 @@ fn a_wounded_party_goes_from_one_prepared_encounter_to_the_next() {
     play(&mut fight, "expect Ann.hp 18\nexpect Ann.slots.1 1\nexpect Ann.in_combat true\nexpect goblin.hp 7");
     play(
         &mut fight,
-        "move Ann 40 -5\nheal Ann 9\nparty add Heroes\nexpect Ann.hp 18\nexpect Ann.x 40\nexpect Ann.name Ann",
+        "move Ann 40 -5\ninitiative Ann set 17\nheal Ann 9\nparty add Heroes\nexpect Ann.hp 18\nexpect Ann.x 40\nexpect Ann.initiative 17\nexpect Ann.name Ann",
     );
     play(&mut fight, "rollforinitiative");
     assert!(fight.session.run("party add Heroes").unwrap_err().to_string().contains("already"));
-    play(&mut fight, "undo 4");
+    play(&mut fight, "undo 5");
     play(&mut fight, "undo\nexpect encounter.order Wolf,Goblin");
 
     assert!(play(&mut fight, "party list").contains("heroes  Ann 18/30, Bob 9/9"));
@@ -160,6 +160,14 @@ fn a_wounded_party_goes_from_one_prepared_encounter_to_the_next() {
     assert_eq!(fight.autosave.path(), Some(store.root().join("fights").join("the-den-1").join("autosave.ron")));
     assert_eq!(fs::read(store.root().join("encounters").join("the-den.ron")).unwrap(), den);
     assert!(fight.session.run("party add Heros").unwrap_err().to_string().contains("'heroes'"));
+}
+
+#[test]
+fn a_party_replaces_nobody_once_real_time_has_passed() {
+    let (_folder, store) = home();
+    let mut fight = last(&store);
+    play(&mut fight, "set encounter.clock realtime\nnew Ann kind=player max_hp=30\nparty save Heroes\nwait 1s");
+    assert!(fight.session.run("party add Heroes").unwrap_err().to_string().contains("already"));
 }
 
 #[test]

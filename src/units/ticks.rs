@@ -13,6 +13,7 @@ impl Ticks {
     pub const SECOND: Self = Self(60);
     /// One round on the turn clock: six seconds.
     pub const ROUND: Self = Self::seconds(6);
+    const LONGEST: Self = Self::seconds(1_000_000_000);
     pub(crate) const HOUR: Self = Self::seconds(3600);
 
     /// A whole number of seconds.
@@ -35,10 +36,11 @@ impl Ticks {
     }
 }
 
+/// Stops at 1,000,000,000 seconds, the longest that can be written down.
 impl ops::Add for Ticks {
     type Output = Self;
     fn add(self, other: Self) -> Self {
-        Self(self.0.saturating_add(other.0))
+        Self(self.0.saturating_add(other.0)).min(Self::LONGEST)
     }
 }
 
@@ -100,6 +102,12 @@ mod tests {
         for ticks in (0..700).map(Ticks) {
             assert_eq!(ticks.to_string().parse(), Ok(ticks));
         }
+    }
+
+    #[test]
+    fn the_largest_sum_survives_being_written() {
+        let sum = Ticks(u64::MAX) + Ticks::SECOND;
+        assert_eq!(sum.to_string().parse(), Ok(sum));
     }
 
     #[test]

@@ -198,7 +198,11 @@ pub fn label(ui: &Ui, all: &[Placed], realtime: bool) {
             let at = placed.cast_bar().center_top() - vec2(0.0, 1.0);
             let words = painter.layout_no_wrap(action.title(), theme::plain(11.0), TURN);
             let place = Align2::CENTER_BOTTOM.anchor_size(at, words.size());
-            if placed.stands_out() || !taken.iter().any(|other| other.intersects(place)) {
+            let is_free = !taken.iter().any(|other| other.intersects(place));
+            if placed.stands_out() && !is_free {
+                painter.rect_filled(place.expand(1.0), 3, GROUND);
+            }
+            if placed.stands_out() || is_free {
                 painter.galley(place.min, words, TURN);
                 taken.push(place);
             }

@@ -124,7 +124,8 @@ fn check_aim(action: &ActionDef) -> Checked {
     if let Some(Area::Line(_, width)) = action.area {
         require(width >= Feet::ZERO, || "a width cannot be negative".into()).at("area")?;
     }
-    require(action.speed.is_none_or(|speed| speed > Feet::ZERO), || "a speed must be above 0".into()).at("speed")?;
+    require(action.speed.is_none_or(|speed| speed >= Feet::new(1)), || "a speed must be at least 1".into())
+        .at("speed")?;
     number("targets", action.targets, 1..=MAX_REPEATS)?;
     number("strikes", action.strikes, 1..=MAX_REPEATS)
 }

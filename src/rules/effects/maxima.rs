@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use crate::{
     defs::{Stat, sparse},
-    rules::{Board, Health, Pool},
+    rules::{Board, Health, Pool, Rules, Status},
     units::{Amount, Ratio},
 };
 
@@ -18,6 +18,26 @@ sparse! {
         pub hp: Amount,
         pub stamina: Amount,
         pub mana: Amount,
+    }
+}
+
+impl Boosts {
+    pub fn of(&mut self, maximum: Stat) -> &mut Amount {
+        match maximum {
+            Stat::MaxStamina => &mut self.stamina,
+            Stat::MaxMana => &mut self.mana,
+            _ => &mut self.hp,
+        }
+    }
+}
+
+impl Status {
+    /// What its effects add to a maximum with this base value.
+    pub(crate) fn boost(&self, maximum: Stat, base: Amount, rules: &Rules) -> Amount {
+        let is_hp = maximum == Stat::MaxHp;
+        let effective = self.ratio(maximum, Ratio::whole(base)).truncated();
+        let is_halved = is_hp && self.exhaustion() >= 4 && !rules.is_2024();
+        (effective / if is_halved { 2 } else { 1 }).max(is_hp.into()).saturating_sub(base)
     }
 }
 
@@ -35,18 +55,14 @@ impl Board<'_, '_, '_> {
         if status.effects.is_empty() && before == Boosts::default() {
             return;
         }
-        let is_halved = |stat| stat == Stat::MaxHp && status.exhaustion() >= 4 && !self.rules.is_2024();
-        let boost = |stat: Stat, max: Option<Amount>, held: Amount, least: Amount| {
-            max.map(|max| max.saturating_sub(held).max(least)).map_or(0, |base| {
-                let effective = status.ratio(stat, Ratio::whole(base)).truncated();
-                if is_halved(stat) { effective / 2 } else { effective }.max(least) - base
-            })
+        let boost = |stat: Stat, max: Option<Amount>, held: Amount| {
+            max.map_or(0, |max| status.boost(stat, max.saturating_sub(held), self.rules))
         };
         let (health, pools) = (self.health(who), *self.pools(who));
         let after = Boosts {
-            hp: boost(Stat::MaxHp, health.map(|health| health.max()), before.hp, 1),
-            stamina: boost(Stat::MaxStamina, pools.stamina.max, before.stamina, 0),
-            mana: boost(Stat::MaxMana, pools.mana.max, before.mana, 0),
+            hp: boost(Stat::MaxHp, health.map(|health| health.max()), before.hp),
+            stamina: boost(Stat::MaxStamina, pools.stamina.max, before.stamina),
+            mana: boost(Stat::MaxMana, pools.mana.max, before.mana),
         };
         if after == before {
             return;
