@@ -18,7 +18,7 @@
 //!
 //! The default features `cli` and `gui` are the `skirmish` program. A game turns them off.
 
-// The window and the command line use much of the crate's inside. With both on, nothing is excused.
+// The window and the command line use much of the crate's inside. With both on, what is unused is an error in CI.
 #![cfg_attr(not(all(feature = "cli", feature = "gui")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]

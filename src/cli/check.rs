@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::open::open_session;
 use super::output::{self, Stop};
 use crate::{
     console::{SceneResult, is_scene, run_scenes_in},
     session::{Refusal, Session},
-    store::{Store, open_session},
+    store::Store,
 };
 
 #[derive(clap::Args)]

@@ -3,6 +3,7 @@
 mod check;
 mod import;
 mod input;
+mod open;
 mod output;
 mod prompt;
 mod roll;

@@ -7,10 +7,9 @@ use std::{
 };
 
 use crate::{
-    console::printable,
     library::FileError,
     session::{Refusal, Reply},
-    units::ParseError,
+    units::{ParseError, printable},
     view::Tone,
 };
 

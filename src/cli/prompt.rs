@@ -14,10 +14,7 @@ use super::{
     output::{self, Stop},
     run::{Table, is_farewell},
 };
-use crate::{
-    console::{complete, printable},
-    store::Store,
-};
+use crate::{console::complete, store::Store, units::printable};
 
 pub fn converse(table: Table, store: Option<&Store>) -> Result<(), Stop> {
     let broken = |error: ReadlineError| Stop::failed(format!("Cannot read the terminal: {error}"));

@@ -43,7 +43,7 @@ impl Run {
         let store = Store::locate().ok();
         // First, because FILE may be OUT, which must not change once it is read.
         let lock = self.save.as_deref().map(SaveLock::take).transpose()?.flatten();
-        let session = crate::store::open_session(store.as_ref(), self.file.as_deref(), self.seed)?;
+        let session = super::open::open_session(store.as_ref(), self.file.as_deref(), self.seed)?;
         let mut table = Table { session, save: self.save, lock, saved: None, old_log: OldLog::default() };
         if io::stdin().is_terminal() { prompt::converse(table, store.as_ref()) } else { table.follow_pipe() }
     }

@@ -8,12 +8,13 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::open::open_session;
 use super::output::{self, Stop};
 use crate::{
     save::write_atomically,
     session::{Request, Session, replay::USUAL_ROUNDS},
     sim::{self, Axis, Design, MAX_FIGHTS, Portion, Report, Scenario, Search, Shard, Study, USUAL_FIGHTS, Watch},
-    store::{Store, open_session},
+    store::Store,
     units::{Chance, ParseError, parse_count},
 };
 

@@ -230,9 +230,8 @@ pub fn point(text: &str) -> Result<Point, Refusal> {
 
 /// `dex`, or `dexterity`.
 pub fn ability(text: &str) -> Result<Ability, Refusal> {
-    const IN_FULL: [&str; 6] = ["strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma"];
     let typed = fold(text);
-    parsed(IN_FULL.iter().find(|name| **name == typed).map_or(text, |name| &name[..3]))
+    parsed(Ability::IN_FULL.iter().find(|name| **name == typed).map_or(text, |name| &name[..3]))
 }
 
 /// `dex:15`.

@@ -1,12 +1,12 @@
 //! From fight to fight: saved parties, prepared encounters and paused fights.
 
-use super::lookup::{self, describe};
+use super::lookup;
 use crate::{
     fields,
     rules::{Audience, Clock, Phase, TurnOrder},
     session::{Campaign, Enlist, Kept, Path, Recruits, Refusal, Reply, Request, Session, Shelf},
     units::CreatureId,
-    view::{Line, Tone},
+    view::{Line, Tone, words},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ impl Session {
             }
             Errand::AddParty(name) => self.add_party(&campaign.find(Shelf::Parties, &name)?),
             Errand::Prepare(name) => {
-                let kept = campaign.put(Shelf::Prepared, &name, &describe(self), &self.board_text())?;
+                let kept = campaign.put(Shelf::Prepared, &name, &words::describe(self.eyes()), &self.board_text())?;
                 Ok(Reply::of([format!("Prepared the encounter{}", named(&kept))]))
             }
             Errand::Run(name) => {

@@ -9,8 +9,8 @@ use crate::{
     defs::FEATS,
     fields::{self, Fields, Form},
     rules::{
-        Arms, Audience, CreatureName, Health, HitRef, Identity, Initiative, Life, Lookup, Roster, Secrecy, Status,
-        TurnOrder, read,
+        Arms, Audience, CreatureName, Health, HitRef, Identity, Initiative, Life, Roster, Secrecy, Status, TurnOrder,
+        read,
     },
     session::{Refusal, Session, Source},
     units::{CreatureId, Id, fold, unknown},
@@ -43,15 +43,6 @@ pub fn roster(session: &Session, audience: Audience) -> Vec<Row> {
         Some(Row { id, name: who.name.to_string(), detail, group, side, is_player: who.player, can_join })
     };
     session.of_arena::<Roster>().members().iter().filter_map(row).collect()
-}
-
-/// `round 3, 7 creatures`.
-pub fn describe(session: &Session) -> String {
-    let creatures = crate::view::words::count(session.of_arena::<Roster>().members().len() as u64, "creature");
-    match session.of_arena::<TurnOrder>() {
-        order if order.is_running() => format!("round {}, {creatures}", order.round),
-        _ => creatures,
-    }
 }
 
 /// The ids that a slot takes, and those of them that may be suggested.
@@ -89,10 +80,6 @@ impl Ids {
     }
 }
 
-fn defs(session: &Session) -> Lookup<'_> {
-    Lookup::of(session.world(), session.arena())
-}
-
 pub fn source(session: &Session, source: Source) -> Option<CreatureId> {
     match source {
         Source::Turn => session.of_arena::<TurnOrder>().turn,
@@ -105,25 +92,25 @@ pub fn source(session: &Session, source: Source) -> Option<CreatureId> {
 fn repertoire(session: &Session, user: Option<CreatureId>) -> Ids {
     let (world, eyes) = (session.world(), session.eyes());
     let Some(user) = user.and_then(|id| session.entity(id)) else { return Ids::default() };
-    let actions = read::<Arms>(world, user).repertoire(read(world, user), read(world, user), defs(session));
+    let actions = read::<Arms>(world, user).repertoire(read(world, user), read(world, user), session.defs());
     Ids::default().and(actions.iter().map(|action| action.id), eyes.knows_statistics(&eyes.who(user)))
 }
 
 pub fn actions(session: &Session, user: Option<CreatureId>) -> Ids {
-    repertoire(session, user).and(defs(session).all(|all| &all.actions).into_keys(), true)
+    repertoire(session, user).and(session.defs().all(|all| &all.actions).into_keys(), true)
 }
 
 pub fn weapons(session: &Session, attacker: Option<CreatureId>) -> Ids {
-    let (weapons, actions) = (defs(session).all(|all| &all.weapons), defs(session).all(|all| &all.actions));
+    let (weapons, actions) = (session.defs().all(|all| &all.weapons), session.defs().all(|all| &all.actions));
     repertoire(session, attacker).and(weapons.into_keys(), true).and(actions.into_keys(), false)
 }
 
 pub fn effects(session: &Session) -> Ids {
-    Ids::default().and(defs(session).all(|all| &all.effects).into_keys(), true)
+    Ids::default().and(session.defs().all(|all| &all.effects).into_keys(), true)
 }
 
 pub fn conditions(session: &Session) -> Ids {
-    let effects = defs(session).all(|all| &all.effects).into_iter();
+    let effects = session.defs().all(|all| &all.effects).into_iter();
     Ids::default().and(effects.filter(|(_, effect)| effect.condition).map(|(id, _)| id), true)
 }
 
@@ -137,7 +124,7 @@ pub fn borne(session: &Session, bearers: &[CreatureId]) -> Ids {
 }
 
 pub fn types(session: &Session) -> Ids {
-    Ids::default().and(defs(session).types(), true).and([Id::known("none")], true)
+    Ids::default().and(session.defs().types(), true).and([Id::known("none")], true)
 }
 
 /// The stat blocks that `add` can make. An encounter's own would tell the players what is in store.
@@ -201,7 +188,7 @@ pub fn values(session: &Session, path: &str) -> Vec<Candidate> {
         (_, "attack.type" | "armor.types") => return types(session).candidates(),
         (_, "weapon") => return weapons(session, None).candidates(),
         (_, "class") => {
-            return Ids::default().and(defs(session).all(|all| &all.classes).into_keys(), true).candidates();
+            return Ids::default().and(session.defs().all(|all| &all.classes).into_keys(), true).candidates();
         }
         _ => &[],
     };

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::printable;
 use crate::{
     rules::{Audience, Event},
     save::write_atomically,
     session::{Refusal, Reply, Session},
+    units::{printable, printable_line},
     view::words,
 };
 
@@ -51,7 +51,7 @@ pub fn log_markdown(session: &Session, audience: Audience) -> String {
 
 /// Text that stays text: no markup, HTML or link comes of it, and it starts no list.
 fn escape(text: &str) -> String {
-    let text = printable(text.trim()).replace('\n', " ");
+    let text = printable_line(text.trim());
     let number = text.find(|c: char| !c.is_ascii_digit()).unwrap_or_default();
     let mut escaped = String::new();
     for (at, c) in text.char_indices() {

@@ -21,9 +21,10 @@ use std::path::PathBuf;
 
 pub use campaign::Errand;
 pub use complete::{Candidate, Completion, complete};
-pub use lookup::describe;
 #[cfg(feature = "gui")]
 pub use markdown::log_markdown;
+#[cfg(feature = "gui")]
+pub use names::living as find_living;
 pub use path::parse_path;
 pub use scene::{SceneFailures, SceneResult, is_scene, junit, run_scenes, run_scenes_in};
 pub use words::{MAX_LINE, line_too_long};
@@ -93,11 +94,4 @@ fn obey(session: &mut Session, order: Order) -> Result<Reply, Refusal> {
         Order::ExportLog(file, audience) => markdown::export(session, &file, audience),
         Order::Campaign(errand) => session.run_errand(errand),
     }
-}
-
-/// Text that is safe to print: no control character but the end of a line, and nothing that reorders what follows.
-pub fn printable(text: &str) -> String {
-    let steers =
-        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace('\t', " ").replace(steers, "\u{fffd}")
 }

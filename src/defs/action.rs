@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ability, Area, Outcome, sparse};
+use super::{Ability, Area, Formula, Outcome, sparse};
 use crate::{
     dice::Dice,
     units::{Amount, Chance, Feet, Id, Ratio, Ticks, keywords},
@@ -72,6 +72,48 @@ impl ActionDef {
         self.attack.is_some()
             || !self.sequence.is_empty()
             || self.does.iter().any(|outcome| !matches!(outcome, Outcome::Remind(_)))
+    }
+
+    pub fn title(&self) -> String {
+        if self.name.is_empty() { self.id.title() } else { self.name.clone() }
+    }
+
+    pub fn activation(&self) -> Activation {
+        self.takes.unwrap_or(Activation::Action)
+    }
+
+    pub fn deals_damage(&self) -> bool {
+        self.any_outcome(|outcome| !outcome.damage().is_empty())
+    }
+
+    /// Its one roll of damage or healing, if it has no other and no attack roll: a total from real dice can stand for it.
+    pub fn sole_amount(&self) -> Option<&Formula> {
+        let mut amounts = Vec::new();
+        self.does.iter().for_each(|outcome| outcome.gather_amounts(&mut amounts));
+        amounts.pop().filter(|_| amounts.is_empty() && self.attack.is_none() && self.strikes.is_none())
+    }
+
+    pub fn has_one_amount(&self) -> bool {
+        self.sole_amount().is_some()
+    }
+
+    pub fn is_walk(&self) -> bool {
+        self.does.iter().any(|outcome| matches!(outcome, Outcome::Walk))
+    }
+
+    /// How far off a target may be. Unset, it is for its user alone.
+    pub fn farthest(&self) -> Option<Feet> {
+        match (self.long_range.or(self.range), self.area) {
+            (range, Some(area)) => Some(range.unwrap_or_default() + area.extent()),
+            (range, None) => range,
+        }
+    }
+
+    /// How many slot levels above its own it is cast at.
+    pub fn upcast(&self, slot: Option<u32>) -> u32 {
+        let above =
+            |(spell, slot): (&Spell, u32)| slot.min(spell.upcast_limit.unwrap_or(slot)).saturating_sub(spell.level);
+        self.spell.as_ref().zip(slot).map_or(0, above)
     }
 
     pub fn has_tag(&self, tag: Id) -> bool {

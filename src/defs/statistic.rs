@@ -21,6 +21,9 @@ keywords! {
 }
 
 impl Ability {
+    pub(crate) const IN_FULL: [&str; 6] =
+        ["strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma"];
+
     /// `DEX`.
     pub(crate) fn label(self) -> String {
         self.word().to_uppercase()
@@ -82,6 +85,20 @@ keywords! {
         /// A door or a trap: it acts and is acted on, but holds no side in the fight.
         Thing = "thing",
     }
+}
+
+impl Kind {
+    /// Whether it fights for a side. Lairs and things only act and are acted on.
+    #[inline]
+    pub(crate) fn holds_a_side(self) -> bool {
+        matches!(self, Self::Player | Self::Npc)
+    }
+}
+
+/// The proficiency bonus of a character's level, or of a monster's challenge rating.
+#[inline]
+pub fn proficiency_at(level: u32) -> i32 {
+    2 + (level.saturating_sub(1) / 4) as i32
 }
 
 keywords! {

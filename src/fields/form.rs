@@ -1,13 +1,18 @@
 //! What a field's value looks like as text.
 
-use std::{fmt::Display, str::FromStr};
+use std::str::FromStr;
 
 use crate::{
     defs::{Ability, Challenge, Kind, Resistance, Size, Targeting},
     dice::Dice,
     rules::{ClockKind, Life, MassiveDamage, NpcHealth, PlayerDice, Preset, ResistAndVulnerable, StaminaCost, Ties},
-    units::{Amount, Chance, Degrees, Feet, Id, MAX_AMOUNT, ParseError, Ratio, Ticks, fold, parse_amount},
+    units::{
+        Amount, Chance, Degrees, Feet, Id, MAX_AMOUNT, MAX_STATISTIC, ParseError, Ratio, Ticks, fold, parse_amount,
+        quotes::{items, unquote},
+    },
 };
+
+pub(super) use crate::units::quotes::join_list;
 
 /// The kind of a field, with its range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +42,8 @@ impl Form {
     pub const AMOUNT: Self = Self::Whole(0, MAX_AMOUNT);
     pub const RATE: Self = Self::Decimal(0, MAX_AMOUNT);
     pub const SIGNED: Self = Self::Decimal(-MAX_AMOUNT, MAX_AMOUNT);
-    /// Small enough that any sum of bonuses fits an `i32`.
-    pub const BONUS: Self = Self::Whole(-1_000_000, 1_000_000);
-    pub const COUNT: Self = Self::Whole(0, 1_000_000);
+    pub const BONUS: Self = Self::Whole(-MAX_STATISTIC, MAX_STATISTIC);
+    pub const COUNT: Self = Self::Whole(0, MAX_STATISTIC);
 
     /// Refuses a number outside the range. The setter's own type refuses the rest.
     pub(super) fn check(self, text: &str) -> Result<(), ParseError> {
@@ -110,18 +114,7 @@ pub(super) fn is_none(text: &str) -> bool {
 
 /// The items of `a,b,"c, d"`. `none` is the empty list.
 pub fn split_list(text: &str) -> Vec<String> {
-    let mut quoted = false;
-    let items = text.split(|c: char| {
-        quoted ^= c == '"';
-        c == ',' && !quoted
-    });
-    items.map(|item| item.trim().trim_matches('"').to_owned()).filter(|item| !is_none(item)).collect()
-}
-
-pub(super) fn join_list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    let quoted = |item: String| if item.contains(',') { format!("\"{item}\"") } else { item };
-    let list = items.into_iter().map(|item| quoted(item.to_string())).collect::<Vec<_>>().join(",");
-    if list.is_empty() { "none".into() } else { list }
+    items(text).into_iter().map(unquote).filter(|item| !is_none(item)).collect()
 }
 
 /// A value that a field can hold.

@@ -18,7 +18,7 @@ use std::sync::{Arc, LazyLock};
 pub use access::{Edit, Look};
 use bevy::prelude::*;
 pub use form::{Form, split_list};
-pub use naming::{christen, clean, close_up, split_number};
+pub use naming::{christen, clean, close_up, reserved_words, split_number};
 pub use outfit::dress;
 pub use state::boosted;
 

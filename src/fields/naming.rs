@@ -4,15 +4,17 @@ use bevy::prelude::*;
 
 use crate::{
     rules::{Agenda, CreatureName, Roster, TurnOrder, read},
-    units::{ParseError, fold},
+    units::{MAX_NAME, ParseError, fold, printable},
 };
 
-const RESERVED: [&str; 4] = ["rules", "encounter", "actions", "none"];
+/// The words that are no names.
+pub fn reserved_words() -> impl Iterator<Item = &'static str> {
+    super::ROOTS.into_iter().chain(["none"])
+}
 
 /// A name with single spaces, and a mark in place of anything that a terminal would obey.
 pub fn clean(name: &str) -> String {
-    let is_code = |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    name.split_whitespace().map(|word| word.replace(is_code, "\u{FFFD}")).collect::<Vec<_>>().join(" ")
+    name.split_whitespace().map(printable).collect::<Vec<_>>().join(" ")
 }
 
 /// `wolf 2`, `wolf#2`, `wolf2` and `Wolf (2)` as the name and the number.
@@ -32,7 +34,7 @@ pub fn christen(
     one_of_many: bool,
 ) -> Result<(), ParseError> {
     let name = clean(name);
-    if name.chars().count() > 256 {
+    if name.chars().count() > MAX_NAME {
         return Err(ParseError("A name is past the limit of 256 characters.".into()));
     }
     let (base, asked) =
@@ -40,7 +42,7 @@ pub fn christen(
     let base = base.unwrap_or(&name);
     let folded = fold(base);
     if folded.is_empty()
-        || RESERVED.contains(&folded.as_str())
+        || reserved_words().any(|word| word == folded)
         || base.starts_with('@')
         || base.starts_with("--")
         || base.contains('"')

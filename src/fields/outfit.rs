@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{Edit, Field, Form, boosted, form::Spelt, set_all, state::maximum};
 use crate::{
-    defs::{Ability, CreatureDef, Kind, Stat},
+    defs::{Ability, CreatureDef, Kind, Stat, proficiency_at},
     library::class_profile,
     rules::{
         Arms, Health, Identity, Initiative, Knowledge, Lookup, Reserves, Resistances, Stats, Status, Stock, Terms,
@@ -24,10 +24,8 @@ pub fn dress(world: &mut World, arena: Entity, who: Entity, def: &CreatureDef) -
     })?;
     edit.change(|stats: &mut Stats| {
         *stats = Stats { level: def.level, ..default() };
-        stats.proficiency = def
-            .cr
-            .filter(|_| def.level.is_none() && def.kind != Kind::Player)
-            .map(|cr| 2 + cr.whole().saturating_sub(1) as i32 / 4);
+        stats.proficiency =
+            def.cr.filter(|_| def.level.is_none() && def.kind != Kind::Player).map(|cr| proficiency_at(cr.whole()));
     })?;
     edit.change(|arms: &mut Arms| *arms = default())?;
     edit.change(|resistances: &mut Resistances| *resistances = default())?;

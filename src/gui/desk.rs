@@ -109,7 +109,7 @@ impl Desk {
     }
 
     pub fn window_title(&self) -> String {
-        format!("{} · Skirmish", self.fight.title().replace(char::is_control, " "))
+        format!("{} · Skirmish", crate::units::printable_line(self.fight.title()))
     }
 
     /// Puts the open fight away, saved, and takes up another. A failure is shown instead.

@@ -1,7 +1,7 @@
 //! The window.
 //!
-//! A panel is a function of a `Ui`, a view and a list of requests. [`shell`] lays the panels out, and
-//! [`fight::Fight`] sends their requests to the session and keeps it saved.
+//! A panel is a function of a `Ui`, a view and a list of requests; a form that must know how its request went is given
+//! the fight. [`shell`] lays the panels out, and [`fight::Fight`] sends their requests to the session and keeps it saved.
 //!
 //! An idle window sleeps. Work on another thread wakes it with `Context::request_repaint`. Do not use
 //! `request_repaint_after`: bevy_egui draws without pause until that time.

@@ -69,10 +69,7 @@ impl NewCreature {
         widgets::section(ui, "Classes");
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().button_padding = [7.0, 3.0].into();
-            for class in crate::rules::Lookup::of(fight.session.world(), fight.session.arena())
-                .all(|all| &all.classes)
-                .into_keys()
-            {
+            for class in fight.session.defs().all(|all| &all.classes).into_keys() {
                 let is_chosen = crate::units::fold(chosen) == class.as_str();
                 let button = bevy_egui::egui::Button::new(RichText::new(class.title()).size(13.0)).selected(is_chosen);
                 if ui.add(button.sense(bevy_egui::egui::Sense::CLICK)).clicked() {

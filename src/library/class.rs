@@ -12,7 +12,7 @@ pub fn class_profile(class: &ClassDef, level: u32) -> CreatureDef {
     }
     let scores = profile.abilities.unwrap_or([10; 6]);
     let modifier = |ability: Ability| Ability::modifier(scores[ability as usize]);
-    let proficiency = 2 + (level.min(1_000_000) as i32 - 1) / 4;
+    let proficiency = crate::defs::proficiency_at(level);
     for ability in &class.saves {
         profile.saves.entry(*ability).or_insert(modifier(*ability) + proficiency);
     }

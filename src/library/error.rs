@@ -4,7 +4,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::units::unknown;
+use crate::units::{printable_line, unknown};
 
 /// A mistake in a file. It displays as `path:line:column: cause`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,7 +32,7 @@ impl fmt::Display for FileError {
         let position = if self.line == 0 { String::new() } else { format!(":{}:{}", self.line, self.column) };
         // A cause quotes the file, and the file's escape codes must not reach a terminal.
         let text = format!("{}{position}: {}", self.path.display(), self.cause);
-        formatter.write_str(&text.replace(char::is_control, "\u{fffd}"))
+        formatter.write_str(&printable_line(&text))
     }
 }
 

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use super::FileError;
 use crate::units::ParseError;
 
-const MAX_FILE_BYTES: u64 = 256 << 20;
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Reads UTF-8, UTF-16 or Windows-1252, and ends every line with `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, ParseError> {

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::{Rules, Status, flags};
 use crate::{
     defs::{
-        Ability, ActionDef, Casting, Challenge, Kind, Regeneration, Size, Stat, TraitDef, WeaponDef, is_default, sparse,
+        Ability, ActionDef, Casting, Challenge, Kind, Regeneration, Size, Stat, TraitDef, WeaponDef, is_default,
+        proficiency_at, sparse,
     },
     dice::Dice,
     units::{Amount, Chance, Feet, Id, Ratio, keywords},
@@ -157,7 +158,7 @@ impl Stats {
 
     #[inline]
     pub fn proficiency(&self) -> i32 {
-        self.proficiency.unwrap_or(2 + self.level.map_or(0, |level| level.saturating_sub(1) / 4) as i32)
+        self.proficiency.unwrap_or(proficiency_at(self.level.unwrap_or(1)))
     }
 
     pub fn casting_modifier(&self, status: &Status) -> i32 {

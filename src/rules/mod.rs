@@ -1,4 +1,4 @@
-//! The rules: components, and the systems that play them. No text, no files and no wall clock.
+//! The rules: components, and the systems that play them. No sentences, no files and no wall clock.
 
 mod actions;
 mod agenda;
@@ -14,6 +14,7 @@ mod goods;
 mod health;
 mod journal;
 mod life;
+mod lookup;
 mod roster;
 mod settings;
 mod space;
@@ -36,6 +37,7 @@ pub use goods::*;
 pub use health::*;
 pub use journal::*;
 pub use life::*;
+pub use lookup::*;
 pub use roster::*;
 pub use settings::*;
 pub use space::*;

@@ -1,4 +1,4 @@
-//! What a game needs to hear beyond the journal, which holds words for people and no entities.
+//! What a game needs to hear beyond the journal, whose entries hold names and no entities.
 
 use bevy::{ecs::world::DeferredWorld, platform::collections::HashMap, prelude::*};
 

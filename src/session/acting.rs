@@ -1,4 +1,4 @@
-//! Requests that use an action, make an attack, or put an effect on someone.
+//! Requests that use an action, make an attack or loot a body.
 
 use std::sync::Arc;
 
@@ -9,9 +9,9 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    defs::{ActionDef, Activation, EffectDef},
-    rules::{Arms, D20, Edge, Life, Lookup, MAX_EFFECTS, Membership, Obstacle, Order, Status, Terms, weapon_attack},
-    units::{CreatureId, Id, Ticks, unknown},
+    defs::ActionDef,
+    rules::{Arms, D20, Edge, Life, Membership, Obstacle, Order, weapon_attack},
+    units::{CreatureId, Id, unknown},
     view::{Line, Tone, words},
 };
 
@@ -23,7 +23,7 @@ impl Session {
         if let Some(action) = found.or(near.next().filter(|_| near.next().is_none()).cloned()) {
             return Ok(action);
         }
-        let library = Lookup::of(&self.world, self.arena).all(|all| &all.actions).into_keys();
+        let library = self.defs().all(|all| &all.actions).into_keys();
         let own =
             usable.iter().map(|action| action.id).filter(|_| self.eyes().knows_statistics(&self.eyes().who(user)));
         Err(unknown("action", id.as_str(), own.chain(library)).into())
@@ -102,7 +102,7 @@ impl Session {
 
     /// One of the attacker's own attacks, or a library weapon. With none named and none held, it strikes unarmed.
     fn attack_of(&mut self, attacker: Entity, named: Option<Id>) -> Result<Arc<ActionDef>, Refusal> {
-        let (arms, weapons) = (self.of::<Arms>(attacker), Lookup::of(&self.world, self.arena).all(|all| &all.weapons));
+        let (arms, weapons) = (self.of::<Arms>(attacker), self.defs().all(|all| &all.weapons));
         let from_rack = |id: Id| weapons.get(&id).map(|weapon| Arc::new(weapon_attack(weapon)));
         let Some(id) = named else {
             let unarmed = || from_rack(Id::known("unarmed_strike")).filter(|_| arms.actions.is_empty());
@@ -161,7 +161,7 @@ impl Session {
                 AttackInput::Rolled | AttackInput::ShowMods => return board.begin(attacker, &action, order),
             }
             board.pay(attacker, &action, &mut order);
-            board.economy_mut(attacker).spend(action.takes.unwrap_or(Activation::Action));
+            board.economy_mut(attacker).spend(action.activation());
         });
         Ok(())
     }
@@ -200,54 +200,6 @@ impl Session {
         });
         self.say(line)?;
         self.say(Line::toned(Tone::Dim, "[Roll a d20 and use --roll <face> or --total <total>]"))
-    }
-
-    pub(super) fn effect_def(&self, what: &str, id: Id) -> Result<Arc<EffectDef>, Refusal> {
-        let defs = Lookup::of(&self.world, self.arena);
-        let offered = || {
-            defs.all(|all| &all.effects)
-                .into_iter()
-                .filter(|(_, def)| what != "condition" || def.condition)
-                .map(|(id, _)| id)
-        };
-        defs.get(|all| &all.effects, id).cloned().ok_or_else(|| unknown(what, id.as_str(), offered()).into())
-    }
-
-    /// Those who can take one more effect.
-    pub(super) fn bearers(&self, ids: &[CreatureId], effect: Id) -> Result<Vec<Entity>, Refusal> {
-        let has_room = |who: Entity| match self.of::<Status>(who) {
-            status if status.effects.len() >= MAX_EFFECTS && status.effect(effect).is_none() => {
-                refuse("That is past the limit of 1,000 effects on one creature.")
-            }
-            _ => self.living(who),
-        };
-        self.creatures(ids)?.into_iter().map(has_room).collect()
-    }
-
-    pub(super) fn put_effect(&mut self, ids: &[CreatureId], effect: Id, lasts: Option<Ticks>) -> Done {
-        let (def, bearers) = (self.effect_def("effect", effect)?, self.bearers(ids, effect)?);
-        if lasts == Some(Ticks::ZERO) {
-            return refuse("An effect must last longer than 0s.");
-        }
-        self.on_board(|board| {
-            bearers.into_iter().for_each(|who| board.apply_effect(who, &def, Terms { lasts, ..default() }))
-        });
-        Ok(())
-    }
-
-    pub(super) fn remove_effect(&mut self, ids: &[CreatureId], effect: Id) -> Done {
-        let bearers = self.creatures(ids)?;
-        let removed = self.on_board(|board| {
-            let remove = |who: &&Entity| {
-                !board.end_effects(**who, |held| held.def.id == effect).is_empty() || board.cure(**who, effect)
-            };
-            bearers.iter().filter(remove).count()
-        });
-        if removed > 0 {
-            return Ok(());
-        }
-        self.effect_def("effect", effect)?;
-        self.refuse_about(bearers[0], |name| format!("{name} does not have {effect}."))
     }
 
     pub(super) fn loot(&mut self, body: CreatureId, to: CreatureId) -> Done {

@@ -1,22 +1,19 @@
-//! Requests that begin and end a combat, fill its order and move its turn.
+//! Requests that begin and end a combat, change its order and move its turn.
 
 use bevy::prelude::*;
 
 use super::{
-    Enlist, Recruits, Refusal, Session,
-    board::gives_position,
+    Refusal, Session,
     reply::{Done, refuse},
 };
 use crate::{
-    defs::{Kind, Stat},
-    fields,
-    rules::{Encounter, Fact, Health, Initiative, Phase, Position, Rules, Secrecy, Ties, TurnOrder, settle},
-    units::{CreatureId, Feet, Id},
+    rules::{Fact, Initiative, Phase, Rules, Secrecy, Ties, TurnOrder, settle},
+    units::CreatureId,
     view::{Line, Tone, words},
 };
 
 impl Session {
-    fn require_combat(&self) -> Done {
+    pub(super) fn require_combat(&self) -> Done {
         match self.of_arena::<TurnOrder>().phase {
             Phase::Idle => refuse("No combat is running. Begin one with 'start'."),
             Phase::Setup | Phase::Running => Ok(()),
@@ -60,86 +57,6 @@ impl Session {
         }
         self.on_board(|board| board.end_combat());
         Ok(())
-    }
-
-    pub(super) fn add(&mut self, enlist: &Enlist) -> Done {
-        self.require_combat()?;
-        let is_named = matches!(enlist.recruits, Recruits::Creatures(_) | Recruits::Library { .. });
-        let free = if is_named { Vec::new() } else { self.ask(|board| board.bystanders()) };
-        let bystanders = || free.iter().copied();
-        let recruits = match &enlist.recruits {
-            Recruits::Creatures(ids) => {
-                self.creatures(ids)?.into_iter().map(|who| self.free_to_join(who)).collect::<Result<_, _>>()?
-            }
-            Recruits::Library { id, count } => self.summon(*id, *count, enlist.rolled_hp)?,
-            Recruits::Radius { feet, .. } if *feet < Feet::ZERO => return refuse("A radius cannot be negative."),
-            Recruits::Radius { feet, around } => {
-                let centre = match around {
-                    Some(id) => self.of::<Position>(self.creature(*id)?).spot,
-                    None => self.of_arena::<Encounter>().marker,
-                };
-                bystanders().filter(|who| centre.within(*feet, self.of::<Position>(*who).spot)).collect()
-            }
-            Recruits::Group(group) => {
-                self.find_group(group.as_str())?;
-                bystanders().filter(|who| self.of::<crate::rules::Identity>(*who).group == Some(*group)).collect()
-            }
-            Recruits::Everyone => bystanders().collect(),
-        };
-        for &who in &recruits {
-            if let Some(secrecy) = enlist.secrecy {
-                self.world.entity_mut(who).insert(secrecy);
-            }
-            self.apply_fields(who, &enlist.fields)?;
-        }
-        if matches!(enlist.recruits, Recruits::Library { .. })
-            && !gives_position(enlist.fields.iter().map(|(path, _)| path.as_str()))
-        {
-            self.find_squares(&recruits);
-        }
-        let joining: Vec<_> = recruits.iter().copied().filter(|who| !self.of::<Initiative>(*who).in_combat()).collect();
-        self.on_board(|board| board.join(&joining, enlist.together));
-        let eyes = self.eyes();
-        let seen = words::count(
-            recruits.iter().filter(|who| eyes.name(&eyes.who(**who)).is_some()).count() as u64,
-            "combatant",
-        );
-        match &enlist.recruits {
-            Recruits::Radius { feet, .. } => self.say(format!("Added {seen} within {feet} feet")),
-            Recruits::Group(group) => self.confide(format!("Added {seen} from {group}")),
-            Recruits::Everyone if recruits.is_empty() => self.confide("There is nobody left to add."),
-            _ => Ok(()),
-        }
-    }
-
-    fn free_to_join(&self, who: Entity) -> Result<Entity, Refusal> {
-        if self.of::<Initiative>(who).in_combat() {
-            self.refuse_about(who, |name| format!("{name} is already in combat."))
-        } else {
-            self.living(who)
-        }
-    }
-
-    fn summon(&mut self, id: Id, count: u32, rolled_hp: bool) -> Result<Vec<Entity>, Refusal> {
-        let def = self.stat_block(id).cloned().ok_or_else(|| Refusal::new(format!("The library has no '{id}'.")))?;
-        if count == 0 {
-            return refuse("The count must be 1 or more.");
-        }
-        self.make_room_for(count as usize)?;
-        let provisional = !self.of_arena::<TurnOrder>().is_running();
-        let name = if def.name.is_empty() { id.title() } else { def.name.clone() };
-        let mut made = Vec::new();
-        for _ in 0..count {
-            let who = self.spawn(&name, Some(&def), count > 1)?;
-            self.on_board(|board| board.initiative_mut(who).provisional = provisional);
-            if let Some(dice) = def.hit_dice.as_ref().filter(|_| rolled_hp && def.kind != Kind::Player) {
-                let rolled = self.on_board(|board| board.dice.total(dice, false)).max(1);
-                let max = fields::boosted(&mut self.world, self.arena, who, Stat::MaxHp, rolled);
-                self.world.entity_mut(who).insert(Health::new(max));
-            }
-            made.push(who);
-        }
-        Ok(made)
     }
 
     pub(super) fn remove(&mut self, ids: &[CreatureId]) -> Done {

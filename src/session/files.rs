@@ -10,7 +10,7 @@ use crate::{
     dice::Roller,
     history::{Change, LogTail, Snapshot, Step, Subject},
     library::{self, FileError, Loaded},
-    rules::{Definitions, Lookup, Rules},
+    rules::{Definitions, Rules},
     save::{self, Contents, Saved},
     units::CreatureId,
 };
@@ -92,7 +92,7 @@ impl Session {
     }
 
     pub(super) fn read_definitions(&self, text: &str, path: &FilePath, with_own: bool) -> Result<Loaded, FileError> {
-        let known: Vec<&Catalog> = Lookup::of(&self.world, self.arena).layers().skip(usize::from(!with_own)).collect();
+        let known: Vec<&Catalog> = self.defs().layers().skip(usize::from(!with_own)).collect();
         let mut loaded = library::load_text(text, path, &known)?;
         loaded.files.insert(0, path.to_owned());
         Ok(loaded)

@@ -108,7 +108,7 @@ impl Session {
         let previews = self.journal().since(log_from).filter_map(|entry| {
             let Event::Hit(hit) = &entry.event else { return None };
             let line = words::HitWords::new(self.eyes_of(Audience::Gm), hit)?.forecast();
-            Some(Preview { who: hit.target.id, hp_before: hit.hp_before, hp_after: hit.health.current(), line })
+            Some(Preview { who: hit.target.id, hp_after: hit.health.current(), line })
         });
         let previews = previews.collect();
         self.take_back(log_from);

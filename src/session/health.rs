@@ -11,7 +11,7 @@ use super::{
 use crate::{
     defs::{ActionDef, Addend, DamageDice, Material, Stat},
     dice::Dice,
-    rules::{Arms, Blow, Board, Cause, Consequence, Health, Lookup, Order, SaveCall, Stake, Stats, Tags, TurnOrder},
+    rules::{Arms, Blow, Board, Cause, Consequence, Health, Order, SaveCall, Stake, Stats, Tags, TurnOrder},
     units::{Amount, CreatureId, Id, MAX_AMOUNT, Ratio, unknown},
     view::{Line, Tone},
 };
@@ -49,7 +49,7 @@ impl Session {
     }
 
     fn require_type(&self, damage_type: Id) -> Done {
-        let types = Lookup::of(&self.world, self.arena).types();
+        let types = self.defs().types();
         if types.contains(&damage_type) {
             Ok(())
         } else {

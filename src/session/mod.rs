@@ -1,16 +1,22 @@
 //! A fight with undo and saves, and the one gate that every request passes.
 
 mod acting;
+mod amend;
 mod board;
 mod campaign;
 mod combat;
+mod dice;
+mod effects;
 mod files;
 mod gate;
 mod health;
+mod log;
 mod names;
+mod placing;
 mod play;
 mod populate;
 mod query;
+mod recruit;
 mod reload;
 pub mod replay;
 mod reply;
@@ -18,6 +24,7 @@ mod request;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tuning;
 mod undo;
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
@@ -33,7 +40,7 @@ use crate::{
     history::{History, Ledger, Timeline},
     library,
     plugin::RulesPlugin,
-    rules::{Audience, Blank, Board, DefaultArena, Encounter, Entry, Roster, Shelves, read, with_board},
+    rules::{Audience, Blank, Board, DefaultArena, Encounter, Entry, Lookup, Roster, Shelves, read, with_board},
     units::CreatureId,
     view::Eyes,
 };
@@ -227,6 +234,10 @@ impl Session {
 
     pub(crate) fn of_arena<T: Blank>(&self) -> &T {
         read(&self.world, self.arena)
+    }
+
+    pub(crate) fn defs(&self) -> Lookup<'_> {
+        Lookup::of(&self.world, self.arena)
     }
 
     fn of<T: Blank>(&self, creature: Entity) -> &T {

@@ -2,17 +2,15 @@
 
 use bevy::prelude::*;
 
-use super::{Recruits, Refusal, Session, reply::refuse};
+use super::{Refusal, Session, reply::refuse};
 use crate::{
-    defs::{CreatureDef, Kind},
     fields::{clean, split_number},
-    library,
-    rules::{Audience, CreatureName, Identity, Initiative, Life, Lookup, Roster, Secrecy},
+    rules::{Audience, CreatureName, Identity, Life, Roster, Secrecy},
     units::{CreatureId, Id, fold, nearest, unknown},
 };
 
 /// A refusal lists this many candidates.
-const LISTED: usize = 12;
+pub(super) const LISTED: usize = 12;
 
 impl Session {
     /// A creature's name, as far as the audience may know it.
@@ -60,7 +58,7 @@ impl Session {
         }
     }
 
-    fn exact_matches(&self, typed: &str, most: usize) -> Vec<CreatureId> {
+    pub(super) fn exact_matches(&self, typed: &str, most: usize) -> Vec<CreatureId> {
         let (typed, roster) = (clean(typed), self.of_arena::<Roster>());
         let namesakes: Vec<_> = roster.namesakes(&fold(&typed)).take(most).map(|key| key.2).collect();
         let is_unnumbered =
@@ -76,7 +74,7 @@ impl Session {
         }
     }
 
-    fn prefix_matches(&self, typed: &str, most: usize) -> Vec<CreatureId> {
+    pub(super) fn prefix_matches(&self, typed: &str, most: usize) -> Vec<CreatureId> {
         let (typed, roster) = (clean(typed), self.of_arena::<Roster>());
         let prefix = fold(typed.trim_end_matches('#'));
         let found: Vec<_> =
@@ -113,7 +111,7 @@ impl Session {
         self.entity(id).filter(|who| !self.is_secret(*who)).map(|_| self.true_name(id))
     }
 
-    fn ambiguous(&self, typed: &str, found: &[CreatureId]) -> Refusal {
+    pub(super) fn ambiguous(&self, typed: &str, found: &[CreatureId]) -> Refusal {
         let names: Vec<_> = found.iter().take(LISTED).filter_map(|id| self.known_name(*id)).collect();
         if self.audience == Audience::Players {
             return Refusal::new(format!(
@@ -128,7 +126,7 @@ impl Session {
         ))
     }
 
-    fn unknown_name(&self, typed: &str, also: impl IntoIterator<Item = String>) -> Refusal {
+    pub(super) fn unknown_name(&self, typed: &str, also: impl IntoIterator<Item = String>) -> Refusal {
         /// Past this many, the search for a likely slip would be felt.
         const SEARCHED: usize = 2000;
         let on_board =
@@ -148,9 +146,7 @@ impl Session {
     pub(crate) fn find_group_or_side(&self, typed: &str) -> Result<Vec<CreatureId>, Refusal> {
         self.find_group(typed).or_else(|refusal| {
             let (side, everyone) = (fold(typed.trim_start_matches('@')), self.of_arena::<Roster>().members().iter());
-            let holds_it = |identity: &Identity| {
-                matches!(identity.kind, Kind::Player | Kind::Npc) && identity.side().as_str() == side
-            };
+            let holds_it = |identity: &Identity| identity.kind.holds_a_side() && identity.side().as_str() == side;
             let members: Vec<_> = everyone.filter(|(_, who)| holds_it(self.of(*who))).map(|(id, _)| *id).collect();
             if members.is_empty() { Err(refusal) } else { Ok(members) }
         })
@@ -174,72 +170,6 @@ impl Session {
             return Err(unknown("group", typed, known).into());
         }
         Ok(members)
-    }
-
-    /// Every stat block that this fight can draw on, those that win first.
-    pub(crate) fn stat_blocks(&self) -> impl Iterator<Item = &std::sync::Arc<CreatureDef>> {
-        library::stat_blocks(Lookup::of(&self.world, self.arena))
-    }
-
-    pub(crate) fn stat_block(&self, id: Id) -> Option<&std::sync::Arc<CreatureDef>> {
-        library::stat_block(Lookup::of(&self.world, self.arena), id)
-    }
-
-    /// Whom `add` means: a living creature that is on the board and not in combat, else one from the library.
-    pub(crate) fn find_recruit(&self, typed: &str, count: Option<u32>) -> Result<Recruits, Refusal> {
-        let wanted = count.unwrap_or(1);
-        let is_free = |id: &CreatureId| {
-            self.entity(*id)
-                .is_some_and(|who| *self.of::<Life>(who) != Life::Dead && !self.of::<Initiative>(who).in_combat())
-        };
-        let from_library = |def: &std::sync::Arc<CreatureDef>| Ok(Recruits::Library { id: def.id, count: wanted });
-        let (folded, roster) = (fold(&clean(typed)), self.of_arena::<Roster>());
-        let mut exact: Vec<_> = roster.namesakes(&folded).map(|key| key.2).collect();
-        if exact.is_empty() {
-            exact = self.exact_matches(typed, 1);
-        }
-        let free: Vec<_> = exact.iter().copied().filter(is_free).take(wanted as usize).collect();
-        if free.len() == wanted as usize && wanted > 0 {
-            return Ok(Recruits::Creatures(free));
-        }
-        let is_player = |id: &&CreatureId| self.entity(**id).is_some_and(|who| self.of::<Identity>(who).is_player());
-        let block = typed
-            .parse()
-            .ok()
-            .and_then(|id| self.stat_block(id))
-            .or_else(|| self.stat_blocks().find(|def| fold(&def.name) == folded));
-        match (exact.iter().find(is_player), block, exact.first()) {
-            (None, Some(def), _) => return from_library(def),
-            (Some(_), ..) | (None, None, Some(_)) if !free.is_empty() => {
-                return refuse(format!("Only {} of that name can join, and the library has no more.", free.len()));
-            }
-            // Adding them says what is wrong.
-            (Some(id), ..) | (None, None, Some(id)) => return Ok(Recruits::Creatures(vec![*id])),
-            (None, None, None) => {}
-        }
-        let near = self.prefix_matches(typed, usize::MAX);
-        let free: Vec<_> = near.iter().copied().filter(is_free).collect();
-        let mut blocks: Vec<_> = self
-            .stat_blocks()
-            .filter(|def| def.id.as_str().starts_with(&folded) || fold(&def.name).starts_with(&folded))
-            .collect();
-        blocks.sort_by_key(|def| def.id);
-        blocks.dedup_by_key(|def| def.id);
-        match (&free[..], &near[..], &blocks[..]) {
-            ([only], ..) if wanted == 1 => Ok(Recruits::Creatures(vec![*only])),
-            ([_, _, ..], ..) => Err(self.ambiguous(typed, &free)),
-            (_, [only], _) if blocks.len() != 1 || is_player(&only) => Ok(Recruits::Creatures(vec![*only])),
-            (.., [only]) => from_library(only),
-            (.., []) => Err(self.unknown_name(
-                typed,
-                self.stat_blocks().filter(|_| self.audience == Audience::Gm).map(|def| def.id.to_string()),
-            )),
-            _ if self.audience == Audience::Players => Err(self.ambiguous(typed, &[])),
-            _ => refuse(format!(
-                "'{typed}' is ambiguous: it could be {}.",
-                blocks.iter().take(LISTED).map(|def| def.id.as_str()).collect::<Vec<_>>().join(", ")
-            )),
-        }
     }
 
     /// The entity behind an id that a request holds.

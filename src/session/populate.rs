@@ -4,17 +4,21 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Enlist, Path, Recruits, Refusal, Session, board::gives_position, reply::Done};
+use super::{Enlist, Path, Recruits, Refusal, Session, placing::gives_position, reply::Done};
 use crate::{
     defs::{Catalog, CreatureDef},
     fields,
     history::{Snapshot, Subject},
     library::{self, Loaded, Located, Placement},
     rules::{
-        Activity, Agenda, Combatant, CreatureName, Definitions, Encounter, Initiative, Intent, Lookup, Membership,
-        Phase, Pools, Reflection, Roster, Status, Terms, TurnOrder, settle,
+        Activity, Agenda, Combatant, CreatureName, Definitions, Encounter, Initiative, Intent, Membership, Phase,
+        Pools, Reflection, Roster, Status, Terms, TurnOrder, settle,
     },
-    units::{fold, unknown},
+    units::{
+        fold,
+        quotes::{split_bare, unquote},
+        unknown,
+    },
 };
 
 fn is_what_is_left(path: &str) -> bool {
@@ -35,8 +39,7 @@ impl Session {
         let id = if def.id == default() { def.name.parse()? } else { def.id };
         def.id = id;
         library::normalise_creature(&mut def);
-        library::check_creature(&def, &Lookup::of(&self.world, self.arena).layers().collect::<Vec<_>>())
-            .map_err(Refusal::new)?;
+        library::check_creature(&def, &self.defs().layers().collect::<Vec<_>>()).map_err(Refusal::new)?;
         self.add_definitions(&Catalog { bestiary: [(id, Arc::new(def))].into(), ..default() });
         self.confide(format!("This encounter's library now has {id}."))
     }
@@ -186,15 +189,12 @@ impl Session {
 
     /// A whole path such as `"St. Cuthbert".hp`, `@pack.ac` or `rules.ties`.
     pub(super) fn overlay_path(&self, path: &str) -> Result<Path, Refusal> {
-        let (owner, field) = path
-            .strip_prefix('"')
-            .and_then(|rest| rest.split_once("\"."))
-            .or(path.split_once('.'))
-            .unwrap_or((path, ""));
-        if fields::is_root(owner) {
+        let (owner, field) =
+            split_bare(path, '.').map_or((unquote(path), ""), |(owner, field)| (unquote(owner), field));
+        if fields::is_root(&owner) {
             return Ok(Path::Arena(path.to_owned()));
         }
-        let owners = if owner.starts_with('@') { self.find_group_or_side(owner)? } else { vec![self.find(owner)?] };
+        let owners = if owner.starts_with('@') { self.find_group_or_side(&owner)? } else { vec![self.find(&owner)?] };
         Ok(Path::Creatures(owners, field.to_owned()))
     }
 

@@ -1,4 +1,4 @@
-//! Fields, dice and the log.
+//! Requests that set, get and expect a field.
 
 use bevy::prelude::*;
 
@@ -7,10 +7,10 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    dice::{Dice, MAX_SIDES},
     fields::{self, Form, Found, split_list},
-    rules::{Agenda, Audience, Event, Health, Initiative, Life, Roster, Secrecy, TurnOrder},
-    view::{Line, LogItem, log_items, log_lines},
+    rules::{Agenda, Audience, Health, Initiative, Life, Roster, Secrecy, TurnOrder},
+    units::quotes::join_list,
+    view::Line,
 };
 
 impl Session {
@@ -85,19 +85,11 @@ impl Session {
             let name = |id| self.entity(id).and_then(|who| eyes.name(&eyes.who(who)));
             let takes_turns =
                 |id| self.entity(id).is_some_and(|who| self.is_secret(who) || *self.of::<Life>(who) != Life::Dead);
-            let order = || {
-                self.of_arena::<TurnOrder>()
-                    .seats
-                    .iter()
-                    .filter(|seat| takes_turns(seat.id))
-                    .filter_map(|seat| name(seat.id))
-                    .collect::<Vec<_>>()
-                    .join(",")
-            };
+            let order = self.of_arena::<TurnOrder>().seats.iter().filter(|seat| takes_turns(seat.id));
             return Some(match field.pattern {
                 "encounter.turn" => eyes.marker().1.and_then(name).unwrap_or("none".into()),
                 "encounter.round" => eyes.marker().0.to_string(),
-                "encounter.order" => Some(order()).filter(|order| !order.is_empty()).unwrap_or("none".into()),
+                "encounter.order" => join_list(order.filter_map(|seat| name(seat.id))),
                 _ => value(),
             });
         }
@@ -149,61 +141,5 @@ impl Session {
             }
         }
         Ok(())
-    }
-
-    pub(super) fn roll(&mut self, dice: &Dice) -> Done {
-        self.on_board(|board| {
-            let throw = board.dice.throw(dice, false);
-            board.record(|_| Event::Rolled(throw));
-        });
-        Ok(())
-    }
-
-    pub(super) fn queue_dice(&mut self, faces: &[u32]) -> Done {
-        const MAX_QUEUED: usize = 100_000;
-        if let Some(face) = faces.iter().find(|face| !(1..=MAX_SIDES).contains(*face)) {
-            return refuse(format!("No die has the face {face}: faces run from 1 to the limit of 1,000,000."));
-        }
-        let queued = self.on_board(|board| {
-            board.dice.faces.extend(faces);
-            board.dice.faces.len()
-        });
-        if queued > MAX_QUEUED {
-            return refuse("That is past the limit of 100,000 queued dice.");
-        }
-        self.confide(format!("Queued {}.", if queued == 1 { "1 die".into() } else { format!("{queued} dice") }))
-    }
-
-    pub(super) fn clear_dice(&mut self) -> Done {
-        self.on_board(|board| board.dice.faces.clear());
-        self.confide("No dice are queued.")
-    }
-
-    pub(super) fn seed(&mut self, seed: u64) -> Done {
-        self.on_board(|board| board.dice.reseed(seed));
-        self.confide(format!("Seed: {seed}"))
-    }
-
-    /// The items of the log from entry `from` on.
-    pub(crate) fn log(&self, audience: Audience, from: u64) -> Vec<LogItem> {
-        let from = from.max(self.journal().first);
-        log_items(self.eyes_of(audience), from, self.journal().since(from).map(|entry| &**entry))
-    }
-
-    pub(super) fn print_log(&mut self, count: Option<usize>) -> Done {
-        let items = count
-            .map(|count| self.log(self.audience, 0).into_iter().rev().take(count).map(|item| item.number).next_back());
-        let from = items.map_or(self.journal().first, |first| first.unwrap_or(self.journal().end()));
-        let lines = log_lines(self.eyes(), from, self.journal().since(from).map(|entry| &**entry));
-        self.say("[Combat Log]")?;
-        self.say_all(lines)
-    }
-
-    /// The entries that no longer fit the log, as the game master's text.
-    pub(crate) fn take_old_log(&mut self) -> Option<String> {
-        let old = Some(std::mem::take(&mut self.old_log)).filter(|old| !old.is_empty())?;
-        let first = self.journal().first.saturating_sub(old.len() as u64);
-        let lines = log_lines(self.eyes_of(Audience::Gm), first, old.iter().map(|entry| &**entry));
-        Some(lines.iter().map(|line| format!("{line}\n")).collect())
     }
 }

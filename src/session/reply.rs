@@ -2,7 +2,7 @@ use std::fmt;
 
 use crate::{
     library::FileError,
-    units::{Amount, CreatureId, ParseError},
+    units::{Amount, CreatureId, ParseError, printable},
     view::Line,
 };
 
@@ -37,7 +37,7 @@ pub struct Refusal(String);
 
 impl Refusal {
     pub(crate) fn new(text: impl fmt::Display) -> Self {
-        Self(text.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}"))
+        Self(printable(&text.to_string()))
     }
 }
 
@@ -57,7 +57,6 @@ impl From<FileError> for Refusal {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Preview {
     pub who: CreatureId,
-    pub hp_before: Amount,
     pub hp_after: Amount,
     pub line: Line,
 }

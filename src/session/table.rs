@@ -1,19 +1,13 @@
-//! The 5e requests: saves, dying, conditions, concentration and rests.
-
-use std::sync::Arc;
+//! The 5e requests: saves, dying, concentration and rests.
 
 use bevy::prelude::*;
 
-use super::{
-    Condition, Session,
-    acting::require_d20,
-    reply::{Done, refuse},
-};
+use super::{Session, acting::require_d20, reply::Done};
 use crate::{
-    defs::{Ability, EffectDef, Rest},
+    defs::{Ability, Rest},
     fields::clean,
-    rules::{Deadline, Edge, Life, SaveCall, SaveTerms, Stake, Status, Terms},
-    units::{CreatureId, Id, Ticks},
+    rules::{Edge, Life, SaveCall, SaveTerms, Stake, Status},
+    units::{CreatureId, Id},
 };
 
 impl Session {
@@ -53,38 +47,6 @@ impl Session {
     pub(super) fn stabilize(&mut self, id: CreatureId) -> Done {
         let who = self.dying(id)?;
         self.on_board(|board| board.set_life(who, Life::Stable));
-        Ok(())
-    }
-
-    pub(super) fn condition(&mut self, condition: &Condition) -> Done {
-        let (name, id) = (clean(&condition.name), condition.name.parse::<Id>()?);
-        let def = if condition.tag {
-            Arc::new(EffectDef { id, name: name.clone(), flags: vec![id], ..default() })
-        } else {
-            self.effect_def("condition", id)?
-        };
-        let bearers = self.bearers(&condition.targets, id)?;
-        if self.ask(|board| bearers.iter().all(|who| board.is_immune(*who, &def))) {
-            return self.refuse_about(bearers[0], |bearer| format!("{bearer} is immune to {id}."));
-        }
-        if condition.rounds == Some(0) {
-            return refuse("A condition lasts 1 round or more.");
-        }
-        condition.until.map(|(_, mover)| self.creature(mover)).transpose()?;
-        let caster = condition.concentration.map(|caster| self.living(self.creature(caster)?)).transpose()?;
-        let terms = Terms {
-            lasts: condition.rounds.map(|rounds| Ticks(Ticks::ROUND.0 * u64::from(rounds))),
-            until: condition.until.map(|(edge, who)| Deadline { edge, who, begun: false }),
-            save_ends: condition.save_ends,
-            concentration: condition.concentration,
-            ..default()
-        };
-        self.on_board(|board| {
-            if let Some(caster) = caster.filter(|caster| board.status(*caster).concentration.is_none()) {
-                board.concentrate(caster, name);
-            }
-            bearers.into_iter().for_each(|who| board.apply_effect(who, &def, terms));
-        });
         Ok(())
     }
 

@@ -3,11 +3,6 @@
 //! A [`Study`] plays a [`Scenario`] on [`Engine`]s and keeps [`Findings`]: whole numbers, which add up alike on any
 //! threads and machines. A [`Report`] makes rates of them.
 
-#![cfg_attr(
-    not(all(feature = "cli", feature = "gui")),
-    allow(dead_code, unused_imports, reason = "the program and the window each use a part")
-)]
-
 mod crew;
 mod engine;
 mod forecast;

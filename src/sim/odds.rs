@@ -24,6 +24,8 @@ impl Session {
     /// session.run("new Thief side=guild max_hp=12 ac=12 attack.bonus=3 attack.damage=1d6+1 x=5")?;
     /// let odds = session.simulate(200, 7)?;
     /// assert!(odds.win_rate("crown") > Some(0.9), "{odds}");
+    /// let [low, high] = odds.win_interval("guild").unwrap_or_default();
+    /// assert!(low < high && high < 0.1 && odds.draw_rate() == 0.0);
     /// # Ok::<(), skirmish::Refusal>(())
     /// ```
     ///

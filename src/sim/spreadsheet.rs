@@ -56,6 +56,6 @@ impl Report {
 
 /// A spreadsheet would take text that starts like a formula for one.
 fn as_text(text: &str) -> String {
-    let text = text.replace(char::is_control, " ");
+    let text = crate::units::printable_line(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }

@@ -205,7 +205,7 @@ impl Study {
         Ok(findings)
     }
 
-    /// How many fights to play next. It hangs on the sums alone, so neither does the end on the threads.
+    /// How many fights to play next. It depends on the sums alone, so the threads have no say in when a study ends.
     fn next_stage(&self, done: u64, total: u64, sums: &[Sums]) -> Option<u64> {
         let left = total - done;
         let usual = (3 * done).clamp(FIRST_STAGE, LONGEST_STAGE);

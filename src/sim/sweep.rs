@@ -4,7 +4,10 @@ use crate::{
     console::parse_path,
     fields::Form,
     session::{Path, Refusal, Request, Session},
-    units::{Ratio, Ticks},
+    units::{
+        Ratio, Ticks,
+        quotes::{is_quoted, items, split_bare, unquote},
+    },
 };
 
 pub const MAX_VARIANTS: usize = 10_000;
@@ -22,14 +25,14 @@ impl Axis {
     /// Reads `PATH=A..B:STEP` or `PATH=a,b,c`. A list may hold ranges.
     pub fn parse(session: &Session, text: &str) -> Result<Self, Refusal> {
         let (mut axis, form, list) = Self::parse_field(session, text)?;
-        for item in split_bare(list, ',').map(str::trim) {
+        for item in items(list) {
             if item.is_empty() {
                 return Err(Refusal::new(format!("{}: a value is missing. Write A..B:STEP or a,b,c.", axis.label)));
-            } else if item.contains("..") && !item.starts_with('"') {
+            } else if item.contains("..") && !is_quoted(item) {
                 let steps = Steps::parse(item, form)?;
                 axis.values.extend((0..steps.count).take(MAX_VARIANTS + 1).map(|index| steps.value(index)));
             } else {
-                axis.values.push(item.trim_matches('"').into());
+                axis.values.push(unquote(item));
             }
             count_variants([axis.values.len()])?;
         }
@@ -38,22 +41,13 @@ impl Axis {
 
     /// An axis with no values yet, the form of its field, and what follows the `=`.
     pub(super) fn parse_field<'a>(session: &Session, text: &'a str) -> Result<(Self, Form, &'a str), Refusal> {
-        let label = split_bare(text, '=').next().unwrap_or_default();
-        let rest = text.get(label.len() + 1..).ok_or_else(|| {
+        let (label, rest) = split_bare(text, '=').ok_or_else(|| {
             Refusal::new(format!("'{text}' lacks its values. Write PATH=A..B:STEP, such as Hero.ac=12..18:2."))
         })?;
         let path = parse_path(session, label)?;
         let form = session.resolve(&path)?.0.field().form;
         Ok((Self { label: label.trim().into(), path, values: Vec::new() }, form, rest))
     }
-}
-
-fn split_bare(text: &str, separator: char) -> impl Iterator<Item = &str> {
-    let mut quoted = false;
-    text.split(move |c: char| {
-        quoted ^= c == '"';
-        c == separator && !quoted
-    })
 }
 
 /// The number of combinations of axes of these lengths.

@@ -131,7 +131,7 @@ fn write_rows(out: &mut Formatter, rows: &[Vec<String>], words: usize) -> fmt::R
     writeln!(out)?;
     for row in rows {
         let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, width))| {
-            let (cell, gap) = (cell.replace(char::is_control, " "), " ".repeat(width - cell.width()));
+            let (cell, gap) = (crate::units::printable_line(cell), " ".repeat(width - cell.width()));
             if column < words { cell + &gap } else { gap + &cell }
         });
         writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;

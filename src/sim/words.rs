@@ -5,18 +5,11 @@ use super::{
     lineup::listed,
     report::{CreatureOdds, Solution},
 };
+pub use crate::units::thousands;
 use crate::{rules::Prevented, view::words::count};
 
 pub const CREATURE_LEGEND: &str =
     "Amounts are means for a fight. A column \"By ...\" is damage that the layer prevented.";
-
-/// `1,000,000`.
-pub fn thousands(number: u64) -> String {
-    match (number / 1000, number % 1000) {
-        (0, rest) => rest.to_string(),
-        (more, rest) => format!("{},{rest:03}", thousands(more)),
-    }
-}
 
 /// What happened at all is never shown as 0%, nor what failed once as 100%.
 pub fn percent(rate: f64, decimals: usize) -> String {

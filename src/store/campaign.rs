@@ -55,7 +55,7 @@ impl Campaign for Store {
             }
             Err(_) => self.shelf(shelf).join(file_name(name)),
         };
-        keep(&path, &format!("// {}\n{save}", detail.replace(char::is_control, " ")))?;
+        keep(&path, &format!("// {}\n{save}", crate::units::printable_line(detail)))?;
         Ok(kept(path))
     }
 

@@ -68,7 +68,7 @@ impl About {
     }
 
     pub fn updated(&self, session: &Session) -> Self {
-        Self { status: crate::console::describe(session), ..self.clone() }
+        Self { status: crate::view::words::describe(session.eyes()), ..self.clone() }
     }
 }
 

@@ -29,7 +29,7 @@ use crate::{
     units::fold,
 };
 
-/// The data folder. Nothing in it is created before there is something to keep.
+/// The data folder. It is created when there is first something to keep in it.
 #[derive(Clone, Debug)]
 pub struct Store {
     root: PathBuf,
@@ -65,7 +65,7 @@ impl Store {
     }
 
     /// Gives a session the user's library, parties and encounters. A damaged library stops no fight.
-    fn equip(&self, session: &mut Session) {
+    pub fn equip(&self, session: &mut Session) {
         if let Ok(library) = self.user_library() {
             session.set_user_library(library);
         }
@@ -77,22 +77,6 @@ impl Store {
     pub fn history_file(&self) -> Option<PathBuf> {
         fs::create_dir_all(&self.root).ok().map(|()| self.root.join("history.txt"))
     }
-}
-
-/// A session for a subcommand, on `file` or an empty board. A `seed` replaces even a save's own dice.
-#[cfg(feature = "cli")]
-pub fn open_session(store: Option<&Store>, file: Option<&Path>, seed: Option<u64>) -> Result<Session, Refusal> {
-    let mut session = seed.map_or_else(Session::new, Session::seeded);
-    store.inspect(|store| store.equip(&mut session));
-    if let Some(Err(refusal)) = store.map(Store::user_library) {
-        io::Write::write_all(&mut io::stderr(), (crate::console::printable(&refusal.to_string()) + "\n").as_bytes())
-            .ok();
-    }
-    if let Some(file) = file {
-        session.open_file(file)?;
-        seed.inspect(|seed| session.reseed(*seed));
-    }
-    Ok(session)
 }
 
 /// Writes a whole file or nothing, making its folder if need be.

@@ -138,7 +138,7 @@ fn write(creatures: &Creatures) -> Result<String, Refusal> {
     let lines = std::iter::once(header).chain(creatures.values().map(serde_json::to_string));
     let lines: Result<Vec<_>, _> = lines.collect();
     let text = lines.map_err(|error| Refusal::new(format!("Cannot write the library: {error}")))?.join("\n") + "\n";
-    if text.len() > 256 << 20 {
+    if text.len() as u64 > crate::library::MAX_FILE_BYTES {
         return Err(Refusal::new("The library would be past the limit of 256 MiB for a file."));
     }
     Ok(text)
@@ -238,7 +238,7 @@ struct Ids {
 impl Default for Ids {
     fn default() -> Self {
         let built_in = bestiary().iter().flat_map(|(id, creature)| [*id, Id::new(&creature.name)]);
-        let words = ["rules", "encounter", "actions", "none", "unnamed"].map(Id::known);
+        let words = crate::fields::reserved_words().map(Id::known).chain([Id::default()]);
         Self { reserved: built_in.chain(words).collect(), tried: BTreeMap::new() }
     }
 }

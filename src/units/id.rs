@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{ParseError, serde_as_text};
 
+/// The longest name, in characters.
+pub const MAX_NAME: usize = 256;
+
 /// The form in which names compare: lower case, with one `_` for each run of spaces.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
@@ -56,6 +59,11 @@ impl Id {
         self.0
     }
 
+    /// `poison_ward` as `poison ward`.
+    pub(crate) fn words(self) -> String {
+        self.0.replace('_', " ")
+    }
+
     /// `poison_ward` as `Poison Ward`.
     pub(crate) fn title(self) -> String {
         let capitalised = |word: &str| {
@@ -94,7 +102,7 @@ impl FromStr for Id {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        if text.chars().count() > 256 {
+        if text.chars().count() > MAX_NAME {
             Err(ParseError("a name is past the limit of 256 characters".into()))
         } else if fold(text).is_empty() {
             Err(ParseError("a name cannot be empty".into()))

@@ -1,84 +1,26 @@
 //! Exact quantities and stable names. Nothing here rounds differently on another machine.
 
+mod amount;
 mod id;
+pub mod quotes;
 mod ratio;
 mod space;
+mod suggest;
+mod text;
 mod ticks;
 
-pub use id::{CreatureId, Id, fold};
+pub use amount::{Amount, MAX_AMOUNT, MAX_STATISTIC, parse_amount, parse_count, saturate, thousands};
+pub use id::{CreatureId, Id, MAX_NAME, fold};
 pub use ratio::{Chance, Ratio};
 pub use space::{Degrees, Feet, Point};
+pub use suggest::{nearest, unknown};
+pub use text::{printable, printable_line, steers};
 pub use ticks::Ticks;
-
-/// A whole number of hit points, damage, stamina, gold or items.
-pub type Amount = i64;
-
-/// The largest amount. Results past it saturate.
-pub const MAX_AMOUNT: Amount = 1_000_000_000;
-
-/// Keeps a result within the limit on amounts.
-pub fn saturate(value: impl Into<i128>) -> Amount {
-    let limit = i128::from(MAX_AMOUNT);
-    value.into().clamp(-limit, limit) as Amount
-}
 
 /// Text that is not a value of the kind asked for. It displays the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct ParseError(pub(crate) String);
-
-/// Reads a whole number within the limit on amounts.
-pub fn parse_amount(text: &str) -> Result<Amount, ParseError> {
-    let text = text.trim();
-    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
-    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err(ParseError(format!("'{text}' is not a whole number")));
-    }
-    text.parse::<Amount>()
-        .ok()
-        .filter(|amount| (-MAX_AMOUNT..=MAX_AMOUNT).contains(amount))
-        .ok_or_else(|| past_limit(text))
-}
-
-/// A count or a seed, which may be written `1,000,000` or `1_000_000`.
-pub fn parse_count(text: &str) -> Result<u64, ParseError> {
-    text.trim().replace([',', '_'], "").parse().map_err(|error: std::num::ParseIntError| match error.kind() {
-        std::num::IntErrorKind::PosOverflow => ParseError(format!("{text} is past the limit of {}", u64::MAX)),
-        _ => ParseError(format!("'{text}' is not a whole number from 0")),
-    })
-}
-
-fn past_limit(text: &str) -> ParseError {
-    ParseError(format!("{text} is past the limit of 1,000,000,000"))
-}
-
-/// The candidate that `typed` is most likely a slip for.
-pub fn nearest<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
-    // Comparing costs the product of both lengths, and no slip is longer than this.
-    let clip = |text: &str| fold(text).chars().take(48).collect::<String>();
-    let typed = clip(typed);
-    let likeness = |known: &str| {
-        let known = clip(known);
-        // `hp` for `max_hp`.
-        let is_its_ending = known.strip_suffix(&typed).is_some_and(|start| start.ends_with(['_', '.']));
-        f64::from(u8::from(is_its_ending))
-            + strsim::normalized_damerau_levenshtein(&typed, &known)
-            + strsim::jaro_winkler(&typed, &known)
-    };
-    candidates
-        .into_iter()
-        .map(|candidate| (likeness(candidate.as_ref()), candidate))
-        .reduce(|best, next| if next.0 > best.0 { next } else { best })
-        .map(|(_, candidate)| candidate)
-}
-
-/// Says that `typed` is no known `what`, and offers the nearest one.
-pub fn unknown<S: AsRef<str>>(what: &str, typed: &str, known: impl IntoIterator<Item = S>) -> ParseError {
-    ParseError(match nearest(typed, known) {
-        Some(near) => format!("Unknown {what} '{typed}'. Did you mean '{}'?", near.as_ref()),
-        None => format!("Unknown {what} '{typed}'."),
-    })
-}
 
 /// Reads a number or a string in a file through the type's `FromStr`, so files and commands agree.
 pub(crate) fn deserialize_text<'de, T, D>(deserializer: D) -> Result<T, D::Error>

@@ -1,6 +1,6 @@
 use std::{fmt, ops, str::FromStr};
 
-use super::{Amount, MAX_AMOUNT, ParseError, past_limit, saturate, serde_as_text};
+use super::{Amount, MAX_AMOUNT, ParseError, amount::past_limit, saturate, serde_as_text};
 
 const SCALE: i64 = 1_000_000;
 const LIMIT: i64 = MAX_AMOUNT * SCALE;

@@ -96,7 +96,7 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Stabilize => "stabilizes".into(),
         Outcome::Cast(id) => format!("casts {}", id.title()),
         Outcome::OnUser(inner) => format!("on itself: {}", outcomes(inner)),
-        Outcome::Sometimes(chance, inner) => format!("{}%: {}", chance.ratio().of(100), outcomes(inner)),
+        Outcome::Sometimes(chance, inner) => format!("{}: {}", percent(*chance), outcomes(inner)),
         Outcome::If(test) => branch(test),
         Outcome::Remind(_) => String::new(),
     }
@@ -154,11 +154,15 @@ fn branch(branch: &Branch) -> String {
 }
 
 fn name(id: Id) -> String {
-    id.as_str().replace('_', " ")
+    id.words()
 }
 
 pub(super) fn names(ids: &[Id], joint: &str) -> String {
     ids.iter().copied().map(name).collect::<Vec<_>>().join(joint)
+}
+
+pub(super) fn percent(chance: crate::units::Chance) -> String {
+    format!("{}%", chance.ratio() * crate::units::Ratio::whole(100))
 }
 
 #[cfg(test)]

@@ -9,14 +9,40 @@ use crate::{
     units::CreatureId,
 };
 
-/// Health as the players hear of it.
-pub fn health_word(health: Health) -> &'static str {
-    match (health.current(), health.max()) {
-        (0, _) => "Down",
-        (current, max) if current == max => "Healthy",
-        (current, max) if current * 2 > max => "Hurt",
-        (current, max) if current * 4 > max => "Bloodied",
-        _ => "Badly Bloodied",
+/// Health as the players hear of it, from the worst up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vigour {
+    Down,
+    BadlyBloodied,
+    Bloodied,
+    Hurt,
+    Healthy,
+}
+
+impl Vigour {
+    fn of(health: Health) -> Self {
+        match (health.current(), health.max()) {
+            (0, _) => Self::Down,
+            (current, max) if current == max => Self::Healthy,
+            (current, max) if current * 2 > max => Self::Hurt,
+            (current, max) if current * 4 > max => Self::Bloodied,
+            _ => Self::BadlyBloodied,
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Down => "Down",
+            Self::BadlyBloodied => "Badly Bloodied",
+            Self::Bloodied => "Bloodied",
+            Self::Hurt => "Hurt",
+            Self::Healthy => "Healthy",
+        }
+    }
+
+    /// How full a ring stands for it.
+    pub fn share(self) -> f32 {
+        f32::from(self as u8) / f32::from(Self::Healthy as u8)
     }
 }
 
@@ -80,9 +106,13 @@ impl<'w> Eyes<'w> {
         self.knows_statistics(who) || (self.sees(who) && self.of_arena::<Rules>().npc_health == NpcHealth::Numbers)
     }
 
-    /// The word for its health, where the players get one instead of numbers.
     pub fn word_for(&self, who: &Who, health: Health) -> Option<&'static str> {
-        (self.sees(who) && self.of_arena::<Rules>().npc_health == NpcHealth::Words).then(|| health_word(health))
+        self.vigour_of(who, health).map(Vigour::word)
+    }
+
+    /// Its health, where the players get a word instead of numbers.
+    pub fn vigour_of(&self, who: &Who, health: Health) -> Option<Vigour> {
+        (self.sees(who) && self.of_arena::<Rules>().npc_health == NpcHealth::Words).then(|| Vigour::of(health))
     }
 
     /// The round, and who has the marker. During an unseen creature's turn the players' marker stays where it was.

@@ -33,8 +33,8 @@ impl Line {
 
     pub fn then(mut self, tone: Tone, text: impl fmt::Display) -> Self {
         let mut text = text.to_string();
-        if text.contains(char::is_control) {
-            text = text.replace(['\n', '\t'], " ").replace(char::is_control, "\u{FFFD}");
+        if text.contains(crate::units::steers) {
+            text = crate::units::printable_line(&text);
         }
         if !text.is_empty() {
             self.0.push(Span { text, tone });

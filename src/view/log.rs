@@ -13,8 +13,6 @@ use crate::{
 pub struct LogItem {
     /// The number of its entry in the journal.
     pub number: u64,
-    /// The undo step that made it.
-    pub step: u64,
     /// Set on the real-time clock.
     pub time: Option<Ticks>,
     pub headline: Line,
@@ -39,14 +37,7 @@ fn heading(eyes: Eyes, entry: &Entry, separator: &str, turn: &str) -> Option<Str
 pub fn log_items<'a>(eyes: Eyes, first: u64, entries: impl Iterator<Item = &'a Entry>) -> Vec<LogItem> {
     let item = |(number, entry): (u64, &Entry)| {
         let mut lines = tell(eyes, entry).into_iter();
-        let mut item = LogItem {
-            number,
-            step: entry.step,
-            time: entry.time,
-            headline: lines.next()?,
-            steps: Vec::new(),
-            hit: None,
-        };
+        let mut item = LogItem { number, time: entry.time, headline: lines.next()?, steps: Vec::new(), hit: None };
         match &entry.event {
             Event::Hit(hit) => {
                 let words = HitWords::new(eyes, hit)?;

@@ -1,6 +1,8 @@
 //! What the game master and the players see: projections of the fight, and all wording.
 
 #[cfg(feature = "gui")]
+mod beat;
+#[cfg(feature = "gui")]
 mod board;
 mod describe;
 #[cfg(feature = "gui")]
@@ -24,7 +26,8 @@ pub use log::{LogItem, log_items, log_lines};
 pub use stat_block::{BlockEntry, stat_block};
 #[cfg(feature = "gui")]
 pub use {
-    board::{Beat, Board, Remark, Token},
+    beat::{Beat, Remark},
+    board::{Board, Token},
     due::{Due, DueRoll, Means},
     players::{PlayersRow, PlayersToken, PlayersView, Seen, Vitality},
     sheet::{ActionLine, Sheet},

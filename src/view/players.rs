@@ -8,7 +8,7 @@ use crate::{
     defs::{Kind, Size},
     rules::{
         Audience, Clock, DeathSaves, Encounter, Health, Identity, Initiative, Journal, Life, Phase, Position, Roster,
-        Rules, Status, TempHp, TurnOrder, Who, flags, read,
+        Rules, Status, TempHp, TurnOrder, Who, read,
     },
     units::{Amount, Id, Point},
 };
@@ -52,7 +52,7 @@ pub struct Seen {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vitality {
     Unknown,
-    Word(&'static str),
+    Word(super::eyes::Vigour),
     Numbers { now: Amount, max: Amount },
 }
 
@@ -127,10 +127,10 @@ fn seen(eyes: Eyes, creature: Entity, who: &Who) -> Option<Seen> {
         (read::<Status>(world, creature), read::<DeathSaves>(world, creature), read::<TempHp>(world, creature).0);
     let health = match world.get::<Health>(creature) {
         Some(health) if eyes.knows_hp(who) => Vitality::Numbers { now: health.current(), max: health.max() },
-        health => health.and_then(|health| eyes.word_for(who, *health)).map_or(Vitality::Unknown, Vitality::Word),
+        health => health.and_then(|health| eyes.vigour_of(who, *health)).map_or(Vitality::Unknown, Vitality::Word),
     };
     let own = [
-        (life == Life::Unconscious && who.player).then(|| super::table::dying(*saves)),
+        (life == Life::Unconscious && who.player).then(|| super::words::dying(*saves)),
         status
             .concentration
             .as_ref()
@@ -138,9 +138,7 @@ fn seen(eyes: Eyes, creature: Entity, who: &Who) -> Option<Seen> {
             .map(|label| format!("Concentrating: {label}")),
         (temp > 0 && eyes.knows_hp(who)).then(|| format!("+{temp} temp")),
     ];
-    let flags =
-        status.flags.iter().filter(|flag| **flag != flags::UNCONSCIOUS || life == Life::Alive).map(|flag| flag.title());
-    let conditions = own.into_iter().flatten().chain(flags).chain(status.effects.iter().map(|effect| effect.name()));
+    let conditions = own.into_iter().flatten().chain(super::words::conditions(status, life));
     let conditions = conditions.filter(|_| life != Life::Dead).collect();
     Some(Seen {
         name: who.name.to_string(),

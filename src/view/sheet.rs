@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::describe::percent;
 use super::{
     describe_action,
-    table::{Gauge, dose_name, time_left},
+    table::Gauge,
+    words::{dose_name, time_left},
 };
 use crate::{
     defs::{Ability, ActionDef, Addend, Against, AttackRoll, Formula, Kind, Outcome, Resistance, TraitDef},
@@ -122,10 +124,6 @@ impl Sheet {
     }
 }
 
-fn percent(chance: Chance) -> String {
-    format!("{}%", chance.ratio() * crate::units::Ratio::whole(100))
-}
-
 impl Reader<'_> {
     fn read<T: crate::rules::Blank>(&self) -> &T {
         read(self.world, self.who)
@@ -168,7 +166,7 @@ impl Reader<'_> {
                 Resistance::Times(times) => format!("Takes {name} ×{times}"),
             });
         }
-        all.extend(self.stats.immune.iter().map(|name| format!("Never {}", name.as_str().replace('_', " "))));
+        all.extend(self.stats.immune.iter().map(|name| format!("Never {}", name.words())));
         let (block, armor) = (self.read::<Block>(), self.read::<Armor>());
         for (chance, layer, rest) in [
             (self.stats.dodge, "Dodge", String::new()),
@@ -269,7 +267,7 @@ impl Reader<'_> {
             }),
             effect.save_ends.map(|(ability, dc)| format!("a DC {dc} {} save ends it", ability.label())),
             effect.concentration.map(|id| format!("while {} concentrates", name(id))),
-            effect.charges.map(|charges| format!("{charges} charge{}", if charges == 1 { "" } else { "s" })),
+            effect.charges.map(|charges| super::words::count(charges, "charge")),
         ];
         let detail = terms.into_iter().flatten().collect::<Vec<_>>().join(", ");
         EffectLine { id: effect.def.id, name: dose_name(effect), detail, text: effect.def.text.clone() }

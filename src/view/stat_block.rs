@@ -140,7 +140,7 @@ fn sections(creature: &CreatureDef, catalog: &Catalog) -> Vec<(String, Vec<Block
     let (spells, others): (Vec<_>, Vec<_>) = known.partition(|action| action.spell.is_some());
     let taking = |wanted: fn(Activation) -> bool| {
         let actions = creature.actions.iter().chain(others.iter().copied());
-        actions.filter(|action| wanted(action.takes.unwrap_or(Activation::Action))).map(|a| action(a, None)).collect()
+        actions.filter(|action| wanted(action.activation())).map(|a| action(a, None)).collect()
     };
     let level = |spell: &ActionDef| match spell.spell.as_ref().map_or(0, |spell| spell.level) {
         0 => "cantrip".into(),

@@ -2,11 +2,12 @@
 
 use bevy::{ecs::world::EntityRef, prelude::*};
 
+use super::words::{dose_name, dying, shown_flags, time_left};
 use crate::{
     defs::Kind,
     rules::{
-        ActiveEffect, Blank, Clock, CreatureName, DeathSaves, Health, Identity, Initiative, LastStand, Life, Pool,
-        Roster, Secrecy, Stats, Status, TempHp, TurnOrder, flags, read,
+        Blank, Clock, CreatureName, Health, Identity, Initiative, LastStand, Life, Pool, Roster, Secrecy, Stats,
+        Status, TempHp, TurnOrder, read,
     },
     units::{Amount, CreatureId, Id, Ticks},
 };
@@ -171,11 +172,7 @@ impl Row {
             let left = effect.remaining.map_or(String::new(), |left| format!(" · {}", time_left(left, realtime)));
             add(ChipKind::Effect, dose_name(effect) + &left);
         }
-        for flag in
-            status.flags.iter().filter(|flag| **flag != flags::UNCONSCIOUS || self.life == Life::Alive).take(MOST_CHIPS)
-        {
-            add(ChipKind::Effect, flag.title());
-        }
+        shown_flags(status, self.life).take(MOST_CHIPS).for_each(|flag| add(ChipKind::Effect, flag));
         let untold = status.effects.len().saturating_sub(MOST_CHIPS) + status.flags.len().saturating_sub(MOST_CHIPS);
         if untold > 0 {
             add(ChipKind::Effect, format!("{untold} more"));
@@ -195,25 +192,3 @@ impl Row {
 }
 
 const MOST_CHIPS: usize = 8;
-
-/// `Unconscious ●●○ ✕○○`.
-pub(super) fn dying(saves: DeathSaves) -> String {
-    let pips =
-        |mark: &str, count: u8| mark.repeat(count.min(3).into()) + &"○".repeat(3_u8.saturating_sub(count).into());
-    format!("Unconscious {} {}", pips("●", saves.successes), pips("✕", saves.failures))
-}
-
-/// `Bleeding ×3`.
-pub(super) fn dose_name(effect: &ActiveEffect) -> String {
-    if effect.strength > 1 { format!("{} ×{}", effect.name(), effect.strength) } else { effect.name() }
-}
-
-/// Rounded up, and as short as it can be: `4 s`, `2 rd`, `10 min`.
-pub(super) fn time_left(left: Ticks, realtime: bool) -> String {
-    match left.0.div_ceil(Ticks::SECOND.0) {
-        seconds @ 7201.. => format!("{} h", seconds.div_ceil(3600)),
-        seconds @ 121.. => format!("{} min", seconds.div_ceil(60)),
-        seconds if realtime => format!("{seconds} s"),
-        _ => format!("{} rd", left.0.div_ceil(Ticks::ROUND.0)),
-    }
-}

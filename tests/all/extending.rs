@@ -75,6 +75,17 @@ fn a_flat_change_before_resistances_is_resisted_and_healing_can_be_halved() {
 }
 
 #[test]
+fn a_step_changes_the_type_of_a_part() {
+    let mut app = app();
+    app.add_step(Step::Roll, |mut wave: ResMut<Wave>| {
+        wave.hits_mut().flat_map(Hit::parts_mut).for_each(|part| part.damage_type = Some("fire".into()));
+    });
+    let imp = app.world_mut().spawn((Health::new(9), Resistances::default().with("fire", Resistance::Immune))).id();
+    send(&mut app, [Hit::new(imp, 5)]);
+    assert_eq!(hp(&app, imp), 9);
+}
+
+#[test]
 fn a_hit_that_has_landed_cannot_be_cancelled_or_changed() {
     let mut app = app();
     app.add_step(Step::Last, |mut wave: ResMut<Wave>| {

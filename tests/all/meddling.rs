@@ -92,6 +92,15 @@ fn a_new_initiative_moves_a_seat_and_a_newcomer_from_another_arena_gets_one() {
 }
 
 #[test]
+fn a_turncoat_keeps_its_stat_block() {
+    let mut app = app();
+    let zombie = app.world_mut().spawn(Combatant::default()).id();
+    send(&mut app, [Direct::stat_block("zombie").on(zombie)]);
+    app.world_mut().get_mut::<Identity>(zombie).unwrap().set_side("party");
+    assert_eq!(["side", "type"].map(|path| get_field(app.world(), zombie, path).unwrap()), ["party", "undead"]);
+}
+
+#[test]
 fn one_that_is_no_longer_a_combatant_takes_no_hits() {
     let mut app = app();
     let orc = app.world_mut().spawn(Health::new(9)).id();

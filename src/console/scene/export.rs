@@ -32,7 +32,7 @@ pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
     }
     lines.extend(["".into(), "# The result".into()]);
     lines.extend(result(session).iter().map(|expectation| spell(session, expectation)));
-    let title = file.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+    let title = crate::units::printable_line(&file.file_stem().unwrap_or_default().to_string_lossy());
     let scene = format!("== {title}\n{}\n", lines.join("\n"));
 
     let trial = tempfile::tempdir().map_err(cannot_replay)?;

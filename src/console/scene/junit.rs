@@ -1,7 +1,7 @@
 //! Results as JUnit XML: a suite for each file, a case for each scene.
 
 use super::SceneResult;
-use crate::console::printable;
+use crate::units::printable;
 
 pub fn junit(results: &[SceneResult]) -> String {
     let counts = |results: &[SceneResult]| {

@@ -18,8 +18,7 @@ pub use export::export;
 pub use junit::junit;
 pub use spell::spell;
 
-use super::printable;
-use crate::{library::read_text, session::Session};
+use crate::{library::read_text, session::Session, units::printable};
 
 /// Every scene starts from this seed.
 const SEED: u64 = 1;

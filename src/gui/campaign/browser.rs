@@ -12,7 +12,7 @@ use crate::{
         difficulty::{Rating, difficulty},
         search::{Index, Query},
     },
-    rules::{Identity, Life, Lookup, PARTY, Roster, Secrecy, Stats, read},
+    rules::{Identity, Life, PARTY, Roster, Secrecy, Stats, read},
     session::{Enlist, Recruits, Session},
 };
 
@@ -53,7 +53,7 @@ impl Browser {
         let feedback = super::share_library(desk).err().map(Err);
         let mut own = desk.store.user_library().map(Arc::unwrap_or_clone).unwrap_or_else(|_| Catalog::default());
         let session = &desk.fight.session;
-        own.merge(&Lookup::of(session.world(), session.arena()).own.own);
+        own.merge(&session.defs().own.own);
         let mut browser = Self {
             index: Index::new(&own),
             typed: typed.into(),

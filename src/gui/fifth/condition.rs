@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     gui::theme,
-    rules::{Lookup, TurnEdge},
+    rules::TurnEdge,
     session::{Condition, Request},
     units::{CreatureId, Id, fold},
 };
@@ -30,7 +30,7 @@ impl ConditionForm {
     /// The conditions and effects that the typed name could be the start of, each with its rules.
     fn matches(&self, hand: &Hand) -> Vec<(Id, String)> {
         let (session, typed) = (&hand.fight.session, fold(&self.name));
-        let all = Lookup::of(session.world(), session.arena()).all(|all| &all.effects);
+        let all = session.defs().all(|all| &all.effects);
         let mut found: Vec<_> = all.values().filter(|def| def.id.as_str().starts_with(&typed)).collect();
         // Other effects are offered only once something is typed.
         found.retain(|def| def.condition || !typed.is_empty());

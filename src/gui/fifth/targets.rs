@@ -4,9 +4,9 @@ use bevy_egui::egui::{RichText, Ui};
 
 use super::form::{Boxes, Hand};
 use crate::{
-    fields::split_list,
+    console::find_living,
     gui::{fight::Fight, theme, widgets},
-    session::{Damage, Input, Preview, Refusal, Request, Session},
+    session::{Damage, Input, Preview, Refusal, Request},
     units::{Amount, CreatureId},
 };
 
@@ -29,17 +29,6 @@ pub struct Targets {
 /// The hits if every save fails, and if every save succeeds.
 type Forecast = [Vec<Preview>; 2];
 
-fn find_all(session: &Session, typed: &str) -> Result<Vec<CreatureId>, Refusal> {
-    let mut found = Vec::new();
-    for name in split_list(typed).iter().filter(|name| !name.is_empty()) {
-        match name.strip_prefix('@') {
-            Some(group) => found.extend(session.find_group(group)?),
-            None => found.push(session.find(name)?),
-        }
-    }
-    Ok(found)
-}
-
 impl Hand<'_> {
     /// The box in which targets are named. One name aims an action's area at that creature.
     pub fn name_targets(&mut self, ui: &mut Ui, boxes: &mut Boxes) {
@@ -55,7 +44,10 @@ impl Hand<'_> {
         if !boxes.text(ui, LABEL, &mut targets.typed, &hint).changed() {
             return;
         }
-        let found = find_all(&self.fight.session, &targets.typed);
+        let found = match targets.typed.trim().trim_end_matches(',') {
+            "" => Ok(Vec::new()),
+            typed => find_living(&self.fight.session, typed),
+        };
         targets.problem = found.as_ref().err().map(Refusal::to_string);
         let mut found = found.unwrap_or_default();
         if let [only] = found[..] {

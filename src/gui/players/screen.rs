@@ -40,10 +40,7 @@ fn health(seen: &Seen) -> (String, Color32, f32) {
         (Life::Unconscious, _) => ("Down".into(), 0.0),
         (_, Vitality::Unknown) => (String::new(), 0.0),
         (_, Vitality::Numbers { now, max }) => (format!("{now} / {max}"), now as f32 / max.max(1) as f32),
-        (_, Vitality::Word(word)) => {
-            let place = ["Badly Bloodied", "Bloodied", "Hurt", "Healthy"].iter().position(|own| *own == word);
-            (word.into(), place.map_or(0.0, |place| (place + 1) as f32 / 4.0))
-        }
+        (_, Vitality::Word(vigour)) => (vigour.word().into(), vigour.share()),
     };
     let colour = match share {
         ..=0.25 => DAMAGE,

@@ -43,6 +43,13 @@ fn the_extra_attack_asks_for_its_damage_even_when_it_changes_nothing_else() {
 }
 
 #[test]
+fn the_box_of_targets_reads_names_as_the_console_does() {
+    let mut window = fight(&[]);
+    choose(&mut window, "cond").write("@party").key(Key::Tab).write("On fire").key(Key::Enter);
+    assert_eq!([window.get("Wiz.flags.on_fire"), window.get("Ogre.flags.on_fire")], ["true", "false"]);
+}
+
+#[test]
 fn a_character_made_by_hand_is_a_player() {
     let mut window = fight(&[]);
     window.press(Modifiers::COMMAND, Key::N).write("Dorn").key(Key::Tab).write("49").key(Key::Enter);

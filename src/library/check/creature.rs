@@ -53,7 +53,8 @@ impl Scope<'_> {
             .at("weapon")?;
         each(&creature.knows, |id| self.action_id(id)).at("knows")?;
         creature.innate.keys().try_for_each(|id| self.action_id(id)).at("innate")?;
-        number("the number of effects", Some(creature.effects.len() as i64), 0..=1000).at("effects")?;
+        number("the number of effects", Some(creature.effects.len() as i64), 0..=crate::rules::MAX_EFFECTS as i64)
+            .at("effects")?;
         each(&creature.effects, |id| self.effect_id(id)).at("effects")?;
         each(&creature.traits, |entry| name(&entry.name)).at("traits")?;
         let mut seen = BTreeSet::new();

@@ -9,14 +9,13 @@ use std::{collections::BTreeMap, fmt, ops::RangeInclusive, sync::Arc};
 use super::{bestiary, builtin, document::Document};
 use crate::{
     defs::{Catalog, CreatureDef, RoomDef},
-    units::{Amount, Feet, Id, MAX_AMOUNT, Ratio, unknown},
+    rules::{EVERY_TYPE, MAX_CREATURES},
+    units::{Amount, Feet, Id, MAX_AMOUNT, MAX_NAME, MAX_STATISTIC, Ratio, thousands, unknown},
 };
 
-/// Scores, bonuses and DCs stay this small so that their sums cannot overflow.
-const STATISTIC: RangeInclusive<i64> = -1_000_000..=1_000_000;
-const COUNT: RangeInclusive<i64> = 0..=1_000_000;
+const STATISTIC: RangeInclusive<i64> = -MAX_STATISTIC..=MAX_STATISTIC;
+const COUNT: RangeInclusive<i64> = 0..=MAX_STATISTIC;
 const AMOUNT: RangeInclusive<i64> = 0..=MAX_AMOUNT;
-const EVERY_TYPE: Id = Id::known("all");
 
 /// One step of the way from the top of a file to a value.
 #[derive(Clone, Copy, Debug)]
@@ -94,8 +93,8 @@ fn number<N: Into<i64>>(name: &'static str, value: Option<N>, range: RangeInclus
     let Some(value) = value.map(Into::into) else { return Ok(()) };
     require(range.contains(&value), || match (*range.start(), *range.end()) {
         (0, _) if value < 0 => format!("{name} cannot be negative, as {value} is"),
-        (least, _) if value < least => format!("{name} must be at least {}, not {value}", grouped(least)),
-        (_, most) => format!("{name} {value} is past the limit of {}", grouped(most)),
+        (least, _) if value < least => format!("{name} must be at least {}, not {value}", thousands(least)),
+        (_, most) => format!("{name} {value} is past the limit of {}", thousands(most)),
     })
     .at(name)
 }
@@ -114,15 +113,8 @@ fn ranges(range: Option<Feet>, long_range: Option<Feet>) -> Checked {
     require(beyond, || "long_range needs a range, and cannot be shorter than it".into()).at("long_range")
 }
 
-fn grouped(number: i64) -> String {
-    match number {
-        -999..=999 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), (number % 1000).abs()),
-    }
-}
-
 fn name(text: &str) -> Checked {
-    require(text.chars().count() <= 256, || "a name is past the limit of 256 characters".into())
+    require(text.chars().count() <= MAX_NAME, || "a name is past the limit of 256 characters".into())
         .and(require(!text.contains(char::is_control), || "a name cannot hold control characters".into()))
         .at("name")
 }
@@ -222,7 +214,7 @@ pub(super) fn check_document(document: &Document, rooms: &[RoomDef], known: &[&C
     }
     each(&document.creatures, |placement| {
         placement.from.iter().try_for_each(|id| scope.creature_id(id)).at("from")?;
-        number("count", Some(placement.count), 1..=100_000)?;
+        number("count", Some(placement.count), 1..=MAX_CREATURES as i64)?;
         each(&placement.effects, |id| scope.effect_id(id)).at("effects")
     })
     .at("creatures")

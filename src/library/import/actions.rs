@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     block::{Feature, Section, StatBlock},
     prose::{Heading, read_action, read_routine},
-    text::{count, excerpt, flat, group, is_title, pattern, printable, sentences, slug, without_brackets},
+    text::{as_typed, count, excerpt, flat, group, is_title, pattern, sentences, slug, without_brackets},
 };
 use crate::{
     defs::{ActionDef, Activation, Catalog, CreatureDef, Outcome},
@@ -90,7 +90,7 @@ fn split_options(feature: &Feature) -> Vec<(ActionDef, String)> {
     };
     let whole = ActionDef {
         name: if heading.name.is_empty() { "Unnamed".into() } else { heading.name },
-        text: printable(&feature.text),
+        text: as_typed(&feature.text),
         takes: Some(takes),
         recharge: heading.recharge,
         uses: heading.uses,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     Entry, actions, defences,
     prose::creature_types,
-    text::{excerpt, flat, group, one_line, pattern, printable, slug},
+    text::{as_typed, excerpt, flat, group, one_line, pattern, slug},
     traits,
 };
 use crate::{
@@ -59,7 +59,7 @@ impl StatBlock {
 
     /// Keeps a line that the rules have no use for.
     pub fn note(&mut self, label: &str, text: &str) {
-        let text = printable(text);
+        let text = as_typed(text);
         if !text.is_empty() {
             let notes = &mut self.creature.notes;
             notes.extend([

@@ -99,12 +99,17 @@ pub(super) fn flat(text: &str) -> String {
 
 /// The text as it was typed, less line breaks and control characters.
 pub(super) fn one_line(text: &str) -> String {
-    printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    as_typed(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The text as it was typed, less what could drive a terminal.
-pub(super) fn printable(text: &str) -> String {
-    without_colours(text).trim().replace('\t', " ").chars().filter(|c| *c == '\n' || !c.is_control()).collect()
+pub(super) fn as_typed(text: &str) -> String {
+    without_colours(text)
+        .trim()
+        .replace('\t', " ")
+        .chars()
+        .filter(|c| *c == '\n' || !crate::units::steers(*c))
+        .collect()
 }
 
 fn without_colours(text: &str) -> std::borrow::Cow<'_, str> {

@@ -4,7 +4,7 @@ use super::{
     block::{Feature, Section, StatBlock},
     prose::Heading,
     spells,
-    text::{flat, group, number_in, one_line, pattern, printable, slug, without_brackets},
+    text::{as_typed, flat, group, number_in, one_line, pattern, slug, without_brackets},
 };
 use crate::{
     defs::{Catalog, CreatureDef, FEATS, Regeneration, TraitDef},
@@ -18,7 +18,7 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
     let mut manual = Vec::new();
     for feature in features {
         let heading = Heading::read(&feature.title);
-        let mut text = printable(&feature.text);
+        let mut text = as_typed(&feature.text);
         let automated = if spells::is_list(&feature) {
             if !feature.fallback.is_empty() && !spells::names_any(&text) {
                 text = format!("{text}\n{}", feature.fallback);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Order;
 use crate::{
-    defs::{ActionDef, Activation, Formula, Outcome, Spell, Uses},
+    defs::{ActionDef, Activation, Outcome, Uses},
     rules::{Board, Life, Tags, flags},
     units::{Amount, Feet, Id, Point, Ticks, fold},
 };
@@ -48,40 +48,6 @@ fn refuse(obstacle: Option<Obstacle>) -> Result<(), Obstacle> {
 }
 
 impl ActionDef {
-    pub fn deals_damage(&self) -> bool {
-        self.any_outcome(|outcome| !outcome.damage().is_empty())
-    }
-
-    /// Its one roll of damage or healing, if it has no other and no attack roll: a total from real dice can stand for it.
-    pub fn sole_amount(&self) -> Option<&Formula> {
-        let mut amounts = Vec::new();
-        self.does.iter().for_each(|outcome| outcome.gather_amounts(&mut amounts));
-        amounts.pop().filter(|_| amounts.is_empty() && self.attack.is_none() && self.strikes.is_none())
-    }
-
-    pub fn has_one_amount(&self) -> bool {
-        self.sole_amount().is_some()
-    }
-
-    pub fn is_walk(&self) -> bool {
-        self.does.iter().any(|outcome| matches!(outcome, Outcome::Walk))
-    }
-
-    /// How far off a target may be. Unset, it is for its user alone.
-    pub fn farthest(&self) -> Option<Feet> {
-        match (self.long_range.or(self.range), self.area) {
-            (range, Some(area)) => Some(range.unwrap_or_default() + area.extent()),
-            (range, None) => range,
-        }
-    }
-
-    /// How many slot levels above its own it is cast at.
-    pub fn upcast(&self, slot: Option<u32>) -> u32 {
-        let above =
-            |(spell, slot): (&Spell, u32)| slot.min(spell.upcast_limit.unwrap_or(slot)).saturating_sub(spell.level);
-        self.spell.as_ref().zip(slot).map_or(0, above)
-    }
-
     pub fn legendary_cost(&self, order: &Order) -> u32 {
         match self.takes {
             _ if order.part => 0,

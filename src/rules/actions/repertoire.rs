@@ -39,10 +39,6 @@ pub fn weapon_attack(weapon: &WeaponDef) -> ActionDef {
 }
 
 impl ActionDef {
-    pub fn title(&self) -> String {
-        if self.name.is_empty() { self.id.title() } else { self.name.clone() }
-    }
-
     /// Its tags, with those that a spell implies.
     pub fn hit_tags(&self) -> Tags {
         let tags = Tags::of(&self.tags) | Tags::SPELL.when(self.spell.is_some());
@@ -51,10 +47,6 @@ impl ActionDef {
 
     pub fn needs_knowledge(&self) -> bool {
         self.needs.knowledge || self.hit_tags().has(Tags::SPELL)
-    }
-
-    pub fn activation(&self) -> Activation {
-        self.takes.unwrap_or(Activation::Action)
     }
 }
 

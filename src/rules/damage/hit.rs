@@ -171,7 +171,7 @@ impl Hit {
             let from = self.total().abs();
             change(self);
             let to = self.total().abs();
-            self.note(|| Note::Custom(format!("{reason}: {from} → {to}")));
+            self.note(|| Note::Altered { reason: reason.into(), from, to });
         }
     }
 

@@ -13,9 +13,7 @@ impl Board<'_, '_, '_> {
         let length = Ticks(Ticks::HOUR.0 * if rest == Rest::Long { 8 } else { 1 });
         for who in self.roster.entities() {
             if *self.life(who) == Life::Unconscious {
-                self.note(who, || {
-                    Fact::Reminder("the dying gain nothing from a rest. Stabilize or heal them first.".into())
-                });
+                self.note(who, || Fact::TooHurtToRest);
             } else if !self.is_dead(who) {
                 self.rest_shortly(who, length);
                 if rest == Rest::Long {

@@ -123,6 +123,7 @@ pub enum Fact {
     RegenerationStopped,
     Reminder(String),
     BodyRemoved,
+    TooHurtToRest,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -256,7 +257,13 @@ pub enum Note {
         dc: i32,
     },
     FailedDeathSaves(DeathSaves),
-    /// From a step that another crate added.
+    /// By a step that another crate added.
+    Altered {
+        reason: String,
+        from: Amount,
+        to: Amount,
+    },
+    /// The same as `reason: from → to`, which saves may hold.
     Custom(String),
 }
 

@@ -6,6 +6,7 @@ mod moves;
 mod muster;
 mod nearest;
 mod realtime;
+mod targeting;
 mod turn;
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};

@@ -250,11 +250,8 @@ impl<'a> Appraiser<'a> {
 
     fn average(&self, action: &ActionDef, formula: &Formula) -> f64 {
         let plain = &Status::default();
-        let wielding = action.attack.and_then(|roll| roll.ability(self.stats, plain));
         let added = match formula.plus {
-            Some(Addend::Modifier) => {
-                wielding.map_or(self.stats.casting_modifier(plain), |ability| self.stats.modifier(ability, plain))
-            }
+            Some(Addend::Modifier) => self.arms.modifier_for(action.attack, self.stats, plain),
             Some(Addend::Level) => level_of(self.stats, self.identity) as i32,
             None => 0,
         };

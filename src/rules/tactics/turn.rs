@@ -136,7 +136,7 @@ impl<'w> Board<'_, 'w, '_> {
 
     /// Feet in six seconds. Lairs and things stay where they are.
     pub(super) fn speed(&self, who: Entity) -> Feet {
-        let rooted = !matches!(self.identity(who).kind, crate::defs::Kind::Player | crate::defs::Kind::Npc);
+        let rooted = !self.identity(who).kind.holds_a_side();
         if rooted { Feet::ZERO } else { self.stats(who).current_speed(self.status(who), self.rules) }
     }
 

@@ -140,6 +140,7 @@ pub(super) fn fact(eyes: Eyes, who: &Who, fact: &Fact, realtime: bool) -> Vec<Li
         Fact::LegendaryResistance { left } => format!("{name} uses a legendary resistance to succeed ({left} left)."),
         Fact::RegenerationStopped => format!("{name} does not regenerate this turn."),
         Fact::Reminder(text) => return vec![Line::toned(Tone::Dim, format!("Not automated, for {name}: {text}"))],
+        Fact::TooHurtToRest => format!("{name} is dying, and gains nothing from the rest."),
         Fact::BodyRemoved => format!("{name}'s body is gone."),
     };
     vec![text.into()]

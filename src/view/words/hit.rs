@@ -10,7 +10,7 @@ use crate::{
 
 /// `14 fire`, or `14`.
 pub fn typed(amount: Amount, damage_type: Option<Id>) -> String {
-    damage_type.map_or(amount.to_string(), |name| format!("{amount} {}", name.as_str().replace('_', " ")))
+    damage_type.map_or(amount.to_string(), |name| format!("{amount} {}", name.words()))
 }
 
 pub struct HitWords<'a> {
@@ -205,7 +205,7 @@ impl<'a> HitWords<'a> {
             let (label, text) = step(note);
             return vec![format!("{label}: {text}").into()];
         };
-        let kind = damage_type.map_or("all damage".into(), |name| name.as_str().replace('_', " "));
+        let kind = damage_type.map_or("all damage".into(), |name| name.words());
         let heading = match resistance {
             Resistance::Immune => format!("{name} is IMMUNE to {kind}!"),
             Resistance::Resistant => format!("{name} has RESISTANCE to {kind}!"),
@@ -399,6 +399,7 @@ fn step(note: &Note) -> (String, String) {
             format!("{} against DC {dc}, {}", d20(roll), if roll.total >= *dc { "stays at 1 HP" } else { "fails" }),
         ),
         Note::FailedDeathSaves(saves) => ("Death saves".into(), format!("{} of 3 failed", saves.failures)),
+        Note::Altered { reason, from, to } => (reason.clone(), format!("{from} → {to}")),
         Note::Custom(text) => {
             text.split_once(": ").map_or(("Note".into(), text.clone()), |(label, text)| (label.into(), text.into()))
         }

@@ -1,17 +1,19 @@
 //! The words for what the journal holds, and for how the fight stands.
 
+mod conditions;
 mod dice;
 mod fact;
 mod hit;
 mod obstacle;
 mod standing;
 
+pub use conditions::{conditions, dose_name, dying, shown_flags, time_left};
 pub use dice::{d20, faces};
 pub use hit::HitWords;
 pub use obstacle::obstacle;
 #[cfg(feature = "gui")]
 pub use standing::Summary;
-pub use standing::{scoreboard, status, summary};
+pub use standing::{describe, scoreboard, status, summary};
 
 use super::{Eyes, Line, Tone};
 use crate::rules::{AttackRecord, Entry, Event, SaveRecord, Secrecy, Standing};

@@ -37,6 +37,15 @@ pub fn status(eyes: Eyes) -> Vec<Line> {
     lines
 }
 
+/// `round 3, 7 creatures`.
+pub fn describe(eyes: Eyes) -> String {
+    let creatures = super::count(eyes.of_arena::<Roster>().members().len() as u64, "creature");
+    match eyes.of_arena::<TurnOrder>() {
+        order if order.is_running() => format!("round {}, {creatures}", order.round),
+        _ => creatures,
+    }
+}
+
 pub fn scoreboard(eyes: Eyes) -> Vec<Line> {
     let (round, turn) = eyes.marker();
     let mut lines = vec![Line::toned(Tone::Dim, "━━━ INITIATIVE ━━━")];
@@ -102,7 +111,7 @@ fn row(eyes: Eyes, creature: Entity, who: &Who, name: &str, has_turn: bool) -> L
             .filter(|_| eyes.knows_statistics(who))
             .map(|label| format!("concentrating: {label}")),
     ];
-    let effects = status.flags.iter().map(|flag| flag.title()).chain(status.effects.iter().map(|effect| effect.name()));
+    let effects = super::conditions(status, life);
     let marks: Vec<_> = marks.into_iter().flatten().chain(effects).collect();
     line.then(Tone::Effect, if marks.is_empty() { String::new() } else { format!("  ({})", marks.join(", ")) })
 }

@@ -1,6 +1,6 @@
 //! Open5e v1, as its database keeps it and as its API serves it.
 
-use super::record::{ABILITIES, Record, read_snake_case};
+use super::record::{Record, read_snake_case};
 use crate::{
     defs::Ability,
     library::import::block::{Feature, StatBlock},
@@ -10,7 +10,7 @@ pub fn read(mut block: StatBlock, record: Record) -> Result<StatBlock, String> {
     read_snake_case(&mut block, record, complete)?;
     block.creature.ac = record.number("armor_class")?;
     block.note("Armor", &record.text("armor_desc"));
-    for (ability, name) in Ability::ALL.iter().zip(ABILITIES) {
+    for (ability, name) in Ability::ALL.iter().zip(Ability::IN_FULL) {
         block.saves.extend(record.number(&format!("{name}_save"))?.map(|bonus: i32| (*ability, bonus)));
     }
     let skills = record.embedded("skills", &mut block);

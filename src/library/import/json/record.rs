@@ -12,8 +12,6 @@ use crate::{
     },
 };
 
-pub const ABILITIES: [&str; 6] = ["strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma"];
-
 #[derive(Clone, Copy)]
 pub struct Record<'a>(pub &'a Value);
 
@@ -134,7 +132,7 @@ pub fn read_snake_case(
     complete: fn(Record, &mut Feature),
 ) -> Result<(), String> {
     block.creature.max_hp = record.number("hit_points")?;
-    for (score, field) in block.scores.iter_mut().zip(ABILITIES) {
+    for (score, field) in block.scores.iter_mut().zip(crate::defs::Ability::IN_FULL) {
         *score = record.number(field)?;
     }
     let subtype = Some(record.text("subtype")).filter(|subtype| !subtype.is_empty());

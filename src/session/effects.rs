@@ -1,0 +1,98 @@
+//! Requests that put an effect or a condition on someone, or take it off.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    Condition, Refusal, Session,
+    reply::{Done, refuse},
+};
+use crate::{
+    defs::EffectDef,
+    fields::clean,
+    rules::{Deadline, MAX_EFFECTS, Status, Terms},
+    units::{CreatureId, Id, Ticks, unknown},
+};
+
+impl Session {
+    pub(super) fn effect_def(&self, what: &str, id: Id) -> Result<Arc<EffectDef>, Refusal> {
+        let defs = self.defs();
+        let offered = || {
+            defs.all(|all| &all.effects)
+                .into_iter()
+                .filter(|(_, def)| what != "condition" || def.condition)
+                .map(|(id, _)| id)
+        };
+        defs.get(|all| &all.effects, id).cloned().ok_or_else(|| unknown(what, id.as_str(), offered()).into())
+    }
+
+    /// Those who can take one more effect.
+    pub(super) fn bearers(&self, ids: &[CreatureId], effect: Id) -> Result<Vec<Entity>, Refusal> {
+        let has_room = |who: Entity| match self.of::<Status>(who) {
+            status if status.effects.len() >= MAX_EFFECTS && status.effect(effect).is_none() => {
+                refuse("That is past the limit of 1,000 effects on one creature.")
+            }
+            _ => self.living(who),
+        };
+        self.creatures(ids)?.into_iter().map(has_room).collect()
+    }
+
+    pub(super) fn put_effect(&mut self, ids: &[CreatureId], effect: Id, lasts: Option<Ticks>) -> Done {
+        let (def, bearers) = (self.effect_def("effect", effect)?, self.bearers(ids, effect)?);
+        if lasts == Some(Ticks::ZERO) {
+            return refuse("An effect must last longer than 0s.");
+        }
+        self.on_board(|board| {
+            bearers.into_iter().for_each(|who| board.apply_effect(who, &def, Terms { lasts, ..default() }))
+        });
+        Ok(())
+    }
+
+    pub(super) fn remove_effect(&mut self, ids: &[CreatureId], effect: Id) -> Done {
+        let bearers = self.creatures(ids)?;
+        let removed = self.on_board(|board| {
+            let remove = |who: &&Entity| {
+                !board.end_effects(**who, |held| held.def.id == effect).is_empty() || board.cure(**who, effect)
+            };
+            bearers.iter().filter(remove).count()
+        });
+        if removed > 0 {
+            return Ok(());
+        }
+        self.effect_def("effect", effect)?;
+        self.refuse_about(bearers[0], |name| format!("{name} does not have {effect}."))
+    }
+
+    pub(super) fn condition(&mut self, condition: &Condition) -> Done {
+        let (name, id) = (clean(&condition.name), condition.name.parse::<Id>()?);
+        let def = if condition.tag {
+            Arc::new(EffectDef { id, name: name.clone(), flags: vec![id], ..default() })
+        } else {
+            self.effect_def("condition", id)?
+        };
+        let bearers = self.bearers(&condition.targets, id)?;
+        if self.ask(|board| bearers.iter().all(|who| board.is_immune(*who, &def))) {
+            return self.refuse_about(bearers[0], |bearer| format!("{bearer} is immune to {id}."));
+        }
+        if condition.rounds == Some(0) {
+            return refuse("A condition lasts 1 round or more.");
+        }
+        condition.until.map(|(_, mover)| self.creature(mover)).transpose()?;
+        let caster = condition.concentration.map(|caster| self.living(self.creature(caster)?)).transpose()?;
+        let terms = Terms {
+            lasts: condition.rounds.map(|rounds| Ticks(Ticks::ROUND.0 * u64::from(rounds))),
+            until: condition.until.map(|(edge, who)| Deadline { edge, who, begun: false }),
+            save_ends: condition.save_ends,
+            concentration: condition.concentration,
+            ..default()
+        };
+        self.on_board(|board| {
+            if let Some(caster) = caster.filter(|caster| board.status(*caster).concentration.is_none()) {
+                board.concentrate(caster, name);
+            }
+            bearers.into_iter().for_each(|who| board.apply_effect(who, &def, terms));
+        });
+        Ok(())
+    }
+}
