@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::{
-    console::{complete, run_scenes_in},
+    console::{complete, junit, run_scenes_in},
     dice::{Dice, Roller},
     library::{decode, import},
     session::Session,
@@ -40,13 +40,13 @@ pub fn command(input: &[u8]) {
 pub fn scene(input: &[u8]) {
     in_a_folder(&decode(input).unwrap_or_default(), |folder| {
         assert!(fs::write(folder.join("a.scene"), input).is_ok());
-        crate::console::junit(&run_scenes_in(&[folder.into()], &Session::seeded, &mut |_| {}));
+        junit(&run_scenes_in(&[folder.into()], &Session::seeded, &mut |_| {}));
     });
 }
 
 /// The bytes are imported, in whatever format they seem to be.
 pub fn stat_block(input: &[u8]) {
-    if let Ok(text) = crate::library::decode(input) {
+    if let Ok(text) = decode(input) {
         import::read_pasted(&text, "dropped").ok();
     }
 }

@@ -175,6 +175,11 @@ impl Registry {
         })
     }
 
+    /// A component that every creature has, and that cannot be written in place.
+    pub fn enrol_immutable<T: Persistent + Default>(&mut self, key: &'static str) -> &mut Self {
+        self.add(Slot { blank: Some(Stored::of(T::default())), ..Slot::of::<T>(key) })
+    }
+
     pub fn enrol_required<T>(&mut self, key: &'static str) -> &mut Self
     where
         T: Persistent + Component<Mutability = Mutable> + Default,

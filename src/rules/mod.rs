@@ -55,7 +55,7 @@ pub fn plugin(app: &mut App) {
     // Saves hold these keys: never change one.
     app.world_mut()
         .resource_mut::<Registry>()
-        .enrol::<CreatureName>("name")
+        .enrol_immutable::<CreatureName>("name")
         .enrol_required::<Identity>("identity")
         .enrol_required::<Secrecy>("secrecy")
         .enrol_busy::<Health>("health")

@@ -198,10 +198,9 @@ fn unindex_name(mut world: DeferredWorld, HookContext { entity, .. }: HookContex
 }
 
 fn with_roster(world: &mut DeferredWorld, entity: Entity, change: impl FnOnce(&mut Roster, NameKey, CreatureId)) {
-    let (Some(&Membership { arena, id }), Some(name)) = (world.get(entity), world.get::<CreatureName>(entity)) else {
-        return;
-    };
-    let key = name.key(id);
+    let Some(&Membership { arena, id }) = world.get(entity) else { return };
+    // One that has lost its name must still leave the roster.
+    let key = super::read::<CreatureName>(world, entity).key(id);
     if let Some(mut roster) = world.get_mut::<Roster>(arena) {
         change(&mut roster, key, id);
     }

@@ -68,6 +68,17 @@ fn a_component_that_every_creature_has_comes_back_blank() {
 }
 
 #[test]
+fn one_that_loses_its_name_and_is_despawned_leaves_the_order() {
+    let mut app = app();
+    let [ann, bob] = [19, 15].map(|score| app.world_mut().spawn((Health::new(10), Initiative::fixed(score))).id());
+    send(&mut app, [Direct::roll_initiative()]);
+    app.world_mut().entity_mut(ann).remove::<CreatureName>();
+    app.world_mut().despawn(ann);
+    app.update();
+    assert_eq!(standing(&mut app), (Some(bob), 1, vec![bob]));
+}
+
+#[test]
 fn life_follows_health_that_a_game_writes() {
     let mut app = app();
     let orc = app.world_mut().spawn(Health::new(9).with_current(0)).id();

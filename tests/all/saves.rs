@@ -73,3 +73,18 @@ fn an_encounter_written_in_version_1_opens_and_plays() {
         ],
     );
 }
+
+/// Found by fuzzing: such a creature stayed on the roster when it was taken off the board.
+#[test]
+fn a_creature_that_a_damaged_save_leaves_without_a_name_can_be_undone_and_redone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, mut session) = (folder.path().join("a.ron"), Session::seeded(1));
+    expect_all(&mut session, &["new Ann max_hp=9", "set Ann.name Bob", &format!("save \"{}\"", file.display())]);
+    let whole = std::fs::read_to_string(&file).unwrap();
+    for (at, key) in whole.match_indices("\"name\":") {
+        std::fs::write(&file, format!("{}\"nome\":{}", &whole[..at], &whole[at + key.len()..])).unwrap();
+        let mut session = Session::open(&file).unwrap();
+        expect_all(&mut session, &["undo 2", "redo 2", "undo 2", "redo", "start", "add --all"]);
+        assert!(session.run("status").unwrap().to_string().contains("Combatants: 1"));
+    }
+}
