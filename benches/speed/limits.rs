@@ -36,7 +36,7 @@ fn write_files(bench: &Bench) -> io::Result<()> {
 pub fn run() -> Outcome {
     let bench = Bench::new()?;
     write_files(&bench)?;
-    let tags: String = (0..=1000).map(|number| format!("condition Ann tag{number} --tag\n")).collect();
+    let tags: String = (0..=1000).map(|number| format!("tag Ann mark{number}\n")).collect();
     let cases = [
         ("creatures, by count", "run", "start\nadd wolf --count 1000000000"),
         ("creatures, 100,001 in a file", "run crowd.ron", ""),

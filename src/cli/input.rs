@@ -1,6 +1,6 @@
 //! Piped commands, a line at a time, in whatever encoding a shell or an editor gave them.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -10,7 +10,7 @@ use crate::console::MAX_LINE;
 const KEPT: usize = 2 * MAX_LINE + 16;
 
 pub struct Lines<R> {
-    bytes: io::Bytes<io::Chain<io::Cursor<Vec<u8>>, R>>,
+    reader: io::Chain<io::Cursor<Vec<u8>>, R>,
     encoding: &'static Encoding,
     after_return: bool,
     /// The last line was cut short, and the rest of it is still to be passed over.
@@ -21,14 +21,13 @@ impl<R: BufRead> Lines<R> {
     /// Waits for the first two bytes, which tell UTF-16 from the rest.
     pub fn new(mut reader: R) -> io::Result<Self> {
         let mut first = Vec::new();
-        io::Read::read_to_end(&mut io::Read::take(&mut reader, 2), &mut first)?;
+        reader.by_ref().take(2).read_to_end(&mut first)?;
         let encoding = match first[..] {
             [0xff, 0xfe] | [1..=255, 0] => UTF_16LE,
             [0xfe, 0xff] | [0, 1..=255] => UTF_16BE,
             _ => UTF_8,
         };
-        let bytes = io::Read::bytes(io::Read::chain(io::Cursor::new(first), reader));
-        Ok(Self { bytes, encoding, after_return: false, is_skipping: false })
+        Ok(Self { reader: io::Cursor::new(first).chain(reader), encoding, after_return: false, is_skipping: false })
     }
 
     /// The next line. One past the limit comes back at once, cut short and still past the limit.
@@ -36,12 +35,18 @@ impl<R: BufRead> Lines<R> {
         let width = if self.encoding == UTF_8 { 1 } else { 2 };
         let mut line = Vec::new();
         loop {
+            if self.is_skipping {
+                // Whole units at a time, up to the first byte that could end the line.
+                let ahead = self.reader.fill_buf()?;
+                let plain = ahead.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(ahead.len());
+                self.reader.consume(plain - plain % width);
+            }
             let mut unit = [0; 2];
-            for byte in &mut unit[..width] {
-                match self.bytes.next().transpose()? {
-                    Some(next) => *byte = next,
-                    None => return Ok((!line.is_empty()).then(|| self.decode(&line))),
+            match self.reader.read_exact(&mut unit[..width]) {
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                    return Ok((!line.is_empty()).then(|| self.decode(&line)));
                 }
+                read => read?,
             }
             let code = if self.encoding == UTF_16BE { u16::from_be_bytes(unit) } else { u16::from_le_bytes(unit) };
             let after_return = std::mem::replace(&mut self.after_return, code == u16::from(b'\r'));

@@ -44,6 +44,15 @@ fn a_line_past_the_limit_is_refused_and_the_next_one_runs() {
 }
 
 #[test]
+fn the_rest_of_a_line_past_the_limit_is_passed_over_in_every_encoding() {
+    let sandbox = Sandbox::new();
+    for input in encodings(&format!("roll {}\nroll 8\n", "1".repeat(300_001))) {
+        let ran = sandbox.run(&["run"], input);
+        assert!(ran.err.lines().count() == 1 && ran.err.contains("64 KiB") && ran.out.contains('8'), "{ran:?}");
+    }
+}
+
+#[test]
 fn a_seed_repeats_a_fight_and_a_save_keeps_its_stream() {
     let sandbox = Sandbox::new();
     let rolls = "roll 5d1000\n";
