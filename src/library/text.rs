@@ -1,6 +1,6 @@
 //! Turns a file, however it was saved, into text.
 
-use std::{fs, io::Read, path::Path};
+use std::{borrow::Cow, fs, io::Read, path::Path};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -10,16 +10,25 @@ use crate::units::ParseError;
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Reads UTF-8, UTF-16 or Windows-1252, and ends every line with `\n`.
-pub fn decode(bytes: &[u8]) -> Result<String, ParseError> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0));
+pub fn decode(bytes: impl Into<Vec<u8>>) -> Result<String, ParseError> {
+    let bytes = bytes.into();
+    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or_else(|| (guess_encoding(&bytes), 0));
     let text = encoding
         .decode_without_bom_handling_and_without_replacement(&bytes[mark..])
         .ok_or_else(|| ParseError(format!("it starts as {} text but is damaged; save it as UTF-8", encoding.name())))?;
     if text.contains('\0') {
         return Err(ParseError("it is not a text file; save it as UTF-8".into()));
     }
+    // Clean UTF-8 keeps its memory: a copy would double the cost of a large file before a limit can refuse it.
+    let is_clean = matches!(text, Cow::Borrowed(_)) && mark == 0;
     let text = text.trim_start_matches('\u{feff}');
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })
+    if text.contains('\r') {
+        Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    } else if is_clean {
+        String::from_utf8(bytes).map_err(|error| ParseError(error.to_string()))
+    } else {
+        Ok(text.to_owned())
+    }
 }
 
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
@@ -59,7 +68,7 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(too_large());
     }
-    decode(&bytes).map_err(|cause| FileError::new(path, cause))
+    decode(bytes).map_err(|cause| FileError::new(path, cause))
 }
 
 #[cfg(unix)]
@@ -88,7 +97,7 @@ mod tests {
             files.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
         }
         for bytes in files {
-            assert_eq!(decode(&bytes).as_deref(), Ok(clean), "{bytes:?}");
+            assert_eq!(decode(&bytes[..]).as_deref(), Ok(clean), "{bytes:?}");
         }
     }
 
