@@ -26,7 +26,7 @@ pub(super) const CREATURES: &[Asset] = assets!["bestiary.ron"];
 
 /// A test loads each asset as a user's file, with every check, so none can fail here.
 fn merged(assets: &[Asset]) -> Catalog {
-    let read = |(name, text): &Asset| Document::read(&Source::parse((*text).into(), Path::new(name))?);
+    let read = |(name, text): &Asset| Document::read(&Source::parse(text, Path::new(name))?);
     let mut catalog = Catalog::default();
     for document in assets.iter().flat_map(read) {
         catalog.merge(&document.catalog);

@@ -38,7 +38,7 @@ pub struct Loaded {
 /// Ids resolve against the file, its includes, `known` and the built-in library.
 pub fn load_text(text: &str, path: &Path, known: &[&Catalog]) -> Result<Loaded, FileError> {
     let mut reading = Reading::default();
-    reading.visit(text.to_owned(), path)?;
+    reading.visit(text, path)?;
 
     let mut loaded = Loaded { files: reading.included, ..Loaded::default() };
     for (_, document) in &reading.parts {
@@ -81,7 +81,7 @@ fn real_path(path: &Path) -> PathBuf {
 }
 
 impl Reading {
-    fn visit(&mut self, text: String, path: &Path) -> Result<(), FileError> {
+    fn visit(&mut self, text: &str, path: &Path) -> Result<(), FileError> {
         let source = Source::parse(text, path)?;
         let document = Document::read(&source)?;
         self.open.push(real_path(path));
@@ -107,6 +107,6 @@ impl Reading {
         }
         let text = read_text(path).map_err(|error| place.error(error))?;
         self.included.push(path.to_owned());
-        self.visit(text, path)
+        self.visit(&text, path)
     }
 }

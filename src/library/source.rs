@@ -23,10 +23,11 @@ fn place(path: &Arc<Path>, at: Position) -> Place {
 }
 
 impl Source {
-    pub fn parse(text: String, path: &Path) -> Result<Self, FileError> {
+    /// The text is copied last, so that a file past a limit is refused without that cost.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, FileError> {
         let path = Arc::from(path);
-        let root = outline::parse(&text).map_err(|(at, cause)| place(&path, at).error(cause))?;
-        Ok(Self { path, root, text })
+        let root = outline::parse(text).map_err(|(at, cause)| place(&path, at).error(cause))?;
+        Ok(Self { path, root, text: text.to_owned() })
     }
 
     pub fn place(&self, node: &Node) -> Place {
