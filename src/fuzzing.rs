@@ -4,8 +4,8 @@ use std::fs;
 
 use crate::{
     console::{complete, junit, run_scenes_in},
+    data::{import, load::decode},
     dice::{Dice, Roller},
-    library::{decode, import},
     session::Session,
 };
 

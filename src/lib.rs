@@ -24,19 +24,14 @@
 #[cfg(feature = "cli")]
 mod cli;
 mod console;
-mod defs;
+mod data;
 mod dice;
-mod fields;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 #[cfg(feature = "gui")]
 mod gui;
-mod history;
-mod library;
 mod plugin;
-mod registry;
 mod rules;
-mod save;
 mod session;
 mod sim;
 #[cfg(any(feature = "cli", feature = "gui"))]
@@ -48,16 +43,16 @@ mod view;
 #[doc(hidden)]
 pub use cli::main;
 pub use console::{SceneFailures, run_scenes};
-pub use defs::{Kind, Resistance};
+pub use data::load::FileError;
+pub use data::schema::{Kind, Resistance};
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub use gui::open as open_window;
-pub use library::FileError;
 pub use plugin::{
     Acted, ActionState, ArenaView, Arenas, Blocked, Died, Direct, HitLanded, LastStood, Missed, Refused,
     SkirmishAppExt, SkirmishPlugin, SkirmishSystems, TurnStarted, UseAction, actions_of, get_field,
 };
-pub use registry::Persistent;
+pub use rules::registry::Persistent;
 pub use rules::{
     Activity, Arena, Armor, Block, Combatant, CreatureName, DamagePipeline, Defense, Guard, Health, Hit, HitHandlers,
     Identity, Initiative, LastStand, Life, Membership, Part, Pilot, Pool, Pools, Position, Progress, Resistances,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::output::{self, Stop};
 use crate::{
-    library::import::{self, Failure},
+    data::import::{self, Failure},
     store::{Change, Kept, OnClash, Store},
 };
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    library::FileError,
+    data::load::FileError,
     session::{Refusal, Reply},
     units::{ParseError, printable},
     view::Tone,

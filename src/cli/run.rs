@@ -11,8 +11,7 @@ use super::{
     prompt,
 };
 use crate::{
-    save::write_atomically,
-    session::{Refusal, Session},
+    session::{Refusal, Session, save::write_atomically},
     store::{OldLog, SaveLock, Store},
 };
 

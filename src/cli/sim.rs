@@ -11,8 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::open::open_session;
 use super::output::{self, Stop};
 use crate::{
-    save::write_atomically,
-    session::{Request, Session, replay::USUAL_ROUNDS},
+    session::{Request, Session, replay::USUAL_ROUNDS, save::write_atomically},
     sim::{self, Axis, Design, MAX_FIGHTS, Portion, Report, Scenario, Search, Shard, Study, USUAL_FIGHTS, Watch},
     store::Store,
     units::{Chance, ParseError, parse_count},

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use super::output::{self, Stop};
 use crate::{
     console::{SceneResult, junit, run_scenes_in},
-    save::write_atomically,
-    session::Session,
+    session::{Session, save::write_atomically},
 };
 
 #[derive(clap::Args)]

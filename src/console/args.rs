@@ -9,7 +9,7 @@ use super::{
     words::{self, find_bare, option_name, plain_dashes, split_bare, unquote, words},
 };
 use crate::{
-    defs::Ability,
+    data::schema::Ability,
     session::{Refusal, Session, Setting, Source},
     units::{Amount, CreatureId, ParseError, Point, fold, parse_amount, unknown},
 };

@@ -1,8 +1,10 @@
 //! Every built-in monster uses each of its playable actions and spells, through the console.
 
 use crate::{
-    defs::{Ability, ActionDef, Activation, CreatureDef, Outcome},
-    library::{bestiary, builtin},
+    data::{
+        load::{bestiary, builtin},
+        schema::{Ability, ActionDef, Activation, CreatureDef, Outcome},
+    },
     session::Session,
     units::Id,
 };
@@ -38,7 +40,7 @@ fn works(session: &mut Session, creature: &CreatureDef, action: &ActionDef) -> b
     let mut pending: Vec<_> = action.does.iter().filter(|_| action.spell.is_none()).collect();
     while let Some(outcome) = pending.pop() {
         let happened = match outcome {
-            Outcome::Effect(id) | Outcome::Apply(crate::defs::Application { effect: id, .. }) => {
+            Outcome::Effect(id) | Outcome::Apply(crate::data::schema::Application { effect: id, .. }) => {
                 reply.to_lowercase().contains(id.as_str())
             }
             Outcome::Remind(text) => reply.contains(text),

@@ -2,9 +2,8 @@
 
 use super::lookup;
 use crate::{
-    fields,
     rules::{Audience, Clock, Phase, TurnOrder},
-    session::{Campaign, Enlist, Kept, Path, Recruits, Refusal, Reply, Request, Session, Shelf},
+    session::{Campaign, Enlist, Kept, Path, Recruits, Refusal, Reply, Request, Session, Shelf, fields},
     units::CreatureId,
     view::{Line, Tone, words},
 };
@@ -28,7 +27,7 @@ impl Session {
     pub(crate) fn run_errand(&mut self, errand: Errand) -> Result<Reply, Refusal> {
         let no_folder = || Refusal::new("Parties and encounters are kept in the data folder, and there is none here.");
         let campaign = self.campaign.clone().ok_or_else(no_folder)?;
-        let is_gm = self.eyes().is_gm();
+        let is_gm = self.viewer().is_gm();
         // What a game master calls an encounter may give it away.
         let named = |kept: &Kept| if is_gm { format!(" {} ({})", kept.name, kept.detail) } else { String::new() };
         match errand {
@@ -47,7 +46,7 @@ impl Session {
             }
             Errand::AddParty(name) => self.add_party(&campaign.find(Shelf::Parties, &name)?),
             Errand::Prepare(name) => {
-                let kept = campaign.put(Shelf::Prepared, &name, &words::describe(self.eyes()), &self.board_text())?;
+                let kept = campaign.put(Shelf::Prepared, &name, &words::describe(self.viewer()), &self.board_text())?;
                 Ok(Reply::of([format!("Prepared the encounter{}", named(&kept))]))
             }
             Errand::Run(name) => {

@@ -9,9 +9,11 @@ use super::{
     },
 };
 use crate::{
-    defs::Ability,
-    fields::{ROOTS, is_root},
-    session::{Session, Shelf, Source},
+    data::schema::Ability,
+    session::{
+        Session, Shelf, Source,
+        fields::{ROOTS, is_root},
+    },
     units::{CreatureId, fold},
 };
 
@@ -185,7 +187,7 @@ impl Completer<'_> {
         let groups = || distinct(self.roster.iter().filter_map(|row| row.group), "group");
         let at_groups = || groups().into_iter().map(|group| Candidate { text: format!("@{}", group.text), ..group });
         let kept = |shelves: &[Shelf]| {
-            let campaign = session.campaign.iter().filter(|_| session.eyes().is_gm());
+            let campaign = session.campaign.iter().filter(|_| session.viewer().is_gm());
             let all = campaign.flat_map(|campaign| shelves.iter().flat_map(|shelf| campaign.list(*shelf)));
             all.map(|kept| Candidate::new(kept.name, kept.detail)).collect()
         };

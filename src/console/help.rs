@@ -90,7 +90,7 @@ mod tests {
         if std::env::var_os("UPDATE_DOCS").is_some() {
             std::fs::write(&path, reference()).unwrap();
         }
-        let page = crate::library::read_text(&path).unwrap();
+        let page = crate::data::load::read_text(&path).unwrap();
         assert!(page == reference(), "docs/commands.md is out of date: run UPDATE_DOCS=1 cargo test");
     }
 

@@ -6,13 +6,15 @@ use bevy::prelude::Entity;
 
 use super::{Candidate, words::unquote};
 use crate::{
-    defs::FEATS,
-    fields::{self, Fields, Form},
+    data::schema::FEATS,
     rules::{
         Arms, Audience, CreatureName, Health, HitRef, Identity, Initiative, Life, Roster, Secrecy, Status, TurnOrder,
         read,
     },
-    session::{Refusal, Session, Source},
+    session::{
+        Refusal, Session, Source,
+        fields::{self, Fields, Form},
+    },
     units::{CreatureId, Id, fold, unknown},
 };
 
@@ -29,14 +31,14 @@ pub struct Row {
 }
 
 pub fn roster(session: &Session, audience: Audience) -> Vec<Row> {
-    let (world, eyes) = (session.world(), session.eyes_of(audience));
+    let (world, viewer) = (session.world(), session.viewer_for(audience));
     let row = |&(id, creature): &(CreatureId, Entity)| {
-        let who = Some(eyes.who(creature)).filter(|who| eyes.sees(who))?;
+        let who = Some(viewer.who(creature)).filter(|who| viewer.sees(who))?;
         let (identity, is_dead) = (read::<Identity>(world, creature), *read::<Life>(world, creature) == Life::Dead);
         let detail = match world.get::<Health>(creature) {
             _ if is_dead => "dead".into(),
-            Some(health) if eyes.knows_hp(&who) => format!("{}/{}", health.current(), health.max()),
-            health => health.and_then(|health| eyes.word_for(&who, *health)).unwrap_or_default().into(),
+            Some(health) if viewer.knows_hp(&who) => format!("{}/{}", health.current(), health.max()),
+            health => health.and_then(|health| viewer.word_for(&who, *health)).unwrap_or_default().into(),
         };
         let can_join = !is_dead && !read::<Initiative>(world, creature).in_combat();
         let (group, side) = (identity.group, identity.side());
@@ -90,10 +92,10 @@ pub fn source(session: &Session, source: Source) -> Option<CreatureId> {
 
 /// What a creature can do, which is suggested only to those who may know its statistics.
 fn repertoire(session: &Session, user: Option<CreatureId>) -> Ids {
-    let (world, eyes) = (session.world(), session.eyes());
+    let (world, viewer) = (session.world(), session.viewer());
     let Some(user) = user.and_then(|id| session.entity(id)) else { return Ids::default() };
     let actions = read::<Arms>(world, user).repertoire(read(world, user), read(world, user), session.defs());
-    Ids::default().and(actions.iter().map(|action| action.id), eyes.knows_statistics(&eyes.who(user)))
+    Ids::default().and(actions.iter().map(|action| action.id), viewer.knows_statistics(&viewer.who(user)))
 }
 
 pub fn actions(session: &Session, user: Option<CreatureId>) -> Ids {
@@ -130,7 +132,7 @@ pub fn types(session: &Session) -> Ids {
 /// The stat blocks that `add` can make. An encounter's own would tell the players what is in store.
 pub fn library(session: &Session) -> Vec<Candidate> {
     let mut seen = BTreeSet::new();
-    let blocks = session.stat_blocks().filter(|def| session.eyes().is_gm() && seen.insert(def.id));
+    let blocks = session.stat_blocks().filter(|def| session.viewer().is_gm() && seen.insert(def.id));
     blocks.map(|def| Candidate::new(def.id, def.cr.map(|cr| format!("CR {cr}")).unwrap_or_default())).collect()
 }
 
@@ -203,7 +205,7 @@ pub fn last_hit(session: &Session) -> Result<HitRef, Refusal> {
 
 /// A refusal may quote the line, and the players must not read a secret name in it.
 pub fn without_secrets(session: &Session, line: &str, refusal: Refusal) -> Refusal {
-    if session.eyes().is_gm() {
+    if session.viewer().is_gm() {
         return refusal;
     }
     let (world, typed) = (session.world(), fold(line));

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use crate::{
     rules::{Audience, Event},
-    save::write_atomically,
-    session::{Refusal, Reply, Session},
+    session::{Refusal, Reply, Session, save::write_atomically},
     units::{printable, printable_line},
     view::words,
 };
@@ -18,14 +17,14 @@ pub fn export(session: &Session, file: &Path, audience: Audience) -> Result<Repl
 
 /// The log that is held in memory, and the summary, as this audience saw them.
 pub fn log_markdown(session: &Session, audience: Audience) -> String {
-    let eyes = session.eyes_of(audience);
+    let viewer = session.viewer_for(audience);
     // A title may give away what lies in wait.
-    let title = Some(session.title()).filter(|title| eyes.is_gm() && !title.is_empty()).unwrap_or("Combat log");
+    let title = Some(session.title()).filter(|title| viewer.is_gm() && !title.is_empty()).unwrap_or("Combat log");
     let mut page = format!("# {}\n", escape(title));
     let mut in_list = false;
     for item in session.log(audience, 0) {
         let event = session.journal().get(item.number).map(|entry| &entry.event);
-        let hit = if let Some(Event::Hit(hit)) = event { words::HitWords::new(eyes, hit) } else { None };
+        let hit = if let Some(Event::Hit(hit)) = event { words::HitWords::new(viewer, hit) } else { None };
         // The panel's headline leans on colour to part names from numbers.
         let headline = escape(&hit.as_ref().map_or_else(|| item.headline.to_string(), words::HitWords::title));
         if matches!(event, Some(Event::Turn { .. } | Event::Started)) {
@@ -45,7 +44,7 @@ pub fn log_markdown(session: &Session, audience: Audience) -> String {
     }
     page += "\n## Summary\n\n";
     // Indented, the table keeps its columns and none of it is markup.
-    page.extend(words::summary(eyes).iter().map(|line| format!("    {}\n", printable(&line.to_string()))));
+    page.extend(words::summary(viewer).iter().map(|line| format!("    {}\n", printable(&line.to_string()))));
     page
 }
 

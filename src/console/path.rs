@@ -5,8 +5,7 @@ use super::{
     words::{self, find_bare, split_bare, unquote, words},
 };
 use crate::{
-    fields::is_root,
-    session::{Path, Refusal, Session},
+    session::{Path, Refusal, Session, fields::is_root},
     units::fold,
 };
 

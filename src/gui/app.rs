@@ -26,8 +26,9 @@ use bevy_egui::{
 
 use super::{
     board::canvas::{self, Canvas},
-    desk::Desk,
-    frame_time, pacing, shell, theme,
+    frame_time, pacing, shell,
+    state::AppState,
+    theme,
 };
 use crate::store::Store;
 
@@ -43,7 +44,7 @@ struct MainBoard;
 
 /// Opens the window on `file`, else on the last autosave, else on a sample, and returns when it is closed.
 pub fn open(file: Option<PathBuf>) -> Result<(), String> {
-    let desk = Store::locate().and_then(|store| Desk::open(store, file.as_deref()));
+    let desk = Store::locate().and_then(|store| AppState::open(store, file.as_deref()));
     let desk = desk.map_err(|refusal| refusal.to_string())?;
 
     // Bevy reports a missing display or graphics driver only by panicking.
@@ -78,7 +79,7 @@ fn explain(cause: &str) -> String {
     format!("Cannot open the window: {reason}.\n`skirmish run` plays the same fight in a terminal.")
 }
 
-fn build(desk: Desk) -> App {
+fn build(desk: AppState) -> App {
     let window = Window {
         title: desk.window_title(),
         name: Some("skirmish".into()),
@@ -107,7 +108,7 @@ fn build(desk: Desk) -> App {
         .insert_resource(ClearColor(Color::srgb_u8(red, green, blue)))
         .insert_resource(desk)
         .add_systems(PreStartup, spawn_camera)
-        .add_systems(Startup, dress)
+        .add_systems(Startup, apply_stat_block)
         .add_systems(Update, fit_on_monitor)
         .add_systems(EguiPrimaryContextPass, draw);
     stay_on_one_thread(app.world_mut());
@@ -135,10 +136,10 @@ fn spawn_camera(mut commands: Commands, mut settings: ResMut<EguiGlobalSettings>
     commands.spawn((Canvas::default(), MainBoard));
 }
 
-fn dress(
+fn apply_stat_block(
     mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
     proxy: Res<EventLoopProxyWrapper>,
-    desk: Res<Desk>,
+    desk: Res<AppState>,
 ) {
     let ctx = context.get_mut();
     theme::install(ctx);
@@ -171,7 +172,7 @@ fn draw(
     mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
     mut window: Single<&mut Window, With<PrimaryWindow>>,
     mut canvas: Single<&mut Canvas, With<MainBoard>>,
-    mut desk: ResMut<Desk>,
+    mut desk: ResMut<AppState>,
     mut frames: Local<u32>,
 ) {
     let ctx = context.get_mut();

@@ -9,8 +9,10 @@ use super::{
     widgets::{self, Draft},
 };
 use crate::{
-    fields::{self, Form, Listing},
-    session::{Path, Request, Session},
+    session::{
+        Path, Request, Session,
+        fields::{self, Form, Listing},
+    },
     units::{CreatureId, Ratio, Ticks, fold},
 };
 

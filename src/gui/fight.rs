@@ -6,7 +6,8 @@ use bevy_egui::egui::Context;
 
 use super::{fonts::Fallback, reply::Notice};
 use crate::{
-    rules::{Journal, Lookup},
+    data::lookup::Lookup,
+    rules::Journal,
     session::{Refusal, Reply, Request, Session},
     store::{Autosave, Opened, OpenedFrom},
     units::{CreatureId, Id},

@@ -9,8 +9,12 @@ use std::{
 use bevy::tasks::block_on;
 use bevy_egui::egui::{Context, Key};
 
-use super::{desk::Desk, reply::Notice, theme, widgets};
-use crate::{console::log_markdown, rules::Audience, save::write_atomically, session::Request};
+use super::{reply::Notice, state::AppState, theme, widgets};
+use crate::{
+    console::log_markdown,
+    rules::Audience,
+    session::{Request, save::write_atomically},
+};
 
 /// Nobody cancels a dialog this fast: the system had none to show.
 const TOO_QUICK: Duration = Duration::from_millis(400);
@@ -51,7 +55,7 @@ impl Purpose {
         Wording { title, extensions, suffix }
     }
 
-    fn carry_out(self, path: PathBuf, desk: &mut Desk) {
+    fn carry_out(self, path: PathBuf, desk: &mut AppState) {
         // The dialog for opening lists only files with the extension. Nobody was asked about replacing such a file.
         let Wording { extensions, suffix, .. } = self.wording();
         let completed = Some(path.with_extension(extensions[0]))
@@ -123,7 +127,7 @@ impl Picker {
 }
 
 /// Acts on a file once it is chosen.
-pub fn poll(ctx: &Context, desk: &mut Desk) {
+pub fn poll(ctx: &Context, desk: &mut AppState) {
     let Some((purpose, answer)) = desk.picker.0.clone() else { return };
     let chosen = match answer.lock().as_deref_mut() {
         Ok(Answer::Waiting) => None,

@@ -3,9 +3,10 @@
 use bevy_egui::egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
 
 use super::{
-    desk::{Desk, Dialog, Tab},
     files::Purpose,
-    prompt, quick_hit, top_bar,
+    prompt, quick_hit,
+    state::{AppState, Dialog, Tab},
+    top_bar,
 };
 use crate::session::Request;
 
@@ -22,7 +23,7 @@ pub const TAKE_OVER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND
 pub const HELP: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F1);
 
 /// Runs before any panel, so a key that it takes reaches none of them.
-pub fn handle(ctx: &Context, desk: &mut Desk) {
+pub fn handle(ctx: &Context, desk: &mut AppState) {
     let is_covered = desk.dialog.is_some() || ctx.memory(|memory| memory.top_modal_layer().is_some());
     if is_covered || desk.panels.controls.take_keys(ctx, &mut desk.panels.transport) {
         return;

@@ -38,7 +38,7 @@ pub struct Log {
 /// Only what is on the screen is put into words.
 fn item(session: &Session, number: u64) -> Option<LogItem> {
     let entry = session.of_arena::<Journal>().get(number)?;
-    log_items(session.eyes_of(Audience::Gm), number, std::iter::once(&**entry)).pop()
+    log_items(session.viewer_for(Audience::Gm), number, std::iter::once(&**entry)).pop()
 }
 
 fn plain_text(item: &LogItem) -> String {

@@ -10,7 +10,6 @@ mod app;
 mod arena;
 mod board;
 mod campaign;
-mod desk;
 mod fields;
 mod fifth;
 mod fight;
@@ -34,6 +33,7 @@ mod selected;
 mod selection;
 mod settings;
 mod shell;
+mod state;
 #[cfg(test)]
 mod tests;
 mod theme;

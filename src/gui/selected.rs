@@ -6,15 +6,15 @@ use bevy_egui::egui::{
 };
 
 use super::{
-    desk::Panels,
     fifth::{self, Choice},
     fight::Fight,
     keys, menu,
+    state::Panels,
     theme::{self, EFFECT, MUTED, TEXT},
     widgets,
 };
 use crate::{
-    defs::Ability,
+    data::schema::Ability,
     rules::Life,
     session::{Request, Use},
     view::{ActionLine, Board, Sheet},

@@ -7,18 +7,17 @@ use bevy_egui::egui::{
 
 use super::{
     board::{Hands, canvas::Canvas},
-    campaign,
-    desk::{Desk, Dialog, Panels, Tab},
-    fifth,
+    campaign, fifth,
     files::{self, Purpose},
     help, keys, lab, reply, selected,
+    state::{AppState, Dialog, Panels, Tab},
     theme::{self, LOG_PANEL, PANEL},
     top_bar, widgets,
 };
 use crate::console;
 
 /// One frame of the whole window.
-pub fn show(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
+pub fn show(ui: &mut Ui, desk: &mut AppState, canvas: &mut Canvas) {
     let ctx = ui.ctx().clone();
     canvas.begin(&ctx);
     keys::handle(&ctx, desk);
@@ -43,7 +42,7 @@ fn frame(fill: Color32, margin: Margin) -> Frame {
     Frame::new().fill(fill).inner_margin(margin)
 }
 
-fn lab_panels(ui: &mut Ui, desk: &mut Desk) {
+fn lab_panels(ui: &mut Ui, desk: &mut AppState) {
     let form = Panel::left("lab form").resizable(false).exact_size(300.0);
     form.frame(frame(PANEL, Margin::ZERO)).show(ui, |ui| desk.panels.lab.controls(ui, &desk.fight));
     CentralPanel::default().frame(frame(LOG_PANEL, Margin { left: 16, right: 16, top: 8, bottom: 12 })).show(
@@ -54,7 +53,7 @@ fn lab_panels(ui: &mut Ui, desk: &mut Desk) {
     );
 }
 
-fn fight_panels(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas, size: Vec2) {
+fn fight_panels(ui: &mut Ui, desk: &mut AppState, canvas: &mut Canvas, size: Vec2) {
     // The sheet comes first, so that a draft in it is committed before a click selects someone else.
     Panel::right("right")
         .resizable(false)
@@ -88,7 +87,7 @@ fn fight_panels(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas, size: Vec2) {
     fifth::follow(ui.ctx(), desk);
 }
 
-fn left(ui: &mut Ui, desk: &mut Desk) {
+fn left(ui: &mut Ui, desk: &mut AppState) {
     let foot = Panel::bottom("add").resizable(false).show_separator_line(false);
     foot.frame(Frame::new().inner_margin(Margin { left: 12, right: 12, top: 8, bottom: 12 })).show(ui, |ui| {
         ui.columns_const(|[left, right]| {
@@ -109,7 +108,7 @@ fn left(ui: &mut Ui, desk: &mut Desk) {
     desk.panels.scoreboard.show(ui, &desk.fight.table, &mut desk.panels.selection, &mut desk.requests);
 }
 
-fn right(ui: &mut Ui, desk: &mut Desk) {
+fn right(ui: &mut Ui, desk: &mut AppState) {
     Frame::new().inner_margin(Margin { left: 16, right: 16, top: 8, bottom: 0 }).show(ui, |ui| {
         widgets::tabs(
             ui,
@@ -133,7 +132,7 @@ fn right(ui: &mut Ui, desk: &mut Desk) {
     });
 }
 
-fn over_console(ui: &mut Ui, desk: &mut Desk, contents: fn(&mut Ui, &mut Desk)) {
+fn over_console(ui: &mut Ui, desk: &mut AppState, contents: fn(&mut Ui, &mut AppState)) {
     let foot = Panel::bottom("console panel").resizable(false).show_separator_line(false);
     foot.frame(Frame::new().inner_margin(Margin { top: 6, ..Margin::ZERO })).show(ui, |ui| {
         let session = &desk.fight.session;
@@ -157,9 +156,13 @@ fn over_console(ui: &mut Ui, desk: &mut Desk, contents: fn(&mut Ui, &mut Desk)) 
     }
 }
 
-fn board(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
-    let Desk {
-        fight, panels: Panels { stage, hands, selection, controls, fifth: table, .. }, requests, settings, ..
+fn board(ui: &mut Ui, desk: &mut AppState, canvas: &mut Canvas) {
+    let AppState {
+        fight,
+        panels: Panels { stage, hands, selection, controls, fifth: table, .. },
+        requests,
+        settings,
+        ..
     } = desk;
     let rect = ui.max_rect();
     let response = ui.interact(rect, Id::new("board"), Sense::CLICK | Sense::DRAG);
@@ -193,7 +196,7 @@ fn board(ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
     }
 }
 
-fn dialogs(ctx: &Context, desk: &mut Desk) {
+fn dialogs(ctx: &Context, desk: &mut AppState) {
     files::poll(ctx, desk);
     let Some(mut dialog) = desk.dialog.take() else { return };
     let is_open = match &mut dialog {

@@ -6,21 +6,20 @@ use bevy_egui::egui::{
 
 use super::{
     campaign,
-    desk::{Desk, Dialog, Tab},
     files::Purpose,
     keys, players,
+    state::{AppState, Dialog, Tab},
     theme::{self, DAMAGE, TURN},
     widgets,
 };
 use crate::{
-    defs::Rest,
-    library,
+    data::{load, schema::Rest},
     rules::{Audience, Phase, PlayerDice, Rules},
     session::{Enlist, Path, Recruits, Request},
     view::Table,
 };
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, desk: &mut AppState) {
     let bar = ui.max_rect();
     ui.spacing_mut().button_padding.y = 7.0;
     ui.spacing_mut().button_padding.x = if bar.width() < 1200.0 { 8.0 } else { 11.0 };
@@ -40,7 +39,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     title(&mut part(ui, left, Layout::left_to_right(Align::Center)), desk);
 }
 
-fn title(ui: &mut Ui, desk: &Desk) {
+fn title(ui: &mut Ui, desk: &AppState) {
     let fight = &desk.fight;
     let format = egui::TextFormat::simple(theme::bold(15.0), theme::TEXT);
     ui.label(widgets::cut_to(ui, fight.title(), format, ui.available_width() - 76.0));
@@ -71,7 +70,7 @@ fn next_step(table: &Table) -> (&'static str, Request) {
 }
 
 /// What the yellow button does.
-pub fn go_on(desk: &mut Desk) {
+pub fn go_on(desk: &mut AppState) {
     if desk.fight.table.realtime {
         desk.panels.transport.playing ^= true;
     } else {
@@ -79,7 +78,7 @@ pub fn go_on(desk: &mut Desk) {
     }
 }
 
-fn progress(ui: &mut Ui, desk: &mut Desk) {
+fn progress(ui: &mut Ui, desk: &mut AppState) {
     let table = &desk.fight.table;
     if table.realtime {
         return desk.panels.transport.show(ui, table, &mut desk.requests);
@@ -99,7 +98,7 @@ fn progress(ui: &mut Ui, desk: &mut Desk) {
 }
 
 /// From right to left.
-fn menus(ui: &mut Ui, desk: &mut Desk) {
+fn menus(ui: &mut Ui, desk: &mut AppState) {
     super::lab::button(ui, desk);
     menu(ui, "View", |ui| view_menu(ui, desk));
     menu(ui, "Players", |ui| players::menu(ui, desk));
@@ -129,7 +128,7 @@ fn item(ui: &mut Ui, label: &str, shortcut: KeyboardShortcut) -> bool {
     ui.add(Button::new(label).shortcut_text(ui.ctx().format_shortcut(&shortcut))).clicked()
 }
 
-fn file_menu(ui: &mut Ui, desk: &mut Desk) {
+fn file_menu(ui: &mut Ui, desk: &mut AppState) {
     if ui.button("New, empty board").clicked() {
         desk.open_empty();
     }
@@ -155,14 +154,14 @@ fn file_menu(ui: &mut Ui, desk: &mut Desk) {
     }
     ui.separator();
     ui.label(widgets::caption("  Samples"));
-    for sample in library::samples() {
+    for sample in load::samples() {
         if ui.button(sample.title).clicked() {
             desk.open_sample(sample);
         }
     }
 }
 
-fn fight_menu(ui: &mut Ui, desk: &mut Desk) {
+fn fight_menu(ui: &mut Ui, desk: &mut AppState) {
     let table = &desk.fight.table;
     for (label, is_chosen, clock) in [("Turns", !table.realtime, "turns"), ("Real time", table.realtime, "realtime")] {
         if ui.radio(is_chosen, label).clicked() && !is_chosen {
@@ -205,7 +204,7 @@ fn fight_menu(ui: &mut Ui, desk: &mut Desk) {
     }
 }
 
-fn view_menu(ui: &mut Ui, desk: &mut Desk) {
+fn view_menu(ui: &mut Ui, desk: &mut AppState) {
     if item(ui, "Shortcuts", keys::HELP) {
         desk.dialog = Some(Dialog::Shortcuts);
     }

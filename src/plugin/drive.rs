@@ -15,11 +15,12 @@ use super::{
     publish::publish,
 };
 use crate::{
-    fields, library,
+    data::{load, lookup::Lookup},
     rules::{
-        Arena, Board, Clock, CreatureName, DamagePipeline, DefaultArena, Health, Hit, Identity, Limit, Lookup,
-        Membership, Mode, Order, Roster, Terms, TurnOrder, read, run_arenas, settle, with_board,
+        Arena, Board, Clock, CreatureName, DamagePipeline, DefaultArena, Health, Hit, Identity, Limit, Membership,
+        Mode, Order, Roster, Terms, TurnOrder, read, run_arenas, settle, with_board,
     },
+    session::fields,
     units::{Id, Ticks, unknown},
     view::words,
 };
@@ -144,15 +145,15 @@ fn direct(world: &mut World, inbox: &mut Inbox, subject: Entity, direction: &Dir
 
 fn give_stat_block(world: &mut World, arena: Entity, who: Entity, id: Id) -> Result<(), String> {
     let defs = Lookup::of(world, arena);
-    let Some(def) = library::stat_block(defs, id).cloned() else {
-        return Err(unknown("creature", id.as_str(), library::stat_blocks(defs).map(|def| def.id)).to_string());
+    let Some(def) = load::stat_block(defs, id).cloned() else {
+        return Err(unknown("creature", id.as_str(), load::stat_blocks(defs).map(|def| def.id)).to_string());
     };
     let (name, former) = (read::<CreatureName>(world, who), read::<Identity>(world, who).origin);
-    let former = former.and_then(|id| library::stat_block(defs, id));
+    let former = former.and_then(|id| load::stat_block(defs, id));
     let has_own_name = *name != default() && former.is_none_or(|former| former.name != *name.base);
-    fields::dress(world, arena, who, &def).map_err(|error| error.to_string())?;
+    fields::apply_stat_block(world, arena, who, &def).map_err(|error| error.to_string())?;
     if !has_own_name {
-        fields::christen(world, arena, who, &def.name, false).map_err(|error| error.to_string())?;
+        fields::assign_name(world, arena, who, &def.name, false).map_err(|error| error.to_string())?;
     }
     fields::review(world, arena, &[who], true);
     Ok(())

@@ -9,10 +9,15 @@ use bevy::{
 
 use super::{HitLanded, RulesPlugin, publish::Handlers};
 use crate::{
-    fields::{Field, Fields, Form},
-    library::{self, FileError},
-    registry::{Persistent, Registry},
-    rules::{self, Hit, Shelves, Step, Wave},
+    data::{
+        load::{self, FileError},
+        lookup::Libraries,
+    },
+    rules::{
+        self, Hit, Step, Wave,
+        registry::{Persistent, Registry},
+    },
+    session::fields::{Field, Fields, Form},
     units::{Id, ParseError},
 };
 
@@ -165,10 +170,10 @@ impl SkirmishAppExt for App {
     }
 
     fn add_library(&mut self, name: &str, text: &str) -> Result<&mut Self, FileError> {
-        let mut shelves = with_rules(self).world_mut().resource_mut::<Shelves>();
+        let mut libraries = with_rules(self).world_mut().resource_mut::<Libraries>();
         let loaded =
-            library::load_text(text, Path::new(name), &shelves.0.iter().map(|shelf| &**shelf).collect::<Vec<_>>())?;
-        shelves.0.insert(0, Arc::new(loaded.catalog));
+            load::load_text(text, Path::new(name), &libraries.0.iter().map(|shelf| &**shelf).collect::<Vec<_>>())?;
+        libraries.0.insert(0, Arc::new(loaded.catalog));
         Ok(self)
     }
 }

@@ -3,8 +3,8 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::{
-    fields::{self, Found},
     rules::{Arena, Clock, DefaultArena, Membership, Order, Roster, TurnOrder, read, with_board},
+    session::fields::{self, Found},
     units::{CreatureId, Id, ParseError, Ticks},
 };
 

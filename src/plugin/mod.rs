@@ -16,11 +16,12 @@ pub use orders::{Direct, UseAction};
 pub use publish::run_hit_handlers;
 
 use crate::{
-    fields::Fields,
-    library,
-    registry::Registry,
-    rules::{self, Hit, Shelves},
-    save::{FOREIGN_KEY, Foreign},
+    data::{load, lookup::Libraries},
+    rules::{self, Hit, registry::Registry},
+    session::{
+        fields::Fields,
+        save::{FOREIGN_KEY, Foreign},
+    },
 };
 
 /// Adds the rules to an app, under `MinimalPlugins` or `DefaultPlugins`.
@@ -55,7 +56,7 @@ pub struct RulesPlugin;
 
 impl Plugin for RulesPlugin {
     fn build(&self, app: &mut App) {
-        app.insert_resource(Shelves(vec![library::builtin().clone()]))
+        app.insert_resource(Libraries(vec![load::builtin().clone()]))
             .init_resource::<Fields>()
             .add_plugins(rules::plugin);
         app.world_mut().resource_mut::<Registry>().enrol::<Foreign>(FOREIGN_KEY);

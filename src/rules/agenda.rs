@@ -7,9 +7,10 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Board, Cause, Event, Fights, Flight, Hit, Order, SaveCall, Shelves, Targets, private_schedule};
+use super::{Board, Cause, Event, Fights, Flight, Hit, Order, SaveCall, Targets, private_schedule};
+use crate::data::lookup::Libraries;
 use crate::{
-    defs::{ActionDef, Outcome},
+    data::schema::{ActionDef, Outcome},
     units::{Amount, CreatureId, Id},
 };
 
@@ -163,7 +164,7 @@ impl Board<'_, '_, '_> {
 pub struct DoChores;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Shelves>().add_schedule(private_schedule(DoChores)).add_systems(DoChores, do_chores);
+    app.init_resource::<Libraries>().add_schedule(private_schedule(DoChores)).add_systems(DoChores, do_chores);
 }
 
 fn do_chores(fights: Fights, mut waiting: Local<VecDeque<Work>>) {

@@ -5,9 +5,10 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Autopilot, Definitions, Flights, Journal, NextId, Questions, Roster, Rules, TurnOrder};
+use super::{Autopilot, Flights, Journal, NextId, Questions, Roster, Rules, TurnOrder};
+use crate::data::lookup::Definitions;
 use crate::{
-    defs::{RoomDef, sparse},
+    data::schema::{RoomDef, sparse},
     dice::Roller,
     units::{Id, Point, Ticks, keywords},
 };

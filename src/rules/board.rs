@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use bevy::prelude::Entity;
 
 use super::*;
+use crate::data::lookup::Lookup;
 use crate::{dice::Roller, units::CreatureId};
 
 /// One arena and its creatures. Most rules are methods of it, each in the file of its subject.

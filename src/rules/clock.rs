@@ -3,7 +3,7 @@
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
 use super::{Board, Chore, ClockKind, Fights, Limit, Mode, Place, Stage, TurnEdge, private_schedule};
-use crate::{defs::Stat, units::Ticks};
+use crate::{data::schema::Stat, units::Ticks};
 
 /// Moves each running arena's real-time clock on to the next tick in which anything can happen.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]

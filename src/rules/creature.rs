@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Rules, Status, flags};
 use crate::{
-    defs::{
+    data::schema::{
         Ability, ActionDef, Casting, Challenge, Kind, Regeneration, Size, Stat, TraitDef, WeaponDef, is_default,
         proficiency_at, sparse,
     },

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{Board, Fact};
 use crate::{
-    defs::{Wear, sparse},
+    data::schema::{Wear, sparse},
     units::{Amount, Chance, Id, MAX_AMOUNT, Ratio, Ticks},
 };
 

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Combatant;
 use crate::{
-    defs::sparse,
+    data::schema::sparse,
     units::{Amount, MAX_AMOUNT, keywords},
 };
 

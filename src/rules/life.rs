@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Activity, Board, Chore, DeathSaves, Fact, Life};
 use crate::{
-    defs::sparse,
+    data::schema::sparse,
     units::{Amount, Ticks},
 };
 

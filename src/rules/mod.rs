@@ -14,7 +14,7 @@ mod goods;
 mod health;
 mod journal;
 mod life;
-mod lookup;
+pub mod registry;
 mod roster;
 mod settings;
 mod space;
@@ -37,7 +37,6 @@ pub use goods::*;
 pub use health::*;
 pub use journal::*;
 pub use life::*;
-pub use lookup::*;
 pub use roster::*;
 pub use settings::*;
 pub use space::*;
@@ -46,7 +45,7 @@ pub use tactics::*;
 pub use turns::*;
 pub use watch::*;
 
-use crate::{dice::Roller, registry::Registry};
+use crate::{data::lookup::Definitions, dice::Roller, rules::registry::Registry};
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Agenda>().init_resource::<Registry>().init_resource::<DefaultArena>();

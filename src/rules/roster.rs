@@ -12,8 +12,6 @@ use super::{
 };
 use crate::units::{CreatureId, fold};
 
-pub const MAX_CREATURES: usize = 100_000;
-
 /// Makes an entity a creature in a fight. [`Health`](crate::Health) brings it along.
 ///
 /// It brings the components that every creature has. One of those that a game removes is back, blank, by the next update.

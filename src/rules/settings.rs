@@ -2,7 +2,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    defs::Targeting,
+    data::schema::Targeting,
     units::{Ratio, Ticks, keywords},
 };
 

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{Board, Fact, Life, Obstacle, Targets, flags};
 use crate::{
-    defs::{Area, RoomDef, sparse},
+    data::schema::{Area, RoomDef, sparse},
     units::{Degrees, Feet, Id, Point, Ratio, Ticks},
 };
 

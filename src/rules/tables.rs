@@ -17,6 +17,7 @@ use bevy::{
 };
 
 use super::*;
+use crate::data::lookup::{Definitions, Libraries, Lookup};
 use crate::{
     dice::Roller,
     units::{CreatureId, Point},
@@ -390,7 +391,7 @@ pub struct Fights<'w, 's> {
     doors: Query<'w, 's, &'static Door>,
     pilots: Query<'w, 's, &'static Pilot>,
     handlers: Query<'w, 's, &'static HitHandlers>,
-    shelves: Res<'w, Shelves>,
+    libraries: Res<'w, Libraries>,
     agenda: ResMut<'w, Agenda>,
 }
 
@@ -406,7 +407,7 @@ impl<'w, 's> Fights<'w, 's> {
                 entities,
                 self.arenas.contiguous_iter_inner().into_iter().flatten().map(ArenaTable::of),
             ),
-            shelves: self.shelves.into_inner(),
+            libraries: self.libraries.into_inner(),
             agenda: self.agenda.into_inner(),
         }
     }
@@ -415,7 +416,7 @@ impl<'w, 's> Fights<'w, 's> {
 pub struct Boards<'w, 's> {
     pub creatures: Creatures<'w, 's>,
     arenas: Tables<'w, ArenaTable<'w>>,
-    shelves: &'w Shelves,
+    libraries: &'w Libraries,
     pub agenda: &'w mut Agenda,
 }
 
@@ -427,7 +428,7 @@ impl<'w, 's> Boards<'w, 's> {
             arena,
             rules: &table.rules[row],
             encounter: &table.encounter[row],
-            defs: Lookup { own: &table.definitions[row], shelves: self.shelves },
+            defs: Lookup { own: &table.definitions[row], libraries: self.libraries },
             roster: &table.roster[row],
             clock: &mut table.clock[row],
             order: table.order.tracked(row),

@@ -4,7 +4,7 @@ use bevy::{ecs::world::DeferredWorld, platform::collections::HashMap, prelude::*
 
 use super::{ActiveEffect, Agenda, Arms, Board, Membership, Order, Status, Targets};
 use crate::{
-    defs::ActionDef,
+    data::schema::ActionDef,
     units::{CreatureId, Id, Point, Ticks},
 };
 

@@ -9,7 +9,7 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    defs::ActionDef,
+    data::schema::ActionDef,
     rules::{Arms, D20, Edge, Life, Membership, Obstacle, Order, weapon_attack},
     units::{CreatureId, Id, unknown},
     view::{Line, Tone, words},
@@ -25,7 +25,7 @@ impl Session {
         }
         let library = self.defs().all(|all| &all.actions).into_keys();
         let own =
-            usable.iter().map(|action| action.id).filter(|_| self.eyes().knows_statistics(&self.eyes().who(user)));
+            usable.iter().map(|action| action.id).filter(|_| self.viewer().knows_statistics(&self.viewer().who(user)));
         Err(unknown("action", id.as_str(), own.chain(library)).into())
     }
 
@@ -35,7 +35,7 @@ impl Session {
             order.targets.iter().filter_map(|id| self.entity(*id)).any(|target| self.is_secret(target));
         let is_plain_to_see =
             matches!(obstacle, Obstacle::OutOfRange { .. } | Obstacle::Down(_) | Obstacle::TargetDead);
-        if aims_at_secret || !(is_plain_to_see || self.eyes().knows_statistics(&self.eyes().who(user))) {
+        if aims_at_secret || !(is_plain_to_see || self.viewer().knows_statistics(&self.viewer().who(user))) {
             return refuse("That cannot be done.");
         }
         self.refuse_about(user, |name| words::obstacle(&name.to_string(), &action.title(), obstacle))
@@ -44,7 +44,7 @@ impl Session {
     pub(super) fn use_action(&mut self, wish: &Use) -> Done {
         let user = self.creature(wish.user)?;
         let mut action = self.action_of(user, wish.action)?;
-        if wish.legendary && !matches!(action.takes, Some(crate::defs::Activation::Legendary(_))) {
+        if wish.legendary && !matches!(action.takes, Some(crate::data::schema::Activation::Legendary(_))) {
             // A legendary action may share its name with the action that it repeats, and has its own cost.
             let own = self.ask(|board| board.repertoire(user));
             let is_twin = |twin: &Arc<ActionDef>| twin.name == action.name && twin.sequence.contains(&vec![action.id]);
@@ -117,7 +117,7 @@ impl Session {
         let own = arms
             .own_actions()
             .map(|action| action.id)
-            .filter(|_| self.eyes().knows_statistics(&self.eyes().who(attacker)));
+            .filter(|_| self.viewer().knows_statistics(&self.viewer().who(attacker)));
         let mistake = unknown("weapon", id.as_str(), own.chain(weapons.into_keys()));
         self.action_of(attacker, id).map_err(|_| mistake.into())
     }
@@ -167,7 +167,7 @@ impl Session {
     }
 
     fn show_attack_modifiers(&mut self, attacker: Entity, target: Entity, action: &ActionDef, edge: Edge) -> Done {
-        if !self.eyes().knows_statistics(&self.eyes().who(attacker)) || self.is_secret(target) {
+        if !self.viewer().knows_statistics(&self.viewer().who(attacker)) || self.is_secret(target) {
             return self.say("The modifiers are for the game master's eyes.");
         }
         let Some(roll) = action.attack else { return Ok(()) };

@@ -7,8 +7,8 @@ use super::{
 };
 use crate::{
     dice::Roller,
-    history::{Change, LogTail, Step},
     rules::{Amended, Amendment, Audience, Event, HitRef, Reserves},
+    session::history::{Change, LogTail, Step},
     units::CreatureId,
     view::{Line, Tone, words},
 };
@@ -18,7 +18,7 @@ impl Session {
     pub(super) fn amend_hit(&mut self, HitRef(number): HitRef, amendment: Amendment) -> Done {
         self.close_open_step();
         let found = self.journal().get(number).and_then(|entry| match &entry.event {
-            Event::Hit(hit) => words::HitWords::new(self.eyes_of(Audience::Gm), hit)
+            Event::Hit(hit) => words::HitWords::new(self.viewer_for(Audience::Gm), hit)
                 .filter(|words| words.is_amendable())
                 .map(|_| (entry.step, hit.target.id)),
             _ => None,
@@ -90,7 +90,7 @@ impl Session {
         self.ledger.commit(&mut self.world);
 
         let retold = self.journal().since(log_from).filter(|entry| entry.step == amended.step).map(|entry| &**entry);
-        self.answer.lines = words::reply(self.eyes(), retold);
+        self.answer.lines = words::reply(self.viewer(), retold);
         dropped
             .iter()
             .try_for_each(|label| self.confide(Line::toned(Tone::Dim, format!("No longer happens: {label}"))))?;

@@ -10,10 +10,10 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    defs::CreatureDef,
-    fields::{self, christen, close_up, dress},
-    rules::{Agenda, Combatant, CreatureName, Encounter, Fact, Life, MAX_CREATURES, Membership, Roster, settle},
-    units::{CreatureId, Point},
+    data::schema::CreatureDef,
+    rules::{Agenda, Combatant, CreatureName, Encounter, Fact, Life, Membership, Roster, settle},
+    session::fields::{self, apply_stat_block, assign_name, close_up},
+    units::{CreatureId, MAX_CREATURES, Point},
 };
 
 impl Session {
@@ -33,9 +33,9 @@ impl Session {
     ) -> Result<Entity, Refusal> {
         self.make_room_for(1)?;
         let who = self.world.spawn(Combatant::in_arena(self.arena)).id();
-        christen(&mut self.world, self.arena, who, name, one_of_many)?;
+        assign_name(&mut self.world, self.arena, who, name, one_of_many)?;
         if let Some(def) = def {
-            self.silently(|session| dress(&mut session.world, session.arena, who, def))?;
+            self.silently(|session| apply_stat_block(&mut session.world, session.arena, who, def))?;
         }
         self.answer.created.push(self.of::<Membership>(who).id);
         Ok(who)

@@ -53,7 +53,7 @@ impl Session {
     pub(super) fn end(&mut self) -> Done {
         self.require_combat()?;
         if self.of_arena::<TurnOrder>().is_running() {
-            self.say_all(words::summary(self.eyes()))?;
+            self.say_all(words::summary(self.viewer()))?;
         }
         self.on_board(|board| board.end_combat());
         Ok(())

@@ -9,10 +9,10 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    defs::EffectDef,
-    fields::clean,
-    rules::{Deadline, MAX_EFFECTS, Status, Terms},
-    units::{CreatureId, Id, Ticks, unknown},
+    data::schema::EffectDef,
+    rules::{Deadline, Status, Terms},
+    session::fields::clean,
+    units::{CreatureId, Id, MAX_EFFECTS, Ticks, unknown},
 };
 
 impl Session {

@@ -6,12 +6,17 @@ use bevy::prelude::*;
 
 use super::{Refusal, Request, Session, reply::Done};
 use crate::{
-    defs::Catalog,
+    data::{
+        load::{self, FileError, Loaded},
+        lookup::Definitions,
+        schema::Catalog,
+    },
     dice::Roller,
-    history::{Change, LogTail, Snapshot, Step, Subject},
-    library::{self, FileError, Loaded},
-    rules::{Definitions, Rules},
-    save::{self, Contents, Saved},
+    rules::Rules,
+    session::{
+        history::{Change, LogTail, Snapshot, Step, Subject},
+        save::{self, Contents, Saved},
+    },
     units::CreatureId,
 };
 
@@ -31,7 +36,7 @@ impl Session {
 
     /// Opens a file in a session that is still empty, which keeps its seed, library and `rules.auto_place`.
     pub(crate) fn open_file(&mut self, path: &FilePath) -> Done {
-        self.open_text(&library::read_text(path)?, path)
+        self.open_text(&load::read_text(path)?, path)
     }
 
     pub(crate) fn open_text(&mut self, text: &str, path: &FilePath) -> Done {
@@ -51,8 +56,12 @@ impl Session {
     }
 
     /// Makes the board and the log what a file says, committed. Returns a save's undo steps.
-    fn replace_fight(&mut self, text: &str, path: &FilePath) -> Result<Option<crate::history::History>, Refusal> {
-        if library::is_save(text) {
+    fn replace_fight(
+        &mut self,
+        text: &str,
+        path: &FilePath,
+    ) -> Result<Option<crate::session::history::History>, Refusal> {
+        if load::is_save(text) {
             let Saved { snapshot, log, history } = save::read(text, path, self.ledger.slots())?;
             self.ledger.restore(&mut self.world, &snapshot);
             log.restore(self.journal_mut(), 0);
@@ -85,7 +94,7 @@ impl Session {
 
     /// Takes a file as the one that a saved fight came from, so that a reload applies only later edits.
     pub(crate) fn follow_file(&mut self, path: &FilePath) {
-        let text = library::read_text(path).ok().filter(|text| !library::is_save(text));
+        let text = load::read_text(path).ok().filter(|text| !load::is_save(text));
         if let Some(loaded) = text.and_then(|text| self.read_definitions(&text, path, true).ok()) {
             self.remember_file(&loaded);
         }
@@ -93,7 +102,7 @@ impl Session {
 
     pub(super) fn read_definitions(&self, text: &str, path: &FilePath, with_own: bool) -> Result<Loaded, FileError> {
         let known: Vec<&Catalog> = self.defs().layers().skip(usize::from(!with_own)).collect();
-        let mut loaded = library::load_text(text, path, &known)?;
+        let mut loaded = load::load_text(text, path, &known)?;
         loaded.files.insert(0, path.to_owned());
         Ok(loaded)
     }
@@ -103,7 +112,7 @@ impl Session {
     }
 
     pub(super) fn load(&mut self, path: &FilePath) -> Done {
-        let text = library::read_text(&self.locate(path))?;
+        let text = load::read_text(&self.locate(path))?;
         self.close_open_step();
         let (before, log_before) = (self.ledger.snapshot().clone(), LogTail::of(self.journal(), 0));
         let theirs = self.replace_fight(&text, &self.locate(path)).map_err(|error| self.without_secrets(error))?;
@@ -125,7 +134,7 @@ impl Session {
 
     /// A mistake in a file may quote any of it.
     fn without_secrets(&self, error: Refusal) -> Refusal {
-        if self.eyes().is_gm() { error } else { Refusal::new("That file has a mistake. 'view gm' shows it.") }
+        if self.viewer().is_gm() { error } else { Refusal::new("That file has a mistake. 'view gm' shows it.") }
     }
 
     /// The whole fight as a save, with its log and its last undo steps.
@@ -177,8 +186,8 @@ impl Session {
     }
 
     pub(super) fn include(&mut self, path: &FilePath) -> Done {
-        let (text, located) = (library::read_text(&self.locate(path))?, self.locate(path));
-        let result = if library::is_save(&text) {
+        let (text, located) = (load::read_text(&self.locate(path))?, self.locate(path));
+        let result = if load::is_save(&text) {
             save::read(&text, &located, self.ledger.slots())
                 .map_err(Refusal::from)
                 .and_then(|saved| self.adopt(&saved.snapshot))

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     dice::Roller,
-    history::LOG_LENGTH,
     plugin::run_hit_handlers,
     rules::{Agenda, Audience, Event, Journal, settle},
+    session::history::LOG_LENGTH,
     view::{Line, words},
 };
 
@@ -67,7 +67,7 @@ impl Session {
     }
 
     pub(super) fn told_since(&self, log_from: u64, audience: Audience) -> Vec<Line> {
-        words::reply(self.eyes_of(audience), self.journal().since(log_from).map(|entry| &**entry))
+        words::reply(self.viewer_for(audience), self.journal().since(log_from).map(|entry| &**entry))
     }
 
     /// Carries a request out, and puts everything back if it is refused. It is not committed yet.
@@ -107,7 +107,7 @@ impl Session {
         self.attempt(&request, log_from)?;
         let previews = self.journal().since(log_from).filter_map(|entry| {
             let Event::Hit(hit) = &entry.event else { return None };
-            let line = words::HitWords::new(self.eyes_of(Audience::Gm), hit)?.forecast();
+            let line = words::HitWords::new(self.viewer_for(Audience::Gm), hit)?.forecast();
             Some(Preview { who: hit.target.id, hp_after: hit.health.current(), line })
         });
         let previews = previews.collect();
@@ -145,9 +145,9 @@ impl Session {
 
             Start => self.start(),
             End => self.end(),
-            Status => self.say_all(words::status(self.eyes())),
-            Scoreboard => self.say_all(words::scoreboard(self.eyes())),
-            Summary => self.say_all(words::summary(self.eyes())),
+            Status => self.say_all(words::status(self.viewer())),
+            Scoreboard => self.say_all(words::scoreboard(self.viewer())),
+            Summary => self.say_all(words::summary(self.viewer())),
             Log(count) => self.print_log(*count),
             Add(enlist) => self.add(enlist),
             Remove(ids) => self.remove(ids),

@@ -9,9 +9,9 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    defs::{ActionDef, Addend, DamageDice, Material, Stat},
+    data::schema::{ActionDef, Addend, DamageDice, Material, Stat},
     dice::Dice,
-    rules::{Arms, Blow, Board, Cause, Consequence, Health, Order, SaveCall, Stake, Stats, Tags, TurnOrder},
+    rules::{Arms, Board, Cause, Consequence, Health, Order, RolledDamage, SaveCall, Stake, Stats, Tags, TurnOrder},
     units::{Amount, CreatureId, Id, MAX_AMOUNT, Ratio, unknown},
     view::{Line, Tone},
 };
@@ -132,7 +132,7 @@ impl Session {
     }
 
     fn show_modifiers(&mut self, source: Entity, weapon: &ActionDef, target: CreatureId) -> Done {
-        if !self.eyes().knows_statistics(&self.eyes().who(source)) {
+        if !self.viewer().knows_statistics(&self.viewer().who(source)) {
             return self.say("The modifiers are for the game master's eyes.");
         }
         let (stats, status) = (self.of::<Stats>(source), self.of(source));
@@ -199,7 +199,12 @@ impl Session {
 }
 
 impl Board<'_, '_, '_> {
-    fn roll_typed_damage(&mut self, damage: &Damage, source: Option<Entity>, weapon: Option<&Arc<ActionDef>>) -> Blow {
+    fn roll_typed_damage(
+        &mut self,
+        damage: &Damage,
+        source: Option<Entity>,
+        weapon: Option<&Arc<ActionDef>>,
+    ) -> RolledDamage {
         let own_type = weapon.and_then(|weapon| damage_of(weapon).first()?.damage_type);
         let damage_type = match damage.typing {
             _ if matches!(damage.input, Input::Total(_)) => None,
@@ -248,6 +253,6 @@ impl Board<'_, '_, '_> {
         {
             first.shown = Some(*shown).filter(|_| wielding.is_some());
         }
-        Blow { multiplier: damage.multiplier, is_final: matches!(damage.input, Input::Total(_)), ..blow }
+        RolledDamage { multiplier: damage.multiplier, is_final: matches!(damage.input, Input::Total(_)), ..blow }
     }
 }

@@ -7,9 +7,11 @@ mod campaign;
 mod combat;
 mod dice;
 mod effects;
+pub mod fields;
 mod files;
 mod gate;
 mod health;
+pub mod history;
 mod log;
 mod names;
 mod placing;
@@ -21,6 +23,7 @@ mod reload;
 pub mod replay;
 mod reply;
 mod request;
+pub mod save;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -35,14 +38,17 @@ pub use reply::{Preview, Refusal, Reply};
 pub use request::*;
 
 use crate::{
-    defs::Catalog,
+    data::{
+        load,
+        lookup::{Libraries, Lookup},
+        schema::Catalog,
+    },
     dice::Roller,
-    history::{History, Ledger, Timeline},
-    library,
     plugin::RulesPlugin,
-    rules::{Audience, Blank, Board, DefaultArena, Encounter, Entry, Lookup, Roster, Shelves, read, with_board},
+    rules::{Audience, Blank, Board, DefaultArena, Encounter, Entry, Roster, read, with_board},
+    session::history::{History, Ledger, Timeline},
     units::CreatureId,
-    view::Eyes,
+    view::Viewer,
 };
 
 /// Adds a game's own plugins to each world that a session or a simulation builds.
@@ -87,7 +93,7 @@ pub struct Session {
     /// What the request under way answers with, besides the words for its entries.
     answer: Reply,
     /// The fight before the request under way, if that has committed on its way. A refusal goes back to it.
-    jump: Option<crate::history::Snapshot>,
+    jump: Option<crate::session::history::Snapshot>,
 }
 
 impl std::fmt::Debug for Session {
@@ -155,9 +161,9 @@ impl Session {
     }
 
     /// A fight that goes on from a snapshot.
-    pub(crate) fn resume(setup: Setup, shelves: Shelves, snapshot: &crate::history::Snapshot) -> Self {
+    pub(crate) fn resume(setup: Setup, libraries: Libraries, snapshot: &crate::session::history::Snapshot) -> Self {
         let mut session = Self::with_setup(0, setup);
-        session.world.insert_resource(shelves);
+        session.world.insert_resource(libraries);
         session.ledger.restore(&mut session.world, snapshot);
         session
     }
@@ -204,16 +210,16 @@ impl Session {
         &self.setup
     }
 
-    pub(crate) fn snapshot(&self) -> &crate::history::Snapshot {
+    pub(crate) fn snapshot(&self) -> &crate::session::history::Snapshot {
         self.ledger.snapshot()
     }
 
-    pub(crate) fn eyes_of(&self, audience: Audience) -> Eyes<'_> {
-        Eyes { world: &self.world, arena: self.arena, audience }
+    pub(crate) fn viewer_for(&self, audience: Audience) -> Viewer<'_> {
+        Viewer { world: &self.world, arena: self.arena, audience }
     }
 
-    pub(crate) fn eyes(&self) -> Eyes<'_> {
-        self.eyes_of(self.audience)
+    pub(crate) fn viewer(&self) -> Viewer<'_> {
+        self.viewer_for(self.audience)
     }
 
     pub(crate) fn set_folder(&mut self, folder: PathBuf) {
@@ -222,7 +228,7 @@ impl Session {
 
     /// Puts the user's own definitions between the encounter's and the built-in ones.
     pub(crate) fn set_user_library(&mut self, catalog: Arc<Catalog>) {
-        self.world.insert_resource(Shelves(vec![catalog, library::builtin().clone()]));
+        self.world.insert_resource(Libraries(vec![catalog, load::builtin().clone()]));
         self.revision += 1;
     }
 

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use super::{Refusal, Session, reply::refuse};
 use crate::{
-    fields::{clean, split_number},
     rules::{Audience, CreatureName, Identity, Life, Roster, Secrecy},
+    session::fields::{clean, split_number},
     units::{CreatureId, Id, fold, nearest, unknown},
 };
 
@@ -15,7 +15,7 @@ pub(super) const LISTED: usize = 12;
 impl Session {
     /// A creature's name, as far as the audience may know it.
     pub(crate) fn name(&self, id: CreatureId) -> String {
-        self.entity(id).and_then(|who| self.eyes().name(&self.eyes().who(who))).unwrap_or("someone".into())
+        self.entity(id).and_then(|who| self.viewer().name(&self.viewer().who(who))).unwrap_or("someone".into())
     }
 
     pub(crate) fn true_name(&self, id: CreatureId) -> String {

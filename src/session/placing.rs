@@ -82,7 +82,7 @@ impl Session {
         for who in everyone {
             let is_fixture = self.world.get::<Door>(who).is_some()
                 || (self.world.get::<Health>(who).is_none()
-                    && self.of::<Identity>(who).kind == crate::defs::Kind::Lair);
+                    && self.of::<Identity>(who).kind == crate::data::schema::Kind::Lair);
             if !is_fixture && (anyone || self.of::<Initiative>(who).in_combat()) {
                 let side = self.of::<Identity>(who).side();
                 match sides.iter_mut().find(|(own, _)| *own == side) {

@@ -6,13 +6,18 @@ use bevy::prelude::*;
 
 use super::{Enlist, Path, Recruits, Refusal, Session, placing::gives_position, reply::Done};
 use crate::{
-    defs::{Catalog, CreatureDef},
-    fields,
-    history::{Snapshot, Subject},
-    library::{self, Loaded, Located, Placement},
+    data::{
+        load::{self, Loaded, Located, Placement},
+        lookup::Definitions,
+        schema::{Catalog, CreatureDef},
+    },
     rules::{
-        Activity, Agenda, Combatant, CreatureName, Definitions, Encounter, Initiative, Intent, Membership, Phase,
-        Pools, Reflection, Roster, Status, Terms, TurnOrder, settle,
+        Activity, Agenda, Combatant, CreatureName, Encounter, Initiative, Intent, Membership, Phase, Pools, Reflection,
+        Roster, Status, Terms, TurnOrder, settle,
+    },
+    session::{
+        fields,
+        history::{Snapshot, Subject},
     },
     units::{
         fold,
@@ -38,8 +43,8 @@ impl Session {
         let mut def = def.clone();
         let id = if def.id == default() { def.name.parse()? } else { def.id };
         def.id = id;
-        library::normalise_creature(&mut def);
-        library::check_creature(&def, &self.defs().layers().collect::<Vec<_>>()).map_err(Refusal::new)?;
+        load::normalise_creature(&mut def);
+        load::check_creature(&def, &self.defs().layers().collect::<Vec<_>>()).map_err(Refusal::new)?;
         self.add_definitions(&Catalog { bestiary: [(id, Arc::new(def))].into(), ..default() });
         self.confide(format!("This encounter's library now has {id}."))
     }
@@ -67,7 +72,7 @@ impl Session {
             let who = entity.id();
             self.cut_ties(who);
             let name = self.of::<CreatureName>(who).to_string();
-            fields::christen(&mut self.world, self.arena, who, &name, false)?;
+            fields::assign_name(&mut self.world, self.arena, who, &name, false)?;
             self.answer.created.push(self.of::<Membership>(who).id);
             newcomers.push(who);
         }

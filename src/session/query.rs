@@ -7,8 +7,8 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    fields::{self, Form, Found, split_list},
     rules::{Agenda, Audience, Health, Initiative, Life, Roster, Secrecy, TurnOrder},
+    session::fields::{self, Form, Found, split_list},
     units::quotes::join_list,
     view::Line,
 };
@@ -76,36 +76,36 @@ impl Session {
 
     /// A value as far as the audience may know it.
     fn seen_value(&self, found: &Found, subject: Entity) -> Option<String> {
-        let (eyes, field) = (self.eyes(), found.field());
+        let (viewer, field) = (self.viewer(), found.field());
         let value = || found.get(&self.world, self.arena, subject);
-        if eyes.is_gm() {
+        if viewer.is_gm() {
             return Some(value());
         }
         if subject == self.arena {
-            let name = |id| self.entity(id).and_then(|who| eyes.name(&eyes.who(who)));
+            let name = |id| self.entity(id).and_then(|who| viewer.name(&viewer.who(who)));
             let takes_turns =
                 |id| self.entity(id).is_some_and(|who| self.is_secret(who) || *self.of::<Life>(who) != Life::Dead);
             let order = self.of_arena::<TurnOrder>().seats.iter().filter(|seat| takes_turns(seat.id));
             return Some(match field.pattern {
-                "encounter.turn" => eyes.marker().1.and_then(name).unwrap_or("none".into()),
-                "encounter.round" => eyes.marker().0.to_string(),
+                "encounter.turn" => viewer.marker().1.and_then(name).unwrap_or("none".into()),
+                "encounter.round" => viewer.marker().0.to_string(),
                 "encounter.order" => join_list(order.filter_map(|seat| name(seat.id))),
                 _ => value(),
             });
         }
-        let who = eyes.who(subject);
-        let is_known = match (eyes.secrecy(&who), field.pattern) {
+        let who = viewer.who(subject);
+        let is_known = match (viewer.secrecy(&who), field.pattern) {
             (Secrecy::Unseen, _) => return None,
             (Secrecy::Hidden, pattern) => matches!(pattern, "initiative" | "surprised" | "in_combat"),
             (_, "notes" | "reflect.to") => false,
-            (_, "hp" | "max_hp" | "temp_hp") => eyes.knows_hp(&who),
+            (_, "hp" | "max_hp" | "temp_hp") => viewer.knows_hp(&who),
             _ => field.is_public || who.player,
         };
         let word = || {
             self.world
                 .get::<Health>(subject)
                 .filter(|_| field.pattern == "hp")
-                .and_then(|health| eyes.word_for(&who, *health))
+                .and_then(|health| viewer.word_for(&who, *health))
         };
         Some(if is_known { value() } else { word().unwrap_or("???").to_owned() })
     }
@@ -114,7 +114,7 @@ impl Session {
         let (found, mut subjects) = self.resolve(path)?;
         // In a group, the unseen count in no total.
         if subjects.len() > 1 {
-            subjects.retain(|who| self.eyes().name(&self.eyes().who(*who)).is_some());
+            subjects.retain(|who| self.viewer().name(&self.viewer().who(*who)).is_some());
         }
         let form = found.field().form;
         for subject in subjects {

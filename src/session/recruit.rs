@@ -9,10 +9,12 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    defs::{CreatureDef, Kind, Stat},
-    fields::{self, clean},
-    library,
+    data::{
+        load,
+        schema::{CreatureDef, Kind, Stat},
+    },
     rules::{Audience, Encounter, Health, Identity, Initiative, Life, Position, Roster, TurnOrder},
+    session::fields::{self, clean},
     units::{CreatureId, Feet, Id, fold},
     view::words,
 };
@@ -20,11 +22,11 @@ use crate::{
 impl Session {
     /// Every stat block that this fight can draw on, those that win first.
     pub(crate) fn stat_blocks(&self) -> impl Iterator<Item = &std::sync::Arc<CreatureDef>> {
-        library::stat_blocks(self.defs())
+        load::stat_blocks(self.defs())
     }
 
     pub(crate) fn stat_block(&self, id: Id) -> Option<&std::sync::Arc<CreatureDef>> {
-        library::stat_block(self.defs(), id)
+        load::stat_block(self.defs(), id)
     }
 
     /// Whom `add` means: a living creature that is on the board and not in combat, else one from the library.
@@ -121,9 +123,9 @@ impl Session {
         }
         let joining: Vec<_> = recruits.iter().copied().filter(|who| !self.of::<Initiative>(*who).in_combat()).collect();
         self.on_board(|board| board.join(&joining, enlist.together));
-        let eyes = self.eyes();
+        let viewer = self.viewer();
         let seen = words::count(
-            recruits.iter().filter(|who| eyes.name(&eyes.who(**who)).is_some()).count() as u64,
+            recruits.iter().filter(|who| viewer.name(&viewer.who(**who)).is_some()).count() as u64,
             "combatant",
         );
         match &enlist.recruits {

@@ -12,10 +12,13 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    defs::Catalog,
-    fields::{self, dress},
-    library::{self, Loaded, Located, Placement},
-    rules::{Definitions, Health, Identity, Membership, Phase, Roster},
+    data::{
+        load::{self, Loaded, Located, Placement},
+        lookup::Definitions,
+        schema::Catalog,
+    },
+    rules::{Health, Identity, Membership, Phase, Roster},
+    session::fields::{self, apply_stat_block},
     units::fold,
 };
 
@@ -62,14 +65,14 @@ impl Session {
 
     pub(super) fn reload(&mut self, path: &FilePath) -> Done {
         let located = self.locate(path);
-        let text = library::read_text(&located)?;
-        if library::is_save(&text) {
+        let text = load::read_text(&located)?;
+        if load::is_save(&text) {
             return refuse(format!("{} is a save. Open it with 'load'.", path.display()));
         }
         let loaded = self.read_definitions(&text, &located, true)?;
         let tuned = self.of_arena::<Definitions>().own.clone();
         let rebased =
-            Loaded { catalog: library::rebase(&self.on_file.definitions, &loaded.catalog, &tuned), ..loaded.clone() };
+            Loaded { catalog: load::rebase(&self.on_file.definitions, &loaded.catalog, &tuned), ..loaded.clone() };
         self.furnish(&rebased)?;
         self.silently(|session| session.keeping_pools_full(|session| session.retune(&rebased, &tuned)))?;
         let serial = self.serial();
@@ -155,7 +158,7 @@ impl Session {
             if let Some(def) = origin.and_then(|id| loaded.catalog.bestiary.get(&id)) {
                 let standing =
                     (*self.of::<crate::rules::Position>(who), self.world.get::<Health>(who).map(Health::current));
-                dress(&mut self.world, self.arena, who, def)?;
+                apply_stat_block(&mut self.world, self.arena, who, def)?;
                 let health =
                     self.world.get::<Health>(who).zip(standing.1).map(|(health, current)| health.with_current(current));
                 let mut entity = self.world.entity_mut(who);

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::{
-    library::FileError,
+    data::load::FileError,
     units::{Amount, CreatureId, ParseError, printable},
     view::Line,
 };

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    defs::{Ability, CreatureDef, DamageDice, Material, Rest, sparse},
+    data::schema::{Ability, CreatureDef, DamageDice, Material, Rest, sparse},
     dice::Dice,
     rules::{Amendment, Audience, HitRef, Pilot, Secrecy, TurnEdge},
     units::{Amount, Chance, CreatureId, Feet, Id, Point, Ratio, Ticks},

@@ -4,9 +4,9 @@ use bevy::prelude::*;
 
 use super::{Session, acting::require_d20, reply::Done};
 use crate::{
-    defs::{Ability, Rest},
-    fields::clean,
+    data::schema::{Ability, Rest},
     rules::{Edge, Life, SaveCall, SaveTerms, Stake, Status},
+    session::fields::clean,
     units::{CreatureId, Id},
 };
 

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    library::samples,
+    data::load::samples,
     rules::{Hit, Wave, settle},
     units::Chance,
 };

@@ -5,8 +5,8 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    history::Timeline,
     rules::{Clock, Event},
+    session::history::Timeline,
     units::Ticks,
 };
 use std::collections::BTreeMap;
@@ -90,7 +90,7 @@ impl Session {
                 values.extend(subjects.into_iter().map(|subject| (self.spell_path(&found, subject), value(subject))));
             }
         }
-        let quoted = |text: &String| crate::registry::to_text(text).unwrap_or_default();
+        let quoted = |text: &String| crate::rules::registry::to_text(text).unwrap_or_default();
         let lines: String =
             values.iter().map(|(path, value)| format!("        {}: {},\n", quoted(path), quoted(value))).collect();
         format!(

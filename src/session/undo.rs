@@ -7,9 +7,11 @@ use super::{
     reply::{Done, refuse},
 };
 use crate::{
-    history::{Change, LogTail, Snapshot, Step},
-    registry::{saved_form, to_text},
-    rules::{Audience, Event},
+    rules::{
+        Audience, Event,
+        registry::{saved_form, to_text},
+    },
+    session::history::{Change, LogTail, Snapshot, Step},
     units::Ticks,
     view::{Line, Tone, log_items, words},
 };
@@ -133,7 +135,7 @@ impl Session {
     fn label(&self, request: &Request, log_from: u64) -> String {
         let entries = self.journal().since(log_from).map(|entry| &**entry).take(1);
         let first_item =
-            || log_items(self.eyes_of(Audience::Gm), log_from, entries).pop().map(|item| item.headline.to_string());
+            || log_items(self.viewer_for(Audience::Gm), log_from, entries).pop().map(|item| item.headline.to_string());
         let label = match request {
             Request::Wait(time) => format!("Wait {time}"),
             Request::Auto(time) => format!("Autopilot for {time}"),
@@ -196,7 +198,7 @@ impl Session {
     pub(super) fn cross(
         world: &mut World,
         arena: Entity,
-        ledger: &mut crate::history::Ledger,
+        ledger: &mut crate::session::history::Ledger,
         step: &Step,
         forwards: bool,
     ) {

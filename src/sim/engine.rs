@@ -6,15 +6,19 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use super::Scenario;
 use crate::{
-    defs::ActionDef,
-    history::{Record, Subject},
-    registry::{Registry, Slot},
+    data::{lookup::Libraries, schema::ActionDef},
     rules::{
-        Arena, Board, Combatant, DefaultArena, Drills, Journal, Life, Limit, MANA, Muster, STAMINA, Shelves, Tally,
-        refresh_moves, run_arenas, settle, with_board, with_boards,
+        Arena, Board, Combatant, DefaultArena, Drills, Journal, Life, Limit, MANA, STAMINA, SideIndex, Tally,
+        refresh_moves,
+        registry::{Registry, Slot},
+        run_arenas, settle, with_board, with_boards,
     },
-    save::FOREIGN_KEY,
-    session::{build_world, replay::begin},
+    session::{
+        build_world,
+        history::{Record, Subject},
+        replay::begin,
+        save::FOREIGN_KEY,
+    },
     units::{CreatureId, Id, Point, Ticks},
 };
 
@@ -73,7 +77,7 @@ pub struct Engine {
     world: World,
     arenas: Vec<Entity>,
     /// By arena: who takes the field, once that is known to be the same in every fight.
-    openings: Vec<Muster>,
+    openings: Vec<SideIndex>,
     slots: Vec<Slot>,
     /// By entity index: what each arena and creature starts a fight with.
     starts: Vec<Option<(Entity, Record)>>,
@@ -88,7 +92,7 @@ impl Engine {
     pub fn new(scenario: &Scenario, max_rounds: u32, expected_fights: u64) -> Self {
         let staged = scenario.staged();
         let mut world = build_world(staged.setup());
-        world.insert_resource(staged.world().resource::<Shelves>().clone());
+        world.insert_resource(staged.world().resource::<Libraries>().clone());
         let slots = world.resource::<Registry>().slots.clone();
         let width = (CREATURES_AT_ONCE / staged.snapshot().len())
             .min(usize::try_from(expected_fights).unwrap_or(usize::MAX))
@@ -124,7 +128,7 @@ impl Engine {
         Self {
             since: world.increment_change_tick(),
             world,
-            openings: arenas.iter().map(|_| Muster::default()).collect(),
+            openings: arenas.iter().map(|_| SideIndex::default()).collect(),
             arenas,
             slots,
             starts,

@@ -1,10 +1,10 @@
 //! The fight that a simulation starts from.
 
 use crate::{
-    history::Snapshot,
-    rules::Shelves,
+    data::lookup::Libraries,
     session::{
         Session, Setup,
+        history::Snapshot,
         replay::{play_out, stage},
     },
 };
@@ -13,19 +13,19 @@ use crate::{
 #[derive(Clone)]
 pub struct Scenario {
     setup: Setup,
-    shelves: Shelves,
+    libraries: Libraries,
     snapshot: Snapshot,
 }
 
 impl Scenario {
     pub fn of(session: &Session) -> Self {
-        let shelves = session.world().resource::<Shelves>().clone();
-        Self { setup: session.setup().clone(), shelves, snapshot: session.snapshot().clone() }
+        let libraries = session.world().resource::<Libraries>().clone();
+        Self { setup: session.setup().clone(), libraries, snapshot: session.snapshot().clone() }
     }
 
     /// A copy of the fight, with no log and no undo steps.
     pub fn session(&self) -> Session {
-        Session::resume(self.setup.clone(), self.shelves.clone(), &self.snapshot)
+        Session::resume(self.setup.clone(), self.libraries.clone(), &self.snapshot)
     }
 
     /// A copy that is ready for the autopilot.

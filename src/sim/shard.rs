@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Findings, MAX_FIGHTS, Report, Study, Watch, lineup::listed, report::to_json, study::Plan, sums::Sums};
 use crate::{
-    library::{FileError, read_text},
+    data::load::{FileError, read_text},
     session::Refusal,
 };
 

@@ -2,8 +2,7 @@
 
 use crate::{
     console::parse_path,
-    fields::Form,
-    session::{Path, Refusal, Request, Session},
+    session::{Path, Refusal, Request, Session, fields::Form},
     units::{
         Ratio, Ticks,
         quotes::{is_quoted, items, split_bare, unquote},

@@ -16,7 +16,7 @@ use super::{
     settings::read_versioned,
 };
 use crate::{
-    library::{is_save, read_text},
+    data::load::{is_save, read_text},
     session::{Refusal, Session},
 };
 
@@ -68,7 +68,7 @@ impl About {
     }
 
     pub fn updated(&self, session: &Session) -> Self {
-        Self { status: crate::view::words::describe(session.eyes()), ..self.clone() }
+        Self { status: crate::view::words::describe(session.viewer()), ..self.clone() }
     }
 }
 

@@ -24,8 +24,7 @@ pub use lock::SaveLock;
 pub use user_library::{Change, Kept, OnClash};
 
 use crate::{
-    save::write_atomically,
-    session::{Refusal, Session},
+    session::{Refusal, Session, save::write_atomically},
     units::fold,
 };
 

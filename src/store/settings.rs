@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Store, keep, set_aside};
-use crate::{defs::ron_dialect, session::Refusal};
+use crate::{data::schema::ron_dialect, session::Refusal};
 
 const VERSION: u32 = 1;
 const SETTINGS: &str = "settings.ron";

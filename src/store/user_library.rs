@@ -15,11 +15,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Store, failed, keep};
 use crate::{
-    defs::{Catalog, CreatureDef},
-    library::{
-        bestiary, builtin, check_creature,
+    data::{
         import::{Entry, slug},
-        normalise_creature, read_text,
+        load::{bestiary, builtin, check_creature, normalise_creature, read_text},
+        schema::{Catalog, CreatureDef},
     },
     session::Refusal,
     units::{Id, fold},
@@ -138,7 +137,7 @@ fn write(creatures: &Creatures) -> Result<String, Refusal> {
     let lines = std::iter::once(header).chain(creatures.values().map(serde_json::to_string));
     let lines: Result<Vec<_>, _> = lines.collect();
     let text = lines.map_err(|error| Refusal::new(format!("Cannot write the library: {error}")))?.join("\n") + "\n";
-    if text.len() as u64 > crate::library::MAX_FILE_BYTES {
+    if text.len() as u64 > crate::data::load::MAX_FILE_BYTES {
         return Err(Refusal::new("The library would be past the limit of 256 MiB for a file."));
     }
     Ok(text)
@@ -238,7 +237,7 @@ struct Ids {
 impl Default for Ids {
     fn default() -> Self {
         let built_in = bestiary().iter().flat_map(|(id, creature)| [*id, Id::new(&creature.name)]);
-        let words = crate::fields::reserved_words().map(Id::known).chain([Id::default()]);
+        let words = crate::session::fields::reserved_words().map(Id::known).chain([Id::default()]);
         Self { reserved: built_in.chain(words).collect(), tried: BTreeMap::new() }
     }
 }
@@ -264,7 +263,7 @@ impl Ids {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::library::import::read_pasted;
+    use crate::data::import::read_pasted;
 
     fn store() -> (tempfile::TempDir, Store) {
         let folder = tempfile::tempdir().unwrap();

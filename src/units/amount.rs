@@ -8,6 +8,10 @@ pub type Amount = i64;
 /// The largest amount. Results past it saturate.
 pub const MAX_AMOUNT: Amount = 1_000_000_000;
 
+pub const MAX_CREATURES: usize = 100_000;
+/// On one creature.
+pub const MAX_EFFECTS: usize = 1000;
+
 /// Keeps a result within the limit on amounts.
 pub fn saturate(value: impl Into<i128>) -> Amount {
     let limit = i128::from(MAX_AMOUNT);

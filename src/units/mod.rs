@@ -9,7 +9,9 @@ mod suggest;
 mod text;
 mod ticks;
 
-pub use amount::{Amount, MAX_AMOUNT, MAX_STATISTIC, parse_amount, parse_count, saturate, thousands};
+pub use amount::{
+    Amount, MAX_AMOUNT, MAX_CREATURES, MAX_EFFECTS, MAX_STATISTIC, parse_amount, parse_count, saturate, thousands,
+};
 pub use id::{CreatureId, Id, MAX_NAME, fold};
 pub use ratio::{Chance, Ratio};
 pub use space::{Degrees, Feet, Point};

@@ -6,7 +6,7 @@ use bevy::{ecs::world::EntityRef, prelude::*};
 
 use super::table::{Gauge, part, side_of};
 use crate::{
-    defs::{ActionDef, Kind, RoomDef, Size},
+    data::schema::{ActionDef, Kind, RoomDef, Size},
     rules::{
         Activity, Block, Clock, CreatureName, Encounter, Flight, Flights, Health, Identity, Life, Pilot, Pools,
         Position, Roster, Secrecy, Status, TempHp, TurnOrder, flags, read,

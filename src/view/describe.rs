@@ -1,7 +1,9 @@
 //! An action in words, built from its numbers.
 
 use crate::{
-    defs::{ActionDef, Activation, Application, Area, AttackRoll, Branch, DamageDice, Outcome, Rest, SaveDef, Until},
+    data::schema::{
+        ActionDef, Activation, Application, Area, AttackRoll, Branch, DamageDice, Outcome, Rest, SaveDef, Until,
+    },
     units::{Feet, Id, Ticks},
 };
 
@@ -168,7 +170,7 @@ pub(super) fn percent(chance: crate::units::Chance) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::library::bestiary;
+    use crate::data::load::bestiary;
 
     #[test]
     fn actions_are_described_by_their_numbers() {

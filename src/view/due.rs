@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    defs::{Activation, Kind},
+    data::schema::{Activation, Kind},
     rules::{Board, Economy, EffectChange, Entry, Event, Fact, Life, Order, Stock, TurnEdge},
     units::{CreatureId, Feet, Id, Ticks},
 };
@@ -122,7 +122,7 @@ impl Due {
         let is_lair = board.identity(holder).kind == Kind::Lair;
         let identity = board.identity(holder);
         // A stat block's senses and languages are no reminder.
-        let block = identity.origin.and_then(|id| crate::library::stat_block(board.defs, id));
+        let block = identity.origin.and_then(|id| crate::data::load::stat_block(board.defs, id));
         let is_own = |line: &&str| is_lair || block.is_none_or(|block| block.notes.lines().all(|given| given != *line));
         (self.notes, self.is_lair) = (identity.notes.lines().filter(is_own).collect::<Vec<_>>().join("\n"), is_lair);
         for who in board.combatants().into_iter().filter(|who| *board.life(*who) == Life::Alive) {

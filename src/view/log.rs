@@ -1,7 +1,7 @@
 //! The log: as items for a panel, and as lines for the console.
 
 use super::{
-    Eyes, Line, Tone,
+    Line, Tone, Viewer,
     words::{HitWords, RULE, tell},
 };
 use crate::{
@@ -23,27 +23,27 @@ pub struct LogItem {
 }
 
 /// `Round 2 | Alice's Turn`, as far as the audience knows it.
-fn heading(eyes: Eyes, entry: &Entry, separator: &str, turn: &str) -> Option<String> {
+fn heading(viewer: Viewer, entry: &Entry, separator: &str, turn: &str) -> Option<String> {
     let (round, holder) = entry
         .seen
         .as_ref()
-        .filter(|_| !eyes.is_gm())
+        .filter(|_| !viewer.is_gm())
         .map_or((entry.round, &entry.turn), |(round, holder)| (*round, holder));
-    let name = eyes.name(holder.as_ref()?)?;
+    let name = viewer.name(holder.as_ref()?)?;
     Some(format!("Round {round} {separator} {name}'s {turn}"))
 }
 
 /// An item for each entry that the audience may know of. `first` is the number of the first entry.
-pub fn log_items<'a>(eyes: Eyes, first: u64, entries: impl Iterator<Item = &'a Entry>) -> Vec<LogItem> {
+pub fn log_items<'a>(viewer: Viewer, first: u64, entries: impl Iterator<Item = &'a Entry>) -> Vec<LogItem> {
     let item = |(number, entry): (u64, &Entry)| {
-        let mut lines = tell(eyes, entry).into_iter();
+        let mut lines = tell(viewer, entry).into_iter();
         let mut item = LogItem { number, time: entry.time, headline: lines.next()?, steps: Vec::new(), hit: None };
         match &entry.event {
             Event::Hit(hit) => {
-                let words = HitWords::new(eyes, hit)?;
+                let words = HitWords::new(viewer, hit)?;
                 (item.steps, item.hit) = (words.steps(), words.is_amendable().then_some(HitRef(number)));
             }
-            Event::Turn { .. } => item.headline = Line::toned(Tone::Turn, heading(eyes, entry, "·", "turn")?),
+            Event::Turn { .. } => item.headline = Line::toned(Tone::Turn, heading(viewer, entry, "·", "turn")?),
             // How to answer is the console's own advice.
             Event::About(_, crate::rules::Fact::Asked { .. }) => item.headline.0.retain(|span| span.tone != Tone::Dim),
             Event::Started => item.headline = Line::toned(Tone::Turn, "Combat begins"),
@@ -61,18 +61,18 @@ pub fn log_items<'a>(eyes: Eyes, first: u64, entries: impl Iterator<Item = &'a E
 }
 
 /// The log as `log` prints it.
-pub fn log_lines<'a>(eyes: Eyes, first: u64, entries: impl Iterator<Item = &'a Entry>) -> Vec<Line> {
+pub fn log_lines<'a>(viewer: Viewer, first: u64, entries: impl Iterator<Item = &'a Entry>) -> Vec<Line> {
     let (mut lines, mut last_heading) = (Vec::new(), None);
     for (number, entry) in (first..).zip(entries) {
         let mut told = match &entry.event {
-            Event::Hit(hit) => HitWords::new(eyes, hit).map(|words| words.block(number)).unwrap_or_default(),
-            _ => tell(eyes, entry),
+            Event::Hit(hit) => HitWords::new(viewer, hit).map(|words| words.block(number)).unwrap_or_default(),
+            _ => tell(viewer, entry),
         };
         let Some(opening) = told.first_mut() else { continue };
         if let Some(time) = entry.time {
             opening.0.splice(..0, Line::toned(Tone::Dim, format!("[{time}] ")).0);
         }
-        let heading = heading(eyes, entry, "|", "Turn");
+        let heading = heading(viewer, entry, "|", "Turn");
         if let Some(text) = heading.as_ref().filter(|_| heading != last_heading) {
             lines.extend([Line::toned(Tone::Turn, text), Line::toned(Tone::Dim, RULE)]);
         }

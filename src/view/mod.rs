@@ -7,7 +7,6 @@ mod board;
 mod describe;
 #[cfg(feature = "gui")]
 mod due;
-mod eyes;
 mod line;
 mod log;
 #[cfg(feature = "gui")]
@@ -17,13 +16,14 @@ mod sheet;
 mod stat_block;
 #[cfg(feature = "gui")]
 mod table;
+mod viewer;
 pub mod words;
 
 pub use describe::{describe_action, describe_limits};
-pub use eyes::Eyes;
 pub use line::{Line, Tone};
 pub use log::{LogItem, log_items, log_lines};
 pub use stat_block::{BlockEntry, stat_block};
+pub use viewer::Viewer;
 #[cfg(feature = "gui")]
 pub use {
     beat::{Beat, Remark},

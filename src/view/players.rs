@@ -3,9 +3,9 @@
 
 use bevy::prelude::*;
 
-use super::{Eyes, Line, log_items};
+use super::{Line, Viewer, log_items};
 use crate::{
-    defs::{Kind, Size},
+    data::schema::{Kind, Size},
     rules::{
         Audience, Clock, DeathSaves, Encounter, Health, Identity, Initiative, Journal, Life, Phase, Position, Roster,
         Rules, Status, TempHp, TurnOrder, Who, read,
@@ -52,7 +52,7 @@ pub struct Seen {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vitality {
     Unknown,
-    Word(super::eyes::Vigour),
+    Word(super::viewer::Vigour),
     Numbers { now: Amount, max: Amount },
 }
 
@@ -73,16 +73,16 @@ impl PlayersRow {
 
 impl PlayersView {
     pub fn of(world: &World, arena: Entity) -> Self {
-        let eyes = Eyes { world, arena, audience: Audience::Players };
-        let (order, (round, holder)) = (eyes.of_arena::<TurnOrder>(), eyes.marker());
-        let takes_turns = order.is_running() && !eyes.of_arena::<Clock>().is_realtime();
+        let viewer = Viewer { world, arena, audience: Audience::Players };
+        let (order, (round, holder)) = (viewer.of_arena::<TurnOrder>(), viewer.marker());
+        let takes_turns = order.is_running() && !viewer.of_arena::<Clock>().is_realtime();
         let holder = holder.filter(|_| takes_turns);
-        let mut view = Self { round: takes_turns.then_some(round), log: log(eyes), ..default() };
-        view.rooms = eyes.of_arena::<Encounter>().rooms.iter().map(|room| (room.from, room.to)).collect();
+        let mut view = Self { round: takes_turns.then_some(round), log: log(viewer), ..default() };
+        view.rooms = viewer.of_arena::<Encounter>().rooms.iter().map(|room| (room.from, room.to)).collect();
 
-        for creature in eyes.of_arena::<Roster>().entities() {
-            let (who, identity) = (eyes.who(creature), read::<Identity>(world, creature));
-            let Some(seen) = seen(eyes, creature, &who).filter(|_| identity.kind != Kind::Lair) else { continue };
+        for creature in viewer.of_arena::<Roster>().entities() {
+            let (who, identity) = (viewer.who(creature), read::<Identity>(world, creature));
+            let Some(seen) = seen(viewer, creature, &who).filter(|_| identity.kind != Kind::Lair) else { continue };
             if order.phase == Phase::Idle && who.player {
                 view.rows.push(PlayersRow { initiative: None, surprised: false, seen: Some(seen.clone()) });
             }
@@ -95,15 +95,15 @@ impl PlayersView {
                 has_turn: holder == Some(who.id),
             });
         }
-        for creature in order.seats.iter().filter_map(|seat| eyes.entity(seat.id)) {
-            let (who, initiative) = (eyes.who(creature), read::<Initiative>(world, creature));
-            if eyes.name(&who).is_some() {
+        for creature in order.seats.iter().filter_map(|seat| viewer.entity(seat.id)) {
+            let (who, initiative) = (viewer.who(creature), read::<Initiative>(world, creature));
+            if viewer.name(&who).is_some() {
                 view.turn = view.turn.or((holder == Some(who.id)).then_some(view.rows.len()));
-                let seen = seen(eyes, creature, &who);
+                let seen = seen(viewer, creature, &who);
                 view.rows.push(PlayersRow { initiative: initiative.score(), surprised: initiative.surprised, seen });
             }
         }
-        view.next = view.next_up(!eyes.of_arena::<Rules>().is_2024());
+        view.next = view.next_up(!viewer.of_arena::<Rules>().is_2024());
         view
     }
 
@@ -118,25 +118,25 @@ impl PlayersView {
     }
 }
 
-fn seen(eyes: Eyes, creature: Entity, who: &Who) -> Option<Seen> {
-    if !eyes.sees(who) {
+fn seen(viewer: Viewer, creature: Entity, who: &Who) -> Option<Seen> {
+    if !viewer.sees(who) {
         return None;
     }
-    let (world, life) = (eyes.world, *read::<Life>(eyes.world, creature));
+    let (world, life) = (viewer.world, *read::<Life>(viewer.world, creature));
     let (status, saves, temp) =
         (read::<Status>(world, creature), read::<DeathSaves>(world, creature), read::<TempHp>(world, creature).0);
     let health = match world.get::<Health>(creature) {
-        Some(health) if eyes.knows_hp(who) => Vitality::Numbers { now: health.current(), max: health.max() },
-        health => health.and_then(|health| eyes.vigour_of(who, *health)).map_or(Vitality::Unknown, Vitality::Word),
+        Some(health) if viewer.knows_hp(who) => Vitality::Numbers { now: health.current(), max: health.max() },
+        health => health.and_then(|health| viewer.vigour_of(who, *health)).map_or(Vitality::Unknown, Vitality::Word),
     };
     let own = [
         (life == Life::Unconscious && who.player).then(|| super::words::dying(*saves)),
         status
             .concentration
             .as_ref()
-            .filter(|_| eyes.knows_statistics(who))
+            .filter(|_| viewer.knows_statistics(who))
             .map(|label| format!("Concentrating: {label}")),
-        (temp > 0 && eyes.knows_hp(who)).then(|| format!("+{temp} temp")),
+        (temp > 0 && viewer.knows_hp(who)).then(|| format!("+{temp} temp")),
     ];
     let conditions = own.into_iter().flatten().chain(super::words::conditions(status, life));
     let conditions = conditions.filter(|_| life != Life::Dead).collect();
@@ -149,9 +149,9 @@ fn seen(eyes: Eyes, creature: Entity, who: &Who) -> Option<Seen> {
     })
 }
 
-fn log(eyes: Eyes) -> Vec<Line> {
-    let newest_first = eyes.of_arena::<Journal>().entries.iter().rev();
-    let told = newest_first.filter_map(|entry| log_items(eyes, 0, std::iter::once(&**entry)).pop());
+fn log(viewer: Viewer) -> Vec<Line> {
+    let newest_first = viewer.of_arena::<Journal>().entries.iter().rev();
+    let told = newest_first.filter_map(|entry| log_items(viewer, 0, std::iter::once(&**entry)).pop());
     let mut lines: Vec<_> = told.map(|item| item.headline).take(LOG_LINES).collect();
     lines.reverse();
     lines

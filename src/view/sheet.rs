@@ -11,11 +11,14 @@ use super::{
     words::{dose_name, time_left},
 };
 use crate::{
-    defs::{Ability, ActionDef, Addend, Against, AttackRoll, Formula, Kind, Outcome, Resistance, TraitDef},
+    data::{
+        lookup::Lookup,
+        schema::{Ability, ActionDef, Addend, Against, AttackRoll, Formula, Kind, Outcome, Resistance, TraitDef},
+    },
     rules::{
         ActiveEffect, Activity, Armor, Arms, Block, Clock, CreatureName, Defense, Identity, Inventory, Knowledge, Life,
-        Lookup, MANA, Membership, Pools, Reflection, Resistances, Roster, Rules, STAMINA, Stats, Status, TurnEdge,
-        flags, is_harmful, level_of, read,
+        MANA, Membership, Pools, Reflection, Resistances, Roster, Rules, STAMINA, Stats, Status, TurnEdge, flags,
+        is_harmful, level_of, read,
     },
     units::{Chance, CreatureId, Id, Ticks},
 };
@@ -203,7 +206,7 @@ impl Reader<'_> {
             if cantrip.upcast_strikes > 0 {
                 own.strikes =
                     Some(def.strikes.unwrap_or(1).saturating_add(cantrip.upcast_strikes.saturating_mul(more)));
-            } else if let Some(dice) = crate::defs::Outcome::first_amount(&mut own.does) {
+            } else if let Some(dice) = crate::data::schema::Outcome::first_amount(&mut own.does) {
                 *dice = dice.clone().plus_dice(&dice.clone().plus(-dice.modifier()), more);
             }
         }

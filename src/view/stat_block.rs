@@ -4,8 +4,10 @@ use std::fmt;
 
 use super::describe::{describe_action, describe_limits, names, reminders};
 use crate::{
-    defs::{Ability, ActionDef, Activation, Against, Catalog, CreatureDef, Resistance},
-    library::class_profile,
+    data::{
+        load::class_profile,
+        schema::{Ability, ActionDef, Activation, Against, Catalog, CreatureDef, Resistance},
+    },
     units::Id,
 };
 
@@ -220,7 +222,7 @@ impl fmt::Display for BlockEntry {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::library::{bestiary, builtin};
+    use crate::data::load::{bestiary, builtin};
 
     #[test]
     fn a_block_shows_its_numbers_and_marks_what_is_left_out() {

@@ -4,7 +4,7 @@ use bevy::{ecs::world::EntityRef, prelude::*};
 
 use super::words::{dose_name, dying, shown_flags, time_left};
 use crate::{
-    defs::Kind,
+    data::schema::Kind,
     rules::{
         Blank, Clock, CreatureName, Health, Identity, Initiative, LastStand, Life, Pool, Roster, Secrecy, Stats,
         Status, TempHp, TurnOrder, read,

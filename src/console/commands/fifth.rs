@@ -11,7 +11,7 @@ use crate::{
         split::{self, Shape},
         words::{split_bare, split_last},
     },
-    defs::{Ability, Rest},
+    data::schema::{Ability, Rest},
     rules::TurnEdge,
     session::{Attack, AttackInput, Condition, Refusal, Request},
     units::{CreatureId, Id},

@@ -6,7 +6,7 @@ use crate::{
         lookup, names,
         words::{items, split_last, words},
     },
-    defs::{DamageDice, Material},
+    data::schema::{DamageDice, Material},
     dice::Dice,
     rules::{Amendment, HitRef},
     session::{Damage, Input, Refusal, Request, Typing},

@@ -5,7 +5,7 @@ use crate::{
         args::{Args, choice, positive},
         words::unquote,
     },
-    defs::ron_dialect,
+    data::schema::ron_dialect,
     rules::Audience,
     session::{Refusal, Request},
 };

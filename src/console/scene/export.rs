@@ -4,10 +4,8 @@ use std::path::Path;
 
 use super::{SEED, runner, script, spell};
 use crate::{
-    fields,
     rules::Roster,
-    save::write_atomically,
-    session::{self, Enlist, Recruits, Refusal, Reply, Request, Session},
+    session::{self, Enlist, Recruits, Refusal, Reply, Request, Session, fields, save::write_atomically},
     view::words::count,
 };
 
@@ -40,7 +38,7 @@ pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
     for scene in script::scenes(&scene) {
         let played = runner::play(&scene, &trial.path().join("trial.scene"), fresh());
         played.map_err(|failure| {
-            cannot_replay(if session.eyes().is_gm() { &failure.actual } else { "see it under view gm" })
+            cannot_replay(if session.viewer().is_gm() { &failure.actual } else { "see it under view gm" })
         })?;
     }
     write_atomically(&session.locate(&start_file), &start)?;
@@ -63,9 +61,9 @@ fn single_requests(request: &Request) -> Vec<&Request> {
 /// A scene has no user's library, so it defines the creatures that came from there.
 fn definition_for(request: &Request, session: &Session, replay: &Session) -> Option<Request> {
     let Request::Add(Enlist { recruits: Recruits::Library { id, .. }, .. }) = request else { return None };
-    let shelves = &session.world().resource::<crate::rules::Shelves>().0;
+    let shelves = &session.world().resource::<crate::data::lookup::Libraries>().0;
     let theirs = shelves.iter().find_map(|shelf| shelf.bestiary.get(id))?;
-    let is_own = replay.of_arena::<crate::rules::Definitions>().own.bestiary.contains_key(id);
+    let is_own = replay.of_arena::<crate::data::lookup::Definitions>().own.bestiary.contains_key(id);
     (!is_own).then(|| Request::Define(Box::new((**theirs).clone())))
 }
 

@@ -1,10 +1,10 @@
 //! Scenes: fights written down as tests.
 
 mod export;
+mod format;
 mod junit;
 mod runner;
 mod script;
-mod spell;
 
 use std::{
     collections::BTreeSet,
@@ -15,10 +15,10 @@ use std::{
 
 use bevy::app::App;
 pub use export::export;
+pub use format::spell;
 pub use junit::junit;
-pub use spell::spell;
 
-use crate::{library::read_text, session::Session, units::printable};
+use crate::{data::load::read_text, session::Session, units::printable};
 
 /// Every scene starts from this seed.
 const SEED: u64 = 1;

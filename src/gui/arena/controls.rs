@@ -7,13 +7,14 @@ use bevy_egui::egui::{
 
 use super::Transport;
 use crate::{
+    data::lookup::Lookup,
     gui::{
         board::{Stage, camera::feet, canvas::Canvas},
         fight::Fight,
         theme::{self, CARD, DAMAGE, GROUND, MUTED, TEXT, TURN},
         widgets,
     },
-    rules::{Life, Lookup, Pilot},
+    rules::{Life, Pilot},
     session::{Request, Use},
     units::{CreatureId, Degrees, Id, Ticks},
     view::{ActionLine, Board, Sheet},

@@ -3,14 +3,16 @@
 use bevy_egui::egui::{Button, FontId, Label, Ui, vec2};
 
 use crate::{
-    fields::{Listing, list as list_fields},
     gui::{
         fields::{self, Number},
         fight::Fight,
         selection::Selection,
         theme, widgets,
     },
-    session::{Path, Request},
+    session::{
+        Path, Request,
+        fields::{Listing, list as list_fields},
+    },
     units::{Id, fold},
 };
 

@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub fn paint_ground(canvas: &mut Canvas, painter: &Painter, camera: &Camera, board: &Board) {
-    let on_screen = |room: &crate::defs::RoomDef| {
+    let on_screen = |room: &crate::data::schema::RoomDef| {
         Rect::from_two_pos(camera.on_screen(feet(room.from)), camera.on_screen(feet(room.to)))
     };
     for room in &board.rooms {

@@ -15,7 +15,7 @@ use super::{
     tokens::{self, Placed},
 };
 use crate::{
-    defs::Kind,
+    data::schema::Kind,
     rules::Life,
     units::CreatureId,
     view::{Board, Token},

@@ -6,7 +6,7 @@ use bevy_egui::egui::{Align2, Color32, Pos2, Rect, TextFormat, Ui, Vec2, vec2};
 
 use super::{camera::heading, canvas::Canvas};
 use crate::{
-    defs::Kind,
+    data::schema::Kind,
     gui::{
         theme::{self, CARD, EFFECT, GROUND, HEALTH, MUTED, STAMINA, TEMP_HP, TEXT, TURN},
         widgets,

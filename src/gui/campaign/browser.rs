@@ -6,12 +6,12 @@ use bevy_egui::egui::{Align, ComboBox, Context, DragValue, Id, Key, Layout, Modi
 
 use super::{Feedback, Page, editor::Editor, stat_block};
 use crate::{
-    defs::{Catalog, Challenge, CreatureDef, Kind},
-    gui::{desk::Desk, theme, widgets},
-    library::{
+    data::{
         difficulty::{Rating, difficulty},
+        schema::{Catalog, Challenge, CreatureDef, Kind},
         search::{Index, Query},
     },
+    gui::{state::AppState, theme, widgets},
     rules::{Identity, Life, PARTY, Roster, Secrecy, Stats, read},
     session::{Enlist, Recruits, Session},
 };
@@ -49,7 +49,7 @@ fn filter<T: Copy + PartialEq>(
 }
 
 impl Browser {
-    pub fn new(desk: &mut Desk, typed: &str) -> Self {
+    pub fn new(desk: &mut AppState, typed: &str) -> Self {
         let feedback = super::share_library(desk).err().map(Err);
         let mut own = desk.store.user_library().map(Arc::unwrap_or_clone).unwrap_or_else(|_| Catalog::default());
         let session = &desk.fight.session;
@@ -136,7 +136,7 @@ impl Browser {
     }
 
     /// Gives true when the creature is to be added.
-    fn options(&mut self, ui: &mut Ui, desk: &mut Desk) -> bool {
+    fn options(&mut self, ui: &mut Ui, desk: &mut AppState) -> bool {
         let Some((creature, is_own)) = self.found.get(self.chosen).cloned() else {
             ui.allocate_space([0.0, 28.0].into());
             return false;
@@ -169,7 +169,7 @@ impl Browser {
         line.inner.inner
     }
 
-    fn add(&mut self, ctx: &Context, desk: &mut Desk) {
+    fn add(&mut self, ctx: &Context, desk: &mut AppState) {
         let Some((creature, _)) = self.found.get(self.chosen) else { return };
         let enlist = Enlist {
             secrecy: Some(self.secrecy),
@@ -193,7 +193,7 @@ impl Browser {
 }
 
 impl Page for Browser {
-    fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
+    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool {
         widgets::dialog(ctx, "Library", 980.0, |ui| {
             let (mut is_added, reveal) = self.search_bar(ui);
             let list = |ui: &mut Ui, browser: &mut Self| {

@@ -6,9 +6,11 @@ use bevy_egui::egui::{Align, Button, Context, Label, Layout, ScrollArea, TextEdi
 
 use super::{Feedback, Page, browser::Browser, stat_block};
 use crate::{
-    defs::{Ability, ActionDef, AttackRoll, CreatureDef, Outcome, ron_dialect},
-    gui::{desk::Desk, theme, widgets},
-    library::{builtin, check_creature},
+    data::{
+        load::{builtin, check_creature},
+        schema::{Ability, ActionDef, AttackRoll, CreatureDef, Outcome, ron_dialect},
+    },
+    gui::{state::AppState, theme, widgets},
     session::Refusal,
     units::Id,
 };
@@ -87,7 +89,7 @@ fn action_slots(index: usize, action: &ActionDef, all: &mut Vec<Slot>) {
         }));
     }
     for (place, outcome) in action.does.iter().enumerate() {
-        if let Outcome::Save(crate::defs::SaveDef { dc: Some(dc), .. }) = outcome {
+        if let Outcome::Save(crate::data::schema::SaveDef { dc: Some(dc), .. }) = outcome {
             all.push(slot(&label("DC"), dc.to_string(), move |def, text| {
                 if let Outcome::Save(save) = &mut Arc::make_mut(&mut def.actions[index]).does[place] {
                     save.dc = Some(parse(text)?);
@@ -98,7 +100,7 @@ fn action_slots(index: usize, action: &ActionDef, all: &mut Vec<Slot>) {
         if !outcome.damage().is_empty() {
             let parts: Vec<_> = outcome.damage().iter().map(ToString::to_string).collect();
             all.push(slot(&label("damage"), parts.join(", "), move |def, text| {
-                if let Outcome::Damage(parts) | Outcome::Save(crate::defs::SaveDef { damage: parts, .. }) =
+                if let Outcome::Damage(parts) | Outcome::Save(crate::data::schema::SaveDef { damage: parts, .. }) =
                     &mut Arc::make_mut(&mut def.actions[index]).does[place]
                 {
                     *parts = text.split(',').map(parse).collect::<Result<_, _>>()?;
@@ -136,7 +138,7 @@ impl Editor {
                 self.slots.iter().try_for_each(write)?;
             }
         }
-        crate::library::normalise_creature(&mut def);
+        crate::data::load::normalise_creature(&mut def);
         check_creature(&def, &[builtin()]).map(|()| def)
     }
 
@@ -184,7 +186,7 @@ impl Editor {
     }
 
     /// Gives true when it is time to go back to the library.
-    fn buttons(&mut self, ui: &mut Ui, desk: &mut Desk) -> bool {
+    fn buttons(&mut self, ui: &mut Ui, desk: &mut AppState) -> bool {
         let is_sound = self.problem.is_none();
         let mut result = None;
         if ui.add_enabled(is_sound, widgets::primary("Keep in my library", theme::TURN)).clicked() {
@@ -216,7 +218,7 @@ impl Editor {
 }
 
 impl Page for Editor {
-    fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
+    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool {
         let mut is_done = false;
         let is_open = widgets::dialog(ctx, "Edit a creature", 980.0, |ui| {
             let card = |ui: &mut Ui, editor: &mut Self| stat_block::show(ui, &editor.edited, &[]);

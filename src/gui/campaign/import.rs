@@ -6,12 +6,12 @@ use bevy_egui::egui::{Context, Key, Modifiers, RichText, ScrollArea, TextEdit, U
 
 use super::{Feedback, Page, browser::Browser, stat_block};
 use crate::{
-    defs::Kind,
-    gui::{desk::Desk, files::Purpose, reply::Notice, theme, widgets},
-    library::{
-        FileError,
+    data::{
         import::{Imported, read_file, read_pasted},
+        load::FileError,
+        schema::Kind,
     },
+    gui::{files::Purpose, reply::Notice, state::AppState, theme, widgets},
     session::{Enlist, Recruits, Refusal},
     store::{Change, OnClash, Store},
     view::words::count,
@@ -117,7 +117,7 @@ impl Import {
         }
     }
 
-    fn keep(&self, desk: &mut Desk, and_add: bool) -> Result<(), Refusal> {
+    fn keep(&self, desk: &mut AppState, and_add: bool) -> Result<(), Refusal> {
         let on_clash = if self.replace { OnClash::Replace } else { OnClash::KeepBoth };
         let kept = desk.store.import(self.read.creatures.clone(), on_clash)?;
         super::share_library(desk)?;
@@ -132,7 +132,7 @@ impl Import {
         Ok(())
     }
 
-    fn buttons(&mut self, ui: &mut Ui, desk: &mut Desk, entered: bool) {
+    fn buttons(&mut self, ui: &mut Ui, desk: &mut AppState, entered: bool) {
         let entries = &self.read.creatures;
         let is_party = entries.iter().all(|entry| entry.creature.kind == Kind::Player) && entries.len() <= MOST_TO_ADD;
         let mut chosen = (entered && !entries.is_empty()).then_some(is_party);
@@ -173,7 +173,7 @@ impl Import {
 }
 
 impl Page for Import {
-    fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
+    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool {
         let entered = ctx.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Enter));
         self.read.creatures.iter().take(200).for_each(|entry| desk.fonts.cover(ctx, &entry.creature.name));
         widgets::dialog(ctx, "Import", 980.0, |ui| {

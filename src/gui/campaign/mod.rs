@@ -13,11 +13,11 @@ use bevy_egui::egui::{Context, Event, Key, KeyboardShortcut, Modifiers, RichText
 
 use self::{browser::Browser, import::Import, shelves::Shelves, summary::SummaryPage};
 use super::{
-    desk::{Desk, Dialog},
+    state::{AppState, Dialog},
     theme,
 };
 use crate::{
-    library::{import::read_pasted, read_text},
+    data::{import::read_pasted, load::read_text},
     rules::Phase,
     session::{Enlist, Recruits, Refusal, Request},
 };
@@ -29,35 +29,35 @@ pub const IMPORT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, K
 /// A dialog that works on the whole desk.
 pub trait Page: Send + Sync {
     /// Gives false once it is closed.
-    fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool;
+    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool;
 }
 
-fn open(desk: &mut Desk, page: impl Page + 'static) {
+fn open(desk: &mut AppState, page: impl Page + 'static) {
     desk.dialog = Some(Dialog::Page(Box::new(page)));
 }
 
-pub fn open_library(desk: &mut Desk) {
+pub fn open_library(desk: &mut AppState) {
     let browser = Browser::new(desk, "");
     open(desk, browser);
 }
 
-pub fn open_shelves(desk: &mut Desk) {
+pub fn open_shelves(desk: &mut AppState) {
     let shelves = Shelves::new(desk);
     open(desk, shelves);
 }
 
-pub fn open_import(desk: &mut Desk, files: &[PathBuf]) {
+pub fn open_import(desk: &mut AppState, files: &[PathBuf]) {
     let import = Import::of_files(&desk.store, files);
     open(desk, import);
 }
 
-pub fn open_summary(desk: &mut Desk) {
+pub fn open_summary(desk: &mut AppState) {
     let summary = SummaryPage::new(desk);
     open(desk, summary);
 }
 
 /// Ends the combat, and shows how it went.
-pub fn end_fight(desk: &mut Desk) {
+pub fn end_fight(desk: &mut AppState) {
     if desk.fight.table.phase == Phase::Running {
         open_summary(desk);
     }
@@ -65,7 +65,7 @@ pub fn end_fight(desk: &mut Desk) {
     desk.fight.execute_quietly(Request::End);
 }
 
-pub fn keys(ctx: &Context, desk: &mut Desk) {
+pub fn keys(ctx: &Context, desk: &mut AppState) {
     let pressed = |shortcut| ctx.input_mut(|input| input.consume_shortcut(&shortcut));
     if pressed(LIBRARY) {
         open_library(desk);
@@ -91,7 +91,7 @@ pub fn keys(ctx: &Context, desk: &mut Desk) {
 }
 
 /// A dropped encounter or save is opened, and anything else is offered for import.
-pub fn take_dropped(ctx: &Context, desk: &mut Desk) {
+pub fn take_dropped(ctx: &Context, desk: &mut AppState) {
     let files: Vec<_> = ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
     let is_ron = |text: String| {
         let mut lines = text.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with("//"));
@@ -105,7 +105,7 @@ pub fn take_dropped(ctx: &Context, desk: &mut Desk) {
 }
 
 /// Adds creatures as one step. With no combat, it starts one for all on the board.
-fn enlist(desk: &mut Desk, all: impl IntoIterator<Item = Enlist>) -> Result<usize, Refusal> {
+fn enlist(desk: &mut AppState, all: impl IntoIterator<Item = Enlist>) -> Result<usize, Refusal> {
     let start = [Request::Start, Request::Add(Enlist::new(Recruits::Everyone))];
     let start = start.into_iter().filter(|_| desk.fight.table.phase == Phase::Idle);
     let mut requests: Vec<_> = start.chain(all.into_iter().map(Request::Add)).collect();
@@ -115,10 +115,10 @@ fn enlist(desk: &mut Desk, all: impl IntoIterator<Item = Enlist>) -> Result<usiz
 }
 
 /// Gives the open fight the user's library as it is now.
-fn share_library(desk: &mut Desk) -> Result<(), Refusal> {
+fn share_library(desk: &mut AppState) -> Result<(), Refusal> {
     let (library, session) = (desk.store.user_library()?, &mut desk.fight.session);
     // Each new library counts as a change, which would give an untouched board an autosave.
-    if session.world().resource::<crate::rules::Shelves>().0.first() != Some(&library) {
+    if session.world().resource::<crate::data::lookup::Libraries>().0.first() != Some(&library) {
         session.set_user_library(library);
     }
     Ok(())

@@ -5,7 +5,7 @@ use bevy_egui::egui::{Align, Button, Context, Frame, Key, Label, Layout, Margin,
 use super::{Feedback, Page};
 use crate::{
     console::Errand,
-    gui::{desk::Desk, theme, widgets},
+    gui::{state::AppState, theme, widgets},
     session::{Campaign, Kept, Shelf},
     store::PausedFight,
     units::{Id, fold},
@@ -81,7 +81,7 @@ fn column(ui: &mut Ui, name: &str, height: f32, is_empty: bool, contents: impl F
 }
 
 impl Shelves {
-    pub fn new(desk: &Desk) -> Self {
+    pub fn new(desk: &AppState) -> Self {
         let open = desk.fight.autosave.path();
         let mut paused = desk.store.paused();
         paused.retain(|fight| Some(&fight.path) != open.as_ref());
@@ -106,7 +106,7 @@ impl Shelves {
         errand
     }
 
-    fn prepared(&mut self, ui: &mut Ui, height: f32, desk: &mut Desk) -> Option<Errand> {
+    fn prepared(&mut self, ui: &mut Ui, height: f32, desk: &mut AppState) -> Option<Errand> {
         ui.label(widgets::caption("Prepared encounters"));
         ui.label(theme::muted("Keep this board. Running it leaves it as it is.").size(12.5));
         let mut errand = name_box(ui, "Name of the encounter", &mut self.encounter_name, "Prepare", &self.prepared)
@@ -136,7 +136,7 @@ impl Shelves {
         errand
     }
 
-    fn paused(&mut self, ui: &mut Ui, height: f32, desk: &mut Desk) {
+    fn paused(&mut self, ui: &mut Ui, height: f32, desk: &mut AppState) {
         ui.label(widgets::caption("Paused fights"));
         ui.label(theme::muted("Each has its own autosave.").size(12.5));
         if ui.add(Button::new("New, empty board").min_size([ui.available_width(), 28.0].into())).clicked() {
@@ -161,7 +161,7 @@ impl Shelves {
 }
 
 impl Page for Shelves {
-    fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
+    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool {
         widgets::dialog(ctx, "Parties and encounters", 960.0, |ui| {
             let height = super::list_height(ctx, 260.0).min(300.0);
             ui.spacing_mut().item_spacing.x = 16.0;

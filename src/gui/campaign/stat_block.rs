@@ -3,13 +3,12 @@
 use bevy_egui::egui::{Align, Button, Frame, Layout, Margin, Rect, ScrollArea, TextFormat, Ui, vec2};
 
 use crate::{
-    defs::CreatureDef,
+    data::{load::builtin, schema::CreatureDef},
     gui::{
         selected::named,
         theme::{self, MUTED, TEXT, TURN},
         widgets,
     },
-    library::builtin,
     view::{BlockEntry, stat_block},
 };
 

@@ -5,7 +5,7 @@ use bevy_egui::egui::{Context, Grid, ScrollArea, Ui};
 use super::{Feedback, Page, shelves::name_box};
 use crate::{
     console::Errand,
-    gui::{desk::Desk, files::Purpose, theme, widgets},
+    gui::{files::Purpose, state::AppState, theme, widgets},
     rules::{Audience, Life},
     session::{Campaign, Kept, Refusal, Shelf},
     view::words::Summary,
@@ -20,9 +20,9 @@ pub struct SummaryPage {
 }
 
 impl SummaryPage {
-    pub fn new(desk: &Desk) -> Self {
+    pub fn new(desk: &AppState) -> Self {
         let (summary, parties) =
-            (Summary::of(desk.fight.session.eyes_of(Audience::Gm)), desk.store.list(Shelf::Parties));
+            (Summary::of(desk.fight.session.viewer_for(Audience::Gm)), desk.store.list(Shelf::Parties));
         // The party that these players came from is the one to bring up to date.
         let first = summary.fighters.iter().find(|(who, ..)| who.player).map(|(who, ..)| format!("{} ", who.name));
         let theirs = parties.iter().find(|party| first.as_ref().is_some_and(|first| party.detail.contains(first)));
@@ -58,7 +58,7 @@ impl SummaryPage {
 }
 
 impl Page for SummaryPage {
-    fn show(&mut self, ctx: &Context, desk: &mut Desk) -> bool {
+    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool {
         // It stands aside while a file is chosen.
         if desk.picker.is_open() {
             return true;

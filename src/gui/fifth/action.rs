@@ -10,7 +10,7 @@ use super::{
     small_button, targets,
 };
 use crate::{
-    defs::{self, ActionDef, Activation},
+    data::schema::{self, ActionDef, Activation},
     gui::{quick_hit, theme},
     rules::{AttackRecord, Event, Life, Stock, Tags},
     session::{Attack, AttackInput, Damage, Input, Request, Source, Typing, Use},
@@ -108,7 +108,7 @@ impl ActionForm {
     }
 
     fn has_save(&self) -> bool {
-        self.def.attack.is_none() && self.def.any_outcome(|outcome| matches!(outcome, defs::Outcome::Save(_)))
+        self.def.attack.is_none() && self.def.any_outcome(|outcome| matches!(outcome, schema::Outcome::Save(_)))
     }
 
     fn request(&self, hand: &Hand) -> Result<Request, String> {

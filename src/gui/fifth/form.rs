@@ -10,7 +10,7 @@ use super::{
     template::Template,
 };
 use crate::{
-    defs::Ability,
+    data::schema::Ability,
     gui::{fight::Fight, selection::Selection, theme, widgets},
     rules::Life,
     session::Request,

@@ -25,8 +25,8 @@ use self::{
     turn_card::TurnCard,
 };
 use super::{
-    desk::{Desk, Tab},
     prompt,
+    state::{AppState, Tab},
 };
 use crate::{
     session::{Path, Request},
@@ -86,7 +86,7 @@ fn set_field(who: CreatureId, field: &str, value: impl ToString) -> Request {
 }
 
 /// Runs before the panels. Gives true while the focus rests in a form, and not in the console.
-pub fn keys(ctx: &Context, desk: &mut Desk) -> bool {
+pub fn keys(ctx: &Context, desk: &mut AppState) -> bool {
     let pressed = |shortcut| ctx.input_mut(|input| input.consume_shortcut(&shortcut));
     let panels = &mut desk.panels;
     if pressed(ACT) {
@@ -120,7 +120,7 @@ fn open_palette(ctx: &Context, fifth: &mut Fifth, tab: &mut Tab) {
 }
 
 /// Opens the form that a panel asked for, and closes one that its turn has left behind.
-pub fn follow(ctx: &Context, desk: &mut Desk) {
+pub fn follow(ctx: &Context, desk: &mut AppState) {
     desk.requests.extend(means::finished_notes(ctx));
     let (fight, panels) = (&mut desk.fight, &mut desk.panels);
     let fifth = &mut panels.fifth;
@@ -154,7 +154,7 @@ pub fn follow(ctx: &Context, desk: &mut Desk) {
 }
 
 /// The right panel's Act tab.
-pub fn act(ui: &mut Ui, desk: &mut Desk) {
+pub fn act(ui: &mut Ui, desk: &mut AppState) {
     let (fight, panels) = (&mut desk.fight, &mut desk.panels);
     let fifth = &mut panels.fifth;
     let Some(form) = &mut fifth.form else {

@@ -4,7 +4,7 @@ use bevy_egui::egui::{Button, Context, Id, Key, Modifiers, Ui, WidgetType, vec2}
 
 use super::{Choice, form};
 use crate::{
-    defs::{Activation, Rest},
+    data::schema::{Activation, Rest},
     gui::{fight::Fight, selected::named, theme, widgets},
     rules::{Life, Obstacle, Order, Phase},
     session::{Request, Session},

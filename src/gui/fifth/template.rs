@@ -8,7 +8,7 @@ use bevy_egui::egui::{
 
 use super::{Choice, Fifth, small_button};
 use crate::{
-    defs::{ActionDef, Area},
+    data::schema::{ActionDef, Area},
     gui::{
         board::camera::{Camera, feet, snap},
         fight::Fight,

@@ -8,10 +8,10 @@ use super::{Choice, Fifth, button_row, form::parse_number, means, open_palette, 
 use crate::{
     gui::{
         campaign,
-        desk::Desk,
         fight::Fight,
         reply::Notice,
         selected::named,
+        state::AppState,
         theme::{self, TURN},
         widgets,
     },
@@ -92,7 +92,7 @@ impl TurnCard {
     }
 }
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, desk: &mut AppState) {
     let card = &mut desk.panels.fifth.card;
     card.refresh(&mut desk.fight);
     if desk.fight.table.turn.is_none() && card.due.rolls.is_empty() {
@@ -114,7 +114,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     });
 }
 
-fn heading(ui: &mut Ui, desk: &mut Desk) {
+fn heading(ui: &mut Ui, desk: &mut AppState) {
     let Some(row) = desk.fight.table.turn.and_then(|id| desk.fight.table.row(id)) else { return };
     let key = |ui: &Ui, shortcut| ui.ctx().format_shortcut(&shortcut);
     ui.horizontal(|ui| {
@@ -158,7 +158,7 @@ fn rolls(ui: &mut Ui, card: &mut TurnCard, fight: &mut Fight) {
     card.wants_focus = answered > 0;
 }
 
-fn reminders(ui: &mut Ui, desk: &mut Desk) {
+fn reminders(ui: &mut Ui, desk: &mut AppState) {
     let Fifth { card, wanted, .. } = &mut desk.panels.fifth;
     for &id in &card.could_resist {
         button_row(ui, |ui| {

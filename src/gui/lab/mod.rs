@@ -14,8 +14,8 @@ use bevy_egui::egui::{
 
 use self::{forecast::Forecaster, form::Form, job::Job, results::Results};
 use super::{
-    desk::{Desk, Panels},
     fight::Fight,
+    state::{AppState, Panels},
     theme::{self, DAMAGE, TURN},
     widgets,
 };
@@ -168,7 +168,7 @@ impl Lab {
 }
 
 /// The foot of the scoreboard, while the forecast is turned on.
-pub fn forecast_panel(ui: &mut Ui, desk: &mut Desk) {
+pub fn forecast_panel(ui: &mut Ui, desk: &mut AppState) {
     let Panels { lab, transport, .. } = &mut desk.panels;
     if !desk.settings.forecast {
         lab.forecaster = Forecaster::default();
@@ -181,7 +181,7 @@ pub fn forecast_panel(ui: &mut Ui, desk: &mut Desk) {
 }
 
 /// The middle of the window.
-pub fn page(ui: &mut Ui, desk: &mut Desk) {
+pub fn page(ui: &mut Ui, desk: &mut AppState) {
     let scrolled = ScrollArea::vertical().id_salt("lab").auto_shrink(false).show(ui, |ui| {
         ui.set_max_width(ui.available_width() - 12.0);
         desk.panels.lab.findings(ui, &desk.fight)
@@ -193,7 +193,7 @@ pub fn page(ui: &mut Ui, desk: &mut Desk) {
 }
 
 /// Puts the open fight aside and shows one of the study's: a turn-based one at its end, a real-time one as it plays.
-fn replay(desk: &mut Desk, number: u64) -> Result<(), Refusal> {
+fn replay(desk: &mut AppState, number: u64) -> Result<(), Refusal> {
     let lab = &desk.panels.lab;
     let Some(Found { study, report }) = lab.run.as_ref().and_then(|run| run.found.as_ref()) else { return Ok(()) };
     let chosen = lab.results.chosen;
@@ -214,7 +214,7 @@ fn replay(desk: &mut Desk, number: u64) -> Result<(), Refusal> {
 }
 
 /// The top bar's way in and out.
-pub fn button(ui: &mut Ui, desk: &mut Desk) {
+pub fn button(ui: &mut Ui, desk: &mut AppState) {
     let lab = &desk.panels.lab;
     let (button, hint) = if lab.parked.is_some() {
         (widgets::primary("Back", theme::PARTY), "Ends this replay, and goes back to the Lab and the fight")

@@ -14,7 +14,7 @@ use bevy_egui::{
 };
 pub use screen::Screen;
 
-use super::{app::flat_camera, board::canvas::Canvas, desk::Desk, fonts::Fallback, theme, widgets};
+use super::{app::flat_camera, board::canvas::Canvas, fonts::Fallback, state::AppState, theme, widgets};
 use crate::{
     rules::{NpcHealth, Rules},
     session::{Path, Request},
@@ -52,7 +52,7 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, (list_monitors, open_and_close)).add_systems(PlayersPass, draw);
 }
 
-fn list_monitors(monitors: Query<(Entity, &Monitor)>, mut desk: ResMut<Desk>) {
+fn list_monitors(monitors: Query<(Entity, &Monitor)>, mut desk: ResMut<AppState>) {
     let describe = |(entity, monitor): (Entity, &Monitor)| {
         let name = monitor.name.as_deref().unwrap_or("a monitor");
         (entity, format!("{name}, {}×{}", monitor.physical_width, monitor.physical_height))
@@ -62,7 +62,7 @@ fn list_monitors(monitors: Query<(Entity, &Monitor)>, mut desk: ResMut<Desk>) {
 
 fn open_and_close(
     mut commands: Commands,
-    mut desk: ResMut<Desk>,
+    mut desk: ResMut<AppState>,
     mut windows: Query<&mut Window, With<Part>>,
     parts: Query<Entity, With<Part>>,
     mut closings: MessageReader<WindowCloseRequested>,
@@ -101,15 +101,15 @@ fn open_and_close(
 fn draw(
     camera: Single<(&mut EguiContext, &mut Dress)>,
     mut canvas: Single<&mut Canvas, With<Part>>,
-    mut desk: ResMut<Desk>,
+    mut desk: ResMut<AppState>,
 ) {
-    let (mut context, mut dress) = camera.into_inner();
+    let (mut context, mut apply_stat_block) = camera.into_inner();
     let (ctx, desk) = (context.get_mut(), &mut *desk);
-    if dress.frames < WARM_UP_FRAMES {
-        dress.frames += 1;
+    if apply_stat_block.frames < WARM_UP_FRAMES {
+        apply_stat_block.frames += 1;
         ctx.request_repaint();
     }
-    if dress.frames == 1 {
+    if apply_stat_block.frames == 1 {
         desk.panels.screen = Screen::default();
         ctx.options_mut(|options| options.zoom_with_keyboard = false);
         return theme::install(ctx);
@@ -135,7 +135,7 @@ fn draw(
     };
     if screen.revision.replace(session.revision()) != Some(session.revision()) {
         screen.take(PlayersView::of(session.world(), session.arena()));
-        screen.texts().for_each(|text| dress.fonts.cover(ctx, text));
+        screen.texts().for_each(|text| apply_stat_block.fonts.cover(ctx, text));
     }
     canvas.begin(ctx);
     let whole = UiBuilder::new().layer_id(LayerId::background()).max_rect(ctx.viewport_rect());
@@ -143,7 +143,7 @@ fn draw(
 }
 
 /// The game master's menu for it.
-pub fn menu(ui: &mut Ui, desk: &mut Desk) {
+pub fn menu(ui: &mut Ui, desk: &mut AppState) {
     let wish = &mut desk.players;
     let verb = if wish.is_open { "Close the players' window" } else { "Open the players' window" };
     wish.is_open ^= ui.add(egui::Button::new(verb).shortcut_text(ui.ctx().format_shortcut(&TOGGLE))).clicked();

@@ -8,7 +8,7 @@ use bevy_egui::egui::{
 };
 
 use crate::{
-    defs::{Kind, RoomDef},
+    data::schema::{Kind, RoomDef},
     gui::{
         board::{Stage, canvas::Canvas},
         theme::{self, DAMAGE, EFFECT, HEALTH, MUTED, STAMINA, TEXT, TURN},

@@ -4,7 +4,7 @@ use bevy_egui::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 use super::window::Window;
-use crate::{library, units::Ticks};
+use crate::{data::load, units::Ticks};
 
 const DUEL: &str = r#"(encounter: (clock: realtime), start: true, creatures: [
     (name: "Knight", side: blue, max_hp: 500, max_stamina: 500, items: (sword: 1), block: (chance: "50%")),
@@ -31,7 +31,7 @@ fn a_stretch_of_play_is_one_step_and_is_saved_on_pause() {
 
 #[test]
 fn every_real_time_sample_plays_to_its_end() {
-    for sample in &library::samples()[1..] {
+    for sample in &load::samples()[1..] {
         let mut window = Window::on(DUEL);
         window.desk().open_sample(sample);
         window.harness.run_steps(2);

@@ -4,7 +4,7 @@ use bevy_egui::egui::{Event, Key, Modifiers, PointerButton, Pos2, accesskit::Rol
 use egui_kittest::{Harness, kittest::Queryable};
 
 use crate::{
-    gui::{board::canvas::Canvas, desk::Desk, shell},
+    gui::{board::canvas::Canvas, shell, state::AppState},
     store::Store,
 };
 
@@ -14,7 +14,7 @@ const FIGHT: &str = r#"(creatures: [
 ])"#;
 
 pub struct Window {
-    pub harness: Harness<'static, (Desk, Canvas)>,
+    pub harness: Harness<'static, (AppState, Canvas)>,
     pub home: tempfile::TempDir,
 }
 
@@ -24,7 +24,7 @@ impl Window {
         let home = tempfile::tempdir().unwrap();
         let file = home.path().join("fight.ron");
         std::fs::write(&file, encounter).unwrap();
-        let desk = Desk::open(Store::at(home.path()), Some(&file)).unwrap();
+        let desk = AppState::open(Store::at(home.path()), Some(&file)).unwrap();
         let mut harness = super::harness([1024.0, 640.0], (desk, Canvas::default()), |ui, (desk, canvas)| {
             shell::show(ui, desk, canvas)
         });
@@ -32,7 +32,7 @@ impl Window {
         Self { harness, home }
     }
 
-    pub fn desk(&mut self) -> &mut Desk {
+    pub fn desk(&mut self) -> &mut AppState {
         &mut self.harness.state_mut().0
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    defs::{Addend, AttackRoll, DamageDice, Formula, sparse},
+    data::schema::{Addend, AttackRoll, DamageDice, Formula, sparse},
     dice::Dice,
     rules::{Board, Hit, Part, Parts, RolledPart, Step, Tags, Trace, Work},
     units::{Amount, Chance, CreatureId, Id, Ratio, saturate},
@@ -52,7 +52,7 @@ impl Cause {
 
 sparse! {
     /// Damage or healing that has been rolled, and can be sent to any number of targets.
-    pub struct Blow {
+    pub struct RolledDamage {
         pub source: Option<CreatureId>,
         pub parts: Parts,
         pub tags: Tags,
@@ -77,7 +77,7 @@ impl Board<'_, '_, '_> {
     }
 
     #[inline(always)]
-    pub fn strike(&mut self, blow: Blow, target: Entity, halvings: u8) {
+    pub fn strike(&mut self, blow: RolledDamage, target: Entity, halvings: u8) {
         let hit = Hit {
             source: blow.source.and_then(|id| self.entity(id)),
             tags: blow.tags,
@@ -98,7 +98,7 @@ impl Board<'_, '_, '_> {
 
     /// Several targets share one roll.
     #[inline]
-    pub fn strike_all(&mut self, blow: Blow, targets: &[Entity]) {
+    pub fn strike_all(&mut self, blow: RolledDamage, targets: &[Entity]) {
         let Some((last, others)) = targets.split_last() else { return };
         for target in others {
             self.strike(blow.clone(), *target, 0);
@@ -116,8 +116,8 @@ impl Board<'_, '_, '_> {
 
     /// Throws the dice of one hit. Bonus dice with no type take that of the first part.
     #[inline(always)]
-    pub fn roll_blow(&mut self, parts: &[DamageDice], bonus: &[DamageDice], cause: &Cause) -> Blow {
-        let mut blow = Blow {
+    pub fn roll_blow(&mut self, parts: &[DamageDice], bonus: &[DamageDice], cause: &Cause) -> RolledDamage {
+        let mut blow = RolledDamage {
             source: cause.user,
             tags: cause.tags,
             crit_chance: cause.crit_chance,
@@ -142,7 +142,7 @@ impl Board<'_, '_, '_> {
     #[inline(always)]
     fn roll_part(
         &mut self,
-        blow: &mut Blow,
+        blow: &mut RolledDamage,
         formula: &Formula,
         damage_type: Option<Id>,
         cause: &Cause,

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{Flight, Obstacle, Order, Preparing};
 use crate::{
-    defs::{ActionDef, Activation, Moment},
+    data::schema::{ActionDef, Activation, Moment},
     rules::{ActionStage, Board, Chore, Event, Fact, Progress, Tags},
     units::{Chance, Point, Ticks},
 };

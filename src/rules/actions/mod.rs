@@ -10,14 +10,14 @@ mod repertoire;
 use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::prelude::*;
-pub use blow::{Blow, Cause};
+pub use blow::{Cause, RolledDamage};
 pub use needs::Obstacle;
 pub use repertoire::weapon_attack;
 use smallvec::SmallVec;
 
 use super::{Edge, Place};
 use crate::{
-    defs::{ActionDef, sparse},
+    data::schema::{ActionDef, sparse},
     units::{CreatureId, Id, Point, Ticks},
 };
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Order;
 use crate::{
-    defs::{ActionDef, Activation, Outcome, Uses},
+    data::schema::{ActionDef, Activation, Outcome, Uses},
     rules::{Board, Life, Tags, flags},
     units::{Amount, Feet, Id, Point, Ticks, fold},
 };

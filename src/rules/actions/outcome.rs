@@ -2,9 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::{Blow, Cause};
+use super::{Cause, RolledDamage};
 use crate::{
-    defs::{ActionDef, Application, Branch, DamageDice, Destination, Formula, Outcome, SaveDef, Until},
+    data::schema::{ActionDef, Application, Branch, DamageDice, Destination, Formula, Outcome, SaveDef, Until},
     rules::{
         Board, Consequence, Deadline, EffectChange, Fact, Life, SaveCall, SaveTerms, Stake, Tags, Terms, TurnEdge,
     },
@@ -48,7 +48,7 @@ impl Board<'_, '_, '_> {
         }
     }
 
-    pub fn roll_healing(&mut self, amount: &Formula, cause: &Cause) -> Blow {
+    pub fn roll_healing(&mut self, amount: &Formula, cause: &Cause) -> RolledDamage {
         let cause = Cause { tags: cause.tags | Tags::HEALING, extra_dice: 0, ..cause.clone() };
         self.roll_blow(&[DamageDice { amount: amount.clone(), damage_type: None }], &[], &cause)
     }
@@ -203,7 +203,7 @@ impl Board<'_, '_, '_> {
 
     pub fn fits(&self, branch: &Branch, who: Entity) -> bool {
         let identity = self.identity(who);
-        let usual_type = (identity.kind == crate::defs::Kind::Player).then_some(Id::known("humanoid"));
+        let usual_type = (identity.kind == crate::data::schema::Kind::Player).then_some(Id::known("humanoid"));
         (branch.flags.is_empty() || self.status(who).has_any(&branch.flags))
             && (branch.types.is_empty()
                 || identity.creature_type.or(usual_type).is_some_and(|own| branch.types.contains(&own)))

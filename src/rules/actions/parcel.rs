@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{Cause, Flight, Order};
 use crate::{
-    defs::{ActionDef, Activation, Area, AttackRoll, DamageDice, Outcome, Stat},
+    data::schema::{ActionDef, Activation, Area, AttackRoll, DamageDice, Outcome, Stat},
     rules::{Board, Chore, Evasion, Fact, Tags, Targets},
     units::{Amount, Chance, Id},
 };

@@ -5,9 +5,12 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    defs::{ActionDef, Activation, Addend, Application, AttackRoll, DamageDice, Formula, Outcome, WeaponDef},
+    data::{
+        lookup::Lookup,
+        schema::{ActionDef, Activation, Addend, Application, AttackRoll, DamageDice, Formula, Outcome, WeaponDef},
+    },
     dice::Dice,
-    rules::{Arms, Board, Inventory, Knowledge, Lookup, MANA, STAMINA, Tags, flags},
+    rules::{Arms, Board, Inventory, Knowledge, MANA, STAMINA, Tags, flags},
     units::{Feet, Id},
 };
 

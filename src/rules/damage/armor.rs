@@ -2,8 +2,11 @@ use bevy::prelude::*;
 
 use super::{Part, Prevented, Step, Tally, Wave, guard::layer_of};
 use crate::{
-    defs::{Stat, sparse},
-    rules::{Definitions, Layer, Lookup, Note, Shelves, Status},
+    data::{
+        lookup::{Definitions, Libraries, Lookup},
+        schema::{Stat, sparse},
+    },
+    rules::{Layer, Note, Status},
     units::{Amount, Chance, Id, Ratio, saturate},
 };
 
@@ -33,14 +36,14 @@ pub(super) fn armor(
     armors: Query<&Armor>,
     mut wearers: Query<(&Status, &mut Tally)>,
     definitions: Query<&Definitions>,
-    shelves: Res<Shelves>,
+    libraries: Res<Libraries>,
 ) {
     for hit in wave.blows_at(Step::Armor) {
         let Some(armor) = layer_of(&armors, hit) else { continue };
         let (Ok((status, mut tally)), Ok(own)) = (wearers.get_mut(hit.target), definitions.get(hit.arena)) else {
             continue;
         };
-        let defs = Lookup { own, shelves: &shelves };
+        let defs = Lookup { own, libraries: &libraries };
         let covered = |part: &Part| armor.types.is_empty() || defs.any_covers(&armor.types, part.damage_type);
         let from = saturate(hit.parts.iter().filter(|part| covered(part)).map(|part| part.amount).sum::<Amount>());
         let flat = status.ratio(Stat::ArmorFlat, Ratio::whole(armor.flat)).truncated().max(0);

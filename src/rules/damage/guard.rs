@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Hit, Prevented, Step, Tags, Tally, Wave};
 use crate::{
-    defs::{Stat, Wear},
+    data::schema::{Stat, Wear},
     rules::{Blank, Inventory, Layer, Note, Pilot, Pools, Position, Rules, StaminaCost, Status},
     units::{Amount, Chance, Degrees, Ratio},
 };

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Hit, Prevented, Step, Tags, Tally, Wave};
 use crate::{
-    defs::Ability,
+    data::schema::Ability,
     rules::{Board, Fights, Life, MassiveDamage, Note, TempHp, flags},
     units::Amount,
 };

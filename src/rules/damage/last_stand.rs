@@ -2,7 +2,7 @@ use bevy::prelude::*;
 
 use super::{Prevented, Step, Tags, Tally, Wave};
 use crate::{
-    defs::sparse,
+    data::schema::sparse,
     rules::{Health, Note},
     units::Chance,
 };

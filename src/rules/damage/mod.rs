@@ -21,7 +21,7 @@ use bevy::{
 pub use guard::{Block, Defense, Guard};
 pub use hit::{Hit, Part, Parts};
 pub use last_stand::LastStand;
-pub use react::{HitHandlers, LastHit, Prevented, Reaction, Tally};
+pub use react::{HitHandlers, HitResponse, LastHit, Prevented, Tally};
 pub use resist::{Reflection, Resistances};
 pub use tags::Tags;
 pub use wave::{Wave, take_wave};

@@ -4,14 +4,14 @@ use bevy::prelude::*;
 
 use super::{Hit, Tags, Wave};
 use crate::{
-    defs::{Ability, Interruption, sparse},
+    data::schema::{Ability, Interruption, sparse},
     rules::{Board, Chore, Creatures, Event, Fights, HitRecord, Life, MassiveDamage, SaveCall, Stake, Work},
     units::{Amount, Feet, Id, keywords},
 };
 
 keywords! {
     #[derive(Default)]
-    Reaction "reaction" {
+    HitResponse "reaction" {
         #[default]
         None = "none",
         Hit = "hit",
@@ -22,7 +22,7 @@ keywords! {
 sparse! {
     #[derive(Component, Copy)]
     pub struct LastHit {
-        pub reaction: Reaction,
+        pub reaction: HitResponse,
         pub tags: Tags,
     }
 }
@@ -109,7 +109,7 @@ fn count(creatures: &mut Creatures, hit: &Hit) {
     tally.taken = tally.taken.saturating_add(total.max(0));
     // Only a fight with a journal has anyone to look at this.
     if hit.trace.is_some() && !hit.tags.has(Tags::HEALING) {
-        let reaction = if hit.tags.has(Tags::FATAL) { Reaction::Death } else { Reaction::Hit };
+        let reaction = if hit.tags.has(Tags::FATAL) { HitResponse::Death } else { HitResponse::Hit };
         *creatures.last_hit_mut(hit.target) = LastHit { reaction, tags: hit.tags };
     }
     if let Some(tally) = hit.source.map(|source| creatures.tally_mut(source)) {

@@ -8,11 +8,11 @@ use smallvec::SmallVec;
 
 use super::{Hit, Part, Parts, Prevented, Step, Tags, Tally, Wave};
 use crate::{
-    defs::{Against, Resistance, sparse},
-    rules::{
-        Definitions, Identity, Lookup, Note, ResistAndVulnerable, Roster, Rules, Shelves, Stats, Status, level_of,
-        ward_chance,
+    data::{
+        lookup::{Definitions, Libraries, Lookup},
+        schema::{Against, Resistance, sparse},
     },
+    rules::{Identity, Note, ResistAndVulnerable, Roster, Rules, Stats, Status, level_of, ward_chance},
     units::{Amount, Chance, CreatureId, Id, Ratio},
 };
 
@@ -125,7 +125,7 @@ pub(super) fn resist(
     mut bearers: Query<Bearer>,
     levels: Query<(&Stats, &Identity)>,
     arenas: Query<(&Rules, &Definitions, &Roster)>,
-    shelves: Res<Shelves>,
+    libraries: Res<Libraries>,
 ) {
     let level = |who: Entity| levels.get(who).map_or(0, |(stats, identity)| level_of(stats, identity));
     for hit in wave.at(Step::Resist) {
@@ -136,7 +136,7 @@ pub(super) fn resist(
         let (Ok(mut bearer), Ok((rules, own, roster))) = (bearers.get_mut(hit.target), arenas.get(hit.arena)) else {
             continue;
         };
-        let defs = Lookup { own, shelves: &shelves };
+        let defs = Lookup { own, libraries: &libraries };
         let levels = (level(hit.target), hit.source.map(level));
         let mut reflected = Parts::new();
         for index in 0..hit.parts.len() {

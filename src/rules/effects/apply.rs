@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{ActiveEffect, Deadline, MAX_EFFECTS, flags};
 use crate::{
-    defs::{Ability, EffectDef, Outcome, Stacking, Ward},
+    data::schema::{Ability, EffectDef, Outcome, Stacking, Ward},
     rules::{Board, Cause, Chore, EffectChange, Fact, Hit, Life, Tags, Targets},
     units::{Chance, CreatureId, Id, Ratio, Ticks},
 };

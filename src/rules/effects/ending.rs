@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{ActiveEffect, Deadline, flags};
 use crate::{
-    defs::Moment,
+    data::schema::Moment,
     rules::{Board, EffectChange, Fact, Place, Tags, TurnEdge},
     units::{CreatureId, Id, Ticks},
 };

@@ -6,7 +6,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    defs::{Stat, sparse},
+    data::schema::{Stat, sparse},
     rules::{Board, Health, Pool, Rules, Status},
     units::{Amount, Ratio},
 };

@@ -11,13 +11,14 @@ pub use apply::{Terms, ward_chance};
 use bevy::prelude::*;
 pub use maxima::Boosts;
 
-use super::{Lookup, Place, TurnEdge};
+use super::{Place, TurnEdge};
+use crate::data::lookup::Lookup;
 use crate::{
-    defs::{Ability, EffectDef, Resistance, Stat, sparse},
+    data::schema::{Ability, EffectDef, Resistance, Stat, sparse},
     units::{Chance, CreatureId, Id, Ratio, Ticks},
 };
 
-pub const MAX_EFFECTS: usize = 1000;
+use crate::units::MAX_EFFECTS;
 
 sparse! {
     /// One dose of an effect. It holds its definition, so that a save needs no library.

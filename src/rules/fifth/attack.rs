@@ -2,7 +2,7 @@ use bevy::prelude::*;
 
 use super::{Edge, reason};
 use crate::{
-    defs::{Ability, ActionDef, AttackRoll, DamageDice, Moment, Stat},
+    data::schema::{Ability, ActionDef, AttackRoll, DamageDice, Moment, Stat},
     dice::Dice,
     rules::{ActiveEffect, Arms, AttackRecord, Board, D20, Event, Life, Stats, Status, Tags, flags},
     units::Feet,

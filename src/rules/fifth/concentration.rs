@@ -2,7 +2,7 @@ use bevy::prelude::*;
 
 use super::{Question, SaveCall, Stake};
 use crate::{
-    defs::Ability,
+    data::schema::Ability,
     rules::{ActiveEffect, Board, Chore, Fact},
     units::{Amount, CreatureId},
 };

@@ -11,7 +11,7 @@ use bevy::prelude::*;
 pub use save::{Consequence, Question, Questions, SaveCall, SaveTerms, Stake};
 
 use super::{Board, D20, flags};
-use crate::{defs::sparse, units::Id};
+use crate::{data::schema::sparse, units::Id};
 
 sparse! {
     /// A reason for advantage, and one for disadvantage. Together they cancel.

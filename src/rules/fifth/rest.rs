@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    defs::Rest,
+    data::schema::Rest,
     rules::{Activity, Board, Event, Fact, Life, MANA, STAMINA, Stock, TempHp, flags},
     units::{MAX_AMOUNT, Ticks},
 };

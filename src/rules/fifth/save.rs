@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Edge, reason};
 use crate::{
-    defs::{Ability, Outcome},
-    rules::{Blow, Board, Cause, Chore, D20, Event, Fact, Life, Mode, PlayerDice, SaveRecord, Targets, flags},
+    data::schema::{Ability, Outcome},
+    rules::{Board, Cause, Chore, D20, Event, Fact, Life, Mode, PlayerDice, RolledDamage, SaveRecord, Targets, flags},
     units::{CreatureId, Id},
 };
 
@@ -35,7 +35,7 @@ pub enum Stake {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Consequence {
     /// Already rolled.
-    pub blow: Option<Blow>,
+    pub blow: Option<RolledDamage>,
     pub half: bool,
     pub cause: Cause,
     pub failed: Vec<Outcome>,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Amendment, Who};
 use crate::{
-    defs::{Ability, Resistance, Rest, is_default},
+    data::schema::{Ability, Resistance, Rest, is_default},
     dice::Throw,
     rules::{DeathSaves, Health, Life, Obstacle, Part, Secrecy, Tags},
     units::{Amount, Id, Point, Ratio, Ticks},

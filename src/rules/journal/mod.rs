@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Board, CreatureName, Secrecy};
 use crate::{
-    defs::is_default,
+    data::schema::is_default,
     units::{CreatureId, Ticks, keywords},
 };
 

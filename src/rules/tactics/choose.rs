@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::moves::{Move, Moves, Role};
 use crate::{
-    defs::{Activation, Area, Outcome},
+    data::schema::{Activation, Area, Outcome},
     rules::{Board, Order, Tags, Targets},
     units::{Chance, Feet, Point},
 };

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::moves::Move;
 use crate::{
-    defs::{ActionDef, Outcome, Targeting},
+    data::schema::{ActionDef, Outcome, Targeting},
     dice::Dice,
     rules::{Board, CRITICAL_FACE, Hit, Order, Part, Parts, Stats, Tags, meets_armor},
     units::{Chance, CreatureId, Feet, Id, Ratio},

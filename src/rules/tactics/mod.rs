@@ -12,7 +12,7 @@ mod turn;
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 pub use drill::Drills;
 pub use moves::{Moves, is_harmful};
-pub use muster::Muster;
+pub use muster::SideIndex;
 pub use realtime::{Intent, Pilot};
 
 use super::{Board, Place, private_schedule};
@@ -56,7 +56,7 @@ pub struct Autopilot {
     pub limit: Limit,
     /// The run ends early when one side is left.
     pub to_the_finish: bool,
-    pub muster: Muster,
+    pub muster: SideIndex,
     /// The index of the seat that the marker last came to, as a guess at where it is.
     pub last_seat: usize,
     /// The holder is done, and legendary creatures have their chance.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    defs::{ActionDef, Activation, Addend, EffectDef, Formula, Kind, Outcome, Stat, TacticsDef},
-    rules::{
-        Arms, Definitions, Identity, Inventory, Knowledge, Lookup, Membership, Roster, Shelves, Stats, Status, Tags,
-        flags, level_of,
+    data::{
+        lookup::{Definitions, Libraries, Lookup},
+        schema::{ActionDef, Activation, Addend, EffectDef, Formula, Kind, Outcome, Stat, TacticsDef},
     },
+    rules::{Arms, Identity, Inventory, Knowledge, Membership, Roster, Stats, Status, Tags, flags, level_of},
     units::{Chance, Feet, Id, Ratio},
 };
 
@@ -71,9 +71,9 @@ pub(super) fn refresh(
     >,
     arenas: Query<(Ref<Definitions>, &Roster)>,
     mut fighters: Query<(Fighter, &mut Moves)>,
-    shelves: Res<Shelves>,
+    libraries: Res<Libraries>,
 ) {
-    let redefined = arenas.iter().filter(|(own, _)| own.is_changed() || shelves.is_changed());
+    let redefined = arenas.iter().filter(|(own, _)| own.is_changed() || libraries.is_changed());
     let mut outdated: Vec<_> = changed.iter().chain(redefined.flat_map(|(_, roster)| roster.entities())).collect();
     outdated.sort_unstable();
     outdated.dedup();
@@ -81,7 +81,7 @@ pub(super) fn refresh(
         if let Ok((fighter, mut moves)) = fighters.get_mut(who)
             && let Ok((own, _)) = arenas.get(fighter.0.arena)
         {
-            *moves = Appraiser::new(fighter, Lookup { own: &own, shelves: &shelves }).moves();
+            *moves = Appraiser::new(fighter, Lookup { own: &own, libraries: &libraries }).moves();
         }
     }
 }

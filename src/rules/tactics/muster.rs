@@ -21,7 +21,7 @@ pub struct Side {
 
 /// The fighters of an arena. It is worked out from the creatures, and worked out again when stale.
 #[derive(Debug, Default)]
-pub struct Muster {
+pub struct SideIndex {
     pub sides: Vec<Side>,
     /// All who may act, lairs and things too.
     pub actors: Vec<Entity>,
@@ -33,7 +33,7 @@ pub struct Muster {
     pub calm: bool,
 }
 
-impl Muster {
+impl SideIndex {
     /// Becomes what `other` is, in the memory that it has.
     pub fn copy_from(&mut self, other: &Self) {
         self.sides.resize_with(other.sides.len(), Side::default);
@@ -94,7 +94,7 @@ impl Board<'_, '_, '_> {
     }
 
     #[inline(always)]
-    pub fn muster(&mut self) -> &Muster {
+    pub fn muster(&mut self) -> &SideIndex {
         if self.autopilot.muster.stale {
             self.call_the_roll();
         }
@@ -143,7 +143,7 @@ impl Board<'_, '_, '_> {
         }
         muster.sides.truncate(sides);
         let standing = muster.sides.iter().filter(|side| !side.standing.is_empty()).count();
-        self.autopilot.muster = Muster { stale: false, calm, standing, ..muster };
+        self.autopilot.muster = SideIndex { stale: false, calm, standing, ..muster };
     }
 
     #[inline(always)]

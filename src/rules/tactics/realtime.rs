@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Mode, choose::Situation, moves::Moves, turn::MARGIN};
 use crate::{
-    defs::{Targeting, sparse},
+    data::schema::{Targeting, sparse},
     rules::{Board, Fights},
     units::{CreatureId, Degrees, Feet, Ratio, Ticks},
 };

@@ -1,7 +1,7 @@
 //! Which foe a fighter goes for.
 
 use super::nearest::Tree;
-use crate::{defs::Targeting, rules::Board, units::Id};
+use crate::{data::schema::Targeting, rules::Board, units::Id};
 use bevy::prelude::*;
 
 impl Board<'_, '_, '_> {

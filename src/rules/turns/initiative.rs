@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Phase, Place};
 use crate::{
-    defs::{Ability, Kind, sparse},
+    data::schema::{Ability, Kind, sparse},
     rules::{Board, Event, Fact, Rules, Standing, Stats, Status, Ties, flags},
 };
 

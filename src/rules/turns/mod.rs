@@ -15,7 +15,7 @@ pub use upkeep::Economy;
 
 use super::{Board, Event, Fact, Tally};
 use crate::{
-    defs::sparse,
+    data::schema::sparse,
     units::{CreatureId, keywords},
 };
 

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    defs::{Activation, sparse},
+    data::schema::{Activation, sparse},
     rules::{Board, Fact, Hit, Life, SaveCall, Stake, Trace},
     units::{CreatureId, Feet, Id},
 };

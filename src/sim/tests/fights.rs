@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{DUEL, REFERENCE, board, report, run};
 use crate::{
-    Amount, DamagePipeline, SkirmishAppExt, Step, Wave, library,
+    Amount, DamagePipeline, SkirmishAppExt, Step, Wave,
+    data::load,
     rules::{Clock, Life, Tally, TurnOrder},
     session::Session,
     sim::{Engine, Scenario, engine::Fate},
@@ -28,7 +29,7 @@ const SPELLS_AND_MONSTERS: &str = "new Wizard kind=player level=5 class=wizard x
 
 fn sample(title: &str) -> Session {
     let mut session = Session::seeded(1);
-    let sample = library::samples().iter().find(|sample| sample.title == title).unwrap();
+    let sample = load::samples().iter().find(|sample| sample.title == title).unwrap();
     session.open_text(sample.text, Path::new("")).unwrap();
     session
 }

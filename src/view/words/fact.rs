@@ -2,7 +2,7 @@ use super::{count, d20, obstacle};
 use crate::{
     rules::{ActionStage, EffectChange, Evasion, Fact, Life, Secrecy, Who},
     units::Ticks,
-    view::{Eyes, Line, Tone},
+    view::{Line, Tone, Viewer},
 };
 
 pub(super) fn life_line(name: &str, life: Life, unliving: bool) -> Line {
@@ -17,25 +17,25 @@ pub(super) fn life_line(name: &str, life: Life, unliving: bool) -> Line {
 }
 
 /// Whether the players hear of it.
-fn is_told(eyes: Eyes, who: &Who, fact: &Fact) -> bool {
+fn is_told(viewer: Viewer, who: &Who, fact: &Fact) -> bool {
     match fact {
         Fact::Joined { .. } | Fact::Left | Fact::Surprised { .. } | Fact::LostTurn | Fact::Initiative { .. } => true,
-        Fact::Concealed(secrecy) => eyes.is_gm() || (*secrecy == Secrecy::Visible && eyes.sees(who)),
-        Fact::Reminder(_) | Fact::Created | Fact::Deleted => eyes.is_gm(),
+        Fact::Concealed(secrecy) => viewer.is_gm() || (*secrecy == Secrecy::Visible && viewer.sees(who)),
+        Fact::Reminder(_) | Fact::Created | Fact::Deleted => viewer.is_gm(),
         Fact::Recharge { .. }
         | Fact::LegendaryResistance { .. }
         | Fact::Learned { .. }
         | Fact::Raised(..)
         | Fact::Goods { .. }
         | Fact::Concentration { .. }
-        | Fact::RegenerationStopped => eyes.knows_statistics(who),
-        Fact::TempHp { .. } => eyes.knows_hp(who),
-        _ => eyes.sees(who),
+        | Fact::RegenerationStopped => viewer.knows_statistics(who),
+        Fact::TempHp { .. } => viewer.knows_hp(who),
+        _ => viewer.sees(who),
     }
 }
 
-pub(super) fn fact(eyes: Eyes, who: &Who, fact: &Fact, realtime: bool) -> Vec<Line> {
-    let Some(name) = eyes.name(who).filter(|_| is_told(eyes, who, fact)) else { return Vec::new() };
+pub(super) fn fact(viewer: Viewer, who: &Who, fact: &Fact, realtime: bool) -> Vec<Line> {
+    let Some(name) = viewer.name(who).filter(|_| is_told(viewer, who, fact)) else { return Vec::new() };
     let text = match fact {
         Fact::Created => format!("Created {name}."),
         Fact::Deleted => format!("Deleted {name}."),
@@ -65,25 +65,25 @@ pub(super) fn fact(eyes: Eyes, who: &Who, fact: &Fact, realtime: bool) -> Vec<Li
                 Line::toned(Tone::Dim, format!("Temp HP: {from} → {}", from.max(offered))),
             ];
         }
-        Fact::HpEdited { from, to } if eyes.knows_hp(who) => {
+        Fact::HpEdited { from, to } if viewer.knows_hp(who) => {
             format!("{name} HP: {from} → {} (corrected)", to.current())
         }
         Fact::HpEdited { .. } => return Vec::new(),
         Fact::Life { life, unliving } => return vec![life_line(&name, *life, *unliving)],
         Fact::Action { name: action, targets, stage } => {
             let targets: Vec<_> =
-                targets.iter().filter(|target| target.id != who.id).filter_map(|target| eyes.name(target)).collect();
+                targets.iter().filter(|target| target.id != who.id).filter_map(|target| viewer.name(target)).collect();
             let aimed = if targets.is_empty() { action.clone() } else { format!("{action} on {}", targets.join(", ")) };
             match stage {
                 ActionStage::Preparing(time) => format!("{name} prepares {aimed} ({time})."),
-                ActionStage::Launched { slot: Some(slot) } if eyes.knows_statistics(who) => {
+                ActionStage::Launched { slot: Some(slot) } if viewer.knows_statistics(who) => {
                     format!("{name} casts {aimed} with a level {slot} slot.")
                 }
                 ActionStage::Launched { .. } => format!("{name} uses {aimed}."),
                 ActionStage::Delayed(time) => format!("{name}'s {action} is delayed by {time}."),
                 ActionStage::Cancelled => format!("{name}'s {action} is cancelled."),
                 ActionStage::Fumbled => format!("{name} fumbles {action}."),
-                ActionStage::Dropped(why) if eyes.knows_statistics(who) => {
+                ActionStage::Dropped(why) if viewer.knows_statistics(who) => {
                     format!("{action} is dropped: {}", obstacle(&name, action, *why))
                 }
                 ActionStage::Dropped(_) => format!("{name}'s {action} is dropped."),
@@ -92,7 +92,7 @@ pub(super) fn fact(eyes: Eyes, who: &Who, fact: &Fact, realtime: bool) -> Vec<Li
         }
         Fact::Evaded { action, how } => {
             // The action may be a secret source's.
-            let action = if eyes.is_gm() { action } else { "the attack" };
+            let action = if viewer.is_gm() { action } else { "the attack" };
             match how {
                 Evasion::Missed => format!("{name} is missed by {action}."),
                 Evasion::Unaffected => format!("{name} is not affected by {action}."),
@@ -125,7 +125,7 @@ pub(super) fn fact(eyes: Eyes, who: &Who, fact: &Fact, realtime: bool) -> Vec<Li
         }
         Fact::Asked { ability, dc, against } => {
             let against =
-                if eyes.is_gm() && !against.is_empty() { format!(" against {against}") } else { String::new() };
+                if viewer.is_gm() && !against.is_empty() { format!(" against {against}") } else { String::new() };
             let line =
                 Line::toned(Tone::Strong, format!("{name} must make a DC {dc} {} save{against}.", ability.label()));
             return vec![line.then(Tone::Dim, " Give the d20 with 'answer'.")];

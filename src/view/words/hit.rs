@@ -2,10 +2,10 @@
 
 use super::{count, d20, faces, fact::life_line};
 use crate::{
-    defs::Resistance,
+    data::schema::Resistance,
     rules::{Amendment, HitRecord, Layer, Note, RolledPart, Secrecy, Tags},
     units::{Amount, Id},
-    view::{Eyes, Line, Tone},
+    view::{Line, Tone, Viewer},
 };
 
 /// `14 fire`, or `14`.
@@ -14,7 +14,7 @@ pub fn typed(amount: Amount, damage_type: Option<Id>) -> String {
 }
 
 pub struct HitWords<'a> {
-    eyes: Eyes<'a>,
+    viewer: Viewer<'a>,
     hit: &'a HitRecord,
     name: String,
     source: Option<String>,
@@ -26,16 +26,16 @@ pub struct HitWords<'a> {
 }
 
 impl<'a> HitWords<'a> {
-    pub fn new(eyes: Eyes<'a>, hit: &'a HitRecord) -> Option<Self> {
-        let shows_cause = hit.source.as_ref().is_none_or(|source| eyes.sees(source));
+    pub fn new(viewer: Viewer<'a>, hit: &'a HitRecord) -> Option<Self> {
+        let shows_cause = hit.source.as_ref().is_none_or(|source| viewer.sees(source));
         Some(Self {
-            eyes,
+            viewer,
             hit,
-            name: eyes.name(&hit.target)?,
-            source: hit.source.as_ref().and_then(|source| eyes.name(source)),
-            masked: eyes.secrecy(&hit.target) != Secrecy::Visible,
+            name: viewer.name(&hit.target)?,
+            source: hit.source.as_ref().and_then(|source| viewer.name(source)),
+            masked: viewer.secrecy(&hit.target) != Secrecy::Visible,
             shows_cause,
-            shows_dice: eyes.is_gm() || hit.source.as_ref().is_some_and(|source| eyes.knows_statistics(source)),
+            shows_dice: viewer.is_gm() || hit.source.as_ref().is_some_and(|source| viewer.knows_statistics(source)),
         })
     }
 
@@ -49,7 +49,7 @@ impl<'a> HitWords<'a> {
 
     /// Whether a late reaction can still change it.
     pub fn is_amendable(&self) -> bool {
-        self.eyes.is_gm() && !self.is_healing() && !self.is_cancelled()
+        self.viewer.is_gm() && !self.is_healing() && !self.is_cancelled()
     }
 
     fn was_rolled(&self) -> bool {
@@ -78,11 +78,13 @@ impl<'a> HitWords<'a> {
 
     /// `22 → 8`, if the audience may know it.
     fn hp_change(&self) -> Option<String> {
-        self.eyes.knows_hp(&self.hit.target).then(|| format!("{} → {}", self.hit.hp_before, self.hit.health.current()))
+        self.viewer
+            .knows_hp(&self.hit.target)
+            .then(|| format!("{} → {}", self.hit.hp_before, self.hit.health.current()))
     }
 
     fn word(&self) -> Option<&'static str> {
-        self.eyes
+        self.viewer
             .word_for(&self.hit.target, self.hit.health)
             .filter(|_| self.hp_change().is_none() && self.hit.life.is_none())
     }
@@ -106,7 +108,7 @@ impl<'a> HitWords<'a> {
             .trace
             .notes
             .iter()
-            .filter(move |note| self.eyes.knows_statistics(&self.hit.target) || is_plain_to_see(note))
+            .filter(move |note| self.viewer.knows_statistics(&self.hit.target) || is_plain_to_see(note))
     }
 
     pub fn reply(&self, roll_is_shared: bool) -> Vec<Line> {

@@ -15,7 +15,7 @@ pub use obstacle::obstacle;
 pub use standing::Summary;
 pub use standing::{describe, scoreboard, status, summary};
 
-use super::{Eyes, Line, Tone};
+use super::{Line, Tone, Viewer};
 use crate::rules::{AttackRecord, Entry, Event, SaveRecord, Secrecy, Standing};
 
 pub const RULE: &str = "━━━━━━━━━━━━━━━━━━━━━━━";
@@ -27,7 +27,7 @@ pub fn count(number: impl Into<u64>, noun: &str) -> String {
 }
 
 /// What a command answers with, given the entries that it made.
-pub fn reply<'a>(eyes: Eyes, entries: impl Iterator<Item = &'a Entry>) -> Vec<Line> {
+pub fn reply<'a>(viewer: Viewer, entries: impl Iterator<Item = &'a Entry>) -> Vec<Line> {
     let mut lines = Vec::new();
     let mut last_rolls = None;
     for entry in entries {
@@ -35,11 +35,11 @@ pub fn reply<'a>(eyes: Eyes, entries: impl Iterator<Item = &'a Entry>) -> Vec<Li
             Event::Hit(hit) => {
                 // Several targets share one roll, which is shown once.
                 let is_shared = last_rolls.replace(&hit.trace.rolls) == Some(&hit.trace.rolls);
-                lines.extend(HitWords::new(eyes, hit).map(|words| words.reply(is_shared)).unwrap_or_default());
+                lines.extend(HitWords::new(viewer, hit).map(|words| words.reply(is_shared)).unwrap_or_default());
             }
             event => {
                 last_rolls = last_rolls.filter(|_| matches!(event, Event::Save(_)));
-                lines.extend(tell(eyes, entry));
+                lines.extend(tell(viewer, entry));
             }
         }
     }
@@ -47,19 +47,20 @@ pub fn reply<'a>(eyes: Eyes, entries: impl Iterator<Item = &'a Entry>) -> Vec<Li
 }
 
 /// An entry in words: none of them, if the audience may not know of it. A hit is told by its headline.
-pub fn tell(eyes: Eyes, entry: &Entry) -> Vec<Line> {
+pub fn tell(viewer: Viewer, entry: &Entry) -> Vec<Line> {
     let line = match &entry.event {
         Event::Started => Some("Combat session started. Add combatants with /combat add".into()),
         Event::Ended => Some(Line::toned(Tone::Turn, "Combat session ended.")),
-        Event::InitiativeRolled(order) => return initiative(eyes, order),
-        Event::Turn { who, round, seen_round } => eyes.name(who).map(|name| {
-            let opening = if eyes.is_gm() { round } else { seen_round }.map(|round| format!("Round {round} begins! "));
+        Event::InitiativeRolled(order) => return initiative(viewer, order),
+        Event::Turn { who, round, seen_round } => viewer.name(who).map(|name| {
+            let opening =
+                if viewer.is_gm() { round } else { seen_round }.map(|round| format!("Round {round} begins! "));
             Line::toned(Tone::Turn, format!("{}It's {name}'s turn.", opening.unwrap_or_default()))
         }),
-        Event::Hit(hit) => HitWords::new(eyes, hit).map(|words| words.headline()),
-        Event::Attack(record) => attack(eyes, record),
-        Event::Save(record) => save(eyes, record),
-        Event::About(who, what) => return fact::fact(eyes, who, what, entry.time.is_some()),
+        Event::Hit(hit) => HitWords::new(viewer, hit).map(|words| words.headline()),
+        Event::Attack(record) => attack(viewer, record),
+        Event::Save(record) => save(viewer, record),
+        Event::About(who, what) => return fact::fact(viewer, who, what, entry.time.is_some()),
         Event::Rolled(throw) => {
             Some(Line::from(format!("{}: {} = ", throw.dice, faces(throw, " "))).then(Tone::Strong, throw.total))
         }
@@ -72,15 +73,15 @@ pub fn tell(eyes: Eyes, entry: &Entry) -> Vec<Line> {
     line.into_iter().collect()
 }
 
-fn initiative(eyes: Eyes, order: &[Standing]) -> Vec<Line> {
+fn initiative(viewer: Viewer, order: &[Standing]) -> Vec<Line> {
     let mut lines = vec!["Rolling initiative...".into(), Line::toned(Tone::Dim, RULE)];
-    let seen = order.iter().filter_map(|standing| Some((eyes.name(&standing.who)?, standing)));
+    let seen = order.iter().filter_map(|standing| Some((viewer.name(&standing.who)?, standing)));
     for (rank, (name, standing)) in (1..).zip(seen) {
         let mut line = Line::from(format!("{rank}. {name} ({})", standing.score));
         if standing.surprised {
             line = line.then(Tone::Effect, " [SURPRISED]");
         }
-        if let Some((faces, bonus, dex)) = standing.roll.as_ref().filter(|_| eyes.knows_statistics(&standing.who)) {
+        if let Some((faces, bonus, dex)) = standing.roll.as_ref().filter(|_| viewer.knows_statistics(&standing.who)) {
             let other =
                 if bonus == dex { String::new() } else { format!(", other {:+}", i64::from(*bonus) - i64::from(*dex)) };
             let faces: String = faces.iter().map(|face| format!("[{face}]")).collect();
@@ -92,13 +93,13 @@ fn initiative(eyes: Eyes, order: &[Standing]) -> Vec<Line> {
     lines
 }
 
-fn attack(eyes: Eyes, record: &AttackRecord) -> Option<Line> {
+fn attack(viewer: Viewer, record: &AttackRecord) -> Option<Line> {
     let AttackRecord { attacker, target, action, roll, ac, hit, critical } = record;
-    let (name, victim) = (eyes.name(attacker)?, eyes.name(target)?);
-    let with = if eyes.sees(attacker) && action != "Attack" { format!(" with {action}") } else { String::new() };
+    let (name, victim) = (viewer.name(attacker)?, viewer.name(target)?);
+    let with = if viewer.sees(attacker) && action != "Attack" { format!(" with {action}") } else { String::new() };
     let mut line = Line::from(format!("{name} attacks {victim}{with}: "));
-    if eyes.knows_statistics(attacker) && eyes.sees(target) {
-        let against = if eyes.knows_statistics(target) { format!(" against AC {ac}") } else { String::new() };
+    if viewer.knows_statistics(attacker) && viewer.sees(target) {
+        let against = if viewer.knows_statistics(target) { format!(" against AC {ac}") } else { String::new() };
         line = line.then(Tone::Dim, format!("{}{against}. ", d20(roll)));
     }
     Some(match (hit, critical) {
@@ -108,18 +109,18 @@ fn attack(eyes: Eyes, record: &AttackRecord) -> Option<Line> {
     })
 }
 
-fn save(eyes: Eyes, record: &SaveRecord) -> Option<Line> {
+fn save(viewer: Viewer, record: &SaveRecord) -> Option<Line> {
     let SaveRecord { who, ability, dc, roll, passed, against } = record;
-    if eyes.secrecy(who) != Secrecy::Visible {
+    if viewer.secrecy(who) != Secrecy::Visible {
         return None;
     }
     let verb = if *passed { "succeeds on" } else { "fails" };
-    let dc = if eyes.is_gm() { format!("DC {dc} ") } else { String::new() };
-    let against = if eyes.is_gm() && !against.is_empty() { format!(" against {against}") } else { String::new() };
+    let dc = if viewer.is_gm() { format!("DC {dc} ") } else { String::new() };
+    let against = if viewer.is_gm() && !against.is_empty() { format!(" against {against}") } else { String::new() };
     let line = Line::from(format!("{} ", who.name))
         .then(Tone::Strong, verb)
         .plain(format!(" the {dc}{} save{against}", ability.label()));
-    Some(match roll.as_ref().filter(|_| eyes.knows_statistics(who)) {
+    Some(match roll.as_ref().filter(|_| viewer.knows_statistics(who)) {
         Some(roll) => line.then(Tone::Dim, format!(": {}", d20(roll))),
         None => line.plain("."),
     })

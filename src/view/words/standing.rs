@@ -10,23 +10,23 @@ use crate::{
         TurnOrder, Who, read,
     },
     units::{Amount, Id},
-    view::{Eyes, Line, Tone},
+    view::{Line, Tone, Viewer},
 };
 
 /// Those in combat who have a row, with the names that the audience knows them by.
-fn rows(eyes: Eyes) -> Vec<(Entity, Who, String)> {
-    let seated = eyes.of_arena::<TurnOrder>().seats.iter().filter_map(|seat| eyes.entity(seat.id));
+fn rows(viewer: Viewer) -> Vec<(Entity, Who, String)> {
+    let seated = viewer.of_arena::<TurnOrder>().seats.iter().filter_map(|seat| viewer.entity(seat.id));
     seated
-        .map(|creature| (creature, eyes.who(creature)))
-        .filter_map(|(creature, who)| eyes.name(&who).map(|name| (creature, who, name)))
+        .map(|creature| (creature, viewer.who(creature)))
+        .filter_map(|(creature, who)| viewer.name(&who).map(|name| (creature, who, name)))
         .collect()
 }
 
-pub fn status(eyes: Eyes) -> Vec<Line> {
-    let (rows, (round, turn), clock) = (rows(eyes), eyes.marker(), eyes.of_arena::<Clock>());
+pub fn status(viewer: Viewer) -> Vec<Line> {
+    let (rows, (round, turn), clock) = (rows(viewer), viewer.marker(), viewer.of_arena::<Clock>());
     let holder = rows.iter().find(|(_, who, _)| Some(who.id) == turn).map_or("none", |(.., name)| name);
-    let surprised = rows.iter().filter(|(creature, ..)| read::<Initiative>(eyes.world, *creature).surprised).count();
-    let mut lines = vec![match eyes.of_arena::<TurnOrder>().phase {
+    let surprised = rows.iter().filter(|(creature, ..)| read::<Initiative>(viewer.world, *creature).surprised).count();
+    let mut lines = vec![match viewer.of_arena::<TurnOrder>().phase {
         Phase::Idle => "No combat is running. Begin one with /combat start".into(),
         Phase::Setup if clock.is_realtime() => "Fighting in real time".into(),
         Phase::Setup => "Setting up | Roll with /rollforinitiative".into(),
@@ -38,47 +38,49 @@ pub fn status(eyes: Eyes) -> Vec<Line> {
 }
 
 /// `round 3, 7 creatures`.
-pub fn describe(eyes: Eyes) -> String {
-    let creatures = super::count(eyes.of_arena::<Roster>().members().len() as u64, "creature");
-    match eyes.of_arena::<TurnOrder>() {
+pub fn describe(viewer: Viewer) -> String {
+    let creatures = super::count(viewer.of_arena::<Roster>().members().len() as u64, "creature");
+    match viewer.of_arena::<TurnOrder>() {
         order if order.is_running() => format!("round {}, {creatures}", order.round),
         _ => creatures,
     }
 }
 
-pub fn scoreboard(eyes: Eyes) -> Vec<Line> {
-    let (round, turn) = eyes.marker();
+pub fn scoreboard(viewer: Viewer) -> Vec<Line> {
+    let (round, turn) = viewer.marker();
     let mut lines = vec![Line::toned(Tone::Dim, "━━━ INITIATIVE ━━━")];
-    lines.extend(rows(eyes).iter().map(|(creature, who, name)| row(eyes, *creature, who, name, Some(who.id) == turn)));
+    lines.extend(
+        rows(viewer).iter().map(|(creature, who, name)| row(viewer, *creature, who, name, Some(who.id) == turn)),
+    );
     lines.push(Line::toned(Tone::Dim, "━━━━━━━━━━━━━━━━━━"));
-    match eyes.of_arena::<TurnOrder>().phase {
+    match viewer.of_arena::<TurnOrder>().phase {
         Phase::Running => lines.push(format!("Round: {round}").into()),
-        Phase::Setup if eyes.of_arena::<Clock>().is_realtime() => {
-            lines.push(format!("Time: {}", eyes.of_arena::<Clock>().time).into())
+        Phase::Setup if viewer.of_arena::<Clock>().is_realtime() => {
+            lines.push(format!("Time: {}", viewer.of_arena::<Clock>().time).into())
         }
         Phase::Setup => lines.push("Initiative is not rolled yet.".into()),
         Phase::Idle => {
             // With no combat there is no order, but there may well be wounds to look at.
-            let everyone = eyes.of_arena::<Roster>().entities().map(|creature| (creature, eyes.who(creature)));
+            let everyone = viewer.of_arena::<Roster>().entities().map(|creature| (creature, viewer.who(creature)));
             lines.push("No combat is running.".into());
             lines.extend(
                 everyone
-                    .filter(|(_, who)| eyes.sees(who))
-                    .map(|(creature, who)| row(eyes, creature, &who, &who.name.to_string(), false)),
+                    .filter(|(_, who)| viewer.sees(who))
+                    .map(|(creature, who)| row(viewer, creature, &who, &who.name.to_string(), false)),
             );
         }
     }
     lines
 }
 
-fn row(eyes: Eyes, creature: Entity, who: &Who, name: &str, has_turn: bool) -> Line {
-    let world = eyes.world;
+fn row(viewer: Viewer, creature: Entity, who: &Who, name: &str, has_turn: bool) -> Line {
+    let world = viewer.world;
     let (initiative, life, status) =
         (read::<Initiative>(world, creature), *read::<Life>(world, creature), read::<Status>(world, creature));
     let score = initiative.score.map_or("-".into(), |score| score.to_string());
     let tone = if has_turn {
         Tone::Turn
-    } else if life == Life::Dead && eyes.sees(who) {
+    } else if life == Life::Dead && viewer.sees(who) {
         Tone::Dim
     } else {
         Tone::Plain
@@ -91,15 +93,16 @@ fn row(eyes: Eyes, creature: Entity, who: &Who, name: &str, has_turn: bool) -> L
             if initiative.surprised { " [S]" } else { "" }
         ),
     );
-    if !eyes.sees(who) {
+    if !viewer.sees(who) {
         return line;
     }
     if let Some(&health) = world.get::<Health>(creature) {
         let temp =
             Some(read::<TempHp>(world, creature).0).filter(|temp| *temp > 0).map(|temp| format!(" +{temp} temp"));
-        let numbers =
-            eyes.knows_hp(who).then(|| format!("{}/{} HP{}", health.current(), health.max(), temp.unwrap_or_default()));
-        let word = eyes.word_for(who, health).filter(|_| life == Life::Alive).map(str::to_owned);
+        let numbers = viewer
+            .knows_hp(who)
+            .then(|| format!("{}/{} HP{}", health.current(), health.max(), temp.unwrap_or_default()));
+        let word = viewer.word_for(who, health).filter(|_| life == Life::Alive).map(str::to_owned);
         line = line.then(Tone::Dim, numbers.or(word).map(|text| format!("  {text}")).unwrap_or_default());
     }
     let marks = [
@@ -108,7 +111,7 @@ fn row(eyes: Eyes, creature: Entity, who: &Who, name: &str, has_turn: bool) -> L
         status
             .concentration
             .as_ref()
-            .filter(|_| eyes.knows_statistics(who))
+            .filter(|_| viewer.knows_statistics(who))
             .map(|label| format!("concentrating: {label}")),
     ];
     let effects = super::conditions(status, life);
@@ -125,16 +128,16 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(eyes: Eyes) -> Self {
-        let world = eyes.world;
+    pub fn of(viewer: Viewer) -> Self {
+        let world = viewer.world;
         let took_part = |creature: &Entity| {
             read::<Initiative>(world, *creature).in_combat() || *read::<Tally>(world, *creature) != default()
         };
-        let seen: Vec<_> = eyes
+        let seen: Vec<_> = viewer
             .of_arena::<Roster>()
             .entities()
             .filter(took_part)
-            .filter(|creature| eyes.sees(&eyes.who(*creature)))
+            .filter(|creature| viewer.sees(&viewer.who(*creature)))
             .collect();
         let is_player = |creature: &&Entity| read::<Identity>(world, **creature).is_player();
         let is_beaten = |creature: &&Entity| {
@@ -157,7 +160,7 @@ impl Summary {
         let share = Some(seen.iter().filter(is_player).count() as u64)
             .filter(|players| *players > 1 && xp > 0)
             .map(|players| format!(" ({} each for {players} players)", xp / players));
-        let fighter = |creature| (eyes.who(creature), *read::<Tally>(world, creature), *read(world, creature));
+        let fighter = |creature| (viewer.who(creature), *read::<Tally>(world, creature), *read(world, creature));
         Self {
             xp: format!("{xp}{}", share.unwrap_or_default()),
             loot: if loot.is_empty() { "none".into() } else { loot.join(", ") },
@@ -166,18 +169,18 @@ impl Summary {
     }
 }
 
-pub fn summary(eyes: Eyes) -> Vec<Line> {
-    let Summary { xp, loot, fighters } = Summary::of(eyes);
+pub fn summary(viewer: Viewer) -> Vec<Line> {
+    let Summary { xp, loot, fighters } = Summary::of(viewer);
     let mut lines = vec![Line::toned(Tone::Dim, "━━━ SUMMARY ━━━")];
-    if eyes.is_gm() {
+    if viewer.is_gm() {
         lines.push(format!("XP: {xp}").into());
         lines.push(format!("Loot: {loot}").into());
     }
     // A total would give away what was dealt to a creature that the players never saw.
-    for (who, tally, life) in fighters.iter().filter(|(who, ..)| eyes.knows_statistics(who)) {
-        let dealt = if eyes.is_gm() { format!("dealt {}, ", tally.dealt) } else { String::new() };
+    for (who, tally, life) in fighters.iter().filter(|(who, ..)| viewer.knows_statistics(who)) {
+        let dealt = if viewer.is_gm() { format!("dealt {}, ", tally.dealt) } else { String::new() };
         let healed =
-            if tally.healed > 0 && eyes.is_gm() { format!(", healed {}", tally.healed) } else { String::new() };
+            if tally.healed > 0 && viewer.is_gm() { format!(", healed {}", tally.healed) } else { String::new() };
         let fate = if *life == Life::Alive { String::new() } else { format!(" ({life})") };
         lines.push(format!("{}: {dealt}took {}{healed}{fate}", who.name, tally.taken).into());
     }

@@ -1,0 +1,28 @@
+//! Open5e v1, as its database keeps it and as its API serves it.
+
+use super::record::{Record, read_snake_case};
+use crate::data::{
+    import::block::{Feature, StatBlock},
+    schema::Ability,
+};
+
+pub fn read(mut block: StatBlock, record: Record) -> Result<StatBlock, String> {
+    read_snake_case(&mut block, record, complete)?;
+    block.creature.ac = record.number("armor_class")?;
+    block.note("Armor", &record.text("armor_desc"));
+    for (ability, name) in Ability::ALL.iter().zip(Ability::IN_FULL) {
+        block.saves.extend(record.number(&format!("{name}_save"))?.map(|bonus: i32| (*ability, bonus)));
+    }
+    let skills = record.embedded("skills", &mut block);
+    block.note("Skills", &Record(&skills).as_text());
+    Ok(block)
+}
+
+/// These numbers are often wrong, so they serve only where the prose states no attack at all.
+fn complete(item: Record, feature: &mut Feature) {
+    let number = |field| item.number::<i32>(field).ok().flatten().unwrap_or(0);
+    let (bonus, dice) = (number("attack_bonus"), item.text("damage_dice"));
+    if bonus != 0 && !dice.is_empty() {
+        feature.fallback = format!("Attack: {bonus:+} to hit. Hit: {dice}{:+} damage.", number("damage_bonus"));
+    }
+}

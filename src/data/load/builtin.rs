@@ -1,0 +1,82 @@
+//! The data under `assets/`, embedded in the program.
+
+use std::{
+    collections::BTreeMap,
+    path::Path,
+    sync::{Arc, LazyLock},
+};
+
+use super::{document::Document, source::Source};
+use crate::{
+    data::{
+        lookup::Lookup,
+        schema::{Catalog, CreatureDef},
+    },
+    units::Id,
+};
+
+/// A file's name and its text.
+type Asset = (&'static str, &'static str);
+
+macro_rules! assets {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../assets/", $name)))),*] };
+}
+
+pub(super) const DEFINITIONS: &[Asset] =
+    assets!["basics.ron", "weapons.ron", "conditions.ron", "arena.ron", "examples.ron", "spells.ron", "classes.ron"];
+pub(super) const CREATURES: &[Asset] = assets!["bestiary.ron"];
+
+/// A test loads each asset as a user's file, with every check, so none can fail here.
+fn merged(assets: &[Asset]) -> Catalog {
+    let read = |(name, text): &Asset| Document::read(&Source::parse(text, Path::new(name))?);
+    let mut catalog = Catalog::default();
+    for document in assets.iter().flat_map(read) {
+        catalog.merge(&document.catalog);
+    }
+    catalog
+}
+
+/// Every built-in definition except the creatures, which are in [`bestiary`].
+pub fn builtin() -> &'static Arc<Catalog> {
+    static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| Arc::new(merged(DEFINITIONS)));
+    &CATALOG
+}
+
+/// The built-in creatures. They are read on first use, so a fight without them never pays for them.
+pub fn bestiary() -> &'static BTreeMap<Id, Arc<CreatureDef>> {
+    static BESTIARY: LazyLock<Catalog> = LazyLock::new(|| merged(CREATURES));
+    &BESTIARY.bestiary
+}
+
+/// Every stat block that a fight can draw on, those that win first. The built-in ones are read only when reached.
+pub fn stat_blocks(defs: Lookup<'_>) -> impl Iterator<Item = &Arc<CreatureDef>> {
+    let shelved = defs.layers().flat_map(|layer| layer.bestiary.values());
+    shelved.chain(std::iter::once_with(bestiary).flat_map(|bestiary| bestiary.values()))
+}
+
+pub fn stat_block(defs: Lookup<'_>, id: Id) -> Option<&Arc<CreatureDef>> {
+    defs.get(|all| &all.bestiary, id).or_else(|| bestiary().get(&id))
+}
+
+/// A built-in encounter file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sample {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub text: &'static str,
+}
+
+/// The sample encounters. The first is the one for the table; the rest are on the real-time clock.
+pub fn samples() -> &'static [Sample] {
+    macro_rules! samples {
+        ($($id:literal: $title:literal),*) => {
+            &[$(Sample { id: $id, title: $title, text: include_str!(concat!("../../../assets/samples/", $id, ".ron")) }),*]
+        };
+    }
+    samples![
+        "ambush": "Ambush at the Ford",
+        "shield_duel": "Shield Duel",
+        "last_stand": "Last Stand",
+        "mage_fight": "Mage Fight"
+    ]
+}

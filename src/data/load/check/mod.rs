@@ -1,0 +1,238 @@
+//! What the types alone cannot refuse: unknown ids, and numbers that make no sense.
+
+mod action;
+mod creature;
+mod effect;
+
+use std::{collections::BTreeMap, fmt, ops::RangeInclusive, sync::Arc};
+
+use super::{bestiary, builtin, document::Document};
+use crate::{
+    data::{
+        lookup::EVERY_TYPE,
+        schema::{Catalog, CreatureDef, RoomDef},
+    },
+    units::{Amount, Feet, Id, MAX_AMOUNT, MAX_CREATURES, MAX_NAME, MAX_STATISTIC, Ratio, thousands, unknown},
+};
+
+const STATISTIC: RangeInclusive<i64> = -MAX_STATISTIC..=MAX_STATISTIC;
+const COUNT: RangeInclusive<i64> = 0..=MAX_STATISTIC;
+const AMOUNT: RangeInclusive<i64> = 0..=MAX_AMOUNT;
+
+/// One step of the way from the top of a file to a value.
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    Key(&'static str),
+    Item(usize),
+    Level(u32),
+}
+
+impl From<&'static str> for Step {
+    fn from(key: &'static str) -> Self {
+        Self::Key(key)
+    }
+}
+
+impl From<usize> for Step {
+    fn from(index: usize) -> Self {
+        Self::Item(index)
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Key(key) => key.fmt(formatter),
+            Self::Item(index) => (index + 1).fmt(formatter),
+            Self::Level(level) => level.fmt(formatter),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Fault {
+    pub path: Vec<Step>,
+    /// The word to point at, where the path ends at a list or a map.
+    pub culprit: Option<String>,
+    pub cause: String,
+}
+
+type Checked = Result<(), Fault>;
+
+fn require(holds: bool, cause: impl FnOnce() -> String) -> Checked {
+    if holds { Ok(()) } else { Err(Fault { path: Vec::new(), culprit: None, cause: cause() }) }
+}
+
+trait Within {
+    /// Says which part of the enclosing value the fault is in.
+    fn at(self, step: impl Into<Step>) -> Self;
+    fn blaming(self, word: impl fmt::Display) -> Self;
+}
+
+impl Within for Checked {
+    fn at(mut self, step: impl Into<Step>) -> Self {
+        if let Err(fault) = &mut self {
+            fault.path.insert(0, step.into());
+        }
+        self
+    }
+
+    fn blaming(self, word: impl fmt::Display) -> Self {
+        self.map_err(|fault| Fault { culprit: Some(word.to_string()), ..fault })
+    }
+}
+
+fn each<T>(items: &[T], check: impl Fn(&T) -> Checked) -> Checked {
+    items.iter().enumerate().try_for_each(|(index, item)| check(item).at(index))
+}
+
+fn each_entry<T>(map: &BTreeMap<Id, T>, check: impl Fn(Id, &T) -> Checked) -> Checked {
+    map.iter().try_for_each(|(id, value)| check(*id, value).at(id.as_str()))
+}
+
+/// Checks the number of the field `name`, if it is set.
+fn number<N: Into<i64>>(name: &'static str, value: Option<N>, range: RangeInclusive<i64>) -> Checked {
+    let Some(value) = value.map(Into::into) else { return Ok(()) };
+    require(range.contains(&value), || match (*range.start(), *range.end()) {
+        (0, _) if value < 0 => format!("{name} cannot be negative, as {value} is"),
+        (least, _) if value < least => format!("{name} must be at least {}, not {value}", thousands(least)),
+        (_, most) => format!("{name} {value} is past the limit of {}", thousands(most)),
+    })
+    .at(name)
+}
+
+fn amount(name: &'static str, value: Amount) -> Checked {
+    number(name, Some(value), AMOUNT)
+}
+
+fn distance(name: &'static str, value: Option<Feet>) -> Checked {
+    require(value.is_none_or(|feet| feet >= Feet::ZERO), || format!("{name} cannot be negative")).at(name)
+}
+
+fn ranges(range: Option<Feet>, long_range: Option<Feet>) -> Checked {
+    distance("range", range)?;
+    let beyond = long_range.is_none_or(|long| range.is_some_and(|range| long >= range));
+    require(beyond, || "long_range needs a range, and cannot be shorter than it".into()).at("long_range")
+}
+
+fn name(text: &str) -> Checked {
+    require(text.chars().count() <= MAX_NAME, || "a name is past the limit of 256 characters".into())
+        .and(require(!text.contains(char::is_control), || "a name cannot hold control characters".into()))
+        .at("name")
+}
+
+fn one_of(what: &str, id: Id, known: impl Iterator<Item = Id> + Clone) -> Checked {
+    require(known.clone().any(|candidate| candidate == id), || unknown(what, id.as_str(), known).0).blaming(id)
+}
+
+type Table<T> = BTreeMap<Id, Arc<T>>;
+
+/// Everything that an id may name. Earlier catalogs win.
+struct Scope<'a> {
+    catalogs: Vec<&'a Catalog>,
+    rooms: &'a [RoomDef],
+}
+
+impl<'a> Scope<'a> {
+    fn new(known: &[&'a Catalog], rooms: &'a [RoomDef]) -> Self {
+        Self { catalogs: known.iter().copied().chain([&**builtin()]).collect(), rooms }
+    }
+
+    fn get<T>(&self, table: fn(&Catalog) -> &Table<T>, id: Id) -> Option<&'a Arc<T>> {
+        self.catalogs.iter().find_map(|catalog| table(catalog).get(&id))
+    }
+
+    fn ids<T: 'a>(&self, table: fn(&Catalog) -> &Table<T>) -> impl Iterator<Item = Id> + Clone {
+        self.catalogs.iter().flat_map(move |catalog| table(catalog).keys().copied())
+    }
+
+    fn defined<T: 'a>(&self, what: &str, table: fn(&Catalog) -> &Table<T>, id: Id) -> Checked {
+        if self.get(table, id).is_some() { Ok(()) } else { one_of(what, id, self.ids(table)) }
+    }
+
+    fn action_id(&self, id: &Id) -> Checked {
+        self.defined("action", |catalog| &catalog.actions, *id)
+    }
+
+    fn effect_id(&self, id: &Id) -> Checked {
+        self.defined("effect", |catalog| &catalog.effects, *id)
+    }
+
+    fn types(&self) -> impl Iterator<Item = Id> + Clone {
+        self.catalogs.iter().flat_map(|catalog| catalog.types.iter().copied())
+    }
+
+    fn damage_type(&self, id: &Id) -> Checked {
+        one_of("damage type", *id, self.types())
+    }
+
+    fn type_or_group(&self, id: &Id) -> Checked {
+        let groups = self.catalogs.iter().flat_map(|catalog| catalog.groups.keys().copied());
+        one_of("damage type or group", *id, self.types().chain(groups).chain([EVERY_TYPE]))
+    }
+
+    fn creature_id(&self, id: &Id) -> Checked {
+        if self.get(|catalog| &catalog.bestiary, *id).is_some() || bestiary().contains_key(id) {
+            return Ok(());
+        }
+        one_of("creature", *id, self.ids(|catalog| &catalog.bestiary).chain(bestiary().keys().copied()))
+    }
+
+    fn catalog(&self, catalog: &Catalog) -> Checked {
+        let unreserved = |id: Id| {
+            require(id != EVERY_TYPE && id.as_str() != "none", || {
+                format!("'{id}' has a meaning of its own; use another name")
+            })
+        };
+        each(&catalog.types, |id| unreserved(*id)).at("types")?;
+        each_entry(&catalog.groups, |id, members| {
+            unreserved(id)?;
+            require(self.types().all(|name| name != id), || {
+                format!("'{id}' is a damage type, and cannot be a group too")
+            })?;
+            each(members, |member| self.damage_type(member))
+        })
+        .at("groups")?;
+        each_entry(&catalog.weapons, |_, weapon| {
+            name(&weapon.name)?;
+            weapon.damage_type.iter().try_for_each(|id| self.damage_type(id)).at("type")?;
+            ranges(weapon.range.or(Some(Feet::SQUARE)), weapon.long_range)
+        })
+        .at("weapons")?;
+        each_entry(&catalog.actions, |_, action| self.action(action, None)).at("actions")?;
+        each_entry(&catalog.effects, |_, effect| self.effect(effect)).at("effects")?;
+        each_entry(&catalog.classes, |_, class| self.class(class)).at("classes")?;
+        each_entry(&catalog.bestiary, |_, creature| self.creature(creature)).at("bestiary")?;
+        each_entry(&catalog.tactics, |_, tactics| self.tactics(tactics)).at("tactics")
+    }
+}
+
+/// `known` must hold the document's own catalog, and `rooms` its own rooms.
+pub(super) fn check_document(document: &Document, rooms: &[RoomDef], known: &[&Catalog]) -> Checked {
+    let scope = Scope::new(known, rooms);
+    scope.catalog(&document.catalog)?;
+    for room in &document.rooms {
+        check_room(room).at(room.id.as_str()).at("rooms")?;
+    }
+    each(&document.creatures, |placement| {
+        placement.from.iter().try_for_each(|id| scope.creature_id(id)).at("from")?;
+        number("count", Some(placement.count), 1..=MAX_CREATURES as i64)?;
+        each(&placement.effects, |id| scope.effect_id(id)).at("effects")
+    })
+    .at("creatures")
+}
+
+fn check_room(room: &RoomDef) -> Checked {
+    name(&room.name)?;
+    let has_floor = room.from.x != room.to.x && room.from.y != room.to.y;
+    require(has_floor, || "a room needs two opposite corners, as in from: (0, 0), to: (30, 20)".into())?;
+    require(room.terrain.is_none_or(|times| times > Ratio::ZERO), || "terrain must be above 0".into()).at("terrain")
+}
+
+/// Checks a creature that came from no file. The error names the field: `actions.2.range: ...`.
+pub fn check_creature(creature: &CreatureDef, known: &[&Catalog]) -> Result<(), String> {
+    Scope::new(known, &[]).creature(creature).map_err(|fault| {
+        let path: Vec<_> = fault.path.iter().map(Step::to_string).collect();
+        format!("{}: {}", path.join("."), fault.cause)
+    })
+}

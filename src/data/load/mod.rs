@@ -1,0 +1,30 @@
+//! Loads and checks definitions: encounter, library and overlay files, and the built-in data.
+
+mod builtin;
+mod check;
+mod class;
+mod document;
+mod error;
+mod load;
+mod normalise;
+mod outline;
+mod rebase;
+mod source;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use builtin::{Sample, bestiary, builtin, samples, stat_block, stat_blocks};
+pub use check::check_creature;
+pub use class::class_profile;
+#[cfg(test)]
+pub use document::to_ron;
+pub use document::{Located, Placement};
+pub use error::{FileError, Place};
+pub use load::{Loaded, load_text};
+pub use normalise::{normalise, normalise_creature};
+pub use outline::is_save;
+pub use rebase::rebase;
+#[cfg(any(test, fuzzing))]
+pub use text::decode;
+pub use text::{MAX_FILE_BYTES, read_text};

@@ -1,0 +1,8 @@
+//! Definitions: the rules language, the files that hold it, and other programs' formats.
+
+pub mod difficulty;
+pub mod import;
+pub mod load;
+pub mod lookup;
+pub mod schema;
+pub mod search;

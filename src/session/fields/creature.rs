@@ -1,0 +1,250 @@
+//! The fields that say what a creature is: identity, statistics and offence.
+
+use super::{
+    Edit, Field, Form, Look,
+    access::{plain, require_known},
+    assign_name, close_up,
+    form::Spelt,
+};
+use crate::{
+    data::schema::{Ability, FEATS, Kind, Size, Stat},
+    rules::{Arms, CreatureName, Identity, Initiative, Reserves, Secrecy, Stats, Stock},
+    units::{Id, ParseError, unknown},
+};
+
+fn secrecy(pattern: &'static str, help: &'static str, level: Secrecy) -> Field {
+    Field::new(pattern, Form::Flag, help, move |look| (*look.of::<Secrecy>() >= level).spell())
+        .setter(move |edit, text| {
+            let on = bool::read(text)?;
+            let below = if level == Secrecy::Unseen { Secrecy::Hidden } else { Secrecy::Visible };
+            edit.change(|secrecy: &mut Secrecy| *secrecy = if on { level.max(*secrecy) } else { below.min(*secrecy) })
+        })
+        .state()
+}
+
+pub fn identity() -> Vec<Field> {
+    vec![
+        Field::new("name", Form::Text, "Its name; namesakes are numbered", |look| {
+            look.of::<CreatureName>().to_string()
+        })
+        .setter(|edit, text| {
+            let former = edit.look().of::<CreatureName>().clone();
+            if former.to_string() != text {
+                assign_name(edit.world, edit.arena, edit.subject, text, false)?;
+                close_up(edit.world, edit.arena, &former.base);
+            }
+            Ok(())
+        })
+        .state()
+        .public(),
+        plain!("kind", Form::Choice(Kind::WORDS), "Players fall at 0 HP; the rest die", Identity, kind).public(),
+        plain!("type", Form::Word, "Its creature type, such as undead", Identity, creature_type),
+        plain!(
+            "side",
+            Form::Word,
+            "Whom it fights for: party for a player and foes for the rest, unless set",
+            Identity,
+            side
+        )
+        .getter(|look| look.of::<Identity>().side().spell())
+        .public(),
+        plain!("group", Form::Word, "The group that @GROUP and add --group name", Identity, group),
+        secrecy("hidden", "Players see a row called ???", Secrecy::Hidden),
+        secrecy("unseen", "Players see no row and no lines", Secrecy::Unseen),
+        plain!("surprised", Form::Flag, "It loses its first turn", Initiative, surprised).state().public(),
+        Field::new("in_combat", Form::Flag, "It is in the turn order", |look| {
+            look.of::<Initiative>().in_combat().spell()
+        })
+        .setter(set_in_combat)
+        .state()
+        .public(),
+        Field::new("tactics", Form::Word, "The autopilot's policy for it", |look| {
+            look.of::<Identity>().tactics.spell()
+        })
+        .setter(|edit, text| {
+            let tactics: Option<Id> = Spelt::read(text)?;
+            require_known("tactics", tactics.as_slice(), edit.look().defs().all(|all| &all.tactics).into_keys())?;
+            edit.change(|identity: &mut Identity| identity.tactics = tactics)
+        }),
+    ]
+}
+
+fn set_in_combat(edit: &mut Edit, text: &str) -> Result<(), ParseError> {
+    let (joins, look) = (bool::read(text)?, edit.look());
+    if joins == look.of::<Initiative>().in_combat() {
+        return Ok(());
+    }
+    if joins && look.of_arena::<crate::rules::TurnOrder>().phase == crate::rules::Phase::Idle {
+        return Err(ParseError("there is no combat; begin one with 'start'".into()));
+    }
+    edit.on_board(|board, who| if joins { board.join(&[who], false) } else { board.withdraw(&[who]) })
+}
+
+fn score(ability: Ability, help: &'static str) -> Field {
+    Field::new(ability.word(), Form::COUNT, help, move |look| look.of::<Stats>().score(ability, look.status()).spell())
+        .setter(move |edit, text| {
+            let score = Spelt::read(text)?;
+            edit.change(|stats: &mut Stats| stats.abilities[ability as usize] = score)
+        })
+}
+
+fn keyed_ability(key: Id) -> Ability {
+    key.as_str().parse().unwrap_or(Ability::Str)
+}
+
+pub fn statistics() -> Vec<Field> {
+    vec![
+        score(Ability::Str, "Strength"),
+        score(Ability::Dex, "Dexterity"),
+        score(Ability::Con, "Constitution"),
+        score(Ability::Int, "Intelligence"),
+        score(Ability::Wis, "Wisdom"),
+        score(Ability::Cha, "Charisma"),
+        Field::new("saves.ABILITY", Form::BONUS, "The whole bonus to that saving throw", |look| {
+            look.of::<Stats>().save_bonus(keyed_ability(look.key()), look.status()).spell()
+        })
+        .setter(|edit, text| {
+            let (ability, bonus) = (keyed_ability(edit.key()), Spelt::read(text)?);
+            edit.change(|stats: &mut Stats| stats.saves[ability as usize] = bonus)
+        })
+        .keyed(|_| Ability::WORDS.iter().map(|word| Id::known(word)).collect()),
+        super::outfit::level(),
+        plain!("proficiency", Form::BONUS, "From the level unless set; 2 with none", Stats, proficiency)
+            .getter(|look| look.of::<Stats>().proficiency().spell()),
+        plain!("ac", Form::BONUS, "Armor class", Stats, ac)
+            .getter(|look| look.of::<Stats>().armor_class(look.status()).spell()),
+        plain!("speed", Form::RATE, "Feet in six seconds", Stats, speed)
+            .getter(|look| look.of::<Stats>().current_speed(look.status(), look.of_arena()).spell()),
+        plain!("size", Form::Choice(Size::WORDS), "Each size above Medium adds 5 ft to reach", Identity, size).public(),
+        plain!("cr", Form::Word, "Challenge rating, which gives its XP", Identity, cr),
+        plain!("notes", Form::Text, "The game master's notes, shown when its turn begins", Identity, notes),
+        plain!("feats", Form::List, "Feats and traits that the rules know", Stats, feats).setter(|edit, text| {
+            let feats: Vec<Id> = Spelt::read(text)?;
+            require_known("feat", &feats, FEATS.iter().map(|feat| Id::known(feat)))?;
+            edit.change(|stats: &mut Stats| stats.feats = feats)
+        }),
+        plain!("immune", Form::List, "Conditions, flags and effects that cannot be put on it", Stats, immune),
+        Field::new("initiative", Form::BONUS, "Its place in the order; one set beforehand is kept", |look| {
+            look.of::<Initiative>().score.spell()
+        })
+        .setter(set_initiative)
+        .state()
+        .public(),
+        plain!("initiative_bonus", Form::BONUS, "From DEX and feats unless set", Initiative, bonus)
+            .getter(|look| look.of::<Initiative>().total_bonus(look.of(), look.status(), look.of_arena()).spell()),
+    ]
+}
+
+fn set_initiative(edit: &mut Edit, text: &str) -> Result<(), ParseError> {
+    let look = edit.look();
+    let seated = look.of::<Initiative>().in_combat() && look.of_arena::<crate::rules::TurnOrder>().is_running();
+    match Spelt::read(text)? {
+        Some(score) if seated => edit.on_board(|board, who| board.set_initiative(who, score)),
+        None if seated => Err(ParseError("a creature in a running combat must have an initiative".into())),
+        score => edit.change(|initiative: &mut Initiative| initiative.score = score),
+    }
+}
+
+/// A count that is spent: the field is what is left, and `max` is what comes back.
+fn stock(
+    patterns: [&'static str; 2],
+    helps: [&'static str; 2],
+    place: fn(&mut Reserves, Id) -> &mut Stock,
+) -> [Field; 2] {
+    let held = move |look: &Look| *place(&mut look.of::<Reserves>().clone(), look.key());
+    let write = move |edit: &mut Edit, text: &str, change: fn(&mut Stock, u32)| {
+        let (key, count) = (edit.key(), Spelt::read(text)?);
+        edit.change(|reserves: &mut Reserves| change(place(reserves, key), count))
+    };
+    let levels =
+        |look: &Look| (1..=look.of::<Reserves>().slots.len()).map(|level| Id::new(&level.to_string())).collect();
+    [
+        Field::new(patterns[0], Form::COUNT, helps[0], move |look| held(look).max.spell())
+            .setter(move |edit, text| write(edit, text, |stock, max| *stock = Stock::full(max)))
+            .keyed(levels),
+        Field::new(patterns[1], Form::COUNT, helps[1], move |look| held(look).left.spell())
+            .setter(move |edit, text| write(edit, text, Stock::set))
+            .keyed(levels)
+            .state(),
+    ]
+}
+
+fn slot(reserves: &mut Reserves, level: Id) -> &mut Stock {
+    let level = level.as_str().parse().unwrap_or(1usize);
+    reserves.slots.resize(reserves.slots.len().max(level), Stock::default());
+    &mut reserves.slots[level - 1]
+}
+
+pub fn offence() -> Vec<Field> {
+    let mut fields = vec![
+        Field::new("weapon", Form::Word, "A library weapon; its holder is proficient", |look| {
+            look.of::<Arms>().weapon.as_ref().map(|weapon| weapon.id).spell()
+        })
+        .setter(|edit, text| {
+            let weapons = edit.look().defs().all(|all| &all.weapons);
+            let find = |id: Id| {
+                weapons
+                    .iter()
+                    .find(|(own, weapon)| **own == id || Id::new(&weapon.name) == id)
+                    .map(|(_, weapon)| (*weapon).clone())
+            };
+            let weapon = Option::<Id>::read(text)?
+                .map(|id| find(id).ok_or_else(|| unknown("weapon", text, weapons.keys())))
+                .transpose()?;
+            edit.change(|arms: &mut Arms| arms.weapon = weapon)
+        }),
+        plain!("weapon_bonus", Form::BONUS, "A magic weapon's bonus to hit and to damage", Arms, weapon_bonus),
+        plain!("attack.bonus", Form::BONUS, "The bonus to hit of a quick attack with no weapon", Arms, attack_bonus),
+        plain!("attack.damage", Form::Dice, "That attack's damage", Arms, attack_damage),
+        plain!("attack.type", Form::Word, "That attack's damage type", Arms, attack_type).setter(|edit, text| {
+            let damage_type: Option<Id> = Spelt::read(text)?;
+            require_known("damage type", damage_type.as_slice(), edit.look().defs().types())?;
+            edit.change(|arms: &mut Arms| arms.attack_type = damage_type)
+        }),
+        plain!(
+            "extra_attacks",
+            Form::Whole(0, 100),
+            "Attacks beyond the first in an Attack action",
+            Arms,
+            extra_attacks
+        ),
+        plain!(
+            "sneak_attack",
+            Form::Dice,
+            "Added once a turn, with advantage or a friend beside the target",
+            Arms,
+            sneak_attack
+        ),
+        plain!("crit.chance", Form::Chance, "The chance that an attack or action is critical", Stats, crit_chance)
+            .getter(|look| look.status().chance(Stat::CritChance, look.of::<Stats>().crit_chance).spell()),
+        plain!("crit.multiplier", Form::RATE, "What such a critical multiplies by", Stats, crit_multiplier)
+            .getter(|look| look.status().ratio(Stat::CritMultiplier, look.of::<Stats>().crit_multiplier).spell()),
+        plain!(
+            "spell.ability",
+            Form::Choice(Ability::WORDS),
+            "Its spellcasting ability; the best of INT, WIS and CHA unless set",
+            Stats,
+            casting.ability
+        ),
+        plain!("spell.dc", Form::BONUS, "Its spell save DC", Stats, casting.dc)
+            .getter(|look| look.of::<Stats>().spell_dc(look.status()).spell()),
+        plain!("spell.attack", Form::BONUS, "Its spell attack bonus", Stats, casting.attack)
+            .getter(|look| look.of::<Stats>().spell_attack(look.status()).spell()),
+    ];
+    fields.extend(stock(
+        ["max_slots.LEVEL", "slots.LEVEL"],
+        ["Spell slots after a long rest", "Spell slots left"],
+        slot,
+    ));
+    fields.extend(stock(
+        ["legendary.max_actions", "legendary.actions"],
+        ["Legendary actions at the start of its turn", "Legendary actions left"],
+        |reserves, _| &mut reserves.legendary_actions,
+    ));
+    fields.extend(stock(
+        ["legendary.max_resistances", "legendary.resistances"],
+        ["Legendary resistances a day", "Legendary resistances left"],
+        |reserves, _| &mut reserves.legendary_resistances,
+    ));
+    fields
+}

@@ -1,0 +1,177 @@
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use ron::{error::SpannedError, value::RawValue};
+use serde::Deserialize;
+
+use super::{FOREIGN_KEY, Foreign, VERSION};
+use crate::{
+    data::load::FileError,
+    rules::{
+        Amended, Entry,
+        registry::{Slot, Value, saved_form, to_text},
+    },
+    session::history::{Change, History, LogTail, Record, Snapshot, Step, Subject},
+    units::{CreatureId, MAX_CREATURES},
+};
+
+pub struct Saved {
+    pub snapshot: Snapshot,
+    pub log: LogTail,
+    pub history: History,
+}
+
+type Components<'a> = BTreeMap<String, &'a RawValue>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SaveV1<'a> {
+    #[serde(rename = "skirmish_save")]
+    _version: u32,
+    next_step: u64,
+    #[serde(borrow)]
+    arena: Components<'a>,
+    creatures: BTreeMap<CreatureId, Components<'a>>,
+    log: TailV1,
+    undo: Vec<StepV1<'a>>,
+    redo: Vec<StepV1<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TailV1 {
+    end: u64,
+    entries: Vec<Arc<Entry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StepV1<'a> {
+    serial: u64,
+    label: String,
+    #[serde(borrow)]
+    requests: Vec<&'a RawValue>,
+    amended: Option<Amended>,
+    changes: Vec<ChangeV1<'a>>,
+    log_from: u64,
+    log_before: TailV1,
+    log_after: TailV1,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ChangeV1<'a> {
+    subject: Subject,
+    exists: [bool; 2],
+    #[serde(borrow)]
+    before: Components<'a>,
+    after: Components<'a>,
+}
+
+impl From<TailV1> for LogTail {
+    fn from(tail: TailV1) -> Self {
+        // The numbers of later entries must have room.
+        Self { end: tail.end.clamp(tail.entries.len() as u64, u64::MAX / 2), entries: tail.entries }
+    }
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    path: &'a Path,
+    slots: &'a [Slot],
+}
+
+pub fn read(text: &str, path: &Path, slots: &[Slot]) -> Result<Saved, FileError> {
+    let reader = Reader { text, path, slots };
+    reader.check_version()?;
+    let save: SaveV1 = saved_form().from_str(text).map_err(|error| reader.damage(text, &error))?;
+    if save.creatures.len() > MAX_CREATURES {
+        return Err(reader.error(0, "it is past the limit of 100,000 creatures".into()));
+    }
+    let mut snapshot = Snapshot::from([(Subject::Arena, reader.record(&save.arena)?)]);
+    for (id, components) in &save.creatures {
+        snapshot.insert(Subject::Creature(*id), reader.record(components)?);
+    }
+    let steps =
+        |steps: Vec<StepV1>| steps.into_iter().rev().map(|step| reader.step(step)).collect::<Result<Vec<_>, _>>();
+    let history = History::resumed(steps(save.undo)?, steps(save.redo)?, save.next_step);
+    Ok(Saved { snapshot, log: save.log.into(), history })
+}
+
+impl Reader<'_> {
+    fn check_version(&self) -> Result<(), FileError> {
+        const KEY: &str = "skirmish_save:";
+        let start = self.text.find(KEY).map_or(0, |at| at + KEY.len());
+        let stated = self.text[start..].trim_start().split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+        match stated.parse::<u128>() {
+            Ok(version) if version > VERSION.into() => Err(self.error(
+                start,
+                format!("it was saved by a newer Skirmish, in format version {version}; this one reads up to version {VERSION}"),
+            )),
+            Ok(0) => Err(self.error(start, "there is no format version 0".into())),
+            _ => Ok(()),
+        }
+    }
+
+    fn error(&self, offset: usize, cause: String) -> FileError {
+        let before = self.text.get(..offset).unwrap_or_default();
+        let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
+        FileError { path: self.path.to_owned(), line: before.matches('\n').count() + 1, column, cause }
+    }
+
+    /// An error in `part`, which is a slice of the text.
+    fn damage(&self, part: &str, error: &SpannedError) -> FileError {
+        let offset = (part.as_ptr() as usize).saturating_sub(self.text.as_ptr() as usize);
+        let cause = match &error.code {
+            ron::Error::ExceededRecursionLimit => "nesting is past the limit of 256 for a save".into(),
+            other => other.to_string(),
+        };
+        let (start, within) = (self.error(offset, format!("the save is damaged: {cause}")), error.span.start);
+        let column = if within.line == 1 { start.column + within.col - 1 } else { within.col };
+        FileError { line: start.line + within.line - 1, column, ..start }
+    }
+
+    fn record(&self, components: &Components) -> Result<Record, FileError> {
+        let mut record: Vec<Value> = vec![None; self.slots.len()];
+        let mut foreign = Foreign::default();
+        for (key, value) in components {
+            let text = value.get_ron();
+            match self.slots.iter().position(|slot| slot.key == key) {
+                Some(index) => {
+                    record[index] = Some(self.slots[index].parse(text).map_err(|error| self.damage(text, &error))?)
+                }
+                None => _ = foreign.0.insert(key.clone(), text.to_owned()),
+            }
+        }
+        if let Some(index) =
+            self.slots.iter().position(|slot| slot.key == FOREIGN_KEY).filter(|_| !foreign.0.is_empty())
+        {
+            record[index] = to_text(&foreign).and_then(|text| self.slots[index].parse(&text).ok());
+        }
+        Ok(record.into())
+    }
+
+    fn step(&self, step: StepV1) -> Result<Step, FileError> {
+        let mut changes = Vec::new();
+        for change in step.changes {
+            let (before, after) = (self.record(&change.before)?, self.record(&change.after)?);
+            let values = before
+                .iter()
+                .zip(after.iter())
+                .enumerate()
+                .filter(|(_, (before, after))| before.is_some() || after.is_some());
+            let values = values.map(|(slot, (before, after))| (slot, before.clone(), after.clone())).collect();
+            changes.push(Change { subject: change.subject, exists: change.exists, values });
+        }
+        Ok(Step {
+            serial: step.serial,
+            label: step.label,
+            requests: step.requests.iter().map(|request| request.get_ron().to_owned()).collect(),
+            amended: step.amended,
+            changes,
+            log_from: step.log_from,
+            log_before: step.log_before.into(),
+            log_after: step.log_after.into(),
+            saved: std::sync::OnceLock::new(),
+        })
+    }
+}

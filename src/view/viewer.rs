@@ -1,0 +1,129 @@
+//! The one place that decides what an audience may know.
+
+use bevy::prelude::*;
+
+use crate::{
+    rules::{
+        Audience, CreatureName, Health, Identity, Membership, NpcHealth, Roster, Rules, Secrecy, TurnOrder, Who, read,
+    },
+    units::CreatureId,
+};
+
+/// Health as the players hear of it, from the worst up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vigour {
+    Down,
+    BadlyBloodied,
+    Bloodied,
+    Hurt,
+    Healthy,
+}
+
+impl Vigour {
+    fn of(health: Health) -> Self {
+        match (health.current(), health.max()) {
+            (0, _) => Self::Down,
+            (current, max) if current == max => Self::Healthy,
+            (current, max) if current * 2 > max => Self::Hurt,
+            (current, max) if current * 4 > max => Self::Bloodied,
+            _ => Self::BadlyBloodied,
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Down => "Down",
+            Self::BadlyBloodied => "Badly Bloodied",
+            Self::Bloodied => "Bloodied",
+            Self::Hurt => "Hurt",
+            Self::Healthy => "Healthy",
+        }
+    }
+
+    /// How full a ring stands for it.
+    pub fn share(self) -> f32 {
+        f32::from(self as u8) / f32::from(Self::Healthy as u8)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Viewer<'w> {
+    pub world: &'w World,
+    pub arena: Entity,
+    pub audience: Audience,
+}
+
+impl<'w> Viewer<'w> {
+    pub fn is_gm(&self) -> bool {
+        self.audience == Audience::Gm
+    }
+
+    pub fn of_arena<T: crate::rules::Blank>(&self) -> &'w T {
+        read(self.world, self.arena)
+    }
+
+    pub fn entity(&self, id: CreatureId) -> Option<Entity> {
+        self.of_arena::<Roster>().entity(id)
+    }
+
+    /// A creature as it is now.
+    pub fn who(&self, creature: Entity) -> Who {
+        Who {
+            id: read::<Membership>(self.world, creature).id,
+            name: read::<CreatureName>(self.world, creature).clone(),
+            secrecy: *read(self.world, creature),
+            player: read::<Identity>(self.world, creature).is_player(),
+        }
+    }
+
+    /// What was secret at the time stays so, and so does the past of what is secret now.
+    pub fn secrecy(&self, who: &Who) -> Secrecy {
+        if self.is_gm() {
+            return Secrecy::Visible;
+        }
+        self.entity(who.id).map_or(who.secrecy, |now| who.secrecy.max(*read(self.world, now)))
+    }
+
+    pub fn sees(&self, who: &Who) -> bool {
+        self.secrecy(who) == Secrecy::Visible
+    }
+
+    /// `???` for the hidden, and nothing for the unseen.
+    pub fn name(&self, who: &Who) -> Option<String> {
+        match self.secrecy(who) {
+            Secrecy::Visible => Some(who.name.to_string()),
+            Secrecy::Hidden => Some("???".into()),
+            Secrecy::Unseen => None,
+        }
+    }
+
+    /// Whether its bonuses, dice and resources may be shown.
+    pub fn knows_statistics(&self, who: &Who) -> bool {
+        self.is_gm() || (who.player && self.sees(who))
+    }
+
+    pub fn knows_hp(&self, who: &Who) -> bool {
+        self.knows_statistics(who) || (self.sees(who) && self.of_arena::<Rules>().npc_health == NpcHealth::Numbers)
+    }
+
+    pub fn word_for(&self, who: &Who, health: Health) -> Option<&'static str> {
+        self.vigour_of(who, health).map(Vigour::word)
+    }
+
+    /// Its health, where the players get a word instead of numbers.
+    pub fn vigour_of(&self, who: &Who, health: Health) -> Option<Vigour> {
+        (self.sees(who) && self.of_arena::<Rules>().npc_health == NpcHealth::Words).then(|| Vigour::of(health))
+    }
+
+    /// The round, and who has the marker. During an unseen creature's turn the players' marker stays where it was.
+    pub fn marker(&self) -> (u32, Option<CreatureId>) {
+        let order = self.of_arena::<TurnOrder>();
+        let has_row = |id: &CreatureId| {
+            self.entity(*id).is_some_and(|creature| self.secrecy(&self.who(creature)) != Secrecy::Unseen)
+        };
+        match order.turn {
+            Some(holder) if !has_row(&holder) => (order.last_seen.0.max(1), order.last_seen.1.filter(has_row)),
+            holder => (order.round, holder),
+        }
+    }
+}
