@@ -24,7 +24,7 @@ pub fn command(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     in_a_folder(&text, |folder| {
         let mut session = Session::seeded(1);
-        session.set_folder(folder.into());
+        session.files.folder = Some(folder.into());
         for line in BOARD.lines() {
             assert!(session.run(line).is_ok());
         }

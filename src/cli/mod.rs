@@ -9,6 +9,7 @@ mod prompt;
 mod roll;
 mod run;
 mod sim;
+mod table;
 mod test;
 
 use std::{path::PathBuf, process::ExitCode};

@@ -12,7 +12,7 @@ use rustyline::{
 
 use super::{
     output::{self, Stop},
-    run::{Table, is_farewell},
+    table::{Table, is_farewell},
 };
 use crate::{console::complete, store::Store, units::printable};
 

@@ -5,15 +5,8 @@ use std::{
     path::PathBuf,
 };
 
-use super::{
-    input::Lines,
-    output::{self, Stop},
-    prompt,
-};
-use crate::{
-    session::{Refusal, Session, save::write_atomically},
-    store::{OldLog, SaveLock, Store},
-};
+use super::{output::Stop, prompt, table::Table};
+use crate::store::{SaveLock, Store};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -27,84 +20,13 @@ pub struct Run {
     save: Option<PathBuf>,
 }
 
-/// A session, and the file that keeps up with it.
-pub struct Table {
-    pub session: Session,
-    save: Option<PathBuf>,
-    lock: Option<SaveLock>,
-    /// The revision that the file holds.
-    saved: Option<u64>,
-    old_log: OldLog,
-}
-
 impl Run {
     pub fn run(self) -> Result<(), Stop> {
         let store = Store::locate().ok();
         // First, because FILE may be OUT, which must not change once it is read.
         let lock = self.save.as_deref().map(SaveLock::take).transpose()?.flatten();
         let session = super::open::open_session(store.as_ref(), self.file.as_deref(), self.seed)?;
-        let mut table = Table { session, save: self.save, lock, saved: None, old_log: OldLog::default() };
+        let mut table = Table::new(session, self.save, lock);
         if io::stdin().is_terminal() { prompt::converse(table, store.as_ref()) } else { table.follow_pipe() }
     }
-}
-
-impl Table {
-    fn follow_pipe(&mut self) -> Result<(), Stop> {
-        let unreadable = |error| Stop::failed(format!("Cannot read the input: {error}"));
-        let mut lines = Lines::new(io::stdin().lock()).map_err(unreadable)?;
-        let mut all_well = true;
-        let mut number = 0;
-        while let Some(line) = lines.next_line().map_err(unreadable)?.filter(|line| !is_farewell(line)) {
-            number += 1;
-            match self.answer(&line, &format!("line {number}: ")) {
-                Ok(well) => all_well &= well,
-                Err(Stop::PipeClosed) => break,
-                Err(stop) => return Err(stop),
-            }
-        }
-        Stop::unless(all_well)
-    }
-
-    /// Applies, saves, and only then answers. Says whether all went well.
-    pub fn answer(&mut self, line: &str, place: &str) -> Result<bool, Stop> {
-        let reply = match self.session.run(line) {
-            Ok(reply) => reply,
-            Err(refusal) => {
-                output::complain(format!("{place}{refusal}"));
-                return Ok(false);
-            }
-        };
-        let is_command = !line.trim().is_empty() && !line.trim_start().starts_with('#');
-        let saved = if is_command { self.keep() } else { Ok(()) };
-        if let Err(refusal) = &saved {
-            output::complain(format!(
-                "{place}Not saved. {refusal}\nThe fight is still in memory: `save FILE` writes it elsewhere."
-            ));
-        }
-        output::show(&reply)?;
-        Ok(saved.is_ok())
-    }
-
-    fn keep(&mut self) -> Result<(), Refusal> {
-        let Some(path) = &self.save else {
-            // With no save there is no file for it to go beside.
-            self.session.take_old_log();
-            return Ok(());
-        };
-        let revision = Some(self.session.revision());
-        if self.saved == revision {
-            return Ok(());
-        }
-        if self.lock.is_none() {
-            self.lock = SaveLock::take(path)?;
-        }
-        let spilled = self.old_log.spill(&mut self.session, path);
-        write_atomically(path, &self.session.save_text())?;
-        self.saved = revision;
-        spilled
-    }
-}
-
-pub fn is_farewell(line: &str) -> bool {
-    ["quit", "exit"].iter().any(|word| line.trim().trim_start_matches('/').eq_ignore_ascii_case(word))
 }

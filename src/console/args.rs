@@ -246,7 +246,3 @@ pub fn choice<T: Copy>(what: &str, text: &str, choices: &[(&str, T)]) -> Result<
     let found = choices.iter().find(|(word, _)| *word == typed).map(|(_, meaning)| *meaning);
     found.ok_or_else(|| unknown(what, text, choices.iter().map(|(word, _)| *word)).into())
 }
-
-pub fn is_word(text: &str, word: &str) -> bool {
-    text.trim().eq_ignore_ascii_case(word)
-}

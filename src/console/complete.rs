@@ -3,7 +3,7 @@
 use super::{
     args::{Lead, clauses},
     commands::{self, Command, Slot},
-    lookup::{self, Row},
+    lookup::{self, Candidate, Row},
     words::{
         MAX_LINE, find_bare, is_dash, is_quote, items, plain_dashes, rfind_bare, spell_name, split_bare, unquote, words,
     },
@@ -30,24 +30,11 @@ pub struct Completion {
     pub usage: Option<&'static str>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Candidate {
-    pub text: String,
-    /// Shown beside it: `11/11`, `dead`, or what an option does.
-    pub detail: String,
-}
-
-impl Candidate {
-    pub(super) fn new(text: impl ToString, detail: impl ToString) -> Self {
-        Self { text: text.to_string(), detail: detail.to_string() }
-    }
-}
-
 pub fn complete(session: &Session, line: &str) -> Completion {
     if line.len() > MAX_LINE {
         return Completion::default();
     }
-    let completer = Completer { session, line, roster: lookup::roster(session, session.audience()) };
+    let completer = Completer { session, line, roster: lookup::roster(session, session.viewer().audience) };
     let found = commands::find(line).ok();
     let completion = match found {
         Some((command, start)) if start < line.len() => completer.arguments(command, start),
@@ -147,7 +134,7 @@ impl Completer<'_> {
     /// The session's own search would find a secret creature too.
     fn visible(&self, name: &str) -> Option<CreatureId> {
         let typed = fold(&unquote(name));
-        let exact = self.session.find_exact(&typed);
+        let exact = self.session.names().find_exact(&typed);
         let mut rows = self.roster.iter();
         let row = rows.clone().find(|row| Some(row.id) == exact).or_else(|| match typed.strip_prefix('@') {
             Some(group) => rows.find(|row| row.group.is_some_and(|own| own.as_str() == group)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bevy::prelude::Entity;
 
-use super::{Candidate, words::unquote};
+use super::words::unquote;
 use crate::{
     data::schema::FEATS,
     rules::{
@@ -17,6 +17,19 @@ use crate::{
     },
     units::{CreatureId, Id, fold, unknown},
 };
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Candidate {
+    pub text: String,
+    /// Shown beside it: `11/11`, `dead`, or what an option does.
+    pub detail: String,
+}
+
+impl Candidate {
+    pub(super) fn new(text: impl ToString, detail: impl ToString) -> Self {
+        Self { text: text.to_string(), detail: detail.to_string() }
+    }
+}
 
 /// A creature that the audience can see.
 pub struct Row {
@@ -132,7 +145,8 @@ pub fn types(session: &Session) -> Ids {
 /// The stat blocks that `add` can make. An encounter's own would tell the players what is in store.
 pub fn library(session: &Session) -> Vec<Candidate> {
     let mut seen = BTreeSet::new();
-    let blocks = session.stat_blocks().filter(|def| session.viewer().is_gm() && seen.insert(def.id));
+    let blocks =
+        crate::data::load::stat_blocks(session.defs()).filter(|def| session.viewer().is_gm() && seen.insert(def.id));
     blocks.map(|def| Candidate::new(def.id, def.cr.map(|cr| format!("CR {cr}")).unwrap_or_default())).collect()
 }
 
@@ -199,7 +213,8 @@ pub fn values(session: &Session, path: &str) -> Vec<Candidate> {
 
 /// The last hit that a late reaction could change.
 pub fn last_hit(session: &Session) -> Result<HitRef, Refusal> {
-    let last = session.log(Audience::Gm, 0).into_iter().rev().find_map(|item| item.hit);
+    let last =
+        crate::session::log_since(session.viewer_for(Audience::Gm), 0).into_iter().rev().find_map(|item| item.hit);
     last.ok_or_else(|| Refusal::new("The log holds no hit."))
 }
 

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use crate::{
-    rules::{Audience, Event},
-    session::{Refusal, Reply, Session, save::write_atomically},
+    rules::{Audience, Event, Journal},
+    session::{Refusal, Reply, Session, log_since, save::write_atomically},
     units::{printable, printable_line},
     view::words,
 };
 
 pub fn export(session: &Session, file: &Path, audience: Audience) -> Result<Reply, Refusal> {
-    write_atomically(&session.locate(file), &log_markdown(session, audience))?;
+    write_atomically(&session.files.locate(file), &log_markdown(session, audience))?;
     let whose = if audience == Audience::Gm { "the game master's" } else { "the players'" };
     Ok(Reply::of([format!("Wrote {whose} log to {}", file.display())]))
 }
@@ -22,8 +22,8 @@ pub fn log_markdown(session: &Session, audience: Audience) -> String {
     let title = Some(session.title()).filter(|title| viewer.is_gm() && !title.is_empty()).unwrap_or("Combat log");
     let mut page = format!("# {}\n", escape(title));
     let mut in_list = false;
-    for item in session.log(audience, 0) {
-        let event = session.journal().get(item.number).map(|entry| &entry.event);
+    for item in log_since(viewer, 0) {
+        let event = session.of_arena::<Journal>().get(item.number).map(|entry| &entry.event);
         let hit = if let Some(Event::Hit(hit)) = event { words::HitWords::new(viewer, hit) } else { None };
         // The panel's headline leans on colour to part names from numbers.
         let headline = escape(&hit.as_ref().map_or_else(|| item.headline.to_string(), words::HitWords::title));

@@ -19,8 +19,8 @@ mod words;
 
 use std::path::PathBuf;
 
-pub use campaign::Errand;
-pub use complete::{Candidate, Completion, complete};
+pub use campaign::{Errand, run_errand};
+pub use complete::{Completion, complete};
 #[cfg(feature = "gui")]
 pub use markdown::log_markdown;
 #[cfg(feature = "gui")]
@@ -92,6 +92,6 @@ fn obey(session: &mut Session, order: Order) -> Result<Reply, Refusal> {
         Order::Help(topic) => Ok(help::help(topic)),
         Order::ExportScene(file) => scene::export(session, &file),
         Order::ExportLog(file, audience) => markdown::export(session, &file, audience),
-        Order::Campaign(errand) => session.run_errand(errand),
+        Order::Campaign(errand) => run_errand(session, errand),
     }
 }

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    args::is_word,
-    words::{items, unquote},
-};
+use super::words::{is_word, items, unquote};
 use crate::{
     session::{Refusal, Session, Source},
     units::CreatureId,
@@ -17,10 +14,10 @@ pub fn one(session: &Session, text: &str) -> Result<CreatureId, Refusal> {
     if name.trim().is_empty() {
         return Err(Refusal::new("A name is missing."));
     }
-    session.find(&name).or_else(|refusal| {
+    session.names().find(&name).or_else(|refusal| {
         // Single quotes are not quotes, since names hold apostrophes; they are only forgiven.
         let inner = name.strip_prefix(['\'', '‘']).and_then(|name| name.strip_suffix(['\'', '’']));
-        match inner.and_then(|inner| session.find(inner).ok()) {
+        match inner.and_then(|inner| session.names().find(inner).ok()) {
             Some(found) => Ok(found),
             None if text.starts_with('@') || items(text).len() > 1 => {
                 Err(Refusal::new("This takes one name, not a list or a group."))
@@ -38,7 +35,7 @@ pub fn many(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
 /// Like [`many`], for what cannot be done to the dead: a group means those of it who live, if any do.
 pub fn living(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
     list(session, text, |members| {
-        let living: Vec<_> = members.iter().copied().filter(|id| !session.is_dead(*id)).collect();
+        let living: Vec<_> = members.iter().copied().filter(|id| !session.names().is_dead(*id)).collect();
         if living.is_empty() { members } else { living }
     })
 }
@@ -53,7 +50,7 @@ fn list(
     let mut creatures = Vec::new();
     for item in items(text).into_iter().filter(|item| typed.insert(*item)) {
         let found = match item.strip_prefix('@') {
-            Some(group) => narrow_group(session.find_group_or_side(&unquote(group))?),
+            Some(group) => narrow_group(session.names().find_group_or_side(&unquote(group))?),
             None => vec![one(session, item)?],
         };
         creatures.extend(found.into_iter().filter(|creature| seen.insert(*creature)));
@@ -73,5 +70,5 @@ pub fn source(session: &Session, text: &str) -> Result<Source, Refusal> {
 
 /// Whether every name in the list is whole, and no mere prefix.
 pub fn all_exact(session: &Session, text: &str) -> bool {
-    items(text).iter().all(|item| item.starts_with('@') || session.find_exact(&unquote(item)).is_some())
+    items(text).iter().all(|item| item.starts_with('@') || session.names().find_exact(&unquote(item)).is_some())
 }

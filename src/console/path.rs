@@ -24,7 +24,7 @@ pub fn parse_path(session: &Session, text: &str) -> Result<Path, Refusal> {
     let root = fold(&unquote(owner));
     if is_root(&root) {
         Ok(Path::Arena(format!("{root}.{}", field_name(field))))
-    } else if root == "effects" && session.find_exact(owner).is_none() {
+    } else if root == "effects" && session.names().find_exact(owner).is_none() {
         Err(Refusal::new(format!("An effect's numbers are under rules.effects.{}.", field_name(field))))
     } else {
         Ok(Path::Creatures(names::many(session, owner)?, field_name(field)))
@@ -64,7 +64,8 @@ pub fn path_and_value(session: &Session, text: &str) -> Result<Option<(Path, Str
     let (path, value) = split_value(text);
     let path = parse_path(session, path)?;
     // One quoted name with a comma in it is a list of one.
-    let is_one_name = path == Path::Arena("encounter.order".into()) && session.find_exact(&unquote(value)).is_some();
+    let is_one_name =
+        path == Path::Arena("encounter.order".into()) && session.names().find_exact(&unquote(value)).is_some();
     let plain = if is_one_name { words::quote(&unquote(value)) } else { words::value(value) };
     Ok((!value.is_empty()).then_some((path, plain)))
 }

@@ -62,6 +62,10 @@ pub fn value(text: &str) -> String {
     if is_number && text.starts_with(DASHES) { plain_dashes(text) } else { text.into() }
 }
 
+pub fn is_word(text: &str, word: &str) -> bool {
+    text.trim().eq_ignore_ascii_case(word)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

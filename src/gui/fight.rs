@@ -93,8 +93,7 @@ impl Fight {
 
     /// Gives false if play cannot go on.
     pub fn play(&mut self, length: crate::units::Ticks) -> bool {
-        let refusal = self.session.play_frame(length).err();
-        self.accept(refusal)
+        self.execute_quietly(Request::Play(length))
     }
 
     fn accept(&mut self, refusal: Option<Refusal>) -> bool {
@@ -131,7 +130,6 @@ impl Fight {
     }
 
     pub fn save(&mut self) {
-        self.session.catch_up();
         self.unsaved = self.autosave.save(&mut self.session).err();
         self.last_save = Instant::now();
     }

@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{HitLanded, RulesPlugin, publish::Handlers};
+use super::{HitLanded, publish::Handlers};
 use crate::{
     data::{
         load::{self, FileError},
@@ -17,6 +17,7 @@ use crate::{
         self, Hit, Step, Wave,
         registry::{Persistent, Registry},
     },
+    session::RulesPlugin,
     session::fields::{Field, Fields, Form},
     units::{Id, ParseError},
 };

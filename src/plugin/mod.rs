@@ -15,14 +15,7 @@ pub use news::{Acted, Blocked, Died, HitLanded, LastStood, Missed, Refused, Turn
 pub use orders::{Direct, UseAction};
 pub use publish::run_hit_handlers;
 
-use crate::{
-    data::{load, lookup::Libraries},
-    rules::{self, Hit, registry::Registry},
-    session::{
-        fields::Fields,
-        save::{FOREIGN_KEY, Foreign},
-    },
-};
+use crate::{rules::Hit, session::RulesPlugin};
 
 /// Adds the rules to an app, under `MinimalPlugins` or `DefaultPlugins`.
 ///
@@ -48,17 +41,5 @@ impl Plugin for SkirmishPlugin {
     // A game's own plugin may add it whether or not the app has it already.
     fn is_unique(&self) -> bool {
         false
-    }
-}
-
-/// The rules with nothing to drive them: what a session and a simulation build on.
-pub struct RulesPlugin;
-
-impl Plugin for RulesPlugin {
-    fn build(&self, app: &mut App) {
-        app.insert_resource(Libraries(vec![load::builtin().clone()]))
-            .init_resource::<Fields>()
-            .add_plugins(rules::plugin);
-        app.world_mut().resource_mut::<Registry>().enrol::<Foreign>(FOREIGN_KEY);
     }
 }

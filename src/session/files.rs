@@ -1,202 +1,143 @@
-//! Opening, loading, saving and including files.
+//! The files that a fight came from, and what they last said.
 
-use std::path::{Path as FilePath, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path as FilePath, PathBuf},
+    sync::Arc,
+};
 
 use bevy::prelude::*;
 
-use super::{Refusal, Request, Session, reply::Done};
+use super::{campaign::Switch, fields, reply::Refusal};
 use crate::{
     data::{
-        load::{self, FileError, Loaded},
-        lookup::Definitions,
-        schema::Catalog,
+        load::{self, FileError, Loaded, Located, Placement},
+        lookup::Lookup,
+        schema::{Catalog, CreatureDef},
     },
-    dice::Roller,
-    rules::Rules,
-    session::{
-        history::{Change, LogTail, Snapshot, Step, Subject},
-        save::{self, Contents, Saved},
-    },
-    units::CreatureId,
+    units::unknown,
 };
 
-impl Session {
-    /// The fight in an encounter file or a save. A save keeps its dice and its undo steps.
-    ///
-    /// For a fight with your own plugins, run `load FILE` in a session made [`with_plugins`](Self::with_plugins).
-    ///
-    /// # Errors
-    ///
-    /// If the file cannot be read or has a mistake, which comes with its line and column.
-    pub fn open(path: impl AsRef<FilePath>) -> Result<Self, Refusal> {
-        let mut session = Self::new();
-        session.open_file(path.as_ref())?;
-        Ok(session)
-    }
+/// What the files last said, so that a reload applies only what has changed.
+#[derive(Clone, Default)]
+pub struct OnFile {
+    /// By the creature's name, or no name for the arena, and the path.
+    fields: BTreeMap<(String, String), String>,
+    /// How many there are of each name.
+    counts: BTreeMap<String, usize>,
+    definitions: Catalog,
+}
 
-    /// Opens a file in a session that is still empty, which keeps its seed, library and `rules.auto_place`.
-    pub(crate) fn open_file(&mut self, path: &FilePath) -> Done {
-        self.open_text(&load::read_text(path)?, path)
-    }
+#[derive(Default)]
+pub struct Files {
+    /// What `save`, `load` and `include` are relative to; unset, the working folder.
+    pub folder: Option<PathBuf>,
+    /// Set when another fight takes this one's place, until an autosave takes note of it.
+    pub switch: Option<Switch>,
+    pub(super) on_file: OnFile,
+    /// By undo step: what the files said before it reloaded one, so that a rewind applies the same edits again.
+    before_reloads: BTreeMap<u64, OnFile>,
+    /// Each file that was opened or included, with those that it includes in turn.
+    sources: BTreeMap<PathBuf, Vec<PathBuf>>,
+}
 
-    pub(crate) fn open_text(&mut self, text: &str, path: &FilePath) -> Done {
-        if let Some(history) = self.replace_fight(text, path)? {
-            self.history = history;
-        }
-        self.jump = None;
-        self.revision += 1;
-        Ok(())
-    }
-
-    /// Turns `rules.auto_place` on, as no undo step.
-    pub(crate) fn place_automatically(&mut self) {
-        let rules = Rules { auto_place: true, ..self.of_arena::<Rules>().clone() };
-        self.world.entity_mut(self.arena).insert(rules);
-        self.ledger.commit(&mut self.world);
-    }
-
-    /// Makes the board and the log what a file says, committed. Returns a save's undo steps.
-    fn replace_fight(
-        &mut self,
-        text: &str,
-        path: &FilePath,
-    ) -> Result<Option<crate::session::history::History>, Refusal> {
-        if load::is_save(text) {
-            let Saved { snapshot, log, history } = save::read(text, path, self.ledger.slots())?;
-            self.ledger.restore(&mut self.world, &snapshot);
-            log.restore(self.journal_mut(), 0);
-            (self.on_file, self.sources) = default();
-            return Ok(Some(history));
-        }
-        let loaded = self.read_definitions(text, path, false)?;
-        let (auto_place, seed) = (self.of_arena::<Rules>().auto_place, self.of_arena::<Roller>().clone().draw());
-        self.jump = Some(self.ledger.snapshot().clone());
-        self.ledger.restore(
-            &mut self.world,
-            &Snapshot::from([(Subject::Arena, vec![None; self.ledger.slots().len()].into())]),
-        );
-        self.world.entity_mut(self.arena).insert((Rules { auto_place, ..default() }, Roller::seeded(seed)));
-        (self.on_file, self.sources) = default();
-        let log_from = self.journal().end();
-        if let Err(error) = self.populate(&loaded) {
-            self.take_back(log_from);
-            return Err(error);
-        }
-        self.ledger.commit(&mut self.world);
-        LogTail::default().restore(self.journal_mut(), 0);
-        Ok(None)
+impl Files {
+    pub fn locate(&self, path: &FilePath) -> PathBuf {
+        self.folder.as_ref().map_or(path.to_owned(), |folder| folder.join(path))
     }
 
     /// The files to reload when they, or those listed with them, change.
-    pub(crate) fn sources(&self) -> &std::collections::BTreeMap<PathBuf, Vec<PathBuf>> {
+    pub fn sources(&self) -> &BTreeMap<PathBuf, Vec<PathBuf>> {
         &self.sources
     }
 
     /// Takes a file as the one that a saved fight came from, so that a reload applies only later edits.
-    pub(crate) fn follow_file(&mut self, path: &FilePath) {
+    pub(super) fn follow(&mut self, defs: Lookup, path: &FilePath) {
         let text = load::read_text(path).ok().filter(|text| !load::is_save(text));
-        if let Some(loaded) = text.and_then(|text| self.read_definitions(&text, path, true).ok()) {
-            self.remember_file(&loaded);
+        if let Some(loaded) = text.and_then(|text| read_definitions(defs, &text, path, true).ok()) {
+            self.remember(defs, &loaded);
         }
     }
 
-    pub(super) fn read_definitions(&self, text: &str, path: &FilePath, with_own: bool) -> Result<Loaded, FileError> {
-        let known: Vec<&Catalog> = self.defs().layers().skip(usize::from(!with_own)).collect();
-        let mut loaded = load::load_text(text, path, &known)?;
-        loaded.files.insert(0, path.to_owned());
-        Ok(loaded)
+    pub(super) fn remember(&mut self, defs: Lookup, loaded: &Loaded) {
+        let placed = loaded.creatures.iter().flat_map(|placement| {
+            let name = name_of(defs, placement).map(|(name, _)| name).unwrap_or_default();
+            placement.fields.iter().map(move |field| (name.clone(), field))
+        });
+        let all = placed.chain(loaded.arena.iter().chain(&loaded.set).map(|field| (String::new(), field)));
+        let all: Vec<_> = all.map(|(name, field)| ((name, field.path.clone()), field.value.clone())).collect();
+        self.on_file.fields.extend(all);
+        self.on_file.counts.extend(counts_in(defs, loaded));
+        self.on_file.definitions.merge(&loaded.catalog);
+        self.sources.extend(loaded.files.first().map(|file| (file.clone(), loaded.files.clone())));
     }
 
-    pub(crate) fn locate(&self, path: &FilePath) -> PathBuf {
-        self.folder.as_ref().map_or(path.to_owned(), |folder| folder.join(path))
+    /// For a new fight.
+    pub(super) fn forget(&mut self) {
+        (self.on_file, self.sources) = default();
     }
 
-    pub(super) fn load(&mut self, path: &FilePath) -> Done {
-        let text = load::read_text(&self.locate(path))?;
-        self.close_open_step();
-        let (before, log_before) = (self.ledger.snapshot().clone(), LogTail::of(self.journal(), 0));
-        let theirs = self.replace_fight(&text, &self.locate(path)).map_err(|error| self.without_secrets(error))?;
-        self.jump = None;
-        // Entries are tied to steps by serial, and the file's must not be taken for this session's.
-        self.history.next_serial = self.history.next_serial.max(theirs.map_or(0, |history| history.next_serial));
-        let label = format!("Loaded {}", path.display());
-        let step = Step {
-            changes: Change::all_between(&before, self.ledger.snapshot()),
-            log_before,
-            ..self.step(label.clone(), &[Request::Load(path.to_owned())], 0)
-        };
-        self.history.push(step);
-        (self.timeline, self.tunings) = default();
-        self.switch = Some(super::Switch::Loaded(self.locate(path)));
-        self.revision += 1;
-        self.say(label)
+    pub(super) fn definitions(&self) -> &Catalog {
+        &self.on_file.definitions
     }
 
-    /// A mistake in a file may quote any of it.
-    fn without_secrets(&self, error: Refusal) -> Refusal {
-        if self.viewer().is_gm() { error } else { Refusal::new("That file has a mistake. 'view gm' shows it.") }
+    /// How many creatures of this name the files had.
+    pub(super) fn count_of(&self, name: &str) -> Option<usize> {
+        self.on_file.counts.get(name).copied()
     }
 
-    /// The whole fight as a save, with its log and its last undo steps.
-    pub(crate) fn save_text(&self) -> String {
-        self.text_of(self.ledger.snapshot(), true, true)
+    /// Whether a reload applies this setting: it is a number of the design, and the file has changed it.
+    pub(super) fn is_news(&self, owner: &str, setting: &Located, field: Result<fields::Found, Refusal>) -> bool {
+        field.is_err()
+            || (field.is_ok_and(|found| !found.field().is_state)
+                && self.on_file.fields.get(&(owner.to_owned(), setting.path.clone())) != Some(&setting.value))
     }
 
-    /// A save of the board as it stands, with no log and no undo steps.
-    pub(crate) fn board_text(&self) -> String {
-        self.text_of(self.ledger.snapshot(), false, false)
+    /// Keeps what the files said before this step, and drops the same of steps that no rewind can reach.
+    pub(super) fn note_reload(&mut self, step: u64, can_be_rewound: impl Fn(u64) -> bool) {
+        self.before_reloads.retain(|own, _| *own == step || can_be_rewound(*own));
+        self.before_reloads.entry(step).or_insert_with(|| self.on_file.clone());
     }
 
-    /// A save of just these creatures, for `include`.
-    pub(crate) fn party_text(&self, ids: &[CreatureId]) -> String {
-        let is_wanted = |subject: &Subject| {
-            matches!(subject, Subject::Creature(id) if ids.contains(id)) || *subject == Subject::Arena
-        };
-        let mut party: Snapshot = self
-            .ledger
-            .snapshot()
-            .iter()
-            .filter(|(subject, _)| is_wanted(subject))
-            .map(|(subject, record)| (*subject, record.clone()))
-            .collect();
-        if let Some(arena) = party.get_mut(&Subject::Arena) {
-            *arena = arena
-                .iter()
-                .map(|value| value.clone().filter(|stored| stored.get::<Definitions>().is_some()))
-                .collect();
+    pub(super) fn before_reload(&self, step: u64) -> Option<&OnFile> {
+        self.before_reloads.get(&step)
+    }
+
+    pub(super) fn forget_reload(&mut self, step: u64) {
+        self.before_reloads.remove(&step);
+    }
+
+    /// Follows a step that is undone or redone: the edits of an undone reload are news again.
+    pub(super) fn cross(&mut self, step: u64) {
+        if let Some(other_side) = self.before_reloads.get_mut(&step) {
+            std::mem::swap(&mut self.on_file, other_side);
         }
-        self.text_of(&party, false, false)
     }
+}
 
-    pub(super) fn text_of(&self, snapshot: &Snapshot, with_log: bool, with_steps: bool) -> String {
-        let open = self.open_step().filter(|_| with_steps);
-        save::write(&Contents {
-            slots: self.ledger.slots(),
-            snapshot,
-            log: if with_log { LogTail::of(self.journal(), 0) } else { default() },
-            done: open.iter().chain(self.history.done().iter().rev()).filter(|_| with_steps).collect(),
-            undone: self.history.undone().iter().rev().filter(|_| with_steps && open.is_none()).collect(),
-            next_serial: self.serial() + u64::from(open.is_some()),
+pub fn read_definitions(defs: Lookup, text: &str, path: &FilePath, with_own: bool) -> Result<Loaded, FileError> {
+    let known: Vec<&Catalog> = defs.layers().skip(usize::from(!with_own)).collect();
+    let mut loaded = load::load_text(text, path, &known)?;
+    loaded.files.insert(0, path.to_owned());
+    Ok(loaded)
+}
+
+pub fn name_of(defs: Lookup, placement: &Placement) -> Result<(String, Option<Arc<CreatureDef>>), Refusal> {
+    let def = placement.from.map(|id| {
+        load::stat_block(defs, id).cloned().ok_or_else(|| {
+            placement.place.error(unknown("creature", id.as_str(), load::stat_blocks(defs).map(|def| def.id)))
         })
-    }
+    });
+    let (def, named) = (def.transpose()?, placement.fields.iter().find(|field| field.path == "name"));
+    let name = named.map(|field| field.value.clone()).or(def.as_ref().map(|def| def.name.clone()));
+    Ok((name.ok_or_else(|| placement.place.error("a creature needs a name, or a 'from'"))?, def))
+}
 
-    pub(super) fn save(&mut self, path: &FilePath) -> Done {
-        save::write_atomically(&self.locate(path), &self.save_text())?;
-        self.say(format!("Saved {}", path.display()))
+pub fn counts_in(defs: Lookup, loaded: &Loaded) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::new();
+    for placement in &loaded.creatures {
+        *counts.entry(name_of(defs, placement).map(|(name, _)| name).unwrap_or_default()).or_default() +=
+            placement.count as usize;
     }
-
-    pub(super) fn include(&mut self, path: &FilePath) -> Done {
-        let (text, located) = (load::read_text(&self.locate(path))?, self.locate(path));
-        let result = if load::is_save(&text) {
-            save::read(&text, &located, self.ledger.slots())
-                .map_err(Refusal::from)
-                .and_then(|saved| self.adopt(&saved.snapshot))
-        } else {
-            self.read_definitions(&text, &located, true)
-                .map_err(Refusal::from)
-                .and_then(|loaded| self.populate(&loaded))
-        };
-        result.map_err(|error| self.without_secrets(error))?;
-        self.say(format!("Included {}", path.display()))
-    }
+    counts
 }

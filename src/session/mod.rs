@@ -1,42 +1,48 @@
 //! A fight with undo and saves, and the one gate that every request passes.
+//!
+//! Each part imports only from those before it: `request`, `reply`, `campaign`, `replay`, `fields`, `names`, `paths`,
+//! `history`, `save`, `log`, `tuning`, `files`, `setup`, `commands`, and then [`Session`] with `gate` and `window`.
 
-mod acting;
-mod amend;
-mod board;
 mod campaign;
-mod combat;
-mod dice;
-mod effects;
+mod commands;
 pub mod fields;
 mod files;
 mod gate;
-mod health;
 pub mod history;
 mod log;
 mod names;
-mod placing;
-mod play;
-mod populate;
-mod query;
-mod recruit;
-mod reload;
+pub mod paths;
 pub mod replay;
 mod reply;
 mod request;
 pub mod save;
-mod table;
+mod setup;
 #[cfg(test)]
 mod tests;
 mod tuning;
-mod undo;
+#[cfg(feature = "gui")]
+mod window;
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 use bevy::prelude::*;
 pub use campaign::{Campaign, Kept, Shelf, Switch};
+pub use log::log_since;
 pub use reply::{Preview, Refusal, Reply};
-pub use request::*;
+pub use request::{
+    Attack, AttackInput, Condition, Damage, Enlist, Input, Path, Recruits, Request, Setting, Source, Typing, Use,
+};
+pub use setup::{RulesPlugin, Setup, build_world};
 
+use self::{
+    commands::Context,
+    files::Files,
+    history::{Snapshot, Undo},
+    log::Overflow,
+    names::Names,
+    reply::Done,
+    tuning::Tuning,
+};
 use crate::{
     data::{
         load,
@@ -44,15 +50,10 @@ use crate::{
         schema::Catalog,
     },
     dice::Roller,
-    plugin::RulesPlugin,
-    rules::{Audience, Blank, Board, DefaultArena, Encounter, Entry, Roster, read, with_board},
-    session::history::{History, Ledger, Timeline},
+    rules::{Agenda, Audience, Blank, DefaultArena, Encounter, Roster, Rules},
     units::CreatureId,
     view::Viewer,
 };
-
-/// Adds a game's own plugins to each world that a session or a simulation builds.
-pub(crate) type Setup = Arc<dyn Fn(&mut App) + Send + Sync>;
 
 /// One fight in a world of its own, driven by console commands. It needs no window, no `App` and no files.
 ///
@@ -64,36 +65,15 @@ pub(crate) type Setup = Arc<dyn Fn(&mut App) + Send + Sync>;
 /// # Ok::<(), skirmish::Refusal>(())
 /// ```
 pub struct Session {
-    world: World,
-    arena: Entity,
+    context: Context,
+    undo: Undo,
+    tuning: Tuning,
+    pub(crate) files: Files,
+    overflow: Overflow,
     setup: Setup,
-    ledger: Ledger,
-    history: History,
-    audience: Audience,
     revision: u64,
-    /// What `save`, `load` and `include` are relative to; unset, the working folder.
-    folder: Option<PathBuf>,
     /// Where parties and encounters are kept. A scene has none.
     pub(crate) campaign: Option<Arc<dyn Campaign>>,
-    /// Set when another fight takes this one's place, until an autosave takes note of it.
-    pub(crate) switch: Option<Switch>,
-    gesture: undo::Gesture,
-    /// Play that the ledger has not yet recorded.
-    unrecorded: crate::units::Ticks,
-    timeline: Timeline,
-    /// The numbers changed since real-time play began, each with its undo step.
-    tunings: Vec<(u64, Request)>,
-    on_file: reload::OnFile,
-    /// By undo step: what the files said before it reloaded one, so that a rewind applies the same edits again.
-    before_reloads: BTreeMap<u64, reload::OnFile>,
-    /// Each file that was opened or included, with those that it includes in turn.
-    sources: BTreeMap<PathBuf, Vec<PathBuf>>,
-    /// Entries that no longer fit the log, until someone takes them to a file.
-    old_log: Vec<Arc<Entry>>,
-    /// What the request under way answers with, besides the words for its entries.
-    answer: Reply,
-    /// The fight before the request under way, if that has committed on its way. A refusal goes back to it.
-    jump: Option<crate::session::history::Snapshot>,
 }
 
 impl std::fmt::Debug for Session {
@@ -132,60 +112,96 @@ impl Session {
         Self::with_setup(seed, Arc::new(setup))
     }
 
+    /// The fight in an encounter file or a save. A save keeps its dice and its undo steps.
+    ///
+    /// For a fight with your own plugins, run `load FILE` in a session made [`with_plugins`](Self::with_plugins).
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read or has a mistake, which comes with its line and column.
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, Refusal> {
+        let mut session = Self::new();
+        session.open_file(path.as_ref())?;
+        Ok(session)
+    }
+
     pub(crate) fn with_setup(seed: u64, setup: Setup) -> Self {
         let mut world = build_world(&setup);
         let arena = world.resource::<DefaultArena>().0;
         world.entity_mut(arena).insert(Roller::seeded(seed));
         Self {
-            ledger: Ledger::new(&mut world, arena),
-            world,
-            arena,
+            undo: Undo::new(&mut world, arena),
+            context: Context { world, arena, audience: Audience::Gm, reply: default() },
+            tuning: default(),
+            files: default(),
+            overflow: default(),
             setup,
-            history: default(),
-            audience: Audience::Gm,
             revision: 0,
-            folder: None,
             campaign: None,
-            switch: None,
-            gesture: default(),
-            unrecorded: default(),
-            timeline: default(),
-            tunings: Vec::new(),
-            on_file: default(),
-            before_reloads: BTreeMap::new(),
-            sources: BTreeMap::new(),
-            old_log: Vec::new(),
-            answer: default(),
-            jump: None,
         }
     }
 
     /// A fight that goes on from a snapshot.
-    pub(crate) fn resume(setup: Setup, libraries: Libraries, snapshot: &crate::session::history::Snapshot) -> Self {
+    pub(crate) fn resume(setup: Setup, libraries: Libraries, snapshot: &Snapshot) -> Self {
         let mut session = Self::with_setup(0, setup);
-        session.world.insert_resource(libraries);
-        session.ledger.restore(&mut session.world, snapshot);
+        session.context.world.insert_resource(libraries);
+        session.undo.ledger.restore(&mut session.context.world, snapshot);
         session
+    }
+
+    /// Opens a file in a session that is still empty, which keeps its seed, library and `rules.auto_place`.
+    pub(crate) fn open_file(&mut self, path: &std::path::Path) -> Done {
+        self.open_text(&load::read_text(path)?, path)
+    }
+
+    pub(crate) fn open_text(&mut self, text: &str, path: &std::path::Path) -> Done {
+        let Self { context, undo, files, .. } = self;
+        undo.commit_deferred(&mut context.world);
+        if let Some(history) = commands::files::replace_fight(context, undo, files, text, path)? {
+            undo.history = history;
+        }
+        self.revision += 1;
+        Ok(())
     }
 
     /// Changes the world directly, as no undo step. It is for a session that has none yet.
     pub(crate) fn rig(&mut self, change: impl FnOnce(&mut World, Entity)) {
-        change(&mut self.world, self.arena);
-        self.world.resource_mut::<crate::rules::Agenda>().touch_anyone();
-        self.ledger.commit(&mut self.world);
+        let Context { world, arena, .. } = &mut self.context;
+        change(world, *arena);
+        world.resource_mut::<Agenda>().touch_anyone();
+        self.undo.commit(world);
         // Its entries belong to no step that could be amended.
-        self.history.next_serial += 1;
+        self.undo.history.next_serial += 1;
+        self.revision += 1;
+    }
+
+    /// Starts the dice anew, as no undo step.
+    pub(crate) fn reseed(&mut self, seed: u64) {
+        self.context.on_board(|board| board.dice.reseed(seed));
+        self.undo.commit(&mut self.context.world);
+    }
+
+    /// Turns `rules.auto_place` on, as no undo step.
+    pub(crate) fn place_automatically(&mut self) {
+        let rules = Rules { auto_place: true, ..self.of_arena::<Rules>().clone() };
+        self.context.world.entity_mut(self.context.arena).insert(rules);
+        self.undo.commit(&mut self.context.world);
+    }
+
+    /// Puts the user's own definitions between the encounter's and the built-in ones.
+    pub(crate) fn set_user_library(&mut self, catalog: Arc<Catalog>) {
+        self.context.world.insert_resource(Libraries(vec![catalog, load::builtin().clone()]));
         self.revision += 1;
     }
 
     /// The world that holds the fight.
     pub fn world(&self) -> &World {
-        &self.world
+        &self.context.world
     }
 
     /// The entity of its [`Arena`](crate::Arena).
     pub fn arena(&self) -> Entity {
-        self.arena
+        self.context.arena
     }
 
     /// The entity of a creature. Undo can bring a creature back as another entity, so do not keep it.
@@ -193,12 +209,17 @@ impl Session {
         self.of_arena::<Roster>().entity(id)
     }
 
-    pub(crate) fn title(&self) -> &str {
-        &self.of_arena::<Encounter>().title
+    /// The entity of the creature with this name, as the console finds it. Do not keep it past an undo.
+    ///
+    /// # Errors
+    ///
+    /// If the name is unknown or ambiguous.
+    pub fn entity_named(&self, name: &str) -> Result<Entity, Refusal> {
+        self.names().creature(self.names().find(name)?)
     }
 
-    pub(crate) fn audience(&self) -> Audience {
-        self.audience
+    pub(crate) fn title(&self) -> &str {
+        &self.of_arena::<Encounter>().title
     }
 
     /// Changes whenever the fight does.
@@ -210,64 +231,42 @@ impl Session {
         &self.setup
     }
 
-    pub(crate) fn snapshot(&self) -> &crate::session::history::Snapshot {
-        self.ledger.snapshot()
+    /// The fight at the last commit. In the middle of a gesture, ask [`Undo::snapshot`] instead.
+    pub(crate) fn snapshot(&self) -> &Snapshot {
+        self.undo.ledger.snapshot()
     }
 
-    pub(crate) fn viewer_for(&self, audience: Audience) -> Viewer<'_> {
-        Viewer { world: &self.world, arena: self.arena, audience }
-    }
-
-    pub(crate) fn viewer(&self) -> Viewer<'_> {
-        self.viewer_for(self.audience)
-    }
-
-    pub(crate) fn set_folder(&mut self, folder: PathBuf) {
-        self.folder = Some(folder);
-    }
-
-    /// Puts the user's own definitions between the encounter's and the built-in ones.
-    pub(crate) fn set_user_library(&mut self, catalog: Arc<Catalog>) {
-        self.world.insert_resource(Libraries(vec![catalog, load::builtin().clone()]));
-        self.revision += 1;
-    }
-
-    /// Starts the dice anew, as no undo step.
-    pub(crate) fn reseed(&mut self, seed: u64) {
-        self.on_board(|board| board.dice.reseed(seed));
-        self.ledger.commit(&mut self.world);
+    pub(crate) fn undo(&self) -> &Undo {
+        &self.undo
     }
 
     pub(crate) fn of_arena<T: Blank>(&self) -> &T {
-        read(&self.world, self.arena)
+        self.context.of_arena()
     }
 
     pub(crate) fn defs(&self) -> Lookup<'_> {
-        Lookup::of(&self.world, self.arena)
+        self.context.defs()
     }
 
-    fn of<T: Blank>(&self, creature: Entity) -> &T {
-        read(&self.world, creature)
+    pub(crate) fn names(&self) -> Names<'_> {
+        self.context.names()
     }
 
-    /// Asks the rules something, such as whether an action can be used. It must change nothing.
-    pub(crate) fn ask<T: Default>(&mut self, question: impl FnOnce(&Board) -> T) -> T {
-        self.on_board(|board| question(board))
+    pub(crate) fn viewer(&self) -> Viewer<'_> {
+        self.context.viewer()
     }
 
-    fn on_board<T: Default>(&mut self, work: impl FnOnce(&mut Board) -> T) -> T {
-        with_board(&mut self.world, self.arena, work).unwrap_or_default()
+    pub(crate) fn viewer_for(&self, audience: Audience) -> Viewer<'_> {
+        Viewer { audience, ..self.viewer() }
     }
-}
 
-/// A world with the rules, a game's plugins and an empty default arena.
-pub(crate) fn build_world(setup: &Setup) -> World {
-    let mut app = App::new();
-    app.add_plugins(RulesPlugin);
-    // A game's plugin may well have states. `StatesPlugin` would clash with one that `setup` adds.
-    bevy::state::state::setup_state_transitions_in_world(app.world_mut());
-    setup(&mut app);
-    app.finish();
-    app.cleanup();
-    std::mem::take(app.world_mut())
+    /// The whole fight as a save, with its log and its last undo steps.
+    pub(crate) fn save_text(&self) -> String {
+        save::fight_text(self.world(), &self.undo)
+    }
+
+    /// The entries that no longer fit the log, as the game master's text.
+    pub(crate) fn take_old_log(&mut self) -> Option<String> {
+        self.overflow.take_text(Viewer { audience: Audience::Gm, ..self.context.viewer() })
+    }
 }

@@ -2,10 +2,6 @@
 
 use bevy::prelude::*;
 
-use super::{
-    Session,
-    reply::{Done, refuse},
-};
 use crate::{
     dice::{Roller, split_mix},
     rules::{Board, Clock, Limit, Mode, Phase, Pilot, Roster, Tally, read, run_arenas, with_board},
@@ -15,17 +11,6 @@ use crate::{
 /// A simulated fight that is still open after this many rounds is a draw.
 pub const USUAL_ROUNDS: u32 = 100;
 pub const MAX_ROUNDS: u32 = 1_000_000;
-
-impl Session {
-    pub(super) fn replay_fight(&mut self, seed: u64, number: u64, max_rounds: u32) -> Done {
-        if max_rounds > MAX_ROUNDS {
-            return refuse("That is past the limit of 1,000,000 rounds.");
-        }
-        stage(&mut self.world, self.arena);
-        play_out(&mut self.world, self.arena, seed, number, max_rounds);
-        self.tell_ending()
-    }
-}
 
 /// Readies a fight for the autopilot: nobody is steered, nothing is counted yet, and there is an order to roll.
 pub fn stage(world: &mut World, arena: Entity) {

@@ -1,3 +1,5 @@
+//! What a request answers.
+
 use std::fmt;
 
 use crate::{

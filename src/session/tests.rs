@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::{
     data::load::samples,
-    rules::{Hit, Wave, settle},
-    units::Chance,
+    rules::{Hit, Wave, settle, with_board},
+    units::{Chance, Ticks},
 };
 
 fn played(seed: u64, script: &str) -> Session {
@@ -25,7 +25,7 @@ fn play(session: &mut Session, script: &str) {
 
 /// Every component of the fight, without the log and the undo steps.
 fn state(session: &Session) -> String {
-    session.text_of(session.snapshot(), false, false).replace(&format!("next_step: {},", session.serial()), "")
+    save::board_text(session.world(), session.undo()).replace(&format!("next_step: {},", session.undo.serial()), "")
 }
 
 fn reopened(session: &Session) -> Session {
@@ -68,7 +68,7 @@ proptest! {
                 });
                 settle(world);
             });
-            session.text_of(session.snapshot(), true, false)
+            save::logged_text(session.world(), session.undo())
         };
         prop_assert_eq!(resolve(None), resolve(Some(1)));
     }
@@ -82,8 +82,8 @@ proptest! {
             use Archer poison_arrow Mage
             effect Mage,Archer regrowth --for 7.3s";
         let (mut stepped, mut whole) = (played(1, script), played(1, script));
-        ticks.iter().for_each(|ticks| _ = stepped.execute(Request::Wait(crate::units::Ticks(*ticks))).unwrap());
-        whole.execute(Request::Wait(crate::units::Ticks(ticks.iter().sum()))).unwrap();
+        ticks.iter().for_each(|ticks| _ = stepped.execute(Request::Wait(Ticks(*ticks))).unwrap());
+        whole.execute(Request::Wait(Ticks(ticks.iter().sum()))).unwrap();
         prop_assert_eq!(state(&stepped), state(&whole));
     }
 }
@@ -118,7 +118,7 @@ fn a_rewind_keeps_the_tuned_numbers_and_a_stretch_of_play_is_one_step() {
         &mut session,
         "expect Ann.hp 80\nset Ann.resist.poison immune\nrewind 12s\nexpect Ann.hp 90\nplay 8s\nexpect Ann.hp 90",
     );
-    assert!(session.overlay_text().contains(r#""Ann.resist.poison": "immune""#));
+    assert!(session.tuning.overlay_text(session.names()).contains(r#""Ann.resist.poison": "immune""#));
     play(&mut session, "undo 2\nexpect Ann.hp 80\nundo 2\nexpect Ann.hp 100\nexpect encounter.time 0s");
 }
 
@@ -190,7 +190,7 @@ fn a_reload_keeps_the_tuned_numbers_of_a_definition_that_the_edit_left_alone() {
     );
     draft.edit(&mut session, r#"cooldown: "2s""#, r#"cooldown: "4s""#);
     play(&mut session, "expect actions.jab.prepare 0.3s\nexpect actions.jab.cooldown 4s\nexpect Ann.hp 100");
-    assert!(session.overlay_text().contains(r#""actions.jab.cooldown": "4s""#));
+    assert!(session.tuning.overlay_text(session.names()).contains(r#""actions.jab.cooldown": "4s""#));
 }
 
 #[test]
@@ -283,4 +283,99 @@ fn several_who_share_a_spot_in_a_file_gather_about_it() {
     let file = r#"(creatures: [(name: "Boss", x: -200), (from: "wolf", count: 2, x: 100, y: 50)])"#;
     session.open_text(file, Path::new("pack.ron")).unwrap();
     play(&mut session, "expect wolf1.x 100\nexpect wolf1.y 50\nexpect wolf2.x 100\nexpect wolf2.y 60");
+}
+
+/// A real-time fight in which blows are about to fall.
+fn brawl() -> Session {
+    played(
+        1,
+        "set encounter.clock realtime
+         new Ann side=blue max_hp=90 weapon=dagger
+         new Orc side=red max_hp=90 weapon=dagger x=5",
+    )
+}
+
+#[test]
+fn play_that_is_recorded_late_is_the_same_fight_with_the_same_timeline() {
+    let (mut late, mut prompt) = (brawl(), brawl());
+    late.begin_gesture();
+    prompt.begin_gesture();
+    let mut frames_recorded = 0;
+    for _ in 0..600 {
+        late.execute(Request::Play(Ticks(1))).unwrap();
+        prompt.execute(Request::Play(Ticks(1))).unwrap();
+        prompt.undo.commit_deferred(&mut prompt.context.world);
+        frames_recorded += u32::from(late.undo.ledger.is_true_to(&mut late.context.world));
+    }
+    assert_eq!(frames_recorded, 101, "the first, and one for each frame of the timeline");
+    [&mut late, &mut prompt].into_iter().for_each(|session| drop(session.execute(Request::Play(Ticks(1))).unwrap()));
+    prompt.end_gesture();
+    assert_eq!(late.save_text(), prompt.save_text(), "a save in the middle of the gesture holds all of it");
+    let samples = |session: &Session| session.tuning.timeline.samples(CreatureId(0)).collect::<Vec<_>>();
+    assert_eq!(samples(&late), samples(&prompt));
+    assert!(samples(&late).last().unwrap().hp < Some(90), "blows were struck");
+    play(&mut late, "undo\nexpect encounter.time 0s\nexpect Ann.hp 90");
+}
+
+#[test]
+fn a_refusal_in_the_middle_of_play_keeps_the_frames_that_were_not_yet_recorded() {
+    let mut session = brawl();
+    session.begin_gesture();
+    for _ in 0..300 {
+        (0..2).for_each(|_| drop(session.execute(Request::Play(Ticks(1))).unwrap()));
+        let before = session.save_text();
+        session.execute(Request::Play(Ticks(25 * Ticks::HOUR.0))).unwrap_err();
+        assert_eq!(session.save_text(), before);
+    }
+
+    // This one is refused only after it has struck a blow.
+    play(&mut session, "dice 99");
+    let refusal = (0..600).find_map(|_| {
+        let before = session.save_text();
+        let refusal = session.execute(Request::Play(Ticks(1))).err()?;
+        assert_eq!(session.save_text(), before);
+        Some(refusal.to_string())
+    });
+    assert!(refusal.unwrap().contains("has no face 99"));
+}
+
+#[test]
+fn a_step_whose_request_cannot_be_read_is_named_and_not_skipped() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = played(1, "new Ann max_hp=20\ndamage Ann 8");
+    session.files.folder = Some(folder.path().into());
+    let hit = crate::rules::HitRef(session.context.journal().end() - 1);
+    let step = session.undo.new_step(session.world(), "Odd".into(), &[], hit.0 + 1);
+    let requests = history::StoredRequests(Ok(vec!["Dance".into()]));
+    session.undo.history.push(history::Step { requests, ..step });
+
+    let before = session.save_text();
+    let halve = Request::Amend(hit, crate::rules::Amendment::Halve);
+    for refusal in [session.execute(halve.clone()), session.run("export a.scene")].map(Result::unwrap_err) {
+        let text = refusal.to_string();
+        assert!(text.starts_with("Step 3 (Odd) cannot be played again") && text.contains("Dance"), "{text}");
+    }
+    assert_eq!(session.save_text(), before);
+    assert!(before.contains("// The steps end before \"Odd\""));
+    play(&mut reopened(&session), "expect Ann.hp 12");
+
+    play(&mut session, "view players");
+    assert!(!session.execute(halve).unwrap_err().to_string().contains("Odd"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_request_that_cannot_be_written_down_is_an_error_and_not_an_empty_step() {
+    use std::os::unix::ffi::OsStrExt;
+    let include = Request::Include(std::ffi::OsStr::from_bytes(b"\xff.ron").into());
+    assert!(
+        history::StoredRequests::of(&[Request::Start, include]).read().unwrap_err().contains("could not be stored")
+    );
+}
+
+#[test]
+fn a_save_with_a_request_that_cannot_be_read_is_refused_with_file_step_and_cause() {
+    let text = played(1, "new Ann max_hp=20").save_text().replace("requests:[New(", "requests:[Dance(");
+    let refusal = Session::seeded(1).open_text(&text, Path::new("save.ron")).unwrap_err().to_string();
+    assert!(["save.ron:", "Dance", "in the undo step '"].iter().all(|part| refusal.contains(part)), "{refusal}");
 }

@@ -13,6 +13,7 @@ mod scenario;
 mod shard;
 mod solve;
 mod spreadsheet;
+mod stages;
 mod stats;
 mod study;
 mod sums;

@@ -20,7 +20,11 @@ pub struct Scenario {
 impl Scenario {
     pub fn of(session: &Session) -> Self {
         let libraries = session.world().resource::<Libraries>().clone();
-        Self { setup: session.setup().clone(), libraries, snapshot: session.snapshot().clone() }
+        Self {
+            setup: session.setup().clone(),
+            libraries,
+            snapshot: session.undo().snapshot(session.world()).into_owned(),
+        }
     }
 
     /// A copy of the fight, with no log and no undo steps.

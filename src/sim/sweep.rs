@@ -2,7 +2,7 @@
 
 use crate::{
     console::parse_path,
-    session::{Path, Refusal, Request, Session, fields::Form},
+    session::{Path, Refusal, Request, Session, fields::Form, paths},
     units::{
         Ratio, Ticks,
         quotes::{is_quoted, items, split_bare, unquote},
@@ -44,7 +44,7 @@ impl Axis {
             Refusal::new(format!("'{text}' lacks its values. Write PATH=A..B:STEP, such as Hero.ac=12..18:2."))
         })?;
         let path = parse_path(session, label)?;
-        let form = session.resolve(&path)?.0.field().form;
+        let form = paths::resolve(session.names(), &path)?.0.field().form;
         Ok((Self { label: label.trim().into(), path, values: Vec::new() }, form, rest))
     }
 }
@@ -68,7 +68,7 @@ pub(super) fn values_of(axes: &[Axis], mut variant: usize) -> Vec<String> {
 /// The request that gives a fight these values. Whoever is full stays full when its maximum changes.
 pub(super) fn variation(session: &Session, axes: &[Axis], values: &[String]) -> Result<Request, Refusal> {
     let value_of = |who, field: &str| {
-        let (found, subjects) = session.resolve(&Path::Creatures(vec![who], field.into()))?;
+        let (found, subjects) = paths::resolve(session.names(), &Path::Creatures(vec![who], field.into()))?;
         Ok::<_, Refusal>(subjects.first().map(|subject| found.get(session.world(), session.arena(), *subject)))
     };
     // Maximums go first, or they would cut a varied `hp` short.

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Store, failed, fights::About, keep, lock::lock, settings::write_versioned, slug};
+use super::{Store, about::About, failed, keep, lock::lock, settings::write_versioned, slug};
 use crate::session::{Refusal, Session, Switch};
 
 pub(super) const AUTOSAVE: &str = "autosave.ron";
@@ -94,7 +94,7 @@ impl Autosave {
     pub fn write(&mut self, session: &mut Session) -> Result<(), Refusal> {
         self.saved_revision = None;
         // The fight that `load` replaced keeps its own autosave.
-        if let Some(switch) = session.switch.take() {
+        if let Some(switch) = session.files.switch.take() {
             self.claim = None;
             (self.about, self.claim) = match switch {
                 Switch::Loaded(file) => self.store.place_for(&file),

@@ -2,6 +2,7 @@
 //!
 //! The window calls [`Store::locate`], then [`Store::open`], and [`Autosave::save`] after each change.
 
+mod about;
 mod autosave;
 mod campaign;
 mod fights;

@@ -2,11 +2,11 @@ use super::{Command, Opt, Slot, option, switch};
 use crate::{
     console::{
         Order,
-        args::{Args, is_word, parsed, point, positive},
+        args::{Args, parsed, point, positive},
         lookup::{self, Ids},
         names,
         split::{self, Shape},
-        words::split_first,
+        words::{is_word, split_first},
     },
     rules::Pilot,
     session::{Refusal, Request, Use, replay::USUAL_ROUNDS},

@@ -2,10 +2,10 @@ use super::{Command, Slot, option, switch};
 use crate::{
     console::{
         Order,
-        args::{Args, is_word, parsed, positive, score},
+        args::{Args, parsed, positive, score},
         lookup, names,
         split::{ambiguous, keeps_to_its_quotes},
-        words::{items, split_last, unquote, words},
+        words::{is_word, items, split_last, unquote, words},
     },
     rules::Secrecy,
     session::{Enlist, Recruits, Refusal, Request},
@@ -219,7 +219,7 @@ fn named_recruits(args: &Args, count: Option<u32>) -> Result<Vec<Recruits>, Refu
             Some(group) => Recruits::Group(parsed(group)?),
             None if unquote(item).trim().is_empty() => return Err(args.missing("a name")),
             None if args.has("new") => from_library(args, item, count.unwrap_or(1))?,
-            None => args.session.find_recruit(&unquote(item), count)?,
+            None => args.session.names().find_recruit(&unquote(item), count)?,
         };
         match (all.last_mut(), next) {
             (Some(Recruits::Creatures(earlier)), Recruits::Creatures(mut more)) => {
@@ -233,7 +233,7 @@ fn named_recruits(args: &Args, count: Option<u32>) -> Result<Vec<Recruits>, Refu
 }
 
 fn from_library(args: &Args, name: &str, count: u32) -> Result<Recruits, Refusal> {
-    match args.session.stat_block(parsed(name)?) {
+    match crate::data::load::stat_block(args.session.defs(), parsed(name)?) {
         Some(block) => Ok(Recruits::Library { id: block.id, count }),
         None => {
             Err(unknown("creature", name, lookup::library(args.session).into_iter().map(|block| block.text)).into())

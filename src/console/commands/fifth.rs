@@ -6,10 +6,10 @@ use super::{
 use crate::{
     console::{
         Order,
-        args::{Args, ability, choice, is_word, parsed, positive, save, score},
+        args::{Args, ability, choice, parsed, positive, save, score},
         lookup, names,
         split::{self, Shape},
-        words::{split_bare, split_last},
+        words::{is_word, split_bare, split_last},
     },
     data::schema::{Ability, Rest},
     rules::TurnEdge,

@@ -2,9 +2,9 @@ use super::{Command, Opt, Slot, option, switch};
 use crate::{
     console::{
         Order,
-        args::{Args, is_word, parsed, save, whole},
+        args::{Args, parsed, save, whole},
         lookup, names,
-        words::{items, split_last, words},
+        words::{is_word, items, split_last, words},
     },
     data::schema::{DamageDice, Material},
     dice::Dice,

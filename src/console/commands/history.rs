@@ -127,7 +127,7 @@ fn steps(args: &Args) -> Result<usize, Refusal> {
 
 fn export(args: &Args) -> Result<Order, Refusal> {
     let file = args.file()?;
-    let audience = if args.has("players") { Audience::Players } else { args.session.audience() };
+    let audience = if args.has("players") { Audience::Players } else { args.session.viewer().audience };
     match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "md" | "markdown" => Ok(Order::ExportLog(file, audience)),
         "scene" if args.has("players") => Err(Refusal::new("A scene holds every secret, so it takes no --players.")),

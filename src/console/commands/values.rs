@@ -2,8 +2,9 @@ use super::{Command, Slot};
 use crate::{
     console::{
         Order,
-        args::{Args, is_word, parsed, positive},
+        args::{Args, parsed, positive},
         path::{parse_path, path_and_value},
+        words::is_word,
     },
     session::{Path, Refusal, Request},
 };

@@ -15,7 +15,7 @@ const OF_THE_ARENA: [&str; 3] = ["encounter.round", "encounter.turn", "encounter
 pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
     let start_file = file.with_extension("start.ron");
     let start_name = Path::new(start_file.file_name().unwrap_or_default());
-    let (start, steps) = session.replay_script();
+    let (start, steps) = session.replay_script()?;
     let fresh = || Session::with_setup(SEED, session.setup().clone());
 
     // Names change as a fight goes on, so each request is spelt at its own moment.
@@ -41,8 +41,8 @@ pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
             cannot_replay(if session.viewer().is_gm() { &failure.actual } else { "see it under view gm" })
         })?;
     }
-    write_atomically(&session.locate(&start_file), &start)?;
-    write_atomically(&session.locate(file), &scene)?;
+    write_atomically(&session.files.locate(&start_file), &start)?;
+    write_atomically(&session.files.locate(file), &scene)?;
     let steps = count(steps.len() as u64, "step");
     Ok(Reply::of([format!("Wrote {}, which replays the last {steps} from {}", file.display(), start_file.display())]))
 }

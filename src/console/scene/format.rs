@@ -76,7 +76,7 @@ struct Speller<'a>(&'a Session);
 impl Speller<'_> {
     /// A name with a space is quoted, so that no line can be split in two ways.
     fn name(&self, id: CreatureId) -> String {
-        let name = self.0.true_name(id);
+        let name = self.0.names().true_name(id);
         if name.contains(' ') { quote(&name) } else { spell_name(&name) }
     }
 

@@ -19,7 +19,7 @@ pub fn play(scene: &Scene, file: &Path, mut session: Session) -> Result<(), Fail
         expected: "a temporary folder".into(),
         actual: error.to_string(),
     })?;
-    session.set_folder(scratch.path().into());
+    session.files.folder = Some(scratch.path().into());
     let folders = Folders { scratch: scratch.path(), own: file.parent().unwrap_or(Path::new("")) };
     scene.steps.iter().try_for_each(|step| take(step, &mut session, &folders))
 }

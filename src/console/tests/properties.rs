@@ -16,7 +16,13 @@ use crate::{
 /// The board, the dice and the log, without the undo steps.
 fn state(session: &mut Session) -> (String, String) {
     let log = output(session, "log").unwrap();
-    (session.board_text().lines().filter(|line| !line.starts_with("next_step")).collect(), log)
+    (
+        crate::session::save::board_text(session.world(), session.undo())
+            .lines()
+            .filter(|line| !line.starts_with("next_step"))
+            .collect(),
+        log,
+    )
 }
 
 fn check_health_and_turn(session: &Session) -> Result<(), TestCaseError> {
@@ -96,7 +102,7 @@ proptest! {
     fn any_fight_exports_as_a_scene_that_passes(lines in vec(line_or_undo(), 0..50)) {
         let folder = tempfile::tempdir().unwrap();
         let mut session = played(CAST);
-        session.set_folder(folder.path().into());
+        session.files.folder = Some(folder.path().into());
         lines.iter().for_each(|line| drop(session.run(line)));
         let before = session.save_text();
         session.run("export my fight.scene").unwrap();

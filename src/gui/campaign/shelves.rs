@@ -4,7 +4,7 @@ use bevy_egui::egui::{Align, Button, Context, Frame, Key, Label, Layout, Margin,
 
 use super::{Feedback, Page};
 use crate::{
-    console::Errand,
+    console::{Errand, run_errand},
     gui::{state::AppState, theme, widgets},
     session::{Campaign, Kept, Shelf},
     store::PausedFight,
@@ -176,7 +176,7 @@ impl Page for Shelves {
             if let Some(errand) = errand {
                 let joins = matches!(errand, Errand::AddParty(_));
                 desk.pause();
-                let result = desk.fight.session.run_errand(errand).map(|reply| reply.to_string());
+                let result = run_errand(&mut desk.fight.session, errand).map(|reply| reply.to_string());
                 if joins && result.is_ok() {
                     ui.close();
                 }

@@ -4,7 +4,7 @@ use bevy_egui::egui::{Context, Grid, ScrollArea, Ui};
 
 use super::{Feedback, Page, shelves::name_box};
 use crate::{
-    console::Errand,
+    console::{Errand, run_errand},
     gui::{files::Purpose, state::AppState, theme, widgets},
     rules::{Audience, Life},
     session::{Campaign, Kept, Refusal, Shelf},
@@ -81,8 +81,9 @@ impl Page for SummaryPage {
                 .show(ui, |ui| self.table(ui));
             widgets::section(ui, "Keep the party, with its wounds, for the next fight");
             if let Some(name) = name_box(ui, "Name of the party", &mut self.party_name, "Save", &self.parties) {
-                self.feedback =
-                    Some(desk.fight.session.run_errand(Errand::SaveParty(name, None)).map(|reply| reply.to_string()));
+                self.feedback = Some(
+                    run_errand(&mut desk.fight.session, Errand::SaveParty(name, None)).map(|reply| reply.to_string()),
+                );
                 self.parties = desk.store.list(Shelf::Parties);
             }
             super::feedback(ui, &self.feedback);

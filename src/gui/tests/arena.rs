@@ -142,7 +142,7 @@ fn a_large_battle_that_is_recorded_late_is_the_same_fight() {
         session.end_gesture();
         session
     };
-    let mut late = play(|session| session.play_frame(Ticks(5)).unwrap());
+    let mut late = play(|session| drop(session.execute_quietly(Request::Play(Ticks(5))).unwrap()));
     let prompt = play(|session| drop(session.execute(Request::Play(Ticks(5))).unwrap()));
     assert!(late.run("log").unwrap().to_string().contains("HP"), "blows were struck");
     assert!(late.save_text() == prompt.save_text(), "the saves, with their undo steps, are the same");

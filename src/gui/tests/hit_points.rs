@@ -78,7 +78,7 @@ impl Row {
         let session = &self.0.state().session;
         session
             .world()
-            .get::<Health>(session.entity(session.find("Alice").unwrap()).unwrap())
+            .get::<Health>(session.entity(session.names().find("Alice").unwrap()).unwrap())
             .map(|health| (*health).into())
     }
 
@@ -250,7 +250,7 @@ fn a_change_of_zero_does_nothing() {
     assert_eq!(row.0.state().sent, []);
 
     let session = &mut row.0.state_mut().session;
-    let (alice, revision) = (session.find("Alice").unwrap(), session.revision());
+    let (alice, revision) = (session.names().find("Alice").unwrap(), session.revision());
     assert!(session.execute(Request::AdjustHp(alice, 0)).is_err());
     assert_eq!(session.revision(), revision);
 }

@@ -167,7 +167,7 @@ fn an_attack_on_real_dice_needs_no_forcing() {
 fn a_cantrip_is_listed_with_the_dice_of_its_casters_level() {
     let mut session = crate::session::Session::seeded(1);
     session.run("new Wiz level=7 int=18 knows.fire_bolt=true").unwrap();
-    let wizard = session.entity(session.find("Wiz").unwrap()).unwrap();
+    let wizard = session.entity(session.names().find("Wiz").unwrap()).unwrap();
     let sheet = crate::view::Sheet::of(session.world(), session.arena(), wizard);
     assert!(sheet.actions.iter().any(|action| action.detail.contains("2d10 fire")));
 }

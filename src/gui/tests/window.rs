@@ -74,7 +74,7 @@ impl Window {
         self.harness.event(Event::PointerMoved(at));
         self.harness.event(button(true));
         self.send(button(false));
-        assert_eq!(self.desk().panels.selection.primary(), self.desk().fight.session.find_exact(name));
+        assert_eq!(self.desk().panels.selection.primary(), self.desk().fight.session.names().find_exact(name));
         self
     }
 

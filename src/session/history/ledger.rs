@@ -75,12 +75,23 @@ impl Ledger {
         ledger
     }
 
+    pub fn arena(&self) -> Entity {
+        self.arena
+    }
+
     pub fn slots(&self) -> &[Slot] {
         &self.slots
     }
 
     pub fn snapshot(&self) -> &Snapshot {
         &self.records
+    }
+
+    /// What the records would be after a commit. It looks at everyone.
+    pub fn peek(&self, world: &World) -> Snapshot {
+        let members = read::<Roster>(world, self.arena).members().iter();
+        let everyone = members.map(|(id, who)| (Subject::Creature(*id), *who)).chain([(Subject::Arena, self.arena)]);
+        everyone.map(|(subject, entity)| (subject, self.reread(world, entity, self.records.get(&subject)))).collect()
     }
 
     /// Records what has changed in the world, and returns it. It looks only at those who were touched.

@@ -1,6 +1,6 @@
 //! Snapshots of real-time play, to plot and to rewind to.
 
-use super::{Snapshot, Subject};
+use super::ledger::{Snapshot, Subject};
 use crate::{
     rules::{Health, Pools},
     units::{Amount, CreatureId, Ticks},
@@ -53,11 +53,15 @@ impl Timeline {
         })
     }
 
+    pub fn is_due(&self, time: Ticks) -> bool {
+        let spacing = Ticks(FIRST_SPACING.0 << self.thinnings.min(32));
+        self.frames.last().is_none_or(|last| time >= last.time + spacing)
+    }
+
     /// Takes a frame if one is due. What lay beyond `time` did not happen after all.
     pub fn record(&mut self, time: Ticks, snapshot: &Snapshot, step: u64, tunings: usize) {
         self.frames.truncate(self.frames.partition_point(|frame| frame.time <= time));
-        let spacing = Ticks(FIRST_SPACING.0 << self.thinnings.min(32));
-        if self.frames.last().is_some_and(|last| time < last.time + spacing) {
+        if !self.is_due(time) {
             return;
         }
         self.frames.push(Frame { time, snapshot: snapshot.clone(), step, tunings });

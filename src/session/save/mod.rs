@@ -4,6 +4,7 @@
 //! is left out. `tests/fixtures/saves` holds a frozen file of each version.
 
 mod read;
+mod text;
 mod write;
 
 use std::{collections::BTreeMap, io::Write, path::Path};
@@ -11,7 +12,7 @@ use std::{collections::BTreeMap, io::Write, path::Path};
 use bevy::prelude::Component;
 pub use read::{Saved, read};
 use serde::{Deserialize, Serialize};
-pub use write::{Contents, write};
+pub use text::{board_text, fight_text, logged_text, party_text};
 
 use crate::data::load::FileError;
 

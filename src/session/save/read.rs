@@ -10,7 +10,10 @@ use crate::{
         Amended, Entry,
         registry::{Slot, Value, saved_form, to_text},
     },
-    session::history::{Change, History, LogTail, Record, Snapshot, Step, Subject},
+    session::{
+        history::{Change, History, LogTail, Record, Snapshot, Step, StoredRequests, Subject},
+        request::Request,
+    },
     units::{CreatureId, MAX_CREATURES},
 };
 
@@ -151,6 +154,12 @@ impl Reader<'_> {
     }
 
     fn step(&self, step: StepV1) -> Result<Step, FileError> {
+        for text in step.requests.iter().map(|request| request.get_ron()) {
+            saved_form().from_str::<Request>(text).map_err(|error| {
+                let error = self.damage(text, &error);
+                FileError { cause: format!("{}, in the undo step '{}'", error.cause, step.label), ..error }
+            })?;
+        }
         let mut changes = Vec::new();
         for change in step.changes {
             let (before, after) = (self.record(&change.before)?, self.record(&change.after)?);
@@ -165,7 +174,7 @@ impl Reader<'_> {
         Ok(Step {
             serial: step.serial,
             label: step.label,
-            requests: step.requests.iter().map(|request| request.get_ron().to_owned()).collect(),
+            requests: StoredRequests(Ok(step.requests.iter().map(|request| request.get_ron().to_owned()).collect())),
             amended: step.amended,
             changes,
             log_from: step.log_from,

@@ -9,6 +9,7 @@ use crate::{
         registry::{Slot, Value, to_text},
     },
     session::history::{LogTail, Record, Snapshot, Step, Subject},
+    units::printable_line,
 };
 
 /// A save holds the last steps, as many of these as fit this many bytes.
@@ -45,7 +46,14 @@ pub fn write(contents: &Contents) -> String {
     for (name, steps) in [("undo", &contents.done), ("redo", &contents.undone)] {
         write!(text, ",\n{name}: [\n").ok();
         for step in steps.iter().take(MAX_STEPS) {
-            let step = step.saved.get_or_init(|| step_text(step, slots));
+            let step = match step.saved.get_or_init(|| step_text(step, slots)) {
+                Ok(step) => step,
+                // The fight itself must still be saved, in a file that opens. Steps beyond this one need it.
+                Err(cause) => {
+                    writeln!(text, "// The steps end before {:?}: {}.", step.label, printable_line(cause)).ok();
+                    break;
+                }
+            };
             let Some(left) = bytes_left.checked_sub(step.len()) else { break };
             bytes_left = left;
             text.push_str(step);
@@ -84,12 +92,13 @@ fn entry_text(entry: &Arc<Entry>) -> Option<&str> {
     entry.saved.0.get_or_init(|| to_text(entry)).as_deref()
 }
 
-fn step_text(step: &Step, slots: &[Slot]) -> String {
+fn step_text(step: &Step, slots: &[Slot]) -> Result<String, String> {
+    step.requests.read()?;
     let mut text = format!("(serial:{},label:{},", step.serial, to_text(&step.label).unwrap_or_default());
     write!(
         text,
         "requests:[{}],amended:{},changes:[",
-        step.requests.join(","),
+        step.requests.0.as_ref()?.join(","),
         to_text(&step.amended).unwrap_or_default()
     )
     .ok();
@@ -111,5 +120,5 @@ fn step_text(step: &Step, slots: &[Slot]) -> String {
     push_tail(&mut text, &step.log_before);
     text.push_str(",log_after:");
     push_tail(&mut text, &step.log_after);
-    text + "),\n"
+    Ok(text + "),\n")
 }

@@ -1,33 +1,57 @@
-//! Names as people type them.
+//! Names as people type them, and the creatures behind a request's ids.
+
+mod recruit;
+
+use std::collections::BTreeSet;
 
 use bevy::prelude::*;
 
-use super::{Refusal, Session, reply::refuse};
 use crate::{
-    rules::{Audience, CreatureName, Identity, Life, Roster, Secrecy},
-    session::fields::{clean, split_number},
+    rules::{Audience, Blank, CreatureName, Identity, Life, Roster, Secrecy, TurnOrder, read},
+    session::{
+        fields::{clean, split_number},
+        reply::{Refusal, refuse},
+        request::Source,
+    },
     units::{CreatureId, Id, fold, nearest, unknown},
+    view::Viewer,
 };
 
 /// A refusal lists this many candidates.
-pub(super) const LISTED: usize = 12;
+const LISTED: usize = 12;
 
-impl Session {
-    /// A creature's name, as far as the audience may know it.
-    pub(crate) fn name(&self, id: CreatureId) -> String {
-        self.entity(id).and_then(|who| self.viewer().name(&self.viewer().who(who))).unwrap_or("someone".into())
+/// Finds creatures for one audience. Its answers and refusals give no secret away.
+#[derive(Clone, Copy)]
+pub struct Names<'w>(pub Viewer<'w>);
+
+impl<'w> Names<'w> {
+    fn of<T: Blank>(&self, creature: Entity) -> &'w T {
+        read(self.0.world, creature)
     }
 
-    pub(crate) fn true_name(&self, id: CreatureId) -> String {
+    fn of_arena<T: Blank>(&self) -> &'w T {
+        self.0.of_arena()
+    }
+
+    fn entity(&self, id: CreatureId) -> Option<Entity> {
+        self.0.entity(id)
+    }
+
+    /// A creature's name, as far as the audience may know it.
+    pub fn name(&self, id: CreatureId) -> String {
+        self.entity(id).and_then(|who| self.0.name(&self.0.who(who))).unwrap_or("someone".into())
+    }
+
+    pub fn true_name(&self, id: CreatureId) -> String {
         self.entity(id).map_or("someone".into(), |who| self.of::<CreatureName>(who).to_string())
     }
 
-    pub(crate) fn is_secret(&self, who: Entity) -> bool {
-        self.audience == Audience::Players && *self.of::<Secrecy>(who) != Secrecy::Visible
+    pub fn is_secret(&self, who: Entity) -> bool {
+        self.0.audience == Audience::Players && *self.of::<Secrecy>(who) != Secrecy::Visible
     }
 
     /// The creature that `typed` names: exactly, by number, or by a prefix that only it has.
-    pub(crate) fn find(&self, typed: &str) -> Result<CreatureId, Refusal> {
+    pub fn find(&self, typed: &str) -> Result<CreatureId, Refusal> {
         let mut found = self.exact_matches(typed, LISTED + 1);
         if found.is_empty() {
             found = self.prefix_matches(typed, LISTED + 1);
@@ -42,23 +66,14 @@ impl Session {
         }
     }
 
-    /// The entity of the creature with this name, as the console finds it. Do not keep it past an undo.
-    ///
-    /// # Errors
-    ///
-    /// If the name is unknown or ambiguous.
-    pub fn entity_named(&self, name: &str) -> Result<Entity, Refusal> {
-        self.creature(self.find(name)?)
-    }
-
-    pub(crate) fn find_exact(&self, typed: &str) -> Option<CreatureId> {
+    pub fn find_exact(&self, typed: &str) -> Option<CreatureId> {
         match self.exact_matches(typed, 2)[..] {
             [only] => Some(only),
             _ => None,
         }
     }
 
-    pub(super) fn exact_matches(&self, typed: &str, most: usize) -> Vec<CreatureId> {
+    fn exact_matches(&self, typed: &str, most: usize) -> Vec<CreatureId> {
         let (typed, roster) = (clean(typed), self.of_arena::<Roster>());
         let namesakes: Vec<_> = roster.namesakes(&fold(&typed)).take(most).map(|key| key.2).collect();
         let is_unnumbered =
@@ -74,7 +89,7 @@ impl Session {
         }
     }
 
-    pub(super) fn prefix_matches(&self, typed: &str, most: usize) -> Vec<CreatureId> {
+    fn prefix_matches(&self, typed: &str, most: usize) -> Vec<CreatureId> {
         let (typed, roster) = (clean(typed), self.of_arena::<Roster>());
         let prefix = fold(typed.trim_end_matches('#'));
         let found: Vec<_> =
@@ -111,9 +126,9 @@ impl Session {
         self.entity(id).filter(|who| !self.is_secret(*who)).map(|_| self.true_name(id))
     }
 
-    pub(super) fn ambiguous(&self, typed: &str, found: &[CreatureId]) -> Refusal {
+    fn ambiguous(&self, typed: &str, found: &[CreatureId]) -> Refusal {
         let names: Vec<_> = found.iter().take(LISTED).filter_map(|id| self.known_name(*id)).collect();
-        if self.audience == Audience::Players {
+        if self.0.audience == Audience::Players {
             return Refusal::new(format!(
                 "That name is ambiguous. Say more of it.{}",
                 names.iter().map(|name| format!(" {name}?")).collect::<String>()
@@ -126,13 +141,13 @@ impl Session {
         ))
     }
 
-    pub(super) fn unknown_name(&self, typed: &str, also: impl IntoIterator<Item = String>) -> Refusal {
+    fn unknown_name(&self, typed: &str, also: impl IntoIterator<Item = String>) -> Refusal {
         /// Past this many, the search for a likely slip would be felt.
         const SEARCHED: usize = 2000;
         let on_board =
             self.of_arena::<Roster>().members().iter().filter_map(|(id, _)| self.known_name(*id)).take(SEARCHED);
         let known = on_board.chain(also);
-        match self.audience {
+        match self.0.audience {
             Audience::Gm => unknown("name", typed, known).into(),
             // What was typed may be most of a secret.
             Audience::Players => Refusal::new(format!(
@@ -143,7 +158,7 @@ impl Session {
     }
 
     /// Whom `@NAME` means: that group or, where there is none, that side.
-    pub(crate) fn find_group_or_side(&self, typed: &str) -> Result<Vec<CreatureId>, Refusal> {
+    pub fn find_group_or_side(&self, typed: &str) -> Result<Vec<CreatureId>, Refusal> {
         self.find_group(typed).or_else(|refusal| {
             let (side, everyone) = (fold(typed.trim_start_matches('@')), self.of_arena::<Roster>().members().iter());
             let holds_it = |identity: &Identity| identity.kind.holds_a_side() && identity.side().as_str() == side;
@@ -153,7 +168,7 @@ impl Session {
     }
 
     /// Everyone in a group.
-    pub(crate) fn find_group(&self, typed: &str) -> Result<Vec<CreatureId>, Refusal> {
+    pub fn find_group(&self, typed: &str) -> Result<Vec<CreatureId>, Refusal> {
         let group: Id = typed.trim_start_matches('@').parse()?;
         let everyone = self.of_arena::<Roster>().members();
         let members: Vec<_> = everyone
@@ -162,7 +177,7 @@ impl Session {
             .map(|(id, _)| *id)
             .collect();
         if members.is_empty() {
-            let known: std::collections::BTreeSet<_> = everyone
+            let known: BTreeSet<_> = everyone
                 .iter()
                 .filter(|(_, who)| !self.is_secret(*who))
                 .filter_map(|(_, who)| self.of::<Identity>(*who).group)
@@ -173,37 +188,41 @@ impl Session {
     }
 
     /// The entity behind an id that a request holds.
-    pub(super) fn creature(&self, id: CreatureId) -> Result<Entity, Refusal> {
+    pub fn creature(&self, id: CreatureId) -> Result<Entity, Refusal> {
         self.entity(id).ok_or_else(|| Refusal::new("That creature is no longer on the board."))
     }
 
     /// The same for a list. Someone named twice counts once.
-    pub(super) fn creatures(&self, ids: &[CreatureId]) -> Result<Vec<Entity>, Refusal> {
+    pub fn creatures(&self, ids: &[CreatureId]) -> Result<Vec<Entity>, Refusal> {
         if ids.is_empty() {
             return refuse("Name at least one creature.");
         }
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         ids.iter().filter(|id| seen.insert(**id)).map(|id| self.creature(*id)).collect()
     }
 
     /// A refusal that says something of a creature. The players get none of it if the creature is a secret.
-    pub(super) fn refuse_about<T>(
-        &self,
-        who: Entity,
-        text: impl FnOnce(&CreatureName) -> String,
-    ) -> Result<T, Refusal> {
+    pub fn refuse_about<T>(&self, who: Entity, text: impl FnOnce(&CreatureName) -> String) -> Result<T, Refusal> {
         if self.is_secret(who) { refuse("That cannot be done.") } else { refuse(text(self.of(who))) }
     }
 
-    pub(crate) fn is_dead(&self, id: CreatureId) -> bool {
+    pub fn is_dead(&self, id: CreatureId) -> bool {
         self.entity(id).is_none_or(|who| *self.of::<Life>(who) == Life::Dead)
     }
 
-    pub(super) fn living(&self, who: Entity) -> Result<Entity, Refusal> {
+    pub fn living(&self, who: Entity) -> Result<Entity, Refusal> {
         if *self.of::<Life>(who) == Life::Dead {
             self.refuse_about(who, |name| format!("{name} is dead."))
         } else {
             Ok(who)
+        }
+    }
+
+    pub fn source(&self, by: Source) -> Result<Option<Entity>, Refusal> {
+        match by {
+            Source::Turn => Ok(self.of_arena::<TurnOrder>().turn.and_then(|id| self.entity(id))),
+            Source::Nobody => Ok(None),
+            Source::Creature(id) => self.creature(id).map(Some),
         }
     }
 }

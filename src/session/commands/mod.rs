@@ -1,0 +1,30 @@
+//! What each request does: a file a subject, and a function a request.
+//!
+//! A handler takes the [`Context`], and the undo steps, the tuning or the files only if it needs them. It need not
+//! clean up before it refuses, because [`attempt`] puts everything back.
+
+mod actions;
+pub mod amend;
+mod board;
+mod combat;
+mod context;
+mod dice;
+mod dispatch;
+mod effects;
+mod fifth;
+pub mod files;
+mod health;
+mod log;
+mod placing;
+mod play;
+mod populate;
+mod recruit;
+mod reload;
+mod rewind;
+pub mod undo;
+mod values;
+
+#[cfg(feature = "gui")]
+pub use actions::usual_total;
+pub use context::Context;
+pub use dispatch::attempt;

@@ -1,0 +1,41 @@
+//! Building the world that a fight is played in.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    fields::Fields,
+    save::{FOREIGN_KEY, Foreign},
+};
+use crate::{
+    data::{load, lookup::Libraries},
+    rules::{self, registry::Registry},
+};
+
+/// Adds a game's own plugins to each world that a session or a simulation builds.
+pub type Setup = Arc<dyn Fn(&mut App) + Send + Sync>;
+
+/// The rules with nothing to drive them: what a session and a simulation build on.
+pub struct RulesPlugin;
+
+impl Plugin for RulesPlugin {
+    fn build(&self, app: &mut App) {
+        app.insert_resource(Libraries(vec![load::builtin().clone()]))
+            .init_resource::<Fields>()
+            .add_plugins(rules::plugin);
+        app.world_mut().resource_mut::<Registry>().enrol::<Foreign>(FOREIGN_KEY);
+    }
+}
+
+/// A world with the rules, a game's plugins and an empty default arena.
+pub fn build_world(setup: &Setup) -> World {
+    let mut app = App::new();
+    app.add_plugins(RulesPlugin);
+    // A game's plugin may well have states. `StatesPlugin` would clash with one that `setup` adds.
+    bevy::state::state::setup_state_transitions_in_world(app.world_mut());
+    setup(&mut app);
+    app.finish();
+    app.cleanup();
+    std::mem::take(app.world_mut())
+}
