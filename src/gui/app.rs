@@ -12,7 +12,6 @@ use std::{
 
 use bevy::{
     app::PanicHandlerPlugin,
-    core_pipeline::tonemapping::{DebandDither, Tonemapping},
     log::{Level, LogPlugin},
     prelude::*,
     render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin},
@@ -25,8 +24,8 @@ use bevy_egui::{
 };
 
 use super::{
-    board::canvas::{self, Canvas},
-    frame_time, pacing, shell,
+    board::canvas::{self, Canvas, flat_camera},
+    frame_time, pacing, players_window, shell,
     state::AppState,
     theme,
 };
@@ -44,8 +43,8 @@ struct MainBoard;
 
 /// Opens the window on `file`, else on the last autosave, else on a sample, and returns when it is closed.
 pub fn open(file: Option<PathBuf>) -> Result<(), String> {
-    let desk = Store::locate().and_then(|store| AppState::open(store, file.as_deref()));
-    let desk = desk.map_err(|refusal| refusal.to_string())?;
+    let state = Store::locate().and_then(|store| AppState::open(store, file.as_deref()));
+    let state = state.map_err(|refusal| refusal.to_string())?;
 
     // Bevy reports a missing display or graphics driver only by panicking.
     static CAUSE: Mutex<Option<String>> = Mutex::new(None);
@@ -56,7 +55,7 @@ pub fn open(file: Option<PathBuf>) -> Result<(), String> {
         }
         _ => usual_hook(info),
     }));
-    let ending = panic::catch_unwind(AssertUnwindSafe(|| build(desk).run()));
+    let ending = panic::catch_unwind(AssertUnwindSafe(|| build(state).run()));
     drop(panic::take_hook());
     match ending {
         Ok(AppExit::Success) => Ok(()),
@@ -79,9 +78,9 @@ fn explain(cause: &str) -> String {
     format!("Cannot open the window: {reason}.\n`skirmish run` plays the same fight in a terminal.")
 }
 
-fn build(desk: AppState) -> App {
+fn build(state: AppState) -> App {
     let window = Window {
-        title: desk.window_title(),
+        title: state.window_title(),
         name: Some("skirmish".into()),
         resolution: (1440, 900).into(),
         resize_constraints: WindowResizeConstraints { min_width: 1024.0, min_height: 640.0, ..default() },
@@ -103,12 +102,12 @@ fn build(desk: AppState) -> App {
 
     let mut app = App::new();
     app.add_plugins((plugins, EguiPlugin::default(), canvas::plugin, pacing::plugin, frame_time::plugin))
-        .add_plugins(super::players::plugin)
+        .add_plugins(players_window::plugin)
         .insert_resource(WinitSettings { focused_mode: asleep, unfocused_mode: asleep })
         .insert_resource(ClearColor(Color::srgb_u8(red, green, blue)))
-        .insert_resource(desk)
+        .insert_resource(state)
         .add_systems(PreStartup, spawn_camera)
-        .add_systems(Startup, apply_stat_block)
+        .add_systems(Startup, set_up_context)
         .add_systems(Update, fit_on_monitor)
         .add_systems(EguiPrimaryContextPass, draw);
     stay_on_one_thread(app.world_mut());
@@ -125,25 +124,20 @@ fn stay_on_one_thread(world: &mut World) {
     }
 }
 
-/// The board's shader smooths its own edges, and so does egui.
-pub fn flat_camera() -> impl Bundle {
-    (Camera2d, Msaa::Off, Tonemapping::None, DebandDither::Disabled)
-}
-
 fn spawn_camera(mut commands: Commands, mut settings: ResMut<EguiGlobalSettings>) {
     settings.auto_create_primary_context = false;
     commands.spawn((flat_camera(), PrimaryEguiContext));
     commands.spawn((Canvas::default(), MainBoard));
 }
 
-fn apply_stat_block(
+fn set_up_context(
     mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
     proxy: Res<EventLoopProxyWrapper>,
-    desk: Res<AppState>,
+    state: Res<AppState>,
 ) {
     let ctx = context.get_mut();
     theme::install(ctx);
-    ctx.set_zoom_factor(desk.settings.zoom());
+    ctx.set_zoom_factor(state.settings.zoom());
     let proxy = (**proxy).clone();
     ctx.set_request_repaint_callback(move |request| {
         if request.delay.is_zero() {
@@ -172,14 +166,14 @@ fn draw(
     mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
     mut window: Single<&mut Window, With<PrimaryWindow>>,
     mut canvas: Single<&mut Canvas, With<MainBoard>>,
-    mut desk: ResMut<AppState>,
+    mut state: ResMut<AppState>,
     mut frames: Local<u32>,
 ) {
     let ctx = context.get_mut();
     let whole = UiBuilder::new().layer_id(LayerId::background()).max_rect(ctx.viewport_rect());
-    shell::show(&mut Ui::new(ctx.clone(), "window".into(), whole), &mut desk, &mut canvas);
+    shell::show(&mut Ui::new(ctx.clone(), "window".into(), whole), &mut state, &mut canvas);
 
-    let title = desk.window_title();
+    let title = state.window_title();
     if window.title != title {
         window.title = title;
     }

@@ -7,7 +7,7 @@ use bevy_egui::egui::Context;
 use super::{fonts::Fallback, reply::Notice};
 use crate::{
     data::lookup::Lookup,
-    rules::Journal,
+    rules::{Journal, Pilot},
     session::{Refusal, Reply, Request, Session},
     store::{Autosave, Opened, OpenedFrom},
     units::{CreatureId, Id},
@@ -29,6 +29,8 @@ pub struct Fight {
     pub unsaved: Option<Refusal>,
     /// Of the creature whose sheet is shown.
     pub means: Means,
+    /// Who the session has as steered, and how.
+    pub steered: Option<(CreatureId, Pilot)>,
     sheet: Option<Sheet>,
     /// The revision that the views show.
     shown: Option<u64>,
@@ -53,6 +55,7 @@ impl Fight {
             notice: (!notices.is_empty()).then(|| Notice::problem(&notices.join("\n"))),
             unsaved: None,
             means: Means::default(),
+            steered: None,
             sheet: None,
             shown: None,
             heard: 0,
@@ -119,6 +122,19 @@ impl Fight {
             (true, false) => self.session.end_gesture(),
             _ => {}
         }
+    }
+
+    /// Gives the steered fighter back to the autopilot.
+    pub fn release(&mut self) {
+        if let Some((id, _)) = self.steered.take() {
+            self.session.execute(Request::Steer(id, None)).ok();
+        }
+    }
+
+    /// Closes a stretch of play, so that the next request is an undo step of its own.
+    pub fn end_play(&mut self) {
+        self.release();
+        self.hold_gesture(false);
     }
 
     /// Saves a change at once, but a gesture or a failing disk only now and then.

@@ -9,18 +9,14 @@ use std::{
 use bevy::tasks::block_on;
 use bevy_egui::egui::{Context, Key};
 
-use super::{reply::Notice, state::AppState, theme, widgets};
-use crate::{
-    console::log_markdown,
-    rules::Audience,
-    session::{Request, save::write_atomically},
-};
+use super::{theme, widgets};
+use crate::rules::Audience;
 
 /// Nobody cancels a dialog this fast: the system had none to show.
 const TOO_QUICK: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
+pub enum FilePurpose {
     Open,
     Include,
     Save,
@@ -36,7 +32,7 @@ struct Wording {
     suffix: Option<&'static str>,
 }
 
-impl Purpose {
+impl FilePurpose {
     fn wording(self) -> Wording {
         let (title, suffix) = match self {
             Self::Open => ("Open an encounter or a save", None),
@@ -55,30 +51,12 @@ impl Purpose {
         Wording { title, extensions, suffix }
     }
 
-    fn carry_out(self, path: PathBuf, desk: &mut AppState) {
-        // The dialog for opening lists only files with the extension. Nobody was asked about replacing such a file.
+    /// The dialog for opening lists only files with the extension. Nobody was asked about replacing such a file.
+    fn complete(self, path: PathBuf) -> PathBuf {
         let Wording { extensions, suffix, .. } = self.wording();
         let completed = Some(path.with_extension(extensions[0]))
             .filter(|completed| suffix.is_some() && path.extension().is_none() && !completed.exists());
-        let path = completed.unwrap_or(path);
-        match self {
-            Self::Open => desk.switch_to(|store| store.open_file(&path)),
-            Self::Include => desk.requests.push(Request::Include(path)),
-            Self::Save => desk.requests.push(Request::Save(path)),
-            Self::Import => super::campaign::open_import(desk, &[path]),
-            Self::ExportLog(audience) => {
-                desk.fight.notice = Some(match write_atomically(&path, &log_markdown(&desk.fight.session, audience)) {
-                    Ok(()) => Notice::news(&format!("Wrote the log to {}.", path.display())),
-                    Err(error) => Notice::problem(&error.to_string()),
-                });
-            }
-            Self::SaveOverlay => {
-                desk.fight.notice = Some(match write_atomically(&path, &desk.fight.session.overlay_text()) {
-                    Ok(()) => Notice::news(&format!("Saved the tuning to {}.", path.display())),
-                    Err(error) => Notice::problem(&error.to_string()),
-                });
-            }
-        }
+        completed.unwrap_or(path)
     }
 }
 
@@ -90,15 +68,15 @@ enum Answer {
 }
 
 #[derive(Default)]
-pub struct Picker(Option<(Purpose, Arc<Mutex<Answer>>)>);
+pub struct FilePicker(Option<(FilePurpose, Arc<Mutex<Answer>>)>);
 
-impl Picker {
+impl FilePicker {
     pub fn is_open(&self) -> bool {
         self.0.is_some()
     }
 
     /// The dialog runs on a thread of its own, so the window goes on drawing.
-    pub fn ask(&mut self, ctx: &Context, purpose: Purpose, fight_title: &str) {
+    pub fn ask(&mut self, ctx: &Context, purpose: FilePurpose, fight_title: &str) {
         if self.0.is_some() {
             return;
         }
@@ -124,21 +102,19 @@ impl Picker {
             ctx.request_repaint();
         });
     }
-}
 
-/// Acts on a file once it is chosen.
-pub fn poll(ctx: &Context, desk: &mut AppState) {
-    let Some((purpose, answer)) = desk.picker.0.clone() else { return };
-    let chosen = match answer.lock().as_deref_mut() {
-        Ok(Answer::Waiting) => None,
-        Ok(Answer::Chosen(path)) => Some(path.take()),
-        Ok(Answer::Typing(text)) => ask_for_path(ctx, &purpose.wording(), text),
-        Err(_) => Some(None),
-    };
-    if let Some(path) = chosen {
-        desk.picker.0 = None;
-        path.into_iter().for_each(|path| purpose.carry_out(path, desk));
+    /// Gives a file once it is chosen.
+    pub fn poll(&mut self, ctx: &Context) -> Option<(FilePurpose, PathBuf)> {
+        let (purpose, answer) = self.0.clone()?;
+        let chosen = match answer.lock().as_deref_mut() {
+            Ok(Answer::Waiting) => return None,
+            Ok(Answer::Chosen(path)) => path.take(),
+            Ok(Answer::Typing(text)) => ask_for_path(ctx, &purpose.wording(), text)?,
+            Err(_) => None,
+        };
+        self.0 = None;
         ctx.request_repaint();
+        chosen.map(|path| (purpose, purpose.complete(path)))
     }
 }
 

@@ -11,7 +11,8 @@ use bevy_egui::egui::{
 };
 use skrifa::{FontRef, MetadataProvider};
 
-use super::theme::BOLD;
+/// The name of the semibold family.
+pub const BOLD: &str = "bold";
 
 const REGULAR: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
 const SEMIBOLD: &[u8] = include_bytes!("../../assets/fonts/Inter-SemiBold.otf");

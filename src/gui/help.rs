@@ -2,7 +2,7 @@
 
 use bevy_egui::egui::{Context, Frame, Grid, Margin, ScrollArea, Stroke, Ui};
 
-use super::{keys, theme, widgets};
+use super::{shortcuts, theme, widgets};
 use crate::{rules::Phase, view::Table};
 
 /// Gives false once it is closed.
@@ -10,24 +10,24 @@ pub fn shortcuts(ctx: &Context) -> bool {
     let key = |shortcut| ctx.format_shortcut(&shortcut);
     let command = if ctx.os().is_mac() { "Cmd" } else { "Ctrl" };
     let table = [
-        (key(keys::GO_ON), "Start, roll initiative, next turn"),
+        (key(shortcuts::GO_ON), "Start, roll initiative, next turn"),
         ("Alt+↑, Alt+↓".into(), "Select a row; with Shift, several"),
         (format!("{command}+click, Shift+click"), "Select several rows"),
         ("A digit".into(), "Start a quick hit: 14, 2d6+3, 14 fire"),
         ("Enter, Shift+Enter".into(), "Deal it as damage, or heal"),
         ("Alt+Enter".into(), "Give it as temporary HP"),
-        (key(super::fifth::ACT), "Attack, cast, or anything else, by name"),
-        (key(super::fifth::ANSWER), "Give the d20 that is waited for"),
-        (key(super::fifth::AUTO_TURN), "The autopilot plays this turn"),
-        (key(super::campaign::LIBRARY), "Add from the library"),
-        (key(super::campaign::ENCOUNTERS), "Parties and encounters"),
-        (key(super::campaign::IMPORT), "Import"),
-        (key(super::players::TOGGLE), "The players' window"),
-        (key(keys::UNDO), "Undo"),
-        (key(keys::REDO), "Redo"),
-        (key(keys::NEW_CREATURE), "Add a creature"),
-        (format!("{}, {}", key(keys::OPEN), key(keys::SAVE)), "Open a file, save a copy"),
-        (key(keys::SEARCH), "Search the log"),
+        (key(shortcuts::ACT), "Attack, cast, or anything else, by name"),
+        (key(shortcuts::ANSWER), "Give the d20 that is waited for"),
+        (key(shortcuts::AUTO_TURN), "The autopilot plays this turn"),
+        (key(shortcuts::LIBRARY), "Add from the library"),
+        (key(shortcuts::ENCOUNTERS), "Parties and encounters"),
+        (key(shortcuts::IMPORT), "Import"),
+        (key(shortcuts::PLAYERS), "The players' window"),
+        (key(shortcuts::UNDO), "Undo"),
+        (key(shortcuts::REDO), "Redo"),
+        (key(shortcuts::NEW_CREATURE), "Add a creature"),
+        (format!("{}, {}", key(shortcuts::OPEN), key(shortcuts::SAVE)), "Open a file, save a copy"),
+        (key(shortcuts::SEARCH), "Search the log"),
         ("Tab, ↑".into(), "Console: complete, recall"),
         ("Esc".into(), "Drop the line, the reply, the selection"),
         (format!("{command} with +, −, 0"), "Larger, smaller, usual size"),
@@ -40,7 +40,7 @@ pub fn shortcuts(ctx: &Context) -> bool {
     ];
     let arena = [
         ("Space, full stop".into(), "Play or pause, one tick"),
-        (key(keys::TAKE_OVER), "Take over the selected fighter"),
+        (key(shortcuts::TAKE_OVER), "Take over the selected fighter"),
         ("W A S D, arrows".into(), "Move; the pointer aims"),
         ("1 to 9, left click".into(), "Use an action, or the first"),
         ("Shift, right button".into(), "Hold to block"),

@@ -1,100 +1,107 @@
-//! The window's shortcuts, and where the keyboard's focus rests.
+//! The frame loop's first step: it acts on shortcuts, and decides where the keyboard's focus rests.
 
 use bevy_egui::egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
 
 use super::{
-    files::Purpose,
+    campaign,
+    files::FilePurpose,
     prompt, quick_hit,
-    state::{AppState, Dialog, Tab},
+    request::{AppRequest, OpenDialog},
+    shortcuts,
+    state::AppState,
+    tab::Tab,
     top_bar,
 };
 use crate::session::Request;
 
-const SHIFT_COMMAND: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
-
-pub const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
-pub const REDO: KeyboardShortcut = KeyboardShortcut::new(SHIFT_COMMAND, Key::Z);
-pub const GO_ON: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Enter);
-pub const NEW_CREATURE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::N);
-pub const OPEN: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::O);
-pub const SAVE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
-pub const SEARCH: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::F);
-pub const TAKE_OVER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::T);
-pub const HELP: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F1);
-
 /// Runs before any panel, so a key that it takes reaches none of them.
-pub fn handle(ctx: &Context, desk: &mut AppState) {
-    let is_covered = desk.dialog.is_some() || ctx.memory(|memory| memory.top_modal_layer().is_some());
-    if is_covered || desk.panels.controls.take_keys(ctx, &mut desk.panels.transport) {
+pub fn handle(ctx: &Context, state: &mut AppState) {
+    let is_covered = state.dialog.is_some() || ctx.memory(|memory| memory.top_modal_layer().is_some());
+    if is_covered || state.panels.controls.take_keys(ctx, &mut state.panels.playback) {
         return;
-    }
-    super::campaign::keys(ctx, desk);
-    let is_in_form = super::fifth::keys(ctx, desk);
-    if !is_in_form && ctx.memory(|memory| memory.focused().is_none()) && !Popup::is_any_open(ctx) {
-        ctx.memory_mut(|memory| memory.request_focus(prompt::field_id()));
     }
     let pressed = |shortcut: KeyboardShortcut| ctx.input_mut(|input| input.consume_shortcut(&shortcut));
     let key = |modifiers, key| pressed(KeyboardShortcut::new(modifiers, key));
 
-    if pressed(HELP) {
-        desk.dialog = Some(Dialog::Shortcuts);
-    }
-    if pressed(NEW_CREATURE) {
-        desk.dialog = Some(Dialog::NewCreature(Box::default()));
-    }
-    for (shortcut, purpose) in [(OPEN, Purpose::Open), (SAVE, Purpose::Save)] {
+    for (shortcut, request) in [
+        (shortcuts::LIBRARY, OpenDialog::LIBRARY.into()),
+        (shortcuts::ENCOUNTERS, OpenDialog::Encounters.into()),
+        (shortcuts::IMPORT, OpenDialog::IMPORT.into()),
+        (shortcuts::HELP, OpenDialog::Shortcuts.into()),
+        (shortcuts::NEW_CREATURE, OpenDialog::NewCreature.into()),
+        (shortcuts::OPEN, AppRequest::PickFile(FilePurpose::Open)),
+        (shortcuts::SAVE, AppRequest::PickFile(FilePurpose::Save)),
+    ] {
         if pressed(shortcut) {
-            desk.picker.ask(ctx, purpose, desk.fight.title());
+            state.app_requests.push(request);
         }
     }
-    if pressed(super::players::TOGGLE) {
-        desk.players.is_open ^= true;
+    state.app_requests.extend(campaign::take_pasted(ctx));
+    if pressed(shortcuts::ACT) {
+        state.panels.act.open_palette(ctx, &mut state.panels.tab);
+    }
+    state.panels.turn_card.wants_focus |= pressed(shortcuts::ANSWER);
+    if pressed(shortcuts::AUTO_TURN) {
+        state.requests.push(Request::AutoTurn);
+    }
+    let is_in_form = state.panels.act.take_keys(ctx, &mut state.panels.tab);
+    if !is_in_form && ctx.memory(|memory| memory.focused().is_none()) && !Popup::is_any_open(ctx) {
+        ctx.memory_mut(|memory| memory.request_focus(prompt::field_id()));
+    }
+    if pressed(shortcuts::PLAYERS) {
+        state.players.is_open ^= true;
         ctx.request_repaint();
     }
-    if pressed(SEARCH) {
+    if pressed(shortcuts::SEARCH) {
         ctx.memory_mut(|memory| memory.request_focus(super::log::search_id()));
     }
-    if pressed(GO_ON) {
-        top_bar::go_on(desk);
+    if pressed(shortcuts::GO_ON) {
+        top_bar::go_on(&state.fight.table, &mut state.panels.playback, &mut state.requests);
     }
-    if let Some(id) = desk.panels.selection.primary().filter(|_| desk.fight.table.realtime && pressed(TAKE_OVER)) {
-        desk.panels.controls.take_over(id, &mut desk.panels.transport);
+    if let Some(id) =
+        state.panels.selection.primary().filter(|_| state.fight.table.realtime && pressed(shortcuts::TAKE_OVER))
+    {
+        state.panels.controls.take_over(id, &mut state.panels.playback);
     }
     for (arrow, forwards) in [(Key::ArrowDown, true), (Key::ArrowUp, false)] {
         let extend = key(Modifiers::ALT | Modifiers::SHIFT, arrow);
         if extend || key(Modifiers::ALT, arrow) {
-            desk.panels.selection.step(forwards, extend, &desk.fight.table);
+            state.panels.selection.step(forwards, extend, &state.fight.table);
         }
     }
 
     // The rest would be typing in any other box, or in a console that is not empty.
     let in_console = ctx.memory(|memory| memory.has_focus(prompt::field_id()));
-    if if in_console { !desk.prompt.text.is_empty() } else { ctx.text_edit_focused() } {
+    if if in_console { !state.prompt.text.is_empty() } else { ctx.text_edit_focused() } {
         return;
     }
-    if pressed(REDO) || key(Modifiers::COMMAND, Key::Y) {
-        desk.requests.push(Request::Redo(1));
-    } else if pressed(UNDO) {
-        desk.requests.push(Request::Undo(1));
+    if pressed(shortcuts::REDO) || key(Modifiers::COMMAND, Key::Y) {
+        state.requests.push(Request::Redo(1));
+    } else if pressed(shortcuts::UNDO) {
+        state.requests.push(Request::Undo(1));
     }
     let first_typed = ctx.input(|input| {
         input.events.iter().find_map(|event| if let Event::Text(text) = event { text.chars().next() } else { None })
     });
-    match first_typed.filter(|_| !desk.panels.lab.is_open) {
-        Some('0'..='9') if desk.panels.selection.primary().is_some() => {
-            desk.panels.tab = Tab::Selected;
-            desk.panels.quick_hit.text.clear();
+    match first_typed.filter(|_| !state.panels.lab.is_open) {
+        Some('0'..='9') if state.panels.selection.primary().is_some() => {
+            state.panels.tab = Tab::Selected;
+            state.panels.selected.quick_hit.text.clear();
             ctx.memory_mut(|memory| memory.request_focus(quick_hit::field_id()));
         }
-        Some(typed @ (' ' | '.')) if in_console && desk.fight.table.realtime => {
+        Some(typed @ (' ' | '.')) if in_console && state.fight.table.realtime => {
             ctx.input_mut(|input| input.events.retain(|event| !matches!(event, Event::Text(_))));
-            if typed == ' ' { top_bar::go_on(desk) } else { desk.panels.transport.step(&mut desk.requests) }
+            if typed == ' ' {
+                top_bar::go_on(&state.fight.table, &mut state.panels.playback, &mut state.requests)
+            } else {
+                state.panels.playback.step(&mut state.requests)
+            }
         }
         _ => {}
     }
     let escaped = ctx.input(|input| input.key_pressed(Key::Escape)) && !Popup::is_any_open(ctx);
     let was_in_console = ctx.memory(|memory| memory.had_focus_last_frame(prompt::field_id()));
-    if escaped && was_in_console && desk.fight.notice.take().is_none() {
-        desk.panels.selection.set([]);
+    if escaped && was_in_console && state.fight.notice.take().is_none() {
+        state.panels.selection.set([]);
     }
 }

@@ -1,7 +1,11 @@
 //! The window.
 //!
-//! A panel is a function of a `Ui`, a view and a list of requests; a form that must know how its request went is given
-//! the fight. [`shell`] lays the panels out, and [`fight::Fight`] sends their requests to the session and keeps it saved.
+//! A panel is a function of a `Ui`, a view, its own state and lists of requests: `Request`s for the fight, and
+//! [`request::AppRequest`]s for the application. A form that must ask the rules, or know how its request went, is given
+//! the [`fight::Fight`].
+//!
+//! Only the frame loop sees all of [`state::AppState`]: [`app`] and [`players_window`] are its Bevy systems, [`shell`]
+//! lays the panels out, and [`keys`] acts on shortcuts. No panel imports any of them.
 //!
 //! An idle window sleeps. Work on another thread wakes it with `Context::request_repaint`. Do not use
 //! `request_repaint_after`: bevy_egui draws without pause until that time.
@@ -9,7 +13,10 @@
 mod app;
 mod arena;
 mod board;
+mod board_panel;
 mod campaign;
+mod console_panel;
+mod dialog;
 mod fields;
 mod fifth;
 mod fight;
@@ -24,16 +31,20 @@ mod menu;
 mod new_creature;
 mod pacing;
 mod players;
+mod players_window;
 mod prompt;
 mod quick_hit;
 mod reply;
+mod request;
 mod row;
 mod scoreboard;
 mod selected;
 mod selection;
 mod settings;
 mod shell;
+mod shortcuts;
 mod state;
+mod tab;
 #[cfg(test)]
 mod tests;
 mod theme;

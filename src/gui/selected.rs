@@ -1,55 +1,72 @@
 //! The right panel: the selected creature, a function for each section.
 
 use bevy_egui::egui::{
-    Align, Align2, Button, Label, Layout, RichText, ScrollArea, Sense, TextFormat, Ui, WidgetType,
-    containers::menu::MenuButton, pos2, text::LayoutJob, vec2,
+    Align, Align2, Button, Label, Layout, RichText, ScrollArea, Sense, Ui, WidgetType, containers::menu::MenuButton,
+    pos2, vec2,
 };
 
 use super::{
+    fields::AllFields,
     fifth::{self, Choice},
     fight::Fight,
-    keys, menu,
-    state::Panels,
+    menu,
+    quick_hit::QuickHit,
+    request::AppRequest,
+    shortcuts,
     theme::{self, EFFECT, MUTED, TEXT},
-    widgets,
+    widgets::{self, named},
 };
 use crate::{
     data::schema::Ability,
     rules::Life,
     session::{Request, Use},
+    units::CreatureId,
     view::{ActionLine, Board, Sheet},
 };
 
 /// An action's menu offers this many of the nearest.
 const TARGETS_OFFERED: usize = 30;
 
-pub fn show(ui: &mut Ui, fight: &Fight, panels: &mut Panels, requests: &mut Vec<Request>) {
+#[derive(Default)]
+pub struct SelectedPanel {
+    pub quick_hit: QuickHit,
+    all_fields: AllFields,
+}
+
+/// Gives the form that is to open.
+pub fn show(
+    ui: &mut Ui,
+    fight: &Fight,
+    selected: &[CreatureId],
+    panel: &mut SelectedPanel,
+    requests: &mut Vec<Request>,
+    app_requests: &mut Vec<AppRequest>,
+) -> Option<Choice> {
     let Some(sheet) = fight.sheet() else {
         ui.label(theme::muted("Click a row or a token, or press Alt+↓. Then type a number to hit it."));
-        return;
+        return None;
     };
-    let selected = panels.selection.ids();
     heading(ui, fight, sheet, selected);
     if fight.table.realtime
         && selected.len() == 1
         && fight.table.row(sheet.id).is_some_and(|row| row.life == Life::Alive)
     {
-        let button = Button::new("Take over").shortcut_text(ui.ctx().format_shortcut(&keys::TAKE_OVER));
+        let button = Button::new("Take over").shortcut_text(ui.ctx().format_shortcut(&shortcuts::TAKE_OVER));
         if ui.add(button.min_size(vec2(ui.available_width(), 30.0))).clicked() {
-            panels.controls.take_over(sheet.id, &mut panels.transport);
+            app_requests.push(AppRequest::TakeOver(sheet.id));
         }
     }
-    panels.quick_hit.show(ui, selected, &fight.damage_types, requests);
-    let wanted = &mut panels.fifth.wanted;
+    panel.quick_hit.show(ui, selected, &fight.damage_types, requests);
+    let mut wanted = None;
     if !fight.table.realtime {
-        *wanted = wanted.or(fifth::sheet_section(ui, fight, selected, requests));
+        wanted = fifth::sheet_section(ui, fight, selected, requests);
     }
     if selected.len() == 1 {
         effects(ui, sheet, requests);
         pools(ui, sheet);
         statistics(ui, sheet);
         defences(ui, sheet);
-        *wanted = wanted.or(actions(ui, sheet, &fight.board, requests));
+        wanted = wanted.or(actions(ui, sheet, &fight.board, requests));
         notes(ui, sheet);
     }
     widgets::section(ui, "In the fight");
@@ -61,10 +78,11 @@ pub fn show(ui: &mut Ui, fight: &Fight, panels: &mut Panels, requests: &mut Vec<
             }
         }
     });
-    widgets::folded(ui, "All fields", |ui| panels.all_fields.show(ui, &fight.session, selected, requests));
+    widgets::folded(ui, "All fields", |ui| panel.all_fields.show(ui, &fight.session, selected, requests));
+    wanted
 }
 
-fn heading(ui: &mut Ui, fight: &Fight, sheet: &Sheet, selected: &[crate::units::CreatureId]) {
+fn heading(ui: &mut Ui, fight: &Fight, sheet: &Sheet, selected: &[CreatureId]) {
     let (title, detail) = if selected.len() == 1 {
         (sheet.name.clone(), sheet.summary.clone())
     } else {
@@ -112,14 +130,6 @@ fn defences(ui: &mut Ui, sheet: &Sheet) {
             widgets::chips(ui, chips.iter().map(|text| (text.as_str(), colour)));
         }
     }
-}
-
-/// A name in bold, and what there is to say of it.
-pub fn named(name: &str, detail: &str) -> LayoutJob {
-    let mut job = LayoutJob::default();
-    job.append(name, 0.0, TextFormat::simple(theme::bold(13.5), TEXT));
-    job.append(&format!(" {detail}"), 0.0, TextFormat::simple(theme::plain(13.5), MUTED));
-    job
 }
 
 /// On the turn clock an action opens its form, which this gives.

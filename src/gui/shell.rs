@@ -1,93 +1,120 @@
-//! Lays the panels out, and hands each its view.
+//! Lays the panels out, and hands each its view and its state.
 
-use bevy_egui::egui::{
-    Align, Button, CentralPanel, Color32, Context, Frame, Id, Layout, Margin, Panel, Rect, ScrollArea, Sense, Ui,
-    UiBuilder, Vec2, vec2,
-};
+use bevy_egui::egui::{Button, CentralPanel, Color32, Frame, Id, Margin, Panel, ScrollArea, Ui, Vec2, vec2};
 
 use super::{
-    board::{Hands, canvas::Canvas},
-    campaign, fifth,
-    files::{self, Purpose},
-    help, keys, lab, reply, selected,
-    state::{AppState, Dialog, Panels, Tab},
+    board::canvas::Canvas,
+    board_panel, campaign, console_panel,
+    fifth::{self, Outcome, turn_card},
+    keys,
+    request::{AppRequest, OpenDialog},
+    selected, shortcuts,
+    state::{AppState, Panels},
+    tab::Tab,
     theme::{self, LOG_PANEL, PANEL},
-    top_bar, widgets,
+    top_bar::{self, Switches},
+    widgets,
 };
-use crate::console;
 
-/// One frame of the whole window.
-pub fn show(ui: &mut Ui, desk: &mut AppState, canvas: &mut Canvas) {
+const ABOVE_CONSOLE: Margin = Margin { left: 16, right: 16, top: 8, bottom: 12 };
+
+/// One frame of the whole window. What one step asks of the application is done before the next.
+pub fn show(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas) {
     let ctx = ui.ctx().clone();
     canvas.begin(&ctx);
-    keys::handle(&ctx, desk);
-    campaign::take_dropped(&ctx, desk);
-    desk.begin_frame(&ctx);
+    keys::handle(&ctx, state);
+    state.app_requests.extend(campaign::take_dropped(&ctx));
+    state.handle_app_requests(&ctx);
+    state.begin_frame(&ctx);
 
     let size = ui.max_rect().size();
-    Panel::top("top")
-        .exact_size(50.0)
-        .frame(frame(PANEL, Margin::symmetric(16, 0)))
-        .show(ui, |ui| top_bar::show(ui, desk));
-    if desk.panels.lab.is_open {
-        lab_panels(ui, desk);
+    Panel::top("top").exact_size(50.0).frame(frame(PANEL, Margin::symmetric(16, 0))).show(ui, |ui| {
+        let switches = Switches {
+            playback: &mut state.panels.playback,
+            settings: &mut state.settings,
+            players: &mut state.players,
+            is_lab_open: state.panels.lab.is_open,
+            is_replay: state.behind_replay.is_some(),
+        };
+        top_bar::show(ui, &state.fight, switches, &mut state.requests, &mut state.app_requests);
+    });
+    state.handle_app_requests(&ctx);
+
+    if state.panels.lab.is_open {
+        lab_panels(ui, state);
     } else {
-        fight_panels(ui, desk, canvas, size);
+        fight_panels(ui, state, canvas, size);
     }
-    dialogs(&ctx, desk);
-    desk.end_frame(&ctx);
+    state.handle_app_requests(&ctx);
+
+    state.show_dialogs(&ctx);
+    state.handle_app_requests(&ctx);
+    state.end_frame(&ctx);
 }
 
 fn frame(fill: Color32, margin: Margin) -> Frame {
     Frame::new().fill(fill).inner_margin(margin)
 }
 
-fn lab_panels(ui: &mut Ui, desk: &mut AppState) {
+fn lab_panels(ui: &mut Ui, state: &mut AppState) {
+    let AppState { fight, panels: Panels { lab, .. }, prompt, app_requests, .. } = state;
     let form = Panel::left("lab form").resizable(false).exact_size(300.0);
-    form.frame(frame(PANEL, Margin::ZERO)).show(ui, |ui| desk.panels.lab.controls(ui, &desk.fight));
-    CentralPanel::default().frame(frame(LOG_PANEL, Margin { left: 16, right: 16, top: 8, bottom: 12 })).show(
-        ui,
-        |ui| {
-            over_console(ui, desk, lab::page);
-        },
-    );
+    form.frame(frame(PANEL, Margin::ZERO)).show(ui, |ui| lab.controls(ui, fight));
+    CentralPanel::default().frame(frame(LOG_PANEL, ABOVE_CONSOLE)).show(ui, |ui| {
+        console_panel::show(ui, fight, prompt, app_requests, |ui, app_requests| lab.page(ui, fight, app_requests));
+    });
 }
 
-fn fight_panels(ui: &mut Ui, desk: &mut AppState, canvas: &mut Canvas, size: Vec2) {
+fn fight_panels(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas, size: Vec2) {
     // The sheet comes first, so that a draft in it is committed before a click selects someone else.
     Panel::right("right")
         .resizable(false)
         .exact_size((size.x * 0.225).clamp(276.0, 380.0))
         .frame(frame(PANEL, Margin::ZERO))
-        .show(ui, |ui| right(ui, desk));
+        .show(ui, |ui| right(ui, state));
     Panel::left("left")
         .resizable(false)
         .exact_size((size.x * 0.292).clamp(348.0, 440.0))
         .frame(frame(PANEL, Margin::ZERO))
-        .show(ui, |ui| left(ui, desk));
+        .show(ui, |ui| left(ui, state));
 
-    let has_timeline = desk.fight.table.realtime && desk.settings.timeline;
+    let AppState { fight, panels, prompt, settings, requests, app_requests, .. } = state;
+    let Panels { log, timeline, board, selection, controls, act, tab, .. } = panels;
+    let has_timeline = fight.table.realtime && settings.timeline;
     let (least, share) = if has_timeline { (130.0, 0.22) } else { (170.0, 0.36) };
     // The id changes with the window's height, and so does a size that the user dragged.
     Panel::bottom(Id::new(("log", has_timeline, size.y as u32)))
         .resizable(true)
         .default_size(size.y * share)
         .size_range(least..=(size.y * 0.65).max(least))
-        .frame(frame(LOG_PANEL, Margin { left: 16, right: 16, top: 8, bottom: 12 }))
+        .frame(frame(LOG_PANEL, ABOVE_CONSOLE))
         .show(ui, |ui| {
-            over_console(ui, desk, |ui, desk| desk.panels.log.show(ui, &desk.fight.session, &mut desk.requests))
+            console_panel::show(ui, fight, prompt, app_requests, |ui, _| log.show(ui, &fight.session, requests));
         });
     if has_timeline {
         let panel = Panel::bottom("timeline").resizable(false).exact_size((size.y * 0.17).clamp(110.0, 220.0));
         panel.frame(frame(LOG_PANEL, Margin::symmetric(16, 6))).show(ui, |ui| {
-            desk.panels.timeline.show(ui, &desk.fight, desk.panels.selection.ids(), &mut desk.requests);
+            timeline.show(ui, fight, selection.ids(), requests);
         });
     }
-    CentralPanel::no_frame().show(ui, |ui| board(ui, desk, canvas));
-    fifth::follow(ui.ctx(), desk);
+    CentralPanel::no_frame().show(ui, |ui| {
+        board_panel::show(ui, canvas, fight, board, selection, controls, act, &mut settings.welcomed, requests);
+    });
+    requests.extend(fifth::finished_notes(ui.ctx()));
+    act.update(ui.ctx(), fight, selection, tab);
 }
 
-fn left(ui: &mut Ui, desk: &mut AppState) {
+/// From the bottom up. The scoreboard has the room that is left.
+fn left(ui: &mut Ui, state: &mut AppState) {
+    let AppState { fight, panels, settings, requests, app_requests, .. } = state;
+    add_buttons(ui, app_requests);
+    panels.lab.forecast(ui, &fight.session, settings.forecast, panels.playback.playing);
+    let wanted = turn_card::show(ui, fight, &mut panels.turn_card, requests, app_requests);
+    panels.act.wanted = wanted.or(panels.act.wanted);
+    panels.scoreboard.show(ui, &fight.table, &mut panels.selection, requests);
+}
+
+fn add_buttons(ui: &mut Ui, app_requests: &mut Vec<AppRequest>) {
     let foot = Panel::bottom("add").resizable(false).show_separator_line(false);
     foot.frame(Frame::new().inner_margin(Margin { left: 12, right: 12, top: 8, bottom: 12 })).show(ui, |ui| {
         ui.columns_const(|[left, right]| {
@@ -95,116 +122,35 @@ fn left(ui: &mut Ui, desk: &mut AppState) {
                 let button = Button::new(theme::muted(label)).min_size(vec2(ui.available_width(), 32.0));
                 ui.add(button).on_hover_text(ui.ctx().format_shortcut(&shortcut)).clicked()
             };
-            if button(left, "+ From the library…", campaign::LIBRARY) {
-                campaign::open_library(desk);
+            if button(left, "+ From the library…", shortcuts::LIBRARY) {
+                app_requests.push(OpenDialog::LIBRARY.into());
             }
-            if button(right, "+ New creature…", keys::NEW_CREATURE) {
-                desk.dialog = Some(Dialog::NewCreature(Box::default()));
+            if button(right, "+ New creature…", shortcuts::NEW_CREATURE) {
+                app_requests.push(OpenDialog::NewCreature.into());
             }
         });
     });
-    lab::forecast_panel(ui, desk);
-    fifth::turn_card(ui, desk);
-    desk.panels.scoreboard.show(ui, &desk.fight.table, &mut desk.panels.selection, &mut desk.requests);
 }
 
-fn right(ui: &mut Ui, desk: &mut AppState) {
+fn right(ui: &mut Ui, state: &mut AppState) {
+    let AppState { fight, panels, fonts, requests, app_requests, .. } = state;
+    let Panels { tab, selection, selected, act, tuning, turn_card, .. } = panels;
     Frame::new().inner_margin(Margin { left: 16, right: 16, top: 8, bottom: 0 }).show(ui, |ui| {
-        widgets::tabs(
-            ui,
-            &mut desk.panels.tab,
-            &[(Tab::Selected, "Selected"), (Tab::Act, "Act"), (Tab::Tuning, "Tuning")],
-        );
+        widgets::tabs(ui, tab, &[(Tab::Selected, "Selected"), (Tab::Act, "Act"), (Tab::Tuning, "Tuning")]);
     });
-    desk.fight.turn_to(desk.panels.selection.primary(), ui.ctx(), &mut desk.fonts);
-    ScrollArea::vertical().id_salt(desk.panels.tab as u8).auto_shrink(false).show(ui, |ui| {
-        Frame::new().inner_margin(Margin { left: 16, right: 16, top: 0, bottom: 16 }).show(ui, |ui| {
-            match desk.panels.tab {
-                Tab::Selected => selected::show(ui, &desk.fight, &mut desk.panels, &mut desk.requests),
-                Tab::Act => fifth::act(ui, desk),
-                Tab::Tuning => {
-                    if desk.panels.tuning.show(ui, &desk.fight, &mut desk.panels.selection, &mut desk.requests) {
-                        desk.picker.ask(ui.ctx(), Purpose::SaveOverlay, desk.fight.title());
-                    }
+    fight.turn_to(selection.primary(), ui.ctx(), fonts);
+    ScrollArea::vertical().id_salt(*tab as u8).auto_shrink(false).show(ui, |ui| {
+        Frame::new().inner_margin(Margin { left: 16, right: 16, top: 0, bottom: 16 }).show(ui, |ui| match tab {
+            Tab::Selected => {
+                act.wanted =
+                    act.wanted.or(selected::show(ui, fight, selection.ids(), selected, requests, app_requests));
+            }
+            Tab::Act => {
+                if let Some(outcome) = act.show(ui, fight, selection, tab, requests) {
+                    turn_card.wants_focus = outcome == Outcome::Done;
                 }
             }
+            Tab::Tuning => tuning.show(ui, fight, selection, requests, app_requests),
         });
     });
-}
-
-fn over_console(ui: &mut Ui, desk: &mut AppState, contents: fn(&mut Ui, &mut AppState)) {
-    let foot = Panel::bottom("console panel").resizable(false).show_separator_line(false);
-    foot.frame(Frame::new().inner_margin(Margin { top: 6, ..Margin::ZERO })).show(ui, |ui| {
-        let session = &desk.fight.session;
-        if let Some(line) = desk.prompt.show(ui, &|line| console::complete(session, line)) {
-            desk.run(&line);
-            ui.ctx().request_repaint();
-        }
-    });
-    let above_console = ui.available_rect_before_wrap();
-    // A short reply pushes the log up, so that its last lines stay in view.
-    let free = above_console.height() - reply::height(ui.ctx()) - 4.0;
-    let is_pushed = desk.fight.notice.is_some() && free > 70.0;
-    let log = if is_pushed { above_console.with_max_y(above_console.top() + free) } else { above_console };
-    ui.expand_to_include_rect(above_console);
-    let ui = &mut ui.new_child(UiBuilder::new().max_rect(log));
-    contents(ui, desk);
-    if let Some(notice) = &desk.fight.notice
-        && !reply::show(ui.ctx(), notice, above_console)
-    {
-        desk.fight.notice = None;
-    }
-}
-
-fn board(ui: &mut Ui, desk: &mut AppState, canvas: &mut Canvas) {
-    let AppState {
-        fight,
-        panels: Panels { stage, hands, selection, controls, fifth: table, .. },
-        requests,
-        settings,
-        ..
-    } = desk;
-    let rect = ui.max_rect();
-    let response = ui.interact(rect, Id::new("board"), Sense::CLICK | Sense::DRAG);
-    let overlay = |ui: &mut Ui, rect: Rect, layout| ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
-
-    let mut clear = rect;
-    if !settings.welcomed {
-        let place = Rect::from_center_size(rect.center(), vec2((rect.width() - 20.0).min(640.0), rect.height() - 20.0));
-        let mut card = overlay(ui, place, Layout::top_down(Align::Min));
-        settings.welcomed = !help::welcome(&mut card, &fight.table);
-        clear.min.y = card.min_rect().bottom();
-    }
-
-    Hands::steer_camera(ui, &response, stage);
-    if controls.fighter().is_some() {
-        controls.aim(&response, stage);
-    } else if !fifth::on_board(ui, &response, &stage.camera, table, fight, selection) {
-        hands.act(ui, &response, stage, (&fight.table, &fight.board), selection, requests);
-    }
-    let mut words = overlay(ui, clear, Layout::default());
-    words.set_clip_rect(clear);
-    stage.show(&words, canvas, &fight.board, &hands.highlights(selection));
-    hands.paint(&words, canvas, stage);
-    if !fight.table.realtime {
-        fifth::paint_template(ui, clear, &stage.camera, table);
-    }
-
-    controls.show(&mut overlay(ui, rect.shrink(8.0), Layout::bottom_up(Align::Center)), canvas, stage, fight);
-    if stage.steered && overlay(ui, clear.shrink(8.0), Layout::top_down(Align::Max)).button("Show everyone").clicked() {
-        stage.fit();
-    }
-}
-
-fn dialogs(ctx: &Context, desk: &mut AppState) {
-    files::poll(ctx, desk);
-    let Some(mut dialog) = desk.dialog.take() else { return };
-    let is_open = match &mut dialog {
-        Dialog::Shortcuts => help::shortcuts(ctx),
-        Dialog::Page(page) => page.show(ctx, desk),
-        Dialog::NewCreature(form) => form.show(ctx, &mut desk.fight),
-    };
-    if is_open {
-        desk.dialog.get_or_insert(dialog);
-    }
 }

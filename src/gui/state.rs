@@ -1,46 +1,53 @@
 //! All that the window holds, and what happens between one frame's panels and the next's.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::Resource;
 use bevy_egui::egui::{Context, Event};
 
 use super::{
-    arena::{Controls, Reloader, Timeline, Transport, Tuning},
-    board::{Hands, Stage},
-    campaign::Page,
-    fields::AllFields,
-    fifth::Fifth,
+    arena::{Controls, Playback, Reloader, Timeline, Tuning},
+    board_panel::BoardPanel,
+    dialog::Dialog,
+    fifth::{ActPanel, turn_card::TurnCard},
     fight::Fight,
-    files::Picker,
+    files::{FilePicker, FilePurpose},
     fonts::Fallback,
-    lab::Lab,
+    lab::{Lab, Replay},
     log::Log,
-    new_creature::NewCreature,
     players::{PlayersWindow, Screen},
     prompt::Prompt,
-    quick_hit::QuickHit,
     reply::Notice,
+    request::{AppRequest, FightSource, OpenDialog},
     scoreboard::Scoreboard,
+    selected::SelectedPanel,
     selection::Selection,
     settings::Settings,
+    tab::Tab,
 };
 use crate::{
+    console::log_markdown,
     data::load::{self, Sample},
-    session::{Refusal, Reply, Request, Session},
+    rules::Phase,
+    session::{Refusal, Reply, Request, Session, save::write_atomically},
     store::{Opened, Store},
 };
 
+/// Only the frame loop takes all of this. A panel is handed its parts.
 #[derive(Resource)]
 pub struct AppState {
     pub store: Store,
     pub settings: Settings,
     pub fight: Fight,
     pub panels: Panels,
-    /// What the panels have asked for in this frame.
+    /// Set while the open fight is a replay from the Lab: the one that it is a replay of, as it was left.
+    pub behind_replay: Option<(Fight, Panels)>,
+    /// What the panels have asked of the fight in this frame.
     pub requests: Vec<Request>,
+    /// What they have asked of the application.
+    pub app_requests: Vec<AppRequest>,
     pub prompt: Prompt,
-    pub picker: Picker,
+    picker: FilePicker,
     pub dialog: Option<Dialog>,
     pub fonts: Fallback,
     pub players: PlayersWindow,
@@ -54,36 +61,19 @@ pub struct AppState {
 pub struct Panels {
     pub selection: Selection,
     pub scoreboard: Scoreboard,
-    pub stage: Stage,
-    pub hands: Hands,
+    pub turn_card: TurnCard,
+    pub board: BoardPanel,
     pub log: Log,
     pub lab: Lab,
     pub tab: Tab,
-    pub quick_hit: QuickHit,
-    pub all_fields: AllFields,
-    pub transport: Transport,
+    pub selected: SelectedPanel,
+    pub playback: Playback,
     pub controls: Controls,
     pub tuning: Tuning,
     pub timeline: Timeline,
     pub reloader: Reloader,
-    pub fifth: Fifth,
+    pub act: ActPanel,
     pub screen: Screen,
-}
-
-/// What the right panel shows.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Tab {
-    #[default]
-    Selected,
-    Act,
-    Tuning,
-}
-
-/// What stands over the whole window.
-pub enum Dialog {
-    Shortcuts,
-    NewCreature(Box<NewCreature>),
-    Page(Box<dyn Page>),
 }
 
 impl AppState {
@@ -98,9 +88,11 @@ impl AppState {
             stored_settings: settings.clone(),
             settings,
             panels: Panels::default(),
+            behind_replay: None,
             requests: Vec::new(),
+            app_requests: Vec::new(),
             prompt: Prompt::default(),
-            picker: Picker::default(),
+            picker: FilePicker::default(),
             dialog: None,
             fonts: Fallback::default(),
             players: PlayersWindow::default(),
@@ -112,8 +104,114 @@ impl AppState {
         format!("{} · Skirmish", crate::units::printable_line(self.fight.title()))
     }
 
+    /// Carries out what the panels have asked of the application so far.
+    pub fn handle_app_requests(&mut self, ctx: &Context) {
+        for request in std::mem::take(&mut self.app_requests) {
+            self.handle(ctx, request);
+            ctx.request_repaint();
+        }
+    }
+
+    fn handle(&mut self, ctx: &Context, request: AppRequest) {
+        match request {
+            AppRequest::OpenDialog(dialog) => self.open_dialog(dialog),
+            AppRequest::PickFile(purpose) => self.picker.ask(ctx, purpose, self.fight.title()),
+            AppRequest::SwitchFight(source) => {
+                self.switch_to(&source);
+                if let (FightSource::Prepared { title, .. }, Some(Dialog::Encounters(dialog))) =
+                    (&source, &mut self.dialog)
+                    && !dialog.after_run(title, &self.fight, &self.store)
+                {
+                    self.dialog = None;
+                }
+            }
+            AppRequest::Pause => self.pause(),
+            AppRequest::EndFight => {
+                if self.fight.table.phase == Phase::Running {
+                    self.open_dialog(OpenDialog::Summary);
+                }
+                self.pause();
+                self.fight.execute_quietly(Request::End);
+            }
+            AppRequest::TakeOver(id) => self.panels.controls.take_over(id, &mut self.panels.playback),
+            AppRequest::Run(line) => self.run(&line),
+            AppRequest::CloseNotice => self.fight.notice = None,
+            AppRequest::OpenPalette => self.panels.act.open_palette(ctx, &mut self.panels.tab),
+            AppRequest::OpenRules => {
+                self.panels.tab = Tab::Tuning;
+                self.panels.tuning.turn_to_rules();
+            }
+            AppRequest::ToggleLab => {
+                self.pause();
+                self.panels.lab.is_open ^= true;
+            }
+            AppRequest::StartReplay(number) => match self.panels.lab.replay(number, self.fight.title()) {
+                Ok(replay) => replay.into_iter().for_each(|replay| self.start_replay(replay)),
+                Err(refusal) => self.panels.lab.problem = Some(refusal),
+            },
+            AppRequest::EndReplay => self.end_replay(),
+        }
+    }
+
+    fn open_dialog(&mut self, wanted: OpenDialog) {
+        self.dialog = Some(Dialog::new(wanted, &mut self.fight, &self.store));
+    }
+
+    /// After the panels: the file picker and the open dialog.
+    pub fn show_dialogs(&mut self, ctx: &Context) {
+        if let Some((purpose, path)) = self.picker.poll(ctx) {
+            self.use_file(purpose, path);
+        }
+        let Some(dialog) = &mut self.dialog else { return };
+        // The summary stands aside while a file is chosen for it.
+        if matches!(dialog, Dialog::Summary(_)) && self.picker.is_open() {
+            return;
+        }
+        let is_open = dialog.show(ctx, &mut self.fight, &self.store, &mut self.app_requests);
+        dialog.names().into_iter().for_each(|name| self.fonts.cover(ctx, name));
+        if !is_open {
+            self.dialog = None;
+        }
+    }
+
+    fn use_file(&mut self, purpose: FilePurpose, path: PathBuf) {
+        let (text, done) = match purpose {
+            FilePurpose::Open => return self.switch_to(&FightSource::File(path)),
+            FilePurpose::Include => return self.requests.push(Request::Include(path)),
+            FilePurpose::Save => return self.requests.push(Request::Save(path)),
+            FilePurpose::Import => return self.open_dialog(OpenDialog::ImportFiles(vec![path])),
+            FilePurpose::ExportLog(audience) => (log_markdown(&self.fight.session, audience), "Wrote the log"),
+            FilePurpose::SaveOverlay => (self.fight.session.overlay_text(), "Saved the tuning"),
+        };
+        self.fight.notice = Some(match write_atomically(&path, &text) {
+            Ok(()) => Notice::news(&format!("{done} to {}.", path.display())),
+            Err(error) => Notice::problem(&error.to_string()),
+        });
+    }
+
+    fn start_replay(&mut self, Replay { title, session, is_live }: Replay) {
+        self.pause();
+        self.fight.save();
+        let replay = Fight::new(self.store.begin(&title, session));
+        self.behind_replay = Some((std::mem::replace(&mut self.fight, replay), std::mem::take(&mut self.panels)));
+        self.panels.playback.playing = is_live;
+        self.requests.clear();
+    }
+
+    fn end_replay(&mut self) {
+        self.pause();
+        let Some(real) = self.behind_replay.take() else { return };
+        let was_saved = self.fight.autosave.path().is_some();
+        (self.fight, self.panels) = real;
+        self.requests.clear();
+        // The next start opens the latest autosave, and that must not be the replay's.
+        if was_saved {
+            self.fight.unsaved = self.fight.autosave.write(&mut self.fight.session).err();
+        }
+    }
+
     /// Puts the open fight away, saved, and takes up another. A failure is shown instead.
-    pub fn switch_to(&mut self, open: impl FnOnce(&Store) -> Result<Opened, Refusal>) {
+    fn switch_to(&mut self, source: &FightSource) {
         self.pause();
         self.fight.save();
         if let Some(cause) = self.fight.unsaved.as_ref().filter(|_| !self.warned) {
@@ -121,27 +219,19 @@ impl AppState {
             (self.fight.notice, self.warned) = (Some(Notice::problem(&warning)), true);
             return;
         }
-        match open(&self.store) {
+        match open_fight(&self.store, source) {
             Ok(opened) => {
                 (self.fight, self.panels, self.warned) = (Fight::new(opened), Panels::default(), false);
+                self.behind_replay = None;
                 self.requests.clear();
             }
             Err(refusal) => self.fight.notice = Some(Notice::problem(&refusal.to_string())),
         }
     }
 
-    pub fn open_empty(&mut self) {
-        self.switch_to(|store| Ok(store.begin("New fight", store.session(None)?)));
-    }
-
-    pub fn open_sample(&mut self, sample: &Sample) {
-        self.switch_to(|store| Ok(store.begin(sample.title, sample_session(store, sample)?)));
-    }
-
-    pub fn pause(&mut self) {
-        self.panels.transport.playing = false;
-        self.panels.controls.release(&mut self.fight);
-        self.fight.hold_gesture(false);
+    fn pause(&mut self) {
+        self.panels.playback.playing = false;
+        self.fight.end_play();
     }
 
     /// A line from the console.
@@ -160,13 +250,13 @@ impl AppState {
     /// Before the panels: time passes, and files that changed are read again.
     pub fn begin_frame(&mut self, ctx: &Context) {
         self.panels.reloader.poll(ctx, &self.store, &mut self.fight);
-        let was_running = self.panels.transport.is_running();
-        if let Some(ticks) = self.panels.transport.due(ctx, &self.fight.table) {
+        let was_running = self.panels.playback.is_running();
+        if let Some(ticks) = self.panels.playback.due(ctx, &self.fight.table) {
             // An answer gives way to the log when play starts.
             self.fight.notice.take_if(|notice| !notice.is_problem && !was_running);
             self.fight.hold_gesture(true);
             self.panels.controls.steer(&mut self.fight);
-            self.panels.transport.playing &= ticks.is_zero() || self.fight.play(ticks);
+            self.panels.playback.playing &= ticks.is_zero() || self.fight.play(ticks);
             if !ticks.is_zero() {
                 self.panels.controls.act(&mut self.fight);
             }
@@ -187,7 +277,7 @@ impl AppState {
         let is_busy = !requests.is_empty();
         for request in requests {
             if matches!(request, Request::Undo(_) | Request::Redo(_) | Request::Rewind(_)) {
-                let was_rewinding = matches!(request, Request::Rewind(_)) && !self.panels.transport.playing;
+                let was_rewinding = matches!(request, Request::Rewind(_)) && !self.panels.playback.playing;
                 if !was_rewinding {
                     self.pause();
                 }
@@ -197,14 +287,14 @@ impl AppState {
             let reply = self.fight.execute(request);
             self.select_created(reply);
         }
-        if !self.panels.transport.playing {
-            self.panels.controls.release(&mut self.fight);
+        if !self.panels.playback.playing {
+            self.fight.release();
             if !is_dragging {
                 self.fight.hold_gesture(false);
             }
         }
         self.fight.keep_saved();
-        if self.refresh(ctx) | self.panels.quick_hit.refresh(&mut self.fight.session) | is_busy {
+        if self.refresh(ctx) | self.panels.selected.quick_hit.refresh(&mut self.fight.session) | is_busy {
             ctx.request_repaint();
         }
 
@@ -218,9 +308,23 @@ impl AppState {
 
     fn refresh(&mut self, ctx: &Context) -> bool {
         let Some(beats) = self.fight.refresh(ctx, &mut self.fonts) else { return false };
-        self.panels.stage.cosmetics.start(beats);
+        self.panels.board.display.cosmetics.start(beats);
         self.panels.selection.forget_missing(&self.fight.table);
         true
+    }
+}
+
+fn open_fight(store: &Store, source: &FightSource) -> Result<Opened, Refusal> {
+    match source {
+        FightSource::Empty => Ok(store.begin("New fight", store.session(None)?)),
+        FightSource::Sample(sample) => Ok(store.begin(sample.title, sample_session(store, sample)?)),
+        FightSource::File(path) => store.open_file(path),
+        FightSource::Prepared { title, path } => {
+            let mut session = store.session(Some(path))?;
+            session.reseed(rand::random());
+            Ok(store.begin(title, session))
+        }
+        FightSource::Paused(fight) => store.resume(fight),
     }
 }
 

@@ -5,6 +5,7 @@ use bevy_egui::egui::{
     text::LayoutJob, vec2,
 };
 
+use super::fonts::{self, BOLD};
 use crate::{
     units::Id,
     view::{Line, Tone},
@@ -38,7 +39,6 @@ pub const SERIES: [Color32; 6] = [
     Color32::from_rgb(0xc2, 0xa8, 0x8a),
 ];
 
-pub const BOLD: &str = "bold";
 pub const BODY_SIZE: f32 = 14.0;
 pub const RADIUS: u8 = 6;
 
@@ -99,7 +99,7 @@ pub fn append_line(job: &mut LayoutJob, line: &Line, font: &FontId) {
 
 /// Gives a context the fonts and the style. They hold from its next frame.
 pub fn install(ctx: &Context) {
-    ctx.set_fonts(super::fonts::embedded());
+    ctx.set_fonts(fonts::embedded());
     ctx.set_theme(egui::Theme::Dark);
     // A press and its release have a frame each, and a busy machine must not lose the click.
     ctx.options_mut(|options| options.input_options.max_click_duration = 10.0);

@@ -1,16 +1,17 @@
 //! The bar along the top: the fight's name, the one button that moves it on, and the menus.
 
-use bevy_egui::egui::{
-    self, Align, Button, KeyboardShortcut, Label, Layout, RichText, Ui, UiBuilder, containers::menu::MenuButton,
-};
+use bevy_egui::egui::{self, Align, Button, KeyboardShortcut, Label, Layout, RichText, Ui, UiBuilder};
 
 use super::{
-    campaign,
-    files::Purpose,
-    keys, players,
-    state::{AppState, Dialog, Tab},
+    arena::Playback,
+    fight::Fight,
+    files::FilePurpose,
+    players::{self, PlayersWindow},
+    request::{AppRequest, FightSource, OpenDialog},
+    settings::Settings,
+    shortcuts,
     theme::{self, DAMAGE, TURN},
-    widgets,
+    widgets::{self, menu},
 };
 use crate::{
     data::{load, schema::Rest},
@@ -19,28 +20,42 @@ use crate::{
     view::Table,
 };
 
-pub fn show(ui: &mut Ui, desk: &mut AppState) {
+/// What the bar's buttons and menus show and switch.
+pub struct Switches<'a> {
+    pub playback: &'a mut Playback,
+    pub settings: &'a mut Settings,
+    pub players: &'a mut PlayersWindow,
+    pub is_lab_open: bool,
+    pub is_replay: bool,
+}
+
+pub fn show(
+    ui: &mut Ui,
+    fight: &Fight,
+    mut switches: Switches,
+    requests: &mut Vec<Request>,
+    app_requests: &mut Vec<AppRequest>,
+) {
     let bar = ui.max_rect();
     ui.spacing_mut().button_padding.y = 7.0;
     ui.spacing_mut().button_padding.x = if bar.width() < 1200.0 { 8.0 } else { 11.0 };
     let part = |ui: &mut Ui, rect, layout| ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
 
     let mut right = part(ui, bar, Layout::right_to_left(Align::Center));
-    menus(&mut right, desk);
+    menus(&mut right, fight, &mut switches, requests, app_requests);
     let free = bar.with_max_x(right.min_rect().left() - 12.0);
 
     // The button stays in one place from turn to turn, so the words end at it.
-    let end = (bar.center().x + if desk.fight.table.realtime { 130.0 } else { 60.0 }).min(free.right());
+    let end = (bar.center().x + if fight.table.realtime { 130.0 } else { 60.0 }).min(free.right());
     let mut middle =
         part(ui, free.with_max_x(end).with_min_x(free.left() + 150.0), Layout::right_to_left(Align::Center));
-    progress(&mut middle, desk);
+    progress(&mut middle, &fight.table, switches.playback, requests);
 
     let left = free.with_max_x(middle.min_rect().left() - 12.0);
-    title(&mut part(ui, left, Layout::left_to_right(Align::Center)), desk);
+    title(&mut part(ui, left, Layout::left_to_right(Align::Center)), fight);
 }
 
-fn title(ui: &mut Ui, desk: &AppState) {
-    let fight = &desk.fight;
+fn title(ui: &mut Ui, fight: &Fight) {
     let format = egui::TextFormat::simple(theme::bold(15.0), theme::TEXT);
     ui.label(widgets::cut_to(ui, fight.title(), format, ui.available_width() - 76.0));
     match (&fight.unsaved, fight.autosave.path()) {
@@ -70,18 +85,17 @@ fn next_step(table: &Table) -> (&'static str, Request) {
 }
 
 /// What the yellow button does.
-pub fn go_on(desk: &mut AppState) {
-    if desk.fight.table.realtime {
-        desk.panels.transport.playing ^= true;
+pub fn go_on(table: &Table, playback: &mut Playback, requests: &mut Vec<Request>) {
+    if table.realtime {
+        playback.playing ^= true;
     } else {
-        desk.requests.push(next_step(&desk.fight.table).1);
+        requests.push(next_step(table).1);
     }
 }
 
-fn progress(ui: &mut Ui, desk: &mut AppState) {
-    let table = &desk.fight.table;
+fn progress(ui: &mut Ui, table: &Table, playback: &mut Playback, requests: &mut Vec<Request>) {
     if table.realtime {
-        return desk.panels.transport.show(ui, table, &mut desk.requests);
+        return playback.show(ui, table, requests);
     }
     let words = match (table.phase, table.turn.and_then(|id| table.row(id))) {
         (Phase::Idle, _) => String::new(),
@@ -90,82 +104,100 @@ fn progress(ui: &mut Ui, desk: &mut AppState) {
         (Phase::Running, None) => format!("Round {}", table.round),
     };
     let button = ui.add(widgets::primary(next_step(table).0, TURN));
-    if button.on_hover_text(ui.ctx().format_shortcut(&keys::GO_ON)).clicked() {
-        go_on(desk);
+    if button.on_hover_text(ui.ctx().format_shortcut(&shortcuts::GO_ON)).clicked() {
+        go_on(table, playback, requests);
     }
     ui.add_space(6.0);
     ui.add(Label::new(RichText::new(words).font(theme::bold(17.0))).truncate());
 }
 
 /// From right to left.
-fn menus(ui: &mut Ui, desk: &mut AppState) {
-    super::lab::button(ui, desk);
-    menu(ui, "View", |ui| view_menu(ui, desk));
-    menu(ui, "Players", |ui| players::menu(ui, desk));
-    menu(ui, "Fight", |ui| fight_menu(ui, desk));
-    menu(ui, "File", |ui| file_menu(ui, desk));
+fn menus(
+    ui: &mut Ui,
+    fight: &Fight,
+    switches: &mut Switches,
+    requests: &mut Vec<Request>,
+    app_requests: &mut Vec<AppRequest>,
+) {
+    lab_button(ui, switches, app_requests);
+    menu(ui, "View", |ui| view_menu(ui, switches.settings, app_requests));
+    menu(ui, "Players", |ui| players::menu(ui, fight.session.of_arena(), switches.players, requests));
+    menu(ui, "Fight", |ui| fight_menu(ui, &fight.table, fight.session.of_arena(), requests, app_requests));
+    menu(ui, "File", |ui| file_menu(ui, app_requests));
     ui.add_space(6.0);
-    let session = &desk.fight.session;
+    let session = &fight.session;
     for (verb, step, shortcut, request) in [
-        ("Redo", session.redo_label(), keys::REDO, Request::Redo(1)),
-        ("Undo", session.undo_label(), keys::UNDO, Request::Undo(1)),
+        ("Redo", session.redo_label(), shortcuts::REDO, Request::Redo(1)),
+        ("Undo", session.undo_label(), shortcuts::UNDO, Request::Undo(1)),
     ] {
         let hint = format!("{verb}: {} ({})", step.unwrap_or_default(), ui.ctx().format_shortcut(&shortcut));
         if ui.add_enabled(step.is_some(), Button::new(verb)).on_hover_text(hint).clicked() {
-            desk.requests.push(request);
+            requests.push(request);
         }
     }
 }
 
-pub fn menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
-    MenuButton::new(format!("{title} ▾")).ui(ui, |ui| {
-        widgets::menu_spacing(ui);
-        contents(ui);
-    });
+fn lab_button(ui: &mut Ui, switches: &Switches, app_requests: &mut Vec<AppRequest>) {
+    let (button, hint, request) = if switches.is_replay {
+        let hint = "Ends this replay, and goes back to the Lab and the fight";
+        (widgets::primary("Back", theme::PARTY), hint, AppRequest::EndReplay)
+    } else {
+        (
+            Button::new("Lab").selected(switches.is_lab_open),
+            "Plays this fight thousands of times",
+            AppRequest::ToggleLab,
+        )
+    };
+    if ui.add(button).on_hover_text(hint).clicked() {
+        app_requests.push(request);
+    }
 }
 
 fn item(ui: &mut Ui, label: &str, shortcut: KeyboardShortcut) -> bool {
     ui.add(Button::new(label).shortcut_text(ui.ctx().format_shortcut(&shortcut))).clicked()
 }
 
-fn file_menu(ui: &mut Ui, desk: &mut AppState) {
+fn file_menu(ui: &mut Ui, app_requests: &mut Vec<AppRequest>) {
     if ui.button("New, empty board").clicked() {
-        desk.open_empty();
+        app_requests.push(AppRequest::SwitchFight(FightSource::Empty));
     }
     let asked = [
-        item(ui, "Open…", keys::OPEN).then_some(Purpose::Open),
-        ui.button("Add a file to this fight…").clicked().then_some(Purpose::Include),
-        item(ui, "Save a copy…", keys::SAVE).then_some(Purpose::Save),
+        item(ui, "Open…", shortcuts::OPEN).then_some(FilePurpose::Open),
+        ui.button("Add a file to this fight…").clicked().then_some(FilePurpose::Include),
+        item(ui, "Save a copy…", shortcuts::SAVE).then_some(FilePurpose::Save),
     ];
-    if let Some(purpose) = asked.into_iter().flatten().next() {
-        desk.picker.ask(ui.ctx(), purpose, desk.fight.title());
-    }
+    app_requests.extend(asked.into_iter().flatten().map(AppRequest::PickFile));
     ui.separator();
-    if item(ui, "Parties and encounters…", campaign::ENCOUNTERS) {
-        campaign::open_shelves(desk);
+    if item(ui, "Parties and encounters…", shortcuts::ENCOUNTERS) {
+        app_requests.push(OpenDialog::Encounters.into());
     }
-    if item(ui, "Import…", campaign::IMPORT) {
-        campaign::open_import(desk, &[]);
+    if item(ui, "Import…", shortcuts::IMPORT) {
+        app_requests.push(OpenDialog::IMPORT.into());
     }
     for (label, audience) in [("Export the log…", Audience::Gm), ("Export the players' log…", Audience::Players)] {
         if ui.button(label).clicked() {
-            desk.picker.ask(ui.ctx(), Purpose::ExportLog(audience), desk.fight.title());
+            app_requests.push(AppRequest::PickFile(FilePurpose::ExportLog(audience)));
         }
     }
     ui.separator();
     ui.label(widgets::caption("  Samples"));
     for sample in load::samples() {
         if ui.button(sample.title).clicked() {
-            desk.open_sample(sample);
+            app_requests.push(AppRequest::SwitchFight(FightSource::Sample(*sample)));
         }
     }
 }
 
-fn fight_menu(ui: &mut Ui, desk: &mut AppState) {
-    let table = &desk.fight.table;
+fn fight_menu(
+    ui: &mut Ui,
+    table: &Table,
+    rules: &Rules,
+    requests: &mut Vec<Request>,
+    app_requests: &mut Vec<AppRequest>,
+) {
     for (label, is_chosen, clock) in [("Turns", !table.realtime, "turns"), ("Real time", table.realtime, "realtime")] {
         if ui.radio(is_chosen, label).clicked() && !is_chosen {
-            desk.requests.push(Request::Set(Path::Arena("encounter.clock".into()), clock.into()));
+            requests.push(Request::Set(Path::Arena("encounter.clock".into()), clock.into()));
         }
     }
     ui.separator();
@@ -179,40 +211,38 @@ fn fight_menu(ui: &mut Ui, desk: &mut AppState) {
         ("Long rest", true, Request::Rest(Rest::Long)),
     ] {
         if ui.add_enabled(applies, Button::new(label)).clicked() {
-            desk.requests.push(request);
+            requests.push(request);
         }
     }
     if ui.button("Summary").clicked() {
-        campaign::open_summary(desk);
+        app_requests.push(OpenDialog::Summary.into());
     }
     if ui.add_enabled(is_on, Button::new("End the fight")).clicked() {
-        campaign::end_fight(desk);
+        app_requests.push(AppRequest::EndFight);
     }
     ui.separator();
-    let rules = desk.fight.session.of_arena::<Rules>();
     for (label, is_on, rule, values) in [
         ("Players roll their own saves", rules.player_dice == PlayerDice::Ask, "rules.player_dice", ["ask", "auto"]),
         ("No map: everyone is in reach", !rules.map, "rules.map", ["false", "true"]),
     ] {
         if ui.checkbox(&mut { is_on }, label).clicked() {
-            desk.requests.push(Request::Set(Path::Arena(rule.into()), values[usize::from(is_on)].into()));
+            requests.push(Request::Set(Path::Arena(rule.into()), values[usize::from(is_on)].into()));
         }
     }
     if ui.button("Rules and tuning").clicked() {
-        desk.panels.tab = Tab::Tuning;
-        desk.panels.tuning.turn_to_rules();
+        app_requests.push(AppRequest::OpenRules);
     }
 }
 
-fn view_menu(ui: &mut Ui, desk: &mut AppState) {
-    if item(ui, "Shortcuts", keys::HELP) {
-        desk.dialog = Some(Dialog::Shortcuts);
+fn view_menu(ui: &mut Ui, settings: &mut Settings, app_requests: &mut Vec<AppRequest>) {
+    if item(ui, "Shortcuts", shortcuts::HELP) {
+        app_requests.push(OpenDialog::Shortcuts.into());
     }
     if ui.button("Say what to do next").clicked() {
-        desk.settings.welcomed = false;
+        settings.welcomed = false;
     }
-    ui.checkbox(&mut desk.settings.timeline, "Timeline in real time");
-    ui.checkbox(&mut desk.settings.forecast, "Live forecast");
+    ui.checkbox(&mut settings.timeline, "Timeline in real time");
+    ui.checkbox(&mut settings.forecast, "Live forecast");
     ui.separator();
     egui::gui_zoom::zoom_menu_buttons(ui);
 }

@@ -4,7 +4,9 @@ use std::{collections::HashMap, hash::Hash, sync::Arc};
 
 use bevy_egui::egui::{
     self, Align, Button, Color32, FontId, Galley, Id, Key, Margin, Painter, Rect, Response, RichText, Sense, TextEdit,
-    TextFormat, Ui, UiBuilder, WidgetInfo, WidgetType, pos2,
+    TextFormat, Ui, UiBuilder, WidgetInfo, WidgetType,
+    containers::menu::MenuButton,
+    pos2,
     text::{CCursor, CCursorRange, LayoutJob, TextWrapping},
     vec2,
 };
@@ -283,4 +285,35 @@ pub fn still_plot<'a>(id: impl egui::AsId, height: f32) -> egui_plot::Plot<'a> {
         .allow_double_click_reset(false)
         .show_x(false)
         .show_y(false)
+}
+
+/// A name in bold, and what there is to say of it.
+pub fn named(name: &str, detail: &str) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    job.append(name, 0.0, TextFormat::simple(theme::bold(13.5), TEXT));
+    job.append(&format!(" {detail}"), 0.0, TextFormat::simple(theme::plain(13.5), MUTED));
+    job
+}
+
+/// A button that opens a menu.
+pub fn menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    MenuButton::new(format!("{title} ▾")).ui(ui, |ui| {
+        menu_spacing(ui);
+        contents(ui);
+    });
+}
+
+/// A button that fits several to a line of a narrow panel.
+pub fn small_button(text: &str) -> Button<'static> {
+    Button::new(RichText::new(text).size(13.0))
+}
+
+/// A line of small buttons that wraps.
+pub fn button_row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().button_padding = [8.0, 4.0].into();
+        ui.spacing_mut().item_spacing = [4.0, 4.0].into();
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        contents(ui);
+    });
 }

@@ -5,11 +5,11 @@ use bevy_egui::egui::{
     pos2, vec2,
 };
 
-use super::Transport;
+use super::playback::Playback;
 use crate::{
     data::lookup::Lookup,
     gui::{
-        board::{Stage, camera::feet, canvas::Canvas},
+        board::{BoardDisplay, camera::feet, canvas::Canvas},
         fight::Fight,
         theme::{self, CARD, DAMAGE, GROUND, MUTED, TEXT, TURN},
         widgets,
@@ -35,21 +35,19 @@ const STEPS: [(Key, Key, Vec2); 4] = [
 #[derive(Default)]
 pub struct Controls {
     fighter: Option<CreatureId>,
-    /// Who the session has as steered, and how.
-    steered: Option<(CreatureId, Pilot)>,
     walk: Vec2,
     blocking: bool,
     /// The spot under the pointer, in feet.
     aim: Option<Pos2>,
     /// What was asked for, and when the session first heard of it.
-    wish: Option<(Wish, Option<Ticks>)>,
-    /// Why the last wish came to nothing, and when.
+    command: Option<(Command, Option<Ticks>)>,
+    /// Why the last command came to nothing, and when.
     refusal: Option<(String, Ticks)>,
     sheet: Option<Sheet>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Wish {
+enum Command {
     Slot(usize),
     Dodge,
 }
@@ -65,20 +63,13 @@ impl Controls {
         self.fighter
     }
 
-    pub fn take_over(&mut self, id: CreatureId, transport: &mut Transport) {
-        *self = Self { fighter: Some(id), steered: self.steered, ..Self::default() };
-        transport.playing = true;
-    }
-
-    /// Gives the fighter back to the autopilot in the session.
-    pub fn release(&mut self, fight: &mut Fight) {
-        if let Some((id, _)) = self.steered.take() {
-            fight.session.execute(Request::Steer(id, None)).ok();
-        }
+    pub fn take_over(&mut self, id: CreatureId, playback: &mut Playback) {
+        *self = Self { fighter: Some(id), ..Self::default() };
+        playback.playing = true;
     }
 
     /// Gives true while it has the keyboard. Any box but the console keeps it, once clicked.
-    pub fn take_keys(&mut self, ctx: &Context, transport: &mut Transport) -> bool {
+    pub fn take_keys(&mut self, ctx: &Context, playback: &mut Playback) -> bool {
         if self.fighter.is_some() {
             ctx.memory_mut(|memory| memory.surrender_focus(crate::gui::prompt::field_id()));
         }
@@ -96,9 +87,9 @@ impl Controls {
                     matches!(event, Event::Key { key, physical_key, pressed: true, .. } if *key == wanted || *physical_key == Some(wanted))
                 })
             };
-            let slot = SLOT_KEYS.into_iter().position(pressed).map(Wish::Slot);
-            self.wish = slot.or(pressed(Key::Space).then_some(Wish::Dodge)).map(|wish| (wish, None)).or(self.wish);
-            transport.playing ^= pressed(Key::P);
+            let slot = SLOT_KEYS.into_iter().position(pressed).map(Command::Slot);
+            self.command = slot.or(pressed(Key::Space).then_some(Command::Dodge)).map(|command| (command, None)).or(self.command);
+            playback.playing ^= pressed(Key::P);
             if pressed(Key::Escape) {
                 self.fighter = None;
             }
@@ -108,20 +99,21 @@ impl Controls {
         true
     }
 
-    pub fn aim(&mut self, board: &Response, stage: &Stage) {
-        self.aim = board.hover_pos().or(board.interact_pointer_pos()).map(|at| stage.camera.on_board(at)).or(self.aim);
+    pub fn aim(&mut self, board: &Response, display: &BoardDisplay) {
+        self.aim =
+            board.hover_pos().or(board.interact_pointer_pos()).map(|at| display.camera.on_board(at)).or(self.aim);
         if board.is_pointer_button_down_on()
             && board.ctx.input(|input| input.pointer.button_down(PointerButton::Primary))
             || board.clicked()
         {
-            self.wish = self.wish.or(Some((Wish::Slot(0), None)));
+            self.command = self.command.or(Some((Command::Slot(0), None)));
         }
     }
 
     /// Before the ticks of a frame of play.
     pub fn steer(&mut self, fight: &mut Fight) {
-        if self.steered.map(|(id, _)| id) != self.fighter {
-            self.release(fight);
+        if fight.steered.map(|(id, _)| id) != self.fighter {
+            fight.release();
         }
         // A rewind, or an autosave made in play, brings back whoever was steered then.
         let strays = fight.board.tokens.iter().filter(|token| token.steered && Some(token.id) != self.fighter);
@@ -134,26 +126,26 @@ impl Controls {
         let heading = direction(self.walk);
         let aimed = self.aim.and_then(|aim| direction(aim - feet(token.position)));
         // A dodge goes the way that the fighter faces.
-        let is_dodging = matches!(self.wish, Some((Wish::Dodge, _)));
+        let is_dodging = matches!(self.command, Some((Command::Dodge, _)));
         let steered =
             (token.id, Pilot { heading, facing: heading.filter(|_| is_dodging).or(aimed), blocking: self.blocking });
-        if self.steered != Some(steered) && fight.execute_quietly(Request::Steer(steered.0, Some(steered.1))) {
-            self.steered = Some(steered);
+        if fight.steered != Some(steered) && fight.execute_quietly(Request::Steer(steered.0, Some(steered.1))) {
+            fight.steered = Some(steered);
         }
     }
 
     /// After them.
     pub fn act(&mut self, fight: &mut Fight) {
         let now = fight.table.time;
-        let (Some((wish, since)), Some(sheet)) = (&mut self.wish, &self.sheet) else { return };
-        let (wish, is_stale) = (*wish, now > *since.get_or_insert(now) + PATIENCE);
+        let (Some((command, since)), Some(sheet)) = (&mut self.command, &self.sheet) else { return };
+        let (command, is_stale) = (*command, now > *since.get_or_insert(now) + PATIENCE);
         if !sheet.is_free && !is_stale {
             return;
         }
-        self.wish = None;
-        let order = match wish {
-            Wish::Slot(index) => slots(sheet).nth(index).map(|action| self.order(action, &fight.board, sheet.id)),
-            Wish::Dodge => dodge(fight, sheet),
+        self.command = None;
+        let order = match command {
+            Command::Slot(index) => slots(sheet).nth(index).map(|action| self.order(action, &fight.board, sheet.id)),
+            Command::Dodge => dodge(fight, sheet),
         };
         if let Some(order) = order.filter(|_| sheet.is_free) {
             self.refusal = fight.session.execute(Request::Use(order)).err().map(|refusal| (refusal.to_string(), now));
@@ -188,10 +180,10 @@ impl Controls {
     }
 
     /// The action bar, from the bottom up, and a mark on the foe that is aimed at.
-    pub fn show(&mut self, ui: &mut Ui, canvas: &mut Canvas, stage: &Stage, fight: &Fight) {
+    pub fn show(&mut self, ui: &mut Ui, canvas: &mut Canvas, display: &BoardDisplay, fight: &Fight) {
         let Some(sheet) = self.sheet.as_ref().filter(|_| self.fighter.is_some()) else { return };
         if let Some(foe) = self.target(&fight.board, sheet.id, true).and_then(|id| fight.board.token(id)) {
-            let (centre, radius) = stage.place_of(foe);
+            let (centre, radius) = display.place_of(foe);
             for quarter in [vec2(1.0, 1.0), vec2(-1.0, 1.0), vec2(1.0, -1.0), vec2(-1.0, -1.0)] {
                 canvas.arc(centre, radius + 12.0, 2.5, quarter.normalized(), 0.45, DAMAGE);
             }
@@ -200,15 +192,15 @@ impl Controls {
         ui.label(theme::muted(hint).size(12.0).background_color(GROUND));
 
         let dodge = sheet.actions.iter().find(|action| action.def.has_tag(DODGE));
-        let numbered = slots(sheet).enumerate().map(|(index, action)| (Wish::Slot(index), Some(action)));
-        let all: Vec<_> = numbered.chain([(Wish::Dodge, dodge)]).collect();
+        let numbered = slots(sheet).enumerate().map(|(index, action)| (Command::Slot(index), Some(action)));
+        let all: Vec<_> = numbered.chain([(Command::Dodge, dodge)]).collect();
         let step = (ui.available_width() / all.len() as f32).min(104.0);
         let (_, bar) = ui.allocate_space(vec2(step * all.len() as f32, 44.0));
-        for (index, (wish, action)) in all.into_iter().enumerate() {
+        for (index, (command, action)) in all.into_iter().enumerate() {
             let rect =
                 Rect::from_min_size(pos2(bar.left() + step * index as f32, bar.top()), vec2(step - 5.0, bar.height()));
-            if slot(ui, rect, wish, action, sheet.is_free).clicked() {
-                self.wish = Some((wish, None));
+            if slot(ui, rect, command, action, sheet.is_free).clicked() {
+                self.command = Some((command, None));
             }
         }
         if let Some((text, _)) =
@@ -232,10 +224,10 @@ fn dodge(fight: &Fight, sheet: &Sheet) -> Option<Use> {
     (!cooldowns.contains_key(&borrowed.timer())).then(|| order(borrowed.id, true))
 }
 
-fn slot(ui: &Ui, rect: Rect, wish: Wish, action: Option<&ActionLine>, is_free: bool) -> Response {
-    let (key, name) = match wish {
-        Wish::Slot(index) => ((index + 1).to_string(), action.map(|action| action.def.title()).unwrap_or_default()),
-        Wish::Dodge => ("Space".into(), "Dodge".into()),
+fn slot(ui: &Ui, rect: Rect, command: Command, action: Option<&ActionLine>, is_free: bool) -> Response {
+    let (key, name) = match command {
+        Command::Slot(index) => ((index + 1).to_string(), action.map(|action| action.def.title()).unwrap_or_default()),
+        Command::Dodge => ("Space".into(), "Dodge".into()),
     };
     let cooldown = action.map_or(Ticks::ZERO, |action| action.cooldown);
     let is_ready = is_free && cooldown.is_zero() && action.is_none_or(|action| action.is_affordable);

@@ -1,13 +1,13 @@
 //! The designer's panels: real-time play, taking over a fighter, tuning, the timeline and reloading files.
 
 mod controls;
+mod playback;
 mod reload;
 mod timeline;
-mod transport;
 mod tuning;
 
 pub use controls::Controls;
+pub use playback::Playback;
 pub use reload::Reloader;
 pub use timeline::Timeline;
-pub use transport::Transport;
 pub use tuning::Tuning;

@@ -6,6 +6,8 @@ use crate::{
     gui::{
         fields::{self, Number},
         fight::Fight,
+        files::FilePurpose,
+        request::AppRequest,
         selection::Selection,
         theme, widgets,
     },
@@ -36,8 +38,14 @@ impl Tuning {
         self.subject = Subject::Rules;
     }
 
-    /// Gives true when the overlay is to be saved.
-    pub fn show(&mut self, ui: &mut Ui, fight: &Fight, selection: &mut Selection, requests: &mut Vec<Request>) -> bool {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        fight: &Fight,
+        selection: &mut Selection,
+        requests: &mut Vec<Request>,
+        app_requests: &mut Vec<AppRequest>,
+    ) {
         ui.horizontal(|ui| {
             ui.spacing_mut().button_padding.x = 7.0;
             for (subject, label) in [
@@ -50,8 +58,9 @@ impl Tuning {
             }
         });
         let save = Button::new("Save changes as an overlay…").min_size(vec2(ui.available_width(), 28.0));
-        let is_saving =
-            ui.add(save).on_hover_text("A small file of what was tuned, to add to any run of this fight").clicked();
+        if ui.add(save).on_hover_text("A small file of what was tuned, to add to any run of this fight").clicked() {
+            app_requests.push(AppRequest::PickFile(FilePurpose::SaveOverlay));
+        }
         let (world, arena) = (fight.session.world(), fight.session.arena());
         match self.subject {
             Subject::Fighter => self.fighter(ui, fight, selection, requests),
@@ -68,7 +77,6 @@ impl Tuning {
                 Label::new(theme::muted(fight.session.overlay_text()).font(FontId::monospace(11.5))).selectable(true),
             );
         });
-        is_saving
     }
 
     fn fighter(&mut self, ui: &mut Ui, fight: &Fight, selection: &mut Selection, requests: &mut Vec<Request>) {

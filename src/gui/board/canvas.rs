@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use bevy::{
     asset::{AssetEventSystems, RenderAssetUsages, load_internal_asset, uuid_handle},
     camera::visibility::{NoFrustumCulling, RenderLayers},
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
     mesh::{Indices, MeshVertexAttribute, MeshVertexBufferLayoutRef, PrimitiveTopology, VertexAttributeValues},
     prelude::*,
     render::render_resource::{AsBindGroup, RenderPipelineDescriptor, SpecializedMeshPipelineError, VertexFormat},
@@ -25,6 +26,11 @@ pub fn plugin(app: &mut App) {
     app.add_plugins(Material2dPlugin::<Shapes>::default())
         .add_systems(Update, give_meshes)
         .add_systems(PostUpdate, fill_meshes.after(EguiPostUpdateSet::EndPass).before(AssetEventSystems));
+}
+
+/// The board's shader smooths its own edges, and so does egui.
+pub fn flat_camera() -> impl Bundle {
+    (Camera2d, Msaa::Off, Tonemapping::None, DebandDither::Disabled)
 }
 
 /// A frame's shapes, back to front, in egui's points. The cameras that share its render layers draw it.

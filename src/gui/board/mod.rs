@@ -4,10 +4,10 @@ pub mod camera;
 pub mod canvas;
 mod cosmetics;
 mod crowd;
-mod hands;
+mod display;
+mod input;
 mod scenery;
-mod stage;
 mod tokens;
 
-pub use hands::Hands;
-pub use stage::Stage;
+pub use display::BoardDisplay;
+pub use input::BoardInput;

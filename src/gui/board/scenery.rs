@@ -5,7 +5,7 @@ use bevy_egui::egui::{Align2, Painter, Rect, vec2};
 use super::{
     camera::{Camera, feet},
     canvas::Canvas,
-    stage::radius_in_feet,
+    tokens::radius_in_feet,
 };
 use crate::{
     gui::theme::{self, GROUND, MUTED, TEXT},

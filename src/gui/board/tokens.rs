@@ -22,6 +22,10 @@ const DETAILED: f32 = 8.0;
 /// With more tokens than this in view, only those that stand out have a name.
 const MOST_NAMES: usize = 80;
 
+pub(super) fn radius_in_feet(token: &Token) -> f32 {
+    token.size.squares() as f32 * 2.5 - 0.2
+}
+
 /// A token as it stands on the screen in this frame.
 pub struct Placed<'a> {
     pub token: &'a Token,

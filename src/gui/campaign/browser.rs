@@ -4,16 +4,24 @@ use std::sync::Arc;
 
 use bevy_egui::egui::{Align, ComboBox, Context, DragValue, Id, Key, Layout, Modifiers, RichText, Ui, WidgetType};
 
-use super::{Feedback, Page, editor::Editor, stat_block};
+use super::{
+    common::{self, Feedback},
+    stat_block,
+};
 use crate::{
     data::{
         difficulty::{Rating, difficulty},
         schema::{Catalog, Challenge, CreatureDef, Kind},
         search::{Index, Query},
     },
-    gui::{state::AppState, theme, widgets},
+    gui::{
+        fight::Fight,
+        request::{AppRequest, OpenDialog},
+        theme, widgets,
+    },
     rules::{Identity, Life, PARTY, Roster, Secrecy, Stats, read},
     session::{Enlist, Recruits, Session},
+    store::Store,
 };
 
 const MOST_AT_ONCE: u32 = 1000;
@@ -49,10 +57,10 @@ fn filter<T: Copy + PartialEq>(
 }
 
 impl Browser {
-    pub fn new(desk: &mut AppState, typed: &str) -> Self {
-        let feedback = super::share_library(desk).err().map(Err);
-        let mut own = desk.store.user_library().map(Arc::unwrap_or_clone).unwrap_or_else(|_| Catalog::default());
-        let session = &desk.fight.session;
+    pub fn new(fight: &mut Fight, store: &Store, typed: &str) -> Self {
+        let feedback = common::share_library(fight, store).err().map(Err);
+        let mut own = store.user_library().map(Arc::unwrap_or_clone).unwrap_or_else(|_| Catalog::default());
+        let session = &fight.session;
         own.merge(&session.defs().own.own);
         let mut browser = Self {
             index: Index::new(&own),
@@ -77,6 +85,11 @@ impl Browser {
         self.feedback = Some(Ok(format!("Imported {}.", crate::view::words::count(count as u64, "creature"))));
         self.search();
         self
+    }
+
+    /// The name that heads the stat block.
+    pub fn shown_name(&self) -> Option<&str> {
+        self.found.get(self.chosen).map(|(creature, _)| creature.name.as_str())
     }
 
     /// `8 kobold together` sets the count and that option too.
@@ -136,7 +149,7 @@ impl Browser {
     }
 
     /// Gives true when the creature is to be added.
-    fn options(&mut self, ui: &mut Ui, desk: &mut AppState) -> bool {
+    fn options(&mut self, ui: &mut Ui, app_requests: &mut Vec<AppRequest>) -> bool {
         let Some((creature, is_own)) = self.found.get(self.chosen).cloned() else {
             ui.allocate_space([0.0, 28.0].into());
             return false;
@@ -158,10 +171,10 @@ impl Browser {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let is_added = ui.add(widgets::primary("Add", theme::TURN)).on_hover_text("Enter").clicked();
                 if ui.button("Copy and edit").clicked() {
-                    super::open(desk, Editor::new(&creature, false));
+                    app_requests.push(OpenDialog::Editor { creature: creature.clone(), in_place: false }.into());
                 }
                 if is_own && ui.button("Edit").clicked() {
-                    super::open(desk, Editor::new(&creature, true));
+                    app_requests.push(OpenDialog::Editor { creature, in_place: true }.into());
                 }
                 is_added
             })
@@ -169,7 +182,7 @@ impl Browser {
         line.inner.inner
     }
 
-    fn add(&mut self, ctx: &Context, desk: &mut AppState) {
+    fn add(&mut self, ctx: &Context, fight: &mut Fight, app_requests: &mut Vec<AppRequest>) {
         let Some((creature, _)) = self.found.get(self.chosen) else { return };
         let enlist = Enlist {
             secrecy: Some(self.secrecy),
@@ -177,7 +190,7 @@ impl Browser {
             rolled_hp: self.rolled_hp,
             ..Enlist::new(Recruits::Library { id: creature.id, count: self.count })
         };
-        let added = super::enlist(desk, [enlist])
+        let added = common::enlist(fight, [enlist], app_requests)
             .map(|_| format!("Added {}.", crate::view::words::count(self.count, "creature")));
         if added.is_ok() {
             // The next name replaces this one, and starts from the usual.
@@ -190,10 +203,9 @@ impl Browser {
         self.feedback = Some(added);
         ctx.request_repaint();
     }
-}
 
-impl Page for Browser {
-    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool {
+    /// Gives false once it is closed.
+    pub fn show(&mut self, ctx: &Context, fight: &mut Fight, app_requests: &mut Vec<AppRequest>) -> bool {
         widgets::dialog(ctx, "Library", 980.0, |ui| {
             let (mut is_added, reveal) = self.search_bar(ui);
             let list = |ui: &mut Ui, browser: &mut Self| {
@@ -211,21 +223,18 @@ impl Page for Browser {
                 });
             };
             let card = |ui: &mut Ui, browser: &mut Self| match browser.found.get(browser.chosen) {
-                Some((creature, _)) => {
-                    desk.fonts.cover(ctx, &creature.name);
-                    stat_block::show(ui, creature, &[]);
-                }
+                Some((creature, _)) => stat_block::show(ui, creature, &[]),
                 None => drop(ui.label(theme::muted("Nothing matches. File ▸ Import brings your own creatures in."))),
             };
-            stat_block::side_by_side(ui, super::list_height(ctx, 240.0), self, list, card);
-            is_added |= self.options(ui, desk);
+            stat_block::side_by_side(ui, common::list_height(ctx, 240.0), self, list, card);
+            is_added |= self.options(ui, app_requests);
             ui.horizontal(|ui| {
                 let more = self.found.get(self.chosen).map(|(creature, _)| (&**creature, self.count));
-                show_difficulty(ui, &desk.fight.session, &mut self.party, more);
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| super::feedback(ui, &self.feedback));
+                show_difficulty(ui, &fight.session, &mut self.party, more);
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| common::feedback(ui, &self.feedback));
             });
             if is_added {
-                self.add(ctx, desk);
+                self.add(ctx, fight, app_requests);
             }
         })
     }

@@ -4,14 +4,21 @@ use std::{fmt::Display, str::FromStr, sync::Arc};
 
 use bevy_egui::egui::{Align, Button, Context, Label, Layout, ScrollArea, TextEdit, Ui, WidgetType};
 
-use super::{Feedback, Page, browser::Browser, stat_block};
+use super::{
+    common::{self, Feedback},
+    stat_block,
+};
 use crate::{
     data::{
         load::{builtin, check_creature},
         schema::{Ability, ActionDef, AttackRoll, CreatureDef, Outcome, ron_dialect},
     },
-    gui::{state::AppState, theme, widgets},
+    gui::{
+        request::{AppRequest, OpenDialog},
+        theme, widgets,
+    },
     session::Refusal,
+    store::Store,
     units::Id,
 };
 
@@ -186,11 +193,11 @@ impl Editor {
     }
 
     /// Gives true when it is time to go back to the library.
-    fn buttons(&mut self, ui: &mut Ui, desk: &mut AppState) -> bool {
+    fn buttons(&mut self, ui: &mut Ui, store: &Store) -> bool {
         let is_sound = self.problem.is_none();
         let mut result = None;
         if ui.add_enabled(is_sound, widgets::primary("Keep in my library", theme::TURN)).clicked() {
-            result = Some(desk.store.put_creature(self.edited.clone(), self.replacing).map(drop));
+            result = Some(store.put_creature(self.edited.clone(), self.replacing).map(drop));
         }
         let is_cancelled = ui.button("Cancel").clicked();
         if ui
@@ -206,7 +213,7 @@ impl Editor {
             .replacing
             .filter(|_| ui.button(if self.is_deleting { "Delete it for good" } else { "Delete…" }).clicked())
         {
-            result = std::mem::replace(&mut self.is_deleting, true).then(|| desk.store.remove_creature(id).map(drop));
+            result = std::mem::replace(&mut self.is_deleting, true).then(|| store.remove_creature(id).map(drop));
         }
         match result {
             Some(Err(refusal)) => self.feedback = Some(Err(refusal)),
@@ -215,28 +222,26 @@ impl Editor {
         }
         is_cancelled
     }
-}
 
-impl Page for Editor {
-    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool {
+    /// It closes by asking for the library in its place.
+    pub fn show(&mut self, ctx: &Context, store: &Store, app_requests: &mut Vec<AppRequest>) {
         let mut is_done = false;
         let is_open = widgets::dialog(ctx, "Edit a creature", 980.0, |ui| {
             let card = |ui: &mut Ui, editor: &mut Self| stat_block::show(ui, &editor.edited, &[]);
-            stat_block::side_by_side(ui, super::list_height(ctx, 200.0), self, |ui, editor| editor.boxes(ui), card);
-            super::feedback(
+            stat_block::side_by_side(ui, common::list_height(ctx, 200.0), self, |ui, editor| editor.boxes(ui), card);
+            common::feedback(
                 ui,
                 &self.problem.as_ref().map(|problem| Err(Refusal::new(problem))).or(self.feedback.clone()),
             );
-            is_done = ui.horizontal(|ui| self.buttons(ui, desk)).inner;
+            is_done = ui.horizontal(|ui| self.buttons(ui, store)).inner;
         });
         // A stray click or Esc does not lose an edit.
         let is_untouched = self.edited == self.base && self.source.is_none();
         if is_done || (!is_open && is_untouched) {
-            let browser = Browser::new(desk, self.edited.name.trim_start_matches("My "));
-            super::open(desk, browser);
+            let search = self.edited.name.trim_start_matches("My ").into();
+            app_requests.push(OpenDialog::Library { search, imported: None }.into());
         } else if !is_open {
             self.feedback = Some(Err(Refusal::new("Keep it, or press Cancel to drop the changes.")));
         }
-        true
     }
 }

@@ -4,14 +4,23 @@ use std::path::PathBuf;
 
 use bevy_egui::egui::{Context, Key, Modifiers, RichText, ScrollArea, TextEdit, Ui, WidgetType};
 
-use super::{Feedback, Page, browser::Browser, stat_block};
+use super::{
+    common::{self, Feedback},
+    stat_block,
+};
 use crate::{
     data::{
         import::{Imported, read_file, read_pasted},
         load::FileError,
         schema::Kind,
     },
-    gui::{files::Purpose, reply::Notice, state::AppState, theme, widgets},
+    gui::{
+        fight::Fight,
+        files::FilePurpose,
+        reply::Notice,
+        request::{AppRequest, OpenDialog},
+        theme, widgets,
+    },
     session::{Enlist, Recruits, Refusal},
     store::{Change, OnClash, Store},
     view::words::count,
@@ -63,6 +72,11 @@ impl Import {
             Err(refusal) => import.feedback = Some(Err(refusal)),
         }
         import
+    }
+
+    /// The names at the head of the list.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.read.creatures.iter().take(200).map(|entry| entry.creature.name.as_str())
     }
 
     fn source(&mut self, ui: &mut Ui, store: &Store) {
@@ -117,22 +131,35 @@ impl Import {
         }
     }
 
-    fn keep(&self, desk: &mut AppState, and_add: bool) -> Result<(), Refusal> {
+    fn keep(
+        &self,
+        and_add: bool,
+        fight: &mut Fight,
+        store: &Store,
+        app_requests: &mut Vec<AppRequest>,
+    ) -> Result<(), Refusal> {
         let on_clash = if self.replace { OnClash::Replace } else { OnClash::KeepBoth };
-        let kept = desk.store.import(self.read.creatures.clone(), on_clash)?;
-        super::share_library(desk)?;
+        let kept = store.import(self.read.creatures.clone(), on_clash)?;
+        common::share_library(fight, store)?;
         if and_add {
-            super::enlist(desk, kept.iter().map(|kept| Enlist::new(Recruits::Library { id: kept.id, count: 1 })))?;
-            desk.fight.notice =
-                Some(Notice::news(&format!("Imported and added {}.", count(kept.len() as u64, "creature"))));
+            let all = kept.iter().map(|kept| Enlist::new(Recruits::Library { id: kept.id, count: 1 }));
+            common::enlist(fight, all, app_requests)?;
+            fight.notice = Some(Notice::news(&format!("Imported and added {}.", count(kept.len() as u64, "creature"))));
         } else {
-            let browser = Browser::new(desk, if let [only] = &kept[..] { &only.name } else { "" });
-            super::open(desk, browser.after_import(kept.len()));
+            let search = if let [only] = &kept[..] { only.name.clone() } else { String::new() };
+            app_requests.push(OpenDialog::Library { search, imported: Some(kept.len()) }.into());
         }
         Ok(())
     }
 
-    fn buttons(&mut self, ui: &mut Ui, desk: &mut AppState, entered: bool) {
+    fn buttons(
+        &mut self,
+        ui: &mut Ui,
+        entered: bool,
+        fight: &mut Fight,
+        store: &Store,
+        app_requests: &mut Vec<AppRequest>,
+    ) {
         let entries = &self.read.creatures;
         let is_party = entries.iter().all(|entry| entry.creature.kind == Kind::Player) && entries.len() <= MOST_TO_ADD;
         let mut chosen = (entered && !entries.is_empty()).then_some(is_party);
@@ -152,7 +179,7 @@ impl Import {
             }
         }
         if ui.button("Choose a file…").clicked() {
-            desk.picker.ask(ui.ctx(), Purpose::Import, "");
+            app_requests.push(AppRequest::PickFile(FilePurpose::Import));
             ui.close();
         }
         let clashes = self.changes.iter().filter(|change| **change == Change::Replaced).count() as u64;
@@ -164,25 +191,29 @@ impl Import {
             ui.radio_value(&mut self.replace, false, "Keep both");
             ui.radio_value(&mut self.replace, true, "Replace mine");
         }
-        match chosen.map(|and_add| self.keep(desk, and_add)) {
+        match chosen.map(|and_add| self.keep(and_add, fight, store, app_requests)) {
             Some(Ok(())) => ui.close(),
             Some(Err(refusal)) => self.feedback = Some(Err(refusal)),
             None => {}
         }
     }
-}
 
-impl Page for Import {
-    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool {
+    /// Gives false once it is closed.
+    pub fn show(
+        &mut self,
+        ctx: &Context,
+        fight: &mut Fight,
+        store: &Store,
+        app_requests: &mut Vec<AppRequest>,
+    ) -> bool {
         let entered = ctx.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Enter));
-        self.read.creatures.iter().take(200).for_each(|entry| desk.fonts.cover(ctx, &entry.creature.name));
         widgets::dialog(ctx, "Import", 980.0, |ui| {
-            let height = super::list_height(ctx, 230.0);
+            let height = common::list_height(ctx, 230.0);
             stat_block::side_by_side(
                 ui,
                 height,
                 self,
-                |ui, import| import.source(ui, &desk.store),
+                |ui, import| import.source(ui, store),
                 |ui, import| import.preview(ui),
             );
             ScrollArea::vertical()
@@ -193,13 +224,13 @@ impl Page for Import {
                 .show(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 1.0;
                     if self.feedback.is_some() {
-                        super::feedback(ui, &self.feedback);
+                        common::feedback(ui, &self.feedback);
                     }
                     for problem in self.problems.iter().take(500) {
                         ui.label(RichText::new(problem).size(13.0).color(theme::DAMAGE));
                     }
                 });
-            ui.horizontal(|ui| self.buttons(ui, desk, entered));
+            ui.horizontal(|ui| self.buttons(ui, entered, fight, store, app_requests));
         })
     }
 }

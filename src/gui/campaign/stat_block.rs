@@ -5,9 +5,8 @@ use bevy_egui::egui::{Align, Button, Frame, Layout, Margin, Rect, ScrollArea, Te
 use crate::{
     data::{load::builtin, schema::CreatureDef},
     gui::{
-        selected::named,
         theme::{self, MUTED, TEXT, TURN},
-        widgets,
+        widgets::{self, named},
     },
     view::{BlockEntry, stat_block},
 };

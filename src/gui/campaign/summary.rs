@@ -2,16 +2,25 @@
 
 use bevy_egui::egui::{Context, Grid, ScrollArea, Ui};
 
-use super::{Feedback, Page, shelves::name_box};
+use super::{
+    common::{self, Feedback},
+    encounters::{self, name_box},
+};
 use crate::{
     console::{Errand, run_errand},
-    gui::{files::Purpose, state::AppState, theme, widgets},
+    gui::{
+        fight::Fight,
+        files::FilePurpose,
+        request::{AppRequest, OpenDialog},
+        theme, widgets,
+    },
     rules::{Audience, Life},
     session::{Campaign, Kept, Refusal, Shelf},
+    store::Store,
     view::words::Summary,
 };
 
-pub struct SummaryPage {
+pub struct SummaryDialog {
     summary: Summary,
     parties: Vec<Kept>,
     party_name: String,
@@ -19,14 +28,13 @@ pub struct SummaryPage {
     is_exporting: bool,
 }
 
-impl SummaryPage {
-    pub fn new(desk: &AppState) -> Self {
-        let (summary, parties) =
-            (Summary::of(desk.fight.session.viewer_for(Audience::Gm)), desk.store.list(Shelf::Parties));
+impl SummaryDialog {
+    pub fn new(fight: &Fight, store: &Store) -> Self {
+        let (summary, parties) = (Summary::of(fight.session.viewer_for(Audience::Gm)), store.list(Shelf::Parties));
         // The party that these players came from is the one to bring up to date.
         let first = summary.fighters.iter().find(|(who, ..)| who.player).map(|(who, ..)| format!("{} ", who.name));
         let theirs = parties.iter().find(|party| first.as_ref().is_some_and(|first| party.detail.contains(first)));
-        let party_name = theirs.map_or(String::new(), super::shelves::title);
+        let party_name = theirs.map_or(String::new(), encounters::title);
         Self { summary, parties, party_name, feedback: None, is_exporting: false }
     }
 
@@ -55,17 +63,18 @@ impl SummaryPage {
             }
         });
     }
-}
 
-impl Page for SummaryPage {
-    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool {
-        // It stands aside while a file is chosen.
-        if desk.picker.is_open() {
-            return true;
-        }
+    /// Gives false once it is closed.
+    pub fn show(
+        &mut self,
+        ctx: &Context,
+        fight: &mut Fight,
+        store: &Store,
+        app_requests: &mut Vec<AppRequest>,
+    ) -> bool {
         // What became of an export would otherwise show behind this dialog.
         if std::mem::take(&mut self.is_exporting)
-            && let Some(notice) = desk.fight.notice.take()
+            && let Some(notice) = fight.notice.take()
         {
             let text: String = notice.lines.iter().map(ToString::to_string).collect();
             self.feedback = Some(if notice.is_problem { Err(Refusal::new(text)) } else { Ok(text) });
@@ -73,7 +82,7 @@ impl Page for SummaryPage {
         widgets::dialog(ctx, "How the fight went", 580.0, |ui| {
             ui.label(theme::strong(format!("XP: {}", self.summary.xp)).size(17.0).color(theme::TURN));
             ui.label(theme::muted(format!("Loot: {}", self.summary.loot)));
-            let height = super::list_height(ctx, 330.0);
+            let height = common::list_height(ctx, 330.0);
             ScrollArea::vertical()
                 .max_height(height)
                 .min_scrolled_height(height)
@@ -81,23 +90,22 @@ impl Page for SummaryPage {
                 .show(ui, |ui| self.table(ui));
             widgets::section(ui, "Keep the party, with its wounds, for the next fight");
             if let Some(name) = name_box(ui, "Name of the party", &mut self.party_name, "Save", &self.parties) {
-                self.feedback = Some(
-                    run_errand(&mut desk.fight.session, Errand::SaveParty(name, None)).map(|reply| reply.to_string()),
-                );
-                self.parties = desk.store.list(Shelf::Parties);
+                self.feedback =
+                    Some(run_errand(&mut fight.session, Errand::SaveParty(name, None)).map(|reply| reply.to_string()));
+                self.parties = store.list(Shelf::Parties);
             }
-            super::feedback(ui, &self.feedback);
+            common::feedback(ui, &self.feedback);
             ui.horizontal(|ui| {
                 for (label, audience) in
                     [("Export the log…", Audience::Gm), ("Export the players' log…", Audience::Players)]
                 {
                     if ui.button(label).clicked() {
-                        (self.is_exporting, desk.fight.notice) = (true, None);
-                        desk.picker.ask(ctx, Purpose::ExportLog(audience), desk.fight.title());
+                        (self.is_exporting, fight.notice) = (true, None);
+                        app_requests.push(AppRequest::PickFile(FilePurpose::ExportLog(audience)));
                     }
                 }
                 if ui.button("Next encounter…").clicked() {
-                    super::open_shelves(desk);
+                    app_requests.push(OpenDialog::Encounters.into());
                 }
             });
         })

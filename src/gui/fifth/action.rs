@@ -5,13 +5,16 @@ use std::sync::Arc;
 use bevy_egui::egui::{Key, Modifiers, RichText, Ui};
 
 use super::{
-    button_row,
-    form::{self, Boxes, Form, Hand, Outcome, parse_number},
-    small_button, targets,
+    form::{self, Boxes, Outcome, parse_number},
+    open_form::Form,
+    targets::{self, FormContext},
 };
 use crate::{
     data::schema::{self, ActionDef, Activation},
-    gui::{quick_hit, theme},
+    gui::{
+        quick_hit, theme,
+        widgets::{button_row, named, small_button},
+    },
     rules::{AttackRecord, Event, Life, Stock, Tags},
     session::{Attack, AttackInput, Damage, Input, Request, Source, Typing, Use},
     units::{CreatureId, Id},
@@ -47,7 +50,7 @@ pub struct ActionForm {
 }
 
 impl ActionForm {
-    pub fn new(hand: &mut Hand, user: CreatureId, action: Id) -> Option<Self> {
+    pub fn new(hand: &mut FormContext, user: CreatureId, action: Id) -> Option<Self> {
         let session = &mut hand.fight.session;
         let who = session.entity(user)?;
         let line: ActionLine =
@@ -111,7 +114,7 @@ impl ActionForm {
         self.def.attack.is_none() && self.def.any_outcome(|outcome| matches!(outcome, schema::Outcome::Save(_)))
     }
 
-    fn request(&self, hand: &Hand) -> Result<Request, String> {
+    fn request(&self, hand: &FormContext) -> Result<Request, String> {
         let targets = if self.is_aimed { hand.chosen()? } else { Vec::new() };
         let input = match (parse_number(&self.to_hit)?, parse_number(&self.face)?) {
             (_, Some(face)) => AttackInput::Face(face),
@@ -161,7 +164,7 @@ impl ActionForm {
         }
     }
 
-    fn show_roll(&mut self, ui: &mut Ui, hand: &mut Hand, mut boxes: Boxes) -> Outcome {
+    fn show_roll(&mut self, ui: &mut Ui, hand: &mut FormContext, mut boxes: Boxes) -> Outcome {
         if self.is_aimed {
             hand.name_targets(ui, &mut boxes);
         }
@@ -208,7 +211,7 @@ impl ActionForm {
     }
 
     /// Each target's armor class, and why the roll leans.
-    fn show_odds(&self, ui: &mut Ui, hand: &mut Hand) {
+    fn show_odds(&self, ui: &mut Ui, hand: &mut FormContext) {
         for row in hand.selection.ids().iter().take(8).filter_map(|id| hand.fight.table.row(*id)) {
             let session = &mut hand.fight.session;
             let pair = session.entity(self.user).zip(session.entity(row.id));
@@ -221,11 +224,11 @@ impl ActionForm {
                 .into_iter()
                 .filter_map(|(word, why)| Some(format!(" · {word} ({})", why?.title().to_lowercase())));
             let detail = format!("AC {}{}", row.ac.unwrap_or(10), leanings.collect::<String>());
-            ui.label(crate::gui::selected::named(&row.name, &detail));
+            ui.label(named(&row.name, &detail));
         }
     }
 
-    fn after_attack(&mut self, ui: &Ui, hand: &Hand, logged: u64, is_real: bool) -> Outcome {
+    fn after_attack(&mut self, ui: &Ui, hand: &FormContext, logged: u64, is_real: bool) -> Outcome {
         let mut entries = hand.fight.session.journal().since(logged);
         let attack: Option<&AttackRecord> =
             entries.find_map(|entry| if let Event::Attack(attack) = &entry.event { Some(&**attack) } else { None });
@@ -240,7 +243,7 @@ impl ActionForm {
         self.next_attack(ui, hand)
     }
 
-    fn next_attack(&mut self, ui: &Ui, hand: &Hand) -> Outcome {
+    fn next_attack(&mut self, ui: &Ui, hand: &FormContext) -> Outcome {
         let Some(left) = self.attacks_left.checked_sub(1) else { return Outcome::Done };
         (self.attacks_left, self.struck) = (left, None);
         [&mut self.to_hit, &mut self.face, &mut self.amount].into_iter().for_each(String::clear);
@@ -254,7 +257,7 @@ impl ActionForm {
         Outcome::Open
     }
 
-    fn show_damage(&mut self, ui: &mut Ui, hand: &mut Hand, mut boxes: Boxes, target: CreatureId) -> Outcome {
+    fn show_damage(&mut self, ui: &mut Ui, hand: &mut FormContext, mut boxes: Boxes, target: CreatureId) -> Outcome {
         boxes.text(ui, DAMAGE, &mut self.amount, "The total, or dice");
         ui.checkbox(&mut self.critical, theme::muted("Critical").size(13.0));
         let own_type = self.def.does.iter().flat_map(|outcome| outcome.damage()).find_map(|part| part.damage_type);
@@ -284,7 +287,7 @@ impl ActionForm {
 }
 
 impl Form for ActionForm {
-    fn show(&mut self, ui: &mut Ui, hand: &mut Hand) -> Outcome {
+    fn show(&mut self, ui: &mut Ui, hand: &mut FormContext) -> Outcome {
         let Some(user) = hand.fight.table.row(self.user) else { return Outcome::Cancelled };
         let boxes = Boxes::under(ui, &self.def.title(), &format!("{} · {}", user.name, self.detail));
         if let Some(verdict) = &self.verdict {

@@ -3,12 +3,15 @@
 use bevy_egui::egui::{Sense, Ui};
 
 use super::{
-    button_row,
-    form::{self, Boxes, Form, Hand, Outcome, parse_number, parse_save},
-    small_button,
+    form::{self, Boxes, Outcome, parse_number, parse_save},
+    open_form::Form,
+    targets::FormContext,
 };
 use crate::{
-    gui::theme,
+    gui::{
+        theme,
+        widgets::{button_row, small_button},
+    },
     rules::TurnEdge,
     session::{Condition, Request},
     units::{CreatureId, Id, fold},
@@ -28,8 +31,8 @@ pub struct ConditionForm {
 
 impl ConditionForm {
     /// The conditions and effects that the typed name could be the start of, each with its rules.
-    fn matches(&self, hand: &Hand) -> Vec<(Id, String)> {
-        let (session, typed) = (&hand.fight.session, fold(&self.name));
+    fn matches(&self, context: &FormContext) -> Vec<(Id, String)> {
+        let (session, typed) = (&context.fight.session, fold(&self.name));
         let all = session.defs().all(|all| &all.effects);
         let mut found: Vec<_> = all.values().filter(|def| def.id.as_str().starts_with(&typed)).collect();
         // Other effects are offered only once something is typed.
@@ -38,8 +41,8 @@ impl ConditionForm {
         found.into_iter().map(|def| (def.id, def.text.clone())).collect()
     }
 
-    fn request(&self, hand: &Hand, known: Option<Id>) -> Result<Request, String> {
-        let targets = hand.chosen()?;
+    fn request(&self, context: &FormContext, known: Option<Id>) -> Result<Request, String> {
+        let targets = context.chosen()?;
         if self.name.trim().is_empty() {
             return Err("Pick a condition, or type a tag of your own.".into());
         }
@@ -56,11 +59,11 @@ impl ConditionForm {
 }
 
 impl Form for ConditionForm {
-    fn show(&mut self, ui: &mut Ui, hand: &mut Hand) -> Outcome {
+    fn show(&mut self, ui: &mut Ui, context: &mut FormContext) -> Outcome {
         let mut boxes = Boxes::under(ui, "Condition or tag", "It ends at the first limit that you set");
-        hand.name_targets(ui, &mut boxes);
+        context.name_targets(ui, &mut boxes);
         boxes.text(ui, NAME, &mut self.name, "prone, or any tag");
-        let matches = self.matches(hand);
+        let matches = self.matches(context);
         let known = matches.first().map(|(id, _)| *id).filter(|_| !self.name.trim().is_empty());
         button_row(ui, |ui| {
             for (id, text) in &matches {
@@ -75,7 +78,9 @@ impl Form for ConditionForm {
         });
         boxes.text(ui, "Rounds", &mut self.rounds, "No limit");
         boxes.text(ui, "Save ends", &mut self.save_ends, "wis 13, or none");
-        form::labelled(ui, "Until", |ui| form::creature_menu(ui, &hand.fight.table, "Nobody's turn", &mut self.until));
+        form::labelled(ui, "Until", |ui| {
+            form::creature_menu(ui, &context.fight.table, "Nobody's turn", &mut self.until)
+        });
         if self.until.is_some() {
             form::labelled(ui, "", |ui| {
                 button_row(ui, |ui| {
@@ -88,10 +93,10 @@ impl Form for ConditionForm {
             });
         }
         form::labelled(ui, "Held by", |ui| {
-            form::creature_menu(ui, &hand.fight.table, "No concentration", &mut self.concentration)
+            form::creature_menu(ui, &context.fight.table, "No concentration", &mut self.concentration)
         });
-        let request = self.request(hand, known);
-        boxes.submit(ui, hand.fight, "Apply", &request)
+        let request = self.request(context, known);
+        boxes.submit(ui, context.fight, "Apply", &request)
     }
 
     fn main_box(&self) -> &'static str {
@@ -105,15 +110,15 @@ pub struct Concentration {
 }
 
 impl Form for Concentration {
-    fn show(&mut self, ui: &mut Ui, hand: &mut Hand) -> Outcome {
+    fn show(&mut self, ui: &mut Ui, context: &mut FormContext) -> Outcome {
         let mut boxes = Boxes::under(ui, "Concentrate", "Damage then calls for a CON save");
-        hand.name_targets(ui, &mut boxes);
+        context.name_targets(ui, &mut boxes);
         boxes.text(ui, NAME, &mut self.label, "Wall of Fire");
         let label = Some(self.label.trim().to_owned()).filter(|label| !label.is_empty());
         let verb = if label.is_some() { "Concentrate" } else { "Stop concentrating" };
         let each = |who| Request::Concentrate(who, label.clone());
-        let request = hand.chosen().map(|ids| Request::Batch(ids.into_iter().map(each).collect()));
-        boxes.submit(ui, hand.fight, verb, &request)
+        let request = context.chosen().map(|ids| Request::Batch(ids.into_iter().map(each).collect()));
+        boxes.submit(ui, context.fight, verb, &request)
     }
 
     fn main_box(&self) -> &'static str {

@@ -2,16 +2,15 @@
 
 use std::str::FromStr;
 
-use bevy_egui::egui::{Align, ComboBox, Context, Event, Id, Key, Layout, Response, RichText, Ui, WidgetType, vec2};
+use bevy_egui::egui::{Align, ComboBox, Context, Id, Key, Layout, Response, RichText, Ui, WidgetType, vec2};
 
-use super::{
-    button_row, small_button,
-    targets::{self, Targets},
-    template::Template,
-};
 use crate::{
     data::schema::Ability,
-    gui::{fight::Fight, selection::Selection, theme, widgets},
+    gui::{
+        fight::Fight,
+        theme,
+        widgets::{self, button_row, small_button},
+    },
     rules::Life,
     session::Request,
     units::CreatureId,
@@ -22,14 +21,6 @@ const LABEL_WIDTH: f32 = 68.0;
 /// Stands for the button where a form has no box for the focus to rest in.
 pub const BUTTON: &str = "";
 
-/// What a form works on. Its targets are the selection.
-pub struct Hand<'a> {
-    pub fight: &'a mut Fight,
-    pub selection: &'a mut Selection,
-    pub targets: &'a mut Targets,
-    pub template: &'a mut Template,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     Open,
@@ -37,38 +28,7 @@ pub enum Outcome {
     Cancelled,
 }
 
-pub trait Form: Send + Sync {
-    fn show(&mut self, ui: &mut Ui, hand: &mut Hand) -> Outcome;
-
-    /// The label of the box in which the focus rests.
-    fn main_box(&self) -> &'static str;
-
-    /// It needs someone to be selected.
-    fn is_aimed(&self) -> bool {
-        true
-    }
-
-    /// The label of a box beside the targets that takes nothing but a number.
-    fn number_box(&self) -> Option<&'static str> {
-        None
-    }
-}
-
-/// Sends typing to the box that it is meant for: a name to the targets, and a number to the roll.
-pub fn route_typing(ctx: &Context, form: &dyn Form, has_typed_names: bool) {
-    let first_typed = |event: &Event| if let Event::Text(text) = event { text.chars().next() } else { None };
-    let Some(typed) = ctx.input(|input| input.events.iter().find_map(first_typed)) else { return };
-    let is_in = |label| ctx.memory(|memory| memory.has_focus(box_id(label)));
-    let label = match form.number_box() {
-        Some(number) if typed.is_ascii_digit() && is_in(targets::LABEL) && !has_typed_names => number,
-        Some(number) if (typed.is_alphabetic() || typed == '@') && is_in(number) => targets::LABEL,
-        _ if typed != ' ' && !ctx.text_edit_focused() && form.main_box() != BUTTON => form.main_box(),
-        _ => return,
-    };
-    ctx.memory_mut(|memory| memory.request_focus(box_id(label)));
-}
-
-fn box_id(label: &str) -> Id {
+pub fn box_id(label: &str) -> Id {
     Id::new(("form", label))
 }
 

@@ -2,20 +2,24 @@
 
 use bevy_egui::egui::{Align, Button, Context, Id, Layout, RichText, Sense, TextEdit, Ui, WidgetType, vec2};
 
-use super::{Choice, button_row, set_field, small_button};
+use super::choice::Choice;
 use crate::{
     gui::{
         fight::Fight,
         theme::{self, EFFECT, MUTED},
-        widgets::{self, Draft},
+        widgets::{self, Draft, button_row, small_button},
     },
     rules::{Life, Stock},
-    session::Request,
+    session::{Path, Request},
     units::CreatureId,
     view::Means,
 };
 
 const MOST_PIPS: u32 = 6;
+
+fn set_field(who: CreatureId, field: &str, value: impl ToString) -> Request {
+    Request::Set(Path::Creatures(vec![who], field.into()), value.to_string())
+}
 
 pub fn economy(ui: &mut Ui, who: CreatureId, means: &Means, requests: &mut Vec<Request>) {
     let used = &means.economy;

@@ -2,10 +2,14 @@
 
 use bevy_egui::egui::{Button, Context, Id, Key, Modifiers, Ui, WidgetType, vec2};
 
-use super::{Choice, form};
+use super::{choice::Choice, form};
 use crate::{
     data::schema::{Activation, Rest},
-    gui::{fight::Fight, selected::named, theme, widgets},
+    gui::{
+        fight::Fight,
+        shortcuts, theme,
+        widgets::{self, named},
+    },
     rules::{Life, Obstacle, Order, Phase},
     session::{Request, Session},
     units::CreatureId,
@@ -126,7 +130,7 @@ impl Palette {
         let has_focus = ui.memory(|memory| memory.has_focus(search_id()));
         let [down, up, enter] = [Key::ArrowDown, Key::ArrowUp, Key::Enter]
             .map(|key| has_focus && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
-        let hint = format!("Find an action ({})", ui.ctx().format_shortcut(&super::ACT));
+        let hint = format!("Find an action ({})", ui.ctx().format_shortcut(&shortcuts::ACT));
         let field =
             ui.add_sized([ui.available_width(), 30.0], widgets::text_box(&mut self.search, &hint).id(search_id()));
         widgets::name(&field, WidgetType::TextEdit, "Find an action");

@@ -2,10 +2,10 @@
 
 use bevy_egui::egui::{RichText, Ui};
 
-use super::form::{Boxes, Hand};
+use super::{form::Boxes, template::Template};
 use crate::{
     console::find_living,
-    gui::{fight::Fight, theme, widgets},
+    gui::{fight::Fight, selection::Selection, theme, widgets},
     session::{Damage, Input, Preview, Refusal, Request},
     units::{Amount, CreatureId},
 };
@@ -29,7 +29,15 @@ pub struct Targets {
 /// The hits if every save fails, and if every save succeeds.
 type Forecast = [Vec<Preview>; 2];
 
-impl Hand<'_> {
+/// What a form works on. Its targets are the selection.
+pub struct FormContext<'a> {
+    pub fight: &'a mut Fight,
+    pub selection: &'a mut Selection,
+    pub targets: &'a mut Targets,
+    pub template: &'a mut Template,
+}
+
+impl FormContext<'_> {
     /// The box in which targets are named. One name aims an action's area at that creature.
     pub fn name_targets(&mut self, ui: &mut Ui, boxes: &mut Boxes) {
         let targets = &mut *self.targets;

@@ -6,7 +6,6 @@ use bevy_egui::egui::{
     Align, Align2, CursorIcon, Layout, PointerButton, Pos2, Rect, Response, Shape, Ui, UiBuilder, Vec2,
 };
 
-use super::{Choice, Fifth, small_button};
 use crate::{
     data::schema::{ActionDef, Area},
     gui::{
@@ -14,6 +13,7 @@ use crate::{
         fight::Fight,
         selection::Selection,
         theme::{self, STAMINA},
+        widgets::small_button,
     },
     rules::Life,
     units::{CreatureId, Feet, Point},
@@ -96,16 +96,16 @@ impl Template {
     }
 }
 
-/// Gives true while a shape has the board's pointer.
+/// Gives true while a shape has the board's pointer. `on_drawn` is called once a shape has been dragged out.
 pub fn on_board(
     ui: &Ui,
     response: &Response,
     camera: &Camera,
-    fifth: &mut Fifth,
+    template: &mut Template,
+    on_drawn: impl FnOnce(),
     fight: &mut Fight,
     selection: &mut Selection,
 ) -> bool {
-    let template = &mut fifth.template;
     if !template.is_armed() {
         return false;
     }
@@ -129,8 +129,8 @@ pub fn on_board(
     }
     if response.drag_stopped_by(PointerButton::Primary) || (response.clicked() && template.is_aiming) {
         template.is_aiming = false;
-        if template.tool.take().is_some() && fifth.form.is_none() {
-            fifth.wanted = Some(Choice::AreaDamage);
+        if template.tool.take().is_some() {
+            on_drawn();
         }
         ui.ctx().request_repaint();
     }
@@ -138,8 +138,7 @@ pub fn on_board(
 }
 
 /// The shape, and the buttons that choose one in a corner of `rect`.
-pub fn paint_template(ui: &mut Ui, rect: Rect, camera: &Camera, fifth: &mut Fifth) {
-    let template = &mut fifth.template;
+pub fn paint_template(ui: &mut Ui, rect: Rect, camera: &Camera, template: &mut Template) {
     if let Some(Laid { area, origin, aim }) = template.laid {
         let (start, goal) = (camera.on_screen(feet(origin)), camera.on_screen(feet(aim)));
         let (length, angle) = (area.extent().to_f64() as f32 * camera.scale, (goal - start).angle());

@@ -4,16 +4,15 @@ use std::collections::HashMap;
 
 use bevy_egui::egui::{Align, Frame, Id, Key, Label, Layout, Margin, Panel, ScrollArea, Ui, WidgetType};
 
-use super::{Choice, Fifth, button_row, form::parse_number, means, open_palette, small_button};
+use super::{choice::Choice, form::parse_number, means};
 use crate::{
     gui::{
-        campaign,
         fight::Fight,
         reply::Notice,
-        selected::named,
-        state::AppState,
+        request::AppRequest,
+        shortcuts,
         theme::{self, TURN},
-        widgets,
+        widgets::{self, button_row, named, small_button},
     },
     session::Request,
     units::CreatureId,
@@ -51,7 +50,7 @@ impl TurnCard {
         let DueRoll { who, name, what, against, is_death_save } = &self.due.rolls[place];
         if !against.is_empty() && (place == 0 || self.due.rolls[place - 1].against != *against) {
             ui.label(
-                theme::muted(format!("Saves: {against} ({})", ui.ctx().format_shortcut(&super::ANSWER))).size(13.0),
+                theme::muted(format!("Saves: {against} ({})", ui.ctx().format_shortcut(&shortcuts::ANSWER))).size(13.0),
             );
         }
         let (text, mut request) = (self.faces.entry(*who).or_default(), None);
@@ -92,30 +91,43 @@ impl TurnCard {
     }
 }
 
-pub fn show(ui: &mut Ui, desk: &mut AppState) {
-    let card = &mut desk.panels.fifth.card;
-    card.refresh(&mut desk.fight);
-    if desk.fight.table.turn.is_none() && card.due.rolls.is_empty() {
+/// Gives the form that is to open.
+pub fn show(
+    ui: &mut Ui,
+    fight: &mut Fight,
+    card: &mut TurnCard,
+    requests: &mut Vec<Request>,
+    app_requests: &mut Vec<AppRequest>,
+) -> Option<Choice> {
+    card.refresh(fight);
+    if fight.table.turn.is_none() && card.due.rolls.is_empty() {
         card.wants_focus = false;
-        return;
+        return None;
     }
     let height = card.height.clamp(40.0, (ui.max_rect().height() * SHARE).max(40.0)) + 18.0;
     let frame = Frame::new().fill(theme::LOG_PANEL).inner_margin(Margin { left: 12, right: 12, top: 10, bottom: 8 });
-    Panel::bottom("turn").resizable(false).exact_size(height).frame(frame).show(ui, |ui| {
+    let shown = Panel::bottom("turn").resizable(false).exact_size(height).frame(frame).show(ui, |ui| {
         let drawn = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).animated(false).show(ui, |ui| {
-            heading(ui, desk);
-            rolls(ui, &mut desk.panels.fifth.card, &mut desk.fight);
-            reminders(ui, desk);
+            heading(ui, fight, card, requests, app_requests);
+            rolls(ui, card, fight);
+            reminders(ui, fight, card, requests, app_requests)
         });
-        let card = &mut desk.panels.fifth.card;
         if (std::mem::replace(&mut card.height, drawn.content_size.y) - drawn.content_size.y).abs() > 0.5 {
             ui.ctx().request_repaint();
         }
+        drawn.inner
     });
+    shown.inner
 }
 
-fn heading(ui: &mut Ui, desk: &mut AppState) {
-    let Some(row) = desk.fight.table.turn.and_then(|id| desk.fight.table.row(id)) else { return };
+fn heading(
+    ui: &mut Ui,
+    fight: &Fight,
+    card: &TurnCard,
+    requests: &mut Vec<Request>,
+    app_requests: &mut Vec<AppRequest>,
+) {
+    let Some(row) = fight.table.turn.and_then(|id| fight.table.row(id)) else { return };
     let key = |ui: &Ui, shortcut| ui.ctx().format_shortcut(&shortcut);
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -124,30 +136,29 @@ fn heading(ui: &mut Ui, desk: &mut AppState) {
             autopilot.ui(ui, |ui| {
                 widgets::menu_spacing(ui);
                 if ui
-                    .add(bevy_egui::egui::Button::new("Play this turn").shortcut_text(key(ui, super::AUTO_TURN)))
+                    .add(bevy_egui::egui::Button::new("Play this turn").shortcut_text(key(ui, shortcuts::AUTO_TURN)))
                     .clicked()
                 {
-                    desk.requests.push(Request::AutoTurn);
+                    requests.push(Request::AutoTurn);
                 }
                 if let Some(side) =
                     row.side.filter(|side| ui.button(format!("Play on while the {side} have the turn")).clicked())
                 {
-                    desk.requests.push(Request::AutoSide(side));
+                    requests.push(Request::AutoSide(side));
                 }
             });
-            if ui.add(small_button("Act…")).on_hover_text(key(ui, super::ACT)).clicked() {
-                open_palette(ui.ctx(), &mut desk.panels.fifth, &mut desk.panels.tab);
+            if ui.add(small_button("Act…")).on_hover_text(key(ui, shortcuts::ACT)).clicked() {
+                app_requests.push(AppRequest::OpenPalette);
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.add(Label::new(widgets::caption(&row.name).color(TURN)).truncate());
             });
         });
     });
-    let card = &desk.panels.fifth.card;
     if card.due.is_lair {
         return means::notes(ui, row.id, &card.due.notes, "Write the lair's actions here.");
     }
-    means::economy(ui, row.id, &card.means, &mut desk.requests);
+    means::economy(ui, row.id, &card.means, requests);
     if !card.due.notes.is_empty() {
         ui.label(theme::muted(&card.due.notes).size(13.0));
     }
@@ -158,13 +169,19 @@ fn rolls(ui: &mut Ui, card: &mut TurnCard, fight: &mut Fight) {
     card.wants_focus = answered > 0;
 }
 
-fn reminders(ui: &mut Ui, desk: &mut AppState) {
-    let Fifth { card, wanted, .. } = &mut desk.panels.fifth;
+fn reminders(
+    ui: &mut Ui,
+    fight: &Fight,
+    card: &TurnCard,
+    requests: &mut Vec<Request>,
+    app_requests: &mut Vec<AppRequest>,
+) -> Option<Choice> {
+    let mut wanted = None;
     for &id in &card.could_resist {
         button_row(ui, |ui| {
-            ui.label(named(&desk.fight.session.name(id), "failed a save."));
+            ui.label(named(&fight.session.name(id), "failed a save."));
             if ui.add(small_button("Legendary resistance")).clicked() {
-                desk.requests.push(Request::LegendaryResistance(id));
+                requests.push(Request::LegendaryResistance(id));
             }
         });
     }
@@ -176,17 +193,18 @@ fn reminders(ui: &mut Ui, desk: &mut AppState) {
         button_row(ui, |ui| {
             for (action, title) in &offer.actions {
                 if ui.add(small_button(title)).clicked() {
-                    *wanted = Some(Choice::Action(offer.who, *action));
+                    wanted = Some(Choice::Action(offer.who, *action));
                 }
             }
         });
     }
-    if !desk.fight.table.is_contested && desk.fight.table.turn.is_some() {
+    if !fight.table.is_contested && fight.table.turn.is_some() {
         button_row(ui, |ui| {
             ui.label(theme::muted("Only one side is standing.").size(13.0));
             if ui.add(small_button("End the fight")).clicked() {
-                campaign::end_fight(desk);
+                app_requests.push(AppRequest::EndFight);
             }
         });
     }
+    wanted
 }

@@ -15,13 +15,13 @@ use bevy_egui::egui::{
 use self::{forecast::Forecaster, form::Form, job::Job, results::Results};
 use super::{
     fight::Fight,
-    state::{AppState, Panels},
+    request::AppRequest,
     theme::{self, DAMAGE, TURN},
     widgets,
 };
 use crate::{
     rules::Encounter,
-    session::Refusal,
+    session::{Refusal, Session},
     sim::{Report, Scenario, Study, words},
 };
 
@@ -32,9 +32,7 @@ pub struct Lab {
     form: Form,
     run: Option<Run>,
     results: Results,
-    problem: Option<Refusal>,
-    /// Set while this fight is a replay: the one that it is a replay of, as it was left.
-    pub parked: Option<Box<(Fight, Panels)>>,
+    pub problem: Option<Refusal>,
 }
 
 /// A study, under way or ended.
@@ -46,6 +44,14 @@ struct Run {
     axes: Vec<Vec<String>>,
     fights: u64,
     found: Option<Found>,
+}
+
+/// One of a study's fights, to be shown in the window.
+pub struct Replay {
+    pub title: String,
+    pub session: Session,
+    /// It is on the real-time clock, and plays from its start. A turn-based one is at its end.
+    pub is_live: bool,
 }
 
 struct Found {
@@ -165,76 +171,40 @@ impl Lab {
         });
         self.results.show(ui, report, &run.axes)
     }
-}
 
-/// The foot of the scoreboard, while the forecast is turned on.
-pub fn forecast_panel(ui: &mut Ui, desk: &mut AppState) {
-    let Panels { lab, transport, .. } = &mut desk.panels;
-    if !desk.settings.forecast {
-        lab.forecaster = Forecaster::default();
-        return;
+    /// The middle of the window.
+    pub fn page(&mut self, ui: &mut Ui, fight: &Fight, app_requests: &mut Vec<AppRequest>) {
+        let scrolled = ScrollArea::vertical().id_salt("lab").auto_shrink(false).show(ui, |ui| {
+            ui.set_max_width(ui.available_width() - 12.0);
+            self.findings(ui, fight)
+        });
+        app_requests.extend(scrolled.inner.map(AppRequest::StartReplay));
     }
-    let panel = Panel::bottom("forecast").resizable(false).show_separator_line(false);
-    panel.frame(Frame::new().inner_margin(Margin { left: 12, right: 12, top: 8, bottom: 0 })).show(ui, |ui| {
-        lab.forecaster.show(ui, &desk.fight.session, transport.playing);
-    });
-}
 
-/// The middle of the window.
-pub fn page(ui: &mut Ui, desk: &mut AppState) {
-    let scrolled = ScrollArea::vertical().id_salt("lab").auto_shrink(false).show(ui, |ui| {
-        ui.set_max_width(ui.available_width() - 12.0);
-        desk.panels.lab.findings(ui, &desk.fight)
-    });
-    if let Some(number) = scrolled.inner {
-        desk.panels.lab.problem = replay(desk, number).err();
-        ui.ctx().request_repaint();
-    }
-}
-
-/// Puts the open fight aside and shows one of the study's: a turn-based one at its end, a real-time one as it plays.
-fn replay(desk: &mut AppState, number: u64) -> Result<(), Refusal> {
-    let lab = &desk.panels.lab;
-    let Some(Found { study, report }) = lab.run.as_ref().and_then(|run| run.found.as_ref()) else { return Ok(()) };
-    let chosen = lab.results.chosen;
-    let is_live = report.variants.iter().any(|variant| variant.index == chosen && variant.seconds.is_some());
-    let mut session = study.replay(chosen, number, if is_live { 0 } else { report.max_rounds })?;
-    let title = format!("Fight {number} of {}", desk.fight.title());
-    session.rig(|world, arena| {
-        world.get_mut::<Encounter>(arena).into_iter().for_each(|mut encounter| encounter.title.clone_from(&title))
-    });
-    desk.pause();
-    desk.fight.save();
-    let replay = Fight::new(desk.store.begin(&title, session));
-    let parked = (std::mem::replace(&mut desk.fight, replay), std::mem::take(&mut desk.panels));
-    desk.panels.lab.parked = Some(Box::new(parked));
-    desk.panels.transport.playing = is_live;
-    desk.requests.clear();
-    Ok(())
-}
-
-/// The top bar's way in and out.
-pub fn button(ui: &mut Ui, desk: &mut AppState) {
-    let lab = &desk.panels.lab;
-    let (button, hint) = if lab.parked.is_some() {
-        (widgets::primary("Back", theme::PARTY), "Ends this replay, and goes back to the Lab and the fight")
-    } else {
-        (Button::new("Lab").selected(lab.is_open), "Plays this fight thousands of times")
-    };
-    if !ui.add(button).on_hover_text(hint).clicked() {
-        return;
-    }
-    desk.pause();
-    match desk.panels.lab.parked.take() {
-        Some(parked) => {
-            let was_saved = desk.fight.autosave.path().is_some();
-            (desk.fight, desk.panels) = *parked;
-            desk.requests.clear();
-            // The next start opens the latest autosave, and that must not be the replay's.
-            if was_saved {
-                desk.fight.unsaved = desk.fight.autosave.write(&mut desk.fight.session).err();
-            }
+    /// The foot of the scoreboard, while the forecast is turned on.
+    pub fn forecast(&mut self, ui: &mut Ui, session: &Session, is_on: bool, is_playing: bool) {
+        if !is_on {
+            self.forecaster = Forecaster::default();
+            return;
         }
-        None => desk.panels.lab.is_open ^= true,
+        let panel = Panel::bottom("forecast").resizable(false).show_separator_line(false);
+        panel.frame(Frame::new().inner_margin(Margin { left: 12, right: 12, top: 8, bottom: 0 })).show(ui, |ui| {
+            self.forecaster.show(ui, session, is_playing);
+        });
+    }
+
+    /// The chosen variant's fight of this number, if a study has been run.
+    pub fn replay(&self, number: u64, fight_title: &str) -> Result<Option<Replay>, Refusal> {
+        let Some(Found { study, report }) = self.run.as_ref().and_then(|run| run.found.as_ref()) else {
+            return Ok(None);
+        };
+        let chosen = self.results.chosen;
+        let is_live = report.variants.iter().any(|variant| variant.index == chosen && variant.seconds.is_some());
+        let mut session = study.replay(chosen, number, if is_live { 0 } else { report.max_rounds })?;
+        let title = format!("Fight {number} of {fight_title}");
+        session.rig(|world, arena| {
+            world.get_mut::<Encounter>(arena).into_iter().for_each(|mut encounter| encounter.title.clone_from(&title))
+        });
+        Ok(Some(Replay { title, session, is_live }))
     }
 }

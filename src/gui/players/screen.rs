@@ -10,7 +10,7 @@ use bevy_egui::egui::{
 use crate::{
     data::schema::{Kind, RoomDef},
     gui::{
-        board::{Stage, canvas::Canvas},
+        board::{BoardDisplay, canvas::Canvas},
         theme::{self, DAMAGE, EFFECT, HEALTH, MUTED, STAMINA, TEXT, TURN},
         widgets,
     },
@@ -29,7 +29,7 @@ pub struct Screen {
     pub revision: Option<u64>,
     view: PlayersView,
     board: Board,
-    stage: Stage,
+    display: BoardDisplay,
 }
 
 /// The health to show, its colour, and how full a ring stands for it.
@@ -50,7 +50,7 @@ fn health(seen: &Seen) -> (String, Color32, f32) {
     (words, colour, share)
 }
 
-/// The stage follows a token by its id, and the players know it only by its name.
+/// The board follows a token by its id, and the players know it only by its name.
 fn token(token: &PlayersToken) -> Token {
     let mut hasher = DefaultHasher::new();
     token.seen.name.hash(&mut hasher);
@@ -107,7 +107,7 @@ impl Screen {
                 self.view.log.iter().for_each(|line| drop(ui.label(theme::line_job(line, &theme::plain(19.0)))));
             });
         });
-        CentralPanel::no_frame().show(ui, |ui| self.stage.show(ui, canvas, &self.board, &Default::default()));
+        CentralPanel::no_frame().show(ui, |ui| self.display.show(ui, canvas, &self.board, &Default::default()));
     }
 
     fn heading(&self, ui: &mut Ui) {

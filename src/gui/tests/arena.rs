@@ -4,7 +4,11 @@ use bevy_egui::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 use super::window::Window;
-use crate::{data::load, units::Ticks};
+use crate::{
+    data::load,
+    gui::request::{AppRequest, FightSource},
+    units::Ticks,
+};
 
 const DUEL: &str = r#"(encounter: (clock: realtime), start: true, creatures: [
     (name: "Knight", side: blue, max_hp: 500, max_stamina: 500, items: (sword: 1), block: (chance: "50%")),
@@ -22,27 +26,27 @@ impl Window {
 fn a_stretch_of_play_is_one_step_and_is_saved_on_pause() {
     let mut window = Window::on(DUEL);
     assert_ne!(window.play(10).get("Squire.hp"), "500");
-    let fight = &window.desk().fight;
+    let fight = &window.app().fight;
     assert!(fight.autosave.is_current(&fight.session) && fight.table.time > Ticks::seconds(2));
     assert_eq!(window.click("Undo").get("Squire.hp"), "500");
-    assert_eq!(window.desk().fight.table.time, Ticks::ZERO);
-    assert_eq!(window.click("Step").desk().fight.table.time, Ticks(1));
+    assert_eq!(window.app().fight.table.time, Ticks::ZERO);
+    assert_eq!(window.click("Step").app().fight.table.time, Ticks(1));
 }
 
 #[test]
 fn every_real_time_sample_plays_to_its_end() {
     for sample in &load::samples()[1..] {
         let mut window = Window::on(DUEL);
-        window.desk().open_sample(sample);
+        window.app().app_requests.push(AppRequest::SwitchFight(FightSource::Sample(*sample)));
         window.harness.run_steps(2);
         window.write(" ");
         for _ in 0..1200 {
-            if window.desk().panels.transport.playing {
+            if window.app().panels.playback.playing {
                 window.harness.step();
             }
         }
-        let desk = window.desk();
-        assert!(!desk.fight.table.is_contested && !desk.panels.transport.playing, "{}", sample.title);
+        let app = window.app();
+        assert!(!app.fight.table.is_contested && !app.panels.playback.playing, "{}", sample.title);
     }
 }
 
@@ -67,7 +71,7 @@ fn a_fighter_that_is_taken_over_obeys_the_keys_until_escape() {
 fn a_rewind_to_when_a_fighter_was_steered_leaves_it_to_the_autopilot() {
     let mut window = Window::on(DUEL);
     window.select("Knight").press(Modifiers::COMMAND, Key::T).harness.run_steps(12);
-    window.key(Key::Escape).desk().requests.push(crate::session::Request::Rewind(Ticks::seconds(2)));
+    window.key(Key::Escape).app().requests.push(crate::session::Request::Rewind(Ticks::seconds(2)));
     window.harness.run_steps(3);
     assert_eq!(window.get("Squire.hp"), "500");
     assert_ne!(window.play(12).get("Squire.hp"), "500");
@@ -80,7 +84,7 @@ fn one_drag_of_a_slider_is_one_step_and_goes_in_the_overlay() {
     let rail = window.harness.get_by_label("block.chance slider").rect();
     window.drag(&[rail.center(), rail.left_center(), rail.right_center()]);
     assert_eq!(window.get("Knight.block.chance"), "1");
-    assert!(window.desk().fight.session.overlay_text().contains("block.chance"));
+    assert!(window.app().fight.session.overlay_text().contains("block.chance"));
     assert_eq!(window.click("Undo").get("Knight.block.chance"), "0.5");
 }
 
@@ -88,13 +92,13 @@ fn one_drag_of_a_slider_is_one_step_and_goes_in_the_overlay() {
 fn a_drag_on_the_timeline_rewinds_and_can_go_forward_again() {
     let mut window = Window::on(DUEL);
     window.play(40);
-    let end = window.desk().fight.table.time;
+    let end = window.app().fight.table.time;
     let corner = window.harness.get_by_label_contains("DRAG TO REWIND").rect().left_bottom();
     let at = |x: f32| corner + bevy_egui::egui::vec2(x, 20.0);
     window.drag(&[at(120.0), at(10.0), at(80.0)]);
-    let time = window.desk().fight.table.time;
+    let time = window.app().fight.table.time;
     assert!(Ticks::seconds(3) < time && time < end - Ticks::seconds(3), "{time} of {end}");
-    assert_eq!(window.click("Undo").desk().fight.table.time, end);
+    assert_eq!(window.click("Undo").app().fight.table.time, end);
 }
 
 #[test]
@@ -102,16 +106,16 @@ fn an_edited_file_is_taken_up_and_a_broken_one_is_not() {
     let mut window = Window::on(DUEL);
     let (hp, file) = (window.play(10).get("Knight.hp"), window.home.path().join("fight.ron"));
     let mut edit = |text: String| {
-        window.desk().fight.notice = None;
+        window.app().fight.notice = None;
         std::fs::write(&file, text).unwrap();
         for _ in 0..600 {
-            if window.desk().fight.notice.is_none() {
+            if window.app().fight.notice.is_none() {
                 std::thread::sleep(std::time::Duration::from_millis(50));
                 window.harness.step();
             }
         }
         (
-            window.desk().fight.notice.as_ref().unwrap().is_problem,
+            window.app().fight.notice.as_ref().unwrap().is_problem,
             window.get("Knight.block.chance"),
             window.get("Knight.hp"),
         )

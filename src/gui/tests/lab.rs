@@ -21,7 +21,7 @@ impl Window {
     /// Waits for the background work, and then for the window to stop asking for frames.
     fn rest(&mut self) -> &mut Self {
         self.harness.run_steps(2);
-        while self.desk().panels.lab.is_working() {
+        while self.app().panels.lab.is_working() {
             std::thread::sleep(std::time::Duration::from_millis(20));
             self.harness.step();
         }
@@ -34,7 +34,7 @@ impl Window {
     }
 
     fn state(&mut self) -> String {
-        Scenario::of(&self.desk().fight.session).session().save_text()
+        Scenario::of(&self.app().fight.session).session().save_text()
     }
 }
 
@@ -52,9 +52,9 @@ fn a_sweep_is_plotted_and_its_worst_fight_replayed_beside_the_real_one() {
     assert!(window.says("Heat map") && window.says("Ann.ac=10, Ann.max_hp=5"));
     window.harness.get_by_label("Worst").click_accesskit();
     window.rest();
-    assert!(window.desk().fight.title().ends_with(" of Duel"));
+    assert!(window.app().fight.title().ends_with(" of Duel"));
     for line in ["expect Ann.hp 0", "expect Ann.max_hp 5", "expect Ann.ac 10"] {
-        window.desk().fight.session.run(line).unwrap();
+        window.app().fight.session.run(line).unwrap();
     }
     window.click("Back");
     assert!(window.says("Heat map"));
@@ -75,7 +75,7 @@ fn stop_keeps_what_has_been_played() {
     let mut window = Window::on(DUEL);
     window.click("Lab").fill("Fights", "1,000,000,000").click("Run");
     while !window.says("Histogram of lengths") {
-        assert!(window.desk().panels.lab.is_working());
+        assert!(window.app().panels.lab.is_working());
         window.harness.step();
     }
     window.click("Stop").rest();
@@ -85,13 +85,13 @@ fn stop_keeps_what_has_been_played() {
 #[test]
 fn the_forecast_follows_each_change_and_then_rests() {
     let mut window = Window::on(DUEL);
-    window.desk().run("set Ann.invulnerable true");
+    window.app().run("set Ann.invulnerable true");
     let before = window.state();
     assert!(!window.says("FORECAST"));
-    window.desk().settings.forecast = true;
+    window.app().settings.forecast = true;
     assert!(window.rest().says("Party wins") && window.says("100%"));
     assert_eq!(window.state(), before);
 
-    window.desk().run("new Bo kind=player max_hp=9");
+    window.app().run("new Bo kind=player max_hp=9");
     assert!(window.rest().says("Bo has no combat profile") && !window.says("Party wins"));
 }

@@ -17,14 +17,14 @@ fn harness<State>(
 where
     State: 'static,
 {
-    let mut is_dressed = false;
+    let mut has_theme = false;
     let app = move |ui: &mut bevy_egui::egui::Ui, state: &mut State| {
-        if is_dressed && ui.ctx().cumulative_frame_nr() > 0 {
+        if has_theme && ui.ctx().cumulative_frame_nr() > 0 {
             draw(ui, state);
         } else {
             super::theme::install(ui.ctx());
             ui.ctx().request_repaint();
-            is_dressed = true;
+            has_theme = true;
         }
     };
     Harness::builder().with_size(size).with_max_steps(200).build_ui_state(app, state)

@@ -13,9 +13,9 @@ fn fight(lines: &[&str]) -> Window {
     ];
     let order = ["add Ann initiative=20", "add Wiz initiative=15", "add ogre initiative=10 x=5", "rollforinitiative"];
     for line in party.iter().chain(&order).chain(lines) {
-        window.desk().fight.session.run(line).unwrap();
+        window.app().fight.session.run(line).unwrap();
     }
-    window.desk().settings.welcomed = true;
+    window.app().settings.welcomed = true;
     window.harness.run();
     window
 }
@@ -73,7 +73,7 @@ fn a_fireball_with_real_dice_previews_each_target_pays_its_slot_and_is_one_step(
     let mut window = fight(&["nextturn", "move Ogre 40 0", "add zombie x=45 y=5"]);
     choose(&mut window, "fireb").write("ogre").key(Key::Tab).write("20");
     assert!(window.shows("HP 59 → 39, or 49 on a save") && window.shows("HP 22 → 2, or 12 on a save"));
-    window.desk().fight.session.run("dice 1 20").unwrap();
+    window.app().fight.session.run("dice 1 20").unwrap();
     window.key(Key::Enter);
     assert_eq!([window.get("Ogre.hp"), window.get("Zombie.hp"), window.get("Wiz.slots.3")], ["39", "12", "2"]);
     window.click("Undo");
@@ -83,7 +83,7 @@ fn a_fireball_with_real_dice_previews_each_target_pays_its_slot_and_is_one_step(
 #[test]
 fn a_dragged_cone_selects_and_an_asked_save_waits_for_its_die() {
     let mut window = fight(&["set rules.player_dice ask", "set Ann.feats evasion"]);
-    let camera = window.click("Cone").desk().panels.stage.camera;
+    let camera = window.click("Cone").app().panels.board.display.camera;
     window.drag(&[5.0, -5.0, -10.0].map(|x| camera.on_screen(Pos2::new(x, 0.0))));
     window.write("20 fire").key(Key::Tab).write("dex 12");
     assert!(window.shows("HP 60 → 50, or 60 on a save"), "evasion is in the preview");
@@ -125,7 +125,7 @@ fn the_library_adds_several_and_rates_the_fight() {
 fn a_pasted_party_is_kept_only_when_asked_and_replaces_only_when_asked() {
     let mut window = fight(&[]);
     let hit_points = |window: &mut Window| {
-        window.desk().store.user_library().unwrap().bestiary.values().map(|own| own.max_hp.unwrap()).collect::<Vec<_>>()
+        window.app().store.user_library().unwrap().bestiary.values().map(|own| own.max_hp.unwrap()).collect::<Vec<_>>()
     };
     window.send(Event::Paste("Name,HP,AC\nBo,20,15".into()));
     assert!(hit_points(&mut window).is_empty());

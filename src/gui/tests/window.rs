@@ -24,15 +24,14 @@ impl Window {
         let home = tempfile::tempdir().unwrap();
         let file = home.path().join("fight.ron");
         std::fs::write(&file, encounter).unwrap();
-        let desk = AppState::open(Store::at(home.path()), Some(&file)).unwrap();
-        let mut harness = super::harness([1024.0, 640.0], (desk, Canvas::default()), |ui, (desk, canvas)| {
-            shell::show(ui, desk, canvas)
-        });
+        let app = AppState::open(Store::at(home.path()), Some(&file)).unwrap();
+        let mut harness =
+            super::harness([1024.0, 640.0], (app, Canvas::default()), |ui, (app, canvas)| shell::show(ui, app, canvas));
         harness.run_steps(3);
         Self { harness, home }
     }
 
-    pub fn desk(&mut self) -> &mut AppState {
+    pub fn app(&mut self) -> &mut AppState {
         &mut self.harness.state_mut().0
     }
 
@@ -74,7 +73,7 @@ impl Window {
         self.harness.event(Event::PointerMoved(at));
         self.harness.event(button(true));
         self.send(button(false));
-        assert_eq!(self.desk().panels.selection.primary(), self.desk().fight.session.names().find_exact(name));
+        assert_eq!(self.app().panels.selection.primary(), self.app().fight.session.names().find_exact(name));
         self
     }
 
@@ -91,7 +90,7 @@ impl Window {
     }
 
     pub fn get(&mut self, path: &str) -> String {
-        self.desk().fight.session.run(&format!("get {path}")).unwrap().to_string().trim().into()
+        self.app().fight.session.run(&format!("get {path}")).unwrap().to_string().trim().into()
     }
 
     pub fn shows(&self, text: &str) -> bool {
@@ -122,7 +121,7 @@ fn a_typed_hit_reaches_several_rows() {
 fn the_console_completes_and_recalls() {
     let mut window = Window::on(FIGHT);
     window.write("dama").key(Key::Tab).write("og").key(Key::Tab).write("9");
-    assert_eq!(window.desk().prompt.text, "damage Ogre 9");
+    assert_eq!(window.app().prompt.text, "damage Ogre 9");
     assert_eq!(window.key(Key::Enter).key(Key::ArrowUp).key(Key::Enter).get("Ogre.hp"), "41");
     assert!(window.write("damage Orge 1").key(Key::Enter).shows("'Ogre'"), "a refusal is shown");
 }
@@ -145,7 +144,7 @@ fn a_fight_is_made_and_run_with_no_command() {
 fn each_change_is_on_disk_within_its_frame() {
     let mut window = Window::on(FIGHT);
     window.write("damage Alice 7").key(Key::Enter);
-    let saved = window.desk().fight.autosave.path().unwrap();
+    let saved = window.app().fight.autosave.path().unwrap();
     assert!(crate::session::Session::open(&saved).unwrap().run("expect Alice.hp 23").is_ok());
     assert_eq!(std::fs::read_to_string(window.home.path().join("fight.ron")).unwrap(), FIGHT);
 }
@@ -154,7 +153,7 @@ fn each_change_is_on_disk_within_its_frame() {
 fn a_dragged_token_lands_on_a_square_as_one_step() {
     let mut window = Window::on(FIGHT);
     window.harness.run();
-    let camera = window.desk().panels.stage.camera;
+    let camera = window.app().panels.board.display.camera;
     let from = camera.on_screen(Pos2::new(-10.0, 0.0));
     window.drag(&[from, from + vec2(20.0, 0.0), camera.on_screen(Pos2::new(-1.0, 6.0))]);
     assert_eq!([window.get("Alice.x"), window.get("Alice.y")], ["0", "5"]);

@@ -2,16 +2,20 @@
 
 use bevy_egui::egui::{Align, Button, Context, Frame, Key, Label, Layout, Margin, ScrollArea, Ui, WidgetType};
 
-use super::{Feedback, Page};
+use super::common::{self, Feedback};
 use crate::{
     console::{Errand, run_errand},
-    gui::{state::AppState, theme, widgets},
+    gui::{
+        fight::Fight,
+        request::{AppRequest, FightSource},
+        theme, widgets,
+    },
     session::{Campaign, Kept, Shelf},
-    store::PausedFight,
+    store::{PausedFight, Store},
     units::{Id, fold},
 };
 
-pub struct Shelves {
+pub struct Encounters {
     parties: Vec<Kept>,
     prepared: Vec<Kept>,
     paused: Vec<PausedFight>,
@@ -80,13 +84,20 @@ fn column(ui: &mut Ui, name: &str, height: f32, is_empty: bool, contents: impl F
     );
 }
 
-impl Shelves {
-    pub fn new(desk: &AppState) -> Self {
-        let open = desk.fight.autosave.path();
-        let mut paused = desk.store.paused();
+impl Encounters {
+    pub fn new(fight: &Fight, store: &Store) -> Self {
+        let open = fight.autosave.path();
+        let mut paused = store.paused();
         paused.retain(|fight| Some(&fight.path) != open.as_ref());
-        let [parties, prepared] = [Shelf::Parties, Shelf::Prepared].map(|shelf| desk.store.list(shelf));
+        let [parties, prepared] = [Shelf::Parties, Shelf::Prepared].map(|shelf| store.list(shelf));
         Self { parties, prepared, paused, party_name: String::new(), encounter_name: String::new(), feedback: None }
+    }
+
+    /// After a switch to a prepared encounter. Gives whether to stay open, for a party to join it.
+    pub fn after_run(&mut self, title: &str, fight: &Fight, store: &Store) -> bool {
+        self.feedback = Some(Ok(format!("{title} is open. Join a party to it, or close this.")));
+        self.paused = Self::new(fight, store).paused;
+        fight.notice.is_none() && !self.parties.is_empty()
     }
 
     fn parties(&mut self, ui: &mut Ui, height: f32) -> Option<Errand> {
@@ -106,7 +117,7 @@ impl Shelves {
         errand
     }
 
-    fn prepared(&mut self, ui: &mut Ui, height: f32, desk: &mut AppState) -> Option<Errand> {
+    fn prepared(&mut self, ui: &mut Ui, height: f32, app_requests: &mut Vec<AppRequest>) -> Option<Errand> {
         ui.label(widgets::caption("Prepared encounters"));
         ui.label(theme::muted("Keep this board. Running it leaves it as it is.").size(12.5));
         let mut errand = name_box(ui, "Name of the encounter", &mut self.encounter_name, "Prepare", &self.prepared)
@@ -115,18 +126,8 @@ impl Shelves {
             for encounter in &self.prepared {
                 match card(ui, &title(encounter), &encounter.detail, "Run", true) {
                     Some(Click::Take) => {
-                        desk.switch_to(|store| {
-                            let mut session = store.session(Some(&encounter.path))?;
-                            session.reseed(rand::random());
-                            Ok(store.begin(&title(encounter), session))
-                        });
-                        // The party is next, unless the encounter brings its own.
-                        self.feedback =
-                            Some(Ok(format!("{} is open. Join a party to it, or close this.", title(encounter))));
-                        self.paused = Self::new(desk).paused;
-                        if desk.fight.notice.is_some() || self.parties.is_empty() {
-                            ui.close();
-                        }
+                        let source = FightSource::Prepared { title: title(encounter), path: encounter.path.clone() };
+                        app_requests.push(AppRequest::SwitchFight(source));
                     }
                     Some(Click::Delete) => errand = Some(Errand::Delete(Shelf::Prepared, encounter.name.clone())),
                     None => {}
@@ -136,11 +137,11 @@ impl Shelves {
         errand
     }
 
-    fn paused(&mut self, ui: &mut Ui, height: f32, desk: &mut AppState) {
+    fn paused(&mut self, ui: &mut Ui, height: f32, app_requests: &mut Vec<AppRequest>) {
         ui.label(widgets::caption("Paused fights"));
         ui.label(theme::muted("Each has its own autosave.").size(12.5));
         if ui.add(Button::new("New, empty board").min_size([ui.available_width(), 28.0].into())).clicked() {
-            desk.open_empty();
+            app_requests.push(AppRequest::SwitchFight(FightSource::Empty));
             ui.close();
         }
         column(ui, "paused", height, self.paused.is_empty(), |ui| {
@@ -152,35 +153,40 @@ impl Shelves {
                     minutes => format!("{} days ago", minutes / 1440),
                 };
                 if card(ui, &fight.title, &format!("{} · {age}", fight.status), "Go on", false).is_some() {
-                    desk.switch_to(|store| store.resume(fight));
+                    app_requests.push(AppRequest::SwitchFight(FightSource::Paused(fight.clone())));
                     ui.close();
                 }
             }
         });
     }
-}
 
-impl Page for Shelves {
-    fn show(&mut self, ctx: &Context, desk: &mut AppState) -> bool {
+    /// Gives false once it is closed.
+    pub fn show(
+        &mut self,
+        ctx: &Context,
+        fight: &mut Fight,
+        store: &Store,
+        app_requests: &mut Vec<AppRequest>,
+    ) -> bool {
         widgets::dialog(ctx, "Parties and encounters", 960.0, |ui| {
-            let height = super::list_height(ctx, 260.0).min(300.0);
+            let height = common::list_height(ctx, 260.0).min(300.0);
             ui.spacing_mut().item_spacing.x = 16.0;
             let errand = ui.columns_const(|mut columns: &mut [Ui; 3]| {
                 columns.iter_mut().for_each(|ui| ui.spacing_mut().item_spacing.x = 6.0);
                 let [first, second, third] = &mut columns;
-                let errand = self.prepared(first, height, desk).or(self.parties(second, height));
-                self.paused(third, height, desk);
+                let errand = self.prepared(first, height, app_requests).or(self.parties(second, height));
+                self.paused(third, height, app_requests);
                 errand
             });
-            super::feedback(ui, &self.feedback);
+            common::feedback(ui, &self.feedback);
             if let Some(errand) = errand {
                 let joins = matches!(errand, Errand::AddParty(_));
-                desk.pause();
-                let result = run_errand(&mut desk.fight.session, errand).map(|reply| reply.to_string());
+                common::pause(fight, app_requests);
+                let result = run_errand(&mut fight.session, errand).map(|reply| reply.to_string());
                 if joins && result.is_ok() {
                     ui.close();
                 }
-                *self = Self { feedback: Some(result), ..Self::new(desk) };
+                *self = Self { feedback: Some(result), ..Self::new(fight, store) };
                 ctx.request_repaint();
             }
         })

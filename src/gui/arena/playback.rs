@@ -15,7 +15,7 @@ const LONGEST_FRAME: f64 = 0.25;
 /// Play goes on this long after the last blow.
 const AFTERMATH: Ticks = Ticks::seconds(2);
 
-pub struct Transport {
+pub struct Playback {
     pub playing: bool,
     speed: f64,
     run: Option<Run>,
@@ -31,13 +31,13 @@ struct Run {
     contested: Option<Ticks>,
 }
 
-impl Default for Transport {
+impl Default for Playback {
     fn default() -> Self {
         Self { playing: false, speed: 1.0, run: None }
     }
 }
 
-impl Transport {
+impl Playback {
     /// Whether it played in the last frame.
     pub fn is_running(&self) -> bool {
         self.run.is_some()
@@ -70,7 +70,7 @@ impl Transport {
 
     /// From right to left.
     pub fn show(&mut self, ui: &mut Ui, table: &Table, requests: &mut Vec<Request>) {
-        crate::gui::top_bar::menu(ui, &format!("{}×", self.speed), |ui| {
+        widgets::menu(ui, &format!("{}×", self.speed), |ui| {
             SPEEDS.iter().for_each(|speed| drop(ui.selectable_value(&mut self.speed, *speed, format!("{speed}×"))));
         });
         if ui.add(Button::new("Step")).on_hover_text("One tick, a sixtieth of a second (full stop)").clicked() {
@@ -99,9 +99,9 @@ mod tests {
         for (rate, speed, expected) in
             [(30, 1.0, 600), (60, 1.0, 600), (144, 1.0, 600), (144, 0.1, 60), (30, 8.0, 4800)]
         {
-            let mut transport = Transport { playing: true, speed, run: None };
+            let mut playback = Playback { playing: true, speed, run: None };
             let times = (0..=10 * rate).map(|frame| f64::from(frame) / f64::from(rate)).chain([10.001]);
-            let played: u64 = times.filter_map(|now| transport.advance(now, &table)).map(|ticks| ticks.0).sum();
+            let played: u64 = times.filter_map(|now| playback.advance(now, &table)).map(|ticks| ticks.0).sum();
             assert_eq!(played, expected, "{rate} frames a second at {speed}×");
         }
     }

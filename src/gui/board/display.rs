@@ -12,7 +12,7 @@ use super::{
     canvas::Canvas,
     cosmetics::Cosmetics,
     crowd, scenery,
-    tokens::{self, Placed},
+    tokens::{self, Placed, radius_in_feet},
 };
 use crate::{
     data::schema::Kind,
@@ -26,7 +26,7 @@ const EASING: f32 = 16.0;
 
 /// It takes no input, so it serves any window.
 #[derive(Default)]
-pub struct Stage {
+pub struct BoardDisplay {
     pub camera: Camera,
     pub cosmetics: Cosmetics,
     /// Someone has panned or zoomed, so the camera no longer keeps everyone in view.
@@ -54,10 +54,6 @@ pub struct Highlights<'a> {
     pub dragged: Option<Vec2>,
 }
 
-pub(super) fn radius_in_feet(token: &Token) -> f32 {
-    token.size.squares() as f32 * 2.5 - 0.2
-}
-
 fn takes_room(token: &Token) -> bool {
     token.life != Life::Dead && token.kind != Kind::Thing
 }
@@ -73,7 +69,7 @@ fn spread_spots(board: &Board) -> Vec<Pos2> {
     discs.into_iter().map(|(centre, _)| centre).collect()
 }
 
-impl Stage {
+impl BoardDisplay {
     /// Brings everyone into view, and keeps them there.
     pub fn fit(&mut self) {
         (self.steered, self.goal) = (false, self.goal.map(|(camera, _)| (camera, usize::MAX)));

@@ -3,10 +3,9 @@
 use bevy_egui::egui::{Align2, CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Rect, Response, Ui, Vec2, vec2};
 
 use super::{
-    Stage,
     camera::{feet, snap},
     canvas::Canvas,
-    stage::Highlights,
+    display::{BoardDisplay, Highlights},
 };
 use crate::{
     gui::{
@@ -20,7 +19,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Hands {
+pub struct BoardInput {
     drag: Option<Drag>,
     hovered: Option<CreatureId>,
     /// Where the open menu was asked for, and the token there.
@@ -35,10 +34,10 @@ enum Drag {
     Box { from: Pos2, to: Pos2 },
 }
 
-impl Hands {
+impl BoardInput {
     /// The wheel zooms, and the middle button pans. These work whatever else has the pointer.
-    pub fn steer_camera(ui: &Ui, response: &Response, stage: &mut Stage) {
-        let before = stage.camera;
+    pub fn steer_camera(ui: &Ui, response: &Response, display: &mut BoardDisplay) {
+        let before = display.camera;
         if let Some(pointer) = response.hover_pos() {
             let factor = |event: &Event| match event {
                 Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => (delta.y * 0.004).exp(),
@@ -48,28 +47,28 @@ impl Hands {
             };
             let factor: f32 = ui.input(|input| input.events.iter().map(factor).product());
             if factor != 1.0 {
-                stage.camera.zoom(factor, pointer);
+                display.camera.zoom(factor, pointer);
             }
         }
         if response.dragged_by(PointerButton::Middle) {
-            stage.camera.pan(response.drag_delta());
+            display.camera.pan(response.drag_delta());
         }
-        stage.steered |= stage.camera != before;
+        display.steered |= display.camera != before;
     }
 
     pub fn act(
         &mut self,
         ui: &Ui,
         response: &Response,
-        stage: &mut Stage,
+        display: &mut BoardDisplay,
         (table, board): (&Table, &Board),
         selection: &mut Selection,
         requests: &mut Vec<Request>,
     ) {
         let (modifiers, pressed_at) = ui.input(|input| (input.modifiers, input.pointer.press_origin()));
         let pointer = response.interact_pointer_pos().or(response.hover_pos());
-        self.hovered = pointer.filter(|_| self.drag.is_none()).and_then(|at| Some(stage.token_at(board, at)?.id));
-        let spot = pointer.map(|at| stage.camera.on_board(at));
+        self.hovered = pointer.filter(|_| self.drag.is_none()).and_then(|at| Some(display.token_at(board, at)?.id));
+        let spot = pointer.map(|at| display.camera.on_board(at));
         if response.clicked() {
             match self.hovered {
                 Some(id) if modifiers.shift => selection.click(id, bevy_egui::egui::Modifiers::COMMAND, table),
@@ -86,8 +85,8 @@ impl Hands {
         });
 
         if let Some(at) = pressed_at.filter(|_| response.drag_started_by(PointerButton::Primary)) {
-            let from = stage.camera.on_board(at);
-            self.drag = Some(match stage.token_at(board, at) {
+            let from = display.camera.on_board(at);
+            self.drag = Some(match display.token_at(board, at) {
                 _ if modifiers.shift => Drag::Box { from, to: from },
                 Some(token) => {
                     selection.set(selection.around(token.id));
@@ -98,8 +97,8 @@ impl Hands {
         }
         match (&mut self.drag, spot) {
             (Some(Drag::Pan), _) => {
-                stage.camera.pan(response.drag_delta());
-                stage.steered = true;
+                display.camera.pan(response.drag_delta());
+                display.steered = true;
             }
             (Some(Drag::Tokens { to, .. } | Drag::Box { to, .. }), Some(spot)) => *to = spot,
             _ => {}
@@ -138,8 +137,8 @@ impl Hands {
     }
 
     /// The box being drawn, or how far a token would go.
-    pub fn paint(&self, ui: &Ui, canvas: &mut Canvas, stage: &Stage) {
-        let on_screen = |spot| stage.camera.on_screen(spot);
+    pub fn paint(&self, ui: &Ui, canvas: &mut Canvas, display: &BoardDisplay) {
+        let on_screen = |spot| display.camera.on_screen(spot);
         match self.drag {
             Some(Drag::Box { from, to }) => {
                 canvas.rect(Rect::from_two_pos(on_screen(from), on_screen(to)), 2.0, PARTY.gamma_multiply(0.1));
@@ -148,7 +147,7 @@ impl Hands {
                 let goal =
                     feet(snap(grabbed + (to - from), if ui.input(|input| input.modifiers.alt) { 0.5 } else { 5.0 }));
                 canvas.line(on_screen(grabbed), on_screen(goal), 1.5, TEXT.gamma_multiply(0.3));
-                let square = Rect::from_center_size(on_screen(goal), Vec2::splat(5.0 * stage.camera.scale));
+                let square = Rect::from_center_size(on_screen(goal), Vec2::splat(5.0 * display.camera.scale));
                 canvas.rect(square, 4.0, TEXT.gamma_multiply(0.04));
                 let distance = format!("{:.0} ft", grabbed.distance(goal));
                 ui.painter().text(

@@ -1,0 +1,65 @@
+//! The middle of the window: the board, and what lies over it.
+
+use bevy_egui::egui::{Align, Id, Layout, Rect, Sense, Ui, UiBuilder, vec2};
+
+use super::{
+    arena::Controls,
+    board::{BoardDisplay, BoardInput, canvas::Canvas},
+    fifth::ActPanel,
+    fight::Fight,
+    help,
+    selection::Selection,
+};
+use crate::session::Request;
+
+#[derive(Default)]
+pub struct BoardPanel {
+    pub display: BoardDisplay,
+    input: BoardInput,
+}
+
+/// The pointer goes to a fighter that is taken over, else to a shape that is being aimed, else to the tokens.
+pub fn show(
+    ui: &mut Ui,
+    canvas: &mut Canvas,
+    fight: &mut Fight,
+    panel: &mut BoardPanel,
+    selection: &mut Selection,
+    controls: &mut Controls,
+    act: &mut ActPanel,
+    welcomed: &mut bool,
+    requests: &mut Vec<Request>,
+) {
+    let BoardPanel { display, input } = panel;
+    let rect = ui.max_rect();
+    let response = ui.interact(rect, Id::new("board"), Sense::CLICK | Sense::DRAG);
+    let overlay = |ui: &mut Ui, rect: Rect, layout| ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
+
+    let mut clear = rect;
+    if !*welcomed {
+        let place = Rect::from_center_size(rect.center(), vec2((rect.width() - 20.0).min(640.0), rect.height() - 20.0));
+        let mut card = overlay(ui, place, Layout::top_down(Align::Min));
+        *welcomed = !help::welcome(&mut card, &fight.table);
+        clear.min.y = card.min_rect().bottom();
+    }
+
+    BoardInput::steer_camera(ui, &response, display);
+    if controls.fighter().is_some() {
+        controls.aim(&response, display);
+    } else if !act.on_board(ui, &response, &display.camera, fight, selection) {
+        input.act(ui, &response, display, (&fight.table, &fight.board), selection, requests);
+    }
+    let mut words = overlay(ui, clear, Layout::default());
+    words.set_clip_rect(clear);
+    display.show(&words, canvas, &fight.board, &input.highlights(selection));
+    input.paint(&words, canvas, display);
+    if !fight.table.realtime {
+        act.paint_template(ui, clear, &display.camera);
+    }
+
+    controls.show(&mut overlay(ui, rect.shrink(8.0), Layout::bottom_up(Align::Center)), canvas, display, fight);
+    if display.steered && overlay(ui, clear.shrink(8.0), Layout::top_down(Align::Max)).button("Show everyone").clicked()
+    {
+        display.fit();
+    }
+}

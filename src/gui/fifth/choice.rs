@@ -1,0 +1,22 @@
+//! The forms that a panel can ask for.
+
+use crate::units::{CreatureId, Id};
+
+/// What a form is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Action(CreatureId, Id),
+    AreaDamage,
+    SavingThrow,
+    Condition,
+    Concentration,
+}
+
+impl Choice {
+    pub const FOR_THE_SELECTED: [(Self, &str); 4] = [
+        (Self::Condition, "Condition or tag"),
+        (Self::SavingThrow, "Saving throw"),
+        (Self::AreaDamage, "Area damage"),
+        (Self::Concentration, "Concentrate"),
+    ];
+}
