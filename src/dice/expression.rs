@@ -2,13 +2,13 @@ use std::{fmt, str::FromStr};
 
 use smallvec::SmallVec;
 
-use crate::units::{Amount, ParseError, parse_amount, saturate, serde_as_text};
+use crate::units::{Amount, ParseError, number_or_text, parse_amount, saturate};
 
 pub const MAX_DICE: u32 = 10_000;
 pub const MAX_SIDES: u32 = 1_000_000;
 
 /// A dice expression: `d20`, `2d6+3`, `4d6kh3`, `1d8+2d6-1` or a plain number.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde_with::SerializeDisplay)]
 pub struct Dice {
     pub(super) terms: SmallVec<[Term; 1]>,
     pub(super) modifier: Amount,
@@ -185,7 +185,7 @@ impl fmt::Display for Dice {
     }
 }
 
-serde_as_text!(Dice);
+number_or_text!(Dice);
 
 #[cfg(test)]
 mod tests {

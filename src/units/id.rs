@@ -3,7 +3,7 @@ use std::{fmt, str::FromStr};
 use bevy::ecs::intern::Interner;
 use serde::{Deserialize, Serialize};
 
-use super::{ParseError, serde_as_text};
+use super::{ParseError, number_or_text};
 
 /// The longest name, in characters.
 pub const MAX_NAME: usize = 256;
@@ -29,7 +29,7 @@ pub fn fold(text: &str) -> String {
 /// The name of a damage type, flag, item, action or effect: `fire`, `poison_ward`.
 ///
 /// It ignores case, treats `_` as a space, and is `Copy`, so a hit can carry it for free.
-#[derive(Clone, Copy, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Eq, PartialOrd, Ord, Hash, serde_with::SerializeDisplay)]
 #[expect(clippy::derived_hash_with_manual_eq, reason = "equality is still that of the text")]
 pub struct Id(&'static str);
 
@@ -126,7 +126,7 @@ impl fmt::Debug for Id {
     }
 }
 
-serde_as_text!(Id);
+number_or_text!(Id);
 
 /// A creature's number in its arena. Unlike an `Entity`, it survives undo and saves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

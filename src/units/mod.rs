@@ -55,14 +55,11 @@ where
     deserializer.deserialize_any(Text(std::marker::PhantomData))
 }
 
-/// Stores a type as the text that a person would type.
-macro_rules! serde_as_text {
+/// Implements `Deserialize` for types that a file may give as a string or as a bare number: `"30%"` or `0.3`.
+///
+/// `serde_with::DeserializeFromStr` would refuse the number. They are written with `serde_with::SerializeDisplay`.
+macro_rules! number_or_text {
     ($($name:ty),*) => {$(
-        impl serde::Serialize for $name {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
-            }
-        }
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 $crate::units::deserialize_text(deserializer)
@@ -70,29 +67,26 @@ macro_rules! serde_as_text {
         }
     )*};
 }
-pub(crate) use serde_as_text;
+pub(crate) use number_or_text;
 
 /// Declares an enum whose variants are single words, spelt alike in commands and files.
 macro_rules! keywords {
     ($(#[$meta:meta])* $name:ident $what:literal { $($(#[$variant_meta:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
         pub enum $name {
-            $($(#[$variant_meta])* #[serde(rename = $word)] $variant),+
+            $($(#[$variant_meta])* #[serde(rename = $word)] #[strum(serialize = $word)] $variant),+
         }
         #[allow(dead_code, reason = "not every keyword type is listed somewhere")]
         impl $name {
-            pub(crate) const ALL: &'static [Self] = &[$(Self::$variant),+];
-            pub(crate) const WORDS: &'static [&'static str] = &[$($word),+];
+            pub(crate) const ALL: &'static [Self] = <Self as strum::VariantArray>::VARIANTS;
+            pub(crate) const WORDS: &'static [&'static str] = <Self as strum::VariantNames>::VARIANTS;
             pub(crate) fn word(self) -> &'static str {
-                match self { $(Self::$variant => $word),+ }
+                self.into()
             }
         }
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.pad(self.word())
-            }
-        }
+        // `strum::EnumString` ignores case, but does not take a space for `_`.
         impl std::str::FromStr for $name {
             type Err = $crate::units::ParseError;
             fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -106,3 +100,28 @@ macro_rules! keywords {
     };
 }
 pub(crate) use keywords;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    keywords! {
+        Rule "rule" { Off = "off", SingleHit = "single_hit" }
+    }
+
+    #[test]
+    fn a_keyword_is_spelt_alike_everywhere() {
+        assert_eq!((Rule::ALL, Rule::WORDS), (&[Rule::Off, Rule::SingleHit][..], &["off", "single_hit"][..]));
+        assert_eq!(format!("{:5}|{}", Rule::Off, Rule::SingleHit.word()), "off  |single_hit");
+        assert_eq!(ron::to_string(&Rule::SingleHit).unwrap(), "single_hit");
+        assert_eq!("Single Hit".parse(), Ok(Rule::SingleHit));
+        assert!("single_hut".parse::<Rule>().unwrap_err().0.ends_with("It is one of: off, single_hit."));
+    }
+
+    #[test]
+    fn a_file_may_leave_the_quotes_off_a_number() {
+        let bare: (Chance, Feet, Ticks, Id) = ron::from_str("(0.3, 30, 0, 5)").unwrap();
+        assert_eq!(ron::from_str(r#"("30%", "30", "0s", "5")"#), Ok(bare));
+        assert_eq!(ron::to_string(&(bare.1, bare.3)).unwrap(), r#"("30","5")"#);
+    }
+}

@@ -1,12 +1,12 @@
 use std::{fmt, ops, str::FromStr};
 
-use super::{Amount, MAX_AMOUNT, ParseError, amount::past_limit, saturate, serde_as_text};
+use super::{Amount, MAX_AMOUNT, ParseError, amount::past_limit, number_or_text, saturate};
 
 const SCALE: i64 = 1_000_000;
 const LIMIT: i64 = MAX_AMOUNT * SCALE;
 
 /// An exact decimal with six places, so 90 less 30% is 63 and never 62.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde_with::SerializeDisplay)]
 pub struct Ratio(i64);
 
 impl Ratio {
@@ -124,7 +124,7 @@ impl fmt::Display for Ratio {
 }
 
 /// A ratio from 0 to 1: a probability, or a share of something.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde_with::SerializeDisplay)]
 pub struct Chance(Ratio);
 
 impl Chance {
@@ -182,7 +182,7 @@ impl fmt::Display for Chance {
     }
 }
 
-serde_as_text!(Ratio, Chance);
+number_or_text!(Ratio, Chance);
 
 #[cfg(test)]
 mod tests {

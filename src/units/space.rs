@@ -2,10 +2,10 @@ use std::{fmt, ops, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ParseError, Ratio, Ticks, serde_as_text};
+use super::{ParseError, Ratio, Ticks, number_or_text};
 
 /// A distance or a coordinate, exact to a millionth of a foot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde_with::SerializeDisplay)]
 pub struct Feet(pub(crate) Ratio);
 
 impl Feet {
@@ -73,7 +73,7 @@ impl fmt::Display for Feet {
 }
 
 /// An angle. As a direction, 0 is +x and 90 is +y.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde_with::SerializeDisplay)]
 pub struct Degrees(pub(crate) Ratio);
 
 impl Degrees {
@@ -120,7 +120,7 @@ impl fmt::Display for Degrees {
     }
 }
 
-serde_as_text!(Feet, Degrees);
+number_or_text!(Feet, Degrees);
 
 /// A spot on the board. Files write it `(x, y)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

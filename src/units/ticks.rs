@@ -1,9 +1,9 @@
 use std::{fmt, ops, str::FromStr};
 
-use super::{ParseError, Ratio, serde_as_text};
+use super::{ParseError, Ratio, number_or_text};
 
 /// A span of fight time, in sixtieths of a second.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde_with::SerializeDisplay)]
 pub struct Ticks(pub u64);
 
 impl Ticks {
@@ -91,7 +91,7 @@ impl fmt::Display for Ticks {
     }
 }
 
-serde_as_text!(Ticks);
+number_or_text!(Ticks);
 
 #[cfg(test)]
 mod tests {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ability, Size, sparse};
 use crate::{
     dice::Dice,
-    units::{Amount, Chance, Feet, Id, ParseError, Point, Ticks, serde_as_text},
+    units::{Amount, Chance, Feet, Id, ParseError, Point, Ticks, number_or_text},
 };
 
 /// One part of a parcel: something that happens to a target.
@@ -166,7 +166,7 @@ sparse! {
 }
 
 /// Dice and, optionally, one number of the user's: `1d8+mod`, `1d10+level`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde_with::SerializeDisplay)]
 pub struct Formula {
     pub dice: Dice,
     pub plus: Option<Addend>,
@@ -216,7 +216,7 @@ impl fmt::Display for Formula {
 }
 
 /// An amount and its type: `"2d6+3 slashing"`, or `"5"` for untyped damage.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde_with::SerializeDisplay)]
 pub struct DamageDice {
     pub amount: Formula,
     pub damage_type: Option<Id>,
@@ -243,4 +243,4 @@ impl fmt::Display for DamageDice {
     }
 }
 
-serde_as_text!(Formula, DamageDice);
+number_or_text!(Formula, DamageDice);

@@ -1,6 +1,6 @@
 use std::{fmt, str::FromStr};
 
-use crate::units::{ParseError, Ratio, fold, keywords, serde_as_text};
+use crate::units::{ParseError, Ratio, fold, keywords, number_or_text};
 
 keywords! {
     /// One of the six ability scores.
@@ -122,7 +122,7 @@ impl Size {
 }
 
 /// A challenge rating: `0`, `1/8`, `1/4`, `1/2` or a whole number up to 30.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde_with::SerializeDisplay)]
 pub struct Challenge {
     eighths: u8,
 }
@@ -172,7 +172,7 @@ impl fmt::Display for Challenge {
 }
 
 /// How a creature takes one type of damage.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde_with::SerializeDisplay)]
 #[non_exhaustive]
 pub enum Resistance {
     /// In full.
@@ -235,7 +235,7 @@ impl fmt::Display for Resistance {
     }
 }
 
-serde_as_text!(Challenge, Resistance);
+number_or_text!(Challenge, Resistance);
 
 keywords! {
     /// The hits that a resistance holds against.
