@@ -2,15 +2,16 @@
 
 use std::io::{self, BufRead, Read};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 
-use crate::console::MAX_LINE;
+use crate::{console::MAX_LINE, data::load::decode_lossy};
 
 /// In any encoding, this many bytes are more than the longest line, so the rest of one need not be kept.
 const KEPT: usize = 2 * MAX_LINE + 16;
 
 pub struct Lines<R> {
     reader: io::Chain<io::Cursor<Vec<u8>>, R>,
+    /// UTF-8 stands for any encoding that ends a line with single bytes. Which one is detected line by line.
     encoding: &'static Encoding,
     after_return: bool,
     /// The last line was cut short, and the rest of it is still to be passed over.
@@ -18,15 +19,11 @@ pub struct Lines<R> {
 }
 
 impl<R: BufRead> Lines<R> {
-    /// Waits for the first two bytes, which tell UTF-16 from the rest.
+    /// Waits for the first two bytes, which may be the byte order mark of UTF-16.
     pub fn new(mut reader: R) -> io::Result<Self> {
         let mut first = Vec::new();
         reader.by_ref().take(2).read_to_end(&mut first)?;
-        let encoding = match first[..] {
-            [0xff, 0xfe] | [1..=255, 0] => UTF_16LE,
-            [0xfe, 0xff] | [0, 1..=255] => UTF_16BE,
-            _ => UTF_8,
-        };
+        let encoding = Encoding::for_bom(&first).map_or(UTF_8, |(encoding, _)| encoding);
         Ok(Self { reader: io::Cursor::new(first).chain(reader), encoding, after_return: false, is_skipping: false })
     }
 
@@ -65,7 +62,30 @@ impl<R: BufRead> Lines<R> {
     }
 
     fn decode(&self, line: &[u8]) -> String {
-        let is_legacy = self.encoding == UTF_8 && str::from_utf8(line).is_err();
-        if is_legacy { WINDOWS_1252 } else { self.encoding }.decode_with_bom_removal(line).0.into_owned()
+        let text =
+            if self.encoding == UTF_8 { decode_lossy(line).0 } else { self.encoding.decode_with_bom_removal(line).0 };
+        text.into_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_usual_encoding_gives_the_same_lines() {
+        let text = "new Zoë\r\nnew Anaïs\rheal José";
+        let marked = format!("\u{feff}{text}");
+        for bytes in [
+            text.as_bytes().to_vec(),
+            marked.as_bytes().to_vec(),
+            encoding_rs::WINDOWS_1252.encode(text).0.into_owned(),
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        ] {
+            let mut lines = Lines::new(&bytes[..]).unwrap();
+            let read: Vec<_> = std::iter::from_fn(|| lines.next_line().unwrap()).collect();
+            assert_eq!(read, ["new Zoë", "new Anaïs", "heal José"], "{bytes:?}");
+        }
     }
 }

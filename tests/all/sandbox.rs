@@ -69,9 +69,7 @@ pub fn encodings(text: &str) -> Vec<Vec<u8>> {
         vec![windows.clone().into_bytes(), marked.clone().into_bytes(), text.replace('\n', "\r").into_bytes()];
     all.push(text.replace('\n', "\t\n\t").into_bytes());
     all.push(encoding_rs::WINDOWS_1252.encode(&windows).0.into_owned());
-    for text in [&marked, &windows] {
-        all.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-        all.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-    }
+    all.push(marked.encode_utf16().flat_map(u16::to_le_bytes).collect());
+    all.push(marked.encode_utf16().flat_map(u16::to_be_bytes).collect());
     all
 }

@@ -27,4 +27,4 @@ pub use outline::is_save;
 pub use rebase::rebase;
 #[cfg(any(test, fuzzing))]
 pub use text::decode;
-pub use text::{MAX_FILE_BYTES, read_text};
+pub use text::{MAX_FILE_BYTES, decode_lossy, read_text};

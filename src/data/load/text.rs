@@ -2,50 +2,39 @@
 
 use std::{borrow::Cow, fs, io::Read, path::Path};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 
 use super::FileError;
 use crate::units::ParseError;
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
-/// Reads UTF-8, UTF-16 or Windows-1252, and ends every line with `\n`.
-pub fn decode(bytes: impl Into<Vec<u8>>) -> Result<String, ParseError> {
-    let bytes = bytes.into();
-    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or_else(|| (guess_encoding(&bytes), 0));
-    let text = encoding
-        .decode_without_bom_handling_and_without_replacement(&bytes[mark..])
-        .ok_or_else(|| ParseError(format!("it starts as {} text but is damaged; save it as UTF-8", encoding.name())))?;
+/// The detector reads only a few megabytes a second, so it sees this much on each side of the first byte past ASCII.
+const SAMPLE_BYTES: usize = 64 << 10;
+/// The detector takes its hint as a country's domain. With no Western one, it reads `Faerûn` as Baltic.
+const WESTERN: &[u8] = b"uk";
+
+/// Reads UTF-8, UTF-16 with a byte order mark, or a legacy encoding such as Windows-1252. Ends every line with `\n`.
+pub fn decode(bytes: impl AsRef<[u8]>) -> Result<String, ParseError> {
+    let (text, encoding, is_damaged) = decode_lossy(bytes.as_ref());
     if text.contains('\0') {
         return Err(ParseError("it is not a text file; save it as UTF-8".into()));
     }
-    // Clean UTF-8 keeps its memory: a copy would double the cost of a large file before a limit can refuse it.
-    let is_clean = matches!(text, Cow::Borrowed(_)) && mark == 0;
-    let text = text.trim_start_matches('\u{feff}');
-    if text.contains('\r') {
-        Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-    } else if is_clean {
-        String::from_utf8(bytes).map_err(|error| ParseError(error.to_string()))
-    } else {
-        Ok(text.to_owned())
+    if is_damaged {
+        return Err(ParseError(format!("it starts as {} text but is damaged; save it as UTF-8", encoding.name())));
     }
+    let text = text.trim_start_matches('\u{feff}');
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })
 }
 
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    // In UTF-16 the punctuation of any script has a zero byte, always on the same side.
-    let zeros = |side: usize| bytes.iter().take(4096).skip(side).step_by(2).filter(|byte| **byte == 0).count();
-    let is_utf16 = |high: usize| {
-        bytes.len().is_multiple_of(2) && zeros(high) > (bytes.len().min(4096) / 16).max(4 * zeros(1 - high))
-    };
-    if is_utf16(1) {
-        UTF_16LE
-    } else if is_utf16(0) {
-        UTF_16BE
-    } else if str::from_utf8(bytes).is_ok() {
-        UTF_8
-    } else {
-        WINDOWS_1252
-    }
+/// Gives the text, its encoding, and whether any bytes had to be replaced. A byte order mark overrules the detector.
+pub fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding, bool) {
+    let first = Encoding::ascii_valid_up_to(bytes);
+    let sample = first.saturating_sub(SAMPLE_BYTES)..bytes.len().min(first + SAMPLE_BYTES);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[sample.clone()], sample.end == bytes.len());
+    detector.guess(Some(WESTERN), Utf8Detection::Allow).decode(bytes)
 }
 
 /// Reads and decodes a file of at most 256 MiB.
@@ -84,6 +73,8 @@ fn is_device(_: fs::FileType) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use encoding_rs::WINDOWS_1252;
+
     use super::*;
 
     #[test]
@@ -92,18 +83,39 @@ mod tests {
         let windows = clean.replace('\n', "\r\n");
         let marked = format!("\u{feff}{windows}");
         let mut files = vec![marked.clone().into_bytes(), WINDOWS_1252.encode(&windows).0.into_owned()];
-        for text in [&marked, &windows] {
-            files.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-            files.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-        }
+        files.push(windows.into_bytes());
+        files.push(marked.encode_utf16().flat_map(u16::to_le_bytes).collect());
+        files.push(marked.encode_utf16().flat_map(u16::to_be_bytes).collect());
         for bytes in files {
             assert_eq!(decode(&bytes[..]).as_deref(), Ok(clean), "{bytes:?}");
         }
     }
 
     #[test]
+    fn one_short_western_name_is_enough() {
+        for name in ["Zoë’s", "José", "Björn", "Faerûn", "Anaïs", "Loïc", "Þórr", "Œil", "£5"] {
+            for text in [name.to_owned(), format!("Name,HP\n{name},20\n")] {
+                assert_eq!(decode(WINDOWS_1252.encode(&text).0).as_ref(), Ok(&text));
+                assert_eq!(decode(&text).as_ref(), Ok(&text));
+            }
+        }
+    }
+
+    #[test]
+    fn a_long_file_is_judged_where_it_leaves_ascii() {
+        let late = format!("{}José", "// padding\n".repeat(SAMPLE_BYTES));
+        assert!(decode(WINDOWS_1252.encode(&late).0) == Ok(late));
+        // The sample ends inside one of these.
+        let cut = "龍".repeat(SAMPLE_BYTES);
+        assert!(decode(&cut) == Ok(cut));
+    }
+
+    #[test]
     fn what_is_no_text_file_is_refused() {
         assert!(decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR").is_err());
+        let unmarked: Vec<_> = "(name: \"Zoë\")".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert!(decode(unmarked).unwrap_err().0.contains("not a text file"));
+        assert!(decode(b"\xef\xbb\xbfZo\xeb").unwrap_err().0.contains("damaged"));
         let folder = tempfile::tempdir().unwrap();
         assert!(read_text(folder.path()).unwrap_err().cause.contains("folder"));
         let huge = folder.path().join("huge.ron");
