@@ -5,9 +5,9 @@ mod check;
 mod class;
 mod document;
 mod error;
-mod load;
 mod normalise;
 mod outline;
+mod reading;
 mod rebase;
 mod source;
 #[cfg(test)]
@@ -21,9 +21,9 @@ pub use class::class_profile;
 pub use document::to_ron;
 pub use document::{Located, Placement};
 pub use error::{FileError, Place};
-pub use load::{Loaded, load_text};
 pub use normalise::{normalise, normalise_creature};
 pub use outline::is_save;
+pub use reading::{Loaded, load_text};
 pub use rebase::rebase;
 #[cfg(any(test, fuzzing))]
 pub use text::decode;
