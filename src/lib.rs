@@ -21,6 +21,7 @@
 // The window and the command line use much of the crate's inside. With both on, what is unused is an error in CI.
 #![cfg_attr(not(all(feature = "cli", feature = "gui")), allow(dead_code, unused_imports))]
 
+mod ai;
 #[cfg(feature = "cli")]
 mod cli;
 mod console;
@@ -49,14 +50,19 @@ pub use data::schema::{Kind, Resistance};
 #[doc(hidden)]
 pub use gui::open as open_window;
 pub use plugin::{
-    Acted, ActionState, ArenaView, Arenas, Blocked, Died, Direct, HitLanded, LastStood, Missed, Refused,
+    Acted, ActionState, ArenaView, Arenas, Blocked, Died, Direct, HitLanded, LastStood, Missed, OpenOffer, Refused,
     SkirmishAppExt, SkirmishPlugin, SkirmishSystems, TurnStarted, UseAction, actions_of, get_field,
 };
 pub use rules::registry::Persistent;
 pub use rules::{
-    Activity, Arena, Armor, Block, Combatant, CreatureName, DamagePipeline, Defense, Guard, Health, Hit, HitHandlers,
-    Identity, Initiative, LastStand, Life, Membership, Part, Pilot, Pool, Pools, Position, Progress, Resistances,
-    Status, Step, Tags, TempHp, Wave,
+    arena::Arena,
+    creature::{
+        Activity, Armor, Block, Combatant, CreatureName, Defense, Guard, Health, HitHandlers, Identity, Initiative,
+        LastStand, Life, Membership, Pilot, Pool, Pools, Position, Resistances, Status, TempHp,
+    },
+    damage::{DamagePipeline, Hit, Step, Wave},
+    journal::Progress,
+    values::{Part, Tags},
 };
 pub use session::{Refusal, Reply, Session};
 pub use sim::Odds;

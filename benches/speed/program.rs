@@ -12,12 +12,13 @@ use crate::{
     process::{Bench, Cost, measure},
 };
 
+const REFERENCE: &str = include_str!("../reference_fight.txt");
 const TURNS: usize = 5;
 
 impl Bench {
     fn reference() -> Result<Self, Box<dyn Error>> {
         let bench = Self::new()?;
-        bench.play(include_str!("../reference_fight.txt"), &["--save", "fight.ron"])?;
+        bench.play(REFERENCE, &["--save", "fight.ron"])?;
         Ok(bench)
     }
 
@@ -41,14 +42,19 @@ impl Bench {
 pub fn against_the_floor() -> Outcome {
     const FIGHTS: u64 = 1_000_000;
     let bench = Bench::reference()?;
+    // No fire is dealt, so the effect never comes into play.
+    let oiled = format!("{REFERENCE}effect @heroes oiled\neffect @raiders oiled\n");
+    bench.play(&oiled, &["--save", "oiled.ron"])?;
     let floor = bench.build_floor()?;
-    let (mut floors, mut ours) = (Vec::new(), Vec::new());
+    let (mut floors, mut ours, mut oiled) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..TURNS {
         floors.push(measure(Command::new(&floor).arg(FIGHTS.to_string()))?.cpu);
         ours.push(bench.sim("fight.ron", FIGHTS, 1, &[])?.cpu);
+        oiled.push(bench.sim("oiled.ron", FIGHTS, 1, &[])?.cpu);
     }
-    let (floor, ours) = (median(floors), median(ours));
+    let (floor, ours, oiled) = (median(floors), median(ours), median(oiled));
     println!("  CPU a fight: floor {floor:.2} µs   skirmish {ours:.2} µs   {:.1}×", ours / floor);
+    println!("  with `oiled` on everyone: {oiled:.2} µs   {:.2}× the plain fight", oiled / ours);
     Ok(())
 }
 

@@ -3,9 +3,9 @@
 use std::{ops::Range, path::PathBuf, str::FromStr};
 
 use super::{
-    commands::{Command, Opt, Slot},
     names,
     path::field_name,
+    syntax::{Opt, Slot, Syntax},
     words::{self, find_bare, option_name, plain_dashes, split_bare, unquote, words},
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
 
 pub struct Args<'a> {
     pub session: &'a Session,
-    pub command: &'static Command,
+    pub command: Syntax,
     /// Everything before the first option or pair.
     pub head: &'a str,
     options: Vec<(&'static Opt, &'a str)>,
@@ -36,7 +36,7 @@ pub enum Lead<'a> {
 }
 
 /// Cuts `text` before each option and pair. The first clause is always the head.
-pub fn clauses<'a>(command: &Command, text: &'a str) -> Vec<Clause<'a>> {
+pub fn clauses<'a>(command: Syntax, text: &'a str) -> Vec<Clause<'a>> {
     let mut clauses = vec![Clause { lead: Lead::Head, value: 0..text.len() }];
     if command.slots.contains(&Slot::Value) {
         return clauses;
@@ -58,7 +58,7 @@ pub fn clauses<'a>(command: &Command, text: &'a str) -> Vec<Clause<'a>> {
 }
 
 impl<'a> Args<'a> {
-    pub fn new(session: &'a Session, command: &'static Command, text: &'a str) -> Result<Self, Refusal> {
+    pub fn new(session: &'a Session, command: Syntax, text: &'a str) -> Result<Self, Refusal> {
         let mut args = Self { session, command, head: "", options: Vec::new(), fields: Vec::new() };
         for Clause { lead, value } in clauses(command, text) {
             let value = text[value].trim();
@@ -226,6 +226,17 @@ pub fn point(text: &str) -> Result<Point, Refusal> {
         [x, y] => Ok(Point { x: parsed(x)?, y: parsed(y)? }),
         _ => Err(Refusal::new("A spot is two numbers of feet, X and Y, such as 10 -5.")),
     }
+}
+
+/// `NAME X Y`, or `NAME X,Y`.
+pub fn name_and_spot(args: &Args) -> Result<(CreatureId, Point), Refusal> {
+    const WHAT: &str = "a name, X and Y";
+    let (mut name, last) = args.last_number(args.head, WHAT)?;
+    if !last.trim_matches(',').contains(',') {
+        args.last_number(name, WHAT)?;
+        name = words::split_last(name).0;
+    }
+    Ok((names::one(args.session, name)?, point(&args.head[name.len()..])?))
 }
 
 /// `dex`, or `dexterity`.

@@ -3,11 +3,15 @@
 use crate::{
     data::{
         load::{bestiary, builtin},
-        schema::{Ability, ActionDef, Activation, CreatureDef, Outcome},
+        schema::{Ability, ActionDef, Activation, Application, CreatureDef, Outcome},
     },
+    plugin::SkirmishAppExt,
     session::Session,
-    units::Id,
+    units::{Feet, Id},
 };
+
+/// No attack of its bearer shows a natural 1, which misses even the dummy, and no damage comes to 0.
+const SURE: &str = r#"(effects: {"sure": (modifiers: [(of: attack, lowest_face: 2), (of: damage, at_least: "1")])})"#;
 
 fn run(session: &mut Session, line: &str) -> String {
     session.run(line).unwrap_or_else(|refusal| panic!("{line}: {refusal}")).to_string()
@@ -21,65 +25,88 @@ fn find(creature: &CreatureDef, id: Id) -> &ActionDef {
     creature.actions.iter().find(|own| own.id == id).unwrap_or_else(|| &builtin().actions[&id])
 }
 
-/// Uses `action` on a target that fails every save, and says whether all that it promises happened.
-fn works(session: &mut Session, creature: &CreatureDef, action: &ActionDef) -> bool {
+/// Uses `action` on a target that fails every save, and lists what it promises and does not do.
+fn check(session: &mut Session, creature: &CreatureDef, action: &ActionDef) -> Vec<String> {
     let steps: Vec<_> =
         action.sequence.first().map_or(vec![action], |way| way.iter().map(|id| find(creature, *id)).collect());
-    for flag in steps.iter().flat_map(|step| &step.needs.target_flags) {
+    let had: Vec<_> = steps.iter().flat_map(|step| &step.needs.target_flags).copied().collect();
+    for flag in &had {
         run(session, &format!("condition Dummy {flag}"));
     }
     let aimed = steps.iter().any(|step| step.farthest().is_some());
     let subject = if aimed { "Dummy" } else { "Actor" };
     let before = get(session, &format!("{subject}.hp"));
+    // Someone who is next to it cannot be pulled any closer.
+    if action.any_outcome(|outcome| matches!(outcome, Outcome::Push(feet) if *feet < Feet::ZERO)) {
+        run(session, "move Dummy 15 0");
+    }
+    let spot = get(session, "Dummy.x");
     let verb = if matches!(action.takes, Some(Activation::Legendary(_))) { "legendary" } else { "use" };
     let reply = run(session, &format!("{verb} Actor {} {}", action.id, if aimed { "Dummy" } else { "" }));
     let moves_hp = |step: &&ActionDef| step.deals_damage() || step.any_outcome(|it| matches!(it, Outcome::Heal(_)));
-    if steps.iter().any(moves_hp) && get(session, &format!("{subject}.hp")) == before {
-        return false;
-    }
+    let context = format!("{} {}: {reply}", creature.id, action.id);
+    let mut faults = Vec::new();
+    let hp_stands = steps.iter().any(moves_hp) && get(session, &format!("{subject}.hp")) == before;
+    faults.extend((hp_stands || reply.contains("not automated")).then(|| format!("nothing came of {context}")));
+    // Each spell has a scene of its own.
     let mut pending: Vec<_> = action.does.iter().filter(|_| action.spell.is_none()).collect();
     while let Some(outcome) = pending.pop() {
         let happened = match outcome {
-            Outcome::Effect(id) | Outcome::Apply(crate::data::schema::Application { effect: id, .. }) => {
-                reply.to_lowercase().contains(id.as_str())
+            Outcome::Effect(id) | Outcome::Apply(Application { effect: id, .. }) => {
+                reply.contains(&builtin().effects[id].title())
             }
             Outcome::Remind(text) => reply.contains(text),
-            Outcome::If(branch) if branch.hp_at_most.is_some() => continue,
-            _ => true,
+            Outcome::Damage(parts) => {
+                parts.iter().flat_map(|part| part.damage_type).all(|name| reply.contains(name.as_str()))
+            }
+            Outcome::Heal(_) => reply.contains("healed"),
+            Outcome::Push(_) => get(session, "Dummy.x") != spot,
+            Outcome::Save(save) => {
+                pending.extend(&save.failed);
+                reply.contains("Dummy fails") && reply.contains(&format!("{} save", save.ability.word().to_uppercase()))
+            }
+            // The dummy is a small humanoid with thousands of HP.
+            Outcome::If(branch) => {
+                let is_humanoid = branch.types.is_empty() || branch.types.contains(&Id::new("humanoid"));
+                let has_flag = branch.flags.is_empty() || branch.flags.iter().any(|flag| had.contains(flag));
+                assert!(branch.when.is_none(), "say here whether the dummy passes the test of {context}");
+                let passes = is_humanoid && has_flag && branch.hp_at_most.is_none();
+                pending.extend(if passes { &branch.then } else { &branch.otherwise });
+                continue;
+            }
+            other => panic!("say here how to tell that {other:?} has happened, for {context}"),
         };
-        if !happened {
-            return false;
-        }
-        pending.extend(outcome.children());
+        faults.extend((!happened).then(|| format!("{outcome:?} did not happen for {context}")));
     }
-    !reply.contains("not automated")
+    faults
 }
 
 #[test]
 fn every_monster_uses_each_playable_action() {
-    let mut session = Session::seeded(1);
+    let mut session = Session::with_plugins(1, |app| _ = app.add_library("sure.ron", SURE).unwrap());
     let saves = Ability::ALL.iter().map(|ability| format!(" saves.{ability}=-99")).collect::<String>();
     run(&mut session, &format!("new Dummy kind=player size=small max_hp=9000 hp=5000 ac=1 x=5{saves}"));
     run(&mut session, "start");
     run(&mut session, "add Dummy");
-    let mut used = 0;
+    let (mut used, mut faults) = (0, Vec::new());
     for creature in bestiary().values() {
         run(&mut session, &format!("add {} name=Actor max_hp=900 hp=500", creature.id));
+        run(&mut session, "effect Actor sure");
         let own = creature.actions.iter().filter(|action| action.is_playable()).map(|action| action.id);
         for id in own.chain(creature.knows.iter().chain(creature.innate.keys()).copied()) {
-            // A natural 1 misses even this target.
-            let worked = (0..4).any(|seed| {
-                session.begin_gesture();
-                run(&mut session, &format!("seed {}", used * 4 + seed));
-                let worked = works(&mut session, creature, find(creature, id));
-                session.end_gesture();
-                run(&mut session, "undo");
-                worked
-            });
-            assert!(worked, "{} {id}", creature.id);
+            // A reaction needs something to answer, which its scene gives it.
+            if !find(creature, id).answers.is_empty() {
+                continue;
+            }
+            session.begin_gesture();
+            run(&mut session, &format!("seed {used}"));
+            faults.extend(check(&mut session, creature, find(creature, id)));
+            session.end_gesture();
+            run(&mut session, "undo");
             used += 1;
         }
-        run(&mut session, "undo");
+        run(&mut session, "undo 2");
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
     assert!(used > 900, "{used}");
 }

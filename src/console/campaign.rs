@@ -2,7 +2,10 @@
 
 use super::lookup;
 use crate::{
-    rules::{Audience, Clock, Phase, TurnOrder},
+    rules::{
+        arena::{Clock, Phase, TurnOrder},
+        journal::Audience,
+    },
     session::{Campaign, Enlist, Kept, Path, Recruits, Refusal, Reply, Request, Session, Shelf, fields, save},
     units::CreatureId,
     view::{Line, Tone, words},
@@ -95,7 +98,7 @@ fn add_party(session: &mut Session, party: &Kept) -> Result<Reply, Refusal> {
             session.names().name(row.id)
         )));
     }
-    let first = session.of_arena::<crate::rules::NextId>().0;
+    let first = session.of_arena::<crate::rules::creature::NextId>().0;
     let living = (first..).map(CreatureId).zip(&members).filter(|(_, member)| member.can_join).map(|(id, _)| id);
     let living: Vec<_> = living.collect();
     let joins = session.of_arena::<TurnOrder>().phase != Phase::Idle && !living.is_empty();

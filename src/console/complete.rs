@@ -2,18 +2,17 @@
 
 use super::{
     args::{Lead, clauses},
-    commands::{self, Command, Slot},
+    commands,
     lookup::{self, Candidate, Row},
+    syntax::{Slot, Syntax},
     words::{
         MAX_LINE, find_bare, is_dash, is_quote, items, plain_dashes, rfind_bare, spell_name, split_bare, unquote, words,
     },
 };
 use crate::{
     data::schema::Ability,
-    session::{
-        Session, Shelf, Source,
-        fields::{ROOTS, is_root},
-    },
+    rules::arrival::ROOTS,
+    session::{Session, Shelf, Source, fields::is_root},
     units::{CreatureId, fold},
 };
 
@@ -37,7 +36,7 @@ pub fn complete(session: &Session, line: &str) -> Completion {
     let completer = Completer { session, line, roster: lookup::roster(session, session.viewer().audience) };
     let found = commands::find(line).ok();
     let completion = match found {
-        Some((command, start)) if start < line.len() => completer.arguments(command, start),
+        Some((command, start)) if start < line.len() => completer.arguments(command.syntax(), start),
         _ => completer.slot(Slot::Command, commands::name_start(line), &[]),
     };
     let named = found.filter(|_| commands::name_start(line) < line.len());
@@ -51,7 +50,7 @@ struct Completer<'a> {
 }
 
 impl Completer<'_> {
-    fn arguments(&self, command: &Command, start: usize) -> Completion {
+    fn arguments(&self, command: Syntax, start: usize) -> Completion {
         let text = &self.line[start..];
         let word = words(text)
             .last()
@@ -86,7 +85,7 @@ impl Completer<'_> {
         }
     }
 
-    fn options(&self, command: &Command, start: usize) -> Completion {
+    fn options(&self, command: Syntax, start: usize) -> Completion {
         let typed = plain_dashes(&self.line[start..]).to_lowercase();
         let fitting = command.options.iter().filter(|option| option.name.starts_with(typed.trim_start_matches('-')));
         let candidates = fitting.map(|option| Candidate::new(format!("--{}", option.name), option.help)).collect();
@@ -193,6 +192,7 @@ impl Completer<'_> {
             Slot::Side => distinct(self.roster.iter().map(|row| row.side), "side"),
             Slot::Type => lookup::types(session).candidates(),
             Slot::Action => lookup::actions(session, subjects.first().copied()).candidates(),
+            Slot::Reaction => lookup::reactions(session, subjects.first().copied()).candidates(),
             Slot::Weapon => lookup::weapons(session, lookup::source(session, Source::Turn)).candidates(),
             Slot::Effect => lookup::effects(session).candidates(),
             Slot::Condition => lookup::conditions(session).candidates(),

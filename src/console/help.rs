@@ -1,6 +1,6 @@
 //! `help`, and the command reference, both made from the table of commands.
 
-use super::commands::{AREAS, Command, Opt};
+use super::{command::Command, commands::AREAS, syntax::Opt};
 use crate::{
     session::Reply,
     view::{Line, Tone},

@@ -6,10 +6,14 @@ use bevy::prelude::Entity;
 
 use super::words::unquote;
 use crate::{
-    data::schema::FEATS,
     rules::{
-        Arms, Audience, CreatureName, Health, HitRef, Identity, Initiative, Life, Roster, Secrecy, Status, TurnOrder,
-        read,
+        access::ask,
+        agenda::Agenda,
+        arena::TurnOrder,
+        creature::{CreatureName, Health, Identity, Initiative, Life, Roster, Secrecy, Status, read},
+        journal::{Audience, HitRef},
+        reactions::readied,
+        repertoire::all_of,
     },
     session::{
         Refusal, Session, Source,
@@ -107,7 +111,7 @@ pub fn source(session: &Session, source: Source) -> Option<CreatureId> {
 fn repertoire(session: &Session, user: Option<CreatureId>) -> Ids {
     let (world, viewer) = (session.world(), session.viewer());
     let Some(user) = user.and_then(|id| session.entity(id)) else { return Ids::default() };
-    let actions = read::<Arms>(world, user).repertoire(read(world, user), read(world, user), session.defs());
+    let actions = ask(world, session.arena(), |fight| all_of(fight, user));
     Ids::default().and(actions.iter().map(|action| action.id), viewer.knows_statistics(&viewer.who(user)))
 }
 
@@ -118,6 +122,22 @@ pub fn actions(session: &Session, user: Option<CreatureId>) -> Ids {
 pub fn weapons(session: &Session, attacker: Option<CreatureId>) -> Ids {
     let (weapons, actions) = (session.defs().all(|all| &all.weapons), session.defs().all(|all| &all.actions));
     repertoire(session, attacker).and(weapons.into_keys(), true).and(actions.into_keys(), false)
+}
+
+/// What can be readied. `attack` is one attack with the usual weapon.
+pub fn readiable(session: &Session, user: Option<CreatureId>) -> Ids {
+    let weapons = session.defs().all(|all| &all.weapons);
+    actions(session, user).and([Id::known("attack")], true).and(weapons.into_keys(), false)
+}
+
+/// Only what a creature is offered or has readied is suggested. The session says why anything else is refused.
+pub fn reactions(session: &Session, user: Option<CreatureId>) -> Ids {
+    let (viewer, others) = (session.viewer(), readiable(session, user).known);
+    let Some((id, who)) = user.and_then(|id| Some((id, session.entity(id)?))) else { return Ids::default() };
+    let offers = session.of_arena::<Agenda>().offers().iter().filter(|offer| offer.who == id);
+    let held = ask(session.world(), session.arena(), |fight| readied(fight, who).map(|readied| readied.action));
+    let open = offers.map(|offer| offer.action).chain(held);
+    Ids::default().and(open, viewer.knows_statistics(&viewer.who(who))).and(others, false)
 }
 
 pub fn effects(session: &Session) -> Ids {
@@ -200,7 +220,9 @@ pub fn values(session: &Session, path: &str) -> Vec<Candidate> {
         (Form::Choice(words), _) => words,
         (Form::Flag, _) => &["true", "false"],
         (Form::Resistance, _) => &["normal", "resistant", "vulnerable", "immune"],
-        (_, "feats") => FEATS,
+        (_, "feats") => {
+            return Ids::default().and(session.defs().all(|all| &all.features).into_keys(), true).candidates();
+        }
         (_, "attack.type" | "armor.types") => return types(session).candidates(),
         (_, "weapon") => return weapons(session, None).candidates(),
         (_, "class") => {

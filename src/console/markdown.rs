@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    rules::{Audience, Event, Journal},
+    rules::journal::{Audience, Event, Journal},
     session::{Refusal, Reply, Session, log_since, save::write_atomically},
     units::{printable, printable_line},
     view::words,

@@ -36,6 +36,8 @@ pub enum Shape {
     NamesThing,
     /// `NAME THING [TARGETS]`
     NameThingTargets,
+    /// `NAME [THING] [TARGETS]`
+    NameMaybeThingTargets,
 }
 
 type Found = Result<(Vec<CreatureId>, bool), Refusal>;
@@ -117,12 +119,14 @@ fn splits(head: &str, shape: Shape) -> Vec<[&str; 3]> {
     cuts.truncate(MAX_CUTS);
     let span = |words: &[Word]| words.first().zip(words.last()).map_or("", |(from, to)| &head[from.start..to.end()]);
     let mut splits = Vec::new();
-    if shape == Shape::NameMaybeThing && !words.is_empty() {
+    let takes_targets = matches!(shape, Shape::NameThingTargets | Shape::NameMaybeThingTargets);
+    if matches!(shape, Shape::NameMaybeThing | Shape::NameMaybeThingTargets) && !words.is_empty() {
         splits.push([head, "", ""]);
     }
     for &first in cuts.iter().rev() {
-        let seconds = cuts.iter().filter(|second| shape == Shape::NameThingTargets && **second > first);
-        for &second in seconds.chain([&words.len()]) {
+        let seconds = cuts.iter().filter(|second| takes_targets && **second > first);
+        let no_thing = (shape == Shape::NameMaybeThingTargets).then_some(&first);
+        for &second in seconds.chain([&words.len()]).chain(no_thing) {
             splits.push([span(&words[..first]), span(&words[first..second]), span(&words[second..])]);
         }
     }

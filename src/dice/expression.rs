@@ -61,6 +61,12 @@ impl Dice {
         self.plus(extra.modifier * Amount::from(times))
     }
 
+    /// The same dice, taken away instead of added.
+    pub fn negated(mut self) -> Self {
+        self.terms.iter_mut().for_each(|term| term.subtracted = !term.subtracted);
+        Self { modifier: -self.modifier, ..self }
+    }
+
     /// The mean total. It takes a kept die for an ordinary one.
     pub fn average(&self) -> f64 {
         let mean = |term: &Term| {

@@ -4,4 +4,4 @@ mod expression;
 mod roller;
 
 pub use expression::{Dice, MAX_SIDES};
-pub use roller::{Roller, Throw, split_mix};
+pub use roller::{Luck, Roller, Throw, split_mix};

@@ -29,6 +29,14 @@ pub struct Face {
     pub subtracted: bool,
 }
 
+/// What modifiers do to each die of a roll.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Luck {
+    /// A die that shows this or less is thrown again, once.
+    pub reroll: u32,
+    pub lowest_face: u32,
+}
+
 /// A roll with every die kept, for the log.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Throw {
@@ -80,25 +88,42 @@ impl Roller {
         self.below(sides as usize) as u32 + 1
     }
 
+    /// A die as it counts, and the face that it first showed if that does not.
+    #[inline]
+    pub fn lucky_die(&mut self, sides: u32, luck: Luck) -> (u32, Option<u32>) {
+        let first = self.die(sides);
+        let kept = if first <= luck.reroll { self.die(sides) } else { first }.max(luck.lowest_face.min(sides));
+        (kept, (first <= luck.reroll || kept != first).then_some(first))
+    }
+
     /// The total alone. A critical throws each dice term twice.
     #[inline]
     pub fn total(&mut self, dice: &Dice, critical: bool) -> Amount {
-        self.roll(dice, critical, |_| {})
+        self.lucky_total(dice, critical, Luck::default())
+    }
+
+    #[inline]
+    pub fn lucky_total(&mut self, dice: &Dice, critical: bool, luck: Luck) -> Amount {
+        self.roll(dice, critical, luck, |_| {})
     }
 
     /// The total with its faces. It uses the stream exactly as [`Self::total`] does.
     pub fn throw(&mut self, dice: &Dice, critical: bool) -> Throw {
+        self.lucky_throw(dice, critical, Luck::default())
+    }
+
+    pub fn lucky_throw(&mut self, dice: &Dice, critical: bool, luck: Luck) -> Throw {
         let mut faces = Vec::new();
-        let total = self.roll(dice, critical, |face| faces.push(face));
+        let total = self.roll(dice, critical, luck, |face| faces.push(face));
         Throw { dice: dice.clone(), faces, total }
     }
 
     #[inline]
-    fn roll(&mut self, dice: &Dice, critical: bool, mut show: impl FnMut(Face)) -> Amount {
+    fn roll(&mut self, dice: &Dice, critical: bool, luck: Luck, mut show: impl FnMut(Face)) -> Amount {
         let mut total = dice.modifier;
         for term in &dice.terms {
             for _ in 0..1 + u8::from(critical) {
-                self.roll_term(term, |value, dropped| {
+                self.roll_term(term, luck, |value, dropped| {
                     let counted = if dropped { 0 } else { Amount::from(value) };
                     total += if term.subtracted { -counted } else { counted };
                     show(Face { value, dropped, subtracted: term.subtracted });
@@ -109,13 +134,19 @@ impl Roller {
     }
 
     #[inline]
-    fn roll_term(&mut self, term: &Term, mut fell: impl FnMut(u32, bool)) {
+    fn roll_term(&mut self, term: &Term, luck: Luck, mut fell: impl FnMut(u32, bool)) {
         let (kept, sign) = match term.keep {
-            Keep::All => return (0..term.count).for_each(|_| fell(self.die(term.sides), false)),
+            Keep::All => {
+                return (0..term.count).for_each(|_| {
+                    let (kept, replaced) = self.lucky_die(term.sides, luck);
+                    replaced.into_iter().for_each(|face| fell(face, true));
+                    fell(kept, false);
+                });
+            }
             Keep::Highest(kept) => (kept, -1),
             Keep::Lowest(kept) => (kept, 1),
         };
-        let mut faces: Vec<(u32, bool)> = (0..term.count).map(|_| (self.die(term.sides), true)).collect();
+        let mut faces: Vec<(u32, bool)> = (0..term.count).map(|_| (self.lucky_die(term.sides, luck).0, true)).collect();
         let mut best_first: Vec<_> = faces.iter_mut().collect();
         best_first.sort_by_key(|(value, _)| sign * i64::from(*value));
         best_first.into_iter().take(kept as usize).for_each(|(_, dropped)| *dropped = false);

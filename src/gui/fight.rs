@@ -7,11 +7,14 @@ use bevy_egui::egui::Context;
 use super::{fonts::Fallback, reply::Notice};
 use crate::{
     data::lookup::Lookup,
-    rules::{Journal, Pilot},
+    rules::{
+        creature::Pilot,
+        journal::{Audience, Journal},
+    },
     session::{Refusal, Reply, Request, Session},
     store::{Autosave, Opened, OpenedFrom},
     units::{CreatureId, Id},
-    view::{Beat, Board, Means, Sheet, Table},
+    view::{Answers, Beat, Board, Means, Sheet, Table},
 };
 
 /// How often a stretch of play, or a save that failed, is written.
@@ -22,6 +25,7 @@ pub struct Fight {
     pub autosave: Autosave,
     pub table: Table,
     pub board: Board,
+    pub answers: Answers,
     pub damage_types: Vec<Id>,
     /// The answer to the last command, where the log does not hold it.
     pub notice: Option<Notice>,
@@ -51,6 +55,7 @@ impl Fight {
             autosave,
             table: Table::default(),
             board: Board::default(),
+            answers: Answers::default(),
             damage_types: Vec::new(),
             notice: (!notices.is_empty()).then(|| Notice::problem(&notices.join("\n"))),
             unsaved: None,
@@ -158,6 +163,11 @@ impl Fight {
         }
         let (world, arena) = (self.session.world(), self.session.arena());
         (self.table, self.board, self.sheet) = (Table::of(world, arena), Board::of(world, arena), None);
+        self.answers = Answers::of(self.session.viewer_for(Audience::Gm));
+        self.answers
+            .texts()
+            .chain(self.board.zones.iter().map(|zone| &*zone.name))
+            .for_each(|text| fonts.cover(ctx, text));
         self.damage_types = Lookup::of(world, arena).types().into_iter().collect();
         fonts.cover(ctx, self.title());
         self.table.rows.iter().for_each(|row| row.texts().for_each(|text| fonts.cover(ctx, text)));
@@ -171,7 +181,7 @@ impl Fight {
         if self.sheet.as_ref().map(|sheet| sheet.id) != id {
             let (world, arena) = (self.session.world(), self.session.arena());
             self.sheet = id.and_then(|id| self.session.entity(id)).map(|who| Sheet::of(world, arena, who));
-            self.means = self.session.ask(|board| Some(Means::of(board, board.entity(id?)?))).unwrap_or_default();
+            self.means = self.session.ask(|fight| Some(Means::of(fight, fight.entity(id?)?))).unwrap_or_default();
             self.sheet.iter().flat_map(Sheet::texts).for_each(|text| fonts.cover(ctx, text));
         }
     }

@@ -10,7 +10,7 @@ use bevy::tasks::block_on;
 use bevy_egui::egui::{Context, Key};
 
 use super::{theme, widgets};
-use crate::rules::Audience;
+use crate::rules::journal::Audience;
 
 /// Nobody cancels a dialog this fast: the system had none to show.
 const TOO_QUICK: Duration = Duration::from_millis(400);

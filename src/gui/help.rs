@@ -3,7 +3,7 @@
 use bevy_egui::egui::{Context, Frame, Grid, Margin, ScrollArea, Stroke, Ui};
 
 use super::{shortcuts, theme, widgets};
-use crate::{rules::Phase, view::Table};
+use crate::{rules::arena::Phase, view::Table};
 
 /// Gives false once it is closed.
 pub fn shortcuts(ctx: &Context) -> bool {
@@ -18,6 +18,10 @@ pub fn shortcuts(ctx: &Context) -> bool {
         ("Alt+Enter".into(), "Give it as temporary HP"),
         (key(shortcuts::ACT), "Attack, cast, or anything else, by name"),
         (key(shortcuts::ANSWER), "Give the d20 that is waited for"),
+        (
+            format!("{}, {}", key(shortcuts::TAKE_OFFER), key(shortcuts::PASS_OFFER)),
+            "Take the offered reaction, or pass",
+        ),
         (key(shortcuts::AUTO_TURN), "The autopilot plays this turn"),
         (key(shortcuts::LIBRARY), "Add from the library"),
         (key(shortcuts::ENCOUNTERS), "Parties and encounters"),
@@ -34,6 +38,7 @@ pub fn shortcuts(ctx: &Context) -> bool {
     ];
     let board = [
         ("Drag a token".into(), "Move it; with Alt, off the grid"),
+        (format!("Drop it with {command}"), "On its turn: a correction, no walk"),
         ("Drag, wheel".into(), "Pan, zoom"),
         ("Shift+drag".into(), "Select all in a box"),
         ("Right click".into(), "Hide, reveal, delete, and more"),

@@ -4,6 +4,7 @@ use bevy_egui::egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
 
 use super::{
     campaign,
+    fifth::offer_card,
     files::FilePurpose,
     prompt, quick_hit,
     request::{AppRequest, OpenDialog},
@@ -43,6 +44,11 @@ pub fn handle(ctx: &Context, state: &mut AppState) {
     state.panels.turn_card.wants_focus |= pressed(shortcuts::ANSWER);
     if pressed(shortcuts::AUTO_TURN) {
         state.requests.push(Request::AutoTurn);
+    }
+    if pressed(shortcuts::TAKE_OFFER) {
+        state.requests.extend(offer_card::take(&state.fight.answers));
+    } else if pressed(shortcuts::PASS_OFFER) {
+        state.requests.extend(offer_card::pass(&state.fight.answers));
     }
     let is_in_form = state.panels.act.take_keys(ctx, &mut state.panels.tab);
     if !is_in_form && ctx.memory(|memory| memory.focused().is_none()) && !Popup::is_any_open(ctx) {

@@ -12,7 +12,7 @@ use super::{
     widgets::{self, LongList},
 };
 use crate::{
-    rules::{Amendment, Audience, Journal},
+    rules::journal::{Amendment, Audience, Journal},
     session::{Request, Session},
     view::{LogItem, log_items},
 };
@@ -145,7 +145,7 @@ fn entry(ui: &mut Ui, item: &LogItem, is_open: bool, requests: &mut Vec<Request>
 /// Halve and Negate, at the right end of a hit's line while the pointer is on it.
 fn late_reactions(
     ui: &mut Ui,
-    hit: crate::rules::HitRef,
+    hit: crate::rules::journal::HitRef,
     headline: bevy_egui::egui::Rect,
     requests: &mut Vec<Request>,
 ) {

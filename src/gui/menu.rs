@@ -3,7 +3,10 @@
 use bevy_egui::egui::Ui;
 
 use crate::{
-    rules::{Life, Phase, Secrecy},
+    rules::{
+        arena::Phase,
+        creature::{Life, Secrecy},
+    },
     session::{Enlist, Recruits, Request},
     units::CreatureId,
     view::{Row, Table},

@@ -3,7 +3,7 @@
 use bevy_egui::egui::{Context, Grid, Key, RichText, Ui, WidgetType};
 
 use super::{fight::Fight, menu, theme, widgets};
-use crate::{data::schema::Kind, rules::Phase, session::Request, units::CreatureId};
+use crate::{data::schema::Kind, rules::arena::Phase, session::Request, units::CreatureId};
 
 const KINDS: [(Kind, &str); 4] =
     [(Kind::Player, "Player"), (Kind::Npc, "Monster"), (Kind::Lair, "Lair"), (Kind::Thing, "Trap or door")];

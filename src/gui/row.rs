@@ -10,7 +10,7 @@ use super::{
     widgets::{self, Draft},
 };
 use crate::{
-    rules::Life,
+    rules::creature::Life,
     session::{Path, Request},
     view::{ChipKind, Gauge, Row},
 };
@@ -85,8 +85,9 @@ fn contents(ui: &mut Ui, row: &Row, emphasis: Emphasis, fill: Color32, requests:
     }
 
     let mut name_right = controls_left - 6.0;
-    let ac = row.ac.map(|ac| ui.painter().layout_no_wrap(format!("AC {ac}"), theme::plain(11.5), MUTED));
-    if let Some(ac) = ac {
+    if let Some(number) = &row.ac {
+        let colour = if number.is_modified() { theme::EFFECT } else { MUTED };
+        let ac = ui.painter().layout_no_wrap(format!("AC {}", number.value), theme::plain(11.5), colour);
         let centre = if emphasis.realtime && row.in_combat {
             pos2(line.left() + 24.0, middle)
         } else if is_wide {
@@ -95,7 +96,9 @@ fn contents(ui: &mut Ui, row: &Row, emphasis: Emphasis, fill: Color32, requests:
         } else {
             pos2(line.left() + 24.0, line.bottom() + 9.0)
         };
-        ui.painter().galley(centre - ac.size() / 2.0, ac, MUTED);
+        let place = Rect::from_center_size(centre, ac.size());
+        widgets::explain(ui.interact(place, Id::new(("ac", row.id)), Sense::hover()), number);
+        ui.painter().galley(place.min, ac, colour);
     }
     ui.painter().circle_filled(pos2(line.left() + INDENT + 4.5, middle), 4.5, theme::side_colour(row.side));
     let strikethrough = if row.life == Life::Dead { Stroke::new(1.5, TEXT) } else { Stroke::NONE };

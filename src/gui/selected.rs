@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     data::schema::Ability,
-    rules::Life,
+    rules::creature::Life,
     session::{Request, Use},
     units::CreatureId,
     view::{ActionLine, Board, Sheet},
@@ -94,7 +94,10 @@ fn heading(ui: &mut Ui, fight: &Fight, sheet: &Sheet, selected: &[CreatureId]) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.heading(title);
-        ui.label(theme::muted(detail));
+        let detail = ui.label(theme::muted(detail));
+        if selected.len() == 1 && sheet.speed.is_modified() {
+            widgets::explain(detail, &sheet.speed);
+        }
     });
 }
 

@@ -110,7 +110,9 @@ fn left(ui: &mut Ui, state: &mut AppState) {
     add_buttons(ui, app_requests);
     panels.lab.forecast(ui, &fight.session, settings.forecast, panels.playback.playing);
     let wanted = turn_card::show(ui, fight, &mut panels.turn_card, requests, app_requests);
-    panels.act.wanted = wanted.or(panels.act.wanted);
+    let form_asks = panels.tab == Tab::Act && panels.act.asks_for_damage();
+    let released = panels.offer_card.show(ui, fight, form_asks, requests);
+    panels.act.wanted = wanted.or(released).or(panels.act.wanted);
     panels.scoreboard.show(ui, &fight.table, &mut panels.selection, requests);
 }
 

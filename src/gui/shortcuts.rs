@@ -20,3 +20,6 @@ pub const LIBRARY: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, 
 pub const ENCOUNTERS: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::E);
 pub const IMPORT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::I);
 pub const PLAYERS: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::P);
+// A letter would be typing in the console, which has the focus while an offer is open.
+pub const TAKE_OFFER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F2);
+pub const PASS_OFFER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F3);

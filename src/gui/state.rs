@@ -9,7 +9,7 @@ use super::{
     arena::{Controls, Playback, Reloader, Timeline, Tuning},
     board_panel::BoardPanel,
     dialog::Dialog,
-    fifth::{ActPanel, turn_card::TurnCard},
+    fifth::{ActPanel, offer_card::OfferCard, turn_card::TurnCard},
     fight::Fight,
     files::{FilePicker, FilePurpose},
     fonts::Fallback,
@@ -28,7 +28,7 @@ use super::{
 use crate::{
     console::log_markdown,
     data::load::{self, Sample},
-    rules::Phase,
+    rules::arena::Phase,
     session::{Refusal, Reply, Request, Session, save::write_atomically},
     store::{Opened, Store},
 };
@@ -62,6 +62,7 @@ pub struct Panels {
     pub selection: Selection,
     pub scoreboard: Scoreboard,
     pub turn_card: TurnCard,
+    pub offer_card: OfferCard,
     pub board: BoardPanel,
     pub log: Log,
     pub lab: Lab,

@@ -15,7 +15,10 @@ use super::{
 };
 use crate::{
     data::{load, schema::Rest},
-    rules::{Audience, Phase, PlayerDice, Rules},
+    rules::{
+        arena::{Phase, PlayerDice, ReactionRule, Rules},
+        journal::Audience,
+    },
     session::{Enlist, Path, Recruits, Request},
     view::Table,
 };
@@ -229,6 +232,17 @@ fn fight_menu(
             requests.push(Request::Set(Path::Arena(rule.into()), values[usize::from(is_on)].into()));
         }
     }
+    ui.menu_button("Reactions", |ui| {
+        for (rule, label) in [
+            (ReactionRule::Ask, "Are offered on a card"),
+            (ReactionRule::Auto, "Are taken by the autopilot"),
+            (ReactionRule::Manual, "Are spent by hand"),
+        ] {
+            if ui.radio(rules.reactions == rule, label).clicked() {
+                requests.push(Request::Set(Path::Arena("rules.reactions".into()), rule.to_string()));
+            }
+        }
+    });
     if ui.button("Rules and tuning").clicked() {
         app_requests.push(AppRequest::OpenRules);
     }

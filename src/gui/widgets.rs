@@ -303,6 +303,24 @@ pub fn menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
+/// The same, the size of a [`small_button`].
+pub fn small_menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    MenuButton::from_button(small_button(&format!("{title} ▾"))).ui(ui, |ui| {
+        menu_spacing(ui);
+        contents(ui);
+    });
+}
+
+/// A tooltip that shows how a number came about.
+pub fn explain(response: Response, number: &crate::view::Explained) {
+    response.on_hover_ui(|ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        for line in number.lines() {
+            ui.add(egui::Label::new(theme::line_job(&line, &theme::plain(13.0))).extend());
+        }
+    });
+}
+
 /// A button that fits several to a line of a narrow panel.
 pub fn small_button(text: &str) -> Button<'static> {
     Button::new(RichText::new(text).size(13.0))

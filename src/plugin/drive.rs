@@ -1,6 +1,6 @@
 //! Runs the rules once an update: the game's messages, and then the frame's time.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use bevy::{
     ecs::{entity::EntityHashMap, message::MessageCursor},
@@ -8,19 +8,27 @@ use bevy::{
 };
 
 use super::{
-    Acted, Blocked, Died, Direct, HitLanded, LastStood, Missed, Refused, SkirmishSystems, TurnStarted, UseAction,
-    host::{follow_edits, restore_components},
+    Acted, Blocked, Died, Direct, LastStood, Missed, Refused, SkirmishSystems, TurnStarted, UseAction,
+    host::{adopt_arenas, find_edits, follow_edits, restore_components},
     inspect::{arena_of, find_field},
+    offers,
     orders::Direction,
     publish::publish,
 };
 use crate::{
-    data::{load, lookup::Lookup},
+    data::{load, lookup::Lookup, schema::ActionDef},
     rules::{
-        Arena, Board, Clock, CreatureName, DamagePipeline, DefaultArena, Health, Hit, Identity, Limit, Membership,
-        Mode, Order, Roster, Terms, TurnOrder, read, run_arenas, settle, with_board,
+        access::{Fight, ask, with_resolver},
+        actions,
+        agenda::{Agenda, Dose, EffectTask, Limit, Mode, Run, Task, Terms, TurnTask},
+        arena::{Arena, Clock, Phase, TurnOrder},
+        arrival,
+        creature::{CreatureName, DefaultArena, Health, Identity, Membership, Roster, read},
+        damage::{self, DamagePipeline, Hit},
+        drive, repertoire, turns,
+        values::Order,
     },
-    session::fields,
+    session::{fields, handlers::HitLanded},
     units::{Id, Ticks, unknown},
     view::words,
 };
@@ -52,7 +60,8 @@ pub(super) fn plugin(app: &mut App) {
         .add_message::<LastStood>()
         .add_message::<Died>()
         .add_message::<TurnStarted>();
-    let systems = (build_pipeline.run_if(run_once), restore_components, follow_edits, run_rules);
+    let systems =
+        (build_pipeline.run_if(run_once), adopt_arenas, restore_components, find_edits.pipe(follow_edits), run_rules);
     app.init_resource::<Inbox>().add_systems(PostUpdate, systems.chain().in_set(SkirmishSystems));
 }
 
@@ -69,21 +78,20 @@ fn build_pipeline(world: &mut World) -> Result {
 fn run_rules(world: &mut World) {
     let mut inbox = std::mem::take(&mut *world.resource_mut::<Inbox>());
     let arenas: Vec<_> = world.query_filtered::<Entity, With<Arena>>().iter(world).collect();
-    arenas.iter().for_each(|arena| _ = with_board(world, *arena, |board| board.close_ranks()));
-    settle(world);
+
     for Direct { subject, direction } in inbox.directions.read(world.resource()).cloned().collect::<Vec<_>>() {
         let subject = subject.unwrap_or(world.resource::<DefaultArena>().0);
         let result = direct(world, &mut inbox, subject, &direction);
         answer(world, subject, result);
     }
     for wish in inbox.actions.read(world.resource()).cloned().collect::<Vec<_>>() {
-        let result = with_board(world, read::<Membership>(world, wish.user).arena, |board| use_action(board, &wish));
-        answer(world, wish.user, result.unwrap_or(Err("It is no combatant.".into())));
+        let result = use_action(world, &wish);
+        answer(world, wish.user, result);
     }
     for hit in inbox.hits.read(world.resource()).cloned().collect::<Vec<_>>() {
         send(world, hit);
     }
-    settle(world);
+    drive::settle_all(world, &arenas);
     inbox.paces.retain(|arena, _| arenas.contains(arena));
     for &arena in &arenas {
         advance(world, arena, inbox.paces.entry(arena).or_default());
@@ -96,51 +104,93 @@ fn send(world: &mut World, hit: Hit) {
     let subject = hit.target;
     // One whom the game has despawned meanwhile is no mistake.
     let Ok(has_health) = world.get_entity(subject).map(|target| target.contains::<Health>()) else { return };
-    let reason = if !has_health {
-        "It has no Health, so it takes no hits."
-    } else if with_board(world, read::<Membership>(world, subject).arena, |board| board.send(hit)).is_none() {
-        "It is no combatant, or its arena is gone."
-    } else {
-        return;
+    let reason = match arena_of(world, subject) {
+        _ if !has_health => "It has no Health, so it takes no hits.",
+        Err(_) => "It is no combatant, or its arena is gone.",
+        Ok(arena) => {
+            drive::go_on(world, arena);
+            with_resolver(world, arena, |resolver| damage::send(resolver, hit));
+            return;
+        }
     };
     world.write_message(Refused { subject, reason: reason.into() });
 }
 
 fn answer(world: &mut World, subject: Entity, result: Result<(), String>) {
-    settle(world);
+    if let Ok(arena) = arena_of(world, subject) {
+        drive::settle(world, arena);
+    }
     if let Err(reason) = result {
         world.write_message(Refused { subject, reason });
     }
 }
 
+/// An offer never blocks: whatever else changes the fight passes it first.
+fn carry_out(world: &mut World, arena: Entity, task: impl Into<Task>) {
+    drive::go_on(world, arena);
+    drive::submit(world, arena, task);
+}
+
 fn direct(world: &mut World, inbox: &mut Inbox, subject: Entity, direction: &Direction) -> Result<(), String> {
     let arena = arena_of(world, subject).map_err(|error| error.to_string())?;
+    let who = read::<Membership>(world, subject).id;
     match direction {
         Direction::Set(path, value) => {
             let (found, owner) = find_field(world, subject, path).map_err(|error| error.to_string())?;
+            found.check(value).map_err(|error| error.to_string())?;
+            go_on_with(world, subject)?;
             found.set(world, arena, owner, value).map_err(|error| error.to_string())?;
             let affected = if owner == arena { read::<Roster>(world, arena).entities().collect() } else { vec![owner] };
             fields::review(world, arena, &affected, true);
         }
-        Direction::StatBlock(_) | Direction::ApplyEffect(_) | Direction::RemoveEffect(_) if subject == arena => {
+        Direction::StatBlock(_) | Direction::ApplyEffect(_) | Direction::RemoveEffect(_) | Direction::React(_)
+            if subject == arena =>
+        {
             return Err("That needs a combatant: name one with `on`.".into());
         }
         Direction::StatBlock(id) => give_stat_block(world, arena, subject, *id)?,
         Direction::ApplyEffect(id) => {
-            let def = Lookup::of(world, arena).effect(*id).map_err(|error| error.to_string())?.clone();
-            with_board(world, arena, |board| board.apply_effect(subject, &def, Terms::default()));
+            let def = Lookup::of(world, arena).effect(*id).map_err(|error| error.to_string())?;
+            let dose = Dose::task(who, def, Terms::default());
+            carry_out(world, arena, dose);
         }
-        Direction::RemoveEffect(id) => _ = with_board(world, arena, |board| board.cure(subject, *id)),
+        Direction::RemoveEffect(id) => carry_out(world, arena, EffectTask::Cure(who, *id)),
         Direction::Autopilot(on) => inbox.paces.entry(arena).or_default().autopilot = *on,
-        Direction::Seed(seed) => _ = with_board(world, arena, |board| board.dice.reseed(*seed)),
-        Direction::RollInitiative => _ = with_board(world, arena, |board| board.enlist_everyone()),
-        Direction::EndCombat => _ = with_board(world, arena, |board| board.end_combat()),
+        Direction::Seed(seed) => _ = with_resolver(world, arena, |resolver| resolver.dice.reseed(*seed)),
+        Direction::RollInitiative => enlist_everyone(world, arena),
+        Direction::EndCombat => carry_out(world, arena, TurnTask::End),
         Direction::NextTurn if !read::<TurnOrder>(world, arena).is_running() => {
             return Err("Initiative is not rolled yet.".into());
         }
-        Direction::NextTurn => _ = with_board(world, arena, |board| board.pass_turn()),
+        Direction::NextTurn => {
+            drive::go_on(world, arena);
+            with_resolver(world, arena, |resolver| turns::pass_turn(resolver.agenda));
+        }
+        Direction::React(action) => return offers::react(world, arena, subject, *action),
+        Direction::Pass => return offers::pass(world, arena, (subject != arena).then_some(who)),
     }
     Ok(())
+}
+
+/// Passes the offers in the subject's arena, which the subject may not survive.
+fn go_on_with(world: &mut World, subject: Entity) -> Result<Entity, String> {
+    let arena = arena_of(world, subject).map_err(|error| error.to_string())?;
+    drive::go_on(world, arena);
+    arena_of(world, subject).map_err(|error| error.to_string())
+}
+
+fn enlist_everyone(world: &mut World, arena: Entity) {
+    drive::go_on(world, arena);
+    let (phase, ids) = ask(world, arena, |fight| {
+        (fight.order.phase, fight.bystanders().into_iter().map(|who| fight.id(who)).collect())
+    });
+    if phase == Phase::Idle {
+        drive::submit(world, arena, TurnTask::Start);
+    }
+    drive::submit(world, arena, TurnTask::Join(ids, false));
+    if phase != Phase::Running {
+        drive::submit(world, arena, TurnTask::Roll);
+    }
 }
 
 fn give_stat_block(world: &mut World, arena: Entity, who: Entity, id: Id) -> Result<(), String> {
@@ -151,37 +201,50 @@ fn give_stat_block(world: &mut World, arena: Entity, who: Entity, id: Id) -> Res
     let (name, former) = (read::<CreatureName>(world, who), read::<Identity>(world, who).origin);
     let former = former.and_then(|id| load::stat_block(defs, id));
     let has_own_name = *name != default() && former.is_none_or(|former| former.name != *name.base);
-    fields::apply_stat_block(world, arena, who, &def).map_err(|error| error.to_string())?;
+    go_on_with(world, who)?;
+    arrival::apply_stat_block(world, arena, who, &def).map_err(|error| error.to_string())?;
     if !has_own_name {
-        fields::assign_name(world, arena, who, &def.name, false).map_err(|error| error.to_string())?;
+        arrival::assign_name(world, arena, who, &def.name, false).map_err(|error| error.to_string())?;
     }
     fields::review(world, arena, &[who], true);
     Ok(())
 }
 
-fn use_action(board: &mut Board, wish: &UseAction) -> Result<(), String> {
-    let usable = || board.repertoire(wish.user).into_iter().map(|action| action.id);
-    let action = board
-        .find_action(wish.user, wish.action)
+fn use_action(world: &mut World, wish: &UseAction) -> Result<(), String> {
+    let arena = read::<Membership>(world, wish.user).arena;
+    if world.get::<Arena>(arena).is_none() {
+        return Err("It is no combatant.".into());
+    }
+    // One that is refused passes no offer.
+    if read::<Agenda>(world, arena).waiting.is_some() {
+        ask(world, arena, |fight| plan(fight, wish))?;
+        go_on_with(world, wish.user)?;
+    }
+    let (action, order) = ask(world, arena, |fight| plan(fight, wish))?;
+    with_resolver(world, arena, |resolver| actions::begin(resolver, wish.user, &action, order));
+    Ok(())
+}
+
+fn plan(fight: &Fight, wish: &UseAction) -> Result<(Arc<ActionDef>, Order), String> {
+    let usable = || repertoire::all_of(fight, wish.user).into_iter().map(|action| action.id);
+    let action = repertoire::find(fight, wish.user, wish.action)
         .ok_or_else(|| unknown("action", wish.action.as_str(), usable()).to_string())?;
-    if wish.targets.iter().any(|target| board.membership(*target).arena != board.arena) {
+    if wish.targets.iter().any(|target| fight.membership(*target).arena != fight.arena) {
         return Err("A target is no combatant of this arena.".into());
     }
-    let order = Order {
-        user: board.id(wish.user),
-        targets: wish.targets.iter().map(|target| board.id(*target)).collect(),
-        at: wish.spot,
-        ..default()
-    };
-    board
-        .check(wish.user, &action, &order)
-        .map_err(|obstacle| words::obstacle(&board.name(wish.user).to_string(), &action.title(), obstacle))?;
-    board.begin(wish.user, &action, order);
-    Ok(())
+    let targets = wish.targets.iter().map(|target| fight.id(*target)).collect();
+    let order = Order { user: fight.id(wish.user), targets, at: wish.spot, ..default() };
+    actions::check(fight, wish.user, &action, &order)
+        .map_err(|obstacle| words::obstacle(&fight.name(wish.user).to_string(), &action.title(), obstacle))?;
+    Ok((action, order))
 }
 
 /// Lets the frame's time pass in whole ticks or, on the turn clock, has the autopilot play one turn.
 fn advance(world: &mut World, arena: Entity, pace: &mut Pace) {
+    // The clock stands while someone is asked, and does not catch up afterwards.
+    if read::<Agenda>(world, arena).waiting.is_some() {
+        return;
+    }
     let clock = *read::<Clock>(world, arena);
     let is_paused = world.get_resource::<Time<Virtual>>().is_some_and(Time::<Virtual>::is_paused);
     let limit = if clock.is_realtime() {
@@ -190,22 +253,19 @@ fn advance(world: &mut World, arena: Entity, pace: &mut Pace) {
         pace.spare -= Duration::from_secs(ticks);
         Some(Limit::Time(clock.time + Ticks(ticks))).filter(|_| ticks > 0)
     } else {
-        let is_its_turn = |board: &mut Board| {
-            let is_its = board.holder().is_some_and(|holder| !board.pilots.contains(holder) || board.is_dead(holder));
-            is_its.then(|| Limit::Past(board.order.round, board.order.cursor))
+        let its_turn = |fight: &Fight| {
+            let is_its = fight.holder().is_some_and(|holder| fight.pilot(holder).is_none() || fight.is_dead(holder));
+            is_its.then_some(Limit::Past(fight.order.round, fight.order.cursor))
         };
-        with_board(world, arena, is_its_turn).flatten().filter(|_| pace.autopilot && !is_paused)
+        ask(world, arena, its_turn).filter(|_| pace.autopilot && !is_paused)
     };
     if let Some(limit) = limit {
-        with_board(world, arena, |board| {
-            let without_autopilot = if board.pilots.is_empty() { Mode::Off } else { Mode::Steering };
-            board.start_run(
-                if pace.autopilot { Mode::Everyone } else { without_autopilot },
-                limit,
-                !clock.is_realtime(),
-            );
-        });
-        run_arenas(world, clock.is_realtime());
-        with_board(world, arena, |board| board.end_run());
+        let is_steered = |fight: &Fight| fight.roster.entities().any(|who| fight.pilot(who).is_some());
+        let mode = match pace.autopilot {
+            true => Mode::Everyone,
+            false if ask(world, arena, is_steered) => Mode::Steering,
+            false => Mode::Waiting,
+        };
+        drive::play(world, arena, Run::new(mode, limit, !clock.is_realtime()));
     }
 }

@@ -7,18 +7,20 @@ use bevy::{
     prelude::*,
 };
 
-use super::{HitLanded, publish::Handlers};
 use crate::{
     data::{
         load::{self, FileError},
         lookup::Libraries,
     },
     rules::{
-        self, Hit, Step, Wave,
+        damage::{self, Hit, Step, Wave},
         registry::{Persistent, Registry},
     },
-    session::RulesPlugin,
-    session::fields::{Field, Fields, Form},
+    session::{
+        RulesPlugin,
+        fields::{Field, Fields, Form},
+        handlers::{Handlers, HitLanded},
+    },
     units::{Id, ParseError},
 };
 
@@ -112,7 +114,7 @@ fn with_rules(app: &mut App) -> &mut App {
 
 impl SkirmishAppExt for App {
     fn add_step<M>(&mut self, after: Step, step: impl IntoScheduleConfigs<ScheduleSystem, M>) -> &mut Self {
-        rules::add_step(with_rules(self), after, step);
+        damage::add_step(with_rules(self), after, step);
         self
     }
 

@@ -4,9 +4,18 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
-use crate::rules::{
-    Activity, Combatant, CreatureName, Fights, Health, Identity, Initiative, Life, Membership, Pools, Position,
-    Resistances, Status, TempHp,
+use crate::{
+    rules::{
+        agenda::{Agenda, EffectTask, LifeTask, Task, TurnTask},
+        arena::{Arena, Questions, ReactionRule, Rules},
+        creature::{
+            Activity, Combatant, CreatureName, Departure, Departures, Health, Identity, Initiative, Life, Membership,
+            Pools, Position, Resistances, Status, TempHp, change,
+        },
+        drive,
+        journal::Journal,
+    },
+    units::CreatureId,
 };
 
 macro_rules! indispensable {
@@ -25,29 +34,71 @@ macro_rules! indispensable {
 
 indispensable!(Activity, CreatureName, Identity, Initiative, Life, Pools, Position, Resistances, Status, TempHp);
 
+/// A game has nobody to spend reactions by hand, and needs entities where the journal holds names.
+pub(super) fn adopt_arenas(mut arenas: Query<(&mut Rules, &mut Journal), With<Arena>>) {
+    for (mut rules, mut journal) in arenas.iter_mut().filter(|(_, journal)| journal.sightings.is_none()) {
+        journal.sightings = Some(Vec::new());
+        rules.reactions = ReactionRule::Auto;
+    }
+}
+
 type Edited = Or<(Changed<Health>, Added<Life>, Changed<Initiative>, Changed<Membership>)>;
 
+#[derive(Default)]
+pub(super) struct Edits {
+    creatures: Vec<CreatureId>,
+    /// Those whose life and HP disagree.
+    lives: Vec<CreatureId>,
+    departures: Vec<Departure>,
+}
+
+pub(super) fn find_edits(edited: Query<(&Membership, &Life, Option<&Health>), Edited>) -> BTreeMap<Entity, Edits> {
+    let mut arenas: BTreeMap<Entity, Edits> = BTreeMap::new();
+    for (member, life, health) in &edited {
+        let edits = arenas.entry(member.arena).or_default();
+        edits.creatures.push(member.id);
+        edits.lives.extend(health.filter(|health| (health.current() > 0) != (*life == Life::Alive)).map(|_| member.id));
+    }
+    arenas
+}
+
 /// Life follows HP, the order follows initiative, and what hung on those who left ends.
-pub(super) fn follow_edits(mut both: ParamSet<(Query<(Entity, &Membership), Edited>, Fights)>) {
-    let mut edited: BTreeMap<Entity, Vec<_>> = BTreeMap::new();
-    for (who, member) in &both.p0() {
-        edited.entry(member.arena).or_default().push((member.id, who));
+pub(super) fn follow_edits(In(mut arenas): In<BTreeMap<Entity, Edits>>, world: &mut World) {
+    for departure in std::mem::take(&mut world.get_resource_or_init::<Departures>().0) {
+        arenas.entry(departure.member.arena).or_default().departures.push(departure);
     }
-    let mut boards = both.p1().open();
-    for (arena, mut creatures) in edited {
-        let Some(mut board) = boards.enter(arena) else { continue };
+    drive::notice_changes(world);
+    for (arena, Edits { mut creatures, mut lives, departures }) in arenas {
+        let Some(is_waiting) = world.get::<Agenda>(arena).map(|agenda| agenda.waiting.is_some()) else { continue };
         creatures.sort_unstable();
-        let creatures: Vec<_> = creatures.into_iter().map(|(_, who)| who).collect();
-        for &who in &creatures {
-            if board.health(who).is_some() {
-                board.follow_hp(who);
-            }
+        lives.sort_unstable();
+        let mut tasks: Vec<Task> = lives.into_iter().map(|id| LifeTask::Follow(id).into()).collect();
+        tasks.push(TurnTask::Reconcile(creatures).into());
+        tasks.extend(departures.iter().flat_map(loose_ends));
+        if is_waiting {
+            drive::perform(world, arena, Task::All(tasks));
+        } else {
+            drive::submit(world, arena, Task::All(tasks));
         }
-        board.reconcile_seats(&creatures);
-    }
-    for ends in std::mem::take(&mut boards.agenda.watch.get_or_insert_default().loose_ends) {
-        if let Some(mut board) = boards.enter(ends.member.arena) {
-            board.tie_up(&ends);
+        if !departures.is_empty() {
+            stop_asking(world, arena, &departures);
         }
+        drive::settle(world, arena);
     }
+}
+
+fn loose_ends(Departure { member, status, could_grapple, .. }: &Departure) -> impl Iterator<Item = Task> {
+    let own = [
+        status.concentration.as_ref().map(|_| EffectTask::EndSustained(member.id)),
+        could_grapple.then_some(EffectTask::LetGo(member.id)),
+    ];
+    let casters = status.effects.iter().filter_map(|dose| dose.concentration);
+    own.into_iter().flatten().chain(casters.map(EffectTask::ReviewConcentration)).map(Task::from)
+}
+
+/// The resolution looks again at whom it has to ask, so it never waits for someone who is gone.
+fn stop_asking(world: &mut World, arena: Entity, departures: &[Departure]) {
+    let has_left = |id| departures.iter().any(|departure| departure.member.id == id);
+    change(world, arena, |questions: &mut Questions| questions.0.retain(|question| !has_left(question.who)));
+    change(world, arena, |agenda: &mut Agenda| agenda.waiting = None);
 }

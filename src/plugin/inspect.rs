@@ -3,16 +3,24 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::{
-    rules::{Arena, Clock, DefaultArena, Membership, Order, Roster, TurnOrder, read, with_board},
+    rules::{
+        access::ask,
+        actions,
+        agenda::{Agenda, Offer},
+        arena::{Arena, Clock, TurnOrder},
+        creature::{DefaultArena, Membership, Roster, read},
+        drive, repertoire,
+        values::Order,
+    },
     session::fields::{self, Found},
     units::{CreatureId, Id, ParseError, Ticks},
 };
 
-/// A system parameter that reads arenas: whose turn it is, the order and the time. A step may use it too.
+/// A system parameter that reads arenas: whose turn it is, the order, the time and open offers. A step may use it too.
 #[derive(SystemParam)]
 pub struct Arenas<'w, 's> {
     default: Res<'w, DefaultArena>,
-    arenas: Query<'w, 's, (&'static Roster, &'static TurnOrder, &'static Clock)>,
+    arenas: Query<'w, 's, (&'static Roster, &'static TurnOrder, &'static Clock, &'static Agenda)>,
     members: Query<'w, 's, &'static Membership>,
 }
 
@@ -25,7 +33,8 @@ impl Arenas<'_, '_> {
     /// This arena, or the one that this combatant is in.
     pub fn get(&self, arena_or_combatant: Entity) -> Option<ArenaView<'_>> {
         let entity = self.members.get(arena_or_combatant).map_or(arena_or_combatant, Membership::arena);
-        self.arenas.get(entity).ok().map(|(roster, order, clock)| ArenaView { entity, roster, order, clock })
+        let (roster, order, clock, agenda) = self.arenas.get(entity).ok()?;
+        Some(ArenaView { entity, roster, order, clock, agenda })
     }
 }
 
@@ -36,6 +45,7 @@ pub struct ArenaView<'a> {
     roster: &'a Roster,
     order: &'a TurnOrder,
     clock: &'a Clock,
+    agenda: &'a Agenda,
 }
 
 impl<'a> ArenaView<'a> {
@@ -64,10 +74,34 @@ impl<'a> ArenaView<'a> {
         self.clock.time
     }
 
+    /// Whether a resolution waits for an answer. Until then no time passes, and the autopilot does nothing.
+    pub fn is_waiting(self) -> bool {
+        self.agenda.waiting.is_some()
+    }
+
+    /// The reactions that can be taken now. There are some only where `rules.reactions`, or someone's own, is `ask`.
+    pub fn offers(self) -> impl Iterator<Item = OpenOffer> + use<'a> {
+        self.agenda.offers().iter().filter_map(move |&Offer { who, action, helps, .. }| {
+            Some(OpenOffer { combatant: self.combatant(who)?, action, helps })
+        })
+    }
+
     /// The entity behind an id that a [`Persistent`](crate::Persistent) component holds.
     pub fn combatant(self, id: CreatureId) -> Option<Entity> {
         self.roster.entity(id)
     }
+}
+
+/// A reaction that waits for [`Direct::react`](crate::Direct::react) or [`Direct::pass`](crate::Direct::pass).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OpenOffer {
+    /// Who may take it.
+    pub combatant: Entity,
+    /// The reaction.
+    pub action: Id,
+    /// Whether taking it would change anything, where its definition can tell.
+    pub helps: Option<bool>,
 }
 
 /// One thing that a combatant can do: a slot of an action bar.
@@ -86,17 +120,21 @@ pub struct ActionState {
 
 /// The attacks, actions and spells that a combatant has the knowledge and the items for. It changes nothing in the fight.
 pub fn actions_of(world: &mut World, combatant: Entity) -> Vec<ActionState> {
-    let states = with_board(world, read::<Membership>(world, combatant).arena, |board| {
-        let order = Order { user: board.id(combatant), ..default() };
-        let states = board.repertoire(combatant).into_iter().map(|action| ActionState {
+    let member = *read::<Membership>(world, combatant);
+    if world.get::<Arena>(member.arena).is_none() {
+        return Vec::new();
+    }
+    drive::notice_changes(world);
+    ask(world, member.arena, |fight| {
+        let order = Order { user: member.id, ..default() };
+        let states = repertoire::all_of(fight, combatant).into_iter().map(|action| ActionState {
             action: action.id,
             name: action.title(),
-            cooldown: board.activity(combatant).cooldowns.get(&action.timer()).copied().unwrap_or_default(),
-            is_ready: board.check_user(combatant, &action, &order).is_ok(),
+            cooldown: fight.activity(combatant).cooldowns.get(&action.timer()).copied().unwrap_or_default(),
+            is_ready: actions::check_user(fight, combatant, &action, &order).is_ok(),
         });
         states.collect()
-    });
-    states.unwrap_or_default()
+    })
 }
 
 /// A field's value as `get` prints it in the console, effects applied.

@@ -5,17 +5,18 @@ mod extend;
 mod host;
 mod inspect;
 mod news;
+mod offers;
 mod orders;
 mod publish;
 
 use bevy::prelude::*;
 pub use extend::SkirmishAppExt;
-pub use inspect::{ActionState, ArenaView, Arenas, actions_of, get_field};
-pub use news::{Acted, Blocked, Died, HitLanded, LastStood, Missed, Refused, TurnStarted};
+pub use inspect::{ActionState, ArenaView, Arenas, OpenOffer, actions_of, get_field};
+pub use news::{Acted, Blocked, Died, LastStood, Missed, Refused, TurnStarted};
 pub use orders::{Direct, UseAction};
-pub use publish::run_hit_handlers;
 
-use crate::{rules::Hit, session::RulesPlugin};
+pub use crate::session::handlers::HitLanded;
+use crate::{rules::damage::Hit, session::RulesPlugin};
 
 /// Adds the rules to an app, under `MinimalPlugins` or `DefaultPlugins`.
 ///

@@ -3,31 +3,10 @@
 use bevy::prelude::*;
 
 use crate::{
-    rules::{Health, Progress, Tags},
-    units::{Amount, Id, Point},
+    rules::journal::Progress,
+    session::handlers::HitLanded,
+    units::{Id, Point},
 };
-
-/// Damage or healing has gone through the pipeline.
-#[derive(Message, Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct HitLanded {
-    /// The combatant who dealt it.
-    pub source: Option<Entity>,
-    /// Who took it.
-    pub target: Entity,
-    /// What the defences left of it, even where that is more than the target had. Healing is negative.
-    pub amount: Amount,
-    /// The target's HP before it.
-    pub hp_before: Amount,
-    /// The target's health afterwards.
-    pub health: Health,
-    /// What kind of hit it was.
-    pub tags: Tags,
-    /// The type of its largest part.
-    pub damage_type: Option<Id>,
-    /// The weapon, action or effect behind it. A [`Hit`](crate::Hit) that you send has none.
-    pub cause: Option<Id>,
-}
 
 /// An action has reached a point of its course. It is the cue for an animation or a projectile.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]

@@ -34,7 +34,7 @@ impl UseAction {
     }
 }
 
-/// Directs a fight: sets a field, applies an effect, rolls initiative, passes the turn, or turns the autopilot on.
+/// Directs a fight: sets a field, applies an effect, passes the turn, answers an offer, or turns the autopilot on.
 #[derive(Message, Clone, Debug)]
 pub struct Direct {
     /// A combatant or an arena; unset, the default arena.
@@ -53,6 +53,8 @@ pub(super) enum Direction {
     EndCombat,
     Seed(u64),
     Autopilot(bool),
+    React(Id),
+    Pass,
 }
 
 impl Direct {
@@ -108,6 +110,16 @@ impl Direct {
     /// Has the autopilot play everyone without a [`Pilot`](crate::Pilot): each tick in real time, or a turn each update.
     pub fn autopilot(on: bool) -> Self {
         Self::of(Direction::Autopilot(on))
+    }
+
+    /// Takes the [`OpenOffer`](crate::OpenOffer) of this reaction, for the combatant that it is [`on`](Self::on).
+    pub fn react(action: impl Into<Id>) -> Self {
+        Self::of(Direction::React(action.into()))
+    }
+
+    /// Declines the offers of the combatant that it is [`on`](Self::on), or else all that are open in the arena.
+    pub fn pass() -> Self {
+        Self::of(Direction::Pass)
     }
 
     /// Aims it at a combatant or an arena, instead of the default arena.

@@ -1,19 +1,19 @@
-//! Runs the private schedules until nothing is left to happen.
+//! Runs the private schedules until every arena is idle or waiting.
 
 use bevy::{
-    ecs::{
-        schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor},
-        system::SystemState,
-    },
+    ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor},
     prelude::*,
 };
+use strum::VariantArray;
 
-use super::{
-    Agenda, BeginTurns, Board, Boards, DamagePipeline, DoChores, Fights, PassTurns,
-    clock::Elapse,
-    is_extended,
-    tactics::{PlayRealtime, PlayTurns, RefreshMoves},
-    take_wave,
+use crate::rules::{
+    actions,
+    agenda::{Agenda, EffectTask, Inboxes, Mode, Run, SaveTerms, Subject, Task, Waiting},
+    arena::Questions,
+    creature::{Changes, SideIndex, read},
+    damage::{self, DamagePipeline, Wave},
+    modifiers::{Derive, NoticeChanges},
+    values::RealDamage,
 };
 
 /// A schedule that runs in one order on one thread. Two systems that could run either way are an error.
@@ -24,74 +24,106 @@ pub fn private_schedule(label: impl ScheduleLabel) -> Schedule {
     schedule
 }
 
-/// Resolves all queued hits and chores, then what is due, then any turns that are passing.
-pub fn settle(world: &mut World) {
-    world.resource_mut::<Agenda>().is_extended = is_extended(world);
+/// Brings all that is derived up to date.
+pub fn refresh(world: &mut World) {
+    world.run_schedule(Derive);
+}
+
+/// The same after changes that no rule has made.
+pub fn notice_changes(world: &mut World) {
+    world.run_schedule(NoticeChanges);
+    refresh(world);
+}
+
+/// Puts a task behind all else that an arena has queued. It waits for [`settle`].
+pub fn submit(world: &mut World, arena: Entity, task: impl Into<Task>) {
+    if let Some(mut agenda) = world.get_mut::<Agenda>(arena) {
+        agenda.soon(task);
+    }
+}
+
+pub fn settle(world: &mut World, arena: Entity) {
+    settle_all(world, &[arena]);
+}
+
+/// Does all that these arenas have queued, side by side. One pass runs each system that has work once.
+pub fn settle_all(world: &mut World, arenas: &[Entity]) {
+    refresh(world);
+    let (mut inboxes, is_extended) =
+        (std::mem::take(&mut *world.resource_mut::<Inboxes>()), damage::is_extended(world));
+    for &arena in arenas {
+        if let Some(agenda) = world.get_mut::<Agenda>(arena) {
+            inboxes.route(arena, agenda.into_inner());
+        }
+    }
+    *world.resource_mut::<Inboxes>() = inboxes;
+    world.resource_mut::<Wave>().is_extended = is_extended;
+    let mut from = 0;
     loop {
-        drain_queue(world);
-        let agenda = world.resource_mut::<Agenda>().into_inner();
-        if let Some(stage) = agenda.due.iter_mut().find(|stage| !stage.is_empty()) {
-            agenda.queue.extend(stage.drain(..));
-        } else if let Some(body) = agenda.removals.pop() {
-            world.try_despawn(body).ok();
-        } else if !agenda.beginning.is_empty() {
-            world.run_schedule(BeginTurns);
-        } else if !agenda.passing.is_empty() {
-            world.run_schedule(PassTurns);
-        } else {
+        let inboxes = world.resource::<Inboxes>();
+        let Some(subject) = Subject::VARIANTS[from..]
+            .iter()
+            .chain(Subject::VARIANTS)
+            .copied()
+            .find(|subject| inboxes.has_work(*subject))
+        else {
             return;
-        }
-    }
-}
-
-fn drain_queue(world: &mut World) {
-    while !world.resource::<Agenda>().queue.is_empty() {
-        if take_wave(world) {
-            world.run_schedule(DamagePipeline);
-        }
-        if !world.resource::<Agenda>().chores.is_empty() {
-            world.run_schedule(DoChores);
-        }
-    }
-    world.resource_mut::<Agenda>().chain_links.clear();
-}
-
-/// Brings every creature's [`super::Moves`] up to date.
-pub fn refresh_moves(world: &mut World) {
-    world.run_schedule(RefreshMoves);
-}
-
-/// Advances the arenas in [`Agenda::running`] until each has done what its [`super::Autopilot`] asks.
-pub fn run_arenas(world: &mut World, realtime: bool) {
-    world.resource_mut::<Agenda>().touch_anyone();
-    refresh_moves(world);
-    settle(world);
-    while !world.resource::<Agenda>().running.is_empty() {
-        if realtime {
-            refresh_moves(world);
-            world.run_schedule(PlayRealtime);
-            settle(world);
-            world.run_schedule(Elapse);
+        };
+        if subject == Subject::Damage {
+            world.run_schedule(DamagePipeline)
         } else {
-            world.run_schedule(PlayTurns);
+            world.run_schedule(subject)
         }
-        settle(world);
+        if !world.resource::<Changes>().is_fresh() {
+            refresh(world);
+        }
+        from = subject as usize + 1;
     }
 }
 
-#[derive(Resource, Default)]
-struct BoardsState(Option<Box<SystemState<Fights<'static, 'static>>>>);
-
-/// Works on all arenas from outside a system.
-pub fn with_boards<T>(world: &mut World, work: impl FnOnce(&mut Boards) -> T) -> Option<T> {
-    let kept = world.get_resource_or_init::<BoardsState>().0.take();
-    let mut state = kept.unwrap_or_else(|| Box::new(SystemState::new(world)));
-    let result = state.get_mut(world).ok().map(|fights| work(&mut fights.open()));
-    world.resource_mut::<BoardsState>().0 = Some(state);
-    result
+/// Does one task now, with all that follows from it, whatever else is queued. Nobody is asked anything meanwhile.
+pub fn perform(world: &mut World, arena: Entity, task: impl Into<Task>) {
+    let Some(mut agenda) = world.get_mut::<Agenda>(arena) else { return };
+    let waiting = std::mem::take(&mut *agenda);
+    agenda.is_going_on = true;
+    agenda.soon(task);
+    let others = std::mem::take(&mut *world.resource_mut::<Inboxes>());
+    settle(world, arena);
+    *world.resource_mut::<Inboxes>() = others;
+    if let Some(mut agenda) = world.get_mut::<Agenda>(arena) {
+        *agenda = waiting;
+    }
 }
 
-/// Works on one arena from outside a system. What it queues waits for [`settle`].
-pub fn with_board<T>(world: &mut World, arena: Entity, work: impl FnOnce(&mut Board) -> T) -> Option<T> {
-    with_boards(world, |boards| boards.enter(arena).map(|mut board| work(&mut board))).flatten()
+/// Ends whatever an arena is waiting for: every offer is passed, until the resolution is over.
+pub fn go_on(world: &mut World, arena: Entity) {
+    if let Some(mut agenda) = world.get_mut::<Agenda>(arena).filter(|agenda| agenda.waiting.is_some()) {
+        (agenda.waiting, agenda.is_going_on) = (None, true);
+        settle(world, arena);
+    }
+}
+
+/// Plays a stretch of time or of turns. It stops early where someone has to be asked, and goes on with their answer.
+pub fn play(world: &mut World, arena: Entity, run: Run) {
+    start(world, arena, run);
+    settle(world, arena);
+}
+
+pub fn start(world: &mut World, arena: Entity, run: Run) {
+    if let Some(mut sides) = world.get_mut::<SideIndex>(arena) {
+        sides.stale = true;
+    }
+    let open: Vec<_> = read::<Questions>(world, arena)
+        .0
+        .iter()
+        .map(|question| question.who)
+        .filter(|_| run.mode == Mode::Everyone)
+        .collect();
+    if let Some(mut agenda) = world.get_mut::<Agenda>(arena) {
+        if matches!(agenda.waiting, Some(Waiting::Damage(..))) {
+            actions::answer_damage(&mut agenda, RealDamage::Thrown);
+        }
+        agenda.start(run);
+        open.into_iter().for_each(|id| agenda.later(EffectTask::Answer(id, SaveTerms::Throw)));
+    }
 }

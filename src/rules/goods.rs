@@ -1,239 +1,302 @@
-//! What a creature has and spends: stamina, mana, gold, items, knowledge, slots and uses.
+//! Paying and gaining: a turn's shares, pools, items, slots, uses and the timers that a launch starts.
 
-use std::collections::{BTreeMap, BTreeSet};
+use bevy::{ecs::query::QueryData, prelude::*};
 
-use bevy::prelude::*;
-
-use super::{Board, Fact};
 use crate::{
-    data::schema::{Wear, sparse},
-    units::{Amount, Chance, Id, MAX_AMOUNT, Ratio, Ticks},
+    data::schema::{Activation, Rest, Skill, Stage},
+    dice::Roller,
+    rules::{
+        access::{Outbox, Tasks},
+        agenda::{Bill, EffectTask, GoodsTask},
+        arena::Flights,
+        creature::{
+            Activity, Economy, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, Pools, Preparing, REACTION, Reserves,
+            STAMINA, Stock,
+        },
+        journal::{ActionStage, Fact, Progress, Sighting},
+        values::Occasion,
+    },
+    units::{Amount, Chance, CreatureId, Id, MAX_AMOUNT, Ratio, Ticks},
 };
 
-pub const STAMINA: Id = Id::known("stamina");
-pub const MANA: Id = Id::known("mana");
-pub const GOLD: Id = Id::known("gold");
-
-sparse! {
-    /// Stamina or mana.
-    #[derive(Copy)]
-    pub struct Pool {
-        pub(crate) current: Amount,
-        pub(crate) max: Option<Amount>,
-        /// Regained each second.
-        pub(crate) regen: Ratio,
-        /// The part of a point regained so far, in millionths of a point times ticks a second.
-        pub(crate) carry: i64,
-    }
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct Owner {
+    entity: Entity,
+    pools: &'static mut Pools,
+    inventory: &'static mut Inventory,
+    reserves: &'static mut Reserves,
+    knowledge: &'static mut Knowledge,
+    activity: &'static mut Activity,
 }
 
-impl Pool {
-    /// A full pool that regains `regen` each second.
-    pub fn new(max: Amount, regen: Ratio) -> Self {
-        let max = max.clamp(0, MAX_AMOUNT);
-        Self { current: max, max: Some(max), regen, carry: 0 }
-    }
-
-    /// What is left.
-    pub fn current(&self) -> Amount {
-        self.current
-    }
-
-    /// Its size: 0 for a creature that has no such pool.
-    pub fn max(&self) -> Amount {
-        self.max.unwrap_or(0).max(0)
-    }
-
-    /// Sets what is left, within 0 and its size.
-    pub fn set(&mut self, amount: Amount) {
-        self.current = amount.clamp(0, self.max());
-    }
-
-    /// Whether time passing at this rate would change it.
-    pub(crate) fn is_moving(&self, rate: Ratio) -> bool {
-        match rate.cmp(&Ratio::ZERO) {
-            std::cmp::Ordering::Greater => self.current < self.max.unwrap_or(0),
-            std::cmp::Ordering::Less => self.current > 0,
-            std::cmp::Ordering::Equal => false,
-        }
-    }
-
-    /// One long step gives exactly what many short ones do.
-    pub(crate) fn regenerate(&mut self, rate: Ratio, elapsed: Ticks) {
-        if !self.is_moving(rate) {
+pub fn change_goods(
+    mut tasks: Tasks,
+    mut economies: Query<&mut Economy>,
+    mut owners: Query<Owner>,
+    mut arenas: Query<(&mut Roller, &mut Flights)>,
+) {
+    tasks.each(|out, task: GoodsTask| {
+        let id = task.who();
+        let Some((who, mut economy)) = out.creature(id).and_then(|who| Some((who, economies.get_mut(who).ok()?)))
+        else {
             return;
+        };
+        match task {
+            GoodsTask::Spend(_, activation) => {
+                economy.spend(activation);
+                if activation == Activation::Reaction
+                    && out.clock.is_realtime()
+                    && let Ok(mut own) = owners.get_mut(who)
+                {
+                    timers(out, &mut own).cooldowns.insert(REACTION, Ticks::ROUND);
+                }
+            }
+            GoodsTask::RegainAction(_) => economy.action = false,
+            GoodsTask::Owe(_, attacks) => economy.owed = attacks,
+            GoodsTask::UseMovement(_, feet) => economy.moved = economy.moved + feet,
+            GoodsTask::Opening(_, opening) => economy.opening = opening,
+            GoodsTask::ForgetOnce(_) => economy.once.clear(),
+            GoodsTask::Steal { to, what, most, .. } => {
+                let taken = owners.get_mut(who).map_or(0, |mut own| -give(out, id, &mut own, what, -most));
+                out.agenda.then(GoodsTask::Give(to, what, taken));
+            }
+            task => {
+                if let (Ok(mut own), Ok((dice, flights))) = (owners.get_mut(who), arenas.get_mut(out.arena)) {
+                    change(out, id, &mut own, economy, (dice, flights), task);
+                }
+            }
         }
-        let point = i128::from(Ratio::ONE.millionths()) * i128::from(Ticks::SECOND.0);
-        let gathered = i128::from(self.carry) + i128::from(rate.millionths()) * i128::from(elapsed.0);
-        self.set(crate::units::saturate(i128::from(self.current) + gathered / point));
-        self.carry = if self.is_moving(rate) { (gathered % point) as i64 } else { 0 };
-    }
+    });
 }
 
-sparse! {
-    /// What a creature pays for its actions and blocks with.
-    #[derive(Component, Copy)]
-    #[non_exhaustive]
-    pub struct Pools {
-        /// Its stamina.
-        pub stamina: Pool,
-        /// Its mana.
-        pub mana: Pool,
-    }
-}
-
-impl Pools {
-    /// The same with this stamina.
-    pub fn with_stamina(self, stamina: Pool) -> Self {
-        Self { stamina, ..self }
-    }
-
-    /// The same with this mana.
-    pub fn with_mana(self, mana: Pool) -> Self {
-        Self { mana, ..self }
-    }
-}
-
-sparse! {
-    #[derive(Component)]
-    pub struct Inventory {
-        /// Gold is the item `gold`.
-        pub items: BTreeMap<Id, Amount>,
-        /// The uses that the one in hand has had.
-        pub wear: BTreeMap<Id, Amount>,
-    }
-}
-
-impl Inventory {
-    pub fn count(&self, item: Id) -> Amount {
-        self.items.get(&item).copied().unwrap_or(0)
-    }
-
-    pub fn set(&mut self, item: Id, count: Amount) {
-        if count > 0 {
-            self.items.insert(item, count.min(MAX_AMOUNT));
-        } else {
-            self.items.remove(&item);
-            self.wear.remove(&item);
-        }
-    }
-
-    /// Counts one use, and says whether the item broke.
-    pub fn wear_down(&mut self, wear: Wear) -> bool {
-        if self.count(wear.item) == 0 {
-            return false;
-        }
-        let worn = self.wear.entry(wear.item).or_default();
-        *worn = worn.saturating_add(1);
-        let broke = *worn >= wear.lasts;
-        if broke {
-            self.wear.remove(&wear.item);
-            self.set(wear.item, self.count(wear.item) - 1);
-        }
-        broke
-    }
-}
-
-sparse! {
-    #[derive(Component)]
-    pub struct Knowledge {
-        pub knows: BTreeSet<Id>,
-        /// Spells cast with no slot, and how often a day; 0 is at will.
-        pub innate: BTreeMap<Id, u32>,
-        pub skill: BTreeMap<Id, Chance>,
-    }
-}
-
-impl Knowledge {
-    pub fn has(&self, action: Id) -> bool {
-        self.knows.contains(&action) || self.innate.contains_key(&action)
-    }
-}
-
-sparse! {
-    /// Something that is counted down and comes back whole.
-    #[derive(Copy)]
-    pub struct Stock {
-        pub left: u32,
-        pub max: u32,
-    }
-}
-
-impl Stock {
-    pub fn full(max: u32) -> Self {
-        Self { left: max, max }
-    }
-
-    /// Sets what is left. More than the maximum raises that.
-    pub fn set(&mut self, left: u32) {
-        *self = Self { left, max: self.max.max(left) };
-    }
-
-    pub fn spend(&mut self, count: u32) {
-        self.left = self.left.saturating_sub(count);
-    }
-
-    pub fn refill(&mut self) {
-        self.left = self.max;
-    }
-}
-
-sparse! {
-    /// The 5e resources that turns and rests bring back.
-    #[derive(Component)]
-    pub struct Reserves {
-        /// Spell slots, from the first level up.
-        pub slots: Vec<Stock>,
-        /// Uses spent, by the action's timer.
-        pub spent: BTreeMap<Id, u32>,
-        /// What waits for a recharge, and the face that it needs.
-        pub recharging: BTreeMap<Id, u32>,
-        pub legendary_actions: Stock,
-        pub legendary_resistances: Stock,
-    }
-}
-
-impl Reserves {
-    /// The lowest level, from `level` up, that has a slot left.
-    pub fn lowest_slot(&self, level: u32) -> Option<u32> {
-        (1..).zip(&self.slots).find(|(own, stock)| *own >= level && stock.left > 0).map(|(own, _)| own)
-    }
-}
-
-impl Board<'_, '_, '_> {
-    /// How much stamina, mana, gold or of an item a creature has.
-    pub fn holding(&self, who: Entity, what: Id) -> Amount {
-        match what {
-            pool if pool == STAMINA => self.pools(who).stamina.current,
-            pool if pool == MANA => self.pools(who).mana.current,
-            item => self.inventory(who).count(item),
+impl GoodsTask {
+    #[inline]
+    fn who(&self) -> CreatureId {
+        match *self {
+            Self::Pay(ref bill) => bill.who,
+            Self::Spend(who, _)
+            | Self::RefundSlot(who, _)
+            | Self::RegainAction(who)
+            | Self::Owe(who, _)
+            | Self::UseMovement(who, _)
+            | Self::Opening(who, _)
+            | Self::ForgetOnce(who)
+            | Self::Give(who, ..)
+            | Self::Steal { from: who, .. }
+            | Self::Learn(who, _)
+            | Self::Practise(who, _)
+            | Self::Regenerate(who, ..)
+            | Self::Mark(who, ..)
+            | Self::Guard(who, _)
+            | Self::Prepare(who, _)
+            | Self::CancelPreparing(who)
+            | Self::DelayPreparing(who, _)
+            | Self::Ready(who, _)
+            | Self::Upkeep(who)
+            | Self::Rest { who, .. } => who,
         }
     }
+}
 
-    /// Adds or takes what it can, and returns the change.
-    pub fn shift_holding(&mut self, who: Entity, what: Id, change: Amount) -> Amount {
-        let before = self.holding(who, what);
-        let wanted = before.saturating_add(change);
-        match what {
-            pool if pool == STAMINA => self.pools_mut(who).stamina.set(wanted),
-            pool if pool == MANA => self.pools_mut(who).mana.set(wanted),
-            item => self.inventory_mut(who).set(item, wanted),
+#[inline(never)]
+fn change(
+    out: &mut Outbox,
+    id: CreatureId,
+    own: &mut OwnerItem,
+    mut economy: Mut<Economy>,
+    (mut dice, mut flights): (Mut<Roller>, Mut<Flights>),
+    task: GoodsTask,
+) {
+    match task {
+        GoodsTask::Pay(bill) => pay(out, own, economy, &bill),
+        GoodsTask::RefundSlot(_, level) => {
+            own.reserves.slots.iter_mut().skip(level as usize - 1).take(1).for_each(|stock| stock.set(stock.left + 1))
         }
-        self.holding(who, what) - before
-    }
-
-    /// The same, with a line in the journal.
-    pub fn give(&mut self, who: Entity, what: Id, change: Amount) -> Amount {
-        let change = self.shift_holding(who, what, change);
-        self.note(who, || Fact::Goods { what, change });
-        change
-    }
-
-    /// Moves all gold and items from a body.
-    pub fn loot(&mut self, body: Entity, looter: Entity) {
-        for (item, count) in self.inventory(body).items.clone() {
-            let taken = self.give(looter, item, count);
-            self.shift_holding(body, item, -taken);
+        GoodsTask::Give(_, what, amount) => _ = give(out, id, own, what, amount),
+        GoodsTask::Learn(_, action) => {
+            own.knowledge.knows.insert(action);
+            out.changes.outdate(own.entity);
         }
+        GoodsTask::Practise(_, action) => {
+            let Skill { start, growth, .. } = action.skill.clone().unwrap_or_default();
+            let skill = own.knowledge.skill.entry(action.id).or_insert(start);
+            *skill = Chance::new(skill.ratio() + growth.ratio());
+        }
+        GoodsTask::Regenerate(_, rates, elapsed) => regenerate(&mut own.pools, rates, elapsed),
+        GoodsTask::Mark(_, name, Ratio::ZERO) => _ = own.activity.marks.remove(&name),
+        GoodsTask::Mark(_, name, number) => _ = own.activity.marks.insert(name, number),
+        GoodsTask::Guard(_, is_up) if own.activity.is_guarding != is_up => {
+            own.activity.is_guarding = is_up;
+            if is_up {
+                out.announce(Stage::Guarding, || Occasion::about(id, Stage::Guarding));
+            }
+        }
+        GoodsTask::Prepare(_, None) => own.activity.preparing = None,
+        GoodsTask::Prepare(_, Some(preparing)) => {
+            flights.begun = flights.begun.wrapping_add(1);
+            timers(out, own).preparing = Some(Box::new(Preparing { serial: flights.begun, ..*preparing }));
+        }
+        GoodsTask::CancelPreparing(_) if own.activity.preparing.is_some() => {
+            let Some(Preparing { action, order, .. }) = own.activity.preparing.take().map(|preparing| *preparing)
+            else {
+                return;
+            };
+            let (user, targets) = (own.entity, out.roster.find_all(&order.targets));
+            out.journal.sight(|| Sighting::Acted {
+                user,
+                action: action.id,
+                targets,
+                spot: order.at,
+                progress: Progress::Abandoned,
+            });
+            out.note(id, || Fact::Action { name: action.title(), targets: Vec::new(), stage: ActionStage::Cancelled });
+        }
+        GoodsTask::DelayPreparing(_, delay) => {
+            let Some(preparing) = &mut own.activity.preparing else { return };
+            (preparing.remaining, preparing.total) = (preparing.remaining + delay, preparing.total + delay);
+            out.note(id, || Fact::Action {
+                name: preparing.action.title(),
+                targets: Vec::new(),
+                stage: ActionStage::Delayed(delay),
+            });
+        }
+        GoodsTask::Ready(_, readied) => {
+            own.activity.readied = readied;
+            out.changes.timed.push(own.entity);
+        }
+        GoodsTask::Upkeep(_) => upkeep(out, id, own, &mut dice),
+        GoodsTask::Rest { rest: length, timers, slots, .. } => {
+            (*own.activity, *economy) = default();
+            rest(own, length, &timers, slots);
+        }
+        _ => {}
+    }
+}
+
+pub fn regenerate(pools: &mut Mut<Pools>, [stamina, mana]: [Ratio; 2], elapsed: Ticks) {
+    if pools.stamina.is_moving(stamina) || pools.mana.is_moving(mana) {
+        pools.stamina.regenerate(stamina, elapsed);
+        pools.mana.regenerate(mana, elapsed);
+    }
+}
+
+/// A creature's timers, about to be given one more. On the turn clock they age at the place that the order has reached.
+fn timers<'a>(out: &mut Outbox, own: &'a mut OwnerItem) -> &'a mut Activity {
+    if !own.activity.is_counting() {
+        out.changes.timed.push(own.entity);
+    }
+    own.activity.place = out.order.cursor;
+    &mut own.activity
+}
+
+/// Adds or takes what it can, and returns the change.
+fn shift(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, what: Id, change: Amount) -> Amount {
+    if what == LEGENDARY_RESISTANCES {
+        let stock = &mut own.reserves.legendary_resistances;
+        let (before, left) = (stock.left, (Amount::from(stock.left) + change).clamp(0, stock.max.into()) as u32);
+        stock.left = left;
+        if left < before {
+            out.note(id, || Fact::LegendaryResistance { left });
+        }
+        return 0;
+    }
+    if what == STAMINA || what == MANA {
+        let pool = if what == STAMINA { &mut own.pools.stamina } else { &mut own.pools.mana };
+        let before = pool.current;
+        pool.set(before.saturating_add(change));
+        return pool.current - before;
+    }
+    let before = own.inventory.count(what);
+    own.inventory.set(what, before.saturating_add(change));
+    if before == 0 || own.inventory.count(what) == 0 {
+        // What it holds decides which actions it has.
+        out.changes.outdate(own.entity);
+    }
+    own.inventory.count(what) - before
+}
+
+/// The same, with a line in the journal.
+fn give(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, what: Id, change: Amount) -> Amount {
+    let change = shift(out, id, own, what, change);
+    if what != LEGENDARY_RESISTANCES {
+        out.note(id, || Fact::Goods { what, change });
+    }
+    change
+}
+
+fn pay(out: &mut Outbox, own: &mut OwnerItem, mut economy: Mut<Economy>, bill: &Bill) {
+    let (id, timer) = (bill.who, bill.timer);
+    for &(what, amount) in &bill.goods {
+        shift(out, id, own, what, -amount);
+    }
+    if let Some(wear) = bill.wear.filter(|wear| own.inventory.wear_down(*wear)) {
+        out.changes.outdate(own.entity);
+        out.note(id, || Fact::Broke(wear.item));
+    }
+    if let Some(slot) = bill.slot {
+        own.reserves.slots.iter_mut().skip(slot as usize - 1).take(1).for_each(|stock| stock.spend(1));
+        economy.cast |= bill.is_cast;
+    }
+    if bill.spends_use {
+        let spent = own.reserves.spent.entry(timer).or_default();
+        *spent = spent.saturating_add(1);
+    }
+    if bill.once_a_turn {
+        let now = out.order.moment(out.clock);
+        if std::mem::replace(&mut economy.once_in, now).is_some_and(|then| Some(then) != now) {
+            economy.once.clear();
+        }
+        economy.once.push(timer);
+        if now.is_none() {
+            // Outside combat no turn would ever give it back.
+            out.agenda.when_settled(GoodsTask::ForgetOnce(id));
+        }
+    }
+    if bill.recharge.is_some() || bill.legendary_actions > 0 {
+        own.reserves.recharging.extend(bill.recharge.map(|face| (timer, face)));
+        own.reserves.legendary_actions.spend(bill.legendary_actions);
+        out.changes.timed.push(own.entity);
+    }
+    if !bill.general_cooldown.is_zero() {
+        timers(out, own).general_cooldown = bill.general_cooldown;
+    }
+    if !bill.cooldown.is_zero() {
+        timers(out, own).cooldowns.insert(timer, bill.cooldown);
+    }
+    if !bill.recovery.is_zero() {
+        timers(out, own).recovery = bill.recovery;
+    }
+}
+
+fn upkeep(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, dice: &mut Roller) {
+    if own.reserves.legendary_actions.left < own.reserves.legendary_actions.max {
+        own.reserves.legendary_actions.refill();
+    }
+    for (action, needs) in own.reserves.recharging.clone() {
+        let face = dice.die(6);
+        if face >= needs {
+            own.reserves.recharging.remove(&action);
+        }
+        out.note(id, || Fact::Recharge { action, face, needs });
+    }
+    if own.activity.readied.is_some()
+        && let Some(readied) = own.activity.readied.take()
+    {
+        out.note(id, || Fact::ReadyLapsed(readied.action.title()));
+        readied.held_by.into_iter().for_each(|label| out.agenda.then(EffectTask::StopHolding(id, label)));
+    }
+}
+
+fn rest(own: &mut OwnerItem, length: Rest, timers: &[Id], slots: bool) {
+    let (reserves, is_long) = (&mut *own.reserves, length == Rest::Long);
+    own.pools.stamina.set(MAX_AMOUNT);
+    reserves.spent.retain(|timer, _| !is_long && !timers.contains(timer));
+    reserves.recharging.clear();
+    reserves.legendary_actions.refill();
+    reserves.slots.iter_mut().filter(|_| slots || is_long).for_each(Stock::refill);
+    if is_long {
+        own.pools.mana.set(MAX_AMOUNT);
+        reserves.legendary_resistances.refill();
     }
 }

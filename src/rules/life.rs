@@ -1,140 +1,269 @@
-//! What follows when a creature falls, dies or gets up, whatever the cause.
+//! What follows when a creature falls, dies or gets up, whatever the cause, and what changes HP outside a hit.
 
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
 
-use super::{Activity, Board, Chore, DeathSaves, Fact, Life};
 use crate::{
-    data::schema::sparse,
-    units::{Amount, Ticks},
+    data::schema::{Activation, Measure, Stage},
+    rules::{
+        access::{Outbox, Tasks},
+        agenda::{ArrivalTask, EffectTask, GoodsTask, LifeTask, MAX_CHAIN, TurnTask},
+        arena::{Clock, TurnOrder},
+        creature::{
+            Activity, Boosts, DeathSaves, Economy, Effective, Health, Identity, Life, Pools, Remains, SideIndex, Stats,
+            Status, Tally, TempHp, flags,
+        },
+        journal::Fact,
+        values::{D20, Occasion, Tags},
+    },
+    units::{Amount, CreatureId, MAX_AMOUNT, Ticks},
 };
 
-sparse! {
-    /// When a body leaves the board: its death animation plays, and then its lifespan runs.
-    #[derive(Component, Copy)]
-    pub struct Remains {
-        /// Unset, the body stays.
-        pub lifespan: Option<Ticks>,
-        pub animation: Ticks,
-        /// The animation never ends by itself.
-        pub endless: bool,
-        /// Cuts the animation short.
-        pub time_limit: Option<Ticks>,
-        pub dead_for: Ticks,
-    }
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct Living {
+    life: &'static mut Life,
+    health: Option<&'static mut Health>,
+    temp_hp: &'static mut TempHp,
+    saves: &'static mut DeathSaves,
+    tally: &'static mut Tally,
+    remains: Option<&'static mut Remains>,
+    identity: &'static Identity,
+    effective: &'static Effective,
+    activity: &'static Activity,
+    status: &'static mut Status,
 }
 
-impl Remains {
-    /// How long the body still has.
-    pub fn time_left(&self) -> Option<Ticks> {
-        let animation = [(!self.endless).then_some(self.animation), self.time_limit].into_iter().flatten().min()?;
-        Some(animation + self.lifespan? - self.dead_for)
-    }
+/// Whether a death save is still due in its turn.
+pub fn owes_death_save(life: Life, economy: &Economy, effective: &Effective) -> bool {
+    life == Life::Unconscious && !economy.action && !effective.has_flag(flags::UNDYING)
 }
 
-impl Board<'_, '_, '_> {
-    pub(super) fn write_hp(&mut self, who: Entity, hp: Amount) {
-        if let Some(health) = self.health_mut(who) {
-            *health = health.with_current(hp);
-        }
-    }
-
-    /// Makes life agree with HP after a correction, in either direction.
-    pub fn follow_hp(&mut self, who: Entity) {
-        let life = match (self.health(who).map(|health| health.current()), *self.life(who)) {
-            (Some(0), Life::Alive) if self.identity(who).is_player() => Life::Unconscious,
-            (Some(0), Life::Alive) => Life::Dead,
-            (Some(0), unchanged) => unchanged,
-            (Some(_) | None, _) => Life::Alive,
+pub fn change_lives(
+    mut tasks: Tasks,
+    mut creatures: Query<Living>,
+    mut pools: Query<&mut Pools>,
+    mut stats: Query<&mut Stats>,
+    mut sides: Query<&mut SideIndex>,
+) {
+    tasks.each(|out, task: LifeTask| {
+        let id = task.who();
+        let Some((entity, mut own)) = out.creature(id).and_then(|who| Some((who, creatures.get_mut(who).ok()?))) else {
+            return;
         };
-        self.set_life(who, life);
-    }
-
-    /// Changes life outside the pipeline, and brings HP into line.
-    pub fn set_life(&mut self, who: Entity, life: Life) {
-        if *self.life(who) == life {
-            return;
-        }
-        let hp = self.health(who).map_or(0, |health| health.current());
-        self.write_hp(who, if life == Life::Alive { hp.max(1) } else { 0 });
-        *self.life_mut(who) = life;
-        let unliving = self.identity(who).is_unliving();
-        self.note(who, || Fact::Life { life, unliving });
-        self.life_changed(who, life);
-    }
-
-    pub(super) fn life_changed(&mut self, who: Entity, life: Life) {
-        self.agenda.touch(who);
-        if matches!(life, Life::Alive | Life::Stable) && *self.death_saves(who) != DeathSaves::default() {
-            *self.death_saves_mut(who) = DeathSaves::default();
-        }
-        if life == Life::Alive {
-            self.autopilot.muster.stale = true;
-            if let Ok(mut remains) = self.remains.get_mut(who) {
-                remains.dead_for = Ticks::ZERO;
+        let own = &mut own;
+        match task {
+            LifeTask::Set { life, is_correction, depth, .. } => {
+                set(out, id, own, life, (!is_correction).then_some(depth))
             }
-            return;
+            LifeTask::Follow(_) => follow(out, id, own, None),
+            LifeTask::Changed { life, by, lost, depth, .. } => {
+                note_change(own, life);
+                if let Ok(mut sides) = sides.get_mut(out.arena) {
+                    if life == Life::Alive { sides.stale = true } else { sides.strike_off(entity) }
+                }
+                if life == Life::Alive {
+                    return out.changes.outdate(entity);
+                }
+                let tags = Tags::FATAL.when(life == Life::Dead);
+                if depth != CORRECTION {
+                    out.announce(Stage::Fell, || Occasion {
+                        source: by,
+                        target: Some(id),
+                        tags,
+                        lost,
+                        depth,
+                        ..default()
+                    });
+                }
+                if out.agenda.has_added() { out.agenda.then(LifeTask::Fallen(id)) } else { clear_up(out, id, own) }
+            }
+            LifeTask::Fallen(_) => clear_up(out, id, own),
+            LifeTask::TempHp(_, offered) if *own.life != Life::Dead && own.health.is_some() => {
+                let from = own.temp_hp.0;
+                // It never stacks: the higher amount stands.
+                own.temp_hp.0 = from.max(offered);
+                out.note(id, || Fact::TempHp { offered, from });
+            }
+            LifeTask::TempHp(..) => {}
+            LifeTask::DeathSave(_, roll) => death_save(out, id, own, *roll),
+            LifeTask::Boost(_, boosts) => {
+                pools.get_mut(entity).into_iter().for_each(|mut pools| boost(own, &mut pools, boosts))
+            }
+            LifeTask::Write(_, what, to) => write(out, id, own, what, to),
+            LifeTask::Raise(_, ability, by) => {
+                if let Ok(mut stats) = stats.get_mut(entity) {
+                    stats.abilities[ability as usize] =
+                        stats.abilities[ability as usize].saturating_add(by).clamp(0, 1_000_000);
+                    out.changes.outdate(entity);
+                    out.note(id, || Fact::Raised(ability, by));
+                }
+            }
+            LifeTask::Rested(_) => {
+                *own.temp_hp = TempHp(0);
+                write_hp(own, MAX_AMOUNT);
+                follow(out, id, own, None);
+            }
         }
-        self.autopilot.muster.strike_off(who);
-        self.tally_mut(who).fell = true;
-        self.cancel_preparing(who);
-        if self.status(who).concentration.is_some() {
-            self.later(Chore::DropConcentration(who));
-        }
-        if self.arms(who).can_grapple() {
-            self.later(Chore::LetGo(who));
-        }
-        if life == Life::Dead {
-            self.lay_to_rest(who);
-        } else {
-            self.autopilot.muster.calm = false;
+    });
+}
+
+/// The depth of a change that sets off no trigger.
+const CORRECTION: u8 = u8::MAX;
+
+impl LifeTask {
+    fn who(&self) -> CreatureId {
+        match *self {
+            Self::Set { who, .. }
+            | Self::Changed { who, .. }
+            | Self::Follow(who)
+            | Self::Fallen(who)
+            | Self::TempHp(who, _)
+            | Self::DeathSave(who, _)
+            | Self::Boost(who, _)
+            | Self::Write(who, ..)
+            | Self::Raise(who, ..)
+            | Self::Rested(who) => who,
         }
     }
+}
 
-    fn lay_to_rest(&mut self, who: Entity) {
-        if !self.status(who).effects.is_empty() {
-            let ended = std::mem::take(&mut self.status_mut(who).effects);
-            self.review_spells(&ended);
-            self.fit_maxima(who);
-        }
-        self.forget_questions(who);
-        if self.activity(who).regeneration_stopped {
-            *self.activity_mut(who) = Activity::default();
-        }
-        self.age_remains(who, Ticks::ZERO);
+fn hp_of(own: &LivingItem) -> Option<Amount> {
+    own.health.as_ref().map(|health| health.current())
+}
+
+fn write_hp(own: &mut LivingItem, hp: Amount) {
+    if let Some(health) = &mut own.health {
+        **health = health.with_current(hp);
     }
+}
 
-    pub(super) fn age_remains(&mut self, who: Entity, elapsed: Ticks) {
-        let Ok(mut remains) = self.creatures.remains.get_mut(who) else { return };
-        remains.dead_for = remains.dead_for + elapsed;
-        // A simulation reuses its entities, and a body changes no result.
-        if remains.time_left() == Some(Ticks::ZERO) && self.is_recording() && !self.agenda.removals.contains(&who) {
-            self.note(who, || Fact::BodyRemoved);
-            self.delete(&[who]);
+/// Makes life agree with HP and death saves, in either direction.
+fn follow(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, depth: Option<u8>) {
+    let life = match (hp_of(own), *own.life) {
+        (Some(0), Life::Alive) if own.identity.is_player() => Life::Unconscious,
+        (Some(0), Life::Alive) => Life::Dead,
+        (Some(0), down) if down.is_down() && own.saves.failures >= 3 => Life::Dead,
+        (Some(0), down) if down.is_down() && own.saves.successes >= 3 => Life::Stable,
+        (Some(0), unchanged) => unchanged,
+        (Some(_) | None, _) => Life::Alive,
+    };
+    set(out, id, own, life, depth);
+}
+
+/// Changes life, and brings HP into line. With no depth it is a correction.
+fn set(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, life: Life, depth: Option<u8>) {
+    let before = *own.life;
+    if before == life {
+        return;
+    }
+    let hp = hp_of(own).unwrap_or(0);
+    write_hp(own, if life == Life::Alive { hp.max(1) } else { 0 });
+    *own.life = life;
+    out.roster.entity(id).into_iter().for_each(|who| out.changes.outdate(who));
+    out.note(id, || Fact::Life { life, unliving: own.identity.is_unliving() });
+    let lost = if before == Life::Alive { hp.max(1) } else { 0 };
+    out.agenda.then(LifeTask::Changed {
+        who: id,
+        life,
+        by: None,
+        lost,
+        depth: depth.map_or(CORRECTION, |depth| depth.min(MAX_CHAIN)),
+    });
+}
+
+fn note_change(own: &mut LivingItem, life: Life) {
+    if matches!(life, Life::Alive | Life::Stable) {
+        own.saves.set_if_neq(DeathSaves::default());
+    }
+    match &mut own.remains {
+        _ if life != Life::Alive => own.tally.fell = true,
+        Some(remains) => remains.dead_for = Ticks::ZERO,
+        None => {}
+    }
+}
+
+/// What the fallen can no longer keep up.
+fn clear_up(out: &mut Outbox, id: CreatureId, own: &LivingItem) {
+    if *own.life == Life::Alive {
+        return;
+    }
+    if own.activity.preparing.is_some() {
+        out.agenda.then(GoodsTask::CancelPreparing(id));
+    }
+    if own.status.concentration.is_some() {
+        out.agenda.then(EffectTask::DropConcentration(id));
+    }
+    if own.effective.can_grapple {
+        out.agenda.then(EffectTask::LetGo(id));
+    }
+    if *own.life == Life::Dead {
+        if !own.status.effects.is_empty() || own.identity.is_player() {
+            out.agenda.then(EffectTask::Clear(id));
+        }
+        if own.remains.as_ref().is_some_and(|remains| remains.time_left() == Some(Ticks::ZERO)) {
+            remove_body(out, id);
         }
     }
+}
 
-    /// Takes creatures off the board once all that is queued has settled.
-    pub fn delete(&mut self, doomed: &[Entity]) {
-        for &who in doomed {
-            self.drop_concentration(who);
-            self.forget_questions(who);
-        }
-        self.withdraw(doomed);
-        self.agenda.removals.extend(doomed);
+/// A simulation reuses its entities, and a body changes no result, so there it stays.
+pub fn remove_body<O: std::ops::Deref<Target = TurnOrder>, C: std::ops::Deref<Target = Clock>>(
+    out: &mut Outbox<O, C>,
+    id: CreatureId,
+) {
+    let despawn = ArrivalTask::Despawn(vec![id]).into();
+    if out.is_recording() && !out.agenda.is_due(&despawn) {
+        out.note(id, || Fact::BodyRemoved);
+        out.agenda.soon(TurnTask::Withdraw(vec![id]));
+        out.agenda.before_the_run_goes_on(despawn);
     }
+}
 
-    fn forget_questions(&mut self, who: Entity) {
-        if !self.questions.0.is_empty() {
-            let id = self.id(who);
-            self.questions.0.retain(|question| question.who != id);
-        }
+fn death_save(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, roll: D20) {
+    let (natural, count) = (roll.natural, &mut *own.saves);
+    match natural {
+        20 => {}
+        1 => count.failures = count.failures.saturating_add(2).min(3),
+        _ if roll.total >= 10 => count.successes = count.successes.saturating_add(1),
+        _ => count.failures = count.failures.saturating_add(1),
     }
+    let count = *count;
+    out.note(id, || Fact::DeathSave { roll, count });
+    if natural == 20 {
+        out.agenda.then(GoodsTask::RegainAction(id));
+        set(out, id, own, Life::Alive, Some(0));
+    } else {
+        out.agenda.then(GoodsTask::Spend(id, Activation::Action));
+        follow(out, id, own, Some(0));
+    }
+}
 
-    /// Temporary HP never stacks: the higher amount stands.
-    pub fn grant_temp_hp(&mut self, who: Entity, offered: Amount) {
-        let from = self.temp_hp(who).0;
-        self.temp_hp_mut(who).0 = from.max(offered);
-        self.agenda.touch(who);
-        self.note(who, || Fact::TempHp { offered, from });
+fn write(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, what: Measure, to: Amount) {
+    let Some(health) = own.health.as_deref_mut() else { return };
+    match what {
+        Measure::MaxHp => *health = Health::new(to.saturating_add(own.status.boosts.hp)).with_current(health.current()),
+        Measure::TempHp => *own.temp_hp = TempHp::new(to),
+        _ => *health = health.with_current(to),
+    }
+    out.note(id, || Fact::Set { what, to });
+    follow(out, id, own, Some(0));
+}
+
+/// Moves the maxima. What is left rises with a bonus, and is only clamped otherwise.
+fn boost(own: &mut LivingItem, pools: &mut Pools, after: Boosts) {
+    let before = std::mem::replace(&mut own.status.boosts, after);
+    // The end of a penalty gives nothing back.
+    let gain = |before: Amount, after: Amount| (after.max(0) - before.max(0)).max(0);
+    let moved = |max: Amount, before: Amount, after: Amount| max.saturating_sub(before).saturating_add(after);
+    if let Some(health) = own.health.as_deref_mut() {
+        // It neither wakes nor revives.
+        let current = health.current() + gain(before.hp, after.hp) * health.current().signum();
+        *health = Health::new(moved(health.max(), before.hp, after.hp)).with_current(current);
+    }
+    for (pool, before, after) in
+        [(&mut pools.stamina, before.stamina, after.stamina), (&mut pools.mana, before.mana, after.mana)]
+    {
+        pool.max = pool.max.map(|max| moved(max, before, after).max(0));
+        pool.set(pool.current.saturating_add(gain(before, after)));
     }
 }

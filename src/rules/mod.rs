@@ -1,55 +1,79 @@
 //! The rules: components, and the systems that play them. No sentences, no files and no wall clock.
+//!
+//! A subject imports only from those that `tests/all/layers.rs` lists before it. All work is a task on its arena's
+//! [`Agenda`]. The one system in [`resolve`] decides, with dice and tests, and writes no creature. Each of the others
+//! writes the few components of its subject, and decides nothing.
 
-mod actions;
-mod agenda;
-mod arena;
-mod board;
-mod clock;
-mod creature;
-mod damage;
-mod drive;
-mod effects;
-mod fifth;
-mod goods;
-mod health;
-mod journal;
-mod life;
+pub mod access;
+pub mod actions;
+pub mod agenda;
+pub mod arena;
+pub mod arrival;
+pub mod attack;
+pub mod creature;
+pub mod d20;
+pub mod damage;
+pub mod drive;
+pub mod effects;
+pub mod goods;
+pub mod journal;
+pub mod life;
+pub mod map;
+pub mod modifiers;
+pub mod movement;
+pub mod outcomes;
+pub mod reactions;
 pub mod registry;
-mod roster;
-mod settings;
-mod space;
-mod tables;
-mod tactics;
-mod turns;
-mod watch;
+pub mod repertoire;
+mod resolve;
+pub mod saves;
+pub mod time;
+pub mod triggers;
+pub mod turns;
+pub mod values;
 
-pub use actions::*;
-pub use agenda::*;
-pub use arena::*;
-use bevy::prelude::App;
-pub use board::*;
-pub use creature::*;
-pub use damage::*;
-pub use drive::*;
-pub use effects::*;
-pub use fifth::*;
-pub use goods::*;
-pub use health::*;
-pub use journal::*;
-pub use life::*;
-pub use roster::*;
-pub use settings::*;
-pub use space::*;
-pub use tables::*;
-pub use tactics::*;
-pub use turns::*;
-pub use watch::*;
+use bevy::prelude::*;
+use strum::VariantArray;
 
-use crate::{data::lookup::Definitions, dice::Roller, rules::registry::Registry};
+use crate::{
+    data::lookup::Definitions,
+    dice::Roller,
+    rules::{
+        agenda::{Agenda, Inboxes, Subject},
+        arena::{Clock, Encounter, Flights, Questions, Rules, TurnOrder, Zones},
+        creature::{
+            Activity, Armor, Arms, Block, Changes, CreatureName, DeathSaves, DefaultArena, Defense, Door, Economy,
+            Health, HitHandlers, Identity, Initiative, Intent, Inventory, Knowledge, LastHit, LastStand, Life, NextId,
+            Pilot, Pools, Position, Reflection, Remains, Reserves, Resistances, Secrecy, Stats, Status, Tally, TempHp,
+        },
+        damage::DamagePipeline,
+        modifiers::{Derive, NoticeChanges},
+        registry::Registry,
+    },
+};
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Agenda>().init_resource::<Registry>().init_resource::<DefaultArena>();
-    app.add_plugins((damage::plugin, agenda::plugin, turns::plugin, clock::plugin, tactics::plugin));
+    app.init_resource::<Changes>()
+        .init_resource::<Inboxes>()
+        .init_resource::<Registry>()
+        .init_resource::<DefaultArena>();
+    for subject in Subject::VARIANTS.iter().filter(|subject| **subject != Subject::Damage) {
+        app.add_schedule(drive::private_schedule(*subject));
+    }
+    app.add_schedule(drive::private_schedule(DamagePipeline))
+        .add_schedule(drive::private_schedule(Derive))
+        .add_schedule(drive::private_schedule(NoticeChanges))
+        .add_plugins(damage::plugin)
+        .add_systems(NoticeChanges, modifiers::notice_changes)
+        .add_systems(Derive, modifiers::derive)
+        .add_systems(Subject::Resolution, resolve::resolve)
+        .add_systems(Subject::Goods, goods::change_goods)
+        .add_systems(Subject::Movement, movement::change_positions)
+        .add_systems(Subject::Life, life::change_lives)
+        .add_systems(Subject::Effects, effects::change_effects)
+        .add_systems(Subject::Time, time::pass_time)
+        .add_systems(Subject::Arrival, arrival::change_creatures)
+        .add_systems(Subject::Turns, turns::change_turns);
 
     // Saves hold these keys: never change one.
     app.world_mut()
@@ -93,5 +117,7 @@ pub fn plugin(app: &mut App) {
         .enrol_required::<NextId>("next_id")
         .enrol_required::<Definitions>("definitions")
         .enrol_required::<Flights>("flights")
-        .enrol_required::<Questions>("questions");
+        .enrol_required::<Questions>("questions")
+        .enrol_required::<Zones>("zones")
+        .enrol_required::<Agenda>("agenda");
 }

@@ -145,6 +145,8 @@ fn reset_in_place<'a, T: Persistent + Component<Mutability = Mutable>>(
     world.query::<(Entity, &mut T)>().iter_mut(world).for_each(|(entity, mut live)| {
         if live.last_changed().is_newer_than(since, now) {
             match lookup(entity).map(|start| typed::<T>(start).or(blank.as_ref())) {
+                // One that is the same already keeps its memory.
+                Some(Some(value)) if *live == *value => {}
                 Some(Some(value)) => T::clone_from(&mut live, value),
                 Some(None) => gained.push(entity),
                 None => {}

@@ -15,6 +15,7 @@ use crate::{
         lookup::Lookup,
         schema::{Catalog, CreatureDef},
     },
+    rules::arena::ReactionRule,
     units::unknown,
 };
 
@@ -34,6 +35,8 @@ pub struct Files {
     pub folder: Option<PathBuf>,
     /// Set when another fight takes this one's place, until an autosave takes note of it.
     pub switch: Option<Switch>,
+    /// What `rules.reactions` is in an encounter whose file does not say. Unset, the rules' own default.
+    pub(super) usual_reactions: Option<ReactionRule>,
     pub(super) on_file: OnFile,
     /// By undo step: what the files said before it reloaded one, so that a rewind applies the same edits again.
     before_reloads: BTreeMap<u64, OnFile>,

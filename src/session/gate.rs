@@ -13,7 +13,11 @@ use super::{
 };
 use crate::{
     dice::Roller,
-    rules::{Agenda, Audience, Clock, Event},
+    rules::{
+        arena::Clock,
+        drive,
+        journal::{Audience, Event},
+    },
     view::{Viewer, words},
 };
 
@@ -43,10 +47,15 @@ impl Session {
             }
             Request::Load(path) => load(cx, undo, tuning, files, &path).map(|()| true),
             request => self.take_step(request, worded),
-        }?;
+        };
+        drive::refresh(&mut self.context.world);
+        let changed = changed?;
+        if changed && worded {
+            let offers = words::offers(self.context.viewer());
+            self.context.reply.lines.extend(offers);
+        }
         self.revision += u64::from(changed);
         self.overflow.take_from(self.context.journal_mut());
-        debug_assert!(self.world().resource::<Agenda>().queue.is_empty());
         #[cfg(test)]
         assert!(self.undo.is_true_to(&mut self.context.world), "a change escaped undo");
         Ok(Reply { changed, ..std::mem::take(&mut self.context.reply) })
@@ -105,7 +114,10 @@ impl Session {
         let log_from = cx.journal().end();
         cx.world.entity_mut(cx.arena).insert(Roller::seeded(0));
         attempt(cx, undo, tuning, files, &request)?;
-        let previews = cx.journal().since(log_from).filter_map(|entry| {
+        // It shows what would happen if nobody reacted, and nothing of what was waiting before it.
+        let own_from = cx.went_on_to;
+        drive::go_on(&mut cx.world, cx.arena);
+        let previews = cx.journal().since(own_from).filter_map(|entry| {
             let Event::Hit(hit) = &entry.event else { return None };
             let line = words::HitWords::new(Viewer { audience: Audience::Gm, ..cx.viewer() }, hit)?.forecast();
             Some(Preview { who: hit.target.id, hp_after: hit.health.current(), line })

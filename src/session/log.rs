@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::history::LOG_LENGTH;
 use crate::{
-    rules::{Entry, Journal},
+    rules::journal::{Entry, Journal},
     view::{LogItem, Viewer, log_items, log_lines},
 };
 

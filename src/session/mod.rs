@@ -1,13 +1,15 @@
 //! A fight with undo and saves, and the one gate that every request passes.
 //!
-//! Each part imports only from those before it: `request`, `reply`, `campaign`, `replay`, `fields`, `names`, `paths`,
-//! `history`, `save`, `log`, `tuning`, `files`, `setup`, `commands`, and then [`Session`] with `gate` and `window`.
+//! Each part imports only from those before it: `request`, `reply`, `campaign`, `handlers`, `replay`, `fields`,
+//! `names`, `paths`, `history`, `save`, `log`, `tuning`, `files`, `setup`, `commands`, and then [`Session`] with
+//! `gate` and `window`.
 
 mod campaign;
 mod commands;
 pub mod fields;
 mod files;
 mod gate;
+pub mod handlers;
 pub mod history;
 mod log;
 mod names;
@@ -30,7 +32,7 @@ pub use campaign::{Campaign, Kept, Shelf, Switch};
 pub use log::log_since;
 pub use reply::{Preview, Refusal, Reply};
 pub use request::{
-    Attack, AttackInput, Condition, Damage, Enlist, Input, Path, Recruits, Request, Setting, Source, Typing, Use,
+    Attack, AttackInput, Condition, Damage, Enlist, Input, Path, React, Recruits, Request, Setting, Source, Typing, Use,
 };
 pub use setup::{RulesPlugin, Setup, build_world};
 
@@ -50,7 +52,12 @@ use crate::{
         schema::Catalog,
     },
     dice::Roller,
-    rules::{Agenda, Audience, Blank, DefaultArena, Encounter, Roster, Rules},
+    rules::{
+        arena::{Encounter, Rules},
+        creature::{Blank, Changes, DefaultArena, Roster},
+        drive,
+        journal::Audience,
+    },
     units::CreatureId,
     view::Viewer,
 };
@@ -131,7 +138,7 @@ impl Session {
         world.entity_mut(arena).insert(Roller::seeded(seed));
         Self {
             undo: Undo::new(&mut world, arena),
-            context: Context { world, arena, audience: Audience::Gm, reply: default() },
+            context: Context { world, arena, audience: Audience::Gm, reply: default(), went_on_to: 0 },
             tuning: default(),
             files: default(),
             overflow: default(),
@@ -146,6 +153,7 @@ impl Session {
         let mut session = Self::with_setup(0, setup);
         session.context.world.insert_resource(libraries);
         session.undo.ledger.restore(&mut session.context.world, snapshot);
+        drive::refresh(&mut session.context.world);
         session
     }
 
@@ -160,6 +168,7 @@ impl Session {
         if let Some(history) = commands::files::replace_fight(context, undo, files, text, path)? {
             undo.history = history;
         }
+        drive::refresh(&mut context.world);
         self.revision += 1;
         Ok(())
     }
@@ -168,7 +177,8 @@ impl Session {
     pub(crate) fn rig(&mut self, change: impl FnOnce(&mut World, Entity)) {
         let Context { world, arena, .. } = &mut self.context;
         change(world, *arena);
-        world.resource_mut::<Agenda>().touch_anyone();
+        world.resource_mut::<Changes>().touch_anyone();
+        drive::notice_changes(world);
         self.undo.commit(world);
         // Its entries belong to no step that could be amended.
         self.undo.history.next_serial += 1;
@@ -177,7 +187,7 @@ impl Session {
 
     /// Starts the dice anew, as no undo step.
     pub(crate) fn reseed(&mut self, seed: u64) {
-        self.context.on_board(|board| board.dice.reseed(seed));
+        self.context.dice().reseed(seed);
         self.undo.commit(&mut self.context.world);
     }
 
@@ -188,9 +198,20 @@ impl Session {
         self.undo.commit(&mut self.context.world);
     }
 
+    /// Makes `ask` the reaction rule of this fight and of each encounter that it opens, as no undo step.
+    pub(crate) fn offer_reactions(&mut self) {
+        let reactions = crate::rules::arena::ReactionRule::Ask;
+        self.files.usual_reactions = Some(reactions);
+        let rules = Rules { reactions, ..self.of_arena::<Rules>().clone() };
+        self.context.world.entity_mut(self.context.arena).insert(rules);
+        drive::refresh(&mut self.context.world);
+        self.undo.commit(&mut self.context.world);
+    }
+
     /// Puts the user's own definitions between the encounter's and the built-in ones.
     pub(crate) fn set_user_library(&mut self, catalog: Arc<Catalog>) {
         self.context.world.insert_resource(Libraries(vec![catalog, load::builtin().clone()]));
+        drive::refresh(&mut self.context.world);
         self.revision += 1;
     }
 

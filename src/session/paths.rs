@@ -9,7 +9,7 @@ use super::{
     request::Path,
 };
 use crate::{
-    rules::{CreatureName, read},
+    rules::creature::{CreatureName, read},
     view::Viewer,
 };
 

@@ -4,7 +4,13 @@ use bevy::prelude::*;
 
 use crate::{
     dice::{Roller, split_mix},
-    rules::{Board, Clock, Limit, Mode, Phase, Pilot, Roster, Tally, read, run_arenas, with_board},
+    rules::{
+        access::ask,
+        agenda::{Limit, Mode, Run, TurnTask},
+        arena::{Clock, Phase, TurnOrder},
+        creature::{Changes, Pilot, Roster, Tally, read},
+        drive,
+    },
     units::Ticks,
 };
 
@@ -17,33 +23,35 @@ pub fn stage(world: &mut World, arena: Entity) {
     for who in read::<Roster>(world, arena).entities().collect::<Vec<_>>() {
         world.entity_mut(who).remove::<Pilot>().insert(Tally::default());
     }
-    with_board(world, arena, |board| {
-        if !board.clock.is_realtime() && board.order.seats.is_empty() {
-            board.start_combat();
-            board.join_everyone();
-        }
-    });
+    world.resource_mut::<Changes>().touch_anyone();
+    if !read::<Clock>(world, arena).is_realtime() && read::<TurnOrder>(world, arena).seats.is_empty() {
+        drive::perform(world, arena, TurnTask::Start);
+        let everyone = ask(world, arena, |fight| fight.bystanders().into_iter().map(|who| fight.id(who)).collect());
+        drive::perform(world, arena, TurnTask::Join(everyone, false));
+    }
 }
 
-/// Gives a staged fight its own dice and sets it going.
-pub fn begin(board: &mut Board, seed: u64, number: u64, max_rounds: u32) {
+/// Gives a staged fight its own dice and sets it going. It waits for [`drive::settle`].
+pub fn begin(world: &mut World, arena: Entity, seed: u64, number: u64, max_rounds: u32) {
     // Mixing the seed first keeps the fights of neighbouring seeds apart.
     let mut stream = split_mix(&mut seed.clone()) ^ number;
-    *board.dice = Roller::seeded(split_mix(&mut stream));
-    let limit = if board.clock.is_realtime() {
-        Limit::Time(board.clock.time + Ticks(Ticks::ROUND.0 * u64::from(max_rounds)))
-    } else {
-        Limit::Reaching(board.order.round.max(1).saturating_add(max_rounds), None)
-    };
-    board.start_run(Mode::Everyone, limit, true);
-    if !board.clock.is_realtime() && board.order.phase == Phase::Setup {
-        board.roll_initiative();
+    if let Some(mut dice) = world.get_mut::<Roller>(arena) {
+        *dice = Roller::seeded(split_mix(&mut stream));
     }
+    let (clock, order) = (read::<Clock>(world, arena), read::<TurnOrder>(world, arena));
+    let limit = if clock.is_realtime() {
+        Limit::Time(clock.time + Ticks(Ticks::ROUND.0 * u64::from(max_rounds)))
+    } else {
+        Limit::Reaching(order.round.max(1).saturating_add(max_rounds), None)
+    };
+    if !clock.is_realtime() && order.phase == Phase::Setup {
+        drive::submit(world, arena, TurnTask::Roll);
+    }
+    drive::start(world, arena, Run::new(Mode::Everyone, limit, true));
 }
 
 /// Plays one staged fight to its end.
 pub fn play_out(world: &mut World, arena: Entity, seed: u64, number: u64, max_rounds: u32) {
-    with_board(world, arena, |board| begin(board, seed, number, max_rounds));
-    run_arenas(world, read::<Clock>(world, arena).is_realtime());
-    with_board(world, arena, |board| board.end_run());
+    begin(world, arena, seed, number, max_rounds);
+    drive::settle(world, arena);
 }

@@ -9,7 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::{
     data::schema::{Ability, CreatureDef, DamageDice, Material, Rest, sparse},
     dice::Dice,
-    rules::{Amendment, Audience, HitRef, Pilot, Secrecy, TurnEdge},
+    rules::{
+        creature::{Pilot, Secrecy},
+        journal::{Amendment, Audience, HitRef},
+        values::{RealDamage, TurnEdge},
+    },
     units::{Amount, Chance, CreatureId, Feet, Id, Point, Ratio, Ticks},
 };
 
@@ -136,6 +140,28 @@ pub enum Request {
     /// The program throws the die that a player was asked for.
     RollAnswer(CreatureId),
     Rest(Rest),
+
+    /// Takes an open offer, or releases a readied action.
+    React(React),
+    /// Declines one creature's offers, or all that are open.
+    Pass(Option<CreatureId>),
+    /// Spends the action now, to release `action` as a reaction later.
+    Ready {
+        who: CreatureId,
+        action: Id,
+        slot: Option<u32>,
+        when: String,
+    },
+    /// A creature's own movement, which is paid for and may provoke. With `force`, it may go farther than it has left.
+    Walk {
+        who: CreatureId,
+        to: Point,
+        force: bool,
+    },
+    /// The totals of the real hit that waits for its damage, one for each part. Unset, the program throws them.
+    AnswerDamage(Option<Vec<Amount>>),
+    /// The terms of a number that modifiers change.
+    Explain(Path),
 
     /// All of these as one step, or none of them.
     Batch(Vec<Request>),
@@ -265,15 +291,33 @@ sparse! {
     }
 }
 
+sparse! {
+    pub struct React {
+        pub who: CreatureId,
+        /// Needed only when it has several to choose from.
+        pub action: Option<Id>,
+        /// In place of those that the offer names.
+        pub targets: Vec<CreatureId>,
+        /// Aims a readied area at a spot.
+        pub at: Option<Point>,
+        /// The level of the spell slot; unset, the lowest that is left.
+        pub slot: Option<u32>,
+        /// The attack that it strikes with; unset, its best.
+        pub with: Option<Id>,
+        /// The game master's override: needs, range and costs are waived.
+        pub force: bool,
+    }
+}
+
 /// Where an attack's d20 comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AttackInput {
     /// The program rolls to hit, and then the damage.
     #[default]
     Rolled,
-    /// A real die's face. It only says hit or miss.
+    /// A real die's face. With no damage, it only says hit or miss.
     Face(u32),
-    /// A real roll with its bonus. It only says hit or miss.
+    /// A real roll with its bonus. With no damage, it only says hit or miss.
     Total(i32),
     ShowMods,
 }
@@ -287,6 +331,10 @@ sparse! {
         pub adv: bool,
         pub dis: bool,
         pub input: AttackInput,
+        /// What follows a real roll that hits.
+        pub damage: RealDamage,
+        /// A real total was a critical hit.
+        pub critical: bool,
         /// The level of the slot, for a spell.
         pub slot: Option<u32>,
         /// The game master's override: needs, range and costs are waived.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    fields::Fields,
+    fields,
     save::{FOREIGN_KEY, Foreign},
 };
 use crate::{
+    ai,
     data::{load, lookup::Libraries},
     rules::{self, registry::Registry},
 };
@@ -22,8 +23,8 @@ pub struct RulesPlugin;
 impl Plugin for RulesPlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(Libraries(vec![load::builtin().clone()]))
-            .init_resource::<Fields>()
-            .add_plugins(rules::plugin);
+            .add_plugins(fields::plugin)
+            .add_plugins((rules::plugin, ai::plugin));
         app.world_mut().resource_mut::<Registry>().enrol::<Foreign>(FOREIGN_KEY);
     }
 }

@@ -7,7 +7,11 @@ use proptest::prelude::*;
 use super::*;
 use crate::{
     data::load::samples,
-    rules::{Hit, Wave, settle, with_board},
+    rules::{
+        access::with_resolver,
+        damage::{Hit, Wave, send},
+        drive::settle,
+    },
     units::{Chance, Ticks},
 };
 
@@ -61,12 +65,12 @@ proptest! {
             let mut session = played(seed, DEFENDERS);
             session.rig(|world, arena| {
                 world.resource_mut::<Wave>().limit = limit;
-                with_board(world, arena, |board| for &(source, target, amount, kind) in &hits {
-                    let [source, target] = [source, target].map(|id| board.entity(CreatureId(id)).unwrap());
+                with_resolver(world, arena, |resolver| for &(source, target, amount, kind) in &hits {
+                    let [source, target] = [source, target].map(|id| resolver.fight.entity(CreatureId(id)).unwrap());
                     let hit = Hit::new(target, amount).of_type(["fire", "water", "slashing"][kind]).by(source);
-                    board.send(hit.with_critical(Chance::percent(30), crate::units::Ratio::whole(2)));
+                    send(resolver, hit.with_critical(Chance::percent(30), crate::units::Ratio::whole(2)));
                 });
-                settle(world);
+                settle(world, arena);
             });
             save::logged_text(session.world(), session.undo())
         };
@@ -273,7 +277,8 @@ fn no_schedule_of_the_rules_is_ambiguous() {
         .filter(is_strict)
         .map(|schedule| schedule.initialize(&mut world).is_ok())
         .collect();
-    assert_eq!(built, [true; 8]);
+    // One for each subject, and the two that keep what is derived up to date.
+    assert_eq!(built, [true; <crate::rules::agenda::Subject as strum::EnumCount>::COUNT + 2]);
 }
 
 #[test]
@@ -344,13 +349,13 @@ fn a_step_whose_request_cannot_be_read_is_named_and_not_skipped() {
     let folder = tempfile::tempdir().unwrap();
     let mut session = played(1, "new Ann max_hp=20\ndamage Ann 8");
     session.files.folder = Some(folder.path().into());
-    let hit = crate::rules::HitRef(session.context.journal().end() - 1);
+    let hit = crate::rules::journal::HitRef(session.context.journal().end() - 1);
     let step = session.undo.new_step(session.world(), "Odd".into(), &[], hit.0 + 1);
     let requests = history::StoredRequests(Ok(vec!["Dance".into()]));
     session.undo.history.push(history::Step { requests, ..step });
 
     let before = session.save_text();
-    let halve = Request::Amend(hit, crate::rules::Amendment::Halve);
+    let halve = Request::Amend(hit, crate::rules::journal::Amendment::Halve);
     for refusal in [session.execute(halve.clone()), session.run("export a.scene")].map(Result::unwrap_err) {
         let text = refusal.to_string();
         assert!(text.starts_with("Step 3 (Odd) cannot be played again") && text.contains("Dance"), "{text}");

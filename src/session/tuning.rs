@@ -9,7 +9,7 @@ use super::{
     request::{Path, Request},
 };
 use crate::{
-    rules::{Clock, registry::to_text},
+    rules::{arena::Clock, registry::to_text},
     units::Ticks,
 };
 

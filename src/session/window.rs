@@ -14,12 +14,12 @@ use super::{
     request::{Path, Use},
 };
 use crate::{
-    rules::{Board, Journal, Roster},
+    rules::{access::Fight, creature::Roster, journal::Journal},
     units::{Amount, CreatureId},
 };
 
 impl Session {
-    pub(crate) fn ask<T: Default>(&mut self, question: impl FnOnce(&Board) -> T) -> T {
+    pub(crate) fn ask<T>(&self, question: impl FnOnce(&Fight) -> T) -> T {
         self.context.ask(question)
     }
 
@@ -59,8 +59,8 @@ impl Session {
         self.files.follow(self.context.defs(), path);
     }
 
-    pub(crate) fn usual_total(&mut self, wish: &Use) -> Option<Amount> {
-        commands::usual_total(&mut self.context, wish)
+    pub(crate) fn usual_total(&self, wish: &Use) -> Option<Amount> {
+        commands::usual_total(&self.context, wish)
     }
 
     /// Those whose legendary resistance would undo a save that the last step failed.

@@ -6,12 +6,15 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use super::Scenario;
 use crate::{
+    ai::Moves,
     data::{lookup::Libraries, schema::ActionDef},
     rules::{
-        Arena, Board, Combatant, DefaultArena, Drills, Journal, Life, Limit, MANA, STAMINA, SideIndex, Tally,
-        refresh_moves,
+        access::{self, ask, with_resolvers},
+        arena::Arena,
+        creature::{Combatant, DefaultArena, Life, MANA, Roster, STAMINA, Tally, read},
+        drive,
+        journal::Journal,
         registry::{Registry, Slot},
-        run_arenas, settle, with_board, with_boards,
     },
     session::{
         build_world,
@@ -23,7 +26,7 @@ use crate::{
 };
 
 /// Enough creatures to spread each schedule pass over, and few enough to stay in the processor's cache.
-const CREATURES_AT_ONCE: usize = 1100;
+const CREATURES_AT_ONCE: usize = 400;
 
 /// Who takes part.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -73,18 +76,47 @@ pub struct Fate {
     pub standing: bool,
 }
 
+impl Fate {
+    fn of(life: Life, tally: Tally) -> Self {
+        let standing = life == Life::Alive;
+        Self { tally: Tally { fell: tally.fell || !standing, ..tally }, dead: life == Life::Dead, standing }
+    }
+}
+
+/// Where an arena has come to.
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    winner: Option<usize>,
+    round: u32,
+    time: Ticks,
+}
+
+impl Standing {
+    /// The summoned count too, so a side can win with none of its fighters left.
+    fn of(fight: &access::Fight, cast: &Cast) -> Self {
+        let standing = fight.roster.entities().filter(|who| *fight.life(*who) == Life::Alive && fight.is_fighter(*who));
+        let mut sides = standing.map(|who| fight.identity(who).side());
+        let winner = sides.next().filter(|first| sides.all(|side| side == *first));
+        let winner = winner.and_then(|winner| cast.sides.iter().position(|side| *side == winner));
+        Self { winner, round: fight.order.round, time: fight.clock.time }
+    }
+}
+
 pub struct Engine {
     world: World,
     arenas: Vec<Entity>,
-    /// By arena: who takes the field, once that is known to be the same in every fight.
-    openings: Vec<SideIndex>,
+    /// How many creatures an arena starts with. Any more have been summoned.
+    headcount: usize,
     slots: Vec<Slot>,
+    fates: QueryState<(&'static Life, &'static Tally)>,
     /// By entity index: what each arena and creature starts a fight with.
     starts: Vec<Option<(Entity, Record)>>,
     /// What was written after this tick has to be reset.
     since: Tick,
     cast: Cast,
     start_time: Ticks,
+    /// The round in which a fight on the turn clock is called a draw.
+    last_round: u32,
     max_rounds: u32,
 }
 
@@ -119,21 +151,21 @@ impl Engine {
                 starts[index] = Some((entity.id(), record.clone()));
             }
         }
-        settle(&mut world);
-        refresh_moves(&mut world);
-        let drills = with_board(&mut world, arenas[0], Drills::of).unwrap_or_default();
-        world.insert_resource(drills);
-        let (cast, start_time) =
-            with_board(&mut world, arenas[0], |board| (cast_of(board), board.clock.time)).unwrap_or_default();
+        drive::notice_changes(&mut world);
+        crate::ai::share_moves(&mut world, &arenas);
+        let (cast, start_time, round) =
+            ask(&world, arenas[0], |fight| (cast_of(fight), fight.clock.time, fight.order.round));
         Self {
+            fates: world.query(),
             since: world.increment_change_tick(),
             world,
-            openings: arenas.iter().map(|_| SideIndex::default()).collect(),
+            headcount: staged.snapshot().len() - 1,
             arenas,
             slots,
             starts,
             cast,
             start_time,
+            last_round: round.max(1).saturating_add(max_rounds) - 1,
             max_rounds,
         }
     }
@@ -150,33 +182,42 @@ impl Engine {
     /// Plays these fights, and reports them in order. A fight depends on the seed and its number alone.
     pub fn play(&mut self, seed: u64, fights: Range<u64>, mut report: impl FnMut(&Fight)) {
         let mut fates = vec![Fate::default(); self.cast.fighters.len()];
+        let mut standings = vec![Standing::default(); self.arenas.len()];
         for first in fights.clone().step_by(self.arenas.len()) {
-            let batch = || (first..fights.end).zip(&self.arenas);
-            with_boards(&mut self.world, |boards| {
-                for ((number, arena), opening) in batch().zip(&mut self.openings) {
-                    let Some(mut board) = boards.enter(*arena) else { continue };
-                    begin(&mut board, seed, number, self.max_rounds);
-                    // Only in a calm arena can nothing have happened to anyone yet.
-                    if opening.calm {
-                        board.autopilot.muster.copy_from(opening);
-                    } else if board.muster().calm {
-                        opening.copy_from(board.muster());
-                    }
+            let arenas = &self.arenas[..self.arenas.len().min((fights.end - first).try_into().unwrap_or(usize::MAX))];
+            for (number, arena) in (first..).zip(arenas) {
+                begin(&mut self.world, *arena, seed, number, self.max_rounds);
+            }
+            drive::settle_all(&mut self.world, arenas);
+            with_resolvers(&mut self.world, |fights, _| {
+                for (standing, arena) in standings.iter_mut().zip(arenas) {
+                    *standing = Standing::of(&fights.get(*arena), &self.cast);
                 }
             });
-            run_arenas(&mut self.world, self.cast.realtime);
-            with_boards(&mut self.world, |boards| {
-                for (number, arena) in batch() {
-                    if let Some(mut board) = boards.enter(*arena) {
-                        report(&outcome(&mut board, &self.cast, self.start_time, number, &mut fates));
-                    }
+            self.fates.update_archetypes(&self.world);
+            for ((number, arena), standing) in (first..).zip(arenas).zip(&standings) {
+                let roster = read::<Roster>(&self.world, *arena);
+                for (fate, fighter) in fates.iter_mut().zip(&self.cast.fighters) {
+                    let own = roster.entity(fighter.id).and_then(|who| self.fates.get_manual(&self.world, who).ok());
+                    *fate = own.map_or(Fate::of(Life::Dead, Tally::default()), |(life, tally)| Fate::of(*life, *tally));
                 }
-            });
+                let time = standing.time - self.start_time;
+                let rounds = match self.cast.realtime {
+                    true => time.rounds().try_into().unwrap_or(u32::MAX),
+                    false => standing.round.min(self.last_round),
+                };
+                report(&Fight { number, winner: standing.winner, rounds, time, fates: &fates });
+            }
             self.reset();
         }
     }
 
     fn reset(&mut self) {
+        for &arena in &self.arenas {
+            // Ids only grow, and nobody leaves a simulation, so the summoned are last on the roster.
+            let summoned: Vec<_> = read::<Roster>(&self.world, arena).entities().skip(self.headcount).collect();
+            summoned.into_iter().rev().for_each(|who| _ = self.world.despawn(who));
+        }
         let start_of =
             |entity: Entity| self.starts.get(entity.index_u32() as usize)?.as_ref().map(|(_, record)| record);
         let mut is_a_plugins = false;
@@ -190,64 +231,49 @@ impl Engine {
             }
             is_a_plugins |= slot.key == FOREIGN_KEY;
         }
+        drive::notice_changes(&mut self.world);
         // Or the record of removed components would grow with every fight.
         self.world.clear_trackers();
         self.since = self.world.increment_change_tick();
     }
 }
 
-fn cast_of(board: &mut Board) -> Cast {
-    let mut cast = Cast { realtime: board.clock.is_realtime(), uses_map: board.rules.map, ..default() };
-    for who in board.roster.entities().filter(|who| board.is_fighter(*who)) {
-        let (identity, moves) = (board.identity(who), board.moves(who));
+fn cast_of(fight: &access::Fight) -> Cast {
+    let mut cast = Cast { realtime: fight.clock.is_realtime(), uses_map: fight.rules.map, ..default() };
+    for who in fight.roster.entities().filter(|who| fight.is_fighter(*who)) {
+        let (identity, moves) = (fight.identity(who), Moves::of(fight, who));
         let side = cast.sides.iter().position(|side| *side == identity.side()).unwrap_or_else(|| {
             cast.sides.push(identity.side());
             cast.sides.len() - 1
         });
         cast.fighters.push(Fighter {
-            id: board.id(who),
-            name: board.name(who).to_string(),
+            id: fight.id(who),
+            name: fight.name(who).to_string(),
             side,
             is_player: identity.is_player(),
-            is_dead: board.is_dead(who),
-            spot: board.spot(who),
+            is_dead: fight.is_dead(who),
+            spot: fight.spot(who),
             can_attack: moves.can_harm(),
-            unaffordable: unaffordable(board, who),
-            unmodelled: moves.unmodelled.clone(),
+            unaffordable: unaffordable(fight, who),
+            unmodelled: moves.unmodelled,
         });
     }
-    let others = board.roster.entities().filter(|who| board.takes_part(*who) && !board.is_fighter(*who));
-    let players = others.filter(|who| board.identity(*who).is_player());
-    cast.players_without_hp = players.map(|who| board.name(who).to_string()).collect();
+    let others = fight.roster.entities().filter(|who| fight.takes_part(*who) && !fight.is_fighter(*who));
+    let players = others.filter(|who| fight.identity(*who).is_player());
+    cast.players_without_hp = players.map(|who| fight.name(who).to_string()).collect();
     cast
 }
 
-fn outcome<'a>(board: &mut Board, cast: &Cast, start_time: Ticks, number: u64, fates: &'a mut [Fate]) -> Fight<'a> {
-    for (fate, fighter) in fates.iter_mut().zip(&cast.fighters) {
-        let who = board.entity(fighter.id).unwrap_or(Entity::PLACEHOLDER);
-        let life = *board.life(who);
-        *fate = Fate { tally: *board.tally(who), dead: life == Life::Dead, standing: life == Life::Alive };
-        fate.tally.fell |= life != Life::Alive;
-    }
-    let winner = board.muster().winner().and_then(|winner| cast.sides.iter().position(|side| *side == winner));
-    let time = board.clock.time - start_time;
-    let rounds = match board.autopilot.limit {
-        Limit::Reaching(limit, _) => board.order.round.min(limit.saturating_sub(1)),
-        _ => time.rounds().try_into().unwrap_or(u32::MAX),
-    };
-    Fight { number, winner, rounds, time, fates }
-}
-
-fn unaffordable(board: &Board, who: Entity) -> Vec<String> {
+fn unaffordable(fight: &access::Fight, who: Entity) -> Vec<String> {
     let most = |what: Id| match what {
-        pool if pool == STAMINA => board.pools(who).stamina.max(),
-        pool if pool == MANA => board.pools(who).mana.max(),
-        item => board.holding(who, item),
+        pool if pool == STAMINA => fight.pools(who).stamina.max(),
+        pool if pool == MANA => fight.pools(who).mana.max(),
+        item => fight.holding(who, item),
     };
-    let known = board.knowledge(who).knows.iter().filter_map(|id| board.defs.get(|all| &all.actions, *id));
+    let known = fight.knowledge(who).knows.iter().filter_map(|id| fight.defs.get(|all| &all.actions, *id));
     let too_dear = |action: &Arc<ActionDef>| {
         let (what, cost) = action.cost.iter().find(|(what, cost)| most(**what) < **cost)?;
         Some(format!("{} ({cost} {what})", action.title()))
     };
-    known.chain(&board.arms(who).actions).filter_map(too_dear).collect()
+    known.chain(&fight.arms(who).actions).filter_map(too_dear).collect()
 }

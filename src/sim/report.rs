@@ -10,7 +10,7 @@ use super::{
     sums::{HALF_SECOND, Sums, Worst},
 };
 use crate::{
-    rules::Prevented,
+    rules::creature::Prevented,
     units::{Ratio, Ticks},
     view::words::count,
 };

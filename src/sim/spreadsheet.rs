@@ -1,7 +1,7 @@
 //! A report as CSV: one rectangle, with a row for each side and each creature of each variant.
 
 use super::{Report, Variant};
-use crate::{rules::Prevented, units::Ratio};
+use crate::{rules::creature::Prevented, units::Ratio};
 
 const FIGHT: [&str; 8] = ["row", "side", "creature", "seed", "fights", "draws", "mean_rounds", "mean_seconds"];
 const SIDE: [&str; 7] = ["wins", "rate", "low", "high", "change", "change_low", "change_high"];

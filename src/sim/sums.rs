@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 
 use super::{Fight, lineup::Lineup};
-use crate::{rules::Prevented, units::Ticks};
+use crate::{rules::creature::Prevented, units::Ticks};
 
 /// In ticks.
 pub const HALF_SECOND: u64 = Ticks::SECOND.0 / 2;

@@ -6,7 +6,7 @@ use super::{
     report::{CreatureOdds, Solution},
 };
 pub use crate::units::thousands;
-use crate::{rules::Prevented, view::words::count};
+use crate::{rules::creature::Prevented, view::words::count};
 
 pub const CREATURE_LEGEND: &str =
     "Amounts are means for a fight. A column \"By ...\" is damage that the layer prevented.";

@@ -61,6 +61,7 @@ impl Store {
         let mut session = Session::new();
         self.equip(&mut session);
         session.place_automatically();
+        session.offer_reactions();
         file.map_or(Ok(()), |file| session.open_file(file)).map(|()| session)
     }
 

@@ -59,7 +59,7 @@ fn opening_or_loading_a_file_harms_neither_it_nor_the_unfinished_fight() {
 fn a_damaged_or_newer_autosave_is_set_aside_and_its_backup_opened() {
     let damage: [fn(&str) -> String; 3] = [
         |text| text[..text.len() / 2].into(),
-        |text| text.replace("skirmish_save: 1", "skirmish_save: 99"),
+        |text| text.replace("skirmish_save: 2", "skirmish_save: 99"),
         |_| String::new(),
     ];
     for damage in damage {

@@ -237,7 +237,7 @@ struct Ids {
 impl Default for Ids {
     fn default() -> Self {
         let built_in = bestiary().iter().flat_map(|(id, creature)| [*id, Id::new(&creature.name)]);
-        let words = crate::session::fields::reserved_words().map(Id::known).chain([Id::default()]);
+        let words = crate::rules::arrival::reserved_words().map(Id::known).chain([Id::default()]);
         Self { reserved: built_in.chain(words).collect(), tried: BTreeMap::new() }
     }
 }

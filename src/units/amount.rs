@@ -11,6 +11,8 @@ pub const MAX_AMOUNT: Amount = 1_000_000_000;
 pub const MAX_CREATURES: usize = 100_000;
 /// On one creature.
 pub const MAX_EFFECTS: usize = 1000;
+/// The most strikes, copies or parts of a sequence in one action.
+pub const MAX_REPEATS: i64 = 1000;
 
 /// Keeps a result within the limit on amounts.
 pub fn saturate(value: impl Into<i128>) -> Amount {

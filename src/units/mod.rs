@@ -10,7 +10,8 @@ mod text;
 mod ticks;
 
 pub use amount::{
-    Amount, MAX_AMOUNT, MAX_CREATURES, MAX_EFFECTS, MAX_STATISTIC, parse_amount, parse_count, saturate, thousands,
+    Amount, MAX_AMOUNT, MAX_CREATURES, MAX_EFFECTS, MAX_REPEATS, MAX_STATISTIC, parse_amount, parse_count, saturate,
+    thousands,
 };
 pub use id::{CreatureId, Id, MAX_NAME, fold};
 pub use ratio::{Chance, Ratio};

@@ -65,6 +65,16 @@ impl Ratio {
         saturate((i128::from(amount) * i128::from(self.0) + scale - 1).div_euclid(scale))
     }
 
+    /// Divided by `other`, towards 0. Dividing by 0 gives 0.
+    pub(crate) fn over(self, other: Self) -> Self {
+        let quotient = (i128::from(self.0) * i128::from(SCALE)).checked_div(other.0.into()).unwrap_or(0);
+        Self(quotient.clamp((-LIMIT).into(), LIMIT.into()) as i64)
+    }
+
+    pub(crate) const fn floor(self) -> Self {
+        Self::whole(self.0.div_euclid(SCALE))
+    }
+
     /// The whole part.
     pub(crate) const fn truncated(self) -> Amount {
         self.0 / SCALE

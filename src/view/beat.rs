@@ -1,7 +1,10 @@
 //! What has just happened to a token, for the board to show.
 
 use crate::{
-    rules::{ActionStage, Entry, Evasion, Event, Fact, HitRecord, Tags},
+    rules::{
+        journal::{ActionStage, Entry, Evasion, Event, Fact, HitRecord},
+        values::Tags,
+    },
     units::{Amount, CreatureId, Id},
 };
 use bevy::prelude::*;
@@ -78,8 +81,11 @@ impl Beat {
     }
 
     fn of_hit(hit: &HitRecord) -> Self {
-        let is_warded =
-            hit.trace.notes.iter().any(|note| matches!(note, crate::rules::Note::Warded { from, to, .. } if to < from));
+        let is_warded = hit
+            .trace
+            .notes
+            .iter()
+            .any(|note| matches!(note, crate::rules::journal::Note::Warded { from, to, .. } if to < from));
         let remarks = [
             (hit.tags.has(Tags::LAST_STAND), Remark::LastStand),
             (hit.tags.has(Tags::GUARD_BROKEN), Remark::GuardBroken),

@@ -8,10 +8,16 @@ use super::table::{Gauge, part, side_of};
 use crate::{
     data::schema::{ActionDef, Kind, RoomDef, Size},
     rules::{
-        Activity, Block, Clock, CreatureName, Encounter, Flight, Flights, Health, Identity, Life, Pilot, Pools,
-        Position, Roster, Secrecy, Status, TempHp, TurnOrder, flags, read,
+        access::{Fight, ask},
+        agenda::{Flight, Zone},
+        arena::{Clock, Encounter, Flights, TurnOrder},
+        creature::{
+            Activity, Block, CreatureName, Health, Identity, Life, Pilot, Pools, Position, Roster, Secrecy, Status,
+            TempHp, flags, read,
+        },
+        map,
     },
-    units::{Chance, CreatureId, Degrees, Id, Point},
+    units::{Chance, CreatureId, Degrees, Feet, Id, Point},
 };
 
 #[derive(Debug, Default)]
@@ -19,6 +25,7 @@ pub struct Board {
     /// Sorted by id.
     pub tokens: Vec<Token>,
     pub rooms: Vec<RoomDef>,
+    pub zones: Vec<ZoneShape>,
     pub projectiles: Vec<Projectile>,
     /// Unset until it has been moved.
     pub marker: Option<Point>,
@@ -70,6 +77,27 @@ pub struct Projectile {
     pub element: Option<Id>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ZoneShape {
+    pub name: String,
+    pub centre: Point,
+    pub radius: Feet,
+    /// Of its maker.
+    pub side: Option<Id>,
+}
+
+impl ZoneShape {
+    pub(super) fn of(fight: &Fight, zone: &Zone) -> Self {
+        let maker = zone.holding.giver.and_then(|id| fight.entity(id));
+        Self {
+            name: zone.holding.name().to_owned(),
+            centre: map::centre_of(fight, zone),
+            radius: zone.radius,
+            side: maker.and_then(|maker| side_of(fight.identity(maker))),
+        }
+    }
+}
+
 impl Board {
     pub fn of(world: &World, arena: Entity) -> Self {
         let (encounter, realtime) = (read::<Encounter>(world, arena), read::<Clock>(world, arena).is_realtime());
@@ -79,6 +107,7 @@ impl Board {
         let mut board = Self {
             tokens,
             rooms: encounter.rooms.clone(),
+            zones: ask(world, arena, |fight| fight.zones.0.iter().map(|zone| ZoneShape::of(fight, zone)).collect()),
             projectiles: Vec::new(),
             marker: Some(encounter.marker).filter(|marker| *marker != Point::default()),
             turn: read::<TurnOrder>(world, arena).turn.filter(|_| !realtime),
@@ -113,7 +142,7 @@ impl Board {
             }));
         } else if let Some((walker, goal)) = self.place_of(flight.order.user).zip(goals.first()) {
             // To the rules a walker stays put until it arrives.
-            let gone = crate::units::Feet::from_f64(flight.from.distance(*goal).to_f64() * f64::from(progress));
+            let gone = Feet::from_f64(flight.from.distance(*goal).to_f64() * f64::from(progress));
             self.tokens[walker].position = flight.from.towards(*goal, gone);
         }
     }

@@ -1,10 +1,12 @@
 //! An action in words, built from its numbers.
 
+use super::words::measure;
 use crate::{
     data::schema::{
-        ActionDef, Activation, Application, Area, AttackRoll, Branch, DamageDice, Outcome, Rest, SaveDef, Until,
+        ActionDef, Activation, Application, Area, AttackRoll, Branch, CheckDef, DamageDice, Expr, FeatureDef, Modifier,
+        Outcome, Rest, SaveDef, Trigger, Until, Uses, ZoneDef,
     },
-    units::{Feet, Id, Ticks},
+    units::{Chance, Feet, Id, Ratio, Ticks},
 };
 
 /// What it does, in a line: `+4 · 1d6+2 slashing`, `60 ft cone · DEX DC 21: 18d6 fire, half on a success`.
@@ -24,8 +26,15 @@ pub fn describe_action(action: &ActionDef) -> String {
     });
     let strikes = action.strikes.filter(|strikes| *strikes > 1).map(|strikes| format!("{strikes} times"));
     let ways = action.sequence.iter().map(|way| describe_way(way)).collect::<Vec<_>>().join(", or ");
-    let parts = [roll, area, strikes, Some(ways), Some(outcomes(&action.does))];
-    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+    let parts = [
+        roll,
+        area,
+        strikes,
+        Some(ways),
+        Some(outcomes(&action.does)),
+        Some(rules(&action.modifiers, &action.triggers)),
+    ];
+    joined(parts, " · ")
 }
 
 /// How far it reaches and what limits it: `reach 10 ft`, `recharge 5–6`, `costs 2`.
@@ -39,17 +48,106 @@ pub fn describe_limits(action: &ActionDef) -> Vec<String> {
     let state = &action.needs.target_flags;
     let state = (!state.is_empty()).then(|| format!("on the {}", names(state, " and ")));
     let recharge = action.recharge.map(|face| format!("recharge {face}{}", if face < 6 { "–6" } else { "" }));
-    let uses = action.uses.as_ref().map(|uses| match uses.rest {
-        Rest::Short => format!("{}/short rest", uses.count),
-        Rest::Long => format!("{}/day", uses.count),
-    });
+    let uses = action.uses.as_ref().map(uses);
+    let answers = action.answers.iter().map(event).collect::<Vec<_>>().join(", or ");
+    let answers = Some(answers).filter(|answers| !answers.is_empty());
     let shared = action.shared.map(|shared| format!("one of its {}", shared.title()));
     let cost = match action.takes {
         Some(Activation::Legendary(cost)) if cost > 1 => Some(format!("costs {cost}")),
         _ => None,
     };
     let concentration = action.spell.as_ref().filter(|spell| spell.concentration).map(|_| "concentration".into());
-    [range, targets, state, recharge, uses, shared, cost, concentration].into_iter().flatten().collect()
+    [range, targets, state, recharge, uses, shared, cost, concentration, answers].into_iter().flatten().collect()
+}
+
+/// What a feature does: `ac +2 if me is bloodied; when it dies: 2d6 fire`.
+pub fn describe_feature(feature: &FeatureDef) -> String {
+    let list = |label: &str, ids: &[Id]| (!ids.is_empty()).then(|| format!("{label}{}", names(ids, ", ")));
+    let parts = [
+        feature.like.filter(|like| *like != Id::new(&feature.name)).map(|like| format!("as {}", like.title())),
+        list("", &feature.flags),
+        list("never ", &feature.immune),
+        list("lends ", &feature.knows),
+        Some(rules(&feature.modifiers, &feature.triggers)),
+        feature.value.as_ref().map(|value| format!("value {value}")),
+        list("of ", &feature.types),
+    ];
+    joined(parts, "; ")
+}
+
+fn joined(parts: impl IntoIterator<Item = Option<String>>, joint: &str) -> String {
+    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(joint)
+}
+
+fn rules(modifiers: &[Modifier], triggers: &[Trigger]) -> String {
+    joined(modifiers.iter().map(modifier).chain(triggers.iter().map(trigger)).map(Some), "; ")
+}
+
+fn labelled(label: &str, expr: &Option<Expr>) -> Option<String> {
+    expr.as_ref().map(|expr| format!("{label}{expr}"))
+}
+
+/// `+1d4`, or `-2`.
+fn signed(amount: impl ToString) -> String {
+    let amount = amount.to_string();
+    if amount.starts_with('-') { amount } else { format!("+{amount}") }
+}
+
+fn modifier(modifier: &Modifier) -> String {
+    let word = |holds: bool, word: &str| holds.then(|| word.to_owned());
+    let resist = modifier.resist.iter().map(|(what, how)| Some(format!("{how} to {}", name(*what))));
+    let changes = [
+        modifier.add.as_ref().map(signed),
+        labelled("×", &modifier.times),
+        labelled("at least ", &modifier.at_least),
+        labelled("at most ", &modifier.at_most),
+        word(modifier.advantage, "with advantage"),
+        word(modifier.disadvantage, "with disadvantage"),
+        modifier.result.map(|result| format!("always {result}")),
+        (modifier.reroll > 0).then(|| format!("rerolls {} or less", modifier.reroll)),
+        (modifier.lowest_face > 0).then(|| format!("no die below {}", modifier.lowest_face)),
+        Some(joined(resist, ", ")),
+        Some(names(&modifier.tags, ", ")),
+        word(modifier.reflects, "reflected"),
+    ];
+    let parts = [
+        Some(modifier.of.word().replace('_', " ")),
+        Some(joined(changes, ", ")),
+        labelled("for all where ", &modifier.aura),
+        labelled("if ", &modifier.when),
+        labelled("with a chance of ", &modifier.chance),
+        word(modifier.once_a_turn, "once a turn"),
+        word(modifier.spends_charge, "for a charge"),
+    ];
+    joined(parts, " ")
+}
+
+/// `when it would be hit, if melee`.
+fn event(trigger: &Trigger) -> String {
+    let who = trigger.of.as_ref().map_or("it".into(), |test| format!("someone ({test})"));
+    let event = format!("when {who} {}", trigger.on.word().replace('_', " "));
+    joined([Some(event), labelled("if ", &trigger.when)], ", ")
+}
+
+fn trigger(trigger: &Trigger) -> String {
+    let terms = [
+        Some(event(trigger)),
+        labelled("with a chance of ", &trigger.chance),
+        trigger.once_a_turn.then(|| "once a turn".into()),
+        trigger.uses.as_ref().map(uses),
+        (trigger.cooldown != Ticks::ZERO).then(|| format!("once in {}", duration(trigger.cooldown))),
+        trigger.to.as_ref().map(|whom| format!("on {whom}")),
+    ];
+    joined([Some(joined(terms, ", ")), Some(outcomes(&trigger.does))], ": ")
+}
+
+fn uses(uses: &Uses) -> String {
+    let count = match &uses.plus {
+        None => uses.count.to_string(),
+        Some(plus) if uses.count == 0 => format!("({plus})"),
+        Some(plus) => format!("({}+{plus})", uses.count),
+    };
+    format!("{count}/{}", if uses.rest == Rest::Short { "short rest" } else { "day" })
 }
 
 /// What the rules leave to the game master.
@@ -100,8 +198,62 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::OnUser(inner) => format!("on itself: {}", outcomes(inner)),
         Outcome::Sometimes(chance, inner) => format!("{}: {}", percent(*chance), outcomes(inner)),
         Outcome::If(test) => branch(test),
+        Outcome::Say(text) => text.trim_end_matches('.').to_owned(),
         Outcome::Remind(_) => String::new(),
+        Outcome::Check(terms) => check(terms),
+        Outcome::End => "ends".into(),
+        Outcome::Mark(id, value) => format!("{} becomes {value}", name(*id)),
+        Outcome::Set(what, value) => format!("{} becomes {value}", measure(*what)),
+        Outcome::Swap => "changes places".into(),
+        Outcome::Use(id) => format!("uses {}", id.title()),
+        Outcome::Strike => "one melee attack".into(),
+        Outcome::Zone(terms) => zone(terms),
+        Outcome::Summon(summons) => {
+            let count = summons.count.as_ref().map(|count| format!("{count} × ")).unwrap_or_default();
+            let what = summons.creature.map_or("a copy".into(), Id::title);
+            joined([Some(format!("summons {count}{what}")), Some(outcomes(&summons.then))], ": ")
+        }
+        Outcome::Transform(form) => {
+            format!("becomes {}{}", form.into.title(), if form.keeps_hp { " with the same HP" } else { "" })
+        }
+        Outcome::To(whom, inner) => format!("on {whom}: {}", outcomes(inner)),
+        Outcome::Cancel => "stops it".into(),
+        Outcome::Refund => "the slot comes back".into(),
+        Outcome::Redirect => "becomes the target".into(),
+        Outcome::Divert(share) => format!("takes {} of the damage instead", percent(*share)),
+        Outcome::Advantage => "gives advantage".into(),
+        Outcome::Disadvantage => "gives disadvantage".into(),
+        Outcome::Reroll => "the d20 is thrown again".into(),
+        Outcome::AddToRoll(amount) => format!("{} to the roll", signed(amount)),
+        Outcome::AddToAc(amount) => format!("{} AC", signed(amount)),
+        Outcome::Succeed => "the roll succeeds".into(),
+        Outcome::Fail => "the roll fails".into(),
+        Outcome::AddDamage(part) => format!("{} damage", signed(part)),
+        Outcome::ReduceDamage(amount) => format!("{amount} less damage"),
+        Outcome::ScaleDamage(what, times) => format!("{} damage ×{times}", name(*what)),
+        Outcome::Survive(hp) => format!("stays at {hp} HP"),
     }
+}
+
+fn check(check: &CheckDef) -> String {
+    let ability = check.ability.map_or("spellcasting".into(), |ability| ability.label());
+    let result = |label: &str, list: &[Outcome]| {
+        Some(outcomes(list)).filter(|words| !words.is_empty()).map(|words| format!("on a {label} {words}"))
+    };
+    let roll = format!("{ability} check DC {}", check.dc);
+    joined([Some(roll), result("success", &check.passed), result("failure", &check.failed)], ", ")
+}
+
+fn zone(zone: &ZoneDef) -> String {
+    let parts = [
+        Some(format!("a {} ft zone", zone.radius)),
+        zone.follows.then(|| "that follows".into()),
+        zone.lasts.map(|lasts| format!("for {}", duration(lasts))),
+        Some(rules(&zone.modifiers, &zone.triggers))
+            .filter(|rules| !rules.is_empty())
+            .map(|rules| format!("({rules})")),
+    ];
+    joined(parts, " ")
 }
 
 fn damage(parts: &[DamageDice]) -> String {
@@ -109,7 +261,8 @@ fn damage(parts: &[DamageDice]) -> String {
 }
 
 fn save(save: &SaveDef) -> String {
-    let roll = format!("{} {}", save.ability.label(), save.dc.map_or_else(|| "save".into(), |dc| format!("DC {dc}")));
+    let roll =
+        format!("{} {}", save.ability.label(), save.dc.as_ref().map_or_else(|| "save".into(), |dc| format!("DC {dc}")));
     let failure: Vec<_> =
         [damage(&save.damage), outcomes(&save.failed)].into_iter().filter(|s| !s.is_empty()).collect();
     let mut words = if failure.is_empty() { roll } else { format!("{roll} or {}", failure.join(" and ")) };
@@ -128,6 +281,7 @@ fn application(terms: &Application) -> String {
         Until::UserEnds => " until the user's next turn ends",
         Until::TargetStarts => " until its next turn",
         Until::TargetEnds => " until its next turn ends",
+        Until::TurnEnds => " until this turn ends",
     });
     let lasts = terms.lasts.map(|lasts| format!(" for {}", duration(lasts))).unwrap_or_default();
     let save_ends = if terms.save_ends.is_some() { " (save ends)" } else { "" };
@@ -142,6 +296,7 @@ fn duration(span: Ticks) -> String {
 
 fn branch(branch: &Branch) -> String {
     let tests = [
+        labelled("", &branch.when),
         Some(names(&branch.flags, " or ")),
         Some(names(&branch.types, " or ")),
         branch.size_at_most.map(|size| format!("{size} or smaller")),
@@ -163,8 +318,8 @@ pub(super) fn names(ids: &[Id], joint: &str) -> String {
     ids.iter().copied().map(name).collect::<Vec<_>>().join(joint)
 }
 
-pub(super) fn percent(chance: crate::units::Chance) -> String {
-    format!("{}%", chance.ratio() * crate::units::Ratio::whole(100))
+pub(super) fn percent(chance: Chance) -> String {
+    format!("{}%", chance.ratio() * Ratio::whole(100))
 }
 
 #[cfg(test)]
@@ -185,5 +340,19 @@ mod tests {
             let found = bestiary()[&Id::new(creature)].actions.iter().find(|own| own.id == Id::new(action)).unwrap();
             assert_eq!(describe_action(found), words);
         }
+    }
+
+    #[test]
+    fn features_are_described_by_their_rules() {
+        let text = r#"(
+            name: "Spite",
+            modifiers: [(of: ac, add: "2", when: "me is bloodied")],
+            triggers: [(on: takes_damage, when: "melee", to: "source", once_a_turn: true, does: [Damage(["1d6 fire"])])],
+        )"#;
+        let feature: FeatureDef = crate::data::schema::ron_dialect().from_str(text).unwrap();
+        assert_eq!(
+            describe_feature(&feature),
+            "ac +2 if me is bloodied; when it takes damage, if melee, once a turn, on source: 1d6 fire"
+        );
     }
 }

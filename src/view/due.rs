@@ -2,9 +2,18 @@
 
 use bevy::prelude::*;
 
+use super::{Viewer, explained::Explained};
 use crate::{
-    data::schema::{Activation, Kind},
-    rules::{Board, Economy, EffectChange, Entry, Event, Fact, Life, Order, Stock, TurnEdge},
+    data::schema::{Activation, Kind, Stat},
+    rules::{
+        access::{Fight, ask},
+        actions,
+        creature::{Economy, Life, Stock},
+        journal::{EffectChange, Entry, Event, Fact, Journal},
+        life,
+        modifiers::Scope,
+        values::{Order, TurnEdge},
+    },
     units::{CreatureId, Feet, Id, Ticks},
 };
 
@@ -43,23 +52,27 @@ pub struct Offer {
 #[derive(Debug, Default)]
 pub struct Means {
     pub economy: Economy,
-    pub speed: Feet,
+    pub speed: Explained,
+    /// All that it may walk in this turn.
+    pub movement: Feet,
     /// Each with its label and the field that holds what is left.
     pub stocks: Vec<(String, String, Stock)>,
     pub concentration: Option<String>,
 }
 
 impl Means {
-    pub fn of(board: &Board, who: Entity) -> Self {
-        let (reserves, status) = (board.reserves(who), board.status(who));
+    pub fn of(fight: &Fight, who: Entity) -> Self {
+        let (reserves, status) = (fight.reserves(who), fight.status(who));
+        let scope = Scope::of(fight, who);
         let slots = (1..)
             .zip(&reserves.slots)
             .map(|(level, stock)| (format!("Level {level} slots"), format!("slots.{level}"), *stock));
         let legendary = [("actions", reserves.legendary_actions), ("resistances", reserves.legendary_resistances)]
             .map(|(what, stock)| (format!("Legendary {what}"), format!("legendary.{what}"), stock));
         Self {
-            economy: board.economy(who).clone(),
-            speed: board.stats(who).current_speed(status, board.rules),
+            economy: fight.economy(who).clone(),
+            speed: Explained::speed(fight, who),
+            movement: Feet(scope.ratio(Stat::Movement, scope.speed().0)),
             stocks: slots.chain(legendary).filter(|(.., stock)| stock.max > 0).collect(),
             concentration: status.concentration.clone(),
         }
@@ -67,31 +80,36 @@ impl Means {
 }
 
 impl Due {
-    pub fn of(board: &Board) -> Self {
+    pub fn of(viewer: Viewer) -> Self {
+        ask(viewer.world, viewer.arena, |fight| Self::gather(fight, viewer.of_arena()))
+    }
+
+    fn gather(fight: &Fight, journal: &Journal) -> Self {
         let mut due = Self::default();
-        let holder = board.holder().filter(|_| !board.clock.is_realtime());
-        due.add_rolls(board, holder);
+        let holder = fight.holder().filter(|_| !fight.clock.is_realtime());
+        due.add_rolls(fight, holder);
         if let Some(holder) = holder {
-            due.news.extend(at_the_turn(board).filter_map(news));
-            due.add_endings(board, holder);
-            due.add_offers(board, holder);
+            due.news.extend(at_the_turn(journal).filter_map(news));
+            due.add_endings(fight, holder);
+            due.add_offers(fight, holder);
         }
         due
     }
 
-    fn add_rolls(&mut self, board: &Board, holder: Option<Entity>) {
-        let asked = board.questions.0.iter().filter_map(|question| {
-            let (who, call) = (board.entity(question.who)?, &question.call);
-            let bonus = board.stats(who).save_bonus(call.ability, board.status(who));
+    fn add_rolls(&mut self, fight: &Fight, holder: Option<Entity>) {
+        let asked = fight.questions.0.iter().filter_map(|question| {
+            let (who, call) = (fight.entity(question.who)?, &question.call);
+            let bonus = Scope::of(fight, who).save_bonus(call.ability);
             Some((who, format!("DC {} {} ({bonus:+})", call.dc, call.ability.label()), call.against.to_string(), false))
         });
-        let dying =
-            holder.filter(|who| board.owes_death_save(*who)).map(|who| (who, "Death save".into(), String::new(), true));
+        let dying = holder
+            .filter(|who| life::owes_death_save(*fight.life(*who), fight.economy(*who), fight.effective(*who)))
+            .map(|who| (who, "Death save".into(), String::new(), true));
         for (who, what, against, is_death_save) in asked.chain(dying) {
-            if self.rolls.iter().all(|roll| roll.who != board.id(who)) {
+            if self.rolls.iter().all(|roll| roll.who != fight.id(who)) {
                 self.rolls.push(DueRoll {
-                    who: board.id(who),
-                    name: board.name(who).to_string(),
+                    who: fight.id(who),
+                    name: fight.name(who).to_string(),
                     what,
                     against,
                     is_death_save,
@@ -100,10 +118,10 @@ impl Due {
         }
     }
 
-    fn add_endings(&mut self, board: &Board, holder: Entity) {
-        let id = board.id(holder);
-        for who in board.combatants() {
-            for effect in &board.status(who).effects {
+    fn add_endings(&mut self, fight: &Fight, holder: Entity) {
+        let id = fight.id(holder);
+        for who in fight.combatants() {
+            for effect in &fight.status(who).effects {
                 let ends_now =
                     effect.until.is_some_and(|until| until.who == id && until.begun && until.edge == TurnEdge::End);
                 let ending = match effect.save_ends {
@@ -113,36 +131,36 @@ impl Due {
                     None if effect.remaining.is_some_and(|left| left <= Ticks::ROUND) => "is in its last round".into(),
                     None => continue,
                 };
-                self.news.push(format!("{} on {} {ending}.", effect.name(), board.name(who)));
+                self.news.push(format!("{} on {} {ending}.", effect.name(), fight.name(who)));
             }
         }
     }
 
-    fn add_offers(&mut self, board: &Board, holder: Entity) {
-        let is_lair = board.identity(holder).kind == Kind::Lair;
-        let identity = board.identity(holder);
+    fn add_offers(&mut self, fight: &Fight, holder: Entity) {
+        let is_lair = fight.identity(holder).kind == Kind::Lair;
+        let identity = fight.identity(holder);
         // A stat block's senses and languages are no reminder.
-        let block = identity.origin.and_then(|id| crate::data::load::stat_block(board.defs, id));
+        let block = identity.origin.and_then(|id| crate::data::load::stat_block(fight.defs, id));
         let is_own = |line: &&str| is_lair || block.is_none_or(|block| block.notes.lines().all(|given| given != *line));
         (self.notes, self.is_lair) = (identity.notes.lines().filter(is_own).collect::<Vec<_>>().join("\n"), is_lair);
-        for who in board.combatants().into_iter().filter(|who| *board.life(*who) == Life::Alive) {
-            let left = board.reserves(who).legendary_actions.left;
-            let may_act = who != holder && left > 0 && board.can_act(who);
-            let offered = board.arms(who).actions.iter().filter_map(|action| {
+        for who in fight.combatants().into_iter().filter(|who| *fight.life(*who) == Life::Alive) {
+            let left = fight.reserves(who).legendary_actions.left;
+            let may_act = who != holder && left > 0 && fight.can_act(who);
+            let offered = fight.arms(who).actions.iter().filter_map(|action| {
                 let title = match action.activation() {
                     Activation::Legendary(1) if may_act => action.title(),
                     Activation::Legendary(cost) if may_act => format!("{} ({cost})", action.title()),
                     Activation::Lair if is_lair => action.title(),
                     _ => return None,
                 };
-                board.check_means(who, action, &Order::default()).ok().map(|()| (action.id, title))
+                actions::check_means(fight, who, action, &Order::default()).ok().map(|()| (action.id, title))
             });
             let actions: Vec<_> = offered.collect();
             if may_act || !actions.is_empty() {
                 let what = if may_act { super::words::count(left, "legendary action") } else { "lair actions".into() };
                 self.offers.push(Offer {
-                    who: board.id(who),
-                    heading: format!("{}: {what}", board.name(who)),
+                    who: fight.id(who),
+                    heading: format!("{}: {what}", fight.name(who)),
                     actions,
                 });
             }
@@ -151,8 +169,8 @@ impl Due {
 }
 
 /// The entries of the step that began this turn, from the end of the turn before.
-fn at_the_turn<'a>(board: &'a Board) -> impl Iterator<Item = &'a Entry> {
-    let entries = &board.journal.entries;
+fn at_the_turn(journal: &Journal) -> impl Iterator<Item = &Entry> {
+    let entries = &journal.entries;
     let is_turn = |place: &usize| matches!(entries[*place].event, Event::Turn { .. });
     let turn = (0..entries.len()).rfind(is_turn);
     let step = turn.map(|place| entries[place].step);

@@ -5,7 +5,7 @@ use super::{
     words::{HitWords, RULE, tell},
 };
 use crate::{
-    rules::{Entry, Event, HitRef},
+    rules::journal::{Entry, Event, HitRef},
     units::Ticks,
 };
 
@@ -45,7 +45,9 @@ pub fn log_items<'a>(viewer: Viewer, first: u64, entries: impl Iterator<Item = &
             }
             Event::Turn { .. } => item.headline = Line::toned(Tone::Turn, heading(viewer, entry, "·", "turn")?),
             // How to answer is the console's own advice.
-            Event::About(_, crate::rules::Fact::Asked { .. }) => item.headline.0.retain(|span| span.tone != Tone::Dim),
+            Event::About(_, crate::rules::journal::Fact::Asked { .. }) => {
+                item.headline.0.retain(|span| span.tone != Tone::Dim)
+            }
             Event::Started => item.headline = Line::toned(Tone::Turn, "Combat begins"),
             _ => {
                 item.steps = lines

@@ -1,12 +1,16 @@
 //! What the game master and the players see: projections of the fight, and all wording.
 
 #[cfg(feature = "gui")]
+mod answers;
+#[cfg(feature = "gui")]
 mod beat;
 #[cfg(feature = "gui")]
 mod board;
 mod describe;
 #[cfg(feature = "gui")]
 mod due;
+#[cfg(feature = "gui")]
+mod explained;
 mod line;
 mod log;
 #[cfg(feature = "gui")]
@@ -26,9 +30,11 @@ pub use stat_block::{BlockEntry, stat_block};
 pub use viewer::Viewer;
 #[cfg(feature = "gui")]
 pub use {
+    answers::{Answers, OfferLine},
     beat::{Beat, Remark},
-    board::{Board, Token},
+    board::{Board, Token, ZoneShape},
     due::{Due, DueRoll, Means},
+    explained::Explained,
     players::{PlayersRow, PlayersToken, PlayersView, Seen, Vitality},
     sheet::{ActionLine, Sheet},
     table::{ChipKind, Gauge, Row, Table},

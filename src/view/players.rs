@@ -3,12 +3,15 @@
 
 use bevy::prelude::*;
 
-use super::{Line, Viewer, log_items};
+use super::{Line, Viewer, ZoneShape, log_items, words::OpenOffer};
 use crate::{
     data::schema::{Kind, Size},
     rules::{
-        Audience, Clock, DeathSaves, Encounter, Health, Identity, Initiative, Journal, Life, Phase, Position, Roster,
-        Rules, Status, TempHp, TurnOrder, Who, read,
+        access::ask,
+        agenda::Zone,
+        arena::{Clock, Encounter, Phase, Rules, TurnOrder},
+        creature::{DeathSaves, Health, Identity, Initiative, Life, Position, Roster, Status, TempHp, read},
+        journal::{Audience, Journal, Who},
     },
     units::{Amount, Id, Point},
 };
@@ -27,6 +30,10 @@ pub struct PlayersView {
     pub tokens: Vec<PlayersToken>,
     /// Opposite corners. A room's name and flags are the game master's.
     pub rooms: Vec<(Point, Point)>,
+    /// Those that no secret creature has made or carries.
+    pub zones: Vec<ZoneShape>,
+    /// The reactions that their own side may take.
+    pub offers: Vec<String>,
     /// The newest last.
     pub log: Vec<Line>,
 }
@@ -79,6 +86,9 @@ impl PlayersView {
         let holder = holder.filter(|_| takes_turns);
         let mut view = Self { round: takes_turns.then_some(round), log: log(viewer), ..default() };
         view.rooms = viewer.of_arena::<Encounter>().rooms.iter().map(|room| (room.from, room.to)).collect();
+        view.zones = zones(viewer);
+        let offer = |own: OpenOffer| format!("{} {} may use {}.", own.cause, own.name, own.title);
+        view.offers = OpenOffer::all(viewer).into_iter().map(offer).collect();
 
         for creature in viewer.of_arena::<Roster>().entities() {
             let (who, identity) = (viewer.who(creature), read::<Identity>(world, creature));
@@ -146,6 +156,16 @@ fn seen(viewer: Viewer, creature: Entity, who: &Who) -> Option<Seen> {
         life,
         health,
         conditions,
+    })
+}
+
+fn zones(viewer: Viewer) -> Vec<ZoneShape> {
+    ask(viewer.world, viewer.arena, |fight| {
+        let is_seen = |zone: &&Zone| {
+            let mut tied = zone.holding.giver.into_iter().chain(zone.follows);
+            tied.all(|id| fight.entity(id).is_none_or(|who| viewer.sees(&fight.who(who))))
+        };
+        fight.zones.0.iter().filter(is_seen).map(|zone| ZoneShape::of(fight, zone)).collect()
     })
 }
 

@@ -7,18 +7,24 @@ use bevy::prelude::*;
 use super::describe::percent;
 use super::{
     describe_action,
+    explained::Explained,
     table::Gauge,
     words::{dose_name, time_left},
 };
 use crate::{
-    data::{
-        lookup::Lookup,
-        schema::{Ability, ActionDef, Addend, Against, AttackRoll, Formula, Kind, Outcome, Resistance, TraitDef},
+    ai::is_harmful,
+    data::schema::{
+        Ability, ActionDef, Against, AttackRoll, Detail, FeatureDef, Formula, Kind, Node, Outcome, Resistance, Stat,
     },
     rules::{
-        ActiveEffect, Activity, Armor, Arms, Block, Clock, CreatureName, Defense, Identity, Inventory, Knowledge, Life,
-        MANA, Membership, Pools, Reflection, Resistances, Roster, Rules, STAMINA, Stats, Status, TurnEdge, flags,
-        is_harmful, level_of, read,
+        access::{Fight, ask},
+        creature::{
+            ActiveEffect, Activity, Armor, Block, Defense, Identity, MANA, Reflection, Resistances, STAMINA, Stats,
+            read,
+        },
+        modifiers::Scope,
+        repertoire,
+        values::TurnEdge,
     },
     units::{Chance, CreatureId, Id, Ticks},
 };
@@ -29,6 +35,7 @@ pub struct Sheet {
     pub name: String,
     /// `Small humanoid · foes · 30 ft`.
     pub summary: String,
+    pub speed: Explained,
     pub abilities: [i32; 6],
     pub stamina: Option<Gauge>,
     pub mana: Option<Gauge>,
@@ -36,7 +43,7 @@ pub struct Sheet {
     pub items: Vec<String>,
     pub actions: Vec<ActionLine>,
     pub effects: Vec<EffectLine>,
-    pub traits: Vec<Arc<TraitDef>>,
+    pub traits: Vec<Arc<FeatureDef>>,
     pub notes: String,
     /// It is up, and in the middle of nothing.
     pub is_free: bool,
@@ -73,18 +80,20 @@ impl ActionLine {
 /// Reads one creature.
 struct Reader<'w> {
     world: &'w World,
-    arena: Entity,
+    fight: &'w Fight<'w>,
     who: Entity,
     stats: &'w Stats,
-    status: &'w Status,
+    scope: Scope<'w>,
 }
 
 impl Sheet {
     pub fn of(world: &World, arena: Entity, who: Entity) -> Self {
-        let reader = Reader { world, arena, who, stats: read(world, who), status: read(world, who) };
-        let (arms, pools, inventory) =
-            (read::<Arms>(world, who), read::<Pools>(world, who), read::<Inventory>(world, who));
-        let repertoire = arms.repertoire(read::<Knowledge>(world, who), inventory, Lookup::of(world, arena));
+        ask(world, arena, |fight| Self::gather(world, fight, who))
+    }
+
+    fn gather(world: &World, fight: &Fight, who: Entity) -> Self {
+        let reader = Reader { world, fight, who, stats: fight.stats(who), scope: Scope::of(fight, who) };
+        let (arms, pools, inventory) = (fight.arms(who), fight.pools(who), fight.inventory(who));
         // A library action that needs nothing is open to everyone, and says nothing of this creature.
         let is_its_own = |action: &Arc<ActionDef>| {
             let needs_a_thing =
@@ -92,25 +101,28 @@ impl Sheet {
             needs_a_thing
                 || action.needs_knowledge()
                 || !action.needs.knows.is_empty()
-                || read::<Knowledge>(world, who).has(action.id)
+                || repertoire::knows(fight, who, action.id)
                 || arms.own_actions().any(|own| own.id == action.id)
         };
         Self {
-            id: world.get::<Membership>(who).map(Membership::id).unwrap_or_default(),
-            name: read::<CreatureName>(world, who).to_string(),
+            id: fight.id(who),
+            name: fight.name(who).to_string(),
+            speed: Explained::speed(fight, who),
             summary: reader.summary(),
-            abilities: std::array::from_fn(|index| reader.stats.score(Ability::ALL[index], reader.status)),
+            abilities: std::array::from_fn(|index| reader.scope.score(Ability::ALL[index])),
             stamina: Gauge::of_pool(pools.stamina),
             mana: Gauge::of_pool(pools.mana),
             defences: reader.defences(),
             items: inventory.items.iter().map(|(item, count)| format!("{} ×{count}", item.title())).collect(),
-            actions: repertoire.into_iter().filter(is_its_own).map(|action| reader.action(action)).collect(),
-            effects: reader.status.effects.iter().map(|effect| reader.effect(effect)).collect(),
+            actions: repertoire::all_of(fight, who)
+                .into_iter()
+                .filter(is_its_own)
+                .map(|action| reader.action(action))
+                .collect(),
+            effects: fight.status(who).effects.iter().map(|effect| reader.effect(effect)).collect(),
             traits: arms.traits.clone(),
             notes: read::<Identity>(world, who).notes.clone(),
-            is_free: *read::<Life>(world, who) == Life::Alive
-                && !reader.status.has_any(flags::INCAPACITATING)
-                && !read::<Activity>(world, who).is_busy(),
+            is_free: fight.can_act(who) && !read::<Activity>(world, who).is_busy(),
         }
     }
 
@@ -128,7 +140,7 @@ impl Sheet {
 }
 
 impl Reader<'_> {
-    fn read<T: crate::rules::Blank>(&self) -> &T {
+    fn read<T: crate::rules::creature::Blank>(&self) -> &T {
         read(self.world, self.who)
     }
 
@@ -140,7 +152,7 @@ impl Reader<'_> {
         let usual = if identity.is_player() { "player" } else { "creature" };
         let what = identity.class.or(identity.creature_type).map_or(usual, Id::as_str).replace('_', " ");
         let rank = identity.cr.map(|cr| format!("CR {cr}")).or(self.stats.level.map(|level| format!("level {level}")));
-        let speed = self.stats.current_speed(self.status, read::<Rules>(self.world, self.arena));
+        let speed = self.scope.speed();
         let first = format!("{} {what}", Id::known(identity.size.word()).title());
         [Some(first), rank, Some(identity.side().to_string()), Some(format!("{speed} ft"))]
             .into_iter()
@@ -152,12 +164,9 @@ impl Reader<'_> {
     fn defences(&self) -> Vec<String> {
         let mut all = Vec::new();
         let entries = self.read::<Resistances>().entries.iter().map(|((name, against), how)| (name, *against, how));
-        let granted = self
-            .status
-            .effects
-            .iter()
-            .flat_map(|effect| &effect.def.resist)
-            .map(|(name, how)| (name, Against::All, how));
+        let lent = self.scope.applying(Stat::DamageTaken);
+        let granted =
+            lent.iter().flat_map(|applied| &applied.modifier.resist).map(|(name, how)| (name, Against::All, how));
         for (name, against, how) in entries.chain(granted) {
             let name = if against == Against::All { name.to_string() } else { format!("{against} {name}") };
             all.push(match how {
@@ -191,22 +200,24 @@ impl Reader<'_> {
 
     /// The action with this creature's own bonus, modifier and DC written in.
     fn resolved(&self, def: &ActionDef) -> ActionDef {
-        let arms = self.read::<Arms>();
+        // Anything else may depend on the target or on the event.
         let resolve = |formula: &mut Formula| {
-            formula.dice = formula.dice.clone().plus(match formula.plus.take() {
-                Some(Addend::Modifier) => arms.modifier_for(def.attack, self.stats, self.status).into(),
-                Some(Addend::Level) => level_of(self.stats, self.read()).into(),
-                None => 0,
-            });
+            if formula
+                .plus
+                .as_ref()
+                .is_some_and(|plus| matches!(plus.node(), Node::Detail(Detail::Mod | Detail::Level)))
+            {
+                *formula = Scope { attack: def.attack, ..self.scope }.dice(formula).into();
+            }
         };
-        let attack = def.attack.map(|roll| AttackRoll::Bonus(arms.bonus_to_hit(roll, self.stats, self.status)));
+        let attack = self.scope.bonus_to_hit(def).map(AttackRoll::Bonus);
         let mut own = ActionDef { attack, ..def.clone() };
         if let Some(cantrip) = def.spell.as_ref().filter(|spell| spell.level == 0) {
             let more = self.stats.cantrip_tier(self.read()) - 1;
             if cantrip.upcast_strikes > 0 {
                 own.strikes =
                     Some(def.strikes.unwrap_or(1).saturating_add(cantrip.upcast_strikes.saturating_mul(more)));
-            } else if let Some(dice) = crate::data::schema::Outcome::first_amount(&mut own.does) {
+            } else if let Some(dice) = Outcome::first_amount(&mut own.does) {
                 *dice = dice.clone().plus_dice(&dice.clone().plus(-dice.modifier()), more);
             }
         }
@@ -214,7 +225,7 @@ impl Reader<'_> {
             match outcome {
                 Outcome::Damage(parts) => parts.iter_mut().for_each(|part| resolve(&mut part.amount)),
                 Outcome::Heal(formula) | Outcome::TempHp(formula) => resolve(formula),
-                Outcome::Save(save) => save.dc = save.dc.or(Some(self.stats.spell_dc(self.status))),
+                Outcome::Save(save) => save.dc = save.dc.take().or_else(|| Some(self.scope.spell_dc().into())),
                 _ => {}
             }
         }
@@ -222,17 +233,11 @@ impl Reader<'_> {
     }
 
     fn action(&self, def: Arc<ActionDef>) -> ActionLine {
-        let defs = Lookup::of(self.world, self.arena);
+        let defs = self.fight.defs;
         let mut words = vec![describe_action(&self.resolved(&def))];
         words.extend(def.cost.iter().map(|(what, cost)| format!("{cost} {what}")));
 
-        let pools = self.read::<Pools>();
-        let held = |what| match what {
-            _ if what == STAMINA => pools.stamina.current,
-            _ if what == MANA => pools.mana.current,
-            item => self.read::<Inventory>().count(item),
-        };
-        let is_boon = |effect: Id| defs.get(|all| &all.effects, effect).is_some_and(|effect| !is_harmful(effect));
+        let is_boon = |effect: Id| defs.get(|all| &all.effects, effect).is_some_and(|effect| !is_harmful(defs, effect));
         let helps = def.does.iter().all(|outcome| match outcome {
             Outcome::Effect(effect) => is_boon(*effect),
             Outcome::Apply(application) => is_boon(application.effect),
@@ -249,19 +254,15 @@ impl Reader<'_> {
         ActionLine {
             detail: words.join(" · "),
             cooldown: self.read::<Activity>().cooldowns.get(&def.timer()).copied().unwrap_or_default(),
-            is_affordable: def.cost.iter().all(|(what, cost)| held(*what) >= *cost),
+            is_affordable: def.cost.iter().all(|(what, cost)| self.fight.holding(self.who, *what) >= *cost),
             is_harmful: def.does.is_empty() || !helps,
             def,
         }
     }
 
     fn effect(&self, effect: &ActiveEffect) -> EffectLine {
-        let name = |id| {
-            read::<Roster>(self.world, self.arena)
-                .entity(id)
-                .map_or("someone".into(), |who| read::<CreatureName>(self.world, who).to_string())
-        };
-        let realtime = read::<Clock>(self.world, self.arena).is_realtime();
+        let name = |id| self.fight.entity(id).map_or("someone".into(), |who| self.fight.name(who).to_string());
+        let realtime = self.fight.clock.is_realtime();
         let terms = [
             effect.remaining.map(|left| format!("{} left", time_left(left, realtime))),
             effect.until.map(|until| {

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::describe::{describe_action, describe_limits, names, reminders};
+use super::describe::{describe_action, describe_feature, describe_limits, names, reminders};
 use crate::{
     data::{
         load::class_profile,
-        schema::{Ability, ActionDef, Activation, Against, Catalog, CreatureDef, Resistance},
+        schema::{Ability, ActionDef, Activation, Against, Catalog, CreatureDef, FeatureDef, Resistance},
     },
     units::Id,
 };
@@ -38,7 +38,7 @@ pub struct BlockEntry {
     pub name: String,
     /// `reach 10 ft, recharge 5–6`.
     pub limits: String,
-    /// What the rules play; empty for a trait, and for what is not automated.
+    /// What the rules play; empty for what is not automated.
     pub numbers: String,
     /// Its author's words.
     pub text: String,
@@ -133,8 +133,11 @@ fn sections(creature: &CreatureDef, catalog: &Catalog) -> Vec<(String, Vec<Block
         left_to_gm: String::new(),
         automated,
     };
-    let mut traits: Vec<_> =
-        creature.traits.iter().map(|own| entry(own.name.clone(), &own.text, own.automated)).collect();
+    let feature = |own: &FeatureDef| BlockEntry {
+        numbers: describe_feature(own),
+        ..entry(own.name.clone(), &own.text, own.is_automated())
+    };
+    let mut traits: Vec<_> = creature.traits.iter().map(feature).collect();
     let unnamed = |feat: &&Id| creature.traits.iter().all(|own| Id::new(&own.name) != **feat);
     traits.extend(creature.feats.iter().filter(unnamed).map(|feat| entry(feat.title(), "", true)));
 

@@ -2,19 +2,27 @@
 
 use bevy::{ecs::world::EntityRef, prelude::*};
 
-use super::words::{dose_name, dying, shown_flags, time_left};
+use super::{
+    explained::Explained,
+    words::{dose_name, dying, shown_flags, time_left},
+};
 use crate::{
     data::schema::Kind,
     rules::{
-        Blank, Clock, CreatureName, Health, Identity, Initiative, LastStand, Life, Pool, Roster, Secrecy, Stats,
-        Status, TempHp, TurnOrder, read,
+        access::{Fight, Fights},
+        arena::{Clock, TurnOrder},
+        creature::{
+            Blank, CreatureName, Health, Identity, Initiative, LastStand, Life, Pool, Roster, Secrecy, Status, TempHp,
+            read,
+        },
+        reactions,
     },
     units::{Amount, CreatureId, Id, Ticks},
 };
 
 #[derive(Debug, Default)]
 pub struct Table {
-    pub phase: crate::rules::Phase,
+    pub phase: crate::rules::arena::Phase,
     pub round: u32,
     pub turn: Option<CreatureId>,
     pub realtime: bool,
@@ -38,7 +46,7 @@ pub struct Row {
     pub surprised: bool,
     pub secrecy: Secrecy,
     /// Unset for what cannot be hurt.
-    pub ac: Option<i32>,
+    pub ac: Option<Explained>,
     pub health: Option<Gauge>,
     pub temp_hp: Amount,
     pub life: Life,
@@ -89,7 +97,9 @@ impl Table {
     pub fn of(world: &World, arena: Entity) -> Self {
         let (order, clock, roster) =
             (read::<TurnOrder>(world, arena), read::<Clock>(world, arena), read::<Roster>(world, arena));
-        let row = |id, who| Some(Row::of(id, world.get_entity(who).ok()?, clock.is_realtime()));
+        let fights = Fights::of(world);
+        let fight = fights.get(arena);
+        let row = |id, who| Some(Row::of(&fight, id, world.get_entity(who).ok()?));
         let mut rows = Vec::with_capacity(roster.members().len());
         rows.extend(order.seats.iter().filter_map(|seat| row(seat.id, roster.entity(seat.id)?)));
         let outside = roster.members().iter().filter(|(_, who)| !read::<Initiative>(world, *who).in_combat());
@@ -122,7 +132,7 @@ impl Table {
 }
 
 impl Row {
-    fn of(id: CreatureId, creature: EntityRef, realtime: bool) -> Self {
+    fn of(fight: &Fight, id: CreatureId, creature: EntityRef) -> Self {
         let (initiative, status) = (part::<Initiative>(creature), part::<Status>(creature));
         let health = creature.get::<Health>().map(|health| Gauge { now: health.current(), max: health.max() });
         let mut row = Self {
@@ -133,14 +143,18 @@ impl Row {
             initiative: initiative.score(),
             surprised: initiative.surprised,
             secrecy: *part(creature),
-            ac: health.map(|_| part::<Stats>(creature).armor_class(status)),
+            ac: health.map(|_| Explained::armor_class(fight, creature.id())),
             health,
             temp_hp: part::<TempHp>(creature).0,
             life: *part(creature),
             chips: Vec::new(),
         };
         if row.life != Life::Dead {
-            row.add_chips(creature, status, realtime);
+            row.add_chips(creature, status, fight.clock.is_realtime());
+            let readied = reactions::readied(fight, creature.id());
+            row.chips.extend(
+                readied.map(|own| Chip { text: format!("Readied: {}", own.action.title()), kind: ChipKind::Note }),
+            );
         }
         row
     }

@@ -4,7 +4,9 @@ use bevy::prelude::*;
 
 use crate::{
     rules::{
-        Audience, CreatureName, Health, Identity, Membership, NpcHealth, Roster, Rules, Secrecy, TurnOrder, Who, read,
+        arena::{NpcHealth, Rules, TurnOrder},
+        creature::{CreatureName, Health, Identity, Membership, Roster, Secrecy, read},
+        journal::{Audience, Who},
     },
     units::CreatureId,
 };
@@ -58,7 +60,7 @@ impl<'w> Viewer<'w> {
         self.audience == Audience::Gm
     }
 
-    pub fn of_arena<T: crate::rules::Blank>(&self) -> &'w T {
+    pub fn of_arena<T: crate::rules::creature::Blank>(&self) -> &'w T {
         read(self.world, self.arena)
     }
 
@@ -100,6 +102,11 @@ impl<'w> Viewer<'w> {
     /// Whether its bonuses, dice and resources may be shown.
     pub fn knows_statistics(&self, who: &Who) -> bool {
         self.is_gm() || (who.player && self.sees(who))
+    }
+
+    /// Those sources of modifiers that may be named. Any of them could be a secret creature's aura, so players get none.
+    pub fn told<'a, T>(&self, sources: &'a [T]) -> &'a [T] {
+        if self.is_gm() { sources } else { &[] }
     }
 
     pub fn knows_hp(&self, who: &Who) -> bool {

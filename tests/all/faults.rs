@@ -121,7 +121,7 @@ fn a_damaged_or_newer_save_is_refused_and_left_alone() {
     let sandbox = Sandbox::new();
     sandbox.run(&["run", "--save", "fight.ron"], "new Ann max_hp=20\n");
     let whole = sandbox.read("fight.ron");
-    for broken in [whole[..whole.len() / 2].to_owned(), whole.replacen("skirmish_save: 1", "skirmish_save: 999", 1)] {
+    for broken in [whole[..whole.len() / 2].to_owned(), whole.replacen("skirmish_save: 2", "skirmish_save: 999", 1)] {
         sandbox.write("fight.ron", &broken);
         let ran = sandbox.run(&["run", "fight.ron", "--save", "fight.ron"], "");
         assert!(ran.status == 1 && ran.err.contains("fight.ron"), "{ran:?}");

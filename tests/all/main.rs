@@ -6,16 +6,22 @@
 mod extending;
 mod faults;
 mod game;
+mod homebrew;
 #[cfg(feature = "cli")]
 mod import;
 #[cfg(feature = "cli")]
 mod lab;
+mod layers;
 mod manual;
 mod meddling;
+mod offers;
 mod plugin;
 #[cfg(feature = "cli")]
 mod program;
+
+mod released;
 #[cfg(feature = "cli")]
 mod sandbox;
 mod saves;
 mod scenes;
+mod seeds;

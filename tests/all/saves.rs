@@ -50,6 +50,75 @@ fn version_1_opens_with_its_log_its_undo_steps_and_what_was_in_flight() {
     );
 }
 
+/// What the first release itself makes of this file.
+#[test]
+fn version_1_goes_on_from_the_middle_of_a_turn() {
+    let mut session = fixture("saves/v1-mid-turn.ron");
+    expect_all(
+        &mut session,
+        &[
+            "expect rules.reactions manual",
+            "expect encounter.waiting none",
+            "redo 2",
+            "expect troll.hp 155",
+            "undo 2",
+            // Sneak Attack is spent.
+            "dice 18 1 4",
+            "attack troll --by Rogue",
+            "expect troll.hp 150",
+            "answer Ann 1",
+            "expect Ann.flags.paralyzed true",
+            "expect Ann.concentration none",
+        ],
+    );
+    // The fire has stopped the troll's regeneration for one turn.
+    expect_all(&mut session, &["nextturn"; 3]);
+    expect_all(&mut session, &["expect encounter.turn Troll", "expect troll.hp 150", "damage ghoul 5 --type fire"]);
+    expect_all(&mut session, &["nextturn"; 6]);
+    expect_all(&mut session, &["expect troll.hp 160", "nextturn", "nextturn"]);
+    let landing = session.run("nextturn").unwrap().to_string();
+    assert!(landing.contains("DC 14 DEX save against Fireball") && landing.contains("Oiled: 27 → 54"), "{landing}");
+}
+
+#[test]
+fn the_undo_steps_of_version_1_are_brought_up_to_date_and_saved_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("again.ron");
+    expect_all(&mut fixture("saves/v1-mid-turn.ron"), &[&format!("save \"{}\"", file.display())]);
+    assert!(std::fs::read_to_string(&file).unwrap().contains("skirmish_save: 2"));
+    for mut session in [fixture("saves/v1-mid-turn.ron"), Session::open(&file).unwrap()] {
+        expect_all(&mut session, &["undo 28", "redo 28", "expect troll.marks.regeneration_stopped 1"]);
+        assert!(!session.run("attack troll --by Rogue --adv").unwrap().to_string().contains("3d6"));
+        expect_all(&mut session, &["undo 2", "expect troll.hp 180"]);
+        assert!(session.run("attack troll --by Rogue").unwrap().to_string().contains("3d6"));
+        expect_all(&mut session, &["undo 3", "expect troll.marks.regeneration_stopped 0", "expect troll.hp 200"]);
+    }
+}
+
+#[test]
+fn version_2_opens_in_the_middle_of_a_reaction_to_a_reaction() {
+    expect_all(
+        &mut fixture("saves/v2.ron"),
+        &[
+            "expect encounter.waiting Mage",
+            "expect Rogue.readied rapier",
+            "expect troll.marks.regeneration_stopped 1",
+            "redo",
+            "expect Wiz.hp 40",
+            "undo",
+            "react Mage counterspell",
+            "expect Wiz.hp 40",
+            "undo",
+            "pass",
+            "expect Wiz.hp 60",
+            "expect Mage.slots.3 1",
+            "undo 2",
+            "expect encounter.waiting Wiz",
+            "expect Wiz.slots.3 2",
+        ],
+    );
+}
+
 #[test]
 fn an_encounter_written_in_version_1_opens_and_plays() {
     let mut session = fixture("files/v1.ron");

@@ -1,14 +1,15 @@
-use super::{Command, Opt, Slot, option, switch};
 use crate::{
     console::{
-        Order,
         args::{Args, parsed, point, positive},
+        command::Command,
         lookup::{self, Ids},
         names,
+        order::Order,
         split::{self, Shape},
+        syntax::{Opt, Slot, option, switch},
         words::{is_word, split_first},
     },
-    rules::Pilot,
+    rules::creature::Pilot,
     session::{Refusal, Request, Use, replay::USUAL_ROUNDS},
     units::{CreatureId, parse_count},
 };

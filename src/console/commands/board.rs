@@ -1,10 +1,10 @@
-use super::{Command, Slot, switch};
 use crate::{
     console::{
-        Order,
-        args::{Args, point},
-        names,
-        words::{find_bare, is_quoted, split_last, unquote},
+        args::{Args, name_and_spot, point},
+        command::Command,
+        order::Order,
+        syntax::{Slot, switch},
+        words::{find_bare, is_quoted, unquote},
     },
     session::{Refusal, Request},
 };
@@ -40,11 +40,20 @@ pub const BOARD: &[Command] = &[
     Command {
         name: "move",
         usage: "move NAME X Y",
-        summary: "Puts a creature on a spot, given in feet.",
+        summary: "Puts a creature on a spot, given in feet. It is a correction: it costs no movement and provokes nothing.",
         examples: &["move Ann 10 -5", "move wolf 2 30 0"],
         slots: &[Slot::Name, Slot::Text],
         options: &[],
-        parse: move_to,
+        parse: |args| name_and_spot(args).map(|(who, to)| Request::Move { who, to }.into()),
+    },
+    Command {
+        name: "walk",
+        usage: "walk NAME X Y [--force]",
+        summary: "A creature's own movement, in a straight line. It is paid for in combat, and leaving a foe's reach provokes.",
+        examples: &["walk Ann 20 0", "walk wolf 2 -60 5 --force"],
+        slots: &[Slot::Name, Slot::Text],
+        options: &[switch("force", "It goes even if it has not that much movement left.")],
+        parse: |args| name_and_spot(args).map(|(who, to)| Request::Walk { who, to, force: args.has("force") }.into()),
     },
     Command {
         name: "marker",
@@ -73,14 +82,4 @@ fn new(args: &Args) -> Result<Order, Refusal> {
     }
     let name = if is_quoted(name) { unquote(name) } else { name.split_whitespace().collect::<Vec<_>>().join(" ") };
     Ok(Request::New { name, fields: args.fields.clone() }.into())
-}
-
-fn move_to(args: &Args) -> Result<Order, Refusal> {
-    const WHAT: &str = "a name, X and Y";
-    let (mut name, last) = args.last_number(args.head, WHAT)?;
-    if !last.trim_matches(',').contains(',') {
-        args.last_number(name, WHAT)?;
-        name = split_last(name).0;
-    }
-    Ok(Request::Move { who: names::one(args.session, name)?, to: point(&args.head[name.len()..])? }.into())
 }

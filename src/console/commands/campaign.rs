@@ -1,10 +1,11 @@
-use super::{Command, Slot, option};
 use crate::{
     console::{
-        Order,
         args::{Args, choice},
         campaign::Errand,
+        command::Command,
         names,
+        order::Order,
+        syntax::{Slot, option},
         words::{split_first, unquote},
     },
     session::{Refusal, Shelf},

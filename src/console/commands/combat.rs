@@ -1,13 +1,14 @@
-use super::{Command, Slot, option, switch};
 use crate::{
     console::{
-        Order,
         args::{Args, parsed, positive, score},
+        command::Command,
         lookup, names,
+        order::Order,
         split::{ambiguous, keeps_to_its_quotes},
+        syntax::{Slot, option, switch},
         words::{is_word, items, split_last, unquote, words},
     },
-    rules::Secrecy,
+    rules::creature::Secrecy,
     session::{Enlist, Recruits, Refusal, Request},
     units::unknown,
 };

@@ -1,20 +1,21 @@
-use super::{
-    Command, Opt, Slot,
-    actions::{ADV, DIS, USE_OPTIONS, action_use, removal},
-    option, switch,
-};
+use super::actions::{ADV, DIS, USE_OPTIONS, action_use, removal};
 use crate::{
     console::{
-        Order,
-        args::{Args, ability, choice, parsed, positive, save, score},
+        args::{Args, ability, choice, parsed, positive, save, score, whole},
+        command::Command,
         lookup, names,
+        order::Order,
         split::{self, Shape},
+        syntax::{Opt, Slot, option, switch},
         words::{is_word, split_bare, split_last},
     },
     data::schema::{Ability, Rest},
-    rules::TurnEdge,
+    rules::{
+        agenda::Agenda,
+        values::{RealDamage, TurnEdge},
+    },
     session::{Attack, AttackInput, Condition, Refusal, Request},
-    units::{CreatureId, Id},
+    units::{Amount, CreatureId, Id},
 };
 
 const FACE: Opt = option("roll", "FACE", Slot::Text, "What a real d20 showed.");
@@ -30,8 +31,14 @@ pub const FIFTH: &[Command] = &[
     Command {
         name: "attack",
         usage: "attack TARGET [WEAPON] [OPTIONS]",
-        summary: "Rolls to hit, and then the damage. With real dice it only says hit or miss.",
-        examples: &["attack Goblin Chief", "attack wolf 2 dagger --by Ann --adv", "attack Goblin Chief --roll 14"],
+        summary: "Rolls to hit, and then the damage. With real dice it only says hit or miss, unless --damage is given too.",
+        examples: &[
+            "attack Goblin Chief",
+            "attack wolf 2 dagger --by Ann --adv",
+            "attack Goblin Chief --roll 14",
+            "attack Goblin Chief --total 19 --damage 11",
+            "attack Goblin Chief --total 25 --crit --damage ask",
+        ],
         slots: &[Slot::Name, Slot::Weapon],
         options: &[
             option("by", "NAME", Slot::Name, "The attacker. Otherwise it is whoever has the turn."),
@@ -40,6 +47,13 @@ pub const FIFTH: &[Command] = &[
             DIS,
             FACE,
             option("total", "N", Slot::Text, "A real roll with its bonus."),
+            option(
+                "damage",
+                "N[,N]",
+                Slot::Words(&["ask", "roll"]),
+                "The real damage, a total for each part with all bonuses in it. With ask, a hit waits for answer; with roll, the program throws it.",
+            ),
+            switch("crit", "The real roll was a critical hit."),
             switch("showmods", "Changes nothing, and says what would be added to the die."),
             switch("force", "Waives its range and needs."),
         ],
@@ -113,7 +127,7 @@ pub const FIFTH: &[Command] = &[
     Command {
         name: "legendary",
         usage: "legendary NAME ACTION [TARGETS] | legendary NAME resist",
-        summary: "Takes a legendary action, or spends a legendary resistance.",
+        summary: "Takes a legendary action, or spends a legendary resistance: on the save that waits for it, else on one that the last step failed.",
         examples: &["legendary Goblin Chief slash Ann", "legendary Goblin Chief resist"],
         slots: &[Slot::Name, Slot::Action, Slot::Names],
         options: USE_OPTIONS,
@@ -126,18 +140,20 @@ pub const FIFTH: &[Command] = &[
     },
     Command {
         name: "answer",
-        usage: "answer NAME FACE | answer NAME --auto",
-        summary: "Gives the d20 for a save that a player was asked to roll.",
-        examples: &["answer Ann 14", "answer Ann --auto"],
+        usage: "answer NAME FACE | answer NAME --auto | answer [NAME] --damage N[,N]",
+        summary: "Gives the d20 for a save that a player was asked to roll, or the damage that a real hit waits for.",
+        examples: &["answer Ann 14", "answer Ann --auto", "answer --damage 9,4"],
         slots: &[Slot::Name, Slot::Text],
-        options: &[switch("auto", "The program throws the die.")],
-        parse: |args| {
-            if args.has("auto") {
-                return Ok(Request::RollAnswer(args.name()?).into());
-            }
-            let (name, face) = args.last_number(args.head, "a name and a face")?;
-            Ok(Request::Answer(names::one(args.session, name)?, positive(face)?).into())
-        },
+        options: &[
+            switch("auto", "The program throws the dice."),
+            option(
+                "damage",
+                "N[,N]",
+                Slot::Words(&["roll"]),
+                "A total for each part of the damage. With roll, the program throws them.",
+            ),
+        ],
+        parse: answer,
     },
     Command {
         name: "rest",
@@ -169,10 +185,40 @@ fn attack(args: &Args) -> Result<Order, Refusal> {
         adv,
         dis,
         input,
+        damage: args.option("damage", real_damage)?.unwrap_or_default(),
+        critical: args.has("crit"),
         slot: args.option("slot", positive)?,
         force: args.has("force"),
     })
     .into())
+}
+
+/// `11`, `9,4`, `ask` or `roll`.
+fn real_damage(text: &str) -> Result<RealDamage, Refusal> {
+    match text {
+        _ if is_word(text, "ask") => Ok(RealDamage::Asked),
+        _ => Ok(totals(text)?.map_or(RealDamage::Thrown, RealDamage::Totals)),
+    }
+}
+
+fn totals(text: &str) -> Result<Option<Vec<Amount>>, Refusal> {
+    (!is_word(text, "roll")).then(|| text.split(',').map(|total| whole(total.trim())).collect()).transpose()
+}
+
+fn answer(args: &Args) -> Result<Order, Refusal> {
+    match args.one_of(&["auto", "damage"])? {
+        Some(("auto", _)) => Ok(Request::RollAnswer(args.name()?).into()),
+        Some((_, text)) => match args.optional(|name| names::one(args.session, name))? {
+            Some(who) if !args.session.of_arena::<Agenda>().asked().contains(&who) => {
+                Err(Refusal::new(format!("No hit of {} is waiting for its damage.", args.session.names().name(who))))
+            }
+            _ => Ok(Request::AnswerDamage(totals(text)?).into()),
+        },
+        None => {
+            let (name, face) = args.last_number(args.head, "a name and a face")?;
+            Ok(Request::Answer(names::one(args.session, name)?, positive(face)?).into())
+        }
+    }
 }
 
 fn saving_throw(args: &Args) -> Result<Order, Refusal> {

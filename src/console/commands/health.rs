@@ -1,14 +1,15 @@
-use super::{Command, Opt, Slot, option, switch};
 use crate::{
     console::{
-        Order,
         args::{Args, parsed, save, whole},
+        command::Command,
         lookup, names,
+        order::Order,
+        syntax::{Opt, Slot, option, switch},
         words::{is_word, items, split_last, words},
     },
     data::schema::{DamageDice, Material},
     dice::Dice,
-    rules::{Amendment, HitRef},
+    rules::journal::{Amendment, HitRef},
     session::{Damage, Input, Refusal, Request, Typing},
     units::{CreatureId, Id},
 };

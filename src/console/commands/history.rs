@@ -1,12 +1,13 @@
-use super::{Command, Slot, switch};
 use crate::{
     console::{
-        Order,
         args::{Args, choice, positive},
+        command::Command,
+        order::Order,
+        syntax::{Slot, switch},
         words::unquote,
     },
     data::schema::ron_dialect,
-    rules::Audience,
+    rules::journal::Audience,
     session::{Refusal, Request},
 };
 
@@ -117,7 +118,7 @@ pub const VIEW: &[Command] = &[
         examples: &["help", "help damage"],
         slots: &[Slot::Command],
         options: &[],
-        parse: |args| Ok(Order::Help(args.optional(|name| Ok(super::find(&unquote(name))?.0))?)),
+        parse: |args| Ok(Order::Help(args.optional(|name| Ok(unquote(name)))?)),
     },
 ];
 

@@ -7,12 +7,12 @@ mod combat;
 mod fifth;
 mod health;
 mod history;
+mod reactions;
 mod values;
 
 use super::{
-    Order,
-    args::Args,
-    words::{Word, plain_dashes, words},
+    command::Command,
+    words::{Word, words},
 };
 use crate::{
     session::Refusal,
@@ -30,76 +30,9 @@ pub const AREAS: &[(&str, &[Command])] = &[
     ("View", history::VIEW),
     ("Actions", actions::ACTIONS),
     ("5e", fifth::FIFTH),
+    ("Reactions", reactions::REACTIONS),
     ("Campaign", campaign::CAMPAIGN),
 ];
-
-pub struct Command {
-    pub name: &'static str,
-    pub usage: &'static str,
-    pub summary: &'static str,
-    pub examples: &'static [&'static str],
-    /// What stands before the options, for completion. With no slots, nothing may.
-    pub slots: &'static [Slot],
-    pub options: &'static [Opt],
-    pub(super) parse: fn(&Args) -> Result<Order, Refusal>,
-}
-
-pub struct Opt {
-    pub name: &'static str,
-    /// Its value as help shows it: empty for a switch, in brackets when optional, ending in `...` when it may repeat.
-    pub value: &'static str,
-    pub slot: Slot,
-    pub help: &'static str,
-}
-
-const fn switch(name: &'static str, help: &'static str) -> Opt {
-    Opt { name, value: "", slot: Slot::Text, help }
-}
-
-const fn option(name: &'static str, value: &'static str, slot: Slot, help: &'static str) -> Opt {
-    Opt { name, value, slot, help }
-}
-
-/// What may be typed in one place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slot {
-    /// A number, dice, a label or a file: nothing to offer.
-    Text,
-    Words(&'static [&'static str]),
-    Command,
-    Name,
-    Names,
-    /// A creature outside combat, or one in the library.
-    Recruit,
-    Group,
-    Party,
-    /// A prepared encounter, or a paused fight.
-    Encounter,
-    Side,
-    Type,
-    /// `DICE:TYPE`.
-    DiceAndType,
-    /// `ABILITY:DC`.
-    Save,
-    /// `start:NAME` or `end:NAME`.
-    TurnEdge,
-    Action,
-    Weapon,
-    Effect,
-    Condition,
-    Path,
-    /// The rest of the line, in which nothing is an option.
-    Value,
-    /// `FIELD=VALUE` pairs.
-    Fields,
-}
-
-impl Command {
-    pub fn option(&self, typed: &str) -> Option<&'static Opt> {
-        let name = plain_dashes(typed).to_lowercase().replace('_', "-");
-        self.options.iter().find(|option| option.name == name)
-    }
-}
 
 pub fn all() -> impl Iterator<Item = &'static Command> {
     AREAS.iter().flat_map(|(_, commands)| *commands)

@@ -1,9 +1,10 @@
-use super::{Command, Slot};
 use crate::{
     console::{
-        Order,
         args::{Args, parsed, positive},
+        command::Command,
+        order::Order,
         path::{parse_path, path_and_value},
+        syntax::Slot,
         words::is_word,
     },
     session::{Path, Refusal, Request},
@@ -27,6 +28,15 @@ pub const FIELDS: &[Command] = &[
         slots: &[Slot::Path],
         options: &[],
         parse: |args| Ok(Request::Get(parse_path(args.session, args.required("a path")?)?).into()),
+    },
+    Command {
+        name: "explain",
+        usage: "explain PATH",
+        summary: "Prints a number's base value, and what each modifier makes of it.",
+        examples: &["explain Ann.ac", "explain wolf 2.saves.dex"],
+        slots: &[Slot::Path],
+        options: &[],
+        parse: |args| Ok(Request::Explain(parse_path(args.session, args.required("a path")?)?).into()),
     },
     Command {
         name: "expect",

@@ -2,9 +2,13 @@
 
 use std::path::Path;
 
-use super::{SEED, runner, script, spell};
+use super::{
+    format::spell,
+    runner::{self, SEED},
+    script,
+};
 use crate::{
-    rules::Roster,
+    rules::creature::Roster,
     session::{self, Enlist, Recruits, Refusal, Reply, Request, Session, fields, save::write_atomically},
     view::words::count,
 };
@@ -36,7 +40,7 @@ pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
     let trial = tempfile::tempdir().map_err(cannot_replay)?;
     write_atomically(&trial.path().join(start_name), &start)?;
     for scene in script::scenes(&scene) {
-        let played = runner::play(&scene, &trial.path().join("trial.scene"), fresh());
+        let played = runner::play(&scene, &trial.path().join("trial.scene"), fresh(), export);
         played.map_err(|failure| {
             cannot_replay(if session.viewer().is_gm() { &failure.actual } else { "see it under view gm" })
         })?;

@@ -5,12 +5,16 @@ use std::{fmt::Display, path::Path as FilePath};
 use crate::{
     console::words::{is_quote, quote, spell_name},
     data::schema::ron_dialect,
-    rules::{Amendment, Secrecy, TurnEdge},
-    session::{
-        Attack, AttackInput, Condition, Damage, Enlist, Input, Path, Recruits, Request, Session, Setting, Source,
-        Typing, Use,
+    rules::{
+        creature::Secrecy,
+        journal::Amendment,
+        values::{RealDamage, TurnEdge},
     },
-    units::{CreatureId, Point},
+    session::{
+        Attack, AttackInput, Condition, Damage, Enlist, Input, Path, React, Recruits, Request, Session, Setting,
+        Source, Typing, Use,
+    },
+    units::{Amount, CreatureId, Point},
 };
 
 /// The line for `request`, with the names that the session's creatures have now. A batch takes several lines.
@@ -65,6 +69,10 @@ pub fn value(text: &str) -> String {
 
 fn spot(point: Point) -> String {
     format!("{} {}", point.x, point.y)
+}
+
+fn totals(totals: &[Amount]) -> String {
+    totals.iter().map(Amount::to_string).collect::<Vec<_>>().join(",")
 }
 
 fn file(command: &str, path: &FilePath) -> String {
@@ -191,6 +199,17 @@ impl Speller<'_> {
             Request::Answer(id, face) => of("answer", id).word(Some(face)),
             Request::RollAnswer(id) => of("answer", id).switch("auto", true),
             Request::Rest(rest) => text("rest").word(Some(rest)),
+            Request::React(react) => self.react(react),
+            Request::Pass(id) => text("pass").word(id.map(|id| self.name(id))),
+            Request::Ready { who, action, slot, when } => of("ready", who)
+                .word(Some(spell_name(action.as_str())))
+                .option("slot", *slot)
+                .option("when", (!when.is_empty()).then(|| value(when))),
+            Request::Walk { who, to, force } => of("walk", who).word(Some(spot(*to))).switch("force", *force),
+            Request::AnswerDamage(given) => {
+                text("answer").option("damage", Some(given.as_deref().map_or("roll".into(), totals)))
+            }
+            Request::Explain(path) => text(format!("explain {}", self.path(path))),
             Request::Batch(requests) => {
                 text(requests.iter().map(|one| self.request(one)).collect::<Vec<_>>().join("\n"))
             }
@@ -258,7 +277,24 @@ impl Speller<'_> {
             .switch("force", action.force)
     }
 
+    fn react(&self, react: &React) -> Text {
+        text("react")
+            .word(Some(self.name(react.who)))
+            .word(react.action.map(|action| spell_name(action.as_str())))
+            .word(Some(self.names(&react.targets)))
+            .option("at", react.at.map(spot))
+            .option("slot", react.slot)
+            .option("with", react.with.map(|weapon| quote(weapon.as_str())))
+            .switch("force", react.force)
+    }
+
     fn attack(&self, attack: &Attack) -> Text {
+        let damage = match &attack.damage {
+            RealDamage::Nothing => None,
+            RealDamage::Asked => Some("ask".into()),
+            RealDamage::Thrown => Some("roll".into()),
+            RealDamage::Totals(given) => Some(totals(given)),
+        };
         let line = text("attack")
             .word(Some(self.name(attack.target)))
             .word(attack.weapon.map(|weapon| quote(weapon.as_str())))
@@ -266,6 +302,8 @@ impl Speller<'_> {
             .switch("adv", attack.adv)
             .switch("dis", attack.dis)
             .option("slot", attack.slot)
+            .option("damage", damage)
+            .switch("crit", attack.critical)
             .switch("force", attack.force);
         match attack.input {
             AttackInput::Rolled => line,

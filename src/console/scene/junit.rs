@@ -1,6 +1,6 @@
 //! Results as JUnit XML: a suite for each file, a case for each scene.
 
-use super::SceneResult;
+use super::result::SceneResult;
 use crate::units::printable;
 
 pub fn junit(results: &[SceneResult]) -> String {

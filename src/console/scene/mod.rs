@@ -3,6 +3,7 @@
 mod export;
 mod format;
 mod junit;
+mod result;
 mod runner;
 mod script;
 
@@ -15,50 +16,12 @@ use std::{
 
 use bevy::app::App;
 pub use export::export;
+#[cfg(test)]
 pub use format::spell;
 pub use junit::junit;
+pub use result::SceneResult;
 
-use crate::{data::load::read_text, session::Session, units::printable};
-
-/// Every scene starts from this seed.
-const SEED: u64 = 1;
-
-/// How one scene went. A file that cannot be read counts as one scene that failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SceneResult {
-    pub file: PathBuf,
-    pub title: String,
-    pub failure: Option<Failure>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Failure {
-    /// Counted from 1; 0 for the file as a whole.
-    pub line: usize,
-    pub command: String,
-    pub expected: String,
-    pub actual: String,
-}
-
-impl SceneResult {
-    fn unreadable(path: &Path, cause: impl fmt::Display) -> Self {
-        let failure = Failure { line: 0, command: String::new(), expected: "scenes".into(), actual: cause.to_string() };
-        Self { file: path.into(), title: "cannot be read".into(), failure: Some(failure) }
-    }
-
-    /// The file, the line, and what was expected and found, if it failed.
-    pub fn report(&self) -> Option<String> {
-        let Failure { line, command, expected, actual } = self.failure.as_ref()?;
-        let line = if *line == 0 { String::new() } else { format!(":{line}") };
-        let mut report = format!("{}{line}: {}", self.file.display(), self.title);
-        for (label, text) in [("command:", command), ("expected:", expected), ("actual:", actual)] {
-            if !text.is_empty() {
-                report += &format!("\n  {label:<10}{}", text.trim_end().replace('\n', "\n            "));
-            }
-        }
-        Some(printable(&report))
-    }
-}
+use crate::{data::load::read_text, session::Session};
 
 /// Why [`run_scenes`] failed. It prints each failure's file, line, expectation and actual output.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
@@ -134,7 +97,7 @@ pub fn run_scenes_in(
             }
         };
         for scene in script::scenes(&text) {
-            let failure = runner::play(&scene, &file, new_session(SEED)).err();
+            let failure = runner::play(&scene, &file, new_session(runner::SEED), export).err();
             record(SceneResult { file: file.clone(), title: scene.title.into(), failure });
         }
     }

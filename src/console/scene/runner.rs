@@ -3,16 +3,22 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{
-    Failure,
+    result::Failure,
     script::{Check, Scene, Step, find_whole},
 };
 use crate::{
-    console::{Order, obey, parse},
+    console::{
+        line::{SceneExport, obey, parse},
+        order::Order,
+    },
     session::{Refusal, Request, Session},
 };
 
+/// Every scene starts from this seed.
+pub const SEED: u64 = 1;
+
 /// Stops at the first failure, since what follows would only repeat it.
-pub fn play(scene: &Scene, file: &Path, mut session: Session) -> Result<(), Failure> {
+pub fn play(scene: &Scene, file: &Path, mut session: Session, export: SceneExport) -> Result<(), Failure> {
     let scratch = tempfile::tempdir().map_err(|error| Failure {
         line: 0,
         command: String::new(),
@@ -21,10 +27,10 @@ pub fn play(scene: &Scene, file: &Path, mut session: Session) -> Result<(), Fail
     })?;
     session.files.folder = Some(scratch.path().into());
     let folders = Folders { scratch: scratch.path(), own: file.parent().unwrap_or(Path::new("")) };
-    scene.steps.iter().try_for_each(|step| take(step, &mut session, &folders))
+    scene.steps.iter().try_for_each(|step| take(step, &mut session, &folders, export))
 }
 
-fn take(step: &Step, session: &mut Session, folders: &Folders) -> Result<(), Failure> {
+fn take(step: &Step, session: &mut Session, folders: &Folders, export: SceneExport) -> Result<(), Failure> {
     let fail = |line, expected: &str, actual: &str| {
         let actual = if actual.is_empty() { "no output" } else { actual };
         let command = step.command.unwrap_or_default().chars().take(200).collect();
@@ -35,7 +41,7 @@ fn take(step: &Step, session: &mut Session, folders: &Folders) -> Result<(), Fai
     };
     let refusal_line = step.checks.iter().find(|(_, check)| matches!(check, Check::Refused(_))).map(|(line, _)| *line);
     let before = refusal_line.map(|_| session.save_text());
-    let result = run(command, session, folders);
+    let result = run(command, session, folders, export);
     let output = result.clone().unwrap_or_else(|refusal| refusal.to_string());
     match (refusal_line, result) {
         (None, Err(_)) => return fail(step.line, "the command is accepted", &output),
@@ -67,7 +73,7 @@ fn take(step: &Step, session: &mut Session, folders: &Folders) -> Result<(), Fai
     Ok(())
 }
 
-fn run(command: &str, session: &mut Session, folders: &Folders) -> Result<String, Refusal> {
+fn run(command: &str, session: &mut Session, folders: &Folders, export: SceneExport) -> Result<String, Refusal> {
     let Some(mut order) = parse(session, command)? else { return Ok(String::new()) };
     match &mut order {
         Order::ExportScene(file) | Order::ExportLog(file, _) => stays_inside(file)?,
@@ -85,7 +91,7 @@ fn run(command: &str, session: &mut Session, folders: &Folders) -> Result<String
         },
         Order::Help(_) | Order::Campaign(_) => {}
     }
-    obey(session, order).map(|reply| reply.to_string())
+    obey(session, order, export).map(|reply| reply.to_string())
 }
 
 struct Folders<'a> {

@@ -1,5 +1,5 @@
 use super::{EXAMPLE_BOARD, played};
-use crate::console::{Order, commands, parse, scene::spell};
+use crate::console::{commands, line::parse, order::Order, scene::spell};
 
 #[test]
 fn every_example_parses_as_its_own_command() {
@@ -27,6 +27,11 @@ fn a_request_spelt_as_a_line_parses_as_the_same_request() {
         "damage Ann,Bob --total 3 --type none --plus 1:none --save con:9 --passed none",
         "use Ann firebolt --at 1.5 -2 --slot 3 --adv --dis --passed Bob",
         "attack Bob --total 17",
+        "attack Bob --roll 17 --damage roll",
+        "attack Bob --total 17 --damage 3, 0",
+        "answer --damage roll",
+        "react Ann Bob,wolf 2 --at 5 5 --force",
+        "ready Ann longsword --when \"a --b, \"\"c\"\"\"",
         "set Ann.notes \"\"",
         "set Ann.items.healing potion 2",
     ];

@@ -57,6 +57,12 @@ const TEMPLATES: &[&str] = &[
     "attack $ {|--by $|--adv|--roll #}",
     "{savingthrow $ con #|answer $ #|concentrate $ Bless|concentrate $ --end|rest short|rest long}",
     "condition $ {prone|paralyzed|blinded} {|--rounds 1|--until end:$|--save-ends wis:#|--concentration $|--remove}",
+    "set {rules.reactions ask|rules.reactions ask|rules.reactions auto|$.reactions ask|$.legendary.resistances 2}",
+    "set $.knows.{uncanny_dodge|deflect_missiles} true",
+    "{react $|react $|react $ attack $|pass|pass $|ready $ attack|legendary $ resist|explain $.ac}",
+    "walk $ {#|-#} # {|--force}",
+    "attack $ --by $ --total 2# {--damage #|--damage ask|--damage roll --crit}",
+    "answer {--damage #|--damage roll|$ --auto}",
     "tag $ marked {|--rounds 2}",
     "{status|scoreboard|log|summary|history|get $.hp|get encounter.order|damage $ --showmods}",
 ];

@@ -2,6 +2,7 @@ mod completion;
 mod grammar;
 mod lines;
 mod properties;
+mod reactions;
 mod secrets;
 
 use crate::session::Session;

@@ -9,7 +9,10 @@ use super::{
     output, played,
 };
 use crate::{
-    rules::{Health, Initiative, Life, Roster, TempHp, TurnOrder, read},
+    rules::{
+        arena::TurnOrder,
+        creature::{Health, Initiative, Life, Roster, TempHp, read},
+    },
     session::Session,
 };
 

@@ -8,7 +8,10 @@ use super::{
 };
 use crate::{
     console::complete,
-    rules::{CreatureName, TurnOrder, read},
+    rules::{
+        arena::TurnOrder,
+        creature::{CreatureName, read},
+    },
     session::Session,
 };
 
@@ -29,7 +32,7 @@ fn table(secret: &str) -> Session {
 
 /// The autopilot makes a secret creature act, or be acted on, in plain sight.
 fn leaves_secrets_alone(line: &str) -> bool {
-    !["auto", "play"].iter().any(|command| line.starts_with(command))
+    !["auto", "play"].iter().any(|command| line.starts_with(command)) && !line.ends_with("reactions auto")
 }
 
 proptest! {

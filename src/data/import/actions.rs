@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{
     block::{Feature, Section, StatBlock},
+    patterns,
     prose::{Heading, read_action, read_routine},
     text::{as_typed, count, excerpt, flat, group, is_title, pattern, sentences, slug, without_brackets},
 };
@@ -23,6 +24,10 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
     for feature in gather_options(std::mem::take(&mut block.features)) {
         for (mut action, prose) in split_options(&feature) {
             action.id = free_id(&action, &readings);
+            if let Some(ActionDef { answers, range, does, .. }) = patterns::of_reaction(&action, &prose, catalog) {
+                readings.push(Reading { action: ActionDef { answers, range, does, ..action }, unread: String::new() });
+                continue;
+            }
             let unread = read_action(&mut action, &prose, catalog);
             if !action.is_playable() && action.shared.is_none() && !feature.fallback.is_empty() {
                 read_action(&mut action, &feature.fallback, catalog);

@@ -3,11 +3,13 @@
 //! Each format fills a [`block::StatBlock`]; one reader of prose then makes its actions playable.
 
 mod actions;
+mod assemble;
 mod block;
 mod defences;
 mod json;
 mod party;
 mod pasted;
+mod patterns;
 mod prose;
 mod spells;
 #[cfg(test)]

@@ -82,8 +82,8 @@ fn keep_numbers(creature: &mut CreatureDef, summaries: &Table, reminders: &Table
         known.text = summaries.summary(&known.name, &known.text);
     }
     for action in creature.actions.iter_mut().map(Arc::make_mut) {
-        let manual = !action.is_playable();
-        action.text = if manual { summaries.summary(&action.name, &action.text) } else { String::new() };
+        let needs_words = !action.is_playable() || !action.answers.is_empty();
+        action.text = if needs_words { summaries.summary(&action.name, &action.text) } else { String::new() };
         reword(&mut action.does, reminders, unworded);
     }
 }
@@ -140,7 +140,7 @@ fn counts() -> Vec<String> {
             rows.entry(group(action)).or_default()[if action.is_playable() { usize::from(reminds) } else { 2 }] += 1;
         }
         for known in &creature.traits {
-            rows.entry("Traits").or_default()[if known.automated { 0 } else { 2 }] += 1;
+            rows.entry("Traits").or_default()[if known.is_automated() { 0 } else { 2 }] += 1;
         }
         let spells = rows.entry("Spells in stat blocks").or_default();
         spells[0] += creature.knows.len() + creature.innate.len();

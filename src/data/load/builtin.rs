@@ -22,8 +22,16 @@ macro_rules! assets {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../assets/", $name)))),*] };
 }
 
-pub(super) const DEFINITIONS: &[Asset] =
-    assets!["basics.ron", "weapons.ron", "conditions.ron", "arena.ron", "examples.ron", "spells.ron", "classes.ron"];
+pub(super) const DEFINITIONS: &[Asset] = assets![
+    "basics.ron",
+    "weapons.ron",
+    "conditions.ron",
+    "features.ron",
+    "arena.ron",
+    "examples.ron",
+    "spells.ron",
+    "classes.ron"
+];
 pub(super) const CREATURES: &[Asset] = assets!["bestiary.ron"];
 
 /// A test loads each asset as a user's file, with every check, so none can fail here.

@@ -16,7 +16,7 @@ use crate::{
 const VERSION: u32 = 1;
 
 const SECTIONS: &str = "version title include rules encounter rooms creatures set start \
-                        types groups weapons actions effects tactics classes bestiary";
+                        types groups weapons actions effects features flags tactics classes bestiary";
 
 /// A field path and its value, as the console would take them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,6 +106,8 @@ impl Document {
             "weapons" => self.catalog.weapons = source.read(value)?,
             "actions" => self.catalog.actions = source.read(value)?,
             "effects" => self.catalog.effects = source.read(value)?,
+            "features" => self.catalog.features = source.read(value)?,
+            "flags" => self.catalog.flags = source.read(value)?,
             "tactics" => self.catalog.tactics = source.read(value)?,
             "classes" => {
                 self.catalog.classes = source.read(value)?;

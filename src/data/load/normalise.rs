@@ -15,6 +15,8 @@ pub fn normalise(catalog: &mut Catalog) {
     each(&mut catalog.weapons, |id, weapon| weapon.id = named(id, &mut weapon.name));
     each(&mut catalog.actions, |id, action| action.id = named(id, &mut action.name));
     each(&mut catalog.effects, |id, effect| effect.id = named(id, &mut effect.name));
+    each(&mut catalog.features, |id, feature| feature.id = named(id, &mut feature.name));
+    each(&mut catalog.flags, |id, feature| feature.id = named(id, &mut feature.name));
     each(&mut catalog.classes, |id, class| {
         named(id, &mut class.name);
         class.levels.values_mut().for_each(name_actions);

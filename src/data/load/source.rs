@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 
 use super::{
     FileError, Place,
-    check::{Fault, Step},
     error::explain,
+    fault::{Fault, Step},
     outline::{self, Node, Position, Shape},
 };
 use crate::{data::schema::ron_dialect, units::fold};

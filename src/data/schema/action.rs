@@ -2,10 +2,19 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ability, Area, Formula, Outcome, sparse};
+use super::{
+    dialect::sparse,
+    formula::Formula,
+    modifier::Modifier,
+    outcome::{Outcome, Trigger},
+    place::Area,
+    statistic::Ability,
+    syntax::Expr,
+    uses::Uses,
+};
 use crate::{
     dice::Dice,
-    units::{Amount, Chance, Feet, Id, Ratio, Ticks, keywords},
+    units::{Amount, Chance, Feet, Id, Ratio, Ticks},
 };
 
 sparse! {
@@ -16,7 +25,7 @@ sparse! {
         pub name: String,
         pub text: String,
         /// The rules read `melee`, `ranged`, `weapon`, `spell`, `magical`, `silvered`, `adamantine` and `dodge`.
-        /// An area that is `selective` spares the user's friends.
+        /// An area that is `selective` spares the user's friends, and the log does not announce what is `quiet`.
         pub tags: Vec<Id>,
         pub needs: Needs,
         /// What it takes to be taught this action.
@@ -61,7 +70,13 @@ sparse! {
         /// The actions that it is made of. Each inner list is one way to take it: `[["bite", "claw", "claw"]]`.
         pub sequence: Vec<Vec<Id>>,
 
-        /// The parcel, resolved in order against each target. With no `sequence` either, it is not automated.
+        /// When it may be taken as a reaction.
+        pub answers: Vec<Trigger>,
+        /// Library features that its user has while it resolves.
+        pub features: Vec<Id>,
+        pub modifiers: Vec<Modifier>,
+        pub triggers: Vec<Trigger>,
+        /// Its outcomes, resolved in order against each target. With no `sequence` either, it is not automated.
         pub does: Vec<Outcome>,
     }
 }
@@ -79,7 +94,7 @@ impl ActionDef {
     }
 
     pub fn activation(&self) -> Activation {
-        self.takes.unwrap_or(Activation::Action)
+        self.takes.unwrap_or(if self.answers.is_empty() { Activation::Action } else { Activation::Reaction })
     }
 
     pub fn deals_damage(&self) -> bool {
@@ -135,6 +150,10 @@ sparse! {
     pub struct Needs {
         /// The user must know this very action. Spells always need that.
         pub knowledge: bool,
+        /// Every creature has it. It is listed in nobody's stat block.
+        pub nothing: bool,
+        /// A test of `me`.
+        pub when: Option<Expr>,
         /// Other actions that the user must know.
         pub knows: Vec<Id>,
         /// Held, and not used up.
@@ -219,25 +238,6 @@ pub enum AttackRoll {
     Dexterity,
     /// The better of those two.
     Finesse,
-}
-
-keywords! {
-    #[derive(Default)]
-    Rest "rest" {
-        Short = "short",
-        #[default]
-        Long = "long",
-    }
-}
-
-sparse! {
-    pub struct Uses {
-        pub count: u32,
-        /// `count` is for each level of the user: ki.
-        pub per_level: bool,
-        /// The rest that brings them back.
-        pub rest: Rest,
-    }
 }
 
 sparse! {

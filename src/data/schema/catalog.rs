@@ -1,6 +1,14 @@
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{ActionDef, ClassDef, CreatureDef, EffectDef, TacticsDef, WeaponDef, sparse};
+use super::{
+    action::ActionDef,
+    creature::{ClassDef, CreatureDef},
+    dialect::sparse,
+    effect::EffectDef,
+    feature::FeatureDef,
+    tactics::TacticsDef,
+    weapon::WeaponDef,
+};
 use crate::units::Id;
 
 sparse! {
@@ -13,6 +21,9 @@ sparse! {
         pub weapons: BTreeMap<Id, Arc<WeaponDef>>,
         pub actions: BTreeMap<Id, Arc<ActionDef>>,
         pub effects: BTreeMap<Id, Arc<EffectDef>>,
+        pub features: BTreeMap<Id, Arc<FeatureDef>>,
+        /// The rules that hold for whoever has the flag of that name.
+        pub flags: BTreeMap<Id, Arc<FeatureDef>>,
         pub tactics: BTreeMap<Id, Arc<TacticsDef>>,
         pub classes: BTreeMap<Id, Arc<ClassDef>>,
         pub bestiary: BTreeMap<Id, Arc<CreatureDef>>,
@@ -34,6 +45,8 @@ impl Catalog {
         overlay(&mut self.weapons, &other.weapons);
         overlay(&mut self.actions, &other.actions);
         overlay(&mut self.effects, &other.effects);
+        overlay(&mut self.features, &other.features);
+        overlay(&mut self.flags, &other.flags);
         overlay(&mut self.tactics, &other.tactics);
         overlay(&mut self.classes, &other.classes);
         overlay(&mut self.bestiary, &other.bestiary);

@@ -1,8 +1,15 @@
 use std::{collections::BTreeMap, sync::Arc};
 
+use super::dialect::is_default;
 use serde::{Deserialize, Serialize};
 
-use super::{Ability, ActionDef, Against, Challenge, Kind, Resistance, Size, sparse};
+use super::{
+    action::ActionDef,
+    dialect::sparse,
+    feature::FeatureDef,
+    statistic::{Ability, Against, Challenge, Kind, Resistance, Size},
+    uses::Rest,
+};
 use crate::{
     dice::Dice,
     units::{Amount, Feet, Id, keywords},
@@ -37,7 +44,7 @@ sparse! {
         pub resist: Vec<ResistDef>,
         /// Conditions, flags and effects that cannot be put on it.
         pub immune: Vec<Id>,
-        /// What the rules automate: see [`FEATS`].
+        /// Library features.
         pub feats: Vec<Id>,
         pub regeneration: Option<Regeneration>,
         pub weapon: Option<Id>,
@@ -55,7 +62,7 @@ sparse! {
         pub legendary_resistances: u32,
         /// Its own actions, of every activation.
         pub actions: Vec<Arc<ActionDef>>,
-        pub traits: Vec<TraitDef>,
+        pub traits: Vec<FeatureDef>,
         /// Library effects that it starts with.
         pub effects: Vec<Id>,
         /// Senses, languages and the like, shown as written.
@@ -65,25 +72,13 @@ sparse! {
     }
 }
 
-/// The feats and traits that the rules know.
-pub const FEATS: &[&str] = &[
-    "alert",
-    "evasion",
-    "initiative_expertise",
-    "jack_of_all_trades",
-    "magic_resistance",
-    "magic_weapons",
-    "pack_tactics",
-    "undead_fortitude",
-];
-
 /// `(to: ["fire", "cold"], is: "resistant", against: nonmagical)`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ResistDef {
     pub to: Vec<Id>,
     pub is: Resistance,
-    #[serde(default, skip_serializing_if = "super::is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub against: Against,
 }
 
@@ -111,16 +106,6 @@ sparse! {
 }
 
 sparse! {
-    /// A named trait, for the stat block.
-    pub struct TraitDef {
-        pub name: String,
-        pub text: String,
-        /// Other fields make it work. Otherwise it is marked as left to the game master.
-        pub automated: bool,
-    }
-}
-
-sparse! {
     /// A typical character of one class.
     pub struct ClassDef {
         pub name: String,
@@ -129,6 +114,8 @@ sparse! {
         pub saves: Vec<Ability>,
         /// Gives the usual spell slots, unless a level lists its own.
         pub spellcasting: Option<Progression>,
+        /// The rest that brings its spell slots back.
+        pub slots_return: Rest,
         /// What each level adds or replaces. Actions replace those with the same id; lists add up.
         pub levels: BTreeMap<u32, CreatureDef>,
     }

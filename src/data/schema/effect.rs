@@ -1,8 +1,18 @@
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use serde::{Deserialize, Serialize};
 
-use super::{DamageDice, Outcome, Resistance, Stat, sparse};
+use super::{
+    dialect::sparse,
+    feature::FeatureDef,
+    formula::DamageDice,
+    modifier::Modifier,
+    outcome::{Outcome, Trigger},
+    statistic::{Resistance, Stat},
+};
 use crate::{
     dice::Dice,
     units::{Chance, Id, Ratio, Ticks},
@@ -51,9 +61,33 @@ sparse! {
         /// Each time its ward or trigger works spends one. Unset, there is no limit.
         pub charges: Option<u32>,
         pub ward: Option<Ward>,
-        pub trigger: Option<Trigger>,
+        pub trigger: Option<DamageTrigger>,
+        /// Library actions and reactions that it lends.
+        pub knows: Vec<Id>,
+        pub modifiers: Vec<Modifier>,
+        pub triggers: Vec<Trigger>,
+        #[serde(skip)]
+        pub lowered: Lowered,
     }
 }
+
+/// An effect as a feature, made when it is first needed. A copy starts empty, since it is about to be changed.
+#[derive(Debug, Default)]
+pub struct Lowered(pub OnceLock<Arc<FeatureDef>>);
+
+impl Clone for Lowered {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl PartialEq for Lowered {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Lowered {}
 
 /// Something that the bearer does or meets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +98,9 @@ pub enum Moment {
     Attacked,
     /// Once it has launched a spell.
     Casting,
+    /// Any rest.
+    ShortRest,
+    LongRest,
 }
 
 /// What a second dose does.
@@ -100,7 +137,8 @@ sparse! {
 
 sparse! {
     /// Sets something off when the bearer takes damage.
-    pub struct Trigger {
+    #[serde(rename = "Trigger")]
+    pub struct DamageTrigger {
         /// Damage types or groups; any damage when empty.
         pub on: Vec<Id>,
         /// Always, when unset.
@@ -116,8 +154,13 @@ impl EffectDef {
     /// The first damage or healing of its tick, its trigger or its expiry.
     pub fn first_amount(&mut self) -> Option<&mut Dice> {
         let triggered = self.trigger.iter_mut().flat_map(|trigger| [&mut trigger.does, &mut trigger.to_source]);
-        let mut parcels = [&mut self.tick].into_iter().chain(triggered).chain([&mut self.expiry]);
-        parcels.find_map(|parcel| Outcome::first_amount(parcel))
+        let triggered = triggered.chain(self.triggers.iter_mut().map(|trigger| &mut trigger.does));
+        let mut lists = [&mut self.tick].into_iter().chain(triggered).chain([&mut self.expiry]);
+        lists.find_map(|outcomes| Outcome::first_amount(outcomes))
+    }
+
+    pub fn title(&self) -> String {
+        if self.name.is_empty() { self.id.title() } else { self.name.clone() }
     }
 
     /// Whether a cure, ward or immunity that names `name` means this effect.

@@ -1,50 +1,42 @@
-//! The definitions that files hold: creatures, weapons, actions, effects, rooms and tactics.
+//! The rules language, and the other definitions that files hold.
 //!
 //! These types are the file schema. Add fields with defaults; never rename or remove one.
 
 mod action;
 mod catalog;
 mod creature;
+mod cue;
+mod dialect;
 mod effect;
+mod expression;
+mod feature;
+mod formula;
+mod modifier;
 mod outcome;
 mod place;
 mod statistic;
+mod syntax;
 mod tactics;
+mod uses;
 mod weapon;
 
-pub use action::*;
-pub use catalog::*;
-pub use creature::*;
-pub use effect::*;
-pub use outcome::*;
-pub use place::*;
-pub use statistic::*;
-pub use tactics::*;
-pub use weapon::*;
-
-/// For `skip_serializing_if`: files leave out what has its default value.
-pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
-/// Declares a struct whose fields are all optional in a file, and left out of one when unset.
-/// A misspelt field is an error.
-macro_rules! sparse {
-    ($(#[$meta:meta])* pub struct $name:ident { $($(#[$field_meta:meta])* $visibility:vis $field:ident: $kind:ty),* $(,)? }) => {
-        #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-        $(#[$meta])*
-        #[serde(default, deny_unknown_fields)]
-        pub struct $name {
-            $($(#[$field_meta])* #[serde(skip_serializing_if = "crate::data::schema::is_default")] $visibility $field: $kind),*
-        }
-    };
-}
-pub(crate) use sparse;
-
-/// The RON dialect of every file: no `Some(..)`, and no doubled brackets after a variant.
-pub fn ron_dialect() -> ron::Options {
-    use ron::extensions::Extensions;
-    ron::Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
-        .with_recursion_limit(64)
-}
+pub use action::{ActionDef, Activation, AttackRoll, Interruption, Skill, Wear};
+pub use catalog::Catalog;
+pub use creature::{Casting, ClassDef, CreatureDef, Progression, Regeneration, ResistDef};
+pub use cue::{Cue, Stage, Stages};
+pub(crate) use dialect::sparse;
+pub use dialect::{is_default, ron_dialect};
+pub use effect::{EffectDef, Moment, Stacking, Ward};
+pub use expression::{Counter, Detail, Measure, Node, Operator, Role, State, TESTED_TAGS, THAT_TYPE};
+pub use feature::FeatureDef;
+pub use formula::{DamageDice, Formula};
+pub use modifier::{Modifier, Verdict};
+pub use outcome::{
+    Application, Branch, CheckDef, Destination, Outcome, SaveDef, Summons, Transformation, Trigger, Until, ZoneDef,
+};
+pub use place::{Area, RoomDef};
+pub use statistic::{Ability, Against, Challenge, Kind, Material, Resistance, Size, Stat, StatSet, proficiency_at};
+pub use syntax::{Expr, Pick, Whom};
+pub use tactics::{TacticsDef, Targeting};
+pub use uses::{Rest, Uses};
+pub use weapon::WeaponDef;

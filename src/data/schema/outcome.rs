@@ -1,14 +1,24 @@
-use std::{fmt, str::FromStr};
+//! What happens, and the triggers that set it off. Each can hold the other.
 
+use super::dialect::is_default;
 use serde::{Deserialize, Serialize};
 
-use super::{Ability, Size, sparse};
+use super::{
+    cue::{Cue, Stage},
+    dialect::sparse,
+    expression::Measure,
+    formula::{DamageDice, Formula},
+    modifier::Modifier,
+    statistic::{Ability, Size},
+    syntax::{Expr, Whom},
+    uses::Uses,
+};
 use crate::{
     dice::Dice,
-    units::{Amount, Chance, Feet, Id, ParseError, Point, Ticks, number_or_text},
+    units::{Amount, Chance, Feet, Id, Point, Ratio, Ticks},
 };
 
-/// One part of a parcel: something that happens to a target.
+/// One thing that happens to a target.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     /// One hit: `Damage(["8 piercing", "1d6+mod fire"])`.
@@ -16,50 +26,111 @@ pub enum Outcome {
     Heal(Formula),
     TempHp(Formula),
     Save(SaveDef),
+    Check(CheckDef),
     /// An effect or a condition, for its own duration.
     Effect(Id),
     /// An effect or a condition, on other terms.
     Apply(Application),
     /// Ends the effects that have this id, element or flag, and clears that flag.
     Cure(Id),
+    /// Ends the effect whose trigger this is.
+    End,
     /// Sets a flag with no time limit.
     Flag(Id),
+    /// Keeps a number under a name, for tests to read.
+    Mark(Id, Expr),
     /// Changes an ability score for good.
     Raise(Ability, i32),
+    /// Writes a number for good.
+    Set(Measure, Expr),
     /// Gives `stamina`, `mana`, `gold` or an item.
-    Give(Id, Amount),
+    Give(Id, Expr),
     /// Takes up to that much away.
-    Take(Id, Amount),
+    Take(Id, Expr),
     /// Moves up to that much from the target to the user.
-    Steal(Id, Amount),
+    Steal(Id, Expr),
     Teach(Id),
     Teleport(Destination),
     /// Moves the target this far away from the user; a user aiming at itself moves the way it faces.
     /// A negative distance pulls, up to the next square.
     Push(Feet),
+    /// The user and the target change places.
+    Swap,
     /// The user walks to the target, or through it if it is a door. The way sets the transit time.
     Walk,
     Kill,
     Stabilize,
     /// Gives back the action of this turn.
     ExtraAction,
-    /// Delivers another action's parcel, needing and paying nothing for it: a scroll.
+    /// Delivers another action's outcomes, needing and paying nothing for it: a scroll.
     Cast(Id),
+    /// The user takes that action, with its rolls and costs, and with no share of its turn.
+    Use(Id),
+    /// The user makes one melee attack.
+    Strike,
+    Zone(ZoneDef),
+    Summon(Summons),
+    Transform(Transformation),
     /// These happen to the user instead.
     OnUser(Vec<Outcome>),
+    /// These happen to others instead.
+    To(Whom, Vec<Outcome>),
     Sometimes(Chance, Vec<Outcome>),
     If(Branch),
     /// A line for the game master about what is not automated.
     Remind(String),
+    /// A line in the log, after the target's name: `Say("does not regenerate this turn.")`.
+    Say(String),
+
+    // These change the event that a trigger or a reaction answers.
+    Cancel,
+    /// The spell's slot comes back.
+    Refund,
+    /// The target becomes the event's target.
+    Redirect,
+    /// The target takes this share of the damage instead.
+    Divert(Chance),
+    Advantage,
+    Disadvantage,
+    Reroll,
+    AddToRoll(Formula),
+    AddToAc(Formula),
+    Succeed,
+    Fail,
+    AddDamage(DamageDice),
+    ReduceDamage(Formula),
+    /// Multiplies the damage of a type or group, or of `all`.
+    ScaleDamage(Id, Ratio),
+    /// The hit leaves this much HP instead of 0.
+    Survive(Formula),
 }
 
 impl Outcome {
+    /// The stages at which it can change the event under way. None, if it is not that kind of outcome.
+    pub fn alters(&self) -> &'static [Stage] {
+        match self {
+            Self::Cancel => &[Stage::Declared, Stage::Aimed, Stage::Damage, Stage::Gaining],
+            Self::Refund => &[Stage::Declared],
+            Self::Redirect => &[Stage::Aimed, Stage::Damage, Stage::Gaining],
+            Self::Advantage | Self::Disadvantage => &[Stage::Aimed],
+            Self::Reroll | Self::AddToRoll(_) | Self::AddToAc(_) | Self::Succeed | Self::Fail => {
+                &[Stage::Rolled, Stage::Judged]
+            }
+            Self::Divert(_) | Self::AddDamage(_) | Self::ReduceDamage(_) | Self::ScaleDamage(..) => &[Stage::Damage],
+            Self::Survive(_) => &[Stage::Dropping],
+            _ => &[],
+        }
+    }
+
     /// The outcomes nested directly in this one.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         let (first, second): (&[Self], &[Self]) = match self {
-            Self::Save(save) => (&save.failed, &save.passed),
+            Self::Save(SaveDef { failed, passed, .. }) | Self::Check(CheckDef { failed, passed, .. }) => {
+                (failed, passed)
+            }
             Self::If(branch) => (&branch.then, &branch.otherwise),
-            Self::OnUser(outcomes) | Self::Sometimes(_, outcomes) => (outcomes, &[]),
+            Self::OnUser(outcomes) | Self::To(_, outcomes) | Self::Sometimes(_, outcomes) => (outcomes, &[]),
+            Self::Summon(summons) => (&summons.then, &[]),
             _ => (&[], &[]),
         };
         first.iter().chain(second)
@@ -70,9 +141,9 @@ impl Outcome {
         test(self) || self.children().any(|child| child.any(test))
     }
 
-    /// The first damage or healing in a parcel.
-    pub fn first_amount(parcel: &mut [Self]) -> Option<&mut Dice> {
-        parcel.iter_mut().find_map(|outcome| match outcome {
+    /// The first damage or healing among these outcomes.
+    pub fn first_amount(outcomes: &mut [Self]) -> Option<&mut Dice> {
+        outcomes.iter_mut().find_map(|outcome| match outcome {
             Self::Damage(parts) => parts.first_mut().map(|part| &mut part.amount.dice),
             Self::Save(save) => save.damage.first_mut().map(|part| &mut part.amount.dice),
             Self::Heal(amount) | Self::TempHp(amount) => Some(&mut amount.dice),
@@ -107,11 +178,11 @@ pub struct SaveDef {
     pub ability: Ability,
     /// Unset, it is the user's spell save DC.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub dc: Option<i32>,
+    pub dc: Option<Expr>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub damage: Vec<DamageDice>,
     /// A success halves the damage instead of avoiding it.
-    #[serde(default, skip_serializing_if = "super::is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub half: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failed: Vec<Outcome>,
@@ -127,9 +198,9 @@ sparse! {
         /// The bearer repeats this save at the end of each of its turns.
         pub save_ends: Option<Ability>,
         /// The DC of that save. Unset, it is the user's spell save DC.
-        pub dc: Option<i32>,
+        pub dc: Option<Expr>,
         /// How strong this dose is, times the effect's own numbers; 1 when unset.
-        pub strength: Option<u32>,
+        pub strength: Option<Expr>,
     }
 }
 
@@ -140,6 +211,8 @@ pub enum Until {
     UserEnds,
     TargetStarts,
     TargetEnds,
+    /// The end of the turn under way.
+    TurnEnds,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -154,6 +227,7 @@ pub enum Destination {
 sparse! {
     /// Tests the target. Every test that is set must hold.
     pub struct Branch {
+        pub when: Option<Expr>,
         /// It has one of these flags.
         pub flags: Vec<Id>,
         /// It is of one of these creature types. A player with none is a humanoid.
@@ -165,82 +239,92 @@ sparse! {
     }
 }
 
-/// Dice and, optionally, one number of the user's: `1d8+mod`, `1d10+level`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde_with::SerializeDisplay)]
-pub struct Formula {
-    pub dice: Dice,
-    pub plus: Option<Addend>,
+/// On an event, if its tests hold, something happens. In an action's `answers` it says when that may be taken.
+#[serde_with::apply(_ => #[serde(default, skip_serializing_if = "is_default")])]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trigger {
+    #[serde_with(skip_apply)]
+    pub on: Cue,
+    /// Whose events it listens for, as a test of `it`. Unset, its owner's.
+    pub of: Option<Expr>,
+    pub when: Option<Expr>,
+    /// Unset, its owner.
+    pub to: Option<Whom>,
+    pub does: Vec<Outcome>,
+    pub chance: Option<Expr>,
+    pub once_a_turn: bool,
+    pub uses: Option<Uses>,
+    pub cooldown: Ticks,
+    /// The log does not say that it was set off.
+    pub quiet: bool,
+    /// Of a reaction: whether taking it would change anything.
+    pub helps: Option<Expr>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Addend {
-    /// The modifier behind the action's attack roll, with the weapon bonus; else the spellcasting modifier.
-    Modifier,
-    Level,
-}
-
-impl Addend {
-    fn word(self) -> &'static str {
-        match self {
-            Self::Modifier => "mod",
-            Self::Level => "level",
+impl Trigger {
+    pub fn new(on: Cue, when: Option<Expr>, does: Vec<Outcome>) -> Self {
+        Self {
+            on,
+            of: None,
+            when,
+            to: None,
+            does,
+            chance: None,
+            once_a_turn: false,
+            uses: None,
+            cooldown: Ticks::ZERO,
+            quiet: false,
+            helps: None,
         }
     }
 }
 
-impl From<Dice> for Formula {
-    fn from(dice: Dice) -> Self {
-        Self { dice, plus: None }
+sparse! {
+    /// A place that lasts. Whoever is in it has its modifiers and triggers.
+    pub struct ZoneDef {
+        pub name: String,
+        pub radius: Feet,
+        /// Unset, it stays until its maker's concentration or the combat ends.
+        pub lasts: Option<Ticks>,
+        /// It moves with the creature that it was put on.
+        pub follows: bool,
+        pub modifiers: Vec<Modifier>,
+        pub triggers: Vec<Trigger>,
     }
 }
 
-impl FromStr for Formula {
-    type Err = ParseError;
+/// An ability check of the target's.
+#[serde_with::apply(_ => #[serde(default, skip_serializing_if = "is_default")])]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CheckDef {
+    /// Unset, its spellcasting ability.
+    pub ability: Option<Ability>,
+    #[serde_with(skip_apply)]
+    pub dc: Expr,
+    pub failed: Vec<Outcome>,
+    pub passed: Vec<Outcome>,
+}
 
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        for addend in [Addend::Modifier, Addend::Level] {
-            let dice = text.trim().strip_suffix(addend.word()).and_then(|rest| rest.trim_end().strip_suffix('+'));
-            if let Some(dice) = dice {
-                return Ok(Self { dice: dice.parse()?, plus: Some(addend) });
-            }
-        }
-        text.parse::<Dice>().map(Self::from)
+sparse! {
+    /// Creatures that arrive beside the target, on the user's side.
+    pub struct Summons {
+        /// A stat block. Unset, they are copies of the target.
+        pub creature: Option<Id>,
+        /// 1 when unset.
+        pub count: Option<Formula>,
+        /// Happens to each as it arrives.
+        pub then: Vec<Outcome>,
     }
 }
 
-impl fmt::Display for Formula {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.dice.fmt(formatter)?;
-        self.plus.map_or(Ok(()), |addend| write!(formatter, "+{}", addend.word()))
-    }
+/// The target takes another stat block. Its name, side and place in the order stay.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Transformation {
+    pub into: Id,
+    /// Otherwise it has the full HP of the new stat block.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keeps_hp: bool,
 }
-
-/// An amount and its type: `"2d6+3 slashing"`, or `"5"` for untyped damage.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde_with::SerializeDisplay)]
-pub struct DamageDice {
-    pub amount: Formula,
-    pub damage_type: Option<Id>,
-}
-
-impl FromStr for DamageDice {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        let untyped = text.parse::<Formula>();
-        match text.trim().rsplit_once(' ') {
-            Some((amount, name)) if untyped.is_err() && name.starts_with(char::is_alphabetic) => {
-                Ok(Self { amount: amount.parse()?, damage_type: Some(name.parse()?) })
-            }
-            _ => untyped.map(|amount| Self { amount, damage_type: None }),
-        }
-    }
-}
-
-impl fmt::Display for DamageDice {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.amount.fmt(formatter)?;
-        self.damage_type.map_or(Ok(()), |name| write!(formatter, " {name}"))
-    }
-}
-
-number_or_text!(Formula, DamageDice);

@@ -36,7 +36,7 @@ impl Ability {
 }
 
 keywords! {
-    /// A number that effects can change for a while.
+    /// A number or a roll that modifiers can change.
     Stat "statistic" {
         Str = "str", Dex = "dex", Con = "con", Int = "int", Wis = "wis", Cha = "cha",
         Ac = "ac",
@@ -61,6 +61,45 @@ keywords! {
         MaxHp = "max_hp",
         MaxStamina = "max_stamina",
         MaxMana = "max_mana",
+        /// Attack rolls against it.
+        Attacked = "attacked",
+        Checks = "checks",
+        Initiative = "initiative",
+        /// The lowest face of the d20 that is a critical hit.
+        CriticalOn = "critical_on",
+        /// The feet that it may walk in a turn: its speed, unless changed.
+        Movement = "movement",
+        Damage = "damage",
+        /// Damage that others roll against it.
+        DamageAgainst = "damage_against",
+        /// Damage that reaches it, part by part, just before its resistances.
+        DamageTaken = "damage_taken",
+        /// The share of the damage behind a save that it takes.
+        SaveDamage = "save_damage",
+        /// The healing that it gives.
+        Healing = "healing",
+    }
+}
+
+/// A set of [`Stat`]s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StatSet(u64);
+
+bitflags::bitflags! {
+    impl StatSet: u64 { const _ = !0; }
+}
+
+impl StatSet {
+    pub const fn of(stats: &[Stat]) -> Self {
+        match stats {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << *first as u64 | Self::of(rest).0),
+        }
+    }
+
+    #[inline]
+    pub fn has(self, stat: Stat) -> bool {
+        self.0 >> stat as u64 & 1 != 0
     }
 }
 

@@ -1,4 +1,4 @@
-use super::sparse;
+use super::dialect::sparse;
 use crate::{
     dice::Dice,
     units::{Feet, Id},
@@ -22,5 +22,7 @@ sparse! {
         pub range: Option<Feet>,
         /// Past `range` and up to this, attacks have disadvantage.
         pub long_range: Option<Feet>,
+        /// Library features that its holder has while attacking with it.
+        pub properties: Vec<Id>,
     }
 }

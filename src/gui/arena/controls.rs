@@ -14,7 +14,7 @@ use crate::{
         theme::{self, CARD, DAMAGE, GROUND, MUTED, TEXT, TURN},
         widgets,
     },
-    rules::{Life, Pilot},
+    rules::creature::{Life, Pilot},
     session::{Request, Use},
     units::{CreatureId, Degrees, Id, Ticks},
     view::{ActionLine, Board, Sheet},
@@ -219,7 +219,7 @@ fn dodge(fight: &Fight, sheet: &Sheet) -> Option<Use> {
     }
     let (world, who) = (fight.session.world(), fight.session.entity(sheet.id)?);
     let library = Lookup::of(world, fight.session.arena()).all(|all| &all.actions);
-    let cooldowns = &crate::rules::read::<crate::rules::Activity>(world, who).cooldowns;
+    let cooldowns = &crate::rules::creature::read::<crate::rules::creature::Activity>(world, who).cooldowns;
     let borrowed = library.into_values().find(|action| action.has_tag(DODGE))?;
     (!cooldowns.contains_key(&borrowed.timer())).then(|| order(borrowed.id, true))
 }

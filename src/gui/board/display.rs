@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     data::schema::Kind,
-    rules::Life,
+    rules::creature::Life,
     units::CreatureId,
     view::{Board, Token},
 };
@@ -150,6 +150,9 @@ impl BoardDisplay {
         }
         for room in &board.rooms {
             bounds |= Rect::from_two_pos(feet(room.from), feet(room.to));
+        }
+        for zone in &board.zones {
+            bounds |= Rect::from_center_size(feet(zone.centre), Vec2::splat(2.0 * zone.radius.to_f64() as f32));
         }
         let holds_all = |camera: &Camera| {
             let shown = Rect::from_two_pos(camera.on_screen(bounds.min), camera.on_screen(bounds.max));

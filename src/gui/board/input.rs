@@ -13,6 +13,7 @@ use crate::{
         selection::Selection,
         theme::{self, PARTY, TEXT},
     },
+    rules::creature::Life,
     session::Request,
     units::CreatureId,
     view::{Board, Table},
@@ -22,6 +23,8 @@ use crate::{
 pub struct BoardInput {
     drag: Option<Drag>,
     hovered: Option<CreatureId>,
+    /// Dropping the dragged token would be its own movement, and no correction.
+    is_walk: bool,
     /// Where the open menu was asked for, and the token there.
     menu: (Pos2, Option<CreatureId>),
 }
@@ -103,6 +106,8 @@ impl BoardInput {
             (Some(Drag::Tokens { to, .. } | Drag::Box { to, .. }), Some(spot)) => *to = spot,
             _ => {}
         }
+        let holder = board.turn.and_then(|id| board.token(id)).filter(|token| token.life == Life::Alive);
+        self.is_walk = !modifiers.command && holder.is_some_and(|token| selection.ids() == [token.id]);
         if self.drag.is_some() {
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
         }
@@ -119,9 +124,18 @@ impl BoardInput {
             Some(Drag::Tokens { from, to, grabbed }) => {
                 let offset = feet(snap(grabbed + (to - from), if modifiers.alt { 0.5 } else { 5.0 })) - grabbed;
                 let moved = selection.ids().iter().filter_map(|id| board.token(*id)).filter(|_| offset != Vec2::ZERO);
-                let mut moves: Vec<_> = moved
-                    .map(|token| Request::Move { who: token.id, to: snap(feet(token.position) + offset, 0.01) })
-                    .collect();
+                let mut moves: Vec<_> =
+                    moved
+                        .map(|token| (token.id, snap(feet(token.position) + offset, 0.01)))
+                        // The game master may let it go too far: the count of its feet turns red.
+                        .map(|(who, to)| {
+                            if self.is_walk {
+                                Request::Walk { who, to, force: true }
+                            } else {
+                                Request::Move { who, to }
+                            }
+                        })
+                        .collect();
                 requests.extend(if moves.len() > 1 { Some(Request::Batch(moves)) } else { moves.pop() });
             }
             _ => {}
@@ -149,7 +163,7 @@ impl BoardInput {
                 canvas.line(on_screen(grabbed), on_screen(goal), 1.5, TEXT.gamma_multiply(0.3));
                 let square = Rect::from_center_size(on_screen(goal), Vec2::splat(5.0 * display.camera.scale));
                 canvas.rect(square, 4.0, TEXT.gamma_multiply(0.04));
-                let distance = format!("{:.0} ft", grabbed.distance(goal));
+                let distance = format!("{}{:.0} ft", if self.is_walk { "walk " } else { "" }, grabbed.distance(goal));
                 ui.painter().text(
                     square.center_top() - vec2(0.0, 10.0),
                     Align2::CENTER_BOTTOM,

@@ -1,4 +1,4 @@
-//! The grid, the rooms, the marker and what is in flight.
+//! The grid, the rooms, the zones, the marker and what is in flight.
 
 use bevy_egui::egui::{Align2, Painter, Rect, vec2};
 
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     gui::theme::{self, GROUND, MUTED, TEXT},
-    view::Board,
+    view::{Board, ZoneShape},
 };
 
 pub fn paint_ground(canvas: &mut Canvas, painter: &Painter, camera: &Camera, board: &Board) {
@@ -43,12 +43,21 @@ pub fn paint_ground(canvas: &mut Canvas, painter: &Painter, camera: &Camera, boa
             painter.with_clip_rect(rect).galley(place.min, label, MUTED);
         }
     }
+    board.zones.iter().for_each(|zone| paint_zone(canvas, painter, camera, zone));
     if let Some(marker) = board.marker {
         let at = camera.on_screen(feet(marker));
         for arm in [vec2(5.0, 5.0), vec2(5.0, -5.0)] {
             canvas.line(at - arm, at + arm, 1.5, MUTED);
         }
     }
+}
+
+fn paint_zone(canvas: &mut Canvas, painter: &Painter, camera: &Camera, zone: &ZoneShape) {
+    let (centre, radius) = (camera.on_screen(feet(zone.centre)), zone.radius.to_f64() as f32 * camera.scale);
+    let colour = theme::mix(theme::EFFECT, theme::side_colour(zone.side), 0.4);
+    canvas.disc(centre, radius, colour.gamma_multiply(0.035));
+    canvas.ring(centre, radius, 1.5, colour.gamma_multiply(0.6));
+    painter.text(centre - vec2(0.0, radius - 8.0), Align2::CENTER_TOP, &zone.name, theme::plain(12.0), colour);
 }
 
 /// Squares of 5 ft, centred on the multiples of 5; larger ones when those would be too small to see.

@@ -11,7 +11,7 @@ use crate::{
         theme::{self, CARD, EFFECT, GROUND, HEALTH, MUTED, STAMINA, TEMP_HP, TEXT, TURN},
         widgets,
     },
-    rules::Life,
+    rules::creature::Life,
     view::Token,
 };
 

@@ -19,7 +19,7 @@ use crate::{
         request::{AppRequest, OpenDialog},
         theme, widgets,
     },
-    rules::{Identity, Life, PARTY, Roster, Secrecy, Stats, read},
+    rules::creature::{Identity, Life, PARTY, Roster, Secrecy, Stats, read},
     session::{Enlist, Recruits, Session},
     store::Store,
 };

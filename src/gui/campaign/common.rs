@@ -4,7 +4,7 @@ use bevy_egui::egui::{Context, RichText, Ui};
 
 use crate::{
     gui::{fight::Fight, request::AppRequest, theme},
-    rules::Phase,
+    rules::arena::Phase,
     session::{Enlist, Recruits, Refusal, Request},
     store::Store,
 };

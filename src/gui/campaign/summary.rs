@@ -14,7 +14,7 @@ use crate::{
         request::{AppRequest, OpenDialog},
         theme, widgets,
     },
-    rules::{Audience, Life},
+    rules::{creature::Life, journal::Audience},
     session::{Campaign, Kept, Refusal, Shelf},
     store::Store,
     view::words::Summary,

@@ -7,23 +7,40 @@ use bevy_egui::egui::{Key, Modifiers, RichText, Ui};
 use super::{
     form::{self, Boxes, Outcome, parse_number},
     open_form::Form,
+    real_damage::{self, DamageBox},
     targets::{self, FormContext},
 };
 use crate::{
     data::schema::{self, ActionDef, Activation},
     gui::{
-        quick_hit, theme,
+        theme,
         widgets::{button_row, named, small_button},
     },
-    rules::{AttackRecord, Event, Life, Stock, Tags},
-    session::{Attack, AttackInput, Damage, Input, Request, Source, Typing, Use},
+    rules::{
+        actions,
+        agenda::{Agenda, Waiting},
+        attack,
+        creature::{Life, Stock},
+        journal::{Alteration, Event, Fact},
+        values::{Edge, Order, RealDamage, Test},
+    },
+    session::{Attack, AttackInput, Request, Source, Use},
     units::{CreatureId, Id},
     view::{ActionLine, Sheet, describe_limits},
 };
 
 const TO_HIT: &str = "To hit";
-const DAMAGE: &str = "Damage";
+const WHEN: &str = "When";
 const ROLLED: &str = "Real roll";
+
+/// How far the form has come. A number is where its attack begins in the journal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Step {
+    Roll,
+    Ready,
+    Answers(u64),
+    Damage(u64),
+}
 
 pub struct ActionForm {
     user: CreatureId,
@@ -41,12 +58,14 @@ pub struct ActionForm {
     to_hit: String,
     face: String,
     amount: String,
-    /// A real die has hit this creature, and the damage is still to come.
-    struck: Option<CreatureId>,
+    step: Step,
+    damage: DamageBox,
+    may_be_readied: bool,
+    when: String,
+    /// A real total was a critical hit.
     critical: bool,
     /// How the last attack of this action went.
     verdict: Option<String>,
-    tags: Tags,
 }
 
 impl ActionForm {
@@ -56,10 +75,13 @@ impl ActionForm {
         let line: ActionLine =
             Sheet::of(session.world(), session.arena(), who).actions.into_iter().find(|line| line.def.id == action)?;
         let def = line.def.clone();
-        let mut form = session.ask(|board| {
-            let level =
-                def.spell.as_ref().map(|spell| spell.level).filter(|_| board.slot_for(who, &def, None) != Ok(None));
-            let slots = (1..).zip(board.reserves(who).slots.iter().copied());
+        let mut form = session.ask(|fight| {
+            let level = def
+                .spell
+                .as_ref()
+                .map(|spell| spell.level)
+                .filter(|_| actions::slot_for(fight, who, &def, None) != Ok(None));
+            let slots = (1..).zip(fight.reserves(who).slots.iter().copied());
             let is_attack_action =
                 def.attack.is_some() && def.spell.is_none() && def.activation() == Activation::Action;
             Some(Self {
@@ -71,12 +93,12 @@ impl ActionForm {
                     .collect::<Vec<_>>()
                     .join(" · "),
                 is_aimed: def.farthest().is_some() || !def.sequence.is_empty(),
-                is_player: board.identity(who).is_player(),
+                is_player: fight.identity(who).is_player(),
                 slots: slots.filter(|(own, stock)| level.is_some_and(|level| *own >= level) && stock.max > 0).collect(),
-                may_be_legendary: board.reserves(who).legendary_actions.max > 0
-                    && def.legendary_cost(&Default::default()) == 0,
-                attacks_left: if is_attack_action && !board.economy(who).action {
-                    board.arms(who).extra_attacks
+                may_be_legendary: fight.reserves(who).legendary_actions.max > 0
+                    && actions::legendary_cost(&def, &Order::default()) == 0,
+                attacks_left: if is_attack_action && !fight.economy(who).action {
+                    fight.arms(who).extra_attacks
                 } else {
                     0
                 },
@@ -84,10 +106,15 @@ impl ActionForm {
                 to_hit: String::new(),
                 face: String::new(),
                 amount: String::new(),
-                struck: None,
+                step: Step::Roll,
+                damage: DamageBox::default(),
+                may_be_readied: fight.holder() == Some(who)
+                    && !fight.economy(who).action
+                    && def.activation() == Activation::Action
+                    && def.sequence.is_empty(),
+                when: String::new(),
                 critical: false,
                 verdict: None,
-                tags: board.tags_of(who, &def),
                 def: def.clone(),
             })
         })?;
@@ -130,13 +157,18 @@ impl ActionForm {
 
     fn attack(&self, target: CreatureId, input: AttackInput) -> Attack {
         let Use { adv, dis, force, slot, .. } = self.options;
-        Attack { target, weapon: Some(self.def.id), by: Source::Creature(self.user), adv, dis, input, force, slot }
+        let (weapon, by, critical) = (Some(self.def.id), Source::Creature(self.user), self.critical);
+        Attack { target, weapon, by, adv, dis, input, damage: RealDamage::Asked, critical, force, slot }
     }
 
     fn show_options(&mut self, ui: &mut Ui, boxes: &mut Boxes) {
         if self.is_single_attack() {
             boxes.text(ui, TO_HIT, &mut self.to_hit, "Real total, if any");
             boxes.text(ui, "or the d20", &mut self.face, "Real face, if any");
+            self.critical &= !self.to_hit.trim().is_empty();
+            if !self.to_hit.trim().is_empty() {
+                ui.checkbox(&mut self.critical, theme::muted("It was a critical hit").size(13.0));
+            }
         } else if self.def.has_one_amount() {
             boxes.text(ui, ROLLED, &mut self.amount, "Real total, if any");
         }
@@ -195,9 +227,19 @@ impl ActionForm {
         };
         let logged = hand.fight.session.journal().end();
         match boxes.submit(ui, hand.fight, verb, &request) {
-            Outcome::Done if self.def.attack.is_some() => return self.after_attack(ui, hand, logged, is_real),
+            Outcome::Done if self.def.attack.is_some() && (is_real || self.attacks_left > 0) => {
+                (self.step, self.may_be_readied) = (Step::Answers(logged), false);
+                return Outcome::Open;
+            }
             Outcome::Open => {}
             closed => return closed,
+        }
+        let ready = small_button("Ready it…");
+        if self.may_be_readied
+            && ui.add(ready).on_hover_text("Spend the action now, and use it as a reaction").clicked()
+        {
+            self.step = Step::Ready;
+            form::focus(ui.ctx(), WHEN);
         }
         if self.def.attack.is_some() || !self.def.sequence.is_empty() {
             self.show_odds(ui, hand);
@@ -214,38 +256,68 @@ impl ActionForm {
     fn show_odds(&self, ui: &mut Ui, hand: &mut FormContext) {
         for row in hand.selection.ids().iter().take(8).filter_map(|id| hand.fight.table.row(*id)) {
             let session = &mut hand.fight.session;
-            let pair = session.entity(self.user).zip(session.entity(row.id));
-            let edge = session.ask(|board| {
-                pair.map(|(user, target)| board.attack_edge(user, target, &self.def, self.tags, Default::default()))
+            let edge: Edge = session.ask(|fight| {
+                let order = Order { user: self.user, ..Order::default() };
+                let cause = actions::cause_of(fight, fight.anyone(self.user), &self.def, &order, false);
+                attack::edge_of(fight, &self.def, &attack::aim(&cause, &order, row.id))
             });
-            let edge = edge.unwrap_or_default();
             let leanings = [("advantage", edge.advantage), ("disadvantage", edge.disadvantage)];
             let leanings = leanings
                 .into_iter()
                 .filter_map(|(word, why)| Some(format!(" · {word} ({})", why?.title().to_lowercase())));
-            let detail = format!("AC {}{}", row.ac.unwrap_or(10), leanings.collect::<String>());
+            let detail = format!(
+                "AC {}{}",
+                row.ac.as_ref().map_or("10".into(), |ac| ac.value.to_string()),
+                leanings.collect::<String>()
+            );
             ui.label(named(&row.name, &detail));
         }
     }
 
-    fn after_attack(&mut self, ui: &Ui, hand: &FormContext, logged: u64, is_real: bool) -> Outcome {
-        let mut entries = hand.fight.session.journal().since(logged);
-        let attack: Option<&AttackRecord> =
-            entries.find_map(|entry| if let Event::Attack(attack) = &entry.event { Some(&**attack) } else { None });
-        let Some(attack) = attack else { return Outcome::Done };
-        let verb = if attack.hit { "hits" } else { "misses" };
-        self.verdict = Some(format!("{} {verb} {} (AC {}).", attack.roll.total, attack.target.name, attack.ac));
-        if is_real && attack.hit && self.def.deals_damage() {
-            (self.struck, self.critical) = (Some(attack.target.id), attack.critical);
-            form::focus(ui.ctx(), DAMAGE);
+    /// Follows an attack through the reactions and the damage that it waits for.
+    fn follow_attack(&mut self, ui: &mut Ui, hand: &mut FormContext, boxes: Boxes, logged: u64) -> Outcome {
+        let Some(verdict) = verdict_since(hand, logged) else {
+            // It was undone, or stopped before its roll.
+            if hand.fight.session.of_arena::<Agenda>().waiting.is_none() {
+                (self.step, self.verdict) = (Step::Roll, None);
+                form::focus(ui.ctx(), self.main_box());
+                return Outcome::Open;
+            }
+            return self.await_answers(ui, hand, boxes);
+        };
+        ui.label(theme::strong(&verdict).color(theme::TURN));
+        self.verdict = Some(verdict);
+        match hand.fight.session.of_arena::<Agenda>().waiting {
+            None => self.next_attack(ui, hand),
+            Some(Waiting::Damage(..)) => {
+                self.step = Step::Damage(logged);
+                self.damage.show(ui, hand.fight, boxes, true).while_open()
+            }
+            Some(_) => {
+                self.step = Step::Answers(logged);
+                self.await_answers(ui, hand, boxes)
+            }
+        }
+    }
+
+    fn await_answers(&self, ui: &mut Ui, hand: &mut FormContext, boxes: Boxes) -> Outcome {
+        ui.label(theme::muted("It waits for an answer, on the card at the left.").size(13.0));
+        if hand.fight.answers.offers.is_empty() {
             return Outcome::Open;
         }
-        self.next_attack(ui, hand)
+        boxes.submit(ui, hand.fight, "Pass, and go on", &Ok(Request::Pass(None))).while_open()
+    }
+
+    fn show_ready(&mut self, ui: &mut Ui, hand: &mut FormContext, mut boxes: Boxes) -> Outcome {
+        boxes.text(ui, WHEN, &mut self.when, "the orc moves");
+        let Use { user: who, action, slot, .. } = self.options;
+        let request = Request::Ready { who, action, slot, when: self.when.trim().into() };
+        boxes.submit(ui, hand.fight, "Ready it", &Ok(request))
     }
 
     fn next_attack(&mut self, ui: &Ui, hand: &FormContext) -> Outcome {
         let Some(left) = self.attacks_left.checked_sub(1) else { return Outcome::Done };
-        (self.attacks_left, self.struck) = (left, None);
+        (self.attacks_left, self.step) = (left, Step::Roll);
         [&mut self.to_hit, &mut self.face, &mut self.amount].into_iter().for_each(String::clear);
         self.verdict.iter_mut().for_each(|verdict| verdict.push_str(" Next attack:"));
         let target_stands = hand
@@ -256,57 +328,55 @@ impl ActionForm {
         form::focus(ui.ctx(), if target_stands { self.main_box() } else { targets::LABEL });
         Outcome::Open
     }
+}
 
-    fn show_damage(&mut self, ui: &mut Ui, hand: &mut FormContext, mut boxes: Boxes, target: CreatureId) -> Outcome {
-        boxes.text(ui, DAMAGE, &mut self.amount, "The total, or dice");
-        ui.checkbox(&mut self.critical, theme::muted("Critical").size(13.0));
-        let own_type = self.def.does.iter().flat_map(|outcome| outcome.damage()).find_map(|part| part.damage_type);
-        let request = match self.amount.trim() {
-            "" => Err("Type the damage, with its modifier.".into()),
-            text => quick_hit::parse(text, &hand.fight.damage_types).map(|(dice, typed)| {
-                Request::Damage(Damage {
-                    targets: vec![target],
-                    input: if dice.is_flat() { Input::Flat(dice.modifier()) } else { Input::Roll(dice) },
-                    typing: typed.or(own_type).map_or(Typing::Untyped, Typing::Of),
-                    by: Source::Creature(self.user),
-                    critical: self.critical,
-                    magical: self.tags.has(Tags::MAGICAL),
-                    ..Damage::default()
-                })
-            }),
-        };
-        hand.try_out(&request);
-        match boxes.submit(ui, hand.fight, "Deal it", &request) {
-            Outcome::Done => self.next_attack(ui, hand),
-            outcome => {
-                hand.show_forecast(ui, false, self.amount.contains('d'));
-                outcome
-            }
-        }
-    }
+/// `17 hits Ogre (AC 11).`, as the reactions so far have left it.
+fn verdict_since(hand: &FormContext, logged: u64) -> Option<String> {
+    let mut events = hand.fight.session.journal().since(logged).map(|entry| &entry.event);
+    let attack = events.find_map(|event| if let Event::Attack(attack) = event { Some(attack) } else { None })?;
+    let changed = events.take_while(|event| !matches!(event, Event::Attack(_))).filter_map(|event| match event {
+        Event::About(
+            _,
+            Fact::Altered { how: Alteration::Verdict { test: Test::Attack, passed, total, against }, .. },
+        ) => Some((*total, *passed, *against)),
+        _ => None,
+    });
+    let (total, hit, ac) = changed.last().unwrap_or((attack.roll.total, attack.hit, attack.ac));
+    let verb = match (hit, attack.critical) {
+        (true, true) => "critically hits",
+        (true, false) => "hits",
+        (false, _) => "misses",
+    };
+    Some(format!("{total} {verb} {} (AC {ac}).", attack.target.name))
 }
 
 impl Form for ActionForm {
     fn show(&mut self, ui: &mut Ui, hand: &mut FormContext) -> Outcome {
         let Some(user) = hand.fight.table.row(self.user) else { return Outcome::Cancelled };
         let boxes = Boxes::under(ui, &self.def.title(), &format!("{} · {}", user.name, self.detail));
-        if let Some(verdict) = &self.verdict {
-            ui.label(theme::strong(verdict).color(theme::TURN));
-        }
-        match self.struck {
-            Some(target) => self.show_damage(ui, hand, boxes, target),
-            None => self.show_roll(ui, hand, boxes),
+        match self.step {
+            Step::Roll => {
+                self.verdict.iter().for_each(|verdict| drop(ui.label(theme::strong(verdict).color(theme::TURN))));
+                self.show_roll(ui, hand, boxes)
+            }
+            Step::Ready => self.show_ready(ui, hand, boxes),
+            Step::Answers(logged) | Step::Damage(logged) => self.follow_attack(ui, hand, boxes, logged),
         }
     }
 
     fn main_box(&self) -> &'static str {
-        match self.struck {
-            Some(_) => DAMAGE,
-            None if self.is_player && self.is_single_attack() => TO_HIT,
-            None if self.def.has_one_amount() && (self.is_player || !self.is_aimed) => ROLLED,
-            None if self.is_aimed => targets::LABEL,
-            None => form::BUTTON,
+        match self.step {
+            Step::Ready => WHEN,
+            Step::Damage(_) => real_damage::LABEL,
+            Step::Roll if self.is_player && self.is_single_attack() => TO_HIT,
+            Step::Roll if self.def.has_one_amount() && (self.is_player || !self.is_aimed) => ROLLED,
+            Step::Roll if self.is_aimed => targets::LABEL,
+            Step::Roll | Step::Answers(_) => form::BUTTON,
         }
+    }
+
+    fn asks_for_damage(&self) -> bool {
+        matches!(self.step, Step::Answers(_) | Step::Damage(_))
     }
 
     fn is_aimed(&self) -> bool {
@@ -315,6 +385,6 @@ impl Form for ActionForm {
 
     fn number_box(&self) -> Option<&'static str> {
         let label = if self.is_single_attack() { Some(TO_HIT) } else { self.def.has_one_amount().then_some(ROLLED) };
-        label.filter(|_| self.struck.is_none() && self.is_aimed)
+        label.filter(|_| self.step == Step::Roll && self.is_aimed)
     }
 }

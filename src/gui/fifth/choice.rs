@@ -6,6 +6,8 @@ use crate::units::{CreatureId, Id};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Choice {
     Action(CreatureId, Id),
+    /// A readied action.
+    Release(CreatureId, Id),
     AreaDamage,
     SavingThrow,
     Condition,

@@ -12,7 +12,7 @@ use crate::{
         theme,
         widgets::{button_row, small_button},
     },
-    rules::TurnEdge,
+    rules::values::TurnEdge,
     session::{Condition, Request},
     units::{CreatureId, Id, fold},
 };

@@ -11,7 +11,7 @@ use crate::{
         theme,
         widgets::{self, button_row, small_button},
     },
-    rules::Life,
+    rules::creature::Life,
     session::Request,
     units::CreatureId,
     view::Table,
@@ -26,6 +26,13 @@ pub enum Outcome {
     Open,
     Done,
     Cancelled,
+}
+
+impl Outcome {
+    /// For one step of several: the form stays open when it is done.
+    pub fn while_open(self) -> Self {
+        if self == Self::Done { Self::Open } else { self }
+    }
 }
 
 pub fn box_id(label: &str) -> Id {
@@ -64,10 +71,13 @@ pub fn labelled<T>(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui) -> T
 }
 
 /// One frame of a form.
+#[derive(Default)]
 pub struct Boxes {
     pub entered: bool,
     /// The rules would refuse it.
     pub is_barred: bool,
+    /// There is nothing to cancel.
+    pub is_final: bool,
 }
 
 impl Boxes {
@@ -77,7 +87,7 @@ impl Boxes {
             ui.heading(title);
             ui.label(theme::muted(detail).size(13.0));
         });
-        Self { entered: false, is_barred: false }
+        Self::default()
     }
 
     pub fn text(&mut self, ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> Response {
@@ -132,7 +142,7 @@ impl Boxes {
                 }
                 ui.ctx().request_repaint();
             }
-            if ui.button("Cancel").on_hover_text("Esc").clicked() {
+            if !self.is_final && ui.button("Cancel").on_hover_text("Esc").clicked() {
                 outcome = Outcome::Cancelled;
             }
         });

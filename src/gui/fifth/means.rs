@@ -9,7 +9,7 @@ use crate::{
         theme::{self, EFFECT, MUTED},
         widgets::{self, Draft, button_row, small_button},
     },
-    rules::{Life, Stock},
+    rules::creature::{Life, Stock},
     session::{Path, Request},
     units::CreatureId,
     view::Means,
@@ -40,13 +40,13 @@ pub fn economy(ui: &mut Ui, who: CreatureId, means: &Means, requests: &mut Vec<R
             }
         }
         let moved = format!("{:.0}", used.moved.to_f64());
-        let colour = if used.moved > means.speed { theme::DAMAGE } else { theme::TEXT };
+        let colour = if used.moved > means.movement { theme::DAMAGE } else { theme::TEXT };
         if let Some(feet) =
             (Draft { font: theme::plain(12.5), colour, ..Draft::new("Feet moved", &moved, 28.0) }).show(ui)
         {
             requests.push(set_field(who, "used.movement", feet));
         }
-        ui.label(theme::muted(format!("/ {} ft", means.speed)).size(12.5));
+        widgets::explain(ui.label(theme::muted(format!("/ {} ft", means.movement)).size(12.5)), &means.speed);
     });
 }
 

@@ -6,8 +6,11 @@ mod choice;
 mod condition;
 mod form;
 mod means;
+pub mod offer_card;
 mod open_form;
 mod palette;
+mod real_damage;
+mod release;
 mod saves;
 mod targets;
 mod template;
@@ -21,6 +24,7 @@ use self::{
     condition::{Concentration, ConditionForm},
     open_form::Form,
     palette::Palette,
+    release::Release,
     saves::SavingThrow,
     targets::{FormContext, Targets},
     template::Template,
@@ -51,6 +55,10 @@ pub struct ActPanel {
 impl ActPanel {
     fn close(&mut self) {
         (self.form, self.targets, self.template) = Default::default();
+    }
+
+    pub fn asks_for_damage(&self) -> bool {
+        self.form.as_ref().is_some_and(|form| form.asks_for_damage())
     }
 
     pub fn open_palette(&mut self, ctx: &Context, tab: &mut Tab) {
@@ -95,6 +103,7 @@ impl ActPanel {
         let mut context = FormContext { fight, selection, targets: &mut self.targets, template: &mut self.template };
         self.form = match choice {
             Choice::Action(user, action) => ActionForm::new(&mut context, user, action).map(|form| Box::new(form) as _),
+            Choice::Release(user, action) => Release::new(&mut context, user, action).map(|form| Box::new(form) as _),
             Choice::AreaDamage => Some(Box::<AreaDamage>::default()),
             Choice::SavingThrow => Some(Box::<SavingThrow>::default()),
             Choice::Condition => Some(Box::<ConditionForm>::default()),

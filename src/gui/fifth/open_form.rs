@@ -18,6 +18,11 @@ pub trait Form: Send + Sync {
         true
     }
 
+    /// It shows the box for a real hit's damage, once that is waited for.
+    fn asks_for_damage(&self) -> bool {
+        false
+    }
+
     /// The label of a box beside the targets that takes nothing but a number.
     fn number_box(&self) -> Option<&'static str> {
         None

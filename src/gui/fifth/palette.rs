@@ -10,10 +10,16 @@ use crate::{
         shortcuts, theme,
         widgets::{self, named},
     },
-    rules::{Life, Obstacle, Order, Phase},
+    rules::{
+        actions,
+        arena::Phase,
+        creature::Life,
+        journal::{Audience, Obstacle},
+        values::Order,
+    },
     session::{Request, Session},
     units::CreatureId,
-    view::{Sheet, words},
+    view::{Due, Sheet, words},
 };
 
 /// In characters. The form has the whole of it.
@@ -62,7 +68,7 @@ fn actions_of(session: &mut Session, id: CreatureId, out_of_turn: bool) -> Vec<E
             (Activation::Reaction, _) => (4, "Reactions".into()),
             _ => (0, "Actions".into()),
         };
-        let obstacle = session.ask(|board| board.check_means(who, &line.def, &Order::default()).err());
+        let obstacle = session.ask(|fight| actions::check_means(fight, who, &line.def, &Order::default()).err());
         let level =
             line.def.spell.as_ref().filter(|spell| spell.level > 0).map(|spell| format!("level {} · ", spell.level));
         let detail = match obstacle {
@@ -84,7 +90,7 @@ fn actions_of(session: &mut Session, id: CreatureId, out_of_turn: bool) -> Vec<E
 fn entries(fight: &mut Fight, actor: Option<CreatureId>, selected: Option<CreatureId>) -> Vec<Entry> {
     let Fight { session, table, .. } = fight;
     let mut all: Vec<_> = actor.into_iter().flat_map(|id| actions_of(session, id, false)).collect();
-    for offer in session.ask(crate::view::Due::of).offers.iter().filter(|offer| Some(offer.who) != actor) {
+    for offer in Due::of(session.viewer_for(Audience::Gm)).offers.iter().filter(|offer| Some(offer.who) != actor) {
         all.extend(actions_of(session, offer.who, true));
     }
     let group = "For the selected";

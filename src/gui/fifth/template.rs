@@ -15,7 +15,7 @@ use crate::{
         theme::{self, STAMINA},
         widgets::small_button,
     },
-    rules::Life,
+    rules::{creature::Life, map},
     units::{CreatureId, Feet, Point},
 };
 
@@ -73,9 +73,9 @@ impl Template {
         let aim = if matches!(area, Area::Sphere(_)) && action.range.is_none() { origin } else { aim };
         self.laid = Some(Laid { area, origin, aim });
         Some(
-            fight
-                .session
-                .ask(|board| board.caught_by(user, action, area, aim).into_iter().map(|who| board.id(who)).collect()),
+            fight.session.ask(|fight| {
+                map::caught_by(fight, user, action, area, aim).into_iter().map(|who| fight.id(who)).collect()
+            }),
         )
     }
 

@@ -14,6 +14,7 @@ use crate::{
         theme::{self, TURN},
         widgets::{self, button_row, named, small_button},
     },
+    rules::journal::Audience,
     session::Request,
     units::CreatureId,
     view::{Due, DueRoll, Means},
@@ -39,8 +40,8 @@ impl TurnCard {
     fn refresh(&mut self, fight: &mut Fight) {
         let session = &mut fight.session;
         if self.revision.replace(session.revision()) != Some(session.revision()) {
-            (self.due, self.means) = session
-                .ask(|board| (Due::of(board), board.holder().map(|who| Means::of(board, who)).unwrap_or_default()));
+            self.due = Due::of(session.viewer_for(Audience::Gm));
+            self.means = session.ask(|fight| fight.holder().map(|who| Means::of(fight, who)).unwrap_or_default());
             self.could_resist = session.could_resist();
             self.faces.clear();
         }

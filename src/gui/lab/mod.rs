@@ -20,7 +20,7 @@ use super::{
     widgets,
 };
 use crate::{
-    rules::Encounter,
+    rules::arena::Encounter,
     session::{Refusal, Session},
     sim::{Report, Scenario, Study, words},
 };

@@ -8,7 +8,7 @@ pub use screen::Screen;
 
 use super::{shortcuts, widgets};
 use crate::{
-    rules::{NpcHealth, Rules},
+    rules::arena::{NpcHealth, Rules},
     session::{Path, Request},
 };
 

@@ -14,7 +14,7 @@ use crate::{
         theme::{self, DAMAGE, EFFECT, HEALTH, MUTED, STAMINA, TEXT, TURN},
         widgets,
     },
-    rules::{CreatureName, Life},
+    rules::creature::{CreatureName, Life},
     units::CreatureId,
     view::{Board, PlayersRow, PlayersToken, PlayersView, Seen, Token, Vitality},
 };
@@ -76,6 +76,7 @@ impl Screen {
             tokens,
             rooms: view.rooms.iter().map(|&(from, to)| RoomDef { from, to, ..RoomDef::default() }).collect(),
             turn: view.tokens.iter().find(|own| own.has_turn).map(|own| token(own).id),
+            zones: view.zones.clone(),
             ..Board::default()
         };
         self.view = view;
@@ -90,7 +91,11 @@ impl Screen {
             .filter_map(|row| row.seen.as_ref())
             .chain(self.view.tokens.iter().map(|token| &token.seen));
         let log = self.view.log.iter().flat_map(|line| &line.0).map(|span| &span.text);
-        seen.flat_map(|seen| seen.conditions.iter().chain([&seen.name])).chain(log).map(String::as_str)
+        seen.flat_map(|seen| seen.conditions.iter().chain([&seen.name]))
+            .chain(log)
+            .chain(&self.view.offers)
+            .chain(self.view.zones.iter().map(|zone| &zone.name))
+            .map(String::as_str)
     }
 
     pub fn show(&mut self, ui: &mut Ui, canvas: &mut Canvas) {
@@ -105,6 +110,7 @@ impl Screen {
             area.auto_shrink(false).stick_to_bottom(true).animated(false).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 4.0;
                 self.view.log.iter().for_each(|line| drop(ui.label(theme::line_job(line, &theme::plain(19.0)))));
+                self.view.offers.iter().for_each(|offer| drop(ui.label(theme::strong(offer).size(19.0).color(EFFECT))));
             });
         });
         CentralPanel::no_frame().show(ui, |ui| self.display.show(ui, canvas, &self.board, &Default::default()));

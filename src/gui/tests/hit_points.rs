@@ -8,7 +8,7 @@ use egui_kittest::{
 
 use crate::{
     gui::row::{self, Emphasis},
-    rules::Health,
+    rules::creature::Health,
     session::{Request, Session},
     store::Store,
     view::Table,

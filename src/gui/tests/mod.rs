@@ -3,6 +3,7 @@
 mod arena;
 mod hit_points;
 mod lab;
+mod reactions;
 mod table;
 mod window;
 

@@ -157,10 +157,11 @@ fn shift_and_enter_force_an_attack_that_is_out_of_reach() {
 }
 
 #[test]
-fn an_attack_on_real_dice_needs_no_forcing() {
+fn an_attack_on_real_dice_has_a_reach_too_and_can_be_forced() {
     let mut window = fight(&["move Ogre 40 0", "set Ann.weapon longsword"]);
     choose(&mut window, "longs").write("ogre").key(Key::Tab).write("17").key(Key::Enter);
-    assert_eq!(window.write("9").key(Key::Enter).get("Ogre.hp"), "50");
+    assert!(window.shows("Out of range") && !window.shows("Deal it"));
+    assert_eq!(window.press(Modifiers::SHIFT, Key::Enter).write("9").key(Key::Enter).get("Ogre.hp"), "50");
 }
 
 #[test]

@@ -4,270 +4,308 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Flight, Obstacle, Order, Preparing};
+use super::needs::{allowed_uses, check, check_means, inhibition, legendary_cost, slot_for};
 use crate::{
-    data::schema::{ActionDef, Activation, Moment},
-    rules::{ActionStage, Board, Chore, Event, Fact, Progress, Tags},
-    units::{Chance, Point, Ticks},
+    data::schema::{ActionDef, Activation, AttackRoll, Stage, Stat, StatSet},
+    rules::{
+        access::{Fight, Resolver},
+        agenda::{Agenda, Bill, EffectTask, Flight, GoodsTask, Launched, MovementTask, Resolution, TimeTask},
+        creature::{Preparing, flags},
+        journal::{ActionStage, Fact, Obstacle, Progress, Sighting},
+        map,
+        modifiers::{self, Scope},
+        movement::{self, Leg},
+        repertoire, triggers,
+        values::{Cause, Ids, Occasion, Order, Tags, outlive},
+    },
+    units::{Chance, CreatureId, Point, Ticks},
 };
 
-impl Board<'_, '_, '_> {
-    /// Starts an action that has passed [`Self::check`].
-    #[inline]
-    pub fn begin(&mut self, user: Entity, action: &Arc<ActionDef>, order: Order) {
-        if !order.part && !order.legendary {
-            self.economy_mut(user).spend(action.activation());
+/// Begins an action, unless its needs are no longer met, or it is a part whose target has fallen meanwhile.
+pub fn attempt(resolver: &mut Resolver, action: &Arc<ActionDef>, order: Order) {
+    let fight = resolver.fight;
+    let is_spent =
+        order.part && action.area.is_none() && order.targets.iter().any(|id| fight.is_dead(fight.anyone(*id)));
+    if let Some(user) = fight.entity(order.user).filter(|user| !is_spent && check(fight, *user, action, &order).is_ok())
+    {
+        begin(resolver, user, action, order);
+    }
+}
+
+/// The share of a turn that this use of an action takes.
+#[inline(always)]
+pub fn share_of_turn(action: &ActionDef, order: &Order) -> Option<Activation> {
+    match action.activation() {
+        _ if order.part || order.legendary => None,
+        Activation::Free if order.reaction && !action.answers.is_empty() => None,
+        _ if order.reaction => Some(Activation::Reaction),
+        activation => Some(activation),
+    }
+}
+
+/// Starts an action whose needs are met.
+#[inline(always)]
+pub fn begin(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, mut order: Order) {
+    let fight = resolver.fight;
+    if let Some(activation) = share_of_turn(action, &order) {
+        resolver.agenda.then(GoodsTask::Spend(order.user, activation));
+    }
+    if fight.rules.map
+        && let Some(spot) = aim_of(fight, &order)
+    {
+        resolver.agenda.then(MovementTask::Face(order.user, spot));
+    }
+    // Real dice have been thrown already, and a reaction comes at once.
+    let wait = if order.real.is_some() || order.reaction { Ticks::ZERO } else { as_waited(fight, action.prepare) };
+    if wait.is_zero() {
+        return launch(resolver, user, action, order);
+    }
+    sight(resolver, user, action, &order, Progress::Preparing { time: wait });
+    note_stage(resolver, user, action, &order, ActionStage::Preparing(wait));
+    outlive(&mut order.prompt);
+    let who = order.user;
+    let preparing = Preparing { action: action.clone(), order, remaining: wait, total: wait, serial: 0 };
+    resolver.agenda.then(GoodsTask::Prepare(who, Some(Box::new(preparing))));
+}
+
+/// The spot that it is aimed at, or that of its first target.
+#[inline]
+fn aim_of(fight: &Fight, order: &Order) -> Option<Point> {
+    order.at.or_else(|| Some(fight.spot(fight.entity(*order.targets.first()?)?)))
+}
+
+/// On the turn clock, what is shorter than a round takes no time.
+#[inline]
+fn as_waited(fight: &Fight, time: Ticks) -> Ticks {
+    if time < Ticks::ROUND && !fight.clock.is_realtime() { Ticks::ZERO } else { time }
+}
+
+#[inline(always)]
+fn sight(resolver: &mut Resolver, user: Entity, action: &ActionDef, order: &Order, progress: Progress) {
+    let roster = resolver.fight.roster;
+    resolver.journal.sight(|| Sighting::Acted {
+        user,
+        action: action.id,
+        targets: roster.find_all(&order.targets),
+        spot: order.at,
+        progress,
+    });
+}
+
+#[inline(always)]
+fn note_stage(resolver: &mut Resolver, user: Entity, action: &ActionDef, order: &Order, stage: ActionStage) {
+    let fight = resolver.fight;
+    resolver.note(user, || {
+        let targets = fight.roster.find_all(&order.targets).into_iter().map(|target| fight.who(target)).collect();
+        Fact::Action { name: action.title(), targets, stage }
+    });
+}
+
+/// Launches what is ready, unless something has delayed or cancelled it meanwhile.
+pub fn finish_preparing(resolver: &mut Resolver, id: CreatureId) {
+    let (fight, user) = (resolver.fight, resolver.fight.anyone(id));
+    let Some(Preparing { action, order, .. }) =
+        fight.activity(user).preparing.as_deref().filter(|own| own.remaining.is_zero())
+    else {
+        return;
+    };
+    resolver.agenda.then(GoodsTask::Prepare(id, None));
+    // Tuning applies to later launches, and this is one.
+    let action = repertoire::find(fight, user, action.id).unwrap_or_else(|| action.clone());
+    match inhibition(fight, user, &action).map_or_else(|| check_means(fight, user, &action, order), Err) {
+        Err(obstacle) if !order.force => abandon(resolver, user, &action, order, ActionStage::Dropped(obstacle)),
+        _ => launch(resolver, user, &action, order.clone()),
+    }
+}
+
+fn abandon(resolver: &mut Resolver, user: Entity, action: &ActionDef, order: &Order, stage: ActionStage) {
+    sight(resolver, user, action, order, Progress::Abandoned);
+    note_stage(resolver, user, action, order, stage);
+}
+
+/// Tests the user's skill, which grows with each attempt.
+pub fn test_skill(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>) -> bool {
+    let Some(skill) = &action.skill else { return true };
+    if skill.growth != Chance::NEVER {
+        resolver.agenda.then(GoodsTask::Practise(resolver.fight.id(user), action.clone()));
+    }
+    resolver.dice.test(resolver.fight.knowledge(user).skill.get(&action.id).copied().unwrap_or(skill.start))
+}
+
+/// What a launch uses up. It fills in the order's slot.
+#[inline(always)]
+pub fn bill_for(fight: &Fight, user: Entity, action: &ActionDef, order: &mut Order) -> Bill {
+    let free = Bill { who: order.user, timer: action.timer(), ..default() };
+    if order.force || order.prepaid {
+        return free;
+    }
+    order.slot = slot_for(fight, user, action, order.slot).ok().flatten();
+    Bill {
+        goods: action.cost.iter().map(|(what, amount)| (*what, *amount)).collect(),
+        wear: action.wear,
+        slot: order.slot,
+        is_cast: order.slot.is_some() && action.takes != Some(Activation::AfterHit) && !order.reaction,
+        spends_use: allowed_uses(fight, user, action).is_some(),
+        recharge: action.recharge,
+        legendary_actions: legendary_cost(action, order),
+        cooldown: action.cooldown,
+        recovery: as_waited(fight, action.recovery),
+        ..free
+    }
+}
+
+impl Bill {
+    #[inline(always)]
+    pub fn send(self, agenda: &mut Agenda) {
+        let is_free = self.goods.is_empty()
+            && (self.wear, self.slot, self.recharge) == (None, None, None)
+            && (self.spends_use, self.legendary_actions) == (false, 0)
+            && self.cooldown.0 | self.recovery.0 | self.general_cooldown.0 == 0;
+        if !is_free {
+            agenda.then(GoodsTask::Pay(Box::new(self)));
         }
-        if self.rules.map
-            && let Some(spot) = self.aim_of(&order)
-        {
-            self.face(user, spot);
-        }
-        let wait = self.as_waited(action.prepare);
-        if wait.is_zero() {
-            return self.launch(user, action, order);
-        }
-        self.note_stage(user, action, &order, ActionStage::Preparing(wait));
-        self.flights.begun = self.flights.begun.wrapping_add(1);
-        let preparing =
-            Preparing { action: action.clone(), order, remaining: wait, total: wait, serial: self.flights.begun };
-        self.timers(user).preparing = Some(Box::new(preparing));
     }
+}
 
-    /// The spot that it is aimed at, or that of its first target.
-    #[inline]
-    fn aim_of(&self, order: &Order) -> Option<Point> {
-        order.at.or_else(|| Some(self.spot(self.entity(*order.targets.first()?)?)))
+#[inline(always)]
+fn launch(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, mut order: Order) {
+    let fight = resolver.fight;
+    let pauses = fight.clock.is_realtime() && !order.part && !order.reaction;
+    let general_cooldown = if pauses { fight.rules.general_cooldown } else { Ticks::ZERO };
+    let may_fumble = order.real.is_none();
+    if may_fumble
+        && (resolver.dice.test(action.fumble)
+            || (action.skill.as_ref().is_some_and(|skill| skill.fumbles) && !test_skill(resolver, user, action)))
+    {
+        Bill { who: order.user, general_cooldown, ..default() }.send(resolver.agenda);
+        return abandon(resolver, user, action, &order, ActionStage::Fumbled);
     }
-
-    /// On the turn clock, what is shorter than a round takes no time.
-    fn as_waited(&self, time: Ticks) -> Ticks {
-        if time < Ticks::ROUND && !self.clock.is_realtime() { Ticks::ZERO } else { time }
+    let (mut bill, transit) = (bill_for(fight, user, action, &mut order), transit(fight, user, action, &order));
+    if !transit.is_zero() && action.is_walk() {
+        bill.recovery = bill.recovery + transit;
     }
-
-    fn timers(&mut self, user: Entity) -> &mut super::Activity {
-        self.autopilot.muster.calm = false;
-        let activity = self.creatures.activity_mut(user);
-        activity.place = self.order.cursor;
-        activity
+    Bill { general_cooldown, ..bill }.send(resolver.agenda);
+    sight(resolver, user, action, &order, Progress::Launched { transit });
+    // An attack that lands at once has its roll for a line.
+    if resolver.is_recording()
+        && (action.attack.is_none() || action.spell.is_some() || !transit.is_zero())
+        && !action.has_tag(flags::QUIET)
+    {
+        let stage =
+            if action.is_playable() { ActionStage::Launched { slot: order.slot } } else { ActionStage::NotAutomated };
+        note_stage(resolver, user, action, &order, stage);
     }
-
-    #[inline]
-    fn note_stage(&mut self, user: Entity, action: &ActionDef, order: &Order, stage: ActionStage) {
-        match stage {
-            ActionStage::Preparing(time) => self.sight_action(user, action, order, Progress::Preparing { time }),
-            ActionStage::Fumbled | ActionStage::Dropped(_) => {
-                self.sight_action(user, action, order, Progress::Abandoned)
-            }
-            // Not every launch has a line, and that of a cancellation names no targets: they report themselves.
-            ActionStage::Launched { .. }
-            | ActionStage::Cancelled
-            | ActionStage::NotAutomated
-            | ActionStage::Delayed(_) => {}
-        }
-        self.record(|board| {
-            let targets = board.entities(&order.targets).into_iter().map(|target| board.who(target)).collect();
-            Event::About(board.who(user), Fact::Action { name: action.title(), targets, stage })
-        });
-    }
-
-    pub fn cancel_preparing(&mut self, who: Entity) {
-        if self.activity(who).preparing.is_some()
-            && let Some(preparing) = self.activity_mut(who).preparing.take()
-        {
-            self.sight_action(who, &preparing.action, &preparing.order, Progress::Abandoned);
-            self.note_stage(who, &preparing.action, &Order::default(), ActionStage::Cancelled);
-        }
-    }
-
-    pub fn delay_preparing(&mut self, who: Entity, delay: Ticks) {
-        let Some(preparing) = &mut self.activity_mut(who).preparing else { return };
-        (preparing.remaining, preparing.total) = (preparing.remaining + delay, preparing.total + delay);
-        let action = preparing.action.clone();
-        self.note_stage(who, &action, &Order::default(), ActionStage::Delayed(delay));
-    }
-
-    /// Launches what is ready, unless something has delayed or cancelled it meanwhile.
-    pub fn finish_preparing(&mut self, user: Entity) {
-        let Some(preparing) = self.activity_mut(user).preparing.take_if(|preparing| preparing.remaining.is_zero())
-        else {
-            return;
+    let cause = cause_of(fight, user, action, &order, resolver.is_recording());
+    let launched =
+        Box::new(Launched { action: action.clone(), order, cause, rooms: Vec::new(), strikes: Ids::new(), held: None });
+    if fight.listeners.heard.has(Stage::Declared) || launched.cause.features.is_some() {
+        let declared = Occasion {
+            slot: launched.order.slot.filter(|_| !launched.order.force),
+            ..launched.cause.occasion(Stage::Declared, launched.order.targets.first().copied())
         };
-        let Preparing { action, order, .. } = *preparing;
-        // Tuning applies to later launches, and this is one.
-        let action = self.find_action(user, action.id).unwrap_or(action);
-        match self.inhibition(user, &action).map_or_else(|| self.check_means(user, &action, &order), Err) {
-            Err(obstacle) if !order.force => self.note_stage(user, &action, &order, ActionStage::Dropped(obstacle)),
-            _ => self.launch(user, &action, order),
+        if triggers::is_heard(fight, resolver.agenda, &declared) {
+            return resolver.agenda.raise(vec![declared], Resolution::Release(launched));
         }
     }
+    release(resolver, user, launched, transit);
+}
 
-    #[inline]
-    fn launch(&mut self, user: Entity, action: &Arc<ActionDef>, mut order: Order) {
-        if self.clock.is_realtime() && !order.part {
-            self.timers(user).general_cooldown = self.rules.general_cooldown;
-        }
-        if self.dice.test(action.fumble)
-            || (action.skill.as_ref().is_some_and(|skill| skill.fumbles) && !self.test_skill(user, action))
-        {
-            return self.note_stage(user, action, &order, ActionStage::Fumbled);
-        }
-        self.pay(user, action, &mut order);
-        let transit = self.transit(user, action, &order);
-        self.sight_action(user, action, &order, Progress::Launched { transit });
-        // An attack that lands at once has its roll for a line.
-        if action.attack.is_none() || action.spell.is_some() || !transit.is_zero() {
-            let stage = if action.is_playable() {
-                ActionStage::Launched { slot: order.slot }
-            } else {
-                ActionStage::NotAutomated
-            };
-            self.note_stage(user, action, &order, stage);
-        }
-        // A spell attack gives its caster away only after the roll.
-        if action.attack.is_none() && action.hit_tags().has(Tags::SPELL) {
-            self.pass_moment(user, Moment::Casting);
-        }
-        if action.spell.as_ref().is_some_and(|spell| spell.concentration) {
-            self.concentrate(user, action.title());
-        }
-        if transit.is_zero() {
-            return self.land(user, action, &order, None);
-        }
-        let targets = if self.encounter.rooms.is_empty() { default() } else { self.entities(&order.targets) };
-        let rooms = targets.into_iter().map(|target| self.room_of(target)).collect();
-        let (from, place) = (self.spot(user), self.order.cursor);
-        self.autopilot.muster.calm = false;
-        if action.is_walk() {
-            let recovery = &mut self.timers(user).recovery;
-            *recovery = *recovery + transit;
-        }
-        let cause = Some(self.cause_of(user, action, &order));
-        self.flights.all.push(Flight {
-            cause,
-            action: action.clone(),
-            order,
-            remaining: transit,
-            total: transit,
-            from,
-            place,
-            rooms,
-        });
+/// Goes on with an action whose declaration has been open to answers.
+pub fn resume_launch(resolver: &mut Resolver, launched: Box<Launched>) {
+    let (fight, user) = (resolver.fight, resolver.fight.anyone(launched.order.user));
+    // An answer that fells its user stops it too.
+    if resolver.agenda.returned().iter().any(|declared| declared.is_cancelled)
+        || fight.is_dead(user)
+        || (fight.life(user).is_down() && !launched.order.force && !launched.order.reaction)
+    {
+        return sight(resolver, user, &launched.action, &launched.order, Progress::Abandoned);
     }
+    let transit = transit(fight, user, &launched.action, &launched.order);
+    release(resolver, user, launched, transit);
+}
 
-    fn transit(&self, user: Entity, action: &ActionDef, order: &Order) -> Ticks {
-        let walk = action.is_walk().then(|| self.walking_time(user, self.walk_destination(user, order).ok()?).ok());
-        let flight = action
-            .speed
-            .filter(|_| self.rules.map)
-            .and_then(|speed| Some(self.spot(user).distance(self.aim_of(order)?).time_at(speed)));
-        self.as_waited(action.transit + walk.flatten().unwrap_or_default() + flight.unwrap_or_default())
+#[inline(always)]
+fn release(resolver: &mut Resolver, user: Entity, launched: Box<Launched>, transit: Ticks) {
+    let fight = resolver.fight;
+    if launched.cause.concentration && !launched.order.only_judges() {
+        resolver.agenda.then(EffectTask::Concentrate(launched.order.user, launched.action.title()));
     }
+    if transit.is_zero() {
+        // All that is launched in one tick is launched before any of it lands.
+        return resolver.agenda.soon(Resolution::Land(launched));
+    }
+    let Launched { action, mut order, mut cause, .. } = *launched;
+    let targets = if fight.encounter.rooms.is_empty() { default() } else { fight.roster.find_all(&order.targets) };
+    let rooms = targets.into_iter().map(|target| map::room_of(fight, target)).collect();
+    [&mut order.prompt, &mut cause.prompt].into_iter().for_each(outlive);
+    let (from, place) = (fight.spot(user), fight.order.cursor);
+    resolver.agenda.then(TimeTask::Fly(Box::new(Flight {
+        cause: Some(cause),
+        action,
+        order,
+        remaining: transit,
+        total: transit,
+        from,
+        place,
+        rooms,
+    })));
+}
 
-    pub(super) fn walk_destination(&self, user: Entity, order: &Order) -> Result<Point, Obstacle> {
-        match (order.at, order.targets.first().and_then(|id| self.entity(*id))) {
-            (Some(spot), _) => self.open_way(user, spot),
-            (None, Some(target)) => self.walk_goal(user, target),
-            (None, None) => Err(Obstacle::TargetGone),
-        }
-    }
+#[inline(always)]
+fn transit(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Ticks {
+    let walk = action
+        .is_walk()
+        .then(|| movement::walking_time(fight, user, walk_destination(fight, user, order).ok()?.to).ok());
+    let flight = action
+        .speed
+        .filter(|_| fight.rules.map)
+        .and_then(|speed| Some(fight.spot(user).distance(aim_of(fight, order)?).time_at(speed)));
+    let time = as_waited(fight, action.transit + walk.flatten().unwrap_or_default() + flight.unwrap_or_default());
+    if order.real.is_some() { Ticks::ZERO } else { time }
+}
 
-    /// Tests the user's skill, which grows with each attempt.
-    pub(super) fn test_skill(&mut self, user: Entity, action: &ActionDef) -> bool {
-        let Some(skill) = &action.skill else { return true };
-        let chance = self.knowledge(user).skill.get(&action.id).copied().unwrap_or(skill.start);
-        if skill.growth != Chance::NEVER {
-            self.knowledge_mut(user).skill.insert(action.id, Chance::new(chance.ratio() + skill.growth.ratio()));
-        }
-        self.dice.test(chance)
-    }
+pub fn walk_destination(fight: &Fight, user: Entity, order: &Order) -> Result<Leg, Obstacle> {
+    movement::destination(fight, user, order.at, order.targets.first().and_then(|id| fight.entity(*id)))
+}
 
-    #[inline]
-    pub fn pay(&mut self, user: Entity, action: &ActionDef, order: &mut Order) {
-        if order.force {
-            return;
-        }
-        for (&what, &amount) in &action.cost {
-            self.shift_holding(user, what, -amount);
-        }
-        if let Some(wear) = action.wear.filter(|wear| self.inventory_mut(user).wear_down(*wear)) {
-            self.note(user, || Fact::Broke(wear.item));
-        }
-        order.slot = self.slot_for(user, action, order.slot).ok().flatten();
-        if let Some(slot) = order.slot {
-            self.reserves_mut(user).slots.iter_mut().skip(slot as usize - 1).take(1).for_each(|stock| stock.spend(1));
-            self.economy_mut(user).cast |= action.takes != Some(Activation::AfterHit);
-        }
-        if self.allowed_uses(user, action).is_some() {
-            let spent = self.reserves_mut(user).spent.entry(action.timer()).or_default();
-            *spent = spent.saturating_add(1);
-        }
-        if let Some(face) = action.recharge {
-            self.autopilot.muster.calm = false;
-            self.reserves_mut(user).recharging.insert(action.timer(), face);
-        }
-        match action.legendary_cost(order) {
-            0 => {}
-            cost => self.reserves_mut(user).legendary_actions.spend(cost),
-        }
-        if !action.cooldown.is_zero() {
-            self.timers(user).cooldowns.insert(action.timer(), action.cooldown);
-        }
-        let recovery = self.as_waited(action.recovery);
-        if !recovery.is_zero() {
-            self.timers(user).recovery = recovery;
+/// The user's numbers for one use of an action. Only a journal needs its name.
+#[inline(always)]
+pub fn cause_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, is_named: bool) -> Cause {
+    let (stats, scope) = (fight.stats(user), Scope::of(fight, user));
+    let is_wielded = matches!(action.attack, Some(AttackRoll::Strength | AttackRoll::Dexterity | AttackRoll::Finesse));
+    let mut cause = Cause {
+        user: Some(order.user),
+        id: Some(action.id),
+        name: is_named.then(|| action.title().into()),
+        tags: action.hit_tags() | Tags::MAGICAL.when(is_wielded && fight.arms(user).weapon_bonus > 0),
+        attack: action.attack,
+        crit_chance: scope.chance(Stat::CritChance, stats.crit_chance),
+        crit_multiplier: scope.ratio(Stat::CritMultiplier, stats.crit_multiplier),
+        power: action.power.map_or(0, |power| power.times.of(scope.score(power.from).into())),
+        passed: order.passed.clone(),
+        total: order.total,
+        depth: order.depth,
+        at: order.at,
+        with: order.with,
+        features: modifiers::features_of(fight.defs, action),
+        prompt: order.prompt.clone(),
+        ..default()
+    };
+    if let Some(spell) = &action.spell {
+        (cause.concentration, cause.slot) = (spell.concentration, order.slot.unwrap_or(spell.level));
+        cause.upcast = spell.upcast_dice.clone().map(|dice| Box::new((dice, action.upcast(order.slot))));
+        if spell.level == 0 && spell.upcast_strikes == 0 {
+            cause.extra_dice = stats.cantrip_tier(fight.identity(user)) - 1;
         }
     }
-
-    /// The first way to take a sequence in which something can reach its target, each part with its order.
-    /// The targets take the parts in turn.
-    pub(super) fn plan_sequence(
-        &self,
-        user: Entity,
-        action: &ActionDef,
-        order: &Order,
-    ) -> Result<Vec<(Arc<ActionDef>, Order)>, Obstacle> {
-        let (mut best, mut first_obstacle) = (Vec::new(), None);
-        for way in &action.sequence {
-            let mut parts = Vec::new();
-            for (index, part) in way
-                .iter()
-                .filter_map(|id| self.find_action(user, *id))
-                .filter(|part| part.sequence.is_empty())
-                .enumerate()
-            {
-                let targets = match (part.area, part.farthest()) {
-                    (Some(_), _) => order.targets.clone(),
-                    (None, Some(_)) => order.targets.iter().copied().cycle().skip(index).take(1).collect(),
-                    (None, None) => default(),
-                };
-                let order = Order { targets, part: true, legendary: false, ..order.clone() };
-                match self.check(user, &part, &order) {
-                    Ok(()) => parts.push((part, order)),
-                    Err(obstacle) => first_obstacle = first_obstacle.or(Some(obstacle)),
-                }
-            }
-            if parts.len() == way.len() {
-                return Ok(parts);
-            }
-            if parts.len() > best.len() {
-                best = parts;
-            }
-        }
-        if best.is_empty() { Err(first_obstacle.unwrap_or(Obstacle::NeedsTarget)) } else { Ok(best) }
+    if scope.is_modified(StatSet::of(&[Stat::Damage])) {
+        let occasion = cause.occasion(Stage::Declared, order.targets.first().copied());
+        let applying = scope.during(&occasion).applying(Stat::Damage);
+        cause.tags |= applying
+            .iter()
+            .filter(|applied| applied.modifier.chance.is_none())
+            .map(|applied| Tags::of(&applied.modifier.tags))
+            .collect();
     }
-
-    pub(super) fn start_sequence(&mut self, user: Entity, action: &ActionDef, order: &Order) {
-        for (part, order) in self.plan_sequence(user, action, order).unwrap_or_default() {
-            self.later(Chore::Continue(part, order));
-        }
-    }
-
-    /// One part of a sequence. It is left out if its target has fallen meanwhile.
-    pub fn continue_sequence(&mut self, action: &Arc<ActionDef>, order: &Order) {
-        let spent = action.area.is_none() && self.entities(&order.targets).iter().any(|target| self.is_dead(*target));
-        if let Some(user) = self.entity(order.user).filter(|user| !spent && self.check(*user, action, order).is_ok()) {
-            self.begin(user, action, order.clone());
-        }
-    }
+    cause
 }

@@ -1,260 +1,300 @@
-//! Why an action cannot be taken.
+//! Whether an action can be taken.
+
+use std::sync::Arc;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::Order;
 use crate::{
-    data::schema::{ActionDef, Activation, Outcome, Uses},
-    rules::{Board, Life, Tags, flags},
-    units::{Amount, Feet, Id, Point, Ticks, fold},
+    data::schema::{ActionDef, Activation, Outcome},
+    rules::{
+        access::Fight,
+        creature::{Life, flags},
+        journal::Obstacle,
+        map,
+        modifiers::Scope,
+        movement, repertoire,
+        values::{Order, Tags},
+    },
+    units::{Feet, Id, Point, Ticks, fold},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Obstacle {
-    Down(Life),
-    Inhibited(Id),
-    RoomInhibits(Id),
-    NotKnown(Id),
-    NeedsItem(Id),
-    NeedsNearby(Id),
-    NeedsFlag(Id),
-    NeedsRoomFlag(Id),
-    CannotPay { what: Id, needs: Amount, has: Amount },
-    NoSlot(u32),
-    NoUses,
-    Recharging(u32),
-    NoLegendaryActions { needs: u32, has: u32 },
-    NoHitToFollow,
-    Preparing(Id),
-    Cooldown(Ticks),
-    Recovering(Ticks),
-    GeneralCooldown(Ticks),
-    SelfOnly,
-    NeedsTarget,
-    TooManyTargets(u32),
-    TargetGone,
-    TargetDead,
-    TargetHasNoHp,
-    TargetNeedsFlag(Id),
-    OutOfRange { distance: Feet, range: Feet },
-    Locked(Option<Id>),
-    NoWay,
-    CannotMove,
-}
-
+#[inline(always)]
 fn refuse(obstacle: Option<Obstacle>) -> Result<(), Obstacle> {
     obstacle.map_or(Ok(()), Err)
 }
 
-impl ActionDef {
-    pub fn legendary_cost(&self, order: &Order) -> u32 {
-        match self.takes {
-            _ if order.part => 0,
-            Some(Activation::Legendary(cost)) => cost,
-            _ => order.legendary.into(),
-        }
+pub fn legendary_cost(action: &ActionDef, order: &Order) -> u32 {
+    match action.takes {
+        _ if order.part => 0,
+        Some(Activation::Legendary(cost)) => cost,
+        _ => order.legendary.into(),
     }
 }
 
-impl Board<'_, '_, '_> {
-    /// All that must hold for an action to begin.
-    pub fn check(&self, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
-        if order.force {
-            return refuse(self.is_dead(user).then_some(Obstacle::Down(Life::Dead)));
-        }
-        self.check_user(user, action, order)?;
-        self.check_targets(user, action, order)
+/// All that must hold for an action to begin.
+pub fn check(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
+    if order.force {
+        return refuse(fight.is_dead(user).then_some(Obstacle::Down(Life::Dead)));
     }
-
-    /// The same, whatever it is aimed at.
-    #[inline]
-    pub fn check_user(&self, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
-        refuse(self.inhibition(user, action))?;
-        self.check_knowledge(user, action)?;
-        self.check_means(user, action, order)?;
-        self.check_timers(user, action, order)
+    check_user(fight, user, action, order)?;
+    match check_targets(fight, user, action, order) {
+        // Dice that only say hit or miss need an armor class: not HP, nor tokens in the right place.
+        Err(Obstacle::TargetHasNoHp | Obstacle::OutOfRange { .. }) if order.only_judges() => Ok(()),
+        checked => checked,
     }
+}
 
-    /// What stops it now, and would cancel its preparation.
-    pub fn inhibition(&self, user: Entity, action: &ActionDef) -> Option<Obstacle> {
-        let (life, status) = (*self.life(user), self.status(user));
-        if life != Life::Alive {
-            return Some(Obstacle::Down(life));
-        }
-        let is_spell = || action.hit_tags().has(Tags::SPELL);
-        let flag = status.first_of(flags::INCAPACITATING).or_else(|| status.first_of(&action.needs.not_flags));
-        let flag = flag
-            .or_else(|| status.first_of(&[flags::NO_REACTIONS]).filter(|_| action.takes == Some(Activation::Reaction)));
-        if let Some(flag) = flag.or_else(|| status.first_of(&[flags::SILENCED]).filter(|_| is_spell())) {
+/// The same, whatever it is aimed at.
+pub fn check_user(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
+    refuse(inhibition(fight, user, action))?;
+    let is_own = fight.arms(user).actions.iter().any(|own| own.id == action.id);
+    let itself = (action.needs_knowledge() && !is_own).then_some(action.id);
+    let mut needed = itself.into_iter().chain(action.needs.knows.iter().copied());
+    refuse(needed.find(|id| !repertoire::knows(fight, user, *id)).map(Obstacle::NotKnown))?;
+    if order.prepaid {
+        return Ok(());
+    }
+    check_means(fight, user, action, order)?;
+    check_timers(fight, user, action, order)
+}
+
+/// What stops it now, and would cancel its preparation.
+#[inline]
+pub fn inhibition(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obstacle> {
+    let (life, effective) = (*fight.life(user), fight.effective(user));
+    // An answer that takes nothing is no deed, so the helpless can give it too.
+    let is_deed = action.answers.is_empty() || action.takes != Some(Activation::Free);
+    if life == Life::Dead || (life != Life::Alive && is_deed) {
+        return Some(Obstacle::Down(life));
+    }
+    let is_spell = || action.hit_tags().has(Tags::SPELL);
+    if !effective.flags.is_empty() {
+        let implied = [
+            (action.activation() == Activation::Reaction).then_some(flags::NO_REACTIONS),
+            is_spell().then_some(flags::SILENCED),
+        ];
+        let mut forbidden = action.needs.not_flags.iter().copied().chain(implied.into_iter().flatten());
+        if let Some(flag) =
+            effective.incapacity.filter(|_| is_deed).or_else(|| forbidden.find(|flag| effective.has_flag(*flag)))
+        {
             return Some(Obstacle::Inhibited(flag));
         }
-        if self.encounter.flags.is_empty() && self.encounter.rooms.is_empty() {
-            return None;
-        }
-        let implied = [is_spell().then_some(flags::QUIET), self.is_violent(action).then_some(flags::PEACEFUL)];
-        let mut forbidden = action.needs.not_room_flags.iter().copied().chain(implied.into_iter().flatten());
-        forbidden.find(|flag| self.encounter.has_flag_at(self.spot(user), *flag)).map(Obstacle::RoomInhibits)
     }
-
-    /// Whether it deals damage, by itself or through what it casts.
-    fn is_violent(&self, action: &ActionDef) -> bool {
-        let cast_hurts = |id: Id| self.defs.get(|all| &all.actions, id).is_some_and(|cast| cast.deals_damage());
-        action.deals_damage() || action.any_outcome(|outcome| matches!(outcome, Outcome::Cast(id) if cast_hurts(*id)))
+    if fight.encounter.flags.is_empty() && fight.encounter.rooms.is_empty() {
+        return None;
     }
+    let implied = [is_spell().then_some(flags::QUIET), is_violent(fight, action).then_some(flags::PEACEFUL)];
+    let mut forbidden = action.needs.not_room_flags.iter().copied().chain(implied.into_iter().flatten());
+    forbidden.find(|flag| fight.encounter.has_flag_at(fight.spot(user), *flag)).map(Obstacle::RoomInhibits)
+}
 
-    fn check_knowledge(&self, user: Entity, action: &ActionDef) -> Result<(), Obstacle> {
-        let is_own = self.arms(user).actions.iter().any(|own| own.id == action.id);
-        let itself = (action.needs_knowledge() && !is_own).then_some(action.id);
-        let mut needed = itself.into_iter().chain(action.needs.knows.iter().copied());
-        refuse(needed.find(|id| !self.knowledge(user).has(*id)).map(Obstacle::NotKnown))
-    }
-
-    /// The things, flags and costs that it needs. They are checked again at launch.
-    pub fn check_means(&self, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
-        let needs = &action.needs;
-        let missing = |names: &[Id], has: &dyn Fn(Id) -> bool| names.iter().copied().find(|name| !has(*name));
-        refuse(missing(&needs.items, &|item| self.holding(user, item) > 0).map(Obstacle::NeedsItem))?;
-        refuse(missing(&needs.nearby, &|thing| self.is_nearby(user, thing)).map(Obstacle::NeedsNearby))?;
-        refuse(missing(&needs.flags, &|flag| self.status(user).has(flag)).map(Obstacle::NeedsFlag))?;
-        refuse(
-            missing(&needs.room_flags, &|flag| self.encounter.has_flag_at(self.spot(user), flag))
-                .map(Obstacle::NeedsRoomFlag),
-        )?;
-        for (&what, &needs) in &action.cost {
-            let has = self.holding(user, what);
-            refuse((has < needs).then_some(Obstacle::CannotPay { what, needs, has }))?;
-        }
-        if action.recharge.is_some() {
-            refuse(self.reserves(user).recharging.get(&action.timer()).map(|face| Obstacle::Recharging(*face)))?;
-        }
-        if let Some(allowed) = self.allowed_uses(user, action) {
-            refuse(
-                (self.reserves(user).spent.get(&action.timer()).copied().unwrap_or(0) >= allowed)
-                    .then_some(Obstacle::NoUses),
-            )?;
-        }
-        let needs = action.legendary_cost(order);
-        if needs > 0 {
-            let has = self.reserves(user).legendary_actions.left;
-            refuse((has < needs).then_some(Obstacle::NoLegendaryActions { needs, has }))?;
-        }
-        self.slot_for(user, action, order.slot).map(drop)
-    }
-
-    /// How often it can be used between rests, if that is limited.
-    pub fn allowed_uses(&self, user: Entity, action: &ActionDef) -> Option<u32> {
-        let innate = || action.spell.as_ref().and_then(|_| self.knowledge(user).innate.get(&action.id).copied());
-        let stated = |uses: &Uses| uses.count.saturating_mul(if uses.per_level { self.level(user) } else { 1 });
-        action.uses.as_ref().map(stated).or_else(|| innate().filter(|count| *count > 0))
-    }
-
-    /// The slot that a spell would take: the one asked for, or the lowest that is left.
-    pub fn slot_for(&self, user: Entity, action: &ActionDef, asked: Option<u32>) -> Result<Option<u32>, Obstacle> {
-        let Some(level) = action.spell.as_ref().map(|spell| spell.level).filter(|level| *level > 0) else {
-            return Ok(None);
-        };
-        if action.uses.is_some() || self.knowledge(user).innate.contains_key(&action.id) {
-            return Ok(None);
-        }
-        let wanted = asked.unwrap_or(level).max(level);
-        let found = self.reserves(user).lowest_slot(wanted).filter(|found| asked.is_none_or(|asked| asked == *found));
-        found.map(Some).ok_or(Obstacle::NoSlot(wanted))
-    }
-
-    fn is_nearby(&self, user: Entity, thing: Id) -> bool {
-        self.roster.entities().filter(|other| self.is_within(user, Feet::SQUARE, *other)).any(|other| {
-            self.inventory(other).count(thing) > 0
-                || (!self.is_dead(other)
-                    && (self.identity(other).creature_type == Some(thing)
-                        || fold(&self.name(other).base) == thing.as_str()))
+/// Whether it deals damage, by itself or through what it casts.
+fn is_violent(fight: &Fight, action: &ActionDef) -> bool {
+    let cast_hurts = |id: Id| fight.defs.get(|all| &all.actions, id).is_some_and(|cast| cast.deals_damage());
+    action.deals_damage()
+        || action.any_outcome(|outcome| {
+            *outcome == Outcome::Strike || matches!(outcome, Outcome::Cast(id) if cast_hurts(*id))
         })
-    }
+}
 
-    pub fn check_timers(&self, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
-        let activity = self.activity(user);
-        let running = |left: Ticks| Some(left).filter(|left| !left.is_zero() && !order.part);
-        refuse(activity.preparing.as_ref().map(|preparing| Obstacle::Preparing(preparing.action.id)))?;
-        refuse(activity.cooldowns.get(&action.timer()).map(|left| Obstacle::Cooldown(*left)))?;
-        refuse(
-            running(activity.recovery)
-                .filter(|left| self.clock.is_realtime() || *left >= Ticks::ROUND)
-                .map(Obstacle::Recovering),
-        )?;
-        refuse(running(activity.general_cooldown).filter(|_| self.clock.is_realtime()).map(Obstacle::GeneralCooldown))?;
-        refuse(
-            (action.takes == Some(Activation::AfterHit) && self.economy(user).opening.is_none())
-                .then_some(Obstacle::NoHitToFollow),
-        )
+/// The things, flags and costs that it needs. They are checked again at launch.
+pub fn check_means(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
+    let (needs, reserves) = (&action.needs, fight.reserves(user));
+    let missing = |names: &[Id], has: &dyn Fn(Id) -> bool| names.iter().copied().find(|name| !has(*name));
+    refuse(missing(&needs.items, &|item| fight.holding(user, item) > 0).map(Obstacle::NeedsItem))?;
+    refuse(missing(&needs.nearby, &|thing| is_nearby(fight, user, thing)).map(Obstacle::NeedsNearby))?;
+    refuse(missing(&needs.flags, &|flag| fight.effective(user).has_flag(flag)).map(Obstacle::NeedsFlag))?;
+    refuse(
+        missing(&needs.room_flags, &|flag| fight.encounter.has_flag_at(fight.spot(user), flag))
+            .map(Obstacle::NeedsRoomFlag),
+    )?;
+    refuse((!Scope::of(fight, user).allows(&needs.when)).then_some(Obstacle::NotNow))?;
+    for (&what, &needs) in &action.cost {
+        let has = fight.holding(user, what);
+        refuse((has < needs).then_some(Obstacle::CannotPay { what, needs, has }))?;
     }
-
-    /// How many it may be aimed at.
-    pub fn target_limit(&self, user: Entity, action: &ActionDef, slot: Option<u32>) -> u32 {
-        if action.area.is_some() || !action.sequence.is_empty() {
-            return u32::MAX;
-        }
-        let more = action.spell.as_ref().map_or(0, |spell| spell.upcast_targets.saturating_mul(action.upcast(slot)));
-        action.targets.unwrap_or(1).saturating_add(more).max(self.strikes(user, action, slot))
+    if action.recharge.is_some() {
+        refuse(reserves.recharging.get(&action.timer()).map(|face| Obstacle::Recharging(*face)))?;
     }
+    if let Some(allowed) = allowed_uses(fight, user, action) {
+        refuse((reserves.spent.get(&action.timer()).copied().unwrap_or(0) >= allowed).then_some(Obstacle::NoUses))?;
+    }
+    let (needs, has) = (legendary_cost(action, order), reserves.legendary_actions.left);
+    refuse((has < needs).then_some(Obstacle::NoLegendaryActions { needs, has }))?;
+    slot_for(fight, user, action, order.slot).map(drop)
+}
 
-    pub fn check_targets(&self, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
-        let slot = self.slot_for(user, action, order.slot).unwrap_or(order.slot);
-        let limit = self.target_limit(user, action, slot);
-        refuse((order.targets.len() > limit as usize).then_some(Obstacle::TooManyTargets(limit)))?;
-        if let Some(spot) = order.at {
-            self.check_spot(user, action, spot)?;
+/// How often it can be used between rests, if that is limited.
+#[inline]
+pub fn allowed_uses(fight: &Fight, user: Entity, action: &ActionDef) -> Option<u32> {
+    let innate = || action.spell.as_ref().and_then(|_| fight.knowledge(user).innate.get(&action.id).copied());
+    action
+        .uses
+        .as_ref()
+        .map(|uses| Scope::of(fight, user).allowed(uses))
+        .or_else(|| innate().filter(|count| *count > 0))
+}
+
+/// The slot that a spell would take: the one asked for, or the lowest that is left.
+#[inline]
+pub fn slot_for(fight: &Fight, user: Entity, action: &ActionDef, asked: Option<u32>) -> Result<Option<u32>, Obstacle> {
+    let Some(level) = action.spell.as_ref().map(|spell| spell.level).filter(|level| *level > 0) else {
+        return Ok(None);
+    };
+    if action.uses.is_some() || fight.knowledge(user).innate.contains_key(&action.id) {
+        return Ok(None);
+    }
+    let wanted = asked.unwrap_or(level).max(level);
+    let found = fight.reserves(user).lowest_slot(wanted).filter(|found| asked.is_none_or(|asked| asked == *found));
+    found.map(Some).ok_or(Obstacle::NoSlot(wanted))
+}
+
+fn is_nearby(fight: &Fight, user: Entity, thing: Id) -> bool {
+    fight.roster.entities().filter(|other| map::is_within(fight, user, Feet::SQUARE, *other)).any(|other| {
+        let is_it =
+            || fight.identity(other).creature_type == Some(thing) || fold(&fight.name(other).base) == thing.as_str();
+        fight.inventory(other).count(thing) > 0 || (!fight.is_dead(other) && is_it())
+    })
+}
+
+pub fn check_timers(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
+    let (activity, is_realtime) = (fight.activity(user), fight.clock.is_realtime());
+    let running = |left: Ticks| Some(left).filter(|left| !left.is_zero() && !order.part && !order.reaction);
+    refuse(
+        activity
+            .preparing
+            .as_ref()
+            .filter(|_| !order.reaction)
+            .map(|preparing| Obstacle::Preparing(preparing.action.id)),
+    )?;
+    refuse(activity.cooldowns.get(&action.timer()).map(|left| Obstacle::Cooldown(*left)))?;
+    refuse(running(activity.recovery).filter(|left| is_realtime || *left >= Ticks::ROUND).map(Obstacle::Recovering))?;
+    refuse(running(activity.general_cooldown).filter(|_| is_realtime).map(Obstacle::GeneralCooldown))?;
+    refuse(
+        (action.takes == Some(Activation::AfterHit) && fight.economy(user).opening.is_none())
+            .then_some(Obstacle::NoHitToFollow),
+    )
+}
+
+/// More strikes than this in one action are not delivered.
+const MAX_STRIKES: u32 = 1000;
+
+#[inline]
+pub fn strikes(fight: &Fight, user: Entity, action: &ActionDef, slot: Option<u32>) -> u32 {
+    let more = action.spell.as_ref().map_or(0, |spell| {
+        let steps = if spell.level == 0 {
+            fight.stats(user).cantrip_tier(fight.identity(user)) - 1
+        } else {
+            action.upcast(slot)
+        };
+        spell.upcast_strikes.saturating_mul(steps)
+    });
+    action.strikes.unwrap_or(1).saturating_add(more).min(MAX_STRIKES)
+}
+
+/// How many it may be aimed at.
+pub fn target_limit(fight: &Fight, user: Entity, action: &ActionDef, slot: Option<u32>) -> u32 {
+    if action.area.is_some() || !action.sequence.is_empty() {
+        return u32::MAX;
+    }
+    let more = action.spell.as_ref().map_or(0, |spell| spell.upcast_targets.saturating_mul(action.upcast(slot)));
+    action.targets.unwrap_or(1).saturating_add(more).max(strikes(fight, user, action, slot))
+}
+
+pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
+    // The `to` of its answer has picked them, by a test of its own.
+    if order.prompt.is_some() && action.farthest().is_none() {
+        return Ok(());
+    }
+    let limit = target_limit(fight, user, action, slot_for(fight, user, action, order.slot).unwrap_or(order.slot));
+    refuse(
+        (order.targets.len() > limit as usize && order.prompt.is_none()).then_some(Obstacle::TooManyTargets(limit)),
+    )?;
+    if let Some(spot) = order.at {
+        check_spot(fight, user, action, spot)?;
+    }
+    if !action.sequence.is_empty() {
+        return plan_sequence(fight, user, action, order).map(drop);
+    }
+    let aimless = order.targets.is_empty() && order.at.is_none();
+    refuse((aimless && (action.attack.is_some() || action.is_walk())).then_some(Obstacle::NeedsTarget))?;
+    for id in &order.targets {
+        let target = fight.entity(*id).ok_or(Obstacle::TargetGone)?;
+        if action.is_walk() {
+            movement::walking_time(fight, user, movement::destination(fight, user, None, Some(target))?.to)?;
+        } else {
+            check_target(fight, user, action, target)?;
         }
-        if !action.sequence.is_empty() {
-            return self.plan_sequence(user, action, order).map(drop);
-        }
-        let aimless = order.targets.is_empty() && order.at.is_none();
-        refuse((aimless && (action.attack.is_some() || action.is_walk())).then_some(Obstacle::NeedsTarget))?;
-        for id in &order.targets {
-            let target = self.entity(*id).ok_or(Obstacle::TargetGone)?;
-            if action.is_walk() {
-                self.walking_time(user, self.walk_goal(user, target)?)?;
-            } else {
-                self.check_target(user, action, target)?;
+    }
+    Ok(())
+}
+
+fn check_spot(fight: &Fight, user: Entity, action: &ActionDef, spot: Point) -> Result<(), Obstacle> {
+    if action.is_walk() {
+        return movement::walking_time(fight, user, map::open_way(fight, user, spot)?).map(drop);
+    }
+    let here = fight.spot(user);
+    let range = action.range.filter(|range| fight.rules.map && !here.within(*range, spot));
+    refuse(range.map(|range| Obstacle::OutOfRange { distance: here.distance(spot), range }))
+}
+
+pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Entity) -> Result<(), Obstacle> {
+    let robs = || action.any_outcome(|outcome| matches!(outcome, Outcome::Steal(..)));
+    refuse((fight.is_dead(target) && action.area.is_none() && !robs()).then_some(Obstacle::TargetDead))?;
+    let harms_only = || {
+        action.area.is_none()
+            && action.does.iter().all(|outcome| matches!(outcome, Outcome::Damage(_) | Outcome::Heal(_)))
+    };
+    refuse(
+        (fight.health(target).is_none() && action.is_playable() && harms_only()).then_some(Obstacle::TargetHasNoHp),
+    )?;
+    let mut wanted = action.needs.target_flags.iter().copied();
+    refuse(wanted.find(|flag| !fight.effective(target).has_flag(*flag)).map(Obstacle::TargetNeedsFlag))?;
+    match action.farthest() {
+        _ if target == user => Ok(()),
+        None if action.is_playable() && action.answers.is_empty() => Err(Obstacle::SelfOnly),
+        Some(range) if !map::is_within(fight, user, range, target) => Err(Obstacle::OutOfRange {
+            distance: fight.spot(user).distance(fight.spot(target)),
+            range: map::reach_between(fight, user, target, range),
+        }),
+        _ => Ok(()),
+    }
+}
+
+/// The first way to take a sequence in which something can reach its target, each part with its order.
+/// The targets take the parts in turn.
+pub fn plan_sequence(
+    fight: &Fight,
+    user: Entity,
+    action: &ActionDef,
+    order: &Order,
+) -> Result<Vec<(Arc<ActionDef>, Order)>, Obstacle> {
+    let (mut best, mut first_obstacle) = (Vec::new(), None);
+    for way in &action.sequence {
+        let mut parts = Vec::new();
+        for (index, part) in way
+            .iter()
+            .filter_map(|id| repertoire::find(fight, user, *id))
+            .filter(|part| part.sequence.is_empty())
+            .enumerate()
+        {
+            let targets = match (part.area, part.farthest()) {
+                (Some(_), _) => order.targets.clone(),
+                (None, Some(_)) => order.targets.iter().copied().cycle().skip(index).take(1).collect(),
+                (None, None) => default(),
+            };
+            let order = Order { targets, part: true, legendary: false, prepaid: false, ..order.clone() };
+            match check(fight, user, &part, &order) {
+                Ok(()) => parts.push((part, order)),
+                Err(obstacle) => first_obstacle = first_obstacle.or(Some(obstacle)),
             }
         }
-        Ok(())
-    }
-
-    fn check_spot(&self, user: Entity, action: &ActionDef, spot: Point) -> Result<(), Obstacle> {
-        if action.is_walk() {
-            return self.walking_time(user, self.open_way(user, spot)?).map(drop);
+        if parts.len() == way.len() {
+            return Ok(parts);
         }
-        let here = self.spot(user);
-        let range = action.range.filter(|range| self.rules.map && !here.within(*range, spot));
-        refuse(range.map(|range| Obstacle::OutOfRange { distance: here.distance(spot), range }))
-    }
-
-    pub fn check_target(&self, user: Entity, action: &ActionDef, target: Entity) -> Result<(), Obstacle> {
-        let robs = || action.any_outcome(|outcome| matches!(outcome, Outcome::Steal(..)));
-        refuse((self.is_dead(target) && action.area.is_none() && !robs()).then_some(Obstacle::TargetDead))?;
-        let harms_only = || {
-            action.area.is_none()
-                && action.does.iter().all(|outcome| matches!(outcome, Outcome::Damage(_) | Outcome::Heal(_)))
-        };
-        refuse(
-            (self.health(target).is_none() && action.is_playable() && harms_only()).then_some(Obstacle::TargetHasNoHp),
-        )?;
-        refuse(
-            action
-                .needs
-                .target_flags
-                .iter()
-                .find(|flag| !self.status(target).has(**flag))
-                .map(|flag| Obstacle::TargetNeedsFlag(*flag)),
-        )?;
-        match action.farthest() {
-            _ if target == user => Ok(()),
-            None if action.is_playable() => Err(Obstacle::SelfOnly),
-            Some(range) if !self.is_within(user, range, target) => Err(Obstacle::OutOfRange {
-                distance: self.spot(user).distance(self.spot(target)),
-                range: self.reach_between(user, target, range),
-            }),
-            _ => Ok(()),
+        if parts.len() > best.len() {
+            best = parts;
         }
     }
+    if best.is_empty() { Err(first_obstacle.unwrap_or(Obstacle::NeedsTarget)) } else { Ok(best) }
 }

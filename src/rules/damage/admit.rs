@@ -1,87 +1,202 @@
-//! Looks at each target once, so that a step costs nothing for the hits that it would leave alone.
+//! Takes hits from the queues into a wave. It looks at each target once, so that a step costs nothing for the hits
+//! that it would leave alone.
 
 use bevy::prelude::*;
 
-use super::{Hit, Part, Step, Steps, Tags, Wave};
+use super::{
+    hit::{Hit, LAYERS},
+    roll::finish_roll,
+    steps::{Step, Steps},
+    wave::Wave,
+};
 use crate::{
+    data::schema::{Stage, Stat, StatSet},
     dice::{Dice, Throw},
-    rules::{Amendment, Board, Fights, Layer, Life, Note, RolledPart},
+    rules::{
+        access::{Fight, Resolver, Resolvers},
+        agenda::{HitStage, PendingHit, Subject, Task},
+        creature::{Changes, flags},
+        journal::{Amendment, Layer, Note, RolledPart},
+        modifiers::Scope,
+        triggers,
+        values::{Occasion, Part, Tags},
+    },
     units::{Chance, Ratio},
 };
 
-pub(super) fn admit(mut wave: ResMut<Wave>, fights: Fights) {
-    let (mut boards, wave) = (fights.open(), &mut *wave);
-    wave.steps = Steps::NONE;
-    for hit in &mut wave.hits {
-        hit.void = !boards.enter(hit.arena).is_some_and(|mut board| board.admit(hit));
-        wave.steps = wave.steps | hit.steps;
+pub fn admit(mut wave: ResMut<Wave>, mut resolvers: Resolvers, mut changes: ResMut<Changes>) {
+    let (wave, changes) = (&mut *wave, &mut *changes);
+    (wave.steps, wave.number) = (Steps::empty(), wave.number + 1);
+    resolvers.each(Subject::Damage, |resolver| {
+        let (fight, first) = (resolver.fight, wave.hits.len());
+        // Each arena gives hits from the front of its queue for as long as none has to wait, which keeps its order.
+        while let Some(Task::Damage(next)) = resolver.agenda.front_mut() {
+            let may_stop = [Stage::Damage, Stage::Dropping]
+                .into_iter()
+                .any(|stage| triggers::may_be_heard(fight, stage, &next.damage.origin));
+            let creatures = [fight.anyone(next.target), next.outsider.unwrap_or(fight.anyone(next.damage.source))];
+            let is_full =
+                wave.hits.len() > first && (may_stop || wave.limit.is_some_and(|limit| wave.hits.len() >= limit));
+            if is_full || (creatures[0] != Entity::PLACEHOLDER && !wave.reserve(creatures)) {
+                break;
+            }
+            let Some(pending) = resolver.agenda.take::<Box<PendingHit>>() else { break };
+            if let Some(hit) = open(resolver, *pending, wave.is_extended) {
+                // An answer may have sent it to another target.
+                [hit.target, creatures[1]].into_iter().for_each(|who| changes.touch(who));
+                wave.steps |= hit.steps;
+                wave.hits.push(hit);
+            }
+            if may_stop {
+                break;
+            }
+        }
+        let has_hits = wave.hits.len() > first;
+        if has_hits {
+            wave.arenas.push((fight.arena, wave.hits.len()));
+        }
+        has_hits
+    });
+}
+
+/// The hit, unless it has nobody to land on, or has to wait for answers first.
+#[inline(always)]
+fn open(resolver: &mut Resolver, mut pending: PendingHit, is_extended: bool) -> Option<Hit> {
+    let (fight, stage) = (resolver.fight, pending.stage);
+    let is_resumed = matches!(stage, HitStage::Answered | HitStage::Dropping { .. });
+    let answered = if is_resumed { resolver.agenda.returned().pop() } else { None };
+    pending.target = answered.as_ref().and_then(|occasion| occasion.target).unwrap_or(pending.target);
+    let mut hit = Hit::from_queue(fight, pending);
+    let who = hit.target;
+    let health = fight.health(who).filter(|_| !fight.is_dead(who))?;
+    (hit.life_before, hit.life_after) = (*fight.life(who), *fight.life(who));
+    (hit.hp_before, hit.hp_after) = (health.current(), health.current());
+    if resolver.is_recording() {
+        open_trace(&mut hit);
+    }
+    match answered {
+        Some(occasion) => take_answers(&mut hit, occasion, stage),
+        None if hit.enters_at <= Step::Veto
+            && triggers::may_be_heard(fight, Stage::Damage, &hit.origin)
+            && stop_for_answers(resolver, &hit) =>
+        {
+            return None;
+        }
+        None => {}
+    }
+    if resolver.is_recording() && !hit.void {
+        take_amendments(resolver, &mut hit);
+    }
+    choose_steps(fight, &mut hit, is_extended);
+    Some(hit)
+}
+
+#[inline(never)]
+fn stop_for_answers(resolver: &mut Resolver, hit: &Hit) -> bool {
+    let mut rolled = hit.clone();
+    if rolled.enters_at < Step::Veto {
+        finish_roll(&mut rolled);
+    }
+    let occasion = rolled.occasion(resolver.fight, Stage::Damage);
+    let is_heard = hit.is_live() && triggers::is_heard(resolver.fight, resolver.agenda, &occasion);
+    if is_heard {
+        resolver.agenda.raise(vec![occasion], rolled.into_queue(resolver.fight, HitStage::Answered));
+    }
+    is_heard
+}
+
+fn take_answers(hit: &mut Hit, occasion: Occasion, stage: HitStage) {
+    if let HitStage::Dropping { total, absorbed } = stage {
+        (hit.summed, hit.absorbed, hit.rescued, hit.void) = (Some(total), absorbed, occasion.survives_with, true);
+        for (by, _, hp) in occasion.changes {
+            hit.note(|| Note::Survived { by, hp });
+        }
+        return;
+    }
+    hit.parts = occasion.parts;
+    for (reason, from, to) in occasion.changes {
+        hit.note(|| Note::Altered { reason, from, to });
+    }
+    if occasion.is_cancelled {
+        hit.cancel();
     }
 }
 
-impl Board<'_, '_, '_> {
-    /// Returns whether there is anyone for the hit to land on.
-    #[inline(always)]
-    fn admit(&mut self, hit: &mut Hit) -> bool {
-        let who = hit.target;
-        let life = *self.life(who);
-        let Some(health) = self.health(who).filter(|_| life != Life::Dead) else { return false };
-        let (affected, layers) = (!self.status(who).is_plain(), self.layers(who));
-        let resists = !self.resistances(who).entries.is_empty();
-        let has_temp_hp = self.temp_hp(who).0 > 0;
-        let reacts = layers.handlers
-            || (!self.autopilot.muster.calm
-                && (self.activity(who).preparing.is_some() || self.stats(who).regeneration.is_some()));
-
-        (hit.life_before, hit.life_after) = (life, life);
-        (hit.hp_before, hit.hp_after) = (health.current(), health.current());
-        hit.affected = affected || reacts || self.agenda.is_extended;
-        if self.is_recording() {
-            self.open_trace(hit);
-        }
-        let is_altered = hit.multiplier != Ratio::ONE || hit.crit_chance != Chance::NEVER || hit.halvings > 0;
-        // Another crate's step may change any of this on the way, so with one of those nothing is skipped.
-        let wanted = if hit.affected {
-            Steps::ALL
-        } else {
-            Steps::of(Step::Roll, is_altered || hit.parts.iter().any(|part| part.amount < 0))
-                | Steps::of(Step::Veto, !self.rules.friendly_fire)
-                | Steps::of(Step::Block, layers.block)
-                | Steps::of(Step::Defense, layers.defense)
-                | Steps::of(Step::Armor, layers.armor)
-                | Steps::of(Step::Resist, resists || layers.reflection)
-                | Steps::of(Step::TempHp, has_temp_hp)
-                | Steps::of(Step::LastStand, layers.last_stand)
-                | Steps::of(Step::Health, true)
-        };
-        let is_scaled = self.rules.damage_scale != Ratio::ONE || self.agenda.is_extended;
-        hit.steps = (wanted | Steps::of(Step::Scale, is_scaled)).starting_at(hit.enters_at)
-            | Steps::of(Step::Scale, hit.late_halvings > 0);
-        if hit.tags.has(Tags::CANCELLED) {
-            hit.steps = Steps::NONE;
-        }
-        true
+#[inline(always)]
+fn choose_steps(fight: &Fight, hit: &mut Hit, is_extended: bool) {
+    let (who, scope) = (hit.target, Scope::of(fight, hit.target));
+    let has_rules = hit.origin.features.is_some() && hit.source == Some(who);
+    if scope.is_modified(StatSet::of(&LAYERS)) || has_rules {
+        adjust_layers(fight, hit);
     }
+    hit.is_watched = !hit.void && triggers::may_be_heard(fight, Stage::Dropping, &hit.origin);
+    let is_altered = hit.multiplier != Ratio::ONE || hit.crit_chance != Chance::NEVER || hit.is_halved;
+    let resists = !fight.resistances(who).entries.is_empty()
+        || fight.reflection(who).is_some()
+        || scope.is_modified(StatSet::of(&[Stat::DamageTaken]));
+    let layers = hit.has_modified_layers();
+    let wanted = if is_extended {
+        Steps::all()
+    } else {
+        Steps::of(Step::Roll, is_altered || hit.parts.iter().any(|part| part.amount < 0))
+            | Steps::of(Step::Veto, !fight.rules.friendly_fire)
+            | Steps::of(Step::Invulnerability, fight.effective(who).has_flag(flags::INVULNERABLE))
+            | Steps::of(Step::Block, layers || fight.block(who).is_some())
+            | Steps::of(Step::Defense, layers || fight.defense(who).is_some())
+            | Steps::of(Step::Armor, layers || fight.armor(who).is_some())
+            | Steps::of(Step::Resist, resists || has_rules)
+            | Steps::of(Step::Scale, fight.rules.damage_scale != Ratio::ONE)
+            | Steps::of(Step::TempHp, fight.temp_hp(who).0 > 0)
+            | Steps::of(Step::LastStand, fight.last_stand(who).is_some())
+            | Steps::of(Step::Health, true)
+    };
+    if !hit.tags.has(Tags::CANCELLED) {
+        hit.steps = wanted.starting_at(hit.enters_at) | Steps::of(Step::Scale, hit.late_halvings > 0);
+    }
+}
 
-    /// What a journal needs: undo's list of who was touched, the amounts as given, and any late reactions.
-    fn open_trace(&mut self, hit: &mut Hit) {
-        self.agenda.touch(hit.target);
-        self.agenda.touch(hit.source.unwrap_or(hit.target));
-        if hit.trace.as_ref().is_none_or(|trace| trace.rolls.is_empty()) {
-            let as_given = |part: &Part| RolledPart {
-                throw: Throw { dice: Dice::flat(part.amount), faces: Vec::new(), total: part.amount },
-                damage_type: part.damage_type,
-                shown: None,
-            };
-            hit.trace.get_or_insert_default().rolls = hit.parts.iter().map(as_given).collect();
+/// The steps of the layers write their own components, so what modifiers do to them is read here.
+#[inline(never)]
+fn adjust_layers(fight: &Fight, hit: &mut Hit) {
+    if hit.enters_at > Step::Armor || hit.tags.has(Tags::PERIODIC) {
+        return;
+    }
+    let occasion = hit.occasion(fight, Stage::Damage);
+    let scope = Scope::of(fight, hit.target).during(&occasion);
+    hit.extras().layers = Some(LAYERS.map(|stat| scope.adjustment(stat).unwrap_or_default()));
+    for stat in LAYERS.into_iter().filter(|_| hit.trace.is_some()).collect::<Vec<_>>() {
+        for applied in scope.applying(stat) {
+            hit.note(|| Note::Modified {
+                by: applied.holding.name().to_owned(),
+                stat,
+                adjustment: applied.adjust(default()),
+            });
         }
-        for amendment in self.journal.amendments_to(self.id(hit.target), false) {
-            if amendment == Amendment::Halve {
-                hit.late_halvings = hit.late_halvings.saturating_add(1);
-            } else {
-                let from = hit.total();
-                hit.note(|| Note::Changed { by: Layer::Late(amendment), from, to: 0 });
-                hit.cancel();
-            }
+    }
+}
+
+/// A hit that came as a plain amount shows that as its roll.
+fn open_trace(hit: &mut Hit) {
+    if hit.trace.as_ref().is_none_or(|trace| trace.rolls.is_empty()) {
+        let as_given = |part: &Part| RolledPart {
+            throw: Throw { dice: Dice::flat(part.amount), faces: Vec::new(), total: part.amount },
+            damage_type: part.damage_type,
+            shown: None,
+            by: None,
+        };
+        hit.trace.get_or_insert_default().rolls = hit.parts.iter().map(as_given).collect();
+    }
+}
+
+/// The late reactions that are in force while steps are played again.
+fn take_amendments(resolver: &Resolver, hit: &mut Hit) {
+    for amendment in resolver.journal.amendments_to(resolver.fight.id(hit.target), false) {
+        if amendment == Amendment::Halve {
+            hit.late_halvings = hit.late_halvings.saturating_add(1);
+        } else {
+            let from = hit.total();
+            hit.note(|| Note::Changed { by: Layer::Late(amendment), from, to: 0 });
+            hit.cancel();
         }
     }
 }

@@ -1,82 +1,30 @@
 //! Block and defense: the two layers that need a chance and cost stamina.
 
 use bevy::{ecs::query::QueryData, prelude::*};
-use serde::{Deserialize, Serialize};
 
-use super::{Hit, Prevented, Step, Tags, Tally, Wave};
+use super::{hit::Hit, steps::Step, wave::Wave};
 use crate::{
-    data::schema::{Stat, Wear},
-    rules::{Blank, Inventory, Layer, Note, Pilot, Pools, Position, Rules, StaminaCost, Status},
-    units::{Amount, Chance, Degrees, Ratio},
+    data::schema::Stat,
+    rules::{
+        arena::{Rules, StaminaCost},
+        creature::{Blank, Block, Defense, Guard, Inventory, Pilot, Pools, Position, Prevented, Tally},
+        journal::{Layer, Note},
+        values::Tags,
+    },
+    units::{Chance, Degrees},
 };
 
-/// The numbers that [`Block`] and [`Defense`] share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Guard {
-    /// How often it works.
-    pub chance: Chance,
-    /// The share of the damage that it prevents.
-    pub reduction: Chance,
-    /// The most that it prevents; 0 is no cap.
-    pub cap: Amount,
-    /// Stamina for each point of damage left after it.
-    pub cost: Ratio,
-}
-
-impl Guard {
-    /// A guard with no cap and no cost.
-    pub fn new(chance: Chance, reduction: Chance) -> Self {
-        Self { chance, reduction, cap: 0, cost: Ratio::ZERO }
-    }
-
-    fn under(self, status: &Status, chance: Stat, reduction: Stat) -> Self {
-        Self { chance: status.chance(chance, self.chance), reduction: status.chance(reduction, self.reduction), ..self }
+fn adjusted(guard: Guard, hit: &Hit, chance: Stat, reduction: Stat) -> Guard {
+    Guard {
+        chance: hit.layer(chance).chance(guard.chance),
+        reduction: hit.layer(reduction).chance(guard.reduction),
+        ..guard
     }
 }
-
-impl Default for Guard {
-    fn default() -> Self {
-        Self::new(Chance::NEVER, Chance::ALWAYS)
-    }
-}
-
-/// A shield: a [`Guard`] that covers an arc about the creature's facing.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Block {
-    /// Its chance, reduction, cap and cost.
-    pub guard: Guard,
-    /// The whole arc, edges included.
-    pub angle: Degrees,
-    /// The item that it needs, and that each block wears.
-    pub(crate) wear: Option<Wear>,
-}
-
-impl Block {
-    /// A block over `angle`.
-    pub fn new(guard: Guard, angle: Degrees) -> Self {
-        Self { guard, angle, wear: None }
-    }
-}
-
-impl Default for Block {
-    fn default() -> Self {
-        Self::new(Guard::default(), Degrees::CIRCLE)
-    }
-}
-
-/// A second [`Guard`], after the block and from every side.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Defense(pub Guard);
 
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(super) struct Defender {
-    status: &'static Status,
     pools: &'static mut Pools,
     inventory: &'static mut Inventory,
     tally: &'static mut Tally,
@@ -85,7 +33,7 @@ pub(super) struct Defender {
 
 /// The target's own layer or, where only an effect might give it one, a blank.
 pub(super) fn layer_of<'a, T: Blank>(layers: &'a Query<&T>, hit: &Hit) -> Option<&'a T> {
-    layers.get(hit.target).ok().or(hit.affected.then(T::blank))
+    layers.get(hit.target).ok().or(hit.has_modified_layers().then(T::blank))
 }
 
 pub(super) fn block(
@@ -100,7 +48,7 @@ pub(super) fn block(
         let (Ok(mut defender), Ok(position)) = (defenders.get_mut(hit.target), positions.get(hit.target)) else {
             continue;
         };
-        let mut guard = block.guard.under(defender.status, Stat::BlockChance, Stat::BlockReduction);
+        let mut guard = adjusted(block.guard, hit, Stat::BlockChance, Stat::BlockReduction);
         if let Some(pilot) = defender.pilot.filter(|_| guard.chance != Chance::NEVER) {
             guard.chance = if pilot.blocking { Chance::ALWAYS } else { Chance::NEVER };
         }
@@ -126,7 +74,7 @@ pub(super) fn defend(
     for hit in wave.blows_at(Step::Defense) {
         let Some(defense) = layer_of(&defenses, hit) else { continue };
         let Ok(mut defender) = defenders.get_mut(hit.target) else { continue };
-        let guard = defense.0.under(defender.status, Stat::DefenseChance, Stat::DefenseReduction);
+        let guard = adjusted(defense.0, hit, Stat::DefenseChance, Stat::DefenseReduction);
         if stop(hit, guard, Layer::Defense, &mut defender, &rules) {
             hit.tags |= Tags::DEFENDED;
         }

@@ -1,25 +1,39 @@
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
-use super::{Step, Steps, Tags};
+use super::steps::{Step, Steps};
 use crate::{
+    data::schema::{Stage, Stat},
     dice::split_mix,
-    rules::{Layer, Life, Note, Trace},
+    rules::{
+        access::Fight,
+        agenda::{HitStage, PendingHit, RolledDamage, Task},
+        creature::Life,
+        journal::{Layer, Note, Trace},
+        values::{Adjustment, Occasion, Origin, Part, Parts, Tags, share_out, total_of},
+    },
     units::{Amount, Chance, Id, MAX_AMOUNT, Ratio, saturate},
 };
 
-/// The damage of one type within a hit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Part {
-    /// How much. After [`Step::Resist`], a negative amount heals.
-    pub amount: Amount,
-    /// Its type, if it has one.
-    pub damage_type: Option<Id>,
-}
+/// The statistics of the block, the defense and the armor.
+pub const LAYERS: [Stat; 6] = [
+    Stat::BlockChance,
+    Stat::BlockReduction,
+    Stat::DefenseChance,
+    Stat::DefenseReduction,
+    Stat::ArmorReduction,
+    Stat::ArmorFlat,
+];
 
-pub type Parts = SmallVec<[Part; 2]>;
+/// What few hits have.
+#[derive(Clone, Debug, Default)]
+pub struct Extras {
+    /// What modifiers do to each of [`LAYERS`].
+    pub layers: Option<[Adjustment; 6]>,
+    /// What the modifiers that worked on it use up.
+    pub costs: Vec<Task>,
+    pub follow_ups: Vec<Hit>,
+}
 
 /// Damage or healing on its way to one target. Write it as a message to send it.
 #[derive(Message, Clone, Debug)]
@@ -36,18 +50,20 @@ pub struct Hit {
     pub(crate) multiplier: Ratio,
     pub(crate) crit_chance: Chance,
     pub(crate) crit_multiplier: Ratio,
-    /// How often a saving throw, and how often a late reaction, halves it.
-    pub(crate) halvings: u8,
+    /// A saving throw halves it.
+    pub(crate) is_halved: bool,
+    /// How often a late reaction does.
     pub(crate) late_halvings: u8,
     /// Its own random stream, so that its chance tests do not depend on the rest of its wave.
     pub(crate) stream: u64,
     /// How many hits and triggers led to it.
     pub(crate) depth: u8,
-    pub(crate) parcel: u32,
-    /// It found nobody to land on.
+    pub(crate) batch: u32,
+    pub(crate) origin: Origin,
+    /// No step may see it: it has left the pipeline to wait, or has come back past them.
     pub(crate) void: bool,
-    /// There is more to its target than numbers: flags, effects, a preparation or a handler.
-    pub(crate) affected: bool,
+    /// Someone may answer if it would leave 0 HP.
+    pub(crate) is_watched: bool,
     /// The sum of the parts, once [`Step::Scale`] has taken it.
     pub(crate) summed: Option<Amount>,
     pub(crate) absorbed: Amount,
@@ -61,7 +77,7 @@ pub struct Hit {
     pub(crate) life_after: Life,
     /// Kept only for a journal.
     pub(crate) trace: Option<Box<Trace>>,
-    pub(crate) follow_ups: Vec<Hit>,
+    pub(crate) extras: Option<Box<Extras>>,
 }
 
 impl Hit {
@@ -100,7 +116,7 @@ impl Hit {
     /// the rules' to set, and are left out.
     #[inline]
     pub fn tagged(mut self, tags: Tags) -> Self {
-        self.tags |= tags.without(Tags::OUTCOMES);
+        self.tags |= tags - Tags::OUTCOMES;
         self
     }
 
@@ -140,7 +156,7 @@ impl Hit {
     /// Its damage as it stands. Healing is negative.
     #[inline]
     pub fn total(&self) -> Amount {
-        self.summed.unwrap_or_else(|| saturate(self.parts.iter().map(|part| saturate(part.amount)).sum::<Amount>()))
+        self.summed.unwrap_or_else(|| total_of(&self.parts))
     }
 
     /// The HP that the target lost, once [`Step::Health`] has run.
@@ -180,7 +196,7 @@ impl Hit {
     pub fn cancel(&mut self) {
         if !self.has_taken_effect() {
             self.tags |= Tags::CANCELLED;
-            self.steps = Steps::NONE;
+            self.steps = Steps::empty();
         }
     }
 
@@ -196,7 +212,8 @@ impl Hit {
     /// Sends another hit, from the back of the queue.
     pub fn follow_up(&mut self, hit: Hit) {
         let stream = split_mix(&mut self.stream);
-        self.follow_ups.push(Hit { arena: self.arena, depth: self.depth.saturating_add(1), stream, ..hit });
+        let hit = Hit { arena: self.arena, depth: self.depth.saturating_add(1), stream, ..hit };
+        self.extras().follow_ups.push(hit);
     }
 
     #[inline(always)]
@@ -208,17 +225,18 @@ impl Hit {
             parts,
             tags: Tags::default(),
             enters_at: Step::First,
-            steps: Steps::NONE,
+            steps: Steps::empty(),
             multiplier: Ratio::ONE,
             crit_chance: Chance::NEVER,
             crit_multiplier: Ratio::ONE,
-            halvings: 0,
+            is_halved: false,
             late_halvings: 0,
             stream: 0,
             depth: 0,
-            parcel: 0,
+            batch: 0,
+            origin: Origin::default(),
             void: false,
-            affected: false,
+            is_watched: false,
             summed: None,
             absorbed: 0,
             rescued: None,
@@ -228,7 +246,7 @@ impl Hit {
             life_before: Life::Alive,
             life_after: Life::Alive,
             trace: None,
-            follow_ups: Vec::new(),
+            extras: None,
         }
     }
 
@@ -266,21 +284,100 @@ impl Hit {
         }
     }
 
-    /// Shares `left` among the chosen parts in proportion: by largest remainder, the earlier first on a tie.
     pub(crate) fn share_out(&mut self, left: Amount, chosen: impl Fn(&Part) -> bool) {
-        let mut parts: SmallVec<[(&mut Part, i128); 2]> =
-            self.parts.iter_mut().filter(|part| chosen(part)).map(|part| (part, 0)).collect();
-        let total: i128 = parts.iter().map(|(part, _)| i128::from(part.amount)).sum();
-        if total <= 0 {
-            return;
+        share_out(&mut self.parts, left, chosen);
+    }
+
+    pub(crate) fn extras(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
+    }
+
+    /// What modifiers do to one of [`LAYERS`].
+    pub(crate) fn layer(&self, stat: Stat) -> Adjustment {
+        let layers = self.extras.as_ref().and_then(|extras| extras.layers);
+        layers.zip(LAYERS.iter().position(|own| *own == stat)).map(|(layers, index)| layers[index]).unwrap_or_default()
+    }
+
+    pub(crate) fn has_modified_layers(&self) -> bool {
+        self.extras.as_ref().is_some_and(|extras| extras.layers.is_some())
+    }
+
+    /// A queued hit, about to enter the pipeline.
+    #[inline(always)]
+    pub(crate) fn from_queue(fight: &Fight, pending: PendingHit) -> Self {
+        let PendingHit { damage, target, is_halved, stream, stage, outsider } = pending;
+        let hit = Self {
+            arena: fight.arena,
+            source: outsider.or(damage.source.and_then(|id| fight.entity(id))),
+            tags: damage.tags,
+            enters_at: match stage {
+                HitStage::Dropping { .. } => Step::Health,
+                _ if damage.is_final => Step::TempHp,
+                HitStage::New => Step::First,
+                HitStage::Reflected | HitStage::Answered => Step::Veto,
+            },
+            multiplier: damage.multiplier.unwrap_or(Ratio::ONE),
+            crit_chance: damage.crit_chance,
+            crit_multiplier: damage.crit_multiplier,
+            // A final amount skips the step that halves for a save, so it is halved with the late ones.
+            is_halved: is_halved && !damage.is_final,
+            late_halvings: (is_halved && damage.is_final).into(),
+            stream,
+            depth: damage.depth,
+            batch: damage.batch,
+            origin: damage.origin,
+            trace: damage.trace,
+            ..Self::of_parts(fight.anyone(target), damage.parts)
+        };
+        if damage.tags.has(Tags::HEALING) { hit.as_healing() } else { hit }
+    }
+
+    /// The same hit as a plain value, to wait in a queue.
+    pub(crate) fn into_queue(mut self, fight: &Fight, stage: HitStage) -> Box<PendingHit> {
+        if self.tags.has(Tags::HEALING) && self.total() != -total_of(&self.parts) {
+            self.parts = smallvec![Part { amount: -self.total(), damage_type: None }];
         }
-        let mut spare = left;
-        for (part, remainder) in &mut parts {
-            let exact = i128::from(part.amount) * i128::from(left);
-            (part.amount, *remainder) = ((exact / total) as Amount, exact % total);
-            spare -= part.amount;
+        let source = self.source.filter(|source| fight.entity(fight.id(*source)) == Some(*source));
+        let damage = RolledDamage {
+            source: source.map(|source| fight.id(source)),
+            parts: self.parts,
+            tags: self.tags,
+            multiplier: Some(self.multiplier),
+            crit_chance: self.crit_chance,
+            crit_multiplier: self.crit_multiplier,
+            is_final: self.enters_at == Step::TempHp,
+            trace: self.trace,
+            depth: self.depth,
+            batch: self.batch,
+            origin: self.origin,
+        };
+        let outsider = self.source.filter(|_| source.is_none());
+        Box::new(PendingHit {
+            damage,
+            target: fight.id(self.target),
+            is_halved: self.is_halved,
+            stream: self.stream,
+            stage,
+            outsider,
+        })
+    }
+
+    /// The hit as tests see it.
+    pub(crate) fn occasion(&self, fight: &Fight, stage: Stage) -> Occasion {
+        let mut parts = self.parts.clone();
+        if self.summed.is_some_and(|total| total >= 0 && total != total_of(&parts)) {
+            share_out(&mut parts, self.total(), |part| part.amount > 0);
         }
-        parts.sort_by_key(|(_, remainder)| -remainder);
-        parts.into_iter().take(spare.max(0) as usize).for_each(|(part, _)| part.amount += 1);
+        Occasion {
+            stage,
+            source: self.source.map(|source| fight.id(source)).filter(|id| fight.entity(*id) == self.source),
+            target: Some(fight.id(self.target)),
+            origin: self.origin.clone(),
+            tags: self.tags,
+            depth: self.depth,
+            parts,
+            lost: self.hp_before - self.hp_after,
+            ..default()
+        }
     }
 }

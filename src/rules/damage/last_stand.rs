@@ -1,30 +1,11 @@
 use bevy::prelude::*;
 
-use super::{Prevented, Step, Tags, Tally, Wave};
-use crate::{
-    data::schema::sparse,
-    rules::{Health, Note},
-    units::Chance,
+use super::{steps::Step, wave::Wave};
+use crate::rules::{
+    creature::{Health, LastStand, Prevented, Tally},
+    journal::Note,
+    values::Tags,
 };
-
-sparse! {
-    /// Turns a hit that would bring HP to 0 aside, at the cost of a charge.
-    #[derive(Component, Copy)]
-    #[non_exhaustive]
-    pub struct LastStand {
-        /// How many are left.
-        pub charges: u32,
-        /// The share of max HP that it leaves, rounded down and at least 1.
-        pub restore: Chance,
-    }
-}
-
-impl LastStand {
-    /// A last stand with this many charges.
-    pub fn new(charges: u32, restore: Chance) -> Self {
-        Self { charges, restore }
-    }
-}
 
 pub(super) fn last_stand(mut wave: ResMut<Wave>, mut targets: Query<(&mut LastStand, &Health, &mut Tally)>) {
     for hit in wave.at(Step::LastStand) {

@@ -1,61 +1,21 @@
 //! Wards, reflection and resistances, part by part and in that order.
 
-use std::collections::BTreeMap;
-
-use bevy::{ecs::query::QueryData, prelude::*};
-use serde::{Deserialize, Serialize};
+use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{Hit, Part, Parts, Prevented, Step, Tags, Tally, Wave};
+use super::{hit::Hit, steps::Step, wave::Wave};
 use crate::{
-    data::{
-        lookup::{Definitions, Libraries, Lookup},
-        schema::{Against, Resistance, sparse},
+    data::schema::{Resistance, Stage, Stat},
+    rules::{
+        access::ReadFights,
+        arena::{ResistAndVulnerable, Rules},
+        creature::{Prevented, Tally},
+        journal::Note,
+        modifiers::{Applied, Scope, charges_left},
+        values::{Adjustment, Occasion, Part, Parts, Tags},
     },
-    rules::{Identity, Note, ResistAndVulnerable, Roster, Rules, Stats, Status, level_of, ward_chance},
-    units::{Amount, Chance, CreatureId, Id, Ratio},
+    units::{Amount, Id, Ratio},
 };
-
-/// How a creature takes each type of damage.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Resistances {
-    pub(crate) entries: BTreeMap<(Id, Against), Resistance>,
-}
-
-impl Resistances {
-    /// Adds a resistance to a damage type, or to a group such as `physical`.
-    pub fn with(mut self, damage_type: impl Into<Id>, resistance: Resistance) -> Self {
-        self.entries.insert((damage_type.into(), Against::All), resistance);
-        self
-    }
-
-    /// What holds for this type against one kind of hit. A type's entry and its group's count together, unless the
-    /// type's is `normal` or a multiplier, which replaces the group's.
-    pub(crate) fn against(&self, kind: Against, damage_type: Option<Id>, defs: Lookup) -> Resistance {
-        let of_kind =
-            self.entries.iter().filter(|((_, own), _)| *own == kind).map(|((name, _), value)| (*name, *value));
-        match defs.closest(of_kind.clone(), damage_type).unwrap_or_default() {
-            replacing @ (Resistance::Normal | Resistance::Times(_)) => replacing,
-            own => {
-                of_kind.filter(|(name, _)| defs.covers(*name, damage_type)).fold(own, |sum, (_, more)| sum.and(more))
-            }
-        }
-    }
-
-    /// All that holds against a hit with these tags, effects included.
-    pub(crate) fn facing(&self, damage_type: Option<Id>, tags: Tags, status: &Status, defs: Lookup) -> Susceptibility {
-        let applies = |kind: &&Against| match kind {
-            Against::All => true,
-            Against::Magical => tags.has(Tags::MAGICAL),
-            Against::Nonmagical => !tags.has(Tags::MAGICAL),
-            Against::Nonsilvered => !tags.has(Tags::MAGICAL | Tags::SILVERED),
-            Against::Nonadamantine => !tags.has(Tags::MAGICAL | Tags::ADAMANTINE),
-        };
-        let own = Against::ALL.iter().filter(applies).map(|kind| self.against(*kind, damage_type, defs));
-        own.chain(status.resistances(damage_type, defs)).collect()
-    }
-}
 
 /// Several resistances taken together. Two of a kind count once; multipliers all apply.
 #[derive(Default)]
@@ -96,112 +56,114 @@ impl Susceptibility {
     }
 }
 
-sparse! {
-    #[derive(Component)]
-    pub struct Reflection {
-        /// By damage type or group.
-        pub shares: BTreeMap<Id, Chance>,
-        /// Who gets it instead of the hit's source.
-        pub to: Option<CreatureId>,
+/// All that holds for `me` against damage of one type, with what modifiers lend.
+pub fn susceptibility(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> Susceptibility {
+    let own = scope.fight.resistances(scope.me).facing(damage_type, tags, scope.fight.defs);
+    own.chain(scope.lent_resistances(damage_type)).collect()
+}
+
+pub fn resist(mut wave: ResMut<Wave>, fights: ReadFights, mut tallies: Query<&mut Tally>) {
+    if !wave.steps.has(Step::Resist) {
+        return;
     }
-}
-
-impl Reflection {
-    pub fn share(&self, damage_type: Option<Id>, defs: Lookup) -> Chance {
-        defs.closest(self.shares.iter().map(|(name, share)| (*name, *share)), damage_type).unwrap_or_default()
-    }
-}
-
-#[derive(QueryData)]
-#[query_data(mutable)]
-pub(super) struct Bearer {
-    status: &'static mut Status,
-    tally: &'static mut Tally,
-}
-
-pub(super) fn resist(
-    mut wave: ResMut<Wave>,
-    defences: Query<(&Resistances, Option<&Reflection>)>,
-    mut bearers: Query<Bearer>,
-    levels: Query<(&Stats, &Identity)>,
-    arenas: Query<(&Rules, &Definitions, &Roster)>,
-    libraries: Res<Libraries>,
-) {
-    let level = |who: Entity| levels.get(who).map_or(0, |(stats, identity)| level_of(stats, identity));
+    let fights = fights.open();
     for hit in wave.at(Step::Resist) {
-        let Ok((resistances, reflection)) = defences.get(hit.target) else { continue };
-        if resistances.entries.is_empty() && reflection.is_none() && !hit.affected {
-            continue;
-        }
-        let (Ok(mut bearer), Ok((rules, own, roster))) = (bearers.get_mut(hit.target), arenas.get(hit.arena)) else {
-            continue;
-        };
-        let defs = Lookup { own, libraries: &libraries };
-        let levels = (level(hit.target), hit.source.map(level));
-        let mut reflected = Parts::new();
+        let fight = &fights.get(hit.arena);
+        let mut occasion = Occasion { parts: default(), ..hit.occasion(fight, Stage::Damage) };
+        let mut meeting = Meeting::default();
         for index in 0..hit.parts.len() {
-            let Part { mut amount, damage_type } = hit.parts[index];
-            if amount <= 0 {
-                continue;
+            if hit.parts[index].amount > 0 {
+                occasion.parts = Parts::from_slice(&hit.parts[index..=index]);
+                hit.parts[index].amount =
+                    meeting.meet(hit, hit.parts[index], Scope::of(fight, hit.target).during(&occasion));
             }
-            if hit.affected {
-                let (left, turned) = pass_wards(hit, &mut bearer.status, Part { amount, damage_type }, levels, defs);
-                reflected.extend((turned > 0).then_some(Part { amount: turned, damage_type }));
-                bearer.tally.prevent(Prevented::Wards, amount - left);
-                amount = left;
-            }
-            if let Some(reflection) = reflection.filter(|_| !hit.tags.has(Tags::REFLECTED)) {
-                let turned = amount - reflection.share(damage_type, defs).rest().ratio().of(amount);
-                if turned > 0 {
-                    reflected.push(Part { amount: turned, damage_type });
-                    hit.note(|| Note::Reflected { damage_type, amount: turned });
-                    bearer.tally.prevent(Prevented::Reflection, turned);
-                    amount -= turned;
-                }
-            }
-            let unresisted = amount;
-            for (resistance, ratio) in resistances.facing(damage_type, hit.tags, &bearer.status, defs).steps(rules) {
-                let from = std::mem::replace(&mut amount, 0);
-                amount = ratio.of(from);
-                hit.note(|| Note::Resisted { resistance, damage_type, from, to: amount });
-            }
-            bearer.tally.prevent(Prevented::Resistance, unresisted - amount.max(0));
-            hit.parts[index].amount = amount;
         }
-        let third_party = reflection.and_then(|reflection| roster.entity(reflection.to?));
-        if let Some(victim) = third_party.or(hit.source).filter(|_| !reflected.is_empty()) {
-            let tags = Tags::REFLECTED | hit.tags.only(Tags::MAGICAL | Tags::SPELL);
+        if meeting.prevented != [0; 3]
+            && let Ok(mut tally) = tallies.get_mut(hit.target)
+        {
+            let layers = [Prevented::Wards, Prevented::Reflection, Prevented::Resistance];
+            layers.into_iter().zip(meeting.prevented).for_each(|(layer, amount)| tally.prevent(layer, amount));
+        }
+        let third_party = fight.reflection(hit.target).and_then(|reflection| fight.entity(reflection.to?));
+        if let Some(victim) = third_party.or(hit.source).filter(|_| !meeting.reflected.is_empty()) {
+            let tags = Tags::REFLECTED | (hit.tags & (Tags::MAGICAL | Tags::SPELL));
             hit.follow_up(Hit {
                 enters_at: Step::Veto,
-                ..Hit::of_parts(victim, reflected).by(hit.target).tagged(tags)
+                ..Hit::of_parts(victim, meeting.reflected).by(hit.target).tagged(tags)
             });
         }
     }
 }
 
-/// What the wards leave of one part, and what they send back. Each that works spends a charge.
-fn pass_wards(
-    hit: &mut Hit,
-    status: &mut Mut<Status>,
-    part: Part,
-    levels: (u32, Option<u32>),
-    defs: Lookup,
-) -> (Amount, Amount) {
-    let (Part { mut amount, damage_type }, mut turned) = (part, 0);
-    for index in 0..status.effects.len() {
-        let effect = &status.effects[index];
-        let Some(ward) = effect.def.ward.as_ref().filter(|_| amount > 0 && !effect.is_spent()) else { continue };
-        if defs.any_covers(&ward.damage, damage_type) && hit.test(ward_chance(ward, levels)) {
+/// What the parts of one hit have met so far.
+#[derive(Default)]
+struct Meeting {
+    reflected: Parts,
+    /// By wards, reflection and resistances.
+    prevented: [Amount; 3],
+    /// The features whose modifiers have worked, once for each time.
+    worked: SmallVec<[Id; 1]>,
+}
+
+impl Meeting {
+    /// What is left of one part.
+    fn meet(&mut self, hit: &mut Hit, Part { mut amount, damage_type }: Part, scope: Scope) -> Amount {
+        let (fight, may_reflect) = (scope.fight, !hit.tags.has(Tags::REFLECTED));
+        let (unwarded, applying) = (amount, scope.applying(Stat::DamageTaken));
+        for applied in &applying {
             let from = amount;
-            amount = ward.times.of(from);
-            hit.note(|| Note::Warded { name: effect.name(), damage_type, from, to: amount });
-            if ward.reflects && amount < from && !hit.tags.has(Tags::REFLECTED) {
-                let stopped = from - amount.max(0);
-                turned += stopped;
-                hit.note(|| Note::Reflected { damage_type, amount: stopped });
+            amount = self.ward(hit, applied, Part { amount, damage_type });
+            if applied.modifier.reflects && may_reflect {
+                self.reflect(hit, from - amount.max(0), damage_type);
             }
-            status.effects[index].spend_charge();
+        }
+        self.prevented[0] += (unwarded - amount).max(0);
+        if let Some(reflection) = fight.reflection(hit.target).filter(|_| may_reflect) {
+            let turned = (amount - reflection.share(damage_type, fight.defs).rest().ratio().of(amount)).max(0);
+            self.reflect(hit, turned, damage_type);
+            (self.prevented[1], amount) = (self.prevented[1] + turned, amount - turned);
+        }
+        let (unresisted, own) = (amount, fight.resistances(hit.target).facing(damage_type, hit.tags, fight.defs));
+        let lent = || applying.iter().filter_map(|applied| Some((applied.resistance(damage_type)?, applied.holding)));
+        for (resistance, ratio) in own.chain(lent().map(|(how, _)| how)).collect::<Susceptibility>().steps(fight.rules)
+        {
+            let from = amount;
+            amount = ratio.of(from);
+            let by = || lent().find(|(how, _)| *how == resistance).map(|(_, holding)| holding.name().to_owned());
+            hit.note(|| Note::Resisted { resistance, damage_type, from, to: amount, by: by() });
+        }
+        self.prevented[2] += (unresisted - amount.max(0)).max(0);
+        amount
+    }
+
+    fn ward(&mut self, hit: &mut Hit, applied: &Applied, Part { amount: from, damage_type }: Part) -> Amount {
+        let (modifier, holding) = (applied.modifier, applied.holding);
+        let times_used = self.worked.iter().filter(|id| **id == holding.def.id).count() as u32;
+        let is_spent = modifier.spends_charge
+            && charges_left(applied.scope.fight, applied.scope.me, holding).is_some_and(|left| left <= times_used);
+        // A flat amount comes off a hit once, however many parts that has.
+        let is_done = times_used > 0 && (modifier.add.is_some() || modifier.once_a_turn);
+        let adjustment = applied.adjust(default());
+        let changes_nothing = adjustment == default() && modifier.times.is_none();
+        if from <= 0 || changes_nothing || is_spent || is_done || !applied.happens(|chance| hit.test(chance)) {
+            return from;
+        }
+        let to = Adjustment { add: adjustment.add.max(Ratio::whole(-from)), ..adjustment }
+            .ratio(Ratio::whole(from))
+            .truncated();
+        hit.note(|| Note::Warded { name: holding.name().to_owned(), damage_type, from, to });
+        hit.extras().costs.extend(applied.costs());
+        self.worked.push(holding.def.id);
+        to
+    }
+
+    fn reflect(&mut self, hit: &mut Hit, amount: Amount, damage_type: Option<Id>) {
+        if amount > 0 {
+            hit.note(|| Note::Reflected { damage_type, amount });
+            match self.reflected.iter_mut().find(|part| part.damage_type == damage_type) {
+                Some(part) => part.amount += amount,
+                None => self.reflected.push(Part { amount, damage_type }),
+            }
         }
     }
-    (amount, turned)
 }

@@ -1,16 +1,42 @@
 //! Saves hold these types: add variants and defaulted fields, and rename nothing.
 
+use crate::data::schema::is_default;
 use std::sync::Arc;
 
+use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Amendment, Who};
+use super::obstacle::Obstacle;
 use crate::{
-    data::schema::{Ability, Resistance, Rest, is_default},
+    data::schema::{Ability, DamageDice, Measure, Resistance, Rest, Stat},
     dice::Throw,
-    rules::{DeathSaves, Health, Life, Obstacle, Part, Secrecy, Tags},
-    units::{Amount, Id, Point, Ratio, Ticks},
+    rules::{
+        creature::{CreatureName, DeathSaves, Health, Life, Secrecy},
+        values::{Adjustment, D20, Part, Tags, Term, Test},
+    },
+    units::{Amount, CreatureId, Id, Point, Ratio, Ticks},
 };
+
+/// A creature as it was when something happened.
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Who {
+    pub id: CreatureId,
+    pub name: CreatureName,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub secrecy: Secrecy,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub player: bool,
+}
+
+/// A late reaction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Amendment {
+    Halve,
+    Negate,
+    /// Turns a failed save into a success.
+    Resist,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Event {
@@ -39,6 +65,8 @@ pub struct Standing {
     pub score: i32,
     /// The d20s, the bonus, and the part of it that is DEX. Unset when no die was thrown for it.
     pub roll: Option<(Vec<u32>, i32, i32)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub terms: Vec<Term>,
     pub surprised: bool,
 }
 
@@ -122,8 +150,60 @@ pub enum Fact {
     },
     RegenerationStopped,
     Reminder(String),
+    Said(String),
     BodyRemoved,
     TooHurtToRest,
+    /// It lets its chance for these reactions go.
+    Passed(Vec<String>),
+    Readied {
+        action: String,
+        when: String,
+    },
+    ReadyLapsed(String),
+    /// A trigger or a reaction has changed what was under way for it.
+    Altered {
+        by: String,
+        how: Alteration,
+    },
+    Set {
+        what: Measure,
+        to: Amount,
+    },
+    Arrived {
+        by: Who,
+    },
+    Transformed(String),
+    Zone {
+        name: String,
+        began: bool,
+    },
+    /// A real hit whose damage was never given.
+    DamageUnanswered,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Alteration {
+    Cancelled(String),
+    SlotRefunded,
+    NoDamage,
+    /// What it made of a roll, or of the AC or DC that the roll must meet.
+    Roll {
+        from: i32,
+        to: i32,
+    },
+    Defence {
+        from: i32,
+        to: i32,
+    },
+    BecomesTarget,
+
+    /// The attack on it, or its own save, now comes out otherwise.
+    Verdict {
+        test: Test,
+        passed: bool,
+        total: i32,
+        against: i32,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -149,32 +229,17 @@ pub enum Evasion {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum EffectChange {
     Began(Option<Ticks>),
-    Renewed { strength: u32 },
+    Renewed {
+        strength: u32,
+    },
     TooWeak,
     Immune,
     Warded(String),
     Triggered,
     Ended,
     TooMany,
-}
-
-/// A d20 test with all that went into it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct D20 {
-    /// None when only the total was given.
-    pub faces: smallvec::SmallVec<[u32; 2]>,
-    /// The face that counts.
-    pub natural: u32,
-    pub bonus: i32,
-    /// From Bless and the like.
-    #[serde(skip_serializing_if = "is_default")]
-    pub extra: i32,
-    pub total: i32,
-    #[serde(skip_serializing_if = "is_default")]
-    pub advantage: Option<Id>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub disadvantage: Option<Id>,
+    /// One dose has ended, and another holds.
+    Outlasted,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -184,12 +249,20 @@ pub struct AttackRecord {
     pub action: String,
     pub roll: D20,
     pub ac: i32,
+    /// What modifiers made of the AC.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ac_terms: Vec<Term>,
     pub hit: bool,
     pub critical: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SaveRecord {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_check: bool,
+    /// The feature that settled it with no roll.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forced_by: Option<String>,
     pub who: Who,
     pub ability: Ability,
     pub dc: i32,
@@ -208,6 +281,9 @@ pub struct RolledPart {
     /// What real dice showed, before the modifier.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shown: Option<Amount>,
+    /// The modifier that added it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by: Option<String>,
 }
 
 /// What one step did to a hit.
@@ -244,6 +320,9 @@ pub enum Note {
     },
     Resisted {
         resistance: Resistance,
+        /// The feature or effect that gave it.
+        #[serde(default, skip_serializing_if = "is_default")]
+        by: Option<String>,
         damage_type: Option<Id>,
         from: Amount,
         to: Amount,
@@ -252,12 +331,31 @@ pub enum Note {
         charges: u32,
     },
     Massive,
+    /// Only logs of format 1 hold it.
     Fortitude {
         roll: D20,
         dc: i32,
     },
     FailedDeathSaves(DeathSaves),
-    /// By a step that another crate added.
+    /// A trigger or a reaction left it this much HP instead of 0.
+    Survived {
+        by: String,
+        hp: Amount,
+    },
+    /// A modifier changed one of a layer's numbers.
+    Modified {
+        by: String,
+        stat: Stat,
+        adjustment: Adjustment,
+    },
+    /// A modifier had dice thrown again, or raised their faces.
+    Lucky(String),
+    /// A modifier's dice are not among the real ones that were given.
+    LeftOut {
+        by: String,
+        amount: DamageDice,
+    },
+    /// By a modifier, a trigger, a reaction, or a step that another crate added.
     Altered {
         reason: String,
         from: Amount,

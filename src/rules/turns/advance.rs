@@ -1,180 +1,296 @@
-//! The systems that pass the turn on. What ages on the way lands between the two.
+//! The system that keeps the order and passes the turn on. What ages on the way lands between two of its tasks.
 
-use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Place, TurnEdge};
+use super::seating::{Seating, pass_turn};
 use crate::{
-    rules::{Board, Event, Fact, Fights, Secrecy, private_schedule},
-    units::Ticks,
+    data::schema::Stage,
+    rules::{
+        access::{ClockOutbox, ClockTasks},
+        agenda::{ArrivalTask, EffectTask, GoodsTask, Mode, Resolution, Task, TimeTask, TurnTask},
+        arena::{Flights, Phase, Timed, TurnOrder, Zones},
+        creature::{Activity, Economy, Effective, Initiative, Life, REACTION, Roster, Secrecy, SideIndex, Tally},
+        journal::{Event, Fact},
+        life,
+        values::{Occasion, Sweep, TurnEdge},
+    },
+    units::{CreatureId, Ticks},
 };
 
-/// Ends the turn under way in each arena that asked, and moves its marker.
-#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-pub struct PassTurns;
-
-/// Begins the turn that the marker came to, or passes it on at once.
-#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-pub struct BeginTurns;
-
-pub fn plugin(app: &mut App) {
-    app.add_schedule(private_schedule(PassTurns)).add_systems(PassTurns, pass_turns);
-    app.add_schedule(private_schedule(BeginTurns)).add_systems(BeginTurns, begin_turns);
+#[derive(SystemParam)]
+pub struct Turns<'w, 's> {
+    seating: Seating<'w, 's>,
+    creatures: Query<'w, 's, (&'static mut Economy, &'static Life)>,
+    tallies: Query<'w, 's, &'static mut Tally>,
+    details: Query<'w, 's, (&'static Secrecy, &'static Effective, &'static Activity)>,
+    arenas: Query<'w, 's, (&'static mut SideIndex, &'static Timed, &'static Flights, &'static Zones)>,
 }
 
-fn pass_turns(fights: Fights, mut arenas: Local<Vec<Entity>>) {
-    let mut boards = fights.open();
-    boards.agenda.touch_anyone();
-    std::mem::swap(&mut boards.agenda.passing, &mut arenas);
-    for arena in arenas.drain(..) {
-        let Some(mut board) = boards.enter(arena) else { continue };
-        // The last blow of a fight on autopilot is the end of it, in the round in which it fell.
-        if !board.order.is_running() || (board.is_over() && board.order.turn.is_some()) {
-            continue;
-        }
-        if board.autopilot.muster.calm {
-            board.pass_turn_at_once();
-            continue;
-        }
-        if let Some(holder) = board.holder() {
-            board.meet_deadlines(Some(board.id(holder)), TurnEdge::End);
-            board.close_turn_of(holder);
-        }
-        if board.move_marker().is_some() {
-            board.agenda.beginning.push(arena);
-        }
-    }
+/// What an arena has that makes passing a turn more than moving a marker.
+#[derive(Clone, Copy)]
+struct Upkeep {
+    has_timers: bool,
+    has_things_that_age: bool,
+    is_decided: bool,
 }
 
-fn begin_turns(fights: Fights, mut arenas: Local<Vec<Entity>>) {
-    let mut boards = fights.open();
-    std::mem::swap(&mut boards.agenda.beginning, &mut arenas);
-    for arena in arenas.drain(..) {
-        if let Some(mut board) = boards.enter(arena) {
-            board.begin_turn();
+pub fn change_turns(mut tasks: ClockTasks, mut turns: Turns) {
+    tasks.each(|out, task: TurnTask| {
+        let Ok((mut sides, timed, flights, zones)) = turns.arenas.get_mut(out.arena) else { return };
+        let has_timers = !timed.0.is_empty();
+        let upkeep = Upkeep {
+            has_timers,
+            has_things_that_age: has_timers || !flights.all.is_empty() || !zones.0.is_empty(),
+            is_decided: sides.is_decided(),
+        };
+        if matches!(
+            task,
+            TurnTask::Start | TurnTask::End | TurnTask::Join(..) | TurnTask::Withdraw(_) | TurnTask::Reconcile(_)
+        ) {
+            sides.stale = true;
         }
-    }
+        match task {
+            TurnTask::Pass => turns.pass(out, upkeep),
+            TurnTask::MoveMarker => turns.move_marker(out, upkeep),
+            TurnTask::Begin => turns.begin(out, upkeep),
+            TurnTask::Open(loses_turn) => turns.open(out, upkeep, loses_turn),
+            TurnTask::Begun(loses_turn) => turns.begun(out, loses_turn),
+            task => turns.arrange(out, task),
+        }
+    });
 }
 
-impl Board<'_, '_, '_> {
-    /// Asks for the turn to pass, once all that is queued has settled.
-    pub fn pass_turn(&mut self) {
-        if self.agenda.passing.last() != Some(&self.arena) {
-            self.agenda.passing.push(self.arena);
-        }
-    }
-
-    /// In a calm arena nothing ages and nobody has upkeep, so there is nothing to wait for.
-    #[inline(always)]
-    pub fn pass_turn_at_once(&mut self) -> Option<Entity> {
-        let who = self.move_marker()?;
-        self.refresh_economy(who);
-        if self.is_recording() {
-            self.announce_turn(who);
-        }
-        Some(who)
-    }
-
-    /// Moves the marker to the next of the living, ageing what it passes, and returns who that is.
-    #[inline(always)]
-    fn move_marker(&mut self) -> Option<Entity> {
-        let (from, seats) = (self.order.cursor, &self.order.seats);
-        // Unless the order has changed, the marker stands where it was last put.
-        let is_own = |seat: &usize| seats.get(*seat).is_some_and(|seat| Some(seat.place) == from);
-        let own = Some(self.autopilot.last_seat).filter(is_own);
-        let next = own.map_or_else(|| seats.partition_point(|seat| Some(seat.place) <= from), |own| own + 1);
-        let mut found = None;
-        for index in next..next + seats.len() {
-            let wraps = index >= seats.len();
-            let index = if wraps { index - seats.len() } else { index };
-            let seat = &seats[index];
-            if let Some(who) = self.entity(seat.id).filter(|who| !self.is_dead(*who)) {
-                found = Some((*seat, who, wraps));
-                self.autopilot.last_seat = index;
-                break;
+impl Turns<'_, '_> {
+    #[inline(never)]
+    fn arrange(&mut self, out: &mut ClockOutbox, task: TurnTask) {
+        match task {
+            TurnTask::Start => {
+                *out.order = TurnOrder { phase: Phase::Setup, ..default() };
+                out.roster.members().iter().for_each(|(id, _)| self.clear_tally(out, *id));
+                out.record(|_| Some(Event::Started));
             }
+            TurnTask::Roll => {
+                out.order.phase = Phase::Running;
+                out.agenda.then(Resolution::RollInitiative {
+                    ids: out.order.seats.iter().map(|seat| seat.id).collect(),
+                    opens_combat: true,
+                });
+            }
+            TurnTask::End => self.end(out),
+            TurnTask::Join(ids, together) => {
+                ids.iter().for_each(|id| self.clear_tally(out, *id));
+                self.seating.join(out, ids, together);
+            }
+            TurnTask::Withdraw(ids) => self.seating.withdraw(out, &ids),
+            TurnTask::Seat { scores, opens_combat } => self.seating.seat(out, &scores, opens_combat),
+            TurnTask::Reseat => self.seating.reseat(out),
+            TurnTask::SetInitiative(id, score) => self.seating.set_initiative(out, id, score),
+            TurnTask::PutBefore(id, other) => self.seating.put_before(out, id, other),
+            TurnTask::Reconcile(ids) => self.seating.reconcile(out, &ids),
+            TurnTask::Surprise(id) => {
+                self.seating.change(out, id, |initiative| initiative.surprised = true);
+                let loses_turn = !out.rules.is_2024() && out.order.round <= 1;
+                out.note(id, || Fact::Surprised { loses_turn });
+            }
+            TurnTask::Concealed(id) => {
+                let secrecy = self.secrecy(out, id);
+                if secrecy != Secrecy::Unseen && out.order.turn == Some(id) && out.order.announced == out.order.round {
+                    out.order.last_seen = (out.order.round, Some(id));
+                }
+                out.note(id, || Fact::Concealed(secrecy));
+            }
+            TurnTask::Give(id) => {
+                (out.order.turn, out.order.cursor) = (Some(id), self.seating.place_of(out.rules, out.roster, id));
+                self.announce(out, id);
+            }
+            TurnTask::RealtimeRound => self.realtime_round(out),
+            TurnTask::Pass | TurnTask::MoveMarker | TurnTask::Begin | TurnTask::Open(_) | TurnTask::Begun(_) => {}
         }
-        let order = &mut *self.order;
-        order.turn = found.map(|(seat, ..)| seat.id);
-        let (seat, who, wraps) = found?;
+    }
+
+    fn clear_tally(&mut self, out: &mut ClockOutbox, id: CreatureId) {
+        out.creature(id)
+            .and_then(|who| self.tallies.get_mut(who).ok())
+            .into_iter()
+            .for_each(|mut tally| _ = tally.set_if_neq(default()));
+    }
+
+    fn secrecy(&self, out: &ClockOutbox, id: CreatureId) -> Secrecy {
+        out.roster
+            .entity(id)
+            .and_then(|who| self.details.get(who).ok())
+            .map(|(secrecy, ..)| *secrecy)
+            .unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn is_dead(&self, roster: &Roster, id: CreatureId) -> bool {
+        roster.entity(id).and_then(|who| self.creatures.get(who).ok()).is_none_or(|(_, life)| *life == Life::Dead)
+    }
+
+    /// Deletes nobody. Keeps HP, pools and timed effects, and clears initiative and surprise.
+    fn end(&mut self, out: &mut ClockOutbox) {
+        out.record(|_| Some(Event::Ended));
+        for &(id, who) in out.roster.members() {
+            self.seating.change(out, id, Initiative::clear);
+            self.creatures.get_mut(who).into_iter().for_each(|(mut economy, _)| _ = economy.set_if_neq(default()));
+        }
+        *out.order = default();
+        out.agenda.then(TimeTask::Unplace);
+        out.agenda.then(EffectTask::EndZones(None));
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, out: &mut ClockOutbox, upkeep: Upkeep) {
+        // The last blow of a fight on autopilot is the end of it, in the round in which it fell.
+        let is_over = upkeep.is_decided && out.agenda.run.is_some_and(|run| run.to_the_finish);
+        if !out.order.is_running() || (is_over && out.order.turn.is_some()) {
+            return;
+        }
+        if let Some(holder) = out.order.turn.filter(|_| upkeep.has_timers || out.listeners.heard.has(Stage::TurnEnd)) {
+            out.agenda.then(EffectTask::MeetDeadlines(Some(holder), TurnEdge::End));
+            out.agenda.then(Resolution::EndTurn(holder));
+            return out.agenda.when_settled(TurnTask::MoveMarker);
+        }
+        self.move_marker(out, upkeep);
+    }
+
+    /// Moves the marker to the next of the living, and ages what it passes.
+    #[inline(always)]
+    fn move_marker(&mut self, out: &mut ClockOutbox, upkeep: Upkeep) {
+        let (roster, order) = (out.roster, &mut *out.order);
+        let (from, next) = (order.cursor, order.seats.partition_point(|seat| Some(seat.place) <= order.cursor));
+        let (earlier, later) = order.seats.split_at(next);
+        let found = later
+            .iter()
+            .map(|seat| (*seat, false))
+            .chain(earlier.iter().map(|seat| (*seat, true)))
+            .find(|(seat, _)| !self.is_dead(roster, seat.id));
+        order.turn = found.map(|(seat, _)| seat.id);
+        let Some((seat, wraps)) = found else { return };
         order.cursor = Some(seat.place);
         if wraps || order.round == 0 {
             order.round = order.round.saturating_add(1);
         }
-        if wraps && !self.clock.is_realtime() {
-            self.clock.time = self.clock.time + Ticks::ROUND;
+        if wraps && !out.clock.is_realtime() {
+            out.clock.time = out.clock.time + Ticks::ROUND;
         }
-        if let Some(from) = from.filter(|_| !self.autopilot.muster.calm) {
-            self.age_between(from, seat.place, wraps);
-        }
-        Some(who)
-    }
-
-    fn age_between(&mut self, from: Place, to: Place, wraps: bool) {
-        let passes = |place: Option<Place>| match place {
-            Some(place) if wraps => place > from || place <= to,
-            Some(place) => place > from && place <= to,
-            None => wraps,
-        };
-        if !self.clock.is_realtime() {
-            self.elapse(Ticks::ROUND, passes);
-        }
-        self.lapse_deadlines(passes);
-        if wraps && self.order.round == 2 {
-            self.clear_surprise();
-        }
-    }
-
-    fn clear_surprise(&mut self) {
-        for who in self.roster.entities() {
-            if self.initiative(who).surprised {
-                self.initiative_mut(who).surprised = false;
+        if wraps && out.order.round == 2 {
+            for &(id, _) in roster.members() {
+                if self.seating.get(roster, id).surprised {
+                    self.seating.change(out, id, |initiative| initiative.surprised = false);
+                }
             }
         }
+        match from.filter(|_| upkeep.has_things_that_age).map(|from| Box::new(Sweep { from, to: seat.place, wraps })) {
+            Some(sweep) => {
+                if !out.clock.is_realtime() {
+                    out.agenda.then(TimeTask::Age(sweep.clone()));
+                }
+                out.agenda.then(EffectTask::LapseDeadlines(sweep));
+                out.agenda.when_settled(TurnTask::Begin);
+            }
+            None => self.begin(out, upkeep),
+        }
     }
 
-    fn begin_turn(&mut self) {
-        let Some(who) = self.holder() else { return self.pass_turn() };
-        if self.is_dead(who) {
-            return self.pass_turn();
+    #[inline(always)]
+    fn begin(&mut self, out: &mut ClockOutbox, upkeep: Upkeep) {
+        let Some(id) = out.order.turn else { return pass_turn(out.agenda) };
+        if upkeep.has_things_that_age && self.is_dead(out.roster, id) {
+            return pass_turn(out.agenda);
         }
-        let loses_turn = self.initiative(who).surprised && !self.rules.is_2024();
+        let loses_turn = self.seating.get(out.roster, id).surprised && !out.rules.is_2024();
         if loses_turn {
-            self.note(who, || Fact::LostTurn);
+            out.note(id, || Fact::LostTurn);
             // Surprise from before the fight lasts out round 1; a later one costs this turn and is gone.
-            self.initiative_mut(who).surprised = self.order.round == 1;
-        } else {
-            if self.rules.reveal_on_turn && *self.secrecy(who) != Secrecy::Visible {
-                self.conceal(who, Secrecy::Visible);
+            let lasts = out.order.round == 1;
+            self.seating.change(out, id, |initiative| initiative.surprised = lasts);
+        } else if out.rules.reveal_on_turn && self.secrecy(out, id) != Secrecy::Visible {
+            out.agenda.then(ArrivalTask::Reveal(id));
+            return out.agenda.then(TurnTask::Open(false));
+        }
+        self.open(out, upkeep, loses_turn);
+    }
+
+    #[inline(always)]
+    fn open(&mut self, out: &mut ClockOutbox, upkeep: Upkeep, loses_turn: bool) {
+        let Some(id) = out.order.turn else { return };
+        if !loses_turn && out.is_recording() {
+            self.announce(out, id);
+        }
+        let Some((mut economy, life)) = out.creature(id).and_then(|who| self.creatures.get_mut(who).ok()) else {
+            return pass_turn(out.agenda);
+        };
+        economy.refresh();
+        let is_up = *life == Life::Alive;
+        if upkeep.has_timers {
+            out.agenda.then(EffectTask::MeetDeadlines(Some(id), TurnEdge::Start));
+            out.agenda.then(GoodsTask::Upkeep(id));
+        }
+        out.announce(Stage::TurnStart, || Occasion::about(id, Stage::TurnStart));
+        if out.agenda.has_added() {
+            out.agenda.when_settled(TurnTask::Begun(loses_turn));
+        } else if loses_turn || !is_up {
+            self.begun(out, loses_turn);
+        }
+    }
+
+    fn begun(&mut self, out: &mut ClockOutbox, loses_turn: bool) {
+        match out.order.turn.filter(|id| !loses_turn && !self.is_dead(out.roster, *id)) {
+            Some(id) if self.owes_death_save(out.roster, id) => out.note(id, || Fact::DeathSaveDue),
+            Some(_) => {}
+            None => pass_turn(out.agenda),
+        }
+    }
+
+    fn owes_death_save(&self, roster: &Roster, id: CreatureId) -> bool {
+        let both = roster.entity(id).and_then(|who| self.creatures.get(who).ok().zip(self.details.get(who).ok()));
+        both.is_some_and(|((economy, life), (_, effective, _))| life::owes_death_save(*life, economy, effective))
+    }
+
+    fn announce(&mut self, out: &mut ClockOutbox, id: CreatureId) {
+        let current = out.order.round;
+        let round = (std::mem::replace(&mut out.order.announced, current) != current).then_some(current);
+        let seen_round = (out.order.last_seen.0 != current).then_some(current);
+        if self.secrecy(out, id) != Secrecy::Unseen {
+            out.order.last_seen = (current, Some(id));
+        }
+        out.record(|out| Some(Event::Turn { who: out.who(id)?, round, seen_round }));
+    }
+
+    /// In real time, everyone has the upkeep of a turn every six seconds.
+    fn realtime_round(&mut self, out: &mut ClockOutbox) {
+        out.agenda.then(EffectTask::MeetDeadlines(None, TurnEdge::End));
+        out.agenda.then(EffectTask::MeetDeadlines(None, TurnEdge::Start));
+        let mut upkeep = Vec::new();
+        for &(id, who) in out.roster.members() {
+            let (Ok((mut economy, life)), Ok((_, _, activity)), Ok((_, timed, ..))) =
+                (self.creatures.get_mut(who), self.details.get(who), self.arenas.get(out.arena))
+            else {
+                continue;
+            };
+            if *life == Life::Dead {
+                continue;
             }
-            self.announce_turn(who);
+            out.changes.touch(who);
+            economy.refresh();
+            // A reaction comes back six seconds after it was taken.
+            economy.reaction = activity.cooldowns.contains_key(&REACTION);
+            if timed.holds(id) || out.listeners.heard.has(Stage::TurnEnd) {
+                out.agenda.then(Resolution::EndTurn(id));
+            }
+            upkeep.extend(timed.holds(id).then(|| GoodsTask::Upkeep(id).into()));
+            upkeep.extend(
+                out.listeners
+                    .heard
+                    .has(Stage::TurnStart)
+                    .then(|| Resolution::Raise(vec![Occasion::about(id, Stage::TurnStart)]).into()),
+            );
+            if out.agenda.is_played_by(Mode::Everyone) && self.owes_death_save(out.roster, id) {
+                upkeep.push(Resolution::DeathSave(id, None).into());
+            }
         }
-        self.meet_deadlines(Some(self.id(who)), TurnEdge::Start);
-        self.open_turn_of(who);
-        if loses_turn || self.is_dead(who) {
-            self.pass_turn();
-        } else if self.owes_death_save(who) {
-            self.note(who, || Fact::DeathSaveDue);
-        }
-    }
-
-    pub(super) fn announce_turn(&mut self, who: Entity) {
-        if !self.is_recording() {
-            return;
-        }
-        let current = self.order.round;
-        let round = (std::mem::replace(&mut self.order.announced, current) != current).then_some(current);
-        let seen_round = (self.order.last_seen.0 != current).then_some(current);
-        if *self.secrecy(who) != Secrecy::Unseen {
-            self.order.last_seen = (current, Some(self.id(who)));
-        }
-        self.record(|board| Event::Turn { who: board.who(who), round, seen_round });
-    }
-
-    pub fn conceal(&mut self, who: Entity, secrecy: Secrecy) {
-        *self.secrecy_mut(who) = secrecy;
-        if secrecy != Secrecy::Unseen && self.holder() == Some(who) && self.order.announced == self.order.round {
-            self.order.last_seen = (self.order.round, self.order.turn);
-        }
-        self.note(who, || Fact::Concealed(secrecy));
+        out.agenda.then(Task::All(upkeep));
     }
 }

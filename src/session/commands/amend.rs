@@ -1,9 +1,13 @@
 //! Playing steps again: for a late reaction, and for an exported scene.
 
-use super::{context::Context, dispatch};
+use super::{context::Context, dispatch, reactions};
 use crate::{
     dice::Roller,
-    rules::{Amended, Amendment, Audience, Event, Fact, HitRef, Reserves},
+    rules::{
+        creature::Reserves,
+        drive,
+        journal::{Amended, Amendment, Audience, Event, Fact, HitRef},
+    },
     session::{
         files::Files,
         history::{Change, LogTail, Step, Undo},
@@ -47,18 +51,20 @@ pub fn amend_hit(
     )
 }
 
-/// The entry of a save that this creature failed in the last step, if it can still resist that.
+/// The entry of a save that this creature failed in the last step, if it can resist that only by playing the step again.
 pub fn failed_save_of(cx: &Context, undo: &Undo, who: CreatureId) -> Option<u64> {
     let last = undo.history.done().back().filter(|step| step.amended.is_none() && !undo.has_open_step())?;
     cx.viewer().entity(who).filter(|who| cx.of::<Reserves>(*who).legendary_resistances.left > 0)?;
+    if reactions::resistance_offered(cx, who).is_some() {
+        return None;
+    }
     let (entries, first) = (cx.journal().since(last.log_from), last.log_from.max(cx.journal().first));
     let is_failure = |event: &Event| matches!(event, Event::Save(save) if save.who.id == who && !save.passed);
     let (number, _) =
         (first..).zip(entries).filter(|(_, entry)| entry.step == last.serial && is_failure(&entry.event)).last()?;
-    let has_resisted = matches!(
-        cx.journal().get(number + 1).map(|next| &next.event),
-        Some(Event::About(_, Fact::LegendaryResistance { .. }))
-    );
+    let is_resistance =
+        |event: &Event| matches!(event, Event::About(own, Fact::LegendaryResistance { .. }) if own.id == who);
+    let has_resisted = cx.journal().since(number + 1).any(|entry| is_resistance(&entry.event));
     (!has_resisted).then_some(number)
 }
 
@@ -194,6 +200,7 @@ pub fn replay_script(cx: &mut Context, undo: &mut Undo) -> Result<(String, Vec<V
     let start = save::logged_text(&cx.world, undo);
     done.range(first..).for_each(|step| step.cross(&mut cx.world, &mut undo.ledger, true));
     log.restore(cx.journal_mut(), 0);
+    drive::refresh(&mut cx.world);
     Ok((start, script))
 }
 

@@ -5,36 +5,37 @@ use std::collections::BTreeSet;
 use bevy::prelude::*;
 
 use super::{
+    actions::refuse_for,
     context::Context,
     placing::{self, gives_position},
 };
 use crate::{
     data::schema::CreatureDef,
-    rules::{Agenda, Combatant, CreatureName, Encounter, Fact, Life, Membership, Roster, settle},
+    rules::{
+        agenda::{Arrival, MovementTask, Resolution, Walk},
+        arena::Encounter,
+        arrival,
+        creature::{CreatureName, Life, Roster},
+        journal::Fact,
+        movement::cost_of_walk,
+    },
     session::{
-        fields::{self, apply_stat_block, assign_name, close_up},
-        reply::{Done, Refusal, refuse},
+        fields,
+        reply::{Done, Refusal},
         request::Setting,
     },
-    units::{CreatureId, MAX_CREATURES, Point},
+    units::{CreatureId, Point},
 };
 
 pub fn make_room_for(cx: &Context, more: usize) -> Done {
-    if cx.of_arena::<Roster>().members().len().saturating_add(more) > MAX_CREATURES {
-        return refuse("That is past the limit of 100,000 creatures on a board.");
-    }
-    Ok(())
+    Ok(arrival::make_room_for(&cx.world, cx.arena, more)?)
 }
 
 /// A named creature, blank or from a stat block.
 pub fn spawn(cx: &mut Context, name: &str, def: Option<&CreatureDef>, one_of_many: bool) -> Result<Entity, Refusal> {
-    make_room_for(cx, 1)?;
-    let who = cx.world.spawn(Combatant::in_arena(cx.arena)).id();
-    assign_name(&mut cx.world, cx.arena, who, name, one_of_many)?;
-    if let Some(def) = def {
-        cx.silently(|cx| apply_stat_block(&mut cx.world, cx.arena, who, def))?;
-    }
-    cx.reply.created.push(cx.of::<Membership>(who).id);
+    let who = arrival::spawn(&mut cx.world, cx.arena, name, def, one_of_many)?;
+    let id = cx.id(who);
+    cx.reply.created.push(id);
     Ok(who)
 }
 
@@ -49,13 +50,13 @@ pub fn new_creature(cx: &mut Context, name: &str, fields: &[Setting]) -> Done {
     if !gives_position(fields.iter().map(|(path, _)| path.as_str())) {
         placing::find_squares(cx, &[who]);
     }
-    cx.on_board(|board| board.note(who, || Fact::Created));
+    cx.note(who, Fact::Created);
     Ok(())
 }
 
 pub fn delete(cx: &mut Context, ids: &[CreatureId]) -> Done {
     let doomed = cx.names().creatures(ids)?;
-    cx.on_board(|board| doomed.iter().for_each(|who| board.note(*who, || Fact::Deleted)));
+    cx.resolve(|resolver| doomed.iter().for_each(|who| resolver.note(*who, || Fact::Deleted)));
     discard(cx, &doomed);
     Ok(())
 }
@@ -63,9 +64,10 @@ pub fn delete(cx: &mut Context, ids: &[CreatureId]) -> Done {
 /// Takes creatures off the board, and closes up the numbers of their namesakes.
 pub fn discard(cx: &mut Context, doomed: &[Entity]) {
     let names: BTreeSet<_> = doomed.iter().map(|who| cx.of::<CreatureName>(*who).base.clone()).collect();
-    cx.on_board(|board| board.delete(doomed));
-    settle(&mut cx.world);
-    names.iter().for_each(|name| close_up(&mut cx.world, cx.arena, name));
+    let ids = cx.ids(doomed);
+    cx.resolve(|resolver| arrival::remove(resolver.agenda, ids));
+    cx.settle();
+    names.iter().for_each(|name| arrival::close_up(&mut cx.world, cx.arena, name));
 }
 
 pub fn clear_dead(cx: &mut Context) -> Done {
@@ -74,16 +76,21 @@ pub fn clear_dead(cx: &mut Context) -> Done {
     if dead.is_empty() { cx.confide("Nobody is dead.") } else { delete(cx, &dead) }
 }
 
+/// The game master's correction: it costs nothing and sets nothing off.
 pub fn move_to(cx: &mut Context, id: CreatureId, to: Point) -> Done {
+    cx.names().creature(id)?;
+    cx.submit(MovementTask::Place { who: id, to, how: Arrival::Corrected });
+    Ok(())
+}
+
+pub fn walk(cx: &mut Context, id: CreatureId, to: Point, force: bool) -> Done {
     let who = cx.names().creature(id)?;
-    cx.world.resource_mut::<Agenda>().touch(who);
-    cx.on_board(|board| {
-        if board.order.turn == Some(id) {
-            let distance = board.spot(who).distance(to);
-            board.economy_mut(who).moved = board.economy(who).moved + distance;
-        }
-        board.relocate(who, to);
-    });
+    let cost = match cx.ask(|fight| cost_of_walk(fight, who, to, force)) {
+        Ok(cost) => cost,
+        Err(obstacle) => return refuse_for(cx, who, "Walk", &[], obstacle),
+    };
+    cx.submit(Resolution::Walk(Box::new(Walk { who: id, to, cost, ..default() })));
+    cx.submit(Resolution::Review(id));
     Ok(())
 }
 

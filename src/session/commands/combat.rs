@@ -4,7 +4,13 @@ use bevy::prelude::*;
 
 use super::{board, context::Context};
 use crate::{
-    rules::{Fact, Initiative, Phase, Rules, Secrecy, Ties, TurnOrder, settle},
+    rules::{
+        agenda::TurnTask,
+        arena::{Phase, Rules, Ties, TurnOrder},
+        creature::{Initiative, Secrecy, change},
+        journal::Fact,
+        turns::pass_turn,
+    },
     session::reply::{Done, Refusal, refuse},
     units::CreatureId,
     view::{Line, Tone, words},
@@ -43,7 +49,7 @@ pub fn start(cx: &mut Context) -> Done {
     if require_combat(cx).is_ok() {
         return refuse("A combat is already under way. End it first with 'end'.");
     }
-    cx.on_board(|board| board.start_combat());
+    cx.perform(TurnTask::Start);
     Ok(())
 }
 
@@ -52,36 +58,29 @@ pub fn end(cx: &mut Context) -> Done {
     if cx.of_arena::<TurnOrder>().is_running() {
         cx.say_all(words::summary(cx.viewer()))?;
     }
-    cx.on_board(|board| board.end_combat());
+    cx.submit(TurnTask::End);
     Ok(())
 }
 
 pub fn remove(cx: &mut Context, ids: &[CreatureId]) -> Done {
     let leaving = all_seated(cx, ids)?;
     let made: Vec<_> = leaving.iter().copied().filter(|who| cx.of::<Initiative>(*who).provisional).collect();
-    cx.on_board(|board| {
-        leaving.iter().for_each(|who| board.note(*who, || Fact::Left));
-        board.withdraw(&leaving);
-    });
+    leaving.iter().for_each(|who| cx.note(*who, Fact::Left));
+    cx.submit(TurnTask::Withdraw(cx.ids(&leaving)));
     board::discard(cx, &made);
     Ok(())
 }
 
 pub fn surprise(cx: &mut Context, ids: &[CreatureId]) -> Done {
-    let surprised = all_seated(cx, ids)?;
-    cx.on_board(|board| {
-        let loses_turn = !board.rules.is_2024() && board.order.round <= 1;
-        for who in surprised {
-            board.initiative_mut(who).surprised = true;
-            board.note(who, || Fact::Surprised { loses_turn });
-        }
-    });
+    all_seated(cx, ids)?.into_iter().for_each(|who| cx.submit(TurnTask::Surprise(cx.id(who))));
     Ok(())
 }
 
 pub fn conceal(cx: &mut Context, ids: &[CreatureId], secrecy: Secrecy) -> Done {
-    let creatures = cx.names().creatures(ids)?;
-    cx.on_board(|board| creatures.into_iter().for_each(|who| board.conceal(who, secrecy)));
+    for who in cx.names().creatures(ids)? {
+        change(&mut cx.world, who, |own: &mut Secrecy| *own = secrecy);
+        cx.perform(TurnTask::Concealed(cx.id(who)));
+    }
     Ok(())
 }
 
@@ -94,8 +93,8 @@ pub fn roll_initiative(cx: &mut Context) -> Done {
     if order.seats.is_empty() {
         return refuse("There are no combatants yet. Add some with 'add'.");
     }
-    cx.on_board(|board| board.roll_initiative());
-    settle(&mut cx.world);
+    cx.submit(TurnTask::Roll);
+    cx.settle();
     if cx.of_arena::<Rules>().ties == Ties::Manual {
         point_out_ties(cx)?;
     }
@@ -115,11 +114,11 @@ fn point_out_ties(cx: &mut Context) -> Done {
 }
 
 pub fn set_initiative(cx: &mut Context, id: CreatureId, score: i32) -> Done {
-    let who = cx.names().creature(id)?;
+    cx.names().creature(id)?;
     if score.unsigned_abs() > 1_000_000 {
         return refuse("That initiative is past the limit of 1,000,000.");
     }
-    cx.on_board(|board| board.set_initiative(who, score));
+    cx.submit(TurnTask::SetInitiative(id, score));
     Ok(())
 }
 
@@ -129,7 +128,7 @@ pub fn put_before(cx: &mut Context, id: CreatureId, other_id: CreatureId) -> Don
     if who == other || score(who).is_none() || score(who) != score(other) {
         return refuse("'before' settles a tie: the two must be different creatures with the same initiative.");
     }
-    cx.on_board(|board| board.put_before(who, other));
+    cx.submit(TurnTask::PutBefore(id, other_id));
     cx.confide(format!("{} goes before {}.", cx.names().true_name(id), cx.names().true_name(other_id)))?;
     cx.confide("Turn order updated.")
 }
@@ -139,17 +138,16 @@ pub fn next_turn(cx: &mut Context, of: Option<CreatureId>) -> Done {
     if let Some(id) = of.filter(|id| cx.of_arena::<TurnOrder>().turn != Some(*id)) {
         return cx.names().refuse_about(cx.names().creature(id)?, |name| format!("It is not {name}'s turn."));
     }
-    if !cx.ask(|board| board.order.seats.iter().filter_map(|seat| board.entity(seat.id)).any(|who| !board.is_dead(who)))
-    {
+    if cx.of_arena::<TurnOrder>().seats.iter().all(|seat| cx.names().is_dead(seat.id)) {
         return refuse("Nobody is left to take a turn. End the combat with 'end'.");
     }
-    cx.on_board(|board| board.pass_turn());
+    cx.resolve(|resolver| pass_turn(resolver.agenda));
     Ok(())
 }
 
 pub fn give_turn(cx: &mut Context, id: CreatureId) -> Done {
     require_running(cx)?;
-    let who = cx.names().living(seated(cx, cx.names().creature(id)?)?)?;
-    cx.on_board(|board| board.give_turn(who));
+    cx.names().living(seated(cx, cx.names().creature(id)?)?)?;
+    cx.submit(TurnTask::Give(id));
     Ok(())
 }

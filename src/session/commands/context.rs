@@ -4,11 +4,19 @@ use bevy::prelude::*;
 
 use crate::{
     data::lookup::Lookup,
-    rules::{Audience, Blank, Board, Journal, read, with_board},
+    dice::Roller,
+    rules::{
+        access::{Fight, Resolver, ask, with_resolver},
+        agenda::{Agenda, Task},
+        creature::{Blank, Changes, Membership, read},
+        drive,
+        journal::{Audience, Fact, Journal},
+    },
     session::{
         names::Names,
         reply::{Done, Reply},
     },
+    units::CreatureId,
     view::{Line, Viewer},
 };
 
@@ -18,6 +26,8 @@ pub struct Context {
     pub audience: Audience,
     /// What the request under way answers with, besides the words for its entries.
     pub reply: Reply,
+    /// The entry at which the request's own begin, after those of what it had to let go on.
+    pub went_on_to: u64,
 }
 
 impl Context {
@@ -52,13 +62,56 @@ impl Context {
             .unwrap_or_else(|| unreachable!("an arena requires its journal"))
     }
 
-    /// Asks the rules something, such as whether an action can be used. It must change nothing.
-    pub fn ask<T: Default>(&mut self, question: impl FnOnce(&Board) -> T) -> T {
-        self.on_board(|board| question(board))
+    pub fn dice(&mut self) -> &mut Roller {
+        self.world
+            .get_mut::<Roller>(self.arena)
+            .map(Mut::into_inner)
+            .unwrap_or_else(|| unreachable!("an arena requires its dice"))
     }
 
-    pub fn on_board<T: Default>(&mut self, work: impl FnOnce(&mut Board) -> T) -> T {
-        with_board(&mut self.world, self.arena, work).unwrap_or_default()
+    pub fn id(&self, creature: Entity) -> CreatureId {
+        self.of::<Membership>(creature).id
+    }
+
+    pub fn ids(&self, creatures: &[Entity]) -> Vec<CreatureId> {
+        creatures.iter().map(|who| self.id(*who)).collect()
+    }
+
+    /// Has undo look at everyone, after a change that may reach anyone.
+    pub fn touch_anyone(&mut self) {
+        self.world.resource_mut::<Changes>().touch_anyone();
+    }
+
+    /// Asks the rules something, such as whether an action can be used.
+    pub fn ask<T>(&self, question: impl FnOnce(&Fight) -> T) -> T {
+        ask(&self.world, self.arena, question)
+    }
+
+    /// Decides something, with the fight's dice. What it queues waits for [`Self::settle`].
+    pub fn resolve(&mut self, work: impl FnOnce(&mut Resolver)) {
+        drive::refresh(&mut self.world);
+        with_resolver(&mut self.world, self.arena, work);
+    }
+
+    pub fn note(&mut self, who: Entity, fact: Fact) {
+        self.resolve(|resolver| resolver.note(who, || fact));
+    }
+
+    /// Queues a task behind all else. Every request ends with [`Self::settle`].
+    pub fn submit(&mut self, task: impl Into<Task>) {
+        if let Some(mut agenda) = self.world.get_mut::<Agenda>(self.arena) {
+            agenda.later(task);
+        }
+    }
+
+    /// Does all that is queued, or as much as can be done before someone has to be asked.
+    pub fn settle(&mut self) {
+        drive::settle(&mut self.world, self.arena);
+    }
+
+    /// Does a task now, for a request that needs its result. Nobody is asked anything meanwhile.
+    pub fn perform(&mut self, task: impl Into<Task>) {
+        drive::perform(&mut self.world, self.arena, task);
     }
 
     /// Leaves no entries: a creature that is being made has no story yet, and may be about to become a secret.

@@ -3,15 +3,13 @@
 use super::context::Context;
 use crate::{
     dice::{Dice, MAX_SIDES},
-    rules::Event,
+    rules::journal::Event,
     session::reply::{Done, refuse},
 };
 
 pub fn roll(cx: &mut Context, dice: &Dice) -> Done {
-    cx.on_board(|board| {
-        let throw = board.dice.throw(dice, false);
-        board.record(|_| Event::Rolled(throw));
-    });
+    let throw = cx.dice().throw(dice, false);
+    cx.resolve(|resolver| resolver.record(|| Event::Rolled(throw)));
     Ok(())
 }
 
@@ -20,10 +18,8 @@ pub fn queue_dice(cx: &mut Context, faces: &[u32]) -> Done {
     if let Some(face) = faces.iter().find(|face| !(1..=MAX_SIDES).contains(*face)) {
         return refuse(format!("No die has the face {face}: faces run from 1 to the limit of 1,000,000."));
     }
-    let queued = cx.on_board(|board| {
-        board.dice.faces.extend(faces);
-        board.dice.faces.len()
-    });
+    cx.dice().faces.extend(faces);
+    let queued = cx.dice().faces.len();
     if queued > MAX_QUEUED {
         return refuse("That is past the limit of 100,000 queued dice.");
     }
@@ -31,11 +27,11 @@ pub fn queue_dice(cx: &mut Context, faces: &[u32]) -> Done {
 }
 
 pub fn clear_dice(cx: &mut Context) -> Done {
-    cx.on_board(|board| board.dice.faces.clear());
+    cx.dice().faces.clear();
     cx.confide("No dice are queued.")
 }
 
 pub fn seed(cx: &mut Context, seed: u64) -> Done {
-    cx.on_board(|board| board.dice.reseed(seed));
+    cx.dice().reseed(seed);
     cx.confide(format!("Seed: {seed}"))
 }

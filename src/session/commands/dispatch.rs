@@ -3,18 +3,18 @@
 use bevy::prelude::*;
 
 use super::{
-    actions, board, combat, context::Context, dice, effects, fifth, files, health, log, placing, play, populate,
-    recruit, reload, rewind, undo, values,
+    actions, attack, board, combat, context::Context, dice, effects, explain, fifth, files, health, log, placing, play,
+    populate, reactions, recruit, reload, rewind, undo, values,
 };
 use crate::{
     dice::Roller,
-    plugin::run_hit_handlers,
-    rules::{Agenda, settle},
+    rules::{agenda::Agenda, drive},
     session::{
         files::Files,
+        handlers::run_hit_handlers,
         history::Undo,
         reply::{Done, refuse},
-        request::Request,
+        request::{AttackInput, Input, Request},
         tuning::Tuning,
     },
     view::words,
@@ -23,8 +23,12 @@ use crate::{
 /// Carries a request out, and goes back to the last commit if it is refused. It is not committed yet.
 pub fn attempt(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut Files, request: &Request) -> Done {
     let log_from = cx.journal().end();
+    cx.went_on_to = log_from;
+    drive::refresh(&mut cx.world);
     let result = perform(cx, undo, tuning, files, request).and_then(|()| {
-        run_hit_handlers(&mut cx.world, cx.arena, log_from);
+        if run_hit_handlers(&mut cx.world, cx.arena, log_from) {
+            drive::notice_changes(&mut cx.world);
+        }
         match cx.of_arena::<Roller>().misfit {
             Some((face, sides)) => refuse(format!("A d{sides} has no face {face}. Empty the queue with 'dice clear'.")),
             None => Ok(()),
@@ -36,8 +40,33 @@ pub fn attempt(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &m
     result
 }
 
+/// Whether a request ends what is waiting first. Those that only look, throw dice or answer it do not.
+fn goes_on(cx: &Context, request: &Request) -> bool {
+    use Request::*;
+    match request {
+        Status | Scoreboard | Summary | Log(_) | History | Get(_) | Expect(..) | Explain(_) | Save(_) | View(_) => {
+            false
+        }
+        Roll(_) | QueueDice(_) | ClearDice | Seed(_) => false,
+        React(_) | Pass(_) | AnswerDamage(_) => false,
+        // A replay lets the autopilot answer, a rewind leaves the moment behind, and a batch asks for each of its parts.
+        Replay { .. } | Rewind(_) | Batch(_) => false,
+        Damage(damage) => damage.input != Input::ShowMods,
+        Heal { input, .. } => *input != Input::ShowMods,
+        Attack(attack) => attack.input != AttackInput::ShowMods,
+        Answer(who, _) | RollAnswer(who) => !fifth::is_awaited(cx, *who),
+        LegendaryResistance(who) => reactions::resistance_offered(cx, *who).is_none(),
+        _ => true,
+    }
+}
+
 fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut Files, request: &Request) -> Done {
     use Request::*;
+    if cx.of_arena::<Agenda>().waiting.is_some() && goes_on(cx, request) {
+        cx.touch_anyone();
+        drive::go_on(&mut cx.world, cx.arena);
+        cx.went_on_to = cx.journal().end();
+    }
     // These say whom they touch, so that they cost the same on a board of any size.
     if !matches!(
         request,
@@ -50,11 +79,12 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
             | Set(..)
             | Get(_)
             | Expect(..)
+            | Explain(_)
             | QueueDice(_)
             | Roll(_)
             | Batch(_)
     ) {
-        cx.world.resource_mut::<Agenda>().touch_anyone();
+        cx.touch_anyone();
     }
     match request {
         New { name, fields } => board::new_creature(cx, name, fields),
@@ -89,6 +119,7 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
 
         Set(path, value) => values::set(cx, path, value),
         Get(path) => values::get(cx, path),
+        Explain(path) => explain::explain(cx, path),
         Expect(path, value) => values::expect(cx, path, value),
 
         Roll(dice) => dice::roll(cx, dice),
@@ -119,7 +150,7 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
         Rewind(time) => rewind::rewind(cx, undo, tuning, files, *time),
         Replay { seed, number, max_rounds } => play::replay_fight(cx, *seed, *number, *max_rounds),
 
-        Attack(attack) => actions::attack(cx, attack),
+        Attack(attack) => attack::attack(cx, attack),
         SavingThrow { targets, ability, dc, adv, dis, face } => {
             fifth::saving_throw(cx, targets, (*ability, *dc), (*adv, *dis), *face)
         }
@@ -132,9 +163,15 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
         RollAnswer(who) => fifth::answer_save(cx, *who, None),
         Rest(rest) => fifth::rest(cx, *rest),
 
+        React(wish) => reactions::react(cx, wish),
+        Pass(who) => reactions::pass(cx, *who),
+        Ready { who, action, slot, when } => reactions::ready(cx, *who, *action, *slot, when),
+        Walk { who, to, force } => board::walk(cx, *who, *to, *force),
+        AnswerDamage(totals) => attack::answer_damage(cx, totals.as_deref()),
+
         Batch(requests) => requests.iter().try_for_each(|request| perform(cx, undo, tuning, files, request)),
         Undo(_) | Redo(_) | Amend(..) | Load(_) => refuse("That cannot be part of a batch."),
     }?;
-    settle(&mut cx.world);
+    cx.settle();
     Ok(())
 }

@@ -7,9 +7,14 @@ use bevy::prelude::*;
 use super::context::Context;
 use crate::{
     data::schema::EffectDef,
-    rules::{Deadline, Status, Terms},
+    rules::{
+        agenda::{Dose, EffectTask, Terms},
+        arrival::clean,
+        creature::Status,
+        effects::is_immune,
+        values::Deadline,
+    },
     session::{
-        fields::clean,
         reply::{Done, Refusal, refuse},
         request::Condition,
     },
@@ -43,21 +48,23 @@ pub fn put_effect(cx: &mut Context, ids: &[CreatureId], effect: Id, lasts: Optio
     if lasts == Some(Ticks::ZERO) {
         return refuse("An effect must last longer than 0s.");
     }
-    cx.on_board(|board| {
-        bearers.into_iter().for_each(|who| board.apply_effect(who, &def, Terms { lasts, ..default() }))
-    });
+    bearers.into_iter().for_each(|who| cx.submit(Dose::task(cx.id(who), &def, Terms { lasts, ..default() })));
     Ok(())
 }
 
 pub fn remove_effect(cx: &mut Context, ids: &[CreatureId], effect: Id) -> Done {
     let bearers = cx.names().creatures(ids)?;
-    let removed = cx.on_board(|board| {
-        let remove = |who: &&Entity| {
-            !board.end_effects(**who, |held| held.def.id == effect).is_empty() || board.cure(**who, effect)
-        };
-        bearers.iter().filter(remove).count()
-    });
-    if removed > 0 {
+    let removal = |who: &Entity| {
+        let status = cx.of::<Status>(*who);
+        if status.effect(effect).is_some() {
+            return Some(EffectTask::Remove(cx.id(*who), effect));
+        }
+        let has_it = status.flags.contains(&effect) || status.effects.iter().any(|dose| dose.def.answers_to(effect));
+        has_it.then(|| EffectTask::Cure(cx.id(*who), effect))
+    };
+    let removals: Vec<_> = bearers.iter().filter_map(removal).collect();
+    if !removals.is_empty() {
+        removals.into_iter().for_each(|removal| cx.submit(removal));
         return Ok(());
     }
     effect_def(cx, "effect", effect)?;
@@ -72,7 +79,7 @@ pub fn condition(cx: &mut Context, condition: &Condition) -> Done {
         effect_def(cx, "condition", id)?
     };
     let bearers = bearers(cx, &condition.targets, id)?;
-    if cx.ask(|board| bearers.iter().all(|who| board.is_immune(*who, &def))) {
+    if cx.ask(|fight| bearers.iter().all(|who| is_immune(fight, *who, &def))) {
         return cx.names().refuse_about(bearers[0], |bearer| format!("{bearer} is immune to {id}."));
     }
     if condition.rounds == Some(0) {
@@ -87,11 +94,9 @@ pub fn condition(cx: &mut Context, condition: &Condition) -> Done {
         concentration: condition.concentration,
         ..default()
     };
-    cx.on_board(|board| {
-        if let Some(caster) = caster.filter(|caster| board.status(*caster).concentration.is_none()) {
-            board.concentrate(caster, name);
-        }
-        bearers.into_iter().for_each(|who| board.apply_effect(who, &def, terms));
-    });
+    if let Some(caster) = caster.filter(|caster| cx.of::<Status>(*caster).concentration.is_none()) {
+        cx.submit(EffectTask::Concentrate(cx.id(caster), name));
+    }
+    bearers.into_iter().for_each(|who| cx.submit(Dose::task(cx.id(who), &def, terms)));
     Ok(())
 }

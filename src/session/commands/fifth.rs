@@ -1,15 +1,17 @@
 //! The 5e requests: saves, dying, concentration and rests.
 
-use bevy::prelude::*;
-
-use super::{actions::require_d20, context::Context};
+use super::{actions::require_d20, attack, context::Context, reactions};
 use crate::{
     data::schema::{Ability, Rest},
-    rules::{Edge, Life, SaveCall, SaveTerms, Stake, Status},
-    session::{
-        fields::clean,
-        reply::{Done, Refusal},
+    rules::{
+        agenda::{Agenda, EffectTask, GoodsTask, LifeTask, Resolution, SaveCall, SaveTerms, Saves, Stake, Waiting},
+        arena::Questions,
+        arrival::clean,
+        creature::{LEGENDARY_RESISTANCES, Life, Reserves, Status},
+        life::owes_death_save,
+        values::Edge,
     },
+    session::{reply::Done, request::React},
     units::{CreatureId, Id},
 };
 
@@ -24,32 +26,29 @@ pub fn saving_throw(
         cx.names().creatures(ids)?.into_iter().map(|who| cx.names().living(who)).collect::<Result<Vec<_>, _>>()?;
     face.map(require_d20).transpose()?;
     let call = SaveCall { edge: Edge::called(adv, dis), ..SaveCall::new(ability, dc, "", Stake::Nothing) };
-    cx.on_board(|board| {
-        targets
-            .into_iter()
-            .for_each(|who| board.call_for_save(who, call.clone(), face.map_or(SaveTerms::Roll, SaveTerms::Face)))
-    });
+    let savers = targets.iter().map(|who| (cx.id(*who), face.map_or(SaveTerms::Roll, SaveTerms::Face))).collect();
+    cx.submit(Resolution::Saves(Box::new(Saves { call, savers })));
     Ok(())
 }
 
-fn dying(cx: &Context, id: CreatureId) -> Result<Entity, Refusal> {
+fn require_dying(cx: &Context, id: CreatureId) -> Done {
     let who = cx.names().creature(id)?;
     match *cx.of::<Life>(who) {
-        Life::Unconscious => Ok(who),
+        Life::Unconscious => Ok(()),
         life => cx.names().refuse_about(who, |name| format!("{name} is {life}, not dying.")),
     }
 }
 
 pub fn death_save(cx: &mut Context, id: CreatureId, face: Option<u32>) -> Done {
-    let who = dying(cx, id)?;
+    require_dying(cx, id)?;
     face.map(require_d20).transpose()?;
-    cx.on_board(|board| board.death_save(who, face));
+    cx.submit(Resolution::DeathSave(id, face));
     Ok(())
 }
 
 pub fn stabilize(cx: &mut Context, id: CreatureId) -> Done {
-    let who = dying(cx, id)?;
-    cx.on_board(|board| board.set_life(who, Life::Stable));
+    require_dying(cx, id)?;
+    cx.submit(LifeTask::Set { who: id, life: Life::Stable, is_correction: true, depth: 0 });
     Ok(())
 }
 
@@ -59,13 +58,13 @@ pub fn concentrate(cx: &mut Context, id: CreatureId, label: Option<&str>) -> Don
         None if cx.of::<Status>(who).concentration.is_none() => {
             return cx.names().refuse_about(who, |name| format!("{name} is not concentrating."));
         }
-        None => cx.on_board(|board| board.drop_concentration(who)),
-        Some(_) if !cx.ask(|board| board.can_act(who)) => {
+        None => cx.submit(EffectTask::DropConcentration(id)),
+        Some(_) if !cx.ask(|fight| fight.can_act(who)) => {
             return cx.names().refuse_about(who, |name| format!("{name} is incapacitated, and cannot concentrate."));
         }
         Some(label) => {
             label.parse::<Id>()?;
-            cx.on_board(|board| board.concentrate(who, label));
+            cx.submit(EffectTask::Concentrate(id, label));
         }
     }
     Ok(())
@@ -73,26 +72,44 @@ pub fn concentrate(cx: &mut Context, id: CreatureId, label: Option<&str>) -> Don
 
 pub fn legendary_resistance(cx: &mut Context, id: CreatureId) -> Done {
     let who = cx.names().living(cx.names().creature(id)?)?;
-    if cx.on_board(|board| board.resist_legendarily(who)) {
+    if let Some(action) = reactions::resistance_offered(cx, id) {
+        reactions::react(cx, &React { who: id, action: Some(action), ..React::default() })
+    } else if cx.of::<Reserves>(who).legendary_resistances.left > 0 {
+        cx.submit(GoodsTask::Give(id, LEGENDARY_RESISTANCES, -1));
         cx.confide("The last step held no failed save of its own, so nothing was taken back.")
     } else {
         cx.names().refuse_about(who, |name| format!("{name} has no legendary resistance left."))
     }
 }
 
+/// Whether the resolution waits for this creature's dice.
+pub fn is_awaited(cx: &Context, id: CreatureId) -> bool {
+    let agenda = cx.of_arena::<Agenda>();
+    agenda.offers().is_empty() && agenda.asked().contains(&id)
+}
+
 pub fn answer_save(cx: &mut Context, id: CreatureId, face: Option<u32>) -> Done {
     let who = cx.names().creature(id)?;
+    if matches!(cx.of_arena::<Agenda>().waiting, Some(Waiting::Damage(attacker, _)) if attacker == id) {
+        return attack::answer_damage(cx, face.map(|total| [total.into()]).as_ref().map(|total| &total[..]));
+    }
     face.map(require_d20).transpose()?;
-    if cx.on_board(|board| board.answer(who, face.map_or(SaveTerms::Throw, SaveTerms::Face))) {
+    if cx.of_arena::<Questions>().0.iter().any(|question| question.who == id) {
+        cx.resolve(|resolver| {
+            resolver.agenda.waiting = None;
+            resolver.agenda.then(EffectTask::Answer(id, face.map_or(SaveTerms::Throw, SaveTerms::Face)));
+        });
         return Ok(());
     }
-    if cx.ask(|board| board.order.turn == Some(id) && board.owes_death_save(who)) {
+    if cx.ask(|fight| {
+        fight.order.turn == Some(id) && owes_death_save(*fight.life(who), fight.economy(who), fight.effective(who))
+    }) {
         return death_save(cx, id, face);
     }
     cx.names().refuse_about(who, |name| format!("{name} has not been asked for a save."))
 }
 
 pub fn rest(cx: &mut Context, rest: Rest) -> Done {
-    cx.on_board(|board| board.rest(rest));
+    cx.submit(Resolution::Rest(rest));
     Ok(())
 }

@@ -8,7 +8,7 @@ use super::{context::Context, populate, undo};
 use crate::{
     data::load,
     dice::Roller,
-    rules::Rules,
+    rules::arena::Rules,
     session::{
         campaign::Switch,
         files::{Files, read_definitions},
@@ -40,7 +40,8 @@ pub fn replace_fight(
     undo.mark_jump();
     let empty = Snapshot::from([(Subject::Arena, vec![None; undo.ledger.slots().len()].into())]);
     undo.ledger.restore(&mut cx.world, &empty);
-    cx.world.entity_mut(cx.arena).insert((Rules { auto_place, ..default() }, Roller::seeded(seed)));
+    let reactions = files.usual_reactions.unwrap_or(Rules::default().reactions);
+    cx.world.entity_mut(cx.arena).insert((Rules { auto_place, reactions, ..default() }, Roller::seeded(seed)));
     files.forget();
     let log_from = cx.journal().end();
     if let Err(error) = populate::populate(cx, files, &loaded) {

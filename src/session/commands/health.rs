@@ -6,14 +6,23 @@ use bevy::prelude::*;
 
 use super::{context::Context, values};
 use crate::{
-    data::schema::{ActionDef, Addend, DamageDice, Material, Stat},
+    data::schema::{ActionDef, DamageDice, Detail, Expr, Material, Node, Stat},
     dice::Dice,
-    rules::{Arms, Board, Cause, Consequence, Health, Order, RolledDamage, SaveCall, Stake, Stats, Tags},
+    rules::{
+        access::Resolver,
+        actions::cause_of,
+        agenda::{Consequence, LifeTask, RolledDamage, SaveCall, Stake},
+        attack::first_damage,
+        creature::{Arms, Health},
+        damage::{Thrown, dice_for, roll_damage, roll_healing, strike_all},
+        modifiers::Scope,
+        values::{Cause, Order, Tags},
+    },
     session::{
         reply::{Done, Refusal, refuse},
         request::{Damage, Input, Path, Source, Typing},
     },
-    units::{Amount, CreatureId, Id, MAX_AMOUNT, Ratio, unknown},
+    units::{Amount, CreatureId, Id, MAX_AMOUNT, Ratio, fold, unknown},
     view::{Line, Tone},
 };
 
@@ -23,11 +32,6 @@ pub fn positive(amount: Amount) -> Result<Amount, Refusal> {
         1..=MAX_AMOUNT => Ok(amount),
         _ => refuse(format!("{amount} is past the limit of 1,000,000,000.")),
     }
-}
-
-/// The damage that an attack deals on a hit.
-fn damage_of(attack: &ActionDef) -> &[DamageDice] {
-    attack.does.iter().map(|outcome| outcome.damage()).find(|parts| !parts.is_empty()).unwrap_or_default()
 }
 
 /// Those whose HP can change: tracked, and not dead.
@@ -49,8 +53,9 @@ fn require_type(cx: &Context, damage_type: Id) -> Done {
 pub fn damage(cx: &mut Context, damage: &Damage) -> Done {
     let (targets, source) = (patients(cx, &damage.targets)?, cx.names().source(damage.by)?);
     check_options(cx, damage)?;
-    let weapon =
-        source.and_then(|source| cx.of::<Arms>(source).usual_attack()).filter(|weapon| !damage_of(weapon).is_empty());
+    let weapon = source
+        .and_then(|source| cx.of::<Arms>(source).usual_attack())
+        .filter(|weapon| !first_damage(weapon).is_empty());
     if matches!(damage.input, Input::Weapon | Input::ShowMods) && weapon.is_none() {
         return match source {
             Some(source) => cx
@@ -67,25 +72,25 @@ pub fn damage(cx: &mut Context, damage: &Damage) -> Done {
     // Nobody hits themselves with their own weapon, unless the command rolls it.
     let is_own_target =
         |target: &Entity| Some(*target) == source && !matches!(damage.input, Input::Weapon | Input::Shown(_));
-    cx.on_board(|board| {
-        let blow =
-            board.roll_typed_damage(damage, source, weapon.as_ref().filter(|_| !targets.iter().all(is_own_target)));
-        for target in &targets {
-            let mut blow = blow.clone();
-            if is_own_target(target) && damage.typing == Typing::Weapon {
-                blow.parts.iter_mut().take(1).for_each(|part| part.damage_type = None);
+    let weapon = weapon.as_ref().filter(|_| !targets.iter().all(is_own_target));
+    cx.resolve(|resolver| {
+        let rolled = roll_typed_damage(resolver, damage, source, weapon, &targets);
+        for alike in targets.chunk_by(|one, next| is_own_target(one) == is_own_target(next)) {
+            let (mut rolled, ids): (_, Vec<_>) =
+                (rolled.clone(), alike.iter().map(|who| resolver.fight.id(*who)).collect());
+            if is_own_target(&alike[0]) && damage.typing == Typing::Weapon {
+                rolled.parts.iter_mut().take(1).for_each(|part| part.damage_type = None);
             }
-            match damage.save {
-                None => board.strike(blow, *target, 0),
-                Some((ability, dc)) => {
-                    let consequence = Consequence { blow: Some(blow), half: damage.half, ..default() };
-                    let call = SaveCall {
-                        magical: damage.magical,
-                        ..SaveCall::new(ability, dc, "", Stake::Parcel(Box::new(consequence)))
-                    };
-                    board.call_all_to_save(&[*target], &call, damage.passed.as_deref());
-                }
-            }
+            let Some((ability, dc)) = damage.save else {
+                strike_all(resolver, rolled, &ids);
+                continue;
+            };
+            let consequence = Consequence { damage: Some(rolled), half: damage.half, ..default() };
+            let call = SaveCall {
+                magical: damage.magical,
+                ..SaveCall::new(ability, dc, "", Stake::Outcomes(Box::new(consequence)))
+            };
+            resolver.agenda.then(call.of_all(&ids, damage.passed.as_deref()));
         }
     });
     Ok(())
@@ -119,23 +124,27 @@ fn check_options(cx: &Context, damage: &Damage) -> Done {
     }
 }
 
+fn is_the_modifier(plus: &Expr) -> bool {
+    *plus.node() == Node::Detail(Detail::Mod)
+}
+
 fn show_modifiers(cx: &mut Context, source: Entity, weapon: &ActionDef, target: CreatureId) -> Done {
     if !cx.viewer().knows_statistics(&cx.viewer().who(source)) {
         return cx.say("The modifiers are for the game master's eyes.");
     }
-    let (stats, status) = (cx.of::<Stats>(source), cx.of(source));
+    let added = cx.ask(|fight| {
+        let scope = Scope::of(fight, source);
+        let ability = scope.ability_for(weapon.attack?)?;
+        Some((ability, scope.modifier(ability)))
+    });
     let signed =
         |number: i64, why: &str| format!(" {} {}{why}", if number < 0 { '-' } else { '+' }, number.unsigned_abs());
     let describe = |part: &DamageDice| {
         let (dice, flat) = (&part.amount.dice, part.amount.dice.modifier());
         let mut text = if dice.is_flat() { dice.to_string() } else { dice.clone().plus(-flat).to_string() };
         text.extend((flat != 0 && !dice.is_flat()).then(|| signed(flat, "")));
-        if let Some(ability) = weapon
-            .attack
-            .and_then(|roll| roll.ability(stats, status))
-            .filter(|_| part.amount.plus == Some(Addend::Modifier))
-        {
-            text += &signed(stats.modifier(ability, status).into(), &format!(" ({})", ability.label()));
+        if let Some((ability, modifier)) = added.filter(|_| part.amount.plus.as_ref().is_some_and(is_the_modifier)) {
+            text += &signed(modifier.into(), &format!(" ({})", ability.label()));
             text.extend(
                 Some(cx.of::<Arms>(source).weapon_bonus)
                     .filter(|bonus| *bonus != 0)
@@ -144,8 +153,8 @@ fn show_modifiers(cx: &mut Context, source: Entity, weapon: &ActionDef, target: 
         }
         text
     };
-    let parts: Vec<_> = damage_of(weapon).iter().map(describe).collect();
-    let target = crate::units::fold(&cx.names().name(target));
+    let parts: Vec<_> = first_damage(weapon).iter().map(describe).collect();
+    let target = fold(&cx.names().name(target));
     cx.say(format!("{} damage: {}", weapon.title(), parts.join(", plus ")))?;
     cx.say(Line::toned(Tone::Dim, format!("[Roll and use /combat damage {target} --roll <result> or flat amount]")))
 }
@@ -160,17 +169,18 @@ pub fn heal(cx: &mut Context, ids: &[CreatureId], input: &Input, by: Source) -> 
             return cx.say("Healing adds no modifier: give an amount, or dice such as --roll 2d8+3.");
         }
     };
-    cx.on_board(|board| {
-        let blow =
-            board.roll_healing(&dice.into(), &Cause { user: source.map(|source| board.id(source)), ..default() });
-        board.strike_all(blow, &targets);
+    let (cause, ids) = (Cause { user: source.map(|source| cx.id(source)), ..default() }, cx.ids(&targets));
+    cx.resolve(|resolver| {
+        let scope = Scope::of_cause(resolver.fight, &cause, None).about(lone(&targets));
+        let healing = roll_healing(resolver, &scope, &dice.into(), &cause, thrown(input));
+        strike_all(resolver, healing, &ids);
     });
     Ok(())
 }
 
 pub fn temp_hp(cx: &mut Context, ids: &[CreatureId], amount: Amount) -> Done {
     let (targets, amount) = (patients(cx, ids)?, positive(amount)?);
-    cx.on_board(|board| targets.into_iter().for_each(|who| board.grant_temp_hp(who, amount)));
+    targets.into_iter().for_each(|who| cx.submit(LifeTask::TempHp(cx.id(who), amount)));
     Ok(())
 }
 
@@ -186,61 +196,77 @@ pub fn adjust_hp(cx: &mut Context, id: CreatureId, by: Amount) -> Done {
     )
 }
 
-impl Board<'_, '_, '_> {
-    fn roll_typed_damage(
-        &mut self,
-        damage: &Damage,
-        source: Option<Entity>,
-        weapon: Option<&Arc<ActionDef>>,
-    ) -> RolledDamage {
-        let own_type = weapon.and_then(|weapon| damage_of(weapon).first()?.damage_type);
-        let damage_type = match damage.typing {
-            _ if matches!(damage.input, Input::Total(_)) => None,
-            Typing::Weapon => own_type,
-            Typing::Untyped => None,
-            Typing::Of(name) => Some(name),
-        };
-        let is_used = match damage.input {
-            Input::Weapon | Input::Shown(_) => true,
-            Input::Total(_) => false,
-            _ => damage.typing == Typing::Weapon || (damage_type.is_some() && damage_type == own_type),
-        };
-        let wielding = source.zip(weapon).filter(|_| is_used);
-        let user = source.map(|source| self.id(source));
-        let mut cause = match wielding {
-            Some((source, weapon)) => {
-                self.cause_of(source, weapon, &Order { user: user.unwrap_or_default(), ..default() })
-            }
-            None => Cause { user, ..default() },
-        };
-        cause.tags |= Tags::CRITICAL.when(damage.critical)
-            | Tags::MAGICAL.when(damage.magical)
-            | Tags::SILVERED.when(damage.material == Some(Material::Silvered))
-            | Tags::ADAMANTINE.when(damage.material == Some(Material::Adamantine));
-        let owner = source.unwrap_or(Entity::PLACEHOLDER);
-        cause.crit_chance = damage.crit_chance.unwrap_or_default();
-        cause.crit_multiplier = damage
-            .crit_multiplier
-            .unwrap_or(self.status(owner).ratio(Stat::CritMultiplier, self.stats(owner).crit_multiplier));
-
-        let own_parts = wielding.map(|(_, weapon)| damage_of(weapon)).unwrap_or_default();
-        let single = |dice: Dice| vec![DamageDice { amount: dice.into(), damage_type }];
-        let mut parts = match &damage.input {
-            Input::Flat(amount) | Input::Total(amount) => single(Dice::flat(*amount)),
-            Input::Roll(dice) => single(dice.clone()),
-            Input::Shown(shown) => single(Dice::flat(
-                shown + own_parts.first().map_or(0, |part| self.dice_for(&part.amount, &cause, false).modifier()),
-            )),
-            Input::Weapon | Input::ShowMods => own_parts.to_vec(),
-        };
-        parts.iter_mut().take(1).for_each(|first| first.damage_type = damage_type);
-        parts.extend(damage.plus.iter().cloned());
-        let mut blow = self.roll_blow(&parts, &[], &cause);
-        if let (Input::Shown(shown), Some(first)) =
-            (&damage.input, blow.trace.as_mut().and_then(|trace| trace.rolls.first_mut()))
-        {
-            first.shown = Some(*shown).filter(|_| wielding.is_some());
-        }
-        RolledDamage { multiplier: damage.multiplier, is_final: matches!(damage.input, Input::Total(_)), ..blow }
+/// Modifiers add to the dice that the program throws, and never to an amount that was typed.
+fn thrown(input: &Input) -> Thrown {
+    match input {
+        Input::Roll(_) | Input::Weapon | Input::ShowMods => Thrown::Nothing,
+        Input::Shown(_) => Thrown::Dice,
+        Input::Flat(_) | Input::Total(_) => Thrown::Everything,
     }
+}
+
+/// Several targets share one roll, so only a lone one has a say in it.
+fn lone(targets: &[Entity]) -> Entity {
+    if let [only] = targets { *only } else { Entity::PLACEHOLDER }
+}
+
+fn roll_typed_damage(
+    resolver: &mut Resolver,
+    damage: &Damage,
+    source: Option<Entity>,
+    weapon: Option<&Arc<ActionDef>>,
+    targets: &[Entity],
+) -> RolledDamage {
+    let fight = resolver.fight;
+    let own_type = weapon.and_then(|weapon| first_damage(weapon).first()?.damage_type);
+    let damage_type = match damage.typing {
+        _ if matches!(damage.input, Input::Total(_)) => None,
+        Typing::Weapon => own_type,
+        Typing::Untyped => None,
+        Typing::Of(name) => Some(name),
+    };
+    let is_used = match damage.input {
+        Input::Weapon | Input::Shown(_) => true,
+        Input::Total(_) => false,
+        _ => damage.typing == Typing::Weapon || (damage_type.is_some() && damage_type == own_type),
+    };
+    let wielding = source.zip(weapon).filter(|_| is_used);
+    let user = source.map(|source| fight.id(source));
+    let mut cause = match wielding {
+        Some((source, weapon)) => {
+            let targets = targets.iter().map(|who| fight.id(*who)).collect();
+            cause_of(fight, source, weapon, &Order { user: user.unwrap_or_default(), targets, ..default() }, true)
+        }
+        None => Cause { user, ..default() },
+    };
+    cause.tags |= Tags::CRITICAL.when(damage.critical)
+        | Tags::MAGICAL.when(damage.magical)
+        | Tags::SILVERED.when(damage.material == Some(Material::Silvered))
+        | Tags::ADAMANTINE.when(damage.material == Some(Material::Adamantine));
+    let owner = source.unwrap_or(Entity::PLACEHOLDER);
+    cause.crit_chance = damage.crit_chance.unwrap_or_default();
+    cause.crit_multiplier = damage
+        .crit_multiplier
+        .unwrap_or(Scope::of(fight, owner).ratio(Stat::CritMultiplier, fight.stats(owner).crit_multiplier));
+    let scope = Scope::of_cause(fight, &cause, None).about(lone(targets));
+
+    let own_parts = wielding.map(|(_, weapon)| first_damage(weapon)).unwrap_or_default();
+    let single = |dice: Dice| vec![DamageDice { amount: dice.into(), damage_type }];
+    let mut parts = match &damage.input {
+        Input::Flat(amount) | Input::Total(amount) => single(Dice::flat(*amount)),
+        Input::Roll(dice) => single(dice.clone()),
+        Input::Shown(shown) => single(Dice::flat(
+            shown + own_parts.first().map_or(0, |part| dice_for(&scope, &part.amount, &cause, false).modifier()),
+        )),
+        Input::Weapon | Input::ShowMods => own_parts.to_vec(),
+    };
+    parts.iter_mut().take(1).for_each(|first| first.damage_type = damage_type);
+    parts.extend(damage.plus.iter().cloned());
+    let mut rolled = roll_damage(resolver, &scope, &parts, &cause, thrown(&damage.input));
+    if let (Input::Shown(shown), Some(first)) =
+        (&damage.input, rolled.trace.as_mut().and_then(|trace| trace.rolls.first_mut()))
+    {
+        first.shown = Some(*shown).filter(|_| wielding.is_some());
+    }
+    RolledDamage { multiplier: damage.multiplier, is_final: matches!(damage.input, Input::Total(_)), ..rolled }
 }

@@ -5,12 +5,14 @@
 
 mod actions;
 pub mod amend;
+mod attack;
 mod board;
 mod combat;
 mod context;
 mod dice;
 mod dispatch;
 mod effects;
+mod explain;
 mod fifth;
 pub mod files;
 mod health;
@@ -18,6 +20,7 @@ mod log;
 mod placing;
 mod play;
 mod populate;
+mod reactions;
 mod recruit;
 mod reload;
 mod rewind;

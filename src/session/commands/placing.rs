@@ -7,7 +7,10 @@ use bevy::prelude::*;
 use super::context::Context;
 use crate::{
     data::schema::Kind,
-    rules::{Door, FOES, Health, Identity, Initiative, PARTY, Position, Roster, Rules, Secrecy, TurnOrder},
+    rules::{
+        arena::{Rules, TurnOrder},
+        creature::{Door, FOES, Health, Identity, Initiative, PARTY, Position, Roster, Secrecy},
+    },
     session::reply::Done,
     units::{Degrees, Feet, Id, Point, fold},
 };

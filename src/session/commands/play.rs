@@ -1,8 +1,15 @@
 //! Requests that let time pass or hand the fight to the autopilot.
 
+use std::collections::BTreeSet;
+
 use super::{combat, context::Context, recruit};
 use crate::{
-    rules::{Agenda, Clock, Identity, Limit, Mode, Phase, Pilot, TurnOrder, run_arenas},
+    rules::{
+        agenda::{Agenda, GoodsTask, Limit, Mode, Run},
+        arena::{Clock, Phase, TurnOrder},
+        creature::{Changes, Identity, Life, Pilot},
+        drive,
+    },
     session::{
         history::Undo,
         replay::{MAX_ROUNDS, play_out, stage},
@@ -18,9 +25,7 @@ use crate::{
 const SIDE_ROUNDS: u32 = 2;
 
 fn run_to(cx: &mut Context, mode: Mode, limit: Limit, to_the_finish: bool) {
-    cx.on_board(|board| board.start_run(mode, limit, to_the_finish));
-    run_arenas(&mut cx.world, matches!(limit, Limit::Time(_)));
-    cx.on_board(|board| board.end_run());
+    drive::play(&mut cx.world, cx.arena, Run::new(mode, limit, to_the_finish));
 }
 
 /// The time on the real-time clock at which a run of this length ends.
@@ -37,7 +42,7 @@ fn end_of(cx: &mut Context, undo: &Undo, tuning: &mut Tuning, length: Ticks) -> 
 
 pub fn wait(cx: &mut Context, undo: &Undo, tuning: &mut Tuning, length: Ticks) -> Done {
     let end = end_of(cx, undo, tuning, length)?;
-    run_to(cx, Mode::Off, end, false);
+    run_to(cx, Mode::Waiting, end, false);
     cx.say(Line::toned(Tone::Dim, format!("Time: {}", cx.of_arena::<Clock>().time)))
 }
 
@@ -62,7 +67,14 @@ pub fn auto(cx: &mut Context, undo: &Undo, tuning: &mut Tuning, length: Ticks) -
 }
 
 pub fn tell_ending(cx: &mut Context) -> Done {
-    let (sides, winner) = cx.on_board(|board| (board.muster().sides_standing(), board.muster().winner()));
+    // It has not stopped, but waits for an answer.
+    if cx.of_arena::<Agenda>().waiting.is_some() {
+        return Ok(());
+    }
+    let standing: BTreeSet<_> = cx.ask(|fight| {
+        let fighters = fight.roster.entities().filter(|who| fight.is_fighter(*who) && *fight.life(*who) == Life::Alive);
+        fighters.map(|who| fight.identity(who).side()).collect()
+    });
     let when = if cx.of_arena::<Clock>().is_realtime() {
         format!("at {}", cx.of_arena::<Clock>().time)
     } else {
@@ -70,9 +82,9 @@ pub fn tell_ending(cx: &mut Context) -> Done {
     };
     cx.confide(Line::toned(
         Tone::Turn,
-        match winner {
+        match standing.first().filter(|_| standing.len() == 1) {
             Some(side) => format!("The autopilot stops {when}: only {side} is left."),
-            None if sides == 0 => format!("The autopilot stops {when}: nobody is left standing."),
+            None if standing.is_empty() => format!("The autopilot stops {when}: nobody is left standing."),
             None => format!("The autopilot stops {when}, with the fight still open."),
         },
     ))
@@ -86,7 +98,12 @@ fn begin_if_need_be(cx: &mut Context) -> Done {
     if cx.of_arena::<TurnOrder>().seats.is_empty() {
         recruit::add(cx, &Enlist::new(Recruits::Everyone))?;
     }
-    if cx.of_arena::<TurnOrder>().is_running() { Ok(()) } else { combat::roll_initiative(cx) }
+    if !cx.of_arena::<TurnOrder>().is_running() {
+        combat::roll_initiative(cx)?;
+        // The first turn may have begun with an offer, and nobody is there to take it.
+        drive::go_on(&mut cx.world, cx.arena);
+    }
+    Ok(())
 }
 
 /// Plays the turn under way or, with a side, all of that side's turns in a row.
@@ -112,11 +129,14 @@ pub fn auto_turn(cx: &mut Context, side: Option<Id>) -> Done {
 
 pub fn steer(cx: &mut Context, id: CreatureId, pilot: Option<Pilot>) -> Done {
     let who = cx.names().creature(id)?;
-    cx.world.resource_mut::<Agenda>().touched.iter_mut().for_each(|touched| touched.ids.push(id));
+    cx.world.resource_mut::<Changes>().touched.iter_mut().for_each(|touched| touched.ids.push(id));
     match pilot {
         Some(pilot) => cx.world.entity_mut(who).insert(pilot),
         None => cx.world.entity_mut(who).remove::<Pilot>(),
     };
+    // A block is up from this moment, and not only from the next tick that is played.
+    let is_up = pilot.is_some_and(|pilot| pilot.blocking) && cx.ask(|fight| fight.can_act(who));
+    cx.resolve(|resolver| resolver.agenda.then(GoodsTask::Guard(id, is_up)));
     Ok(())
 }
 

@@ -18,8 +18,14 @@ use crate::{
         schema::{Catalog, CreatureDef},
     },
     rules::{
-        Activity, Agenda, Combatant, CreatureName, Economy, Encounter, Initiative, Intent, Membership, Phase, Pools,
-        Reflection, Roster, Status, Tally, Terms, TurnOrder, registry::Slot, settle,
+        agenda::{Dose, Resolution, Terms},
+        arena::{Encounter, Phase, TurnOrder},
+        arrival,
+        creature::{
+            Activity, Combatant, CreatureName, Economy, Initiative, Intent, Membership, Pools, Reflection, Roster,
+            Status, Tally,
+        },
+        registry::Slot,
     },
     session::{
         fields,
@@ -78,7 +84,7 @@ pub fn adopt(cx: &mut Context, slots: &[Slot], snapshot: &Snapshot) -> Done {
         let who = entity.id();
         cut_ties(cx, who);
         let name = cx.of::<CreatureName>(who).to_string();
-        fields::assign_name(&mut cx.world, cx.arena, who, &name, false)?;
+        arrival::assign_name(&mut cx.world, cx.arena, who, &name, false)?;
         cx.reply.created.push(cx.of::<Membership>(who).id);
         newcomers.push(who);
     }
@@ -97,7 +103,7 @@ fn cut_ties(cx: &mut Context, who: Entity) {
     let mut entity = cx.world.entity_mut(who);
     entity.insert((status, initiative, Activity::default(), Intent::default(), Economy::default(), Tally::default()));
     entity.get_mut::<Reflection>().into_iter().for_each(|mut reflection| reflection.to = None);
-    cx.on_board(|board| board.fit_maxima(who));
+    cx.silently(|cx| cx.perform(Resolution::Review(cx.id(who))));
 }
 
 pub fn apply_located(cx: &mut Context, subject: Entity, settings: &[&Located]) -> Done {
@@ -107,7 +113,7 @@ pub fn apply_located(cx: &mut Context, subject: Entity, settings: &[&Located]) -
 }
 
 pub fn furnish(cx: &mut Context, loaded: &Loaded) -> Done {
-    cx.world.resource_mut::<Agenda>().touch_anyone();
+    cx.touch_anyone();
     add_definitions(cx, &loaded.catalog);
     for setting in &loaded.stat_fields {
         let found = fields::find(&cx.world, cx.arena, &setting.path, false);
@@ -148,7 +154,7 @@ pub fn populate(cx: &mut Context, files: &mut Files, loaded: &Loaded) -> Done {
             }
             recruit::add(cx, &Enlist::new(Recruits::Everyone))?;
         }
-        settle(&mut cx.world);
+        cx.settle();
         cx.reply.lines.clear();
         files.remember(cx.defs(), loaded);
         Ok(())
@@ -173,7 +179,7 @@ pub fn outfit(cx: &mut Context, who: Entity, placement: &Placement) -> Done {
     apply_located(cx, who, &placement.fields.iter().filter(|field| field.path != "name").collect::<Vec<_>>())?;
     for effect in &placement.effects {
         let def = effects::effect_def(cx, "effect", *effect).map_err(|error| placement.place.error(error))?;
-        cx.on_board(|board| board.apply_effect(who, &def, Terms::default()));
+        cx.perform(Dose::task(cx.id(who), &def, Terms::default()));
     }
     Ok(())
 }

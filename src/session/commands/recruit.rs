@@ -12,7 +12,11 @@ use crate::{
         load,
         schema::{Kind, Stat},
     },
-    rules::{Encounter, Health, Identity, Initiative, Position, TurnOrder},
+    rules::{
+        agenda::TurnTask,
+        arena::{Encounter, TurnOrder},
+        creature::{Health, Identity, Initiative, Position, change},
+    },
     session::{
         fields,
         reply::{Done, Refusal, refuse},
@@ -25,7 +29,7 @@ use crate::{
 pub fn add(cx: &mut Context, enlist: &Enlist) -> Done {
     combat::require_combat(cx)?;
     let is_named = matches!(enlist.recruits, Recruits::Creatures(_) | Recruits::Library { .. });
-    let free = if is_named { Vec::new() } else { cx.ask(|board| board.bystanders()) };
+    let free = if is_named { Vec::new() } else { cx.ask(|fight| fight.bystanders()) };
     let bystanders = || free.iter().copied();
     let recruits = match &enlist.recruits {
         Recruits::Creatures(ids) => {
@@ -58,7 +62,8 @@ pub fn add(cx: &mut Context, enlist: &Enlist) -> Done {
         placing::find_squares(cx, &recruits);
     }
     let joining: Vec<_> = recruits.iter().copied().filter(|who| !cx.of::<Initiative>(*who).in_combat()).collect();
-    cx.on_board(|board| board.join(&joining, enlist.together));
+    cx.submit(TurnTask::Join(cx.ids(&joining), enlist.together));
+    cx.settle();
     let viewer = cx.viewer();
     let seen = words::count(
         recruits.iter().filter(|who| viewer.name(&viewer.who(**who)).is_some()).count() as u64,
@@ -92,9 +97,9 @@ fn summon(cx: &mut Context, id: Id, count: u32, rolled_hp: bool) -> Result<Vec<E
     let mut made = Vec::new();
     for _ in 0..count {
         let who = board::spawn(cx, &name, Some(&def), count > 1)?;
-        cx.on_board(|board| board.initiative_mut(who).provisional = provisional);
+        change(&mut cx.world, who, |initiative: &mut Initiative| initiative.provisional = provisional);
         if let Some(dice) = def.hit_dice.as_ref().filter(|_| rolled_hp && def.kind != Kind::Player) {
-            let rolled = cx.on_board(|board| board.dice.total(dice, false)).max(1);
+            let rolled = cx.dice().total(dice, false).max(1);
             let max = fields::boosted(&mut cx.world, cx.arena, who, Stat::MaxHp, rolled);
             cx.world.entity_mut(who).insert(Health::new(max));
         }

@@ -11,9 +11,14 @@ use crate::{
         lookup::Definitions,
         schema::Catalog,
     },
-    rules::{Arms, Health, Identity, Membership, Phase, Position, Roster},
+    rules::{
+        agenda::{EffectTask, TurnTask},
+        arena::{Phase, TurnOrder},
+        arrival::apply_stat_block,
+        creature::{Arms, Health, Identity, Membership, Position, Roster},
+    },
     session::{
-        fields::{self, apply_stat_block},
+        fields,
         files::{Files, counts_in, name_of, read_definitions},
         history::Undo,
         paths,
@@ -100,13 +105,11 @@ fn retune(cx: &mut Context, files: &Files, loaded: &Loaded, former: &Catalog) ->
 fn welcome(cx: &mut Context, newcomers: &[(Entity, &Placement)], join: bool) {
     populate::spread_out(cx, newcomers);
     let newcomers: BTreeSet<_> = newcomers.iter().map(|(who, _)| *who).collect();
-    cx.on_board(|board| {
-        let mut joining = board.bystanders();
-        joining.retain(|who| newcomers.contains(who));
-        if join && board.order.phase != Phase::Idle && !joining.is_empty() {
-            board.join(&joining, false);
-        }
-    });
+    let mut joining = cx.ask(|fight| fight.bystanders());
+    joining.retain(|who| newcomers.contains(who));
+    if join && cx.of_arena::<TurnOrder>().phase != Phase::Idle && !joining.is_empty() {
+        cx.perform(TurnTask::Join(cx.ids(&joining), false));
+    }
 }
 
 /// Gives creatures the new versions of their stat blocks, weapons and effects. Returns those dressed anew.
@@ -129,6 +132,6 @@ fn refresh_from_library(cx: &mut Context, loaded: &Loaded, former: &Catalog) -> 
         arms.weapon = arms.weapon.map(|held| loaded.catalog.weapons.get(&held.id).cloned().unwrap_or(held));
         cx.world.entity_mut(who).insert(arms);
     }
-    cx.on_board(|board| loaded.catalog.effects.values().for_each(|def| board.redefine_doses(def)));
+    loaded.catalog.effects.values().for_each(|def| cx.perform(EffectTask::Redefine(def.clone())));
     Ok(redressed)
 }

@@ -2,7 +2,7 @@
 
 use super::{context::Context, populate, reload, values};
 use crate::{
-    rules::{Agenda, Event, settle},
+    rules::{drive, journal::Event},
     session::{
         files::Files,
         history::Undo,
@@ -20,6 +20,7 @@ pub fn rewind(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mu
     undo.mark_jump();
     undo.ledger.roll_back(&mut cx.world);
     undo.ledger.restore(&mut cx.world, &frame.snapshot);
+    drive::refresh(&mut cx.world);
     let (latest, mut unread) = (std::mem::take(&mut files.on_file), None);
     for (step, tuned) in tuning.since(frame) {
         let before = matches!(tuned, Tuned::Reload(_)).then(|| files.before_reload(*step).unwrap_or(&latest));
@@ -39,7 +40,7 @@ pub fn rewind(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mu
     if journal.entries.back().is_some_and(|last| last.step == journal.step && matches!(last.event, Event::Rewound(_))) {
         journal.entries.pop_back();
     }
-    cx.on_board(|board| board.record(|_| Event::Rewound(time)));
+    cx.resolve(|resolver| resolver.record(|| Event::Rewound(time)));
     Ok(())
 }
 
@@ -47,10 +48,10 @@ fn tune_again(cx: &mut Context, undo: &Undo, tuning: &Tuning, files: &mut Files,
     match tuned {
         Tuned::Set(path, value) => values::set(cx, path, value),
         Tuned::Reload(path) => {
-            cx.world.resource_mut::<Agenda>().touch_anyone();
+            cx.touch_anyone();
             reload::reload(cx, undo, tuning, files, path)
         }
     }?;
-    settle(&mut cx.world);
+    cx.settle();
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use crate::{
-    rules::Audience,
+    rules::{drive, journal::Audience},
     session::{
         campaign::Switch,
         files::Files,
@@ -16,13 +16,14 @@ use crate::{
 
 /// Puts the fight back as it was at the last commit, and the log as it was at `log_from`.
 pub fn take_back(cx: &mut Context, undo: &mut Undo, log_from: u64) {
-    cx.on_board(|board| board.end_run());
     undo.roll_back(&mut cx.world);
     cx.journal_mut().truncate(log_from);
+    drive::refresh(&mut cx.world);
 }
 
 /// A step is known by the first thing that it did, as the game master saw it.
 pub fn label(cx: &Context, request: &Request, log_from: u64) -> String {
+    let log_from = log_from.max(cx.went_on_to);
     let entries = cx.journal().since(log_from).map(|entry| &**entry).take(1);
     let first_item = || {
         log_items(Viewer { audience: Audience::Gm, ..cx.viewer() }, log_from, entries)

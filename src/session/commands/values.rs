@@ -4,7 +4,13 @@ use bevy::prelude::*;
 
 use super::context::Context;
 use crate::{
-    rules::{Agenda, Audience, Health, Initiative, Life, Roster, Secrecy, TurnOrder},
+    rules::{
+        agenda::Agenda,
+        arena::TurnOrder,
+        creature::{Changes, Health, Initiative, Life, Roster, Secrecy},
+        drive,
+        journal::Audience,
+    },
     session::{
         fields::{self, Form, Found, split_list},
         paths,
@@ -17,8 +23,9 @@ use crate::{
 
 pub fn set(cx: &mut Context, path: &Path, value: &str) -> Done {
     let (found, subjects) = paths::resolve(cx.names(), path)?;
+    let mut unlogged = Vec::new();
     for &subject in &subjects {
-        cx.world.resource_mut::<Agenda>().touch(subject);
+        cx.world.resource_mut::<Changes>().touch(subject);
         let (before, log_from) = (found.get(&cx.world, cx.arena, subject), cx.journal().end());
         let spelt = paths::spell_path(cx.names(), &found, subject);
         if let Err(error) = found.set(&mut cx.world, cx.arena, subject, value) {
@@ -28,23 +35,28 @@ pub fn set(cx: &mut Context, path: &Path, value: &str) -> Done {
                 cx.names().refuse_about(subject, |name| format!("{name}.{error}"))
             };
         }
+        drive::refresh(&mut cx.world);
         if cx.journal().end() == log_from {
-            cx.confide(format!("{spelt}: {before} → {}", found.get(&cx.world, cx.arena, subject)))?;
+            unlogged.push((subject, spelt, before));
         }
     }
     let field = found.field();
     let moves_ties = matches!(field.area, "Statistics" | "Rules" | "Class") || field.pattern == "kind";
     let mut affected = subjects;
     if field.is_of_arena() {
-        cx.world.resource_mut::<Agenda>().touch_anyone();
+        cx.touch_anyone();
         affected = cx.of_arena::<Roster>().entities().collect();
     }
     let reseat = moves_ties && affected.iter().any(|who| cx.of::<Initiative>(*who).in_combat());
     if reseat {
-        cx.world.resource_mut::<Agenda>().touch_anyone();
+        cx.touch_anyone();
     }
     fields::review(&mut cx.world, cx.arena, &affected, reseat);
-    Ok(())
+    cx.settle();
+    // Some fields take their new value only as the fight settles.
+    unlogged.into_iter().try_for_each(|(subject, spelt, before)| {
+        cx.confide(format!("{spelt}: {before} → {}", found.get(&cx.world, cx.arena, subject)))
+    })
 }
 
 pub fn get(cx: &mut Context, path: &Path) -> Done {
@@ -55,7 +67,7 @@ pub fn get(cx: &mut Context, path: &Path) -> Done {
 }
 
 /// A value as far as the audience may know it.
-fn seen_value(cx: &Context, found: &Found, subject: Entity) -> Option<String> {
+pub fn seen_value(cx: &Context, found: &Found, subject: Entity) -> Option<String> {
     let (viewer, field) = (cx.viewer(), found.field());
     let value = || found.get(&cx.world, cx.arena, subject);
     if viewer.is_gm() {
@@ -71,6 +83,13 @@ fn seen_value(cx: &Context, found: &Found, subject: Entity) -> Option<String> {
             "encounter.turn" => viewer.marker().1.and_then(name).unwrap_or("none".into()),
             "encounter.round" => viewer.marker().0.to_string(),
             "encounter.order" => join_list(order.filter_map(|seat| name(seat.id))),
+            "encounter.waiting" => {
+                let is_ours = |who: Entity| !cx.names().is_secret(who) && viewer.knows_statistics(&viewer.who(who));
+                let asked = cx.of_arena::<Agenda>().asked().into_iter();
+                let ours: Vec<_> =
+                    asked.filter(|id| viewer.entity(*id).is_some_and(is_ours)).filter_map(name).collect();
+                if ours.is_empty() { "none".into() } else { join_list(ours) }
+            }
             _ => value(),
         });
     }

@@ -3,9 +3,15 @@
 use bevy::{ecs::component::Mutable, prelude::*};
 
 use crate::{
-    data::lookup::Lookup,
-    rules::{Blank, Board, Status, read, with_board},
-    units::{Id, ParseError, unknown},
+    data::{lookup::Lookup, schema::Stat},
+    rules::{
+        access::ask,
+        agenda::Task,
+        creature::{self, Blank, Membership, read},
+        drive,
+        modifiers::Scope,
+    },
+    units::{Chance, CreatureId, Id, ParseError, Ratio, unknown},
 };
 
 pub struct Look<'w> {
@@ -14,7 +20,7 @@ pub struct Look<'w> {
     /// A creature, or the arena itself.
     pub subject: Entity,
     pub(super) keys: [Id; 2],
-    /// Effects are left out.
+    /// Modifiers are left out.
     pub(super) base: bool,
 }
 
@@ -27,9 +33,21 @@ impl<'w> Look<'w> {
         read(self.world, self.arena)
     }
 
-    /// The effects to apply to a value.
-    pub(super) fn status(&self) -> &'w Status {
-        if self.base { Status::blank() } else { self.of() }
+    pub(super) fn ask<T>(&self, question: impl FnOnce(Scope) -> T) -> T {
+        ask(self.world, self.arena, |fight| question(Scope::of(fight, self.subject)))
+    }
+
+    /// A value as modifiers leave it, unless its base is wanted.
+    pub(super) fn modified<T>(&self, base: T, effective: impl FnOnce(Scope) -> T) -> T {
+        if self.base { base } else { self.ask(effective) }
+    }
+
+    pub(super) fn chance(&self, stat: Stat, base: Chance) -> Chance {
+        self.modified(base, |scope| scope.chance(stat, base))
+    }
+
+    pub(super) fn ratio(&self, stat: Stat, base: Ratio) -> Ratio {
+        self.modified(base, |scope| scope.ratio(stat, base))
     }
 
     pub(super) fn key(&self) -> Id {
@@ -54,14 +72,24 @@ impl Edit<'_> {
         &mut self,
         change: impl FnOnce(&mut T),
     ) -> Result<(), ParseError> {
-        let mut subject =
-            self.world.get_entity_mut(self.subject).map_err(|_| ParseError("it is not on the board".into()))?;
-        change(&mut subject.entry::<T>().or_default().into_mut());
+        self.world.get_entity(self.subject).map_err(|_| ParseError("it is not on the board".into()))?;
+        creature::change(self.world, self.subject, change);
         Ok(())
     }
 
-    pub(super) fn on_board(&mut self, work: impl FnOnce(&mut Board, Entity)) -> Result<(), ParseError> {
-        with_board(self.world, self.arena, |board| work(board, self.subject));
+    pub(super) fn id(&self) -> CreatureId {
+        read::<Membership>(self.world, self.subject).id
+    }
+
+    /// Does a task at once, since the next field may depend on it.
+    pub(super) fn perform(&mut self, task: impl Into<Task>) -> Result<(), ParseError> {
+        drive::perform(self.world, self.arena, task);
+        Ok(())
+    }
+
+    /// Leaves a task until all fields are set. Reactions can answer what it sets off.
+    pub(super) fn submit(&mut self, task: impl Into<Task>) -> Result<(), ParseError> {
+        drive::submit(self.world, self.arena, task);
         Ok(())
     }
 

@@ -8,9 +8,14 @@ use super::{Edit, Field, Form, Look, form::Spelt};
 use crate::{
     data::{
         lookup::Definitions,
-        schema::{ActionDef, AttackRoll, Outcome},
+        schema::{ActionDef, AttackRoll, Expr, Outcome},
     },
-    rules::{Arms, Clock, Roster, read},
+    rules::{
+        access::ask,
+        arena::Clock,
+        creature::{Arms, Roster},
+        repertoire,
+    },
     units::{Id, ParseError, unknown},
 };
 
@@ -51,7 +56,7 @@ fn stated_bonus(action: &ActionDef) -> Option<i32> {
     if let Some(AttackRoll::Bonus(bonus)) = action.attack { Some(bonus) } else { None }
 }
 
-fn first_dc(action: &mut ActionDef) -> Option<&mut Option<i32>> {
+fn first_dc(action: &mut ActionDef) -> Option<&mut Option<Expr>> {
     action.does.iter_mut().find_map(|outcome| if let Outcome::Save(save) = outcome { Some(&mut save.dc) } else { None })
 }
 
@@ -82,9 +87,10 @@ fn numbers() -> Vec<Number> {
             dc,
             Form::BONUS,
             "The DC of its first save; none is its user's spell save DC",
-            |action| first_dc(&mut action.clone()).and_then(|dc| *dc).spell(),
+            |action| first_dc(&mut action.clone()).and_then(|dc| dc.as_ref().map(Expr::to_string)).spell(),
             |action, text| {
-                *first_dc(action).ok_or_else(|| lacks("saving throw"))? = Spelt::read(text)?;
+                let dc = Option::<i32>::read(text)?.map(|dc| dc.to_string().parse()).transpose()?;
+                *first_dc(action).ok_or_else(|| lacks("saving throw"))? = dc;
                 Ok(())
             }
         ),
@@ -120,8 +126,9 @@ pub(super) fn sample(look: &Look) -> Vec<Entity> {
 
 /// All that someone on the board can take.
 pub(super) fn usable(look: &Look) -> Vec<Arc<ActionDef>> {
-    let of = |who| read::<Arms>(look.world, who).repertoire(read(look.world, who), read(look.world, who), look.defs());
-    sample(look).into_iter().flat_map(of).collect()
+    ask(look.world, look.arena, |fight| {
+        sample(look).into_iter().flat_map(|who| repertoire::all_of(fight, who)).collect()
+    })
 }
 
 fn shelved_in_use<'w>(look: &Look<'w>) -> Vec<&'w Arc<ActionDef>> {

@@ -8,8 +8,12 @@ use super::{
 use crate::{
     data::schema::Targeting,
     rules::{
-        Clock, ClockKind, CreatureName, Encounter, Life, MassiveDamage, NpcHealth, PlayerDice, Preset,
-        ResistAndVulnerable, Roster, Rules, StaminaCost, Ties, TurnOrder, read,
+        agenda::{Agenda, TimeTask},
+        arena::{
+            Clock, ClockKind, Encounter, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule,
+            ResistAndVulnerable, Rules, StaminaCost, Ties, TurnOrder,
+        },
+        creature::{CreatureName, Life, Roster, read},
     },
     units::{CreatureId, ParseError},
 };
@@ -54,10 +58,17 @@ pub fn encounter() -> Vec<Field> {
             )
         })
         .state(),
+        Field::new("encounter.waiting", Form::Names, "Those who are being asked for a reaction or a roll", |look| {
+            join_list(look.of::<Agenda>().asked().into_iter().filter_map(|id| name_of(look, id)))
+        })
+        .state(),
         plain!("encounter.clock", Form::Choice(ClockKind::WORDS), "Whether turns or ticks move time on", Clock, kind)
             .setter(|edit, text| {
-                let kind = Spelt::read(text)?;
-                edit.on_board(|board, _| board.switch_clock(kind))
+                match ClockKind::read(text)? {
+                    ClockKind::Realtime => edit.perform(TimeTask::SetRealtime(true)),
+                    // What is nearly due lands now.
+                    ClockKind::Turns => edit.submit(TimeTask::SetRealtime(false)),
+                }
             })
             .state(),
         Field::new("encounter.time", Form::Duration, "The time that has passed", |look| {
@@ -121,6 +132,13 @@ pub fn rules() -> Vec<Field> {
             "With ask, a player's save waits for 'answer'",
             Rules,
             player_dice
+        ),
+        plain!(
+            "rules.reactions",
+            Form::Choice(ReactionRule::WORDS),
+            "Whether reactions are spent by hand, offered, or taken by the autopilot",
+            Rules,
+            reactions
         ),
         plain!("rules.map", Form::Flag, "With false, everyone is in reach", Rules, map),
         plain!(

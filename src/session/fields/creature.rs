@@ -3,12 +3,19 @@
 use super::{
     Edit, Field, Form, Look,
     access::{plain, require_known},
-    assign_name, close_up,
     form::Spelt,
 };
 use crate::{
-    data::schema::{Ability, FEATS, Kind, Size, Stat},
-    rules::{Arms, CreatureName, Identity, Initiative, Reserves, Secrecy, Stats, Stock},
+    data::schema::{Ability, Kind, Size, Stat},
+    rules::{
+        agenda::TurnTask,
+        arena::{Phase, TurnOrder},
+        arrival::{assign_name, close_up},
+        creature::{
+            Arms, Changes, CreatureName, Identity, Initiative, ReactionChoice, Reserves, Secrecy, Stats, Status, Stock,
+        },
+        values::Adjustment,
+    },
     units::{Id, ParseError, unknown},
 };
 
@@ -32,6 +39,7 @@ pub fn identity() -> Vec<Field> {
             if former.to_string() != text {
                 assign_name(edit.world, edit.arena, edit.subject, text, false)?;
                 close_up(edit.world, edit.arena, &former.base);
+                edit.world.resource_mut::<Changes>().touch(edit.subject);
             }
             Ok(())
         })
@@ -66,6 +74,13 @@ pub fn identity() -> Vec<Field> {
             require_known("tactics", tactics.as_slice(), edit.look().defs().all(|all| &all.tactics).into_keys())?;
             edit.change(|identity: &mut Identity| identity.tactics = tactics)
         }),
+        plain!(
+            "reactions",
+            Form::Choice(ReactionChoice::WORDS),
+            "Who decides about its reactions; default follows rules.reactions",
+            Identity,
+            reactions
+        ),
     ]
 }
 
@@ -74,22 +89,47 @@ fn set_in_combat(edit: &mut Edit, text: &str) -> Result<(), ParseError> {
     if joins == look.of::<Initiative>().in_combat() {
         return Ok(());
     }
-    if joins && look.of_arena::<crate::rules::TurnOrder>().phase == crate::rules::Phase::Idle {
+    if joins && look.of_arena::<TurnOrder>().phase == Phase::Idle {
         return Err(ParseError("there is no combat; begin one with 'start'".into()));
     }
-    edit.on_board(|board, who| if joins { board.join(&[who], false) } else { board.withdraw(&[who]) })
+    let ids = vec![edit.id()];
+    if joins { edit.perform(TurnTask::Join(ids, false)) } else { edit.submit(TurnTask::Withdraw(ids)) }
 }
 
 fn score(ability: Ability, help: &'static str) -> Field {
-    Field::new(ability.word(), Form::COUNT, help, move |look| look.of::<Stats>().score(ability, look.status()).spell())
-        .setter(move |edit, text| {
-            let score = Spelt::read(text)?;
-            edit.change(|stats: &mut Stats| stats.abilities[ability as usize] = score)
-        })
+    Field::new(ability.word(), Form::COUNT, help, move |look| {
+        look.modified(look.of::<Stats>().abilities[ability as usize], |scope| scope.score(ability)).spell()
+    })
+    .setter(move |edit, text| {
+        let score = Spelt::read(text)?;
+        edit.change(|stats: &mut Stats| stats.abilities[ability as usize] = score)
+    })
 }
 
 fn keyed_ability(key: Id) -> Ability {
     key.as_str().parse().unwrap_or(Ability::Str)
+}
+
+fn base_modifier(stats: &Stats, ability: Ability) -> i32 {
+    Ability::modifier(stats.abilities[ability as usize])
+}
+
+fn base_casting_bonus(stats: &Stats) -> i32 {
+    let of = |ability| base_modifier(stats, ability);
+    stats.proficiency() + stats.casting.ability.map_or(of(Ability::Int).max(of(Ability::Wis)).max(of(Ability::Cha)), of)
+}
+
+/// A bonus that is set replaces what feats give, so the base value has those in it.
+fn base_initiative(look: &Look) -> i32 {
+    look.of::<Initiative>().bonus.unwrap_or_else(|| {
+        let lasting = look.ask(|scope| {
+            let (applying, status) = (scope.applying(Stat::Initiative), look.of::<Status>());
+            let lasting =
+                applying.iter().filter(|applied| !applied.holding.is_dose && !status.has(applied.holding.def.id));
+            lasting.fold(Adjustment::default(), |so_far, applied| applied.adjust(so_far))
+        });
+        lasting.whole(base_modifier(look.of(), Ability::Dex))
+    })
 }
 
 pub fn statistics() -> Vec<Field> {
@@ -101,7 +141,9 @@ pub fn statistics() -> Vec<Field> {
         score(Ability::Wis, "Wisdom"),
         score(Ability::Cha, "Charisma"),
         Field::new("saves.ABILITY", Form::BONUS, "The whole bonus to that saving throw", |look| {
-            look.of::<Stats>().save_bonus(keyed_ability(look.key()), look.status()).spell()
+            let (ability, stats) = (keyed_ability(look.key()), look.of::<Stats>());
+            let base = stats.saves[ability as usize].unwrap_or(base_modifier(stats, ability));
+            look.modified(base, |scope| scope.save_bonus(ability)).spell()
         })
         .setter(|edit, text| {
             let (ability, bonus) = (keyed_ability(edit.key()), Spelt::read(text)?);
@@ -112,15 +154,15 @@ pub fn statistics() -> Vec<Field> {
         plain!("proficiency", Form::BONUS, "From the level unless set; 2 with none", Stats, proficiency)
             .getter(|look| look.of::<Stats>().proficiency().spell()),
         plain!("ac", Form::BONUS, "Armor class", Stats, ac)
-            .getter(|look| look.of::<Stats>().armor_class(look.status()).spell()),
+            .getter(|look| look.modified(look.of::<Stats>().ac, |scope| scope.armor_class()).spell()),
         plain!("speed", Form::RATE, "Feet in six seconds", Stats, speed)
-            .getter(|look| look.of::<Stats>().current_speed(look.status(), look.of_arena()).spell()),
+            .getter(|look| look.modified(look.of::<Stats>().speed, |scope| scope.speed()).spell()),
         plain!("size", Form::Choice(Size::WORDS), "Each size above Medium adds 5 ft to reach", Identity, size).public(),
         plain!("cr", Form::Word, "Challenge rating, which gives its XP", Identity, cr),
         plain!("notes", Form::Text, "The game master's notes, shown when its turn begins", Identity, notes),
-        plain!("feats", Form::List, "Feats and traits that the rules know", Stats, feats).setter(|edit, text| {
+        plain!("feats", Form::List, "The library features that it has", Stats, feats).setter(|edit, text| {
             let feats: Vec<Id> = Spelt::read(text)?;
-            require_known("feat", &feats, FEATS.iter().map(|feat| Id::known(feat)))?;
+            require_known("feat", &feats, edit.look().defs().all(|all| &all.features).into_keys())?;
             edit.change(|stats: &mut Stats| stats.feats = feats)
         }),
         plain!("immune", Form::List, "Conditions, flags and effects that cannot be put on it", Stats, immune),
@@ -131,15 +173,15 @@ pub fn statistics() -> Vec<Field> {
         .state()
         .public(),
         plain!("initiative_bonus", Form::BONUS, "From DEX and feats unless set", Initiative, bonus)
-            .getter(|look| look.of::<Initiative>().total_bonus(look.of(), look.status(), look.of_arena()).spell()),
+            .getter(|look| look.modified(base_initiative(look), |scope| scope.initiative_bonus()).spell()),
     ]
 }
 
 fn set_initiative(edit: &mut Edit, text: &str) -> Result<(), ParseError> {
     let look = edit.look();
-    let seated = look.of::<Initiative>().in_combat() && look.of_arena::<crate::rules::TurnOrder>().is_running();
+    let seated = look.of::<Initiative>().in_combat() && look.of_arena::<TurnOrder>().is_running();
     match Spelt::read(text)? {
-        Some(score) if seated => edit.on_board(|board, who| board.set_initiative(who, score)),
+        Some(score) if seated => edit.perform(TurnTask::SetInitiative(edit.id(), score)),
         None if seated => Err(ParseError("a creature in a running combat must have an initiative".into())),
         score => edit.change(|initiative: &mut Initiative| initiative.score = score),
     }
@@ -216,9 +258,9 @@ pub fn offence() -> Vec<Field> {
             sneak_attack
         ),
         plain!("crit.chance", Form::Chance, "The chance that an attack or action is critical", Stats, crit_chance)
-            .getter(|look| look.status().chance(Stat::CritChance, look.of::<Stats>().crit_chance).spell()),
+            .getter(|look| look.chance(Stat::CritChance, look.of::<Stats>().crit_chance).spell()),
         plain!("crit.multiplier", Form::RATE, "What such a critical multiplies by", Stats, crit_multiplier)
-            .getter(|look| look.status().ratio(Stat::CritMultiplier, look.of::<Stats>().crit_multiplier).spell()),
+            .getter(|look| look.ratio(Stat::CritMultiplier, look.of::<Stats>().crit_multiplier).spell()),
         plain!(
             "spell.ability",
             Form::Choice(Ability::WORDS),
@@ -226,10 +268,15 @@ pub fn offence() -> Vec<Field> {
             Stats,
             casting.ability
         ),
-        plain!("spell.dc", Form::BONUS, "Its spell save DC", Stats, casting.dc)
-            .getter(|look| look.of::<Stats>().spell_dc(look.status()).spell()),
-        plain!("spell.attack", Form::BONUS, "Its spell attack bonus", Stats, casting.attack)
-            .getter(|look| look.of::<Stats>().spell_attack(look.status()).spell()),
+        plain!("spell.dc", Form::BONUS, "Its spell save DC", Stats, casting.dc).getter(|look| {
+            let stats = look.of::<Stats>();
+            look.modified(stats.casting.dc.unwrap_or(8 + base_casting_bonus(stats)), |scope| scope.spell_dc()).spell()
+        }),
+        plain!("spell.attack", Form::BONUS, "Its spell attack bonus", Stats, casting.attack).getter(|look| {
+            let stats = look.of::<Stats>();
+            look.modified(stats.casting.attack.unwrap_or(base_casting_bonus(stats)), |scope| scope.spell_attack())
+                .spell()
+        }),
     ];
     fields.extend(stock(
         ["max_slots.LEVEL", "slots.LEVEL"],

@@ -6,13 +6,17 @@ use super::{
     Edit, Field, Form, Look,
     access::{plain, require_known},
     form::{Spelt, is_none},
-    split_number,
+    state::has_flag,
 };
 use crate::{
     data::schema::{Against, Resistance, Stat, Wear},
     rules::{
-        Armor, Block, CreatureName, Defense, Door, Encounter, HitHandlers, LastStand, Reflection, Remains, Resistances,
-        Roster, Stats, Status, flags, read,
+        arena::Encounter,
+        arrival::split_number,
+        creature::{
+            Armor, Block, CreatureName, Defense, Door, HitHandlers, LastStand, Reflection, Remains, Resistances,
+            Roster, Stats, Status, flags, read,
+        },
     },
     units::{Chance, Id, MAX_AMOUNT, ParseError, Ratio, fold},
 };
@@ -24,7 +28,8 @@ fn resistance(pattern: &'static str, help: &'static str, against: Against, keys:
     let get = move |look: &Look| {
         let (defs, key, own) = (look.defs(), Some(look.key()), look.of::<Resistances>());
         let listed = [against].into_iter().chain(narrower.iter().copied()).map(|kind| own.against(kind, key, defs));
-        let lent = look.status().resistances(key, defs).filter(|_| against == Against::All);
+        let lent = look.modified(default(), |scope| scope.lent_resistances(key));
+        let lent = lent.into_iter().filter(|_| against == Against::All);
         listed.chain(lent).fold(Resistance::Normal, Resistance::and).spell()
     };
     let set = move |edit: &mut Edit, text: &str| {
@@ -94,18 +99,19 @@ pub fn defence() -> Vec<Field> {
         })
         .setter(reflect_to),
         Field::new("invulnerable", Form::Flag, "All damage becomes 0", |look| {
-            (look.of::<Status>().flags.contains(&flags::INVULNERABLE) || look.status().has(flags::INVULNERABLE)).spell()
+            let is_set = look.of::<Status>().flags.contains(&flags::INVULNERABLE);
+            look.modified(is_set, |_| has_flag(look, flags::INVULNERABLE)).spell()
         })
         .setter(|edit, text| {
             let on = Spelt::read(text)?;
             edit.change(|status: &mut Status| status.set_flag(flags::INVULNERABLE, on))
         }),
         plain!("dodge", Form::Chance, "The chance to dodge an attack or an action", Stats, dodge)
-            .getter(|look| look.status().chance(Stat::Dodge, look.of::<Stats>().dodge).spell()),
+            .getter(|look| look.chance(Stat::Dodge, look.of::<Stats>().dodge).spell()),
         plain!("block.chance", Form::Chance, "The chance to block", Block, guard.chance)
-            .getter(|look| look.status().chance(Stat::BlockChance, look.of::<Block>().guard.chance).spell()),
+            .getter(|look| look.chance(Stat::BlockChance, look.of::<Block>().guard.chance).spell()),
         plain!("block.reduction", Form::Chance, "The share that a block prevents", Block, guard.reduction)
-            .getter(|look| look.status().chance(Stat::BlockReduction, look.of::<Block>().guard.reduction).spell()),
+            .getter(|look| look.chance(Stat::BlockReduction, look.of::<Block>().guard.reduction).spell()),
         plain!("block.cap", Form::AMOUNT, "The most that a block prevents; 0 is no cap", Block, guard.cap),
         plain!("block.angle", Form::Decimal(0, 360), "The whole arc that it blocks, about its facing", Block, angle),
         plain!("block.cost", Form::RATE, "Stamina for each point left after a block", Block, guard.cost),
@@ -124,16 +130,15 @@ pub fn defence() -> Vec<Field> {
             wear(edit, |wear| wear.lasts = lasts)
         }),
         plain!("defense.chance", Form::Chance, "The chance of the second layer", Defense, 0.chance)
-            .getter(|look| look.status().chance(Stat::DefenseChance, look.of::<Defense>().0.chance).spell()),
+            .getter(|look| look.chance(Stat::DefenseChance, look.of::<Defense>().0.chance).spell()),
         plain!("defense.reduction", Form::Chance, "The share that it prevents", Defense, 0.reduction)
-            .getter(|look| look.status().chance(Stat::DefenseReduction, look.of::<Defense>().0.reduction).spell()),
+            .getter(|look| look.chance(Stat::DefenseReduction, look.of::<Defense>().0.reduction).spell()),
         plain!("defense.cap", Form::AMOUNT, "The most that it prevents; 0 is no cap", Defense, 0.cap),
         plain!("defense.cost", Form::RATE, "Stamina for each point left after it", Defense, 0.cost),
         plain!("armor.reduction", Form::Chance, "The share that armor takes off", Armor, reduction)
-            .getter(|look| look.status().chance(Stat::ArmorReduction, look.of::<Armor>().reduction).spell()),
-        plain!("armor.flat", Form::AMOUNT, "What armor then takes off, once a hit", Armor, flat).getter(|look| {
-            look.status().ratio(Stat::ArmorFlat, Ratio::whole(look.of::<Armor>().flat)).truncated().spell()
-        }),
+            .getter(|look| look.chance(Stat::ArmorReduction, look.of::<Armor>().reduction).spell()),
+        plain!("armor.flat", Form::AMOUNT, "What armor then takes off, once a hit", Armor, flat)
+            .getter(|look| look.ratio(Stat::ArmorFlat, Ratio::whole(look.of::<Armor>().flat)).truncated().spell()),
         plain!("armor.types", Form::List, "The types or groups that armor covers; all when empty", Armor, types)
             .setter(|edit, text| {
                 let types: Vec<Id> = Spelt::read(text)?;

@@ -15,7 +15,10 @@ use crate::{
         lookup::Definitions,
         schema::{EffectDef, Outcome, Stat},
     },
-    rules::{Status, read},
+    rules::{
+        agenda::EffectTask,
+        creature::{Status, read},
+    },
     units::{Id, ParseError, Ratio, Ticks},
 };
 
@@ -27,7 +30,7 @@ fn shelved<'w>(look: &Look<'w>, id: Id) -> Option<&'w Arc<EffectDef>> {
 fn tune(edit: &mut Edit, change: impl FnOnce(&mut EffectDef) -> Result<(), ParseError>) -> Result<(), ParseError> {
     let mut tuned = edit.look().defs().effect(edit.key())?.clone();
     change(Arc::make_mut(&mut tuned))?;
-    edit.on_board(|board, _| board.redefine_doses(&tuned))?;
+    edit.perform(EffectTask::Redefine(tuned.clone()))?;
     edit.change(|definitions: &mut Definitions| _ = Arc::make_mut(&mut definitions.own).effects.insert(tuned.id, tuned))
 }
 

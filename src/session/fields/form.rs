@@ -5,7 +5,13 @@ use std::str::FromStr;
 use crate::{
     data::schema::{Ability, Challenge, Kind, Resistance, Size, Targeting},
     dice::Dice,
-    rules::{ClockKind, Life, MassiveDamage, NpcHealth, PlayerDice, Preset, ResistAndVulnerable, StaminaCost, Ties},
+    rules::{
+        arena::{
+            ClockKind, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule, ResistAndVulnerable, StaminaCost,
+            Ties,
+        },
+        creature::{Life, ReactionChoice},
+    },
     units::{
         Amount, Chance, Degrees, Feet, Id, MAX_AMOUNT, MAX_STATISTIC, ParseError, Ratio, Ticks, fold, parse_amount,
         quotes::{items, unquote},
@@ -141,6 +147,7 @@ spelt!(
     ClockKind
 );
 spelt!(Preset, Ties, MassiveDamage, ResistAndVulnerable, StaminaCost, PlayerDice, NpcHealth);
+spelt!(ReactionRule, ReactionChoice);
 
 macro_rules! spelt_whole {
     ($($kind:ty),*) => {$(

@@ -7,7 +7,6 @@ mod creature;
 mod defence;
 mod effects;
 mod form;
-mod naming;
 mod outfit;
 #[cfg(test)]
 mod reference;
@@ -18,8 +17,6 @@ use std::sync::{Arc, LazyLock};
 pub use access::{Edit, Look};
 use bevy::prelude::*;
 pub use form::{Form, split_list};
-pub use naming::{assign_name, clean, close_up, reserved_words, split_number};
-pub use outfit::apply_stat_block;
 pub use state::boosted;
 
 use crate::{
@@ -27,16 +24,24 @@ use crate::{
         lookup::Lookup,
         schema::{Ability, Stat},
     },
-    rules::{Roster, read, with_board},
+    rules::{
+        agenda::{Resolution, TurnTask},
+        arrival::{FieldSetter, ROOTS},
+        creature::{Membership, Roster, Status, read},
+        drive,
+    },
     units::{Id, ParseError, fold, unknown},
 };
 
 pub type Getter = Arc<dyn Fn(&Look) -> String + Send + Sync>;
 pub type Setter = Arc<dyn Fn(&mut Edit, &str) -> Result<(), ParseError> + Send + Sync>;
 
-/// The paths that belong to no creature start with one of these.
-pub const ROOTS: [&str; 3] = ["rules", "encounter", "actions"];
+/// Installs the table, and lets stat blocks set what it holds.
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Fields>().insert_resource(FieldSetter(outfit::set_stated_fields));
+}
 
+/// Whether a path that starts with this word belongs to no creature.
 pub fn is_root(word: &str) -> bool {
     ROOTS.contains(&fold(word).as_str())
 }
@@ -214,7 +219,7 @@ pub fn known_keys(world: &World, arena: Entity, placeholder: &str, typed: Id) ->
         "ACTION" => ("action", defs.all(|all| &all.actions).into_keys().collect()),
         "EFFECT" => {
             // The game master's own tags are effects that no library holds.
-            let bearers = read::<Roster>(world, arena).entities().map(|who| read::<crate::rules::Status>(world, who));
+            let bearers = read::<Roster>(world, arena).entities().map(|who| read::<Status>(world, who));
             let tags = bearers.flat_map(|status| status.effects.iter().map(|effect| effect.def.id));
             ("effect", defs.all(|all| &all.effects).into_keys().chain(tags).collect())
         }
@@ -252,7 +257,7 @@ impl Found {
         ParseError(format!("{}: {error}", self.path()))
     }
 
-    /// Writes the base value. What that sets off waits for [`crate::rules::settle`].
+    /// Writes the base value. What that sets off waits for [`crate::rules::drive::settle`].
     pub fn set(&self, world: &mut World, arena: Entity, subject: Entity, value: &str) -> Result<(), ParseError> {
         self.check(value)?;
         let Some(set) = &self.field().set else { return Ok(()) };
@@ -295,14 +300,16 @@ pub fn set_all<'a>(
         .try_for_each(|(index, field, value)| field.set(world, arena, subject, value).map_err(|error| (*index, error)))
 }
 
-/// Draws the consequences of changed fields: cancelled preparations, and the order where ties hang on them.
+/// Queues the consequences of changed fields: cancelled preparations, and the order where ties hang on them.
 pub fn review(world: &mut World, arena: Entity, subjects: &[Entity], reseat: bool) {
-    with_board(world, arena, |board| {
-        subjects.iter().for_each(|who| board.review(*who));
-        if reseat {
-            board.reseat();
+    for who in subjects {
+        if let Some(id) = world.get::<Membership>(*who).map(Membership::id) {
+            drive::submit(world, arena, Resolution::Review(id));
         }
-    });
+    }
+    if reseat {
+        drive::submit(world, arena, TurnTask::Reseat);
+    }
 }
 
 /// Every field of a creature, or of the arena. A keyed one is listed for each key in use.

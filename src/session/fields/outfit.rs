@@ -1,101 +1,33 @@
 //! Filling in many fields at once, from a stat block or a class.
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
 
 use super::{Edit, Field, Form, boosted, form::Spelt, set_all, state::maximum};
 use crate::{
     data::{
         load::class_profile,
-        lookup::Lookup,
-        schema::{Ability, CreatureDef, Kind, Stat, proficiency_at},
+        schema::{Ability, CreatureDef, Stat},
     },
     rules::{
-        Arms, Health, Identity, Initiative, Knowledge, Reserves, Resistances, Stats, Status, Stock, Terms, with_board,
+        agenda::Resolution,
+        arrival::equip,
+        creature::{Arms, Health, Identity, Knowledge, Reserves, Resistances, Stats, Status},
     },
     units::{Id, ParseError, unknown},
 };
 
-/// Makes a creature what its stat block says. Its name, its place and any HP that it has lost stay.
-pub fn apply_stat_block(world: &mut World, arena: Entity, who: Entity, def: &CreatureDef) -> Result<(), ParseError> {
-    let edit = &mut Edit { world, arena, subject: who, keys: default() };
-    edit.change(|identity: &mut Identity| {
-        (identity.kind, identity.size, identity.creature_type) = (def.kind, def.size, def.creature_type);
-        (identity.cr, identity.origin, identity.notes) = (def.cr, Some(def.id), def.notes.clone());
-    })?;
-    edit.change(|stats: &mut Stats| {
-        *stats = Stats { level: def.level, ..default() };
-        stats.proficiency =
-            def.cr.filter(|_| def.level.is_none() && def.kind != Kind::Player).map(|cr| proficiency_at(cr.whole()));
-    })?;
-    edit.change(|arms: &mut Arms| *arms = default())?;
-    edit.change(|resistances: &mut Resistances| *resistances = default())?;
-    equip(edit, def)?;
+/// The parts of a stat block that are written as fields: its class, its `max_hp` and its `set`.
+pub fn set_stated_fields(world: &mut World, arena: Entity, who: Entity, def: &CreatureDef) -> Result<(), ParseError> {
     if let Some(class) = def.class {
-        take_class(edit, class, None)?;
+        take_class(&mut Edit { world, arena, subject: who, keys: default() }, class, None)?;
         // What the block states wins over the class.
-        equip(edit, def)?;
+        equip(world, arena, who, def)?;
     }
     let pairs = def.set.iter().map(|(path, value)| (path.as_str(), value.as_str()));
     let max_hp = def.max_hp.map(|max| max.to_string());
     let max_hp = max_hp.as_deref().filter(|_| !def.set.contains_key("max_hp")).map(|max| ("max_hp", max));
     set_all(world, arena, who, max_hp.into_iter().chain(pairs))
         .map_err(|(_, error)| ParseError(format!("{}: {error}", def.name)))
-}
-
-/// Adds all that `def` states.
-fn equip(edit: &mut Edit, def: &CreatureDef) -> Result<(), ParseError> {
-    let defs = Lookup::of(edit.world, edit.arena);
-    let weapon = def.weapon.and_then(|id| defs.get(|all| &all.weapons, id)).cloned();
-    let effects: Vec<_> = def.effects.iter().filter_map(|id| defs.get(|all| &all.effects, *id)).cloned().collect();
-    fn extend<T: PartialEq>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
-        for item in more {
-            if !list.contains(&item) {
-                list.push(item);
-            }
-        }
-    }
-    edit.change(|stats: &mut Stats| {
-        stats.abilities = def.abilities.unwrap_or(stats.abilities);
-        (stats.ac, stats.speed) = (def.ac.unwrap_or(stats.ac), def.speed.unwrap_or(stats.speed));
-        def.saves.iter().for_each(|(ability, bonus)| stats.saves[*ability as usize] = Some(*bonus));
-        extend(&mut stats.feats, def.feats.iter().copied());
-        extend(&mut stats.immune, def.immune.iter().copied());
-        stats.casting = def.casting.clone().unwrap_or(stats.casting.clone());
-        stats.regeneration = def.regeneration.clone().or(stats.regeneration.take());
-    })?;
-    edit.change(|arms: &mut Arms| {
-        arms.weapon = weapon.or(arms.weapon.take());
-        arms.extra_attacks = def.attacks.map_or(arms.extra_attacks, |attacks| attacks.saturating_sub(1));
-        arms.sneak_attack = def.sneak_attack.clone().or(arms.sneak_attack.take());
-        arms.actions.retain(|own| def.actions.iter().all(|new| new.id != own.id));
-        arms.actions.extend(def.actions.iter().cloned());
-        extend(&mut arms.traits, def.traits.iter().cloned().map(Arc::new));
-    })?;
-    edit.change(|resistances: &mut Resistances| {
-        for (name, resist) in def.resist.iter().flat_map(|resist| resist.to.iter().map(move |name| (*name, resist))) {
-            let entry = resistances.entries.entry((name, resist.against)).or_default();
-            *entry = resist.is.and(*entry);
-        }
-    })?;
-    edit.change(|knowledge: &mut Knowledge| {
-        knowledge.knows.extend(&def.knows);
-        knowledge.innate.extend(&def.innate);
-    })?;
-    edit.change(|reserves: &mut Reserves| {
-        let restock =
-            |stock: &mut Stock, max: u32| *stock = if max > 0 && max != stock.max { Stock::full(max) } else { *stock };
-        reserves.slots.resize(reserves.slots.len().max(def.slots.len()), default());
-        reserves.slots.iter_mut().zip(&def.slots).for_each(|(stock, max)| restock(stock, *max));
-        restock(&mut reserves.legendary_actions, def.legendary_actions);
-        restock(&mut reserves.legendary_resistances, def.legendary_resistances);
-    })?;
-    edit.change(|initiative: &mut Initiative| initiative.bonus = def.initiative_bonus.or(initiative.bonus))?;
-    with_board(edit.world, edit.arena, |board| {
-        effects.iter().for_each(|effect| board.apply_effect(edit.subject, effect, Terms::default()))
-    });
-    Ok(())
 }
 
 fn profile_of(edit: &Edit, id: Id, level: u32) -> Result<CreatureDef, ParseError> {
@@ -132,8 +64,8 @@ fn take_class(edit: &mut Edit, id: Id, level: Option<u32>) -> Result<(), ParseEr
     profile.weapon = profile.weapon.filter(|_| held.is_none() || held == former.weapon);
     edit.change(|identity: &mut Identity| identity.class = Some(id))?;
     edit.change(|stats: &mut Stats| stats.level = Some(level))?;
-    equip(edit, &profile)?;
-    edit.on_board(|board, who| board.fit_maxima(who))?;
+    equip(edit.world, edit.arena, edit.subject, &profile)?;
+    edit.perform(Resolution::Review(edit.id()))?;
     let health = edit.world.get::<Health>(edit.subject).copied();
     let base = health.map(|health| maximum(&edit.look(), Stat::MaxHp, health.max()));
     if let Some(max) = profile.max_hp.filter(|_| base.is_none() || base == former.max_hp) {

@@ -10,8 +10,17 @@ use super::{
 use crate::{
     data::schema::Stat,
     rules::{
-        ActiveEffect, Activity, DeathSaves, Economy, Fact, GOLD, Health, HitResponse, Inventory, Knowledge, LastHit,
-        Life, Pool, Pools, Position, Reserves, Stats, Status, TempHp, flags, read,
+        access::{ask, with_resolver},
+        agenda::{EffectTask, GoodsTask, LifeTask},
+        arena::Encounter,
+        creature::{
+            ActiveEffect, Activity, Changes, DeathSaves, Economy, Effective, GOLD, Health, HitResponse, Inventory,
+            Knowledge, LastHit, Life, Pool, Pools, Position, Reserves, Stats, Status, TempHp, change, flags, read,
+        },
+        drive,
+        journal::Fact,
+        modifiers::Scope,
+        reactions,
     },
     units::{Amount, Id, MAX_AMOUNT, ParseError},
 };
@@ -27,13 +36,22 @@ pub(super) fn maximum(look: &Look, stat: Stat, stored: Amount) -> Amount {
 
 /// What to store for a new base value of a maximum. It notes how much of that the effects add.
 pub fn boosted(world: &mut World, arena: Entity, who: Entity, stat: Stat, base: Amount) -> Amount {
-    let boost = read::<Status>(world, who).boost(stat, base, read(world, arena));
-    world.get_mut::<Status>(who).into_iter().for_each(|mut status| *status.boosts.of(stat) = boost);
+    drive::refresh(world);
+    let boost = ask(world, arena, |fight| Scope::of(fight, who).boost(stat, base));
+    note_boost(world, who, stat, boost);
     base + boost
 }
 
+fn note_boost(world: &mut World, who: Entity, stat: Stat, boost: Amount) {
+    if *{ read::<Status>(world, who).boosts }.of(stat) != boost {
+        change(world, who, |status: &mut Status| *status.boosts.of(stat) = boost);
+    }
+}
+
 fn read_maximum(edit: &mut Edit, stat: Stat, text: &str) -> Result<Option<Amount>, ParseError> {
-    Ok(Option::read(text)?.map(|base| boosted(edit.world, edit.arena, edit.subject, stat, base)))
+    let base = Option::read(text)?;
+    note_boost(edit.world, edit.subject, stat, 0);
+    Ok(base.map(|base| boosted(edit.world, edit.arena, edit.subject, stat, base)))
 }
 
 fn tracked(edit: &Edit) -> Result<Health, ParseError> {
@@ -49,22 +67,22 @@ fn correct(edit: &mut Edit, to: Option<Health>) -> Result<(), ParseError> {
         Some(health) => _ = subject.insert(health),
         None => _ = subject.remove::<Health>().insert(TempHp(0)),
     }
-    edit.on_board(|board, who| {
-        if let Some((from, to)) = from.zip(to).filter(|(from, to)| from.current() != to.current()) {
-            board.note(who, || Fact::HpEdited { from: from.current(), to });
-        }
-        board.follow_hp(who);
-        board.fit_maxima(who);
-    })
+    let who = edit.subject;
+    edit.world.resource_mut::<Changes>().touch(who);
+    if let Some((from, to)) = from.zip(to).filter(|(from, to)| from.current() != to.current()) {
+        with_resolver(edit.world, edit.arena, |resolver| {
+            resolver.note(who, || Fact::HpEdited { from: from.current(), to })
+        });
+    }
+    let stays_up = *edit.look().of::<Life>() == Life::Alive && to.is_none_or(|to| to.current() > 0);
+    if stays_up { Ok(()) } else { edit.perform(LifeTask::Follow(edit.id())) }
 }
 
 fn death_saves(field: Field, place: fn(&mut DeathSaves) -> &mut u8) -> Field {
     let set = move |edit: &mut Edit, text: &str| {
         let count = Spelt::read(text)?;
-        edit.on_board(|board, who| {
-            *place(board.death_saves_mut(who)) = count;
-            board.follow_death_saves(who);
-        })
+        edit.change(|saves: &mut DeathSaves| *place(saves) = count)?;
+        if edit.look().of::<Life>().is_down() { edit.perform(LifeTask::Follow(edit.id())) } else { Ok(()) }
     };
     field.setter(set).state().public()
 }
@@ -92,7 +110,7 @@ pub fn health() -> Vec<Field> {
             if life.is_down() {
                 tracked(edit)?;
             }
-            edit.on_board(|board, who| board.set_life(who, life))
+            edit.perform(LifeTask::Set { who: edit.id(), life, is_correction: true, depth: 0 })
         })
         .state()
         .public(),
@@ -115,11 +133,10 @@ fn pool(patterns: [&'static str; 3], [size, regen]: [Stat; 2], place: fn(&mut Po
         })
         .setter(move |edit, text| {
             let max = read_maximum(edit, size, text)?;
-            edit.on_board(|board, who| {
-                let pool = place(board.pools_mut(who));
+            edit.change(|pools: &mut Pools| {
+                let pool = place(pools);
                 let wanted = std::mem::replace(&mut pool.max, max).map_or(MAX_AMOUNT, |_| pool.current);
                 pool.set(wanted);
-                board.fit_maxima(who);
             })
         }),
         Field::new(patterns[1], Form::Whole(-MAX_AMOUNT, MAX_AMOUNT), "What is left in the pool", move |look| {
@@ -134,7 +151,7 @@ fn pool(patterns: [&'static str; 3], [size, regen]: [Stat; 2], place: fn(&mut Po
         })
         .state(),
         Field::new(patterns[2], Form::SIGNED, "Regained each second", move |look| {
-            look.status().ratio(regen, held(look).regen).spell()
+            look.ratio(regen, held(look).regen).spell()
         })
         .setter(move |edit, text| {
             let rate = Option::read(text)?.unwrap_or_default();
@@ -175,12 +192,17 @@ fn set_flag(edit: &mut Edit, text: &str) -> Result<(), ParseError> {
     if on && edit.look().of::<Stats>().immune.contains(&flag) {
         return Err(ParseError("it is immune".into()));
     }
-    edit.on_board(|board, who| {
-        board.status_mut(who).set_flag(flag, on);
-        if !on {
-            board.end_effects(who, |effect| effect.def.condition && effect.def.id == flag);
-        }
-    })
+    edit.change(|status: &mut Status| status.set_flag(flag, on))?;
+    let is_condition = edit.look().of::<Status>().effect(flag).is_some_and(|dose| dose.def.condition);
+    if is_condition && !on { edit.perform(EffectTask::Remove(edit.id(), flag)) } else { Ok(()) }
+}
+
+/// It reads the status itself, which a game may have written since anything was derived.
+pub(super) fn has_flag(look: &Look, flag: Id) -> bool {
+    let mut lasting = look.of::<Effective>().holdings.iter().filter(|holding| !holding.is_dose);
+    look.of::<Status>().has(flag)
+        || (flags::OF_THE_FALLEN.contains(&flag) && look.of::<Life>().is_down())
+        || lasting.any(|holding| holding.def.flags.contains(&flag))
 }
 
 /// A number of one of its effects. With no such effect it is `none`.
@@ -195,16 +217,11 @@ fn of_effect<T: Spelt + Copy + 'static>(
         .setter(move |edit, text| {
             let (id, value) = (edit.key(), T::read(text)?);
             edit.look().of::<Status>().effect(id).ok_or_else(|| ParseError("it has no such effect".into()))?;
-            edit.on_board(|board, who| {
-                board
-                    .status_mut(who)
-                    .effects
-                    .iter_mut()
-                    .filter(|effect| effect.def.id == id)
-                    .for_each(|effect| set(effect, value));
-                board.discard_spent_effects(who);
-                board.expire_effects(who);
-            })
+            edit.change(|status: &mut Status| {
+                status.effects.iter_mut().filter(|dose| dose.def.id == id).for_each(|dose| set(dose, value));
+            })?;
+            edit.perform(EffectTask::DiscardSpent(edit.id()))?;
+            edit.perform(EffectTask::Expire(edit.id()))
         })
         .keyed(|look| {
             look.of::<Status>()
@@ -225,18 +242,15 @@ pub fn state() -> Vec<Field> {
         plain!("y", Form::SIGNED, "Feet across the board", Position, spot.y).state().public(),
         plain!("facing", Form::SIGNED, "Degrees: 0 is +x, 90 is +y", Position, facing).state().public(),
         Field::new("room", Form::Word, "The room that it is in", |look| {
-            look.of_arena::<crate::rules::Encounter>().room_at(look.of::<Position>().spot).map(|room| room.id).spell()
+            look.of_arena::<Encounter>().room_at(look.of::<Position>().spot).map(|room| room.id).spell()
         })
         .state()
         .public(),
-        Field::new("flags.NAME", Form::Flag, "A status flag or a condition", |look| {
-            let is_down = flags::OF_THE_FALLEN.contains(&look.key()) && look.of::<Life>().is_down();
-            (look.of::<Status>().has(look.key()) || is_down).spell()
-        })
-        .setter(set_flag)
-        .keyed(|look| look.of::<Status>().flags.iter().copied().collect())
-        .state()
-        .public(),
+        Field::new("flags.NAME", Form::Flag, "A status flag or a condition", |look| has_flag(look, look.key()).spell())
+            .setter(set_flag)
+            .keyed(|look| look.of::<Status>().flags.iter().copied().collect())
+            .state()
+            .public(),
         Field::new("knows.ACTION", Form::Flag, "Whether it knows an action or a spell", |look| {
             look.of::<Knowledge>().has(look.key()).spell()
         })
@@ -288,6 +302,19 @@ pub fn state() -> Vec<Field> {
         })
         .state()
         .public(),
+        Field::new("readied", Form::Word, "The action that it has readied", |look| {
+            look.ask(|scope| reactions::readied(scope.fight, scope.me).map(|readied| readied.action)).spell()
+        })
+        .state(),
+        Field::new("marks.NAME", Form::SIGNED, "A number that the outcome Mark keeps", |look| {
+            look.of::<Activity>().marks.get(&look.key()).copied().unwrap_or_default().spell()
+        })
+        .setter(|edit, text| {
+            let (name, number) = (edit.key(), Option::read(text)?.unwrap_or_default());
+            edit.perform(GoodsTask::Mark(edit.id(), name, number))
+        })
+        .keyed(|look| look.of::<Activity>().marks.keys().copied().collect())
+        .state(),
         of_effect(
             "effects.EFFECT.remaining",
             Form::Duration,
@@ -312,12 +339,9 @@ pub fn state() -> Vec<Field> {
         Field::new("concentration", Form::Text, "What it is concentrating on", |look| {
             look.of::<Status>().concentration.spell()
         })
-        .setter(|edit, text| {
-            let label = Option::<String>::read(text)?;
-            edit.on_board(|board, who| match label {
-                Some(label) => board.concentrate(who, label),
-                None => board.drop_concentration(who),
-            })
+        .setter(|edit, text| match Option::<String>::read(text)? {
+            Some(label) => edit.perform(EffectTask::Concentrate(edit.id(), label)),
+            None => edit.perform(EffectTask::DropConcentration(edit.id())),
         })
         .state(),
         plain!("used.action", Form::Flag, "It has used its action this turn", Economy, action).state(),

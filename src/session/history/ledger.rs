@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     rules::{
-        Agenda, Combatant, Membership, Roster, read,
+        creature::{Changes, Combatant, Membership, Roster, SideIndex, read},
+        drive,
         registry::{Registry, Slot, Value},
     },
     units::CreatureId,
@@ -69,8 +70,8 @@ impl Ledger {
     pub fn new(world: &mut World, arena: Entity) -> Self {
         let slots = world.resource::<Registry>().slots.clone();
         let mut ledger = Self { arena, slots, records: Snapshot::new(), since: Tick::new(0) };
-        world.resource_mut::<Agenda>().touched = Some(default());
-        world.resource_mut::<Agenda>().touch_anyone();
+        world.resource_mut::<Changes>().touched = Some(default());
+        world.resource_mut::<Changes>().touch_anyone();
         ledger.commit(world);
         ledger
     }
@@ -109,7 +110,6 @@ impl Ledger {
 
     /// Puts the world back as the records have it.
     pub fn roll_back(&mut self, world: &mut World) {
-        world.resource_mut::<Agenda>().abandon();
         let changes = self.commit(world);
         self.apply(world, &changes, false);
     }
@@ -132,6 +132,9 @@ impl Ledger {
             };
             let mut record =
                 self.records.get(&change.subject).map_or(vec![None; self.slots.len()], |record| record.to_vec());
+            if change.subject != Subject::Arena {
+                world.resource_mut::<Changes>().outdate(entity);
+            }
             let mut entity = world.entity_mut(entity);
             for (slot, before, after) in &change.values {
                 record[*slot] = if forwards { after } else { before }.clone();
@@ -140,7 +143,12 @@ impl Ledger {
             }
             self.store(change.subject, Some(record.into()));
         }
-        world.resource_mut::<Agenda>().touched = Some(default());
+        // A run that waits for an answer goes on without starting anew, so it must count the sides again.
+        if let Some(mut sides) = world.get_mut::<SideIndex>(self.arena) {
+            sides.stale = true;
+        }
+        drive::refresh(world);
+        world.resource_mut::<Changes>().touched = Some(default());
         self.since = world.increment_change_tick();
     }
 
@@ -166,7 +174,7 @@ impl Ledger {
     }
 
     fn suspects(&self, world: &mut World) -> Vec<Subject> {
-        let mut touched = world.resource_mut::<Agenda>().touched.replace(default()).unwrap_or_default();
+        let mut touched = world.resource_mut::<Changes>().touched.replace(default()).unwrap_or_default();
         if touched.anyone {
             self.slots.iter().for_each(|slot| (slot.written)(world, self.since, &mut touched.entities));
             touched.entities.sort_unstable();

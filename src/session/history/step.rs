@@ -7,7 +7,8 @@ use bevy::prelude::*;
 use super::ledger::{Change, Ledger};
 use crate::{
     rules::{
-        Amended, Entry, Journal, TurnOrder,
+        arena::TurnOrder,
+        journal::{Amended, Entry, Journal},
         registry::{Value, saved_form},
     },
     session::request::Request,

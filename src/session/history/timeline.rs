@@ -2,7 +2,7 @@
 
 use super::ledger::{Snapshot, Subject};
 use crate::{
-    rules::{Health, Pools},
+    rules::creature::{Health, Pools},
     units::{Amount, CreatureId, Ticks},
 };
 

@@ -10,7 +10,7 @@ use super::{
     steps::History,
 };
 use crate::{
-    rules::{Journal, read},
+    rules::{creature::read, journal::Journal},
     session::request::Request,
     units::Ticks,
 };
@@ -184,6 +184,13 @@ impl Undo {
     /// Whether every change has been recorded, or is still to be. Tests hold every command to it.
     #[cfg(test)]
     pub fn is_true_to(&mut self, world: &mut World) -> bool {
+        // Deriving a crowd again after each command would make its test take minutes.
+        if self.ledger.snapshot().len() < 50 {
+            assert!(
+                crate::rules::modifiers::is_derived(world, self.ledger.arena()),
+                "something derived is out of date"
+            );
+        }
         !self.deferred.is_empty() || self.ledger.is_true_to(world)
     }
 }

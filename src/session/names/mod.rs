@@ -7,9 +7,13 @@ use std::collections::BTreeSet;
 use bevy::prelude::*;
 
 use crate::{
-    rules::{Audience, Blank, CreatureName, Identity, Life, Roster, Secrecy, TurnOrder, read},
+    rules::{
+        arena::TurnOrder,
+        arrival::{clean, split_number},
+        creature::{Blank, CreatureName, Identity, Life, Roster, Secrecy, read},
+        journal::Audience,
+    },
     session::{
-        fields::{clean, split_number},
         reply::{Refusal, refuse},
         request::Source,
     },

@@ -5,9 +5,12 @@ use std::sync::Arc;
 use super::{LISTED, Names};
 use crate::{
     data::{load, lookup::Lookup, schema::CreatureDef},
-    rules::{Audience, Identity, Initiative, Life, Roster},
+    rules::{
+        arrival::clean,
+        creature::{Identity, Initiative, Life, Roster},
+        journal::Audience,
+    },
     session::{
-        fields::clean,
         reply::{Refusal, refuse},
         request::Recruits,
     },

@@ -3,6 +3,7 @@
 //! A save is RON. Each component stands under its registry key, in its serde form, and what is untouched
 //! is left out. `tests/fixtures/saves` holds a frozen file of each version.
 
+mod format_1;
 mod read;
 mod text;
 mod write;
@@ -17,7 +18,7 @@ pub use text::{board_text, fight_text, logged_text, party_text};
 use crate::data::load::FileError;
 
 /// The newest format that this program reads, and the one that it writes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The components of plugins that this program lacks, by key. They are written back as they came.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,11 +3,11 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 use ron::{error::SpannedError, value::RawValue};
 use serde::Deserialize;
 
-use super::{FOREIGN_KEY, Foreign, VERSION};
+use super::{FOREIGN_KEY, Foreign, VERSION, format_1};
 use crate::{
     data::load::FileError,
     rules::{
-        Amended, Entry,
+        journal::{Amended, Entry},
         registry::{Slot, Value, saved_form, to_text},
     },
     session::{
@@ -27,42 +27,42 @@ type Components<'a> = BTreeMap<String, &'a RawValue>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct SaveV1<'a> {
+struct SaveFile<'a> {
     #[serde(rename = "skirmish_save")]
-    _version: u32,
+    version: u32,
     next_step: u64,
     #[serde(borrow)]
     arena: Components<'a>,
     creatures: BTreeMap<CreatureId, Components<'a>>,
-    log: TailV1,
-    undo: Vec<StepV1<'a>>,
-    redo: Vec<StepV1<'a>>,
+    log: SavedTail,
+    undo: Vec<SavedStep<'a>>,
+    redo: Vec<SavedStep<'a>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct TailV1 {
+struct SavedTail {
     end: u64,
     entries: Vec<Arc<Entry>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct StepV1<'a> {
+struct SavedStep<'a> {
     serial: u64,
     label: String,
     #[serde(borrow)]
     requests: Vec<&'a RawValue>,
     amended: Option<Amended>,
-    changes: Vec<ChangeV1<'a>>,
+    changes: Vec<SavedChange<'a>>,
     log_from: u64,
-    log_before: TailV1,
-    log_after: TailV1,
+    log_before: SavedTail,
+    log_after: SavedTail,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct ChangeV1<'a> {
+struct SavedChange<'a> {
     subject: Subject,
     exists: [bool; 2],
     #[serde(borrow)]
@@ -70,8 +70,8 @@ struct ChangeV1<'a> {
     after: Components<'a>,
 }
 
-impl From<TailV1> for LogTail {
-    fn from(tail: TailV1) -> Self {
+impl From<SavedTail> for LogTail {
+    fn from(tail: SavedTail) -> Self {
         // The numbers of later entries must have room.
         Self { end: tail.end.clamp(tail.entries.len() as u64, u64::MAX / 2), entries: tail.entries }
     }
@@ -81,12 +81,14 @@ struct Reader<'a> {
     text: &'a str,
     path: &'a Path,
     slots: &'a [Slot],
+    version: u32,
 }
 
 pub fn read(text: &str, path: &Path, slots: &[Slot]) -> Result<Saved, FileError> {
-    let reader = Reader { text, path, slots };
+    let reader = Reader { text, path, slots, version: VERSION };
     reader.check_version()?;
-    let save: SaveV1 = saved_form().from_str(text).map_err(|error| reader.damage(text, &error))?;
+    let save: SaveFile = saved_form().from_str(text).map_err(|error| reader.damage(text, &error))?;
+    let reader = Reader { version: save.version, ..reader };
     if save.creatures.len() > MAX_CREATURES {
         return Err(reader.error(0, "it is past the limit of 100,000 creatures".into()));
     }
@@ -95,7 +97,7 @@ pub fn read(text: &str, path: &Path, slots: &[Slot]) -> Result<Saved, FileError>
         snapshot.insert(Subject::Creature(*id), reader.record(components)?);
     }
     let steps =
-        |steps: Vec<StepV1>| steps.into_iter().rev().map(|step| reader.step(step)).collect::<Result<Vec<_>, _>>();
+        |steps: Vec<SavedStep>| steps.into_iter().rev().map(|step| reader.step(step)).collect::<Result<Vec<_>, _>>();
     let history = History::resumed(steps(save.undo)?, steps(save.redo)?, save.next_step);
     Ok(Saved { snapshot, log: save.log.into(), history })
 }
@@ -140,7 +142,10 @@ impl Reader<'_> {
             let text = value.get_ron();
             match self.slots.iter().position(|slot| slot.key == key) {
                 Some(index) => {
-                    record[index] = Some(self.slots[index].parse(text).map_err(|error| self.damage(text, &error))?)
+                    let upgraded = if self.version == 1 { format_1::upgrade(key, text) } else { Ok(None) };
+                    let parsed =
+                        upgraded.and_then(|upgraded| self.slots[index].parse(upgraded.as_deref().unwrap_or(text)));
+                    record[index] = Some(parsed.map_err(|error| self.damage(text, &error))?);
                 }
                 None => _ = foreign.0.insert(key.clone(), text.to_owned()),
             }
@@ -153,7 +158,7 @@ impl Reader<'_> {
         Ok(record.into())
     }
 
-    fn step(&self, step: StepV1) -> Result<Step, FileError> {
+    fn step(&self, step: SavedStep) -> Result<Step, FileError> {
         for text in step.requests.iter().map(|request| request.get_ron()) {
             saved_form().from_str::<Request>(text).map_err(|error| {
                 let error = self.damage(text, &error);

@@ -5,7 +5,7 @@ use std::{fmt::Write, sync::Arc};
 use super::{Foreign, VERSION};
 use crate::{
     rules::{
-        Entry,
+        journal::Entry,
         registry::{Slot, Value, to_text},
     },
     session::history::{LogTail, Record, Snapshot, Step, Subject},

@@ -9,7 +9,10 @@ use super::{DUEL, REFERENCE, board, report, run};
 use crate::{
     Amount, DamagePipeline, SkirmishAppExt, Step, Wave,
     data::load,
-    rules::{Clock, Life, Tally, TurnOrder},
+    rules::{
+        arena::{Clock, TurnOrder},
+        creature::{Life, Tally},
+    },
     session::Session,
     sim::{Engine, Scenario, engine::Fate},
     units::Ticks,
@@ -126,6 +129,45 @@ fn a_simulation_and_an_undone_replay_leave_the_fight_and_its_dice_alone() {
     assert_eq!(session.simulate(50, 1), board(DUEL).simulate(50, 1));
     session = run(session, "replay 3 --seed 1\nundo");
     assert_eq!(Scenario::of(&session).session().save_text(), before);
+}
+
+fn with_library(text: &'static str) -> Session {
+    Session::with_plugins(1, move |app| _ = app.add_library("test.ron", text).unwrap())
+}
+
+#[test]
+fn the_summoned_are_gone_before_the_next_fight() {
+    const BROOD: &str = r#"(features: {"brood": (triggers: [(on: takes_damage, does: [Summon(creature: "wolf")])])})"#;
+    let session = run(run(with_library(BROOD), DUEL), "set Ann.feats brood");
+    assert_each_fight_stands_alone(&session);
+    let mut engine = Engine::new(&Scenario::of(&session), 100, 4);
+    let (red, fights) = (engine.cast().fighters[0].side, played(&mut engine, 1..41));
+    assert!(fights.iter().any(|(winner, .., fates)| *winner == Some(red) && fates[0].dead), "no wolf won alone");
+}
+
+#[test]
+fn fights_go_on_from_a_resolution_that_waits() {
+    let duel = "set rules.map false
+        set rules.reactions ask
+        new Wiz kind=player max_hp=6 ac=12 attack.bonus=4 attack.damage=1d8 knows.shield=true slots.1=1
+        new Ogre max_hp=12 ac=12 attack.bonus=4 attack.damage=20
+        start
+        add --all
+        rollforinitiative";
+    let odds = |session: &Session| {
+        assert_ne!(Scenario::of(session).session().run("get encounter.waiting").unwrap().to_string(), "none");
+        let odds = session.simulate(200, 1).unwrap();
+        assert_eq!(odds.draw_rate(), 0.0);
+        odds.win_rate("party").unwrap()
+    };
+    // Shield turns the first blow aside, and cannot stop the second.
+    let (near_miss, sure_hit) =
+        (run(board(duel), "dice 9\nattack Wiz --by Ogre"), run(board(duel), "dice 19\nattack Wiz --by Ogre"));
+    assert!(odds(&near_miss) > 0.0);
+    assert_eq!(odds(&sure_hit), 0.0);
+    // A real hit that waits for its damage has it thrown.
+    assert_eq!(odds(&run(board(duel), "set Wiz.slots.1 0\nattack Wiz --by Ogre --total 19 --damage ask")), 0.0);
+    assert_each_fight_stands_alone(&near_miss);
 }
 
 /// Cancels this many hits on its bearer, and is then taken away.

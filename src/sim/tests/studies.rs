@@ -8,7 +8,7 @@ use std::{
 
 use super::{DUEL, board, findings, report, run, study};
 use crate::{
-    rules::Prevented,
+    rules::creature::Prevented,
     session::Session,
     sim::{Axis, Design, Engine, Forecast, Report, Scenario, Search, Shard, Study, Watch, forecast, merge},
 };

@@ -1,7 +1,7 @@
 //! What is on a creature, in a word or two each.
 
 use crate::{
-    rules::{ActiveEffect, DeathSaves, Life, Status, flags},
+    rules::creature::{ActiveEffect, DeathSaves, Life, Status, flags},
     units::Ticks,
 };
 

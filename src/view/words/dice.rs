@@ -1,6 +1,12 @@
 use std::fmt::Write;
 
-use crate::{dice::Throw, rules::D20, units::Id};
+use super::terms::{bracketed, listed};
+use crate::{
+    dice::Throw,
+    rules::values::{D20, Term},
+    units::Id,
+    view::Viewer,
+};
 
 /// Past this many dice, nobody reads the faces.
 const SHOWN: usize = 200;
@@ -29,10 +35,19 @@ pub fn faces(throw: &Throw, gap: &str) -> String {
     text + &signed(throw.dice.modifier(), gap)
 }
 
-/// `(3)[12] + 5 = 17 (advantage: prone)`.
+/// `(3)[12] + 5 + 2 = 19 (advantage: prone; Bless +2)`.
 pub fn d20(roll: &D20) -> String {
+    d20_with(roll, &roll.terms)
+}
+
+/// The same, with the terms that an audience is told.
+pub(super) fn d20_for(viewer: Viewer, roll: &D20) -> String {
+    d20_with(roll, viewer.told(&roll.terms))
+}
+
+fn d20_with(roll: &D20, terms: &[Term]) -> String {
     if roll.faces.is_empty() {
-        return roll.total.to_string();
+        return format!("{}{}", roll.total, bracketed(terms));
     }
     let kept = roll.faces.iter().position(|face| *face == roll.natural);
     let face =
@@ -45,7 +60,7 @@ pub fn d20(roll: &D20) -> String {
     };
     let reasons =
         [roll.advantage.map(|why| reason("advantage", why)), roll.disadvantage.map(|why| reason("disadvantage", why))];
-    let reasons: Vec<_> = reasons.into_iter().flatten().collect();
+    let reasons: Vec<_> = reasons.into_iter().flatten().chain((!terms.is_empty()).then(|| listed(terms))).collect();
     if !reasons.is_empty() {
         write!(text, " ({})", reasons.join("; ")).ok();
     }

@@ -1,6 +1,11 @@
-use super::{count, d20, obstacle};
+use super::{count, dice::d20_for, obstacle};
 use crate::{
-    rules::{ActionStage, EffectChange, Evasion, Fact, Life, Secrecy, Who},
+    data::schema::Measure,
+    rules::{
+        creature::{Life, Secrecy},
+        journal::{ActionStage, Alteration, EffectChange, Evasion, Fact, Who},
+        values::Test,
+    },
     units::Ticks,
     view::{Line, Tone, Viewer},
 };
@@ -21,13 +26,22 @@ fn is_told(viewer: Viewer, who: &Who, fact: &Fact) -> bool {
     match fact {
         Fact::Joined { .. } | Fact::Left | Fact::Surprised { .. } | Fact::LostTurn | Fact::Initiative { .. } => true,
         Fact::Concealed(secrecy) => viewer.is_gm() || (*secrecy == Secrecy::Visible && viewer.sees(who)),
-        Fact::Reminder(_) | Fact::Created | Fact::Deleted => viewer.is_gm(),
+        // A chance to react may be all that there is to know of a secret creature.
+        Fact::Reminder(_) | Fact::Created | Fact::Deleted | Fact::Passed(_) => viewer.is_gm(),
         Fact::Recharge { .. }
         | Fact::LegendaryResistance { .. }
         | Fact::Learned { .. }
         | Fact::Raised(..)
         | Fact::Goods { .. }
         | Fact::Concentration { .. }
+        | Fact::Readied { .. }
+        | Fact::ReadyLapsed(_)
+        | Fact::Set { .. }
+        | Fact::DamageUnanswered
+        | Fact::Altered {
+            how: Alteration::SlotRefunded | Alteration::Roll { .. } | Alteration::Defence { .. }, ..
+        }
+        | Fact::Said(_)
         | Fact::RegenerationStopped => viewer.knows_statistics(who),
         Fact::TempHp { .. } => viewer.knows_hp(who),
         _ => viewer.sees(who),
@@ -121,7 +135,11 @@ pub(super) fn fact(viewer: Viewer, who: &Who, fact: &Fact, realtime: bool) -> Ve
         Fact::DeathSave { roll, count: saves } => {
             let successes =
                 if saves.successes == 1 { "1 success".into() } else { format!("{} successes", saves.successes) };
-            format!("{name}'s death save: {}. {successes}, {}.", d20(roll), count(saves.failures, "failure"))
+            format!(
+                "{name}'s death save: {}. {successes}, {}.",
+                d20_for(viewer, roll),
+                count(saves.failures, "failure")
+            )
         }
         Fact::Asked { ability, dc, against } => {
             let against =
@@ -139,11 +157,62 @@ pub(super) fn fact(viewer: Viewer, who: &Who, fact: &Fact, realtime: bool) -> Ve
         }
         Fact::LegendaryResistance { left } => format!("{name} uses a legendary resistance to succeed ({left} left)."),
         Fact::RegenerationStopped => format!("{name} does not regenerate this turn."),
+        Fact::Said(text) => format!("{name} {text}"),
         Fact::Reminder(text) => return vec![Line::toned(Tone::Dim, format!("Not automated, for {name}: {text}"))],
         Fact::TooHurtToRest => format!("{name} is dying, and gains nothing from the rest."),
         Fact::BodyRemoved => format!("{name}'s body is gone."),
+        Fact::Passed(actions) => {
+            return vec![Line::toned(Tone::Dim, format!("{name} passes on {}.", actions.join(" and ")))];
+        }
+        Fact::Readied { action, when } if when.is_empty() => format!("{name} readies {action}."),
+        Fact::Readied { action, when } => format!("{name} readies {action}, for when {when}."),
+        Fact::ReadyLapsed(action) => format!("{name}'s readied {action} lapses."),
+        Fact::Altered { by, how } => return vec![alteration(viewer, &name, by, how)],
+        Fact::Set { what, to } => format!("{name}'s {} is now {to}.", measure(*what)),
+        Fact::Arrived { by } if viewer.sees(by) => format!("{name} appears, brought by {}.", by.name),
+        Fact::Arrived { .. } => format!("{name} appears."),
+        Fact::Transformed(form) => format!("{name} takes a new form: {form}."),
+        Fact::Zone { name: zone, began } => {
+            let change = if *began { "covers an area" } else { "is gone from its area" };
+            return vec![Line::toned(Tone::Effect, format!("{name}'s {zone} {change}."))];
+        }
+        Fact::DamageUnanswered => format!("No damage was given for {name}'s hit, so it deals none."),
     };
     vec![text.into()]
+}
+
+/// `max HP`, `STR`, `speed`.
+pub fn measure(what: Measure) -> String {
+    let word = |word: &str| match word {
+        "hp" | "ac" | "dc" | "str" | "dex" | "con" | "int" | "wis" | "cha" => word.to_uppercase(),
+        word => word.to_owned(),
+    };
+    what.word().split('_').map(word).collect::<Vec<_>>().join(" ")
+}
+
+fn alteration(viewer: Viewer, name: &str, by: &str, how: &Alteration) -> Line {
+    // What did it may be a secret creature's.
+    let by = if viewer.is_gm() && !by.is_empty() { format!(" ({by})") } else { String::new() };
+    match how {
+        Alteration::Cancelled(action) => Line::toned(Tone::Strong, format!("{name}'s {action} is stopped{by}.")),
+        Alteration::SlotRefunded => format!("{name} keeps the spell slot{by}.").into(),
+        Alteration::NoDamage => format!("{name} takes no damage{by}.").into(),
+        Alteration::Roll { from, to } => format!("{name}'s roll: {from} → {to}{by}.").into(),
+        Alteration::Defence { from, to } => format!("The number to beat for {name}: {from} → {to}{by}.").into(),
+        Alteration::BecomesTarget => format!("{name} becomes the target{by}.").into(),
+        Alteration::Verdict { test, passed, total, against } => {
+            let (text, bar) = match (test, passed) {
+                (Test::Attack, true) => (format!("The attack on {name} now hits"), "AC"),
+                (Test::Attack, false) => (format!("The attack on {name} now misses"), "AC"),
+                (_, true) => (format!("{name} now succeeds"), "DC"),
+                (_, false) => (format!("{name} now fails"), "DC"),
+            };
+            // A verdict that was forced has nothing to do with the numbers.
+            let shows_numbers = viewer.is_gm() && (total >= against) == *passed;
+            let numbers = if shows_numbers { format!(": {total} against {bar} {against}") } else { String::new() };
+            Line::toned(Tone::Strong, text).then(Tone::Dim, numbers).plain(".")
+        }
+    }
 }
 
 fn round(feet: crate::units::Feet) -> f64 {
@@ -168,6 +237,7 @@ fn effect_change(name: &str, effect: &str, change: &EffectChange, realtime: bool
         EffectChange::Warded(ward) => format!("{name}'s {ward} cancels {effect}."),
         EffectChange::Triggered => format!("{name}'s {effect} is set off!"),
         EffectChange::Ended => format!("{name}: {effect} ends."),
+        EffectChange::Outlasted => format!("{name}: one source of {effect} ends, and another holds."),
         EffectChange::TooMany => format!("{name} is at the limit of 1,000 effects, so {effect} is dropped."),
     }
 }

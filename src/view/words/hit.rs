@@ -1,9 +1,13 @@
 //! One hit in its three forms: a reply, a headline with steps, and a block of the printed log.
 
-use super::{count, d20, faces, fact::life_line};
+use super::{count, d20, faces, fact::life_line, terms::adjustment};
 use crate::{
     data::schema::Resistance,
-    rules::{Amendment, HitRecord, Layer, Note, RolledPart, Secrecy, Tags},
+    rules::{
+        creature::Secrecy,
+        journal::{Amendment, HitRecord, Layer, Note, RolledPart},
+        values::Tags,
+    },
     units::{Amount, Id},
     view::{Line, Tone, Viewer},
 };
@@ -104,11 +108,26 @@ impl<'a> HitWords<'a> {
                     | Note::Massive
             )
         };
-        self.hit
-            .trace
-            .notes
-            .iter()
-            .filter(move |note| self.viewer.knows_statistics(&self.hit.target) || is_plain_to_see(note))
+        self.hit.trace.notes.iter().filter(move |note| match note {
+            Note::Modified { .. } => self.viewer.is_gm(),
+            Note::Lucky(_) | Note::LeftOut { .. } => self.shows_dice,
+            _ => self.viewer.knows_statistics(&self.hit.target) || is_plain_to_see(note),
+        })
+    }
+
+    /// ` (Sneak Attack)`, for whoever is told where modifiers come from.
+    fn credit(&self, by: &Option<String>) -> String {
+        self.viewer.told(by.as_slice()).iter().map(|by| format!(" ({by})")).collect()
+    }
+
+    fn step(&self, note: &Note) -> (String, String) {
+        let (label, text) = step(note);
+        match note {
+            Note::Resisted { by, .. } => (label, text + &self.credit(by)),
+            // Whoever answered the hit may be a secret.
+            Note::Altered { .. } | Note::Survived { .. } if !self.viewer.is_gm() => ("Changed".into(), text),
+            _ => (label, text),
+        }
     }
 
     pub fn reply(&self, roll_is_shared: bool) -> Vec<Line> {
@@ -126,6 +145,9 @@ impl<'a> HitWords<'a> {
             ];
         }
         let mut lines = if self.was_rolled() && !roll_is_shared { self.roll_lines() } else { Vec::new() };
+        if !self.was_rolled() {
+            lines.extend(self.additions());
+        }
         lines.extend(self.notes().flat_map(|note| self.note_lines(note)));
         // One resisted part says it all in its own two lines.
         let is_told =
@@ -164,12 +186,22 @@ impl<'a> HitWords<'a> {
         });
         let result = |roll: &RolledPart| {
             let line = Line::from(format!("Result: {}", working(roll, " ")));
-            match roll.throw.total.max(0) {
+            let line = match roll.throw.total.max(0) {
                 total if healing => line.then(Tone::Healing, format!("{total} HP healed")),
                 total => line.then(Tone::Damage, format!("{} damage", typed(total, roll.damage_type))),
-            }
+            };
+            line.then(Tone::Dim, self.credit(&roll.by))
         };
         heading.into_iter().chain(self.hit.trace.rolls.iter().map(result)).collect()
+    }
+
+    /// What modifiers added to an amount that took no dice.
+    fn additions(&self) -> impl Iterator<Item = Line> {
+        self.viewer.told(&self.hit.trace.rolls).iter().filter_map(|roll| {
+            let sign = if roll.throw.total < 0 { "" } else { "+" };
+            let text = format!("{}: {sign}{}", roll.by.as_ref()?, typed(roll.throw.total, roll.damage_type));
+            Some(Line::toned(Tone::Dim, text))
+        })
     }
 
     fn healing_line(&self) -> Line {
@@ -203,8 +235,8 @@ impl<'a> HitWords<'a> {
 
     fn note_lines(&self, note: &Note) -> Vec<Line> {
         let name = &self.name;
-        let Note::Resisted { resistance, damage_type, from, to } = note else {
-            let (label, text) = step(note);
+        let Note::Resisted { resistance, by, damage_type, from, to } = note else {
+            let (label, text) = self.step(note);
             return vec![format!("{label}: {text}").into()];
         };
         let kind = damage_type.map_or("all damage".into(), |name| name.words());
@@ -216,7 +248,7 @@ impl<'a> HitWords<'a> {
             _ => format!("{name} takes {kind} ×{resistance}!"),
         };
         vec![
-            Line::toned(Tone::Strong, heading),
+            Line::toned(Tone::Strong, heading).then(Tone::Dim, self.credit(by)),
             Line::from(format!("{from} → ")).then(Tone::Damage, format!("{} damage", typed(*to, *damage_type))),
         ]
     }
@@ -261,7 +293,7 @@ impl<'a> HitWords<'a> {
 
     /// What a hit would do, for a preview: `Resistant: 14 → 7 · HP 13 → 6`.
     pub fn forecast(&self) -> Line {
-        let layers = self.notes().map(|note| match (note, step(note)) {
+        let layers = self.notes().map(|note| match (note, self.step(note)) {
             (Note::Resisted { resistance: Resistance::Times(ratio), from, to, .. }, _) => {
                 format!("×{ratio}: {from} → {to}")
             }
@@ -294,7 +326,7 @@ impl<'a> HitWords<'a> {
         }
         let what = if hit.tags.has(Tags::HEALING) { "Healing" } else { "Damage" };
         for roll in hit.trace.rolls.iter().filter(|_| self.shows_dice) {
-            let total = typed(roll.throw.total.max(0), roll.damage_type);
+            let total = typed(roll.throw.total.max(0), roll.damage_type) + &self.credit(&roll.by);
             match (roll.throw.faces.is_empty(), roll.shown) {
                 (true, None) => add(what, total),
                 (true, Some(_)) => add(&format!("{what} Roll"), format!("{}{total}", working(roll, ""))),
@@ -307,9 +339,19 @@ impl<'a> HitWords<'a> {
             add("Critical", "Yes".into());
         }
         let is_late = |note: &&Note| {
-            matches!(note, Note::LastStand { .. } | Note::Massive | Note::Fortitude { .. } | Note::FailedDeathSaves(_))
+            matches!(
+                note,
+                Note::LastStand { .. }
+                    | Note::Survived { .. }
+                    | Note::Massive
+                    | Note::Fortitude { .. }
+                    | Note::FailedDeathSaves(_)
+            )
         };
-        self.notes().filter(|note| !is_late(note)).map(step).for_each(|(label, text)| add(&label, text));
+        self.notes()
+            .filter(|note| !is_late(note))
+            .map(|note| self.step(note))
+            .for_each(|(label, text)| add(&label, text));
         if self.is_cancelled() {
             add("Cancelled", "No damage and no reaction".into());
             return steps;
@@ -323,7 +365,7 @@ impl<'a> HitWords<'a> {
         if hit.absorbed > 0 && self.hp_change().is_some() {
             add("Temp HP Absorbed", hit.absorbed.to_string());
         }
-        self.notes().filter(is_late).map(step).for_each(|(label, text)| add(&label, text));
+        self.notes().filter(is_late).map(|note| self.step(note)).for_each(|(label, text)| add(&label, text));
         self.hp_change().into_iter().for_each(|change| add("HP Change", change));
         self.word().into_iter().for_each(|word| add("Health", word.into()));
         steps
@@ -384,7 +426,7 @@ fn step(note: &Note) -> (String, String) {
             (name.clone(), format!("{from} → {}", typed(*to, *damage_type)))
         }
         Note::Reflected { damage_type, amount } => ("Reflected".into(), typed(*amount, *damage_type)),
-        Note::Resisted { resistance, damage_type, from, to } => {
+        Note::Resisted { resistance, damage_type, from, to, .. } => {
             let how = if matches!(resistance, Resistance::Times(_)) {
                 format!("×{resistance}")
             } else {
@@ -401,6 +443,12 @@ fn step(note: &Note) -> (String, String) {
             format!("{} against DC {dc}, {}", d20(roll), if roll.total >= *dc { "stays at 1 HP" } else { "fails" }),
         ),
         Note::FailedDeathSaves(saves) => ("Death saves".into(), format!("{} of 3 failed", saves.failures)),
+        Note::Survived { by, hp } => (by.clone(), format!("stays at {hp} HP")),
+        Note::Modified { by, stat, adjustment: change } => {
+            (by.clone(), format!("{} {}", stat.word().replace('_', " "), adjustment(*change)))
+        }
+        Note::Lucky(by) => (by.clone(), "low dice are thrown again or raised".into()),
+        Note::LeftOut { by, amount } => (by.clone(), format!("{amount} is left out, since no total was given for it")),
         Note::Altered { reason, from, to } => (reason.clone(), format!("{from} → {to}")),
         Note::Custom(text) => {
             text.split_once(": ").map_or(("Note".into(), text.clone()), |(label, text)| (label.into(), text.into()))

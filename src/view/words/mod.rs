@@ -6,17 +6,28 @@ mod fact;
 mod hit;
 mod obstacle;
 mod standing;
+mod terms;
+mod waiting;
 
 pub use conditions::{conditions, dose_name, dying, shown_flags, time_left};
 pub use dice::{d20, faces};
+pub(super) use fact::measure;
 pub use hit::HitWords;
 pub use obstacle::obstacle;
 #[cfg(feature = "gui")]
 pub use standing::Summary;
 pub use standing::{describe, scoreboard, status, summary};
+pub use terms::explain_terms;
+#[cfg(feature = "gui")]
+pub use waiting::OpenOffer;
+pub use waiting::{damage_parts, offers};
 
+use self::{dice::d20_for, terms::bracketed};
 use super::{Line, Tone, Viewer};
-use crate::rules::{AttackRecord, Entry, Event, SaveRecord, Secrecy, Standing};
+use crate::rules::{
+    creature::Secrecy,
+    journal::{AttackRecord, Entry, Event, SaveRecord, Standing},
+};
 
 pub const RULE: &str = "━━━━━━━━━━━━━━━━━━━━━━━";
 
@@ -84,8 +95,9 @@ fn initiative(viewer: Viewer, order: &[Standing]) -> Vec<Line> {
         if let Some((faces, bonus, dex)) = standing.roll.as_ref().filter(|_| viewer.knows_statistics(&standing.who)) {
             let other =
                 if bonus == dex { String::new() } else { format!(", other {:+}", i64::from(*bonus) - i64::from(*dex)) };
+            let terms = bracketed(viewer.told(&standing.terms));
             let faces: String = faces.iter().map(|face| format!("[{face}]")).collect();
-            line = line.then(Tone::Dim, format!(" - DEX {dex:+}{other}, rolled {faces}"));
+            line = line.then(Tone::Dim, format!(" - DEX {dex:+}{other}{terms}, rolled {faces}"));
         }
         lines.push(line);
     }
@@ -94,13 +106,14 @@ fn initiative(viewer: Viewer, order: &[Standing]) -> Vec<Line> {
 }
 
 fn attack(viewer: Viewer, record: &AttackRecord) -> Option<Line> {
-    let AttackRecord { attacker, target, action, roll, ac, hit, critical } = record;
+    let AttackRecord { attacker, target, action, roll, ac, ac_terms, hit, critical } = record;
     let (name, victim) = (viewer.name(attacker)?, viewer.name(target)?);
     let with = if viewer.sees(attacker) && action != "Attack" { format!(" with {action}") } else { String::new() };
     let mut line = Line::from(format!("{name} attacks {victim}{with}: "));
     if viewer.knows_statistics(attacker) && viewer.sees(target) {
-        let against = if viewer.knows_statistics(target) { format!(" against AC {ac}") } else { String::new() };
-        line = line.then(Tone::Dim, format!("{}{against}. ", d20(roll)));
+        let terms = bracketed(viewer.told(ac_terms));
+        let against = if viewer.knows_statistics(target) { format!(" against AC {ac}{terms}") } else { String::new() };
+        line = line.then(Tone::Dim, format!("{}{against}. ", d20_for(viewer, roll)));
     }
     Some(match (hit, critical) {
         (true, true) => line.then(Tone::Damage, "Critical hit!"),
@@ -110,18 +123,22 @@ fn attack(viewer: Viewer, record: &AttackRecord) -> Option<Line> {
 }
 
 fn save(viewer: Viewer, record: &SaveRecord) -> Option<Line> {
-    let SaveRecord { who, ability, dc, roll, passed, against } = record;
+    let SaveRecord { who, ability, dc, roll, passed, against, is_check, forced_by } = record;
     if viewer.secrecy(who) != Secrecy::Visible {
         return None;
     }
     let verb = if *passed { "succeeds on" } else { "fails" };
     let dc = if viewer.is_gm() { format!("DC {dc} ") } else { String::new() };
     let against = if viewer.is_gm() && !against.is_empty() { format!(" against {against}") } else { String::new() };
+    let test = if *is_check { "check" } else { "save" };
     let line = Line::from(format!("{} ", who.name))
         .then(Tone::Strong, verb)
-        .plain(format!(" the {dc}{} save{against}", ability.label()));
+        .plain(format!(" the {dc}{} {test}{against}", ability.label()));
     Some(match roll.as_ref().filter(|_| viewer.knows_statistics(who)) {
-        Some(roll) => line.then(Tone::Dim, format!(": {}", d20(roll))),
-        None => line.plain("."),
+        Some(roll) => line.then(Tone::Dim, format!(": {}", d20_for(viewer, roll))),
+        None => match forced_by.as_ref().filter(|_| viewer.is_gm()) {
+            Some(by) => line.plain(".").then(Tone::Dim, format!(" No roll: {by}.")),
+            None => line.plain("."),
+        },
     })
 }

@@ -1,10 +1,10 @@
 use super::count;
-use crate::rules::Obstacle;
+use crate::rules::journal::Obstacle;
 
 /// Why `name` cannot take `action`.
 pub fn obstacle(name: &str, action: &str, obstacle: Obstacle) -> String {
     match obstacle {
-        Obstacle::Down(crate::rules::Life::Stable) => format!("{name} is unconscious, though stable."),
+        Obstacle::Down(crate::rules::creature::Life::Stable) => format!("{name} is unconscious, though stable."),
         Obstacle::Down(life) => format!("{name} is {life}."),
         Obstacle::Inhibited(flag) => format!("{name} cannot use {action} while {flag}."),
         Obstacle::RoomInhibits(flag) => format!("{name} cannot use {action} in a {flag} room."),
@@ -44,5 +44,14 @@ pub fn obstacle(name: &str, action: &str, obstacle: Obstacle) -> String {
         Obstacle::Locked(None) => "The door is locked.".into(),
         Obstacle::NoWay => format!("There is no way there for {name}."),
         Obstacle::CannotMove => format!("{name} cannot move: its speed is 0."),
+        Obstacle::NotNow => format!("{name} cannot use {action} just now: what it needs does not hold."),
+        Obstacle::TooFar { cost, left } => {
+            let (cost, left) = ((cost.to_f64() * 10.0).ceil() / 10.0, (left.to_f64() * 10.0).floor() / 10.0);
+            format!(
+                "Too far: that walk takes {cost} ft of movement, and {name} has {left} ft left. Dash, or add --force."
+            )
+        }
+        Obstacle::ReactionUsed => format!("{name} has used its reaction, which comes back at the start of its turn."),
+        Obstacle::Surprised => format!("{name} is surprised, and cannot react yet."),
     }
 }

@@ -6,8 +6,11 @@ use bevy::prelude::*;
 
 use crate::{
     rules::{
-        Clock, Health, Identity, Initiative, Inventory, Life, PARTY, Phase, Roster, Secrecy, Status, Tally, TempHp,
-        TurnOrder, Who, read,
+        arena::{Clock, Phase, TurnOrder},
+        creature::{
+            Health, Identity, Initiative, Inventory, Life, PARTY, Roster, Secrecy, Status, Tally, TempHp, read,
+        },
+        journal::Who,
     },
     units::{Amount, Id},
     view::{Line, Tone, Viewer},

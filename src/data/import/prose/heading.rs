@@ -41,7 +41,7 @@ impl Heading {
             self.uses = Some(Uses {
                 count,
                 rest: if limit.contains("short") { Rest::Short } else { Rest::Long },
-                per_level: false,
+                ..Uses::default()
             });
         } else {
             return false;

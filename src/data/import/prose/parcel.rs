@@ -183,7 +183,7 @@ impl<'a> Parcel<'a> {
 
     fn open_save(&mut self, ability: &str, dc: &str, guard: Guard) -> Option<()> {
         let ability: Ability = ability.get(..3)?.parse().ok()?;
-        let dc = Some(dc.parse().ok()?);
+        let dc = Some(dc.parse::<i32>().ok()?.into());
         let save = SaveDef { ability, dc, damage: Vec::new(), half: false, failed: Vec::new(), passed: Vec::new() };
         self.save = Some((save, guard));
         Some(())
@@ -266,8 +266,8 @@ impl<'a> Parcel<'a> {
             "(?:can repeat|repeats) the <save>)",
         ))?;
         scan.skip(pattern!("^, ending the [a-z ]+? on a success(?:ful <save>)?"));
-        let (ability, dc) = self.save.as_ref().map(|(save, _)| (save.ability, save.dc))?;
-        self.amend(|application| (application.save_ends, application.dc) = (Some(ability), dc))
+        let (ability, dc) = self.save.as_ref().map(|(save, _)| (save.ability, save.dc.clone()))?;
+        self.amend(|application| (application.save_ends, application.dc) = (Some(ability), dc.clone()))
     }
 
     /// `Until this grapple ends, the target is restrained`: more conditions, on the terms of the last one.

@@ -1,15 +1,15 @@
 use std::collections::BTreeSet;
 
 use super::{
-    AMOUNT, COUNT, Checked, STATISTIC, Scope, Step, Within, action::MAX_REPEATS, amount, distance, each, each_entry,
-    name, number, one_of, require,
+    AMOUNT, COUNT, Checked, STATISTIC, Scope, Step, Within, amount, distance, each, each_entry, name, number, one_of,
+    require,
 };
 use crate::{
     data::{
         load::{bestiary, class_profile},
-        schema::{ClassDef, CreatureDef, FEATS, TacticsDef},
+        schema::{ClassDef, CreatureDef, TacticsDef},
     },
-    units::Id,
+    units::{Id, MAX_REPEATS},
 };
 
 impl Scope<'_> {
@@ -42,7 +42,7 @@ impl Scope<'_> {
     fn stat_block(&self, creature: &CreatureDef, whole: &CreatureDef) -> Checked {
         name(&creature.name)?;
         each(&creature.resist, |entry| each(&entry.to, |id| self.type_or_group(id)).at("to")).at("resist")?;
-        each(&creature.feats, |id| one_of("feat", *id, FEATS.iter().copied().map(Id::known))).at("feats")?;
+        each(&creature.feats, |id| self.defined("feat", |catalog| &catalog.features, *id)).at("feats")?;
         if let Some(regeneration) = &creature.regeneration {
             amount("hp", regeneration.hp)
                 .and(each(&regeneration.stopped_by, |id| self.type_or_group(id)).at("stopped_by"))
@@ -58,7 +58,7 @@ impl Scope<'_> {
         number("the number of effects", Some(creature.effects.len() as i64), 0..=crate::units::MAX_EFFECTS as i64)
             .at("effects")?;
         each(&creature.effects, |id| self.effect_id(id)).at("effects")?;
-        each(&creature.traits, |entry| name(&entry.name)).at("traits")?;
+        each(&creature.traits, |entry| self.feature(entry, Some(whole))).at("traits")?;
         let mut seen = BTreeSet::new();
         creature.actions.iter().enumerate().try_for_each(|(index, action)| {
             let repeated = || format!("two actions are called '{}'; give one an id of its own", action.id);
@@ -72,7 +72,7 @@ impl Scope<'_> {
         each(&tactics.avoid, |id| self.anyones_action(*id)).at("avoid")
     }
 
-    fn anyones_action(&self, id: Id) -> Checked {
+    pub(super) fn anyones_action(&self, id: Id) -> Checked {
         let shared = self.ids(|catalog| &catalog.actions).chain(self.ids(|catalog| &catalog.weapons));
         if shared.clone().any(|known| known == id) {
             return Ok(());

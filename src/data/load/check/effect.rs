@@ -1,4 +1,4 @@
-use super::{COUNT, Checked, STATISTIC, Scope, Within, action::check_duration, each, name, number, require};
+use super::{COUNT, Checked, STATISTIC, Scope, Setting, Within, each, name, number, outcome::check_duration, require};
 use crate::{
     data::schema::{EffectDef, Stacking},
     units::{Ratio, Ticks},
@@ -8,13 +8,16 @@ impl Scope<'_> {
     pub(super) fn effect(&self, effect: &EffectDef) -> Checked {
         name(&effect.name)?;
         effect.element.iter().try_for_each(|id| self.damage_type(id)).at("element")?;
-        effect.resist.keys().try_for_each(|id| self.type_or_group(id)).at("resist")?;
+        effect.resist.keys().try_for_each(|id| self.type_or_that_type(id)).at("resist")?;
         effect.bonus_damage.iter().try_for_each(|part| self.damage(part)).at("bonus_damage")?;
         effect.marked_damage.iter().try_for_each(|part| self.damage(part)).at("marked_damage")?;
         check_numbers(effect)?;
         check_times(effect)?;
-        self.outcomes(&effect.tick).at("tick")?;
-        self.outcomes(&effect.expiry).at("expiry")?;
+        let setting = Setting { is_in_effect: true, ..Setting::default() };
+        self.outcomes(&effect.tick, setting).at("tick")?;
+        self.outcomes(&effect.expiry, setting).at("expiry")?;
+        each(&effect.knows, |id| self.action_id(id)).at("knows")?;
+        self.rules(&effect.modifiers, &effect.triggers, setting)?;
         if let Some(ward) = &effect.ward {
             each(&ward.damage, |id| self.type_or_group(id)).at("damage").at("ward")?;
             let works = !ward.damage.is_empty() || !ward.effects.is_empty();
@@ -23,8 +26,8 @@ impl Scope<'_> {
         let Some(trigger) = &effect.trigger else { return Ok(()) };
         each(&trigger.on, |id| self.type_or_group(id))
             .at("on")
-            .and(self.outcomes(&trigger.does).at("does"))
-            .and(self.outcomes(&trigger.to_source).at("to_source"))
+            .and(self.outcomes(&trigger.does, setting).at("does"))
+            .and(self.outcomes(&trigger.to_source, setting).at("to_source"))
             .at("trigger")
     }
 }

@@ -3,14 +3,24 @@
 mod action;
 mod creature;
 mod effect;
+mod expression;
+mod feature;
+mod modifier;
+mod outcome;
+#[cfg(test)]
+mod tests;
 
 use std::{collections::BTreeMap, fmt, ops::RangeInclusive, sync::Arc};
 
-use super::{bestiary, builtin, document::Document};
+use super::{
+    bestiary, builtin,
+    document::Document,
+    fault::{Fault, Step},
+};
 use crate::{
     data::{
         lookup::EVERY_TYPE,
-        schema::{Catalog, CreatureDef, RoomDef},
+        schema::{Catalog, CreatureDef, RoomDef, Stages, THAT_TYPE},
     },
     units::{Amount, Feet, Id, MAX_AMOUNT, MAX_CREATURES, MAX_NAME, MAX_STATISTIC, Ratio, thousands, unknown},
 };
@@ -18,44 +28,6 @@ use crate::{
 const STATISTIC: RangeInclusive<i64> = -MAX_STATISTIC..=MAX_STATISTIC;
 const COUNT: RangeInclusive<i64> = 0..=MAX_STATISTIC;
 const AMOUNT: RangeInclusive<i64> = 0..=MAX_AMOUNT;
-
-/// One step of the way from the top of a file to a value.
-#[derive(Clone, Copy, Debug)]
-pub enum Step {
-    Key(&'static str),
-    Item(usize),
-    Level(u32),
-}
-
-impl From<&'static str> for Step {
-    fn from(key: &'static str) -> Self {
-        Self::Key(key)
-    }
-}
-
-impl From<usize> for Step {
-    fn from(index: usize) -> Self {
-        Self::Item(index)
-    }
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Key(key) => key.fmt(formatter),
-            Self::Item(index) => (index + 1).fmt(formatter),
-            Self::Level(level) => level.fmt(formatter),
-        }
-    }
-}
-
-#[derive(Debug)]
-pub struct Fault {
-    pub path: Vec<Step>,
-    /// The word to point at, where the path ends at a list or a map.
-    pub culprit: Option<String>,
-    pub cause: String,
-}
 
 type Checked = Result<(), Fault>;
 
@@ -127,6 +99,16 @@ fn one_of(what: &str, id: Id, known: impl Iterator<Item = Id> + Clone) -> Checke
 
 type Table<T> = BTreeMap<Id, Arc<T>>;
 
+/// Where outcomes and rules stand, which decides what they can do.
+#[derive(Clone, Copy, Default)]
+struct Setting<'a> {
+    /// The stages of the events that they answer.
+    stages: Stages,
+    is_in_effect: bool,
+    /// The creature in whose stat block they are.
+    owner: Option<&'a CreatureDef>,
+}
+
 /// Everything that an id may name. Earlier catalogs win.
 struct Scope<'a> {
     catalogs: Vec<&'a Catalog>,
@@ -158,6 +140,10 @@ impl<'a> Scope<'a> {
         self.defined("effect", |catalog| &catalog.effects, *id)
     }
 
+    fn feature_id(&self, id: &Id) -> Checked {
+        self.defined("feature", |catalog| &catalog.features, *id)
+    }
+
     fn types(&self) -> impl Iterator<Item = Id> + Clone {
         self.catalogs.iter().flat_map(|catalog| catalog.types.iter().copied())
     }
@@ -166,9 +152,18 @@ impl<'a> Scope<'a> {
         one_of("damage type", *id, self.types())
     }
 
-    fn type_or_group(&self, id: &Id) -> Checked {
+    fn types_and_groups(&self) -> impl Iterator<Item = Id> + Clone {
         let groups = self.catalogs.iter().flat_map(|catalog| catalog.groups.keys().copied());
-        one_of("damage type or group", *id, self.types().chain(groups).chain([EVERY_TYPE]))
+        self.types().chain(groups).chain([EVERY_TYPE])
+    }
+
+    fn type_or_group(&self, id: &Id) -> Checked {
+        one_of("damage type or group", *id, self.types_and_groups())
+    }
+
+    /// Where the rules read `that_type` too.
+    fn type_or_that_type(&self, id: &Id) -> Checked {
+        if *id == THAT_TYPE { Ok(()) } else { self.type_or_group(id) }
     }
 
     fn creature_id(&self, id: &Id) -> Checked {
@@ -180,7 +175,7 @@ impl<'a> Scope<'a> {
 
     fn catalog(&self, catalog: &Catalog) -> Checked {
         let unreserved = |id: Id| {
-            require(id != EVERY_TYPE && id.as_str() != "none", || {
+            require(id != EVERY_TYPE && id != THAT_TYPE && id.as_str() != "none", || {
                 format!("'{id}' has a meaning of its own; use another name")
             })
         };
@@ -196,11 +191,14 @@ impl<'a> Scope<'a> {
         each_entry(&catalog.weapons, |_, weapon| {
             name(&weapon.name)?;
             weapon.damage_type.iter().try_for_each(|id| self.damage_type(id)).at("type")?;
+            each(&weapon.properties, |id| self.feature_id(id)).at("properties")?;
             ranges(weapon.range.or(Some(Feet::SQUARE)), weapon.long_range)
         })
         .at("weapons")?;
         each_entry(&catalog.actions, |_, action| self.action(action, None)).at("actions")?;
         each_entry(&catalog.effects, |_, effect| self.effect(effect)).at("effects")?;
+        each_entry(&catalog.features, |_, feature| self.feature(feature, None)).at("features")?;
+        each_entry(&catalog.flags, |_, rules| self.rules_of_flag(rules)).at("flags")?;
         each_entry(&catalog.classes, |_, class| self.class(class)).at("classes")?;
         each_entry(&catalog.bestiary, |_, creature| self.creature(creature)).at("bestiary")?;
         each_entry(&catalog.tactics, |_, tactics| self.tactics(tactics)).at("tactics")

@@ -1,0 +1,394 @@
+//! Choosing what to do, the same way on both clocks.
+
+use bevy::prelude::*;
+
+use super::moves::{Move, Moves, Role};
+use crate::{
+    data::schema::{Activation, Area, Outcome},
+    rules::{
+        access::{Fight, Resolver},
+        actions,
+        agenda::{Agenda, Bill, GoodsTask, Resolution},
+        creature::{SideIndex, Targets},
+        damage, effects, map,
+        modifiers::Scope,
+        outcomes,
+        values::{Order, Tags},
+    },
+    units::{Chance, Feet, Point},
+};
+
+/// These outweigh any amount of damage, in this order.
+const RESCUE: f64 = 4e12;
+const MEND: f64 = 3e12;
+const PREFERRED: f64 = 2e12;
+const PREPARE: f64 = 1e12;
+/// An area is tried on this many of the nearest foes.
+const AIMS: usize = 8;
+
+pub(super) struct Plan<'w> {
+    pub chosen: &'w Move,
+    /// Whom it must get within range of.
+    pub target: Entity,
+    /// All that it is aimed at, where that is more than `target`.
+    pub others: Option<Targets>,
+    pub at: Option<Point>,
+    pub worth: f64,
+}
+
+/// What limits a choice.
+#[derive(Clone, Copy)]
+pub(super) struct Situation {
+    pub foe: Option<Entity>,
+    /// How far it could still walk first.
+    pub stride: Feet,
+    pub legendary: bool,
+}
+
+/// A fight and its sides: all that a choice depends on.
+#[derive(Clone, Copy, Deref)]
+pub(super) struct Planner<'w> {
+    #[deref]
+    pub fight: &'w Fight<'w>,
+    pub sides: &'w SideIndex,
+}
+
+impl<'w> Planner<'w> {
+    /// The best thing that can be done now, after a walk of at most `situation.stride`.
+    #[inline]
+    pub(super) fn choose(&self, who: Entity, moves: &'w Moves, situation: Situation) -> Option<Plan<'w>> {
+        let mut best: Option<Plan> = None;
+        for own in &moves.all {
+            if self.has_turn_for(who, own, situation.legendary)
+                && self.is_ready(who, own)
+                && let Some(mut plan) = self.plan(who, moves, own, situation)
+            {
+                if let Some(rank) = moves.tactics.prefer.iter().position(|id| *id == own.action.id) {
+                    plan.worth = plan.worth.max(PREFERRED - rank as f64);
+                }
+                if best.as_ref().is_none_or(|best| plan.worth > best.worth) {
+                    best = Some(plan);
+                }
+            }
+        }
+        best
+    }
+
+    #[inline]
+    fn has_turn_for(&self, who: Entity, own: &Move, legendary: bool) -> bool {
+        let economy = self.economy(who);
+        match own.action.takes {
+            Some(Activation::Legendary(_)) => legendary,
+            _ if legendary => false,
+            None if self.clock.is_realtime() => true,
+            Some(Activation::AfterHit) => false,
+            // One spell with a slot a turn.
+            _ if economy.cast && own.action.spell.as_ref().is_some_and(|spell| spell.level > 0) => false,
+            _ => !economy.has_spent(own.action.activation()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_ready(&self, who: Entity, own: &Move) -> bool {
+        let (action, order) = (&own.action, &Order { part: true, ..default() });
+        actions::inhibition(self.fight, who, action).is_none()
+            && (own.is_simple
+                || (actions::check_means(self.fight, who, action, &Order::default()).is_ok()
+                    && actions::check_timers(self.fight, who, action, order).is_ok()
+                    && !(action.spell.as_ref().is_some_and(|spell| spell.concentration)
+                        && self.status(who).concentration.is_some())))
+    }
+
+    #[inline]
+    pub(super) fn can_reach(&self, who: Entity, own: &Move, target: Entity, stride: Feet) -> bool {
+        target == who || own.range.is_some_and(|range| map::is_within(self.fight, who, range + stride, target))
+    }
+
+    #[inline]
+    pub(super) fn plan(&self, who: Entity, moves: &Moves, own: &'w Move, situation: Situation) -> Option<Plan<'w>> {
+        let aimed = |target: Entity, worth: f64| Plan { chosen: own, target, others: None, at: None, worth };
+        match (own.role, own.action.area) {
+            (Role::Harm | Role::Hex(_), Some(area)) => self.plan_area(who, moves, own, area, situation),
+            (Role::Harm, None) => {
+                let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
+                let worth =
+                    if moves.all.len() == 1 && own.is_simple { own.value } else { self.worth_against(who, own, foe) };
+                let novelty =
+                    own.opener.map_or(1.0, |id| if self.reserves(who).spent.contains_key(&id) { 0.99 } else { 1.01 });
+                (worth > 0.0).then(|| aimed(foe, worth * novelty))
+            }
+            (Role::Hex(_), None) => {
+                let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
+                let worth = self.worth_against(who, own, foe);
+                (worth > 0.0).then(|| self.widen(who, aimed(foe, self.urgency(own, worth))))
+            }
+            (Role::Surge, _) => {
+                let (foe, range) = situation.foe.zip(self.fighting_range(who, moves))?;
+                (self.economy(who).action && map::is_within(self.fight, who, range + situation.stride, foe))
+                    .then(|| aimed(who, PREPARE))
+            }
+            (Role::Heal, _) => {
+                let (patient, share) = self.most_hurt(who, own, situation.stride)?;
+                let threshold = moves.tactics.heal_below;
+                // A cheap heal does for the fallen; the wounded get the strongest.
+                let worth = if share == 0.0 {
+                    RESCUE + f64::from(own.action.activation() == Activation::Bonus)
+                } else {
+                    MEND + own.value
+                };
+                (threshold != Chance::NEVER && share <= threshold.ratio().to_f64())
+                    .then(|| self.widen(who, aimed(patient, worth)))
+            }
+            (Role::Boon(_) | Role::Cure(_), _) => {
+                let friends = self.sides.friends(self.identity(who).side());
+                let friend = std::iter::once(&who).chain(friends).find(|friend| self.would_help(who, own, **friend))?;
+                situation.foe.map(|_| self.widen(who, aimed(*friend, self.urgency(own, own.value))))
+            }
+        }
+    }
+
+    /// What takes no share of the action comes first, so that the action gains from it.
+    fn urgency(&self, own: &Move, worth: f64) -> f64 {
+        if own.action.takes.is_none() || own.action.activation() != Activation::Action {
+            PREPARE + worth
+        } else {
+            worth
+        }
+    }
+
+    /// Adds further targets, as far as the action allows.
+    fn widen(&self, who: Entity, mut plan: Plan<'w>) -> Plan<'w> {
+        let (own, side) = (plan.chosen, self.identity(who).side());
+        let limit = actions::target_limit(
+            self.fight,
+            who,
+            &own.action,
+            actions::slot_for(self.fight, who, &own.action, None).ok().flatten(),
+        ) as usize;
+        if limit > 1 {
+            let others: Targets = match own.role {
+                Role::Harm | Role::Hex(_) => self
+                    .sides
+                    .foes(side)
+                    .filter(|foe| {
+                        self.can_reach(who, own, *foe, Feet::ZERO) && self.worth_against(who, own, *foe) > 0.0
+                    })
+                    .take(limit)
+                    .collect(),
+                _ => self
+                    .sides
+                    .friends(side)
+                    .iter()
+                    .copied()
+                    .filter(|friend| self.would_help(who, own, *friend))
+                    .take(limit)
+                    .collect(),
+            };
+            let all: Targets = std::iter::once(plan.target)
+                .chain(others.into_iter().filter(|other| *other != plan.target))
+                .take(limit)
+                .collect();
+            plan.worth += own.value * (all.len() - 1) as f64 / 2.0;
+            plan.others = Some(all);
+        }
+        plan
+    }
+
+    fn would_help(&self, who: Entity, own: &Move, friend: Entity) -> bool {
+        let status = self.status(friend);
+        !self.is_dead(friend)
+            && self.can_reach(who, own, friend, Feet::ZERO)
+            && match own.role {
+                Role::Boon(effect) => status.effect(effect).is_none() && self.can_act(friend),
+                Role::Cure(name) => {
+                    self.effective(friend).has_flag(name)
+                        || status.effects.iter().any(|effect| effect.def.answers_to(name))
+                }
+                _ => self.health(friend).is_some_and(|health| health.current() < health.max()),
+            }
+    }
+
+    /// The friend in reach with the least share of its HP left, and that share.
+    fn most_hurt(&self, who: Entity, own: &Move, stride: Feet) -> Option<(Entity, f64)> {
+        let friends = if own.range.is_some() {
+            self.sides.friends(self.identity(who).side())
+        } else {
+            std::slice::from_ref(&who)
+        };
+        let hurt = friends.iter().filter_map(|friend| {
+            let health = self.health(*friend).filter(|health| health.current() < health.max())?;
+            (!self.is_dead(*friend)
+                && outcomes::works_on(self.fight, &own.action, *friend)
+                && self.can_reach(who, own, *friend, stride))
+            .then(|| (*friend, health.current() as f64 / health.max() as f64))
+        });
+        hurt.min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// A move's worth against this foe: nothing if it cannot work, and little for what is wasted.
+    fn worth_against(&self, who: Entity, own: &Move, foe: Entity) -> f64 {
+        let (action, status) = (&own.action, self.status(foe));
+        let misfits = |outcome: &Outcome| matches!(outcome, Outcome::If(branch) if branch.otherwise.is_empty() && !outcomes::fits(Scope::of(self.fight, who).about(foe), branch));
+        if !action.needs.target_flags.iter().all(|flag| self.effective(foe).has_flag(*flag))
+            || action.does.first().is_some_and(misfits)
+            || !outcomes::works_on(self.fight, action, foe)
+        {
+            return 0.0;
+        }
+        let hp = self.health(foe).map_or(0.0, |health| health.current() as f64);
+        let is_scarce = action.uses.is_some() || action.spell.as_ref().is_some_and(|spell| spell.level > 0);
+        if let Role::Hex(effect) = own.role {
+            let def = self.defs.get(|all| &all.effects, effect);
+            let futile =
+                status.effect(effect).is_some() || def.is_none_or(|def| effects::is_immune(self.fight, foe, def));
+            return if futile { 0.0 } else { own.value.min(hp / 2.0) };
+        }
+        let damage_type =
+            action.does.iter().find_map(|outcome| outcome.damage().first()).and_then(|part| part.damage_type);
+        let tags = actions::cause_of(self.fight, who, action, &Order { user: self.id(who), ..default() }, false).tags;
+        let taken = damage::susceptibility(&Scope::of(self.fight, foe), damage_type, tags);
+        let share: f64 = taken.steps(self.rules).map(|(_, ratio)| ratio.to_f64()).product();
+        let crowded = tags.has(Tags::RANGED)
+            && !tags.has(Tags::MELEE)
+            && action.attack.is_some()
+            && self.rules.map
+            && map::is_within(self.fight, who, Feet::SQUARE, foe);
+        // Even a blow that does nothing beats standing idle, unless it costs something or heals.
+        let floor = if share < 0.0 || is_scarce { 0.0 } else { 0.001 };
+        let worth = (own.value * share * if crowded { 0.65 } else { 1.0 }).max(floor);
+        if is_scarce { worth.min(hp * 0.6) } else { worth }
+    }
+
+    /// The aim that catches the most foes and, unless it is reckless, no friend.
+    fn plan_area(
+        &self,
+        who: Entity,
+        moves: &Moves,
+        own: &'w Move,
+        area: Area,
+        situation: Situation,
+    ) -> Option<Plan<'w>> {
+        let (side, here) = (self.identity(who).side(), self.spot(who));
+        let foes = self.sides.foes(side);
+        let wanted = (moves.tactics.area_foes as usize).min(foes.clone().count()).max(1);
+        let appraise = |caught: &Targets| {
+            let foes = caught.iter().filter(|other| {
+                !self.are_friends(who, **other) && self.is_fighter(**other) && !self.life(**other).is_down()
+            });
+            let worths: smallvec::SmallVec<[f64; 8]> =
+                foes.map(|foe| self.worth_against(who, own, *foe)).filter(|worth| *worth > 0.0).collect();
+            let spares_friends = moves.tactics.reckless || !caught.iter().any(|other| self.are_friends(who, *other));
+            (spares_friends && worths.len() >= wanted).then(|| worths.iter().sum::<f64>())
+        };
+        if !self.rules.map {
+            // With no map, an area catches one foe for every 10 feet of its size, and at least two.
+            let caught: Targets = foes.take((area.extent().to_f64() / 10.0).ceil().max(2.0) as usize).collect();
+            return Some(Plan {
+                chosen: own,
+                target: situation.foe?,
+                worth: appraise(&caught)?,
+                others: Some(caught),
+                at: None,
+            });
+        }
+        let mut aims: Targets = foes.filter(|foe| self.can_reach(who, own, *foe, Feet::ZERO)).collect();
+        aims.sort_by_key(|foe| here.distance_squared(self.spot(*foe)));
+        let spots = aims.iter().take(AIMS).flat_map(|foe| {
+            let there = self.spot(*foe);
+            // A burst that is thrown can also go behind a foe, to spare the friends in front of it.
+            let behind = own
+                .action
+                .range
+                .filter(|_| matches!(area, Area::Sphere(_)))
+                .map(|_| there.along(here.bearing(there), area.extent() - Feet::new(1)));
+            [Some(there), behind]
+                .into_iter()
+                .flatten()
+                .filter(|spot| own.action.range.is_none_or(|range| here.within(range, *spot)))
+        });
+        let plans =
+            spots.filter_map(|spot| Some((spot, appraise(&map::caught_by(self.fight, who, &own.action, area, spot))?)));
+        let (spot, worth) = plans.reduce(|best, next| if next.1 > best.1 { next } else { best })?;
+        Some(Plan { chosen: own, target: who, others: Some(Targets::new()), at: Some(spot), worth })
+    }
+
+    /// A smite after a hit, or the next attack that is owed. `stride` is how far it could walk for it.
+    #[inline]
+    pub(super) fn follow_through(
+        &self,
+        agenda: &mut Agenda,
+        who: Entity,
+        moves: &'w Moves,
+        situation: Situation,
+    ) -> Option<Plan<'w>> {
+        if let Some((struck, _)) = self.economy(who).opening.filter(|_| moves.has_extras) {
+            let smite =
+                moves.all.iter().find(|own| own.action.takes == Some(Activation::AfterHit) && self.is_ready(who, own));
+            if let Some((chosen, target)) = smite.zip(self.entity(struck).filter(|target| self.can_act_on(*target)))
+                && self.worth_against(who, chosen, target) > 0.0
+            {
+                return Some(Plan { chosen, target, others: None, at: None, worth: chosen.value });
+            }
+        }
+        let owed = &self.economy(who).owed;
+        if owed.is_empty() {
+            return None;
+        }
+        let next = owed.iter().enumerate().rev().find_map(|(index, id)| {
+            let own = moves.all.iter().find(|own| own.action.id == *id && self.is_ready(who, own))?;
+            Some((index, self.plan(who, moves, own, situation)?))
+        });
+        let (left, plan) = next.unzip();
+        agenda.then(GoodsTask::Owe(self.id(who), owed[..left.unwrap_or(0)].to_vec()));
+        plan
+    }
+
+    /// Whether it is still up, and so worth a blow.
+    pub(super) fn can_act_on(&self, foe: Entity) -> bool {
+        !self.is_dead(foe) && !self.life(foe).is_down()
+    }
+
+    /// How near it must be for the best attack that it has the means for.
+    pub(super) fn fighting_range(&self, who: Entity, moves: &Moves) -> Option<Feet> {
+        let attacks =
+            || moves.all.iter().filter(|own| own.role == Role::Harm && own.action.activation() == Activation::Action);
+        let best = |a: &&Move, b: &&Move| a.value.total_cmp(&b.value);
+        let ready = attacks().filter(|own| own.action.area.is_none() && self.is_ready(who, own)).max_by(best);
+        ready.or_else(|| attacks().max_by(best))?.range
+    }
+}
+
+impl Plan<'_> {
+    /// Queues it. After a walk that is still to be made, its needs are checked again.
+    ///
+    /// Returns whether the creature may have more to do in its turn.
+    #[inline]
+    pub fn carry_out(&self, resolver: &mut Resolver, who: Entity, part: bool, after_walk: bool) -> bool {
+        let (fight, own) = (resolver.fight, self.chosen);
+        let mut order = Order { user: fight.id(who), at: self.at, part, ..default() };
+        match &self.others {
+            Some(targets) => order.targets.extend(targets.iter().map(|target| fight.id(*target))),
+            None => order.targets.push(fight.id(self.target)),
+        }
+        let activation = own.action.activation();
+        // A turn's attacks are taken one at a time, so that each can find a new target.
+        let owes = !part && !own.then.is_empty() && !matches!(activation, Activation::Legendary(_));
+        if owes {
+            resolver.agenda.then(GoodsTask::Owe(order.user, own.then.clone()));
+        }
+        if owes && !own.action.sequence.is_empty() {
+            actions::bill_for(fight, who, &own.action, &mut order).send(resolver.agenda);
+            if let Some(timer) = own.opener {
+                Bill { who: order.user, timer, spends_use: true, ..default() }.send(resolver.agenda);
+            }
+            resolver.agenda.then(GoodsTask::Spend(order.user, activation));
+        } else if after_walk {
+            resolver.agenda.then(Resolution::Attempt(own.action.clone(), Box::new(order)));
+        } else {
+            actions::begin(resolver, who, &own.action, order);
+        }
+        let economy = fight.economy(who);
+        let has_acted = economy.action || (!part && matches!(activation, Activation::Action | Activation::Lair));
+        owes || !has_acted || (part && economy.owed.len() > usize::from(activation != Activation::AfterHit))
+    }
+}

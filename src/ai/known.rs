@@ -1,0 +1,77 @@
+//! Keeps each creature's moves until something that they follow from has changed.
+
+use std::sync::{Arc, OnceLock};
+
+use bevy::{ecs::change_detection::Tick, prelude::*};
+
+use super::moves::Moves;
+use crate::{
+    data::lookup::{Definitions, Libraries},
+    rules::{
+        access::Fight,
+        creature::{Arms, Changes, Effective, Identity, Inventory, Knowledge, Membership, Roster, Stats, read},
+    },
+    units::Id,
+};
+
+/// A creature's moves, worked out when they are first needed. They are never saved.
+#[derive(Component, Debug, Default)]
+pub struct KnownMoves {
+    moves: Arc<OnceLock<Moves>>,
+    /// When each thing that they follow from had last changed, and the actions that were lent to it.
+    inputs: ([Tick; 7], Vec<Id>),
+}
+
+impl KnownMoves {
+    #[inline]
+    pub fn get(&self, fight: &Fight, who: Entity) -> &Moves {
+        self.moves.get_or_init(|| Moves::of(fight, who))
+    }
+}
+
+/// Lets arenas that are copies of the first use its creatures' moves, which then stay in the processor's cache.
+pub fn share_moves(world: &mut World, copies: &[Entity]) {
+    let members = |world: &World, arena: &Entity| read::<Roster>(world, *arena).entities().collect::<Vec<_>>();
+    let Some(originals) = copies.first().map(|first| members(world, first)) else { return };
+    for arena in copies {
+        for (who, original) in members(world, arena).into_iter().zip(&originals) {
+            let shared = world.get::<KnownMoves>(*original).map(|known| known.moves.clone());
+            world
+                .get_mut::<KnownMoves>(who)
+                .into_iter()
+                .zip(shared)
+                .for_each(|(mut known, shared)| known.moves = shared);
+        }
+    }
+}
+
+type Inputs<'a> = (Ref<'a, Identity>, Ref<'a, Arms>, Ref<'a, Stats>, Ref<'a, Knowledge>, Ref<'a, Inventory>);
+
+/// Effects come and go far more often than they change what a creature can do.
+pub(super) fn forget_moves(
+    changes: Res<Changes>,
+    mut creatures: Query<(Inputs, &Membership, &Effective, &mut KnownMoves)>,
+    arenas: Query<Ref<Definitions>>,
+    libraries: Res<Libraries>,
+) {
+    for &who in &changes.derived {
+        let Ok(((identity, arms, stats, knowledge, inventory), member, effective, mut known)) = creatures.get_mut(who)
+        else {
+            continue;
+        };
+        let definitions = arenas.get(member.arena).map(|own| own.last_changed()).unwrap_or_default();
+        let ticks = [
+            identity.last_changed(),
+            arms.last_changed(),
+            stats.last_changed(),
+            knowledge.last_changed(),
+            inventory.last_changed(),
+            definitions,
+            libraries.last_changed(),
+        ];
+        let inputs = (ticks, effective.holdings.iter().flat_map(|holding| &holding.def.knows).copied().collect());
+        if known.inputs != inputs {
+            *known = KnownMoves { inputs, ..default() };
+        }
+    }
+}

@@ -1,0 +1,319 @@
+//! What the autopilot makes of each of a creature's actions, worked out once.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use crate::{
+    data::{
+        lookup::Lookup,
+        schema::{
+            Ability, ActionDef, Activation, AttackRoll, Detail, EffectDef, Formula, Kind, Measure, Modifier, Node,
+            Operator, Outcome, Stat, TacticsDef,
+        },
+    },
+    rules::{
+        access::Fight,
+        creature::{Arms, Identity, Knowledge, Stats, flags},
+        repertoire,
+        values::Tags,
+    },
+    units::{Chance, Feet, Id, Ratio},
+};
+
+/// What an action is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Harm,
+    Heal,
+    /// Puts this effect on a foe.
+    Hex(Id),
+    /// Puts this effect on a friend.
+    Boon(Id),
+    /// Takes this off a friend.
+    Cure(Id),
+    /// Gives its user another action.
+    Surge,
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub action: Arc<ActionDef>,
+    pub role: Role,
+    /// Its worth against one target, in points of damage.
+    pub value: f64,
+    /// How near it wants to be. Unset, it is for the user alone.
+    pub range: Option<Feet>,
+    /// The further attacks that come with it, the next one last.
+    pub then: Vec<Id>,
+    /// It has no needs, costs or timers of its own to check.
+    pub is_simple: bool,
+    /// A part that lays a condition on an area and has no limit of its own, such as a dragon's Frightful Presence.
+    /// Those who have met it are inured, so the autopilot uses it once between long rests.
+    pub opener: Option<Id>,
+}
+
+/// A creature's options.
+#[derive(Debug, Default)]
+pub struct Moves {
+    pub all: Vec<Move>,
+    pub tactics: Arc<TacticsDef>,
+    /// What it has and the autopilot does not play.
+    pub unmodelled: Vec<String>,
+    /// It has something besides its action to use in a turn.
+    pub has_extras: bool,
+}
+
+impl Moves {
+    pub fn of(fight: &Fight, who: Entity) -> Self {
+        let (identity, arms, stats, knowledge) =
+            (fight.identity(who), fight.arms(who), fight.stats(who), fight.knowledge(who));
+        Appraiser { identity, arms, stats, knowledge, defs: fight.defs, actions: repertoire::all_of(fight, who) }
+            .moves()
+    }
+
+    pub fn can_harm(&self) -> bool {
+        self.all.iter().any(|own| own.role == Role::Harm)
+    }
+}
+
+struct Appraiser<'a> {
+    identity: &'a Identity,
+    arms: &'a Arms,
+    stats: &'a Stats,
+    defs: Lookup<'a>,
+    actions: Vec<Arc<ActionDef>>,
+    knowledge: &'a Knowledge,
+}
+
+impl Appraiser<'_> {
+    fn moves(&self) -> Moves {
+        let policy = |id: Id| self.defs.get(|all| &all.tactics, id);
+        let tactics =
+            self.identity.tactics.and_then(policy).or(policy(Id::known("default"))).cloned().unwrap_or_default();
+        let mut moves = Moves { tactics, ..default() };
+        // What answers an event is offered when that happens, and is no move.
+        for action in
+            self.actions.iter().filter(|action| !moves.tactics.avoid.contains(&action.id) && action.answers.is_empty())
+        {
+            let playable = match action.activation() {
+                Activation::Reaction => false,
+                Activation::Lair => self.identity.kind == Kind::Lair,
+                _ => true,
+            };
+            let ways: Vec<_> = if action.sequence.is_empty() {
+                self.single(action).into_iter().collect()
+            } else {
+                action.sequence.iter().filter_map(|way| self.sequence(action, way)).collect()
+            };
+            let is_own = self.knowledge.has(action.id) || self.arms.actions.iter().any(|own| own.id == action.id);
+            if is_own && (ways.is_empty() || !playable) {
+                moves.unmodelled.push(action.title());
+            } else if is_own && action.any_outcome(|outcome| matches!(outcome, Outcome::Remind(_))) {
+                moves.unmodelled.push(format!("{} (in part)", action.title()));
+            }
+            moves.all.extend(ways.into_iter().filter(|_| playable));
+        }
+        moves.unmodelled.extend(self.arms.traits.iter().filter(|own| !own.is_automated()).map(|own| own.name.clone()));
+        moves.has_extras = moves
+            .all
+            .iter()
+            .any(|own| matches!(own.action.activation(), Activation::Bonus | Activation::Free | Activation::AfterHit));
+        moves
+    }
+
+    fn single(&self, action: &Arc<ActionDef>) -> Option<Move> {
+        let (role, value) = self.appraise(action)?;
+        let repeats =
+            action.activation() == Activation::Action && action.attack.is_some() && action.hit_tags().has(Tags::WEAPON);
+        let then = vec![action.id; if repeats { self.arms.extra_attacks.min(100) as usize } else { 0 }];
+        // A weapon that can be swung or thrown is swung.
+        let swung = action.long_range.is_some() && action.hit_tags().has(Tags::MELEE);
+        let range = if swung { Some(Feet::SQUARE) } else { action.range.or(action.area.map(|area| area.extent())) };
+        if range.is_none() && matches!(role, Role::Harm | Role::Hex(_)) {
+            return None;
+        }
+        let is_simple = action.needs == default()
+            && action.cost.is_empty()
+            && (action.recharge, &action.uses, &action.spell, action.shared) == (None, &None, &None, None)
+            && action.cooldown.is_zero()
+            && action.activation() == Activation::Action;
+        Some(Move {
+            action: action.clone(),
+            role,
+            value: value * (then.len() + 1) as f64,
+            range,
+            then,
+            is_simple,
+            opener: None,
+        })
+    }
+
+    fn sequence(&self, action: &Arc<ActionDef>, way: &[Id]) -> Option<Move> {
+        let part = |id: &Id| {
+            self.actions
+                .iter()
+                .find(|part| part.id == *id && part.sequence.is_empty())
+                .and_then(|part| self.single(part))
+        };
+        let parts: Vec<_> = way.iter().filter_map(part).collect();
+        let harmful = || parts.iter().filter(|part| part.role == Role::Harm);
+        Some(Move {
+            action: action.clone(),
+            role: Role::Harm,
+            value: harmful().map(|part| part.value / (part.then.len() + 1) as f64).sum(),
+            range: Some(harmful().filter_map(|part| part.range).min()?),
+            then: parts.iter().rev().map(|part| part.action.id).collect(),
+            is_simple: false,
+            opener: parts
+                .iter()
+                .find(|part| matches!(part.role, Role::Hex(_)) && part.action.area.is_some() && part.is_simple)
+                .map(|part| part.action.id),
+        })
+    }
+
+    fn appraise(&self, action: &ActionDef) -> Option<(Role, f64)> {
+        let level = f64::from(action.spell.as_ref().map_or(1, |spell| spell.level));
+        let damage = self.damage(action, &action.does, 0);
+        if damage > 0.0 {
+            let tier = if level == 0.0 { self.stats.cantrip_tier(self.identity) } else { 1 };
+            let lands = if action.attack.is_some() { 0.65 } else { 1.0 } * action.miss.rest().ratio().to_f64();
+            return Some((Role::Harm, damage * lands * f64::from(tier) * f64::from(action.strikes.unwrap_or(1))));
+        }
+        self.purpose(action, &action.does, 0).map(|(role, value)| (role, value.unwrap_or(4.0 + 4.0 * level)))
+    }
+
+    /// What a parcel with no damage is for, and its worth where that is a number of HP.
+    fn purpose(&self, action: &ActionDef, parcel: &[Outcome], depth: u8) -> Option<(Role, Option<f64>)> {
+        let effect = |id: Id| {
+            self.defs
+                .get(|all| &all.effects, id)
+                .map(|def| (if is_harmful(self.defs, def) { Role::Hex(id) } else { Role::Boon(id) }, None))
+        };
+        parcel
+            .iter()
+            .filter(|_| depth < 4)
+            .find_map(|outcome| match outcome {
+                Outcome::Heal(amount) => Some((Role::Heal, Some(self.average(action, amount)))),
+                Outcome::Effect(id) => effect(*id),
+                Outcome::Apply(application) => effect(application.effect),
+                Outcome::ExtraAction => Some((Role::Surge, None)),
+                Outcome::Cure(name) => Some((Role::Cure(*name), None)),
+                Outcome::Save(save) => self.purpose(action, &save.failed, depth + 1),
+                Outcome::If(branch) => self
+                    .purpose(action, &branch.then, depth + 1)
+                    .or_else(|| self.purpose(action, &branch.otherwise, depth + 1)),
+                Outcome::OnUser(inner) | Outcome::Sometimes(_, inner) => self.purpose(action, inner, depth + 1),
+                Outcome::Cast(id) => self.purpose(action, &self.defs.get(|all| &all.actions, *id)?.does, depth + 1),
+                _ => None,
+            })
+            .filter(|_| !action.has_tag(Id::known("dodge")))
+    }
+
+    fn damage(&self, action: &ActionDef, parcel: &[Outcome], depth: u8) -> f64 {
+        let worth = |outcome: &Outcome| {
+            let own: f64 = outcome.damage().iter().map(|part| self.average(action, &part.amount)).sum();
+            match outcome {
+                Outcome::Damage(_) => own.max(0.1),
+                Outcome::Save(save) => {
+                    own * if save.half { 0.75 } else { 0.55 } + 0.55 * self.damage(action, &save.failed, depth + 1)
+                }
+                Outcome::Sometimes(chance, inner) => chance.ratio().to_f64() * self.damage(action, inner, depth + 1),
+                // A test with one empty side only says whom it works on, and those are the only ones aimed at.
+                Outcome::If(branch) if parcel.len() == 1 && (branch.then.is_empty() || branch.otherwise.is_empty()) => {
+                    self.damage(action, &branch.then, depth + 1) + self.damage(action, &branch.otherwise, depth + 1)
+                }
+                Outcome::If(branch) => {
+                    (self.damage(action, &branch.then, depth + 1) + self.damage(action, &branch.otherwise, depth + 1))
+                        / 2.0
+                }
+                Outcome::Cast(id) => self
+                    .defs
+                    .get(|all| &all.actions, *id)
+                    .map_or(0.0, |cast| self.damage(action, &cast.does, depth + 1)),
+                Outcome::Kill => 50.0,
+                _ => 0.0,
+            }
+        };
+        parcel.iter().filter(|_| depth < 4).map(worth).sum()
+    }
+
+    /// Effects are left out, so that a move's worth stays the same through a fight.
+    fn average(&self, action: &ActionDef, formula: &Formula) -> f64 {
+        let score = |ability: Ability| self.stats.abilities[ability as usize];
+        let power = action.power.map_or(0, |power| power.times.of(score(power.from).into()));
+        formula.dice.average()
+            + formula.plus.as_ref().map_or(0.0, |plus| self.estimate(action, plus.node()))
+            + power as f64
+    }
+
+    /// What depends on the moment counts as 1.
+    fn estimate(&self, action: &ActionDef, node: &Node) -> f64 {
+        match node {
+            Node::Number(number) => number.to_f64(),
+            Node::Dice(dice) => dice.average(),
+            Node::Detail(Detail::Mod) => self.modifier(action.attack).into(),
+            Node::Measure(_, Measure::Level) => self.stats.level_with(self.identity).into(),
+            Node::Binary(operator, sides) => {
+                let [left, right] = [0, 1].map(|side| self.estimate(action, &sides[side]));
+                match operator {
+                    Operator::Plus => left + right,
+                    Operator::Minus => left - right,
+                    Operator::Times => left * right,
+                    Operator::Over if right != 0.0 => left / right,
+                    _ => 1.0,
+                }
+            }
+            _ => 1.0,
+        }
+    }
+
+    fn modifier(&self, roll: Option<AttackRoll>) -> i32 {
+        let best = |of: &[Ability]| {
+            of.iter().map(|ability| Ability::modifier(self.stats.abilities[*ability as usize])).max().unwrap_or(0)
+        };
+        match (roll, self.stats.casting.ability) {
+            (Some(AttackRoll::Strength), _) => best(&[Ability::Str]) + self.arms.weapon_bonus,
+            (Some(AttackRoll::Dexterity), _) => best(&[Ability::Dex]) + self.arms.weapon_bonus,
+            (Some(AttackRoll::Finesse), _) => best(&[Ability::Str, Ability::Dex]) + self.arms.weapon_bonus,
+            (_, Some(casting)) => best(&[casting]),
+            (_, None) => best(&[Ability::Int, Ability::Wis, Ability::Cha]),
+        }
+    }
+}
+
+/// Whether an effect is one to put on a foe.
+pub fn is_harmful(defs: Lookup, def: &EffectDef) -> bool {
+    let of_flags = def.flags.iter().filter_map(|flag| defs.get(|all| &all.flags, *flag));
+    let modifiers = of_flags.flat_map(|rules| &rules.modifiers).chain(&def.modifiers);
+    let is_a_loss = |modifier: &Modifier| modifier.add.as_ref().is_some_and(|add| add.amount.dice.average() < 0.0);
+    let hinders = |modifier: &Modifier| match modifier.of {
+        Stat::Attack => modifier.disadvantage || is_a_loss(modifier),
+        Stat::Attacked => modifier.advantage,
+        Stat::Speed => modifier.at_most.is_some() || is_a_loss(modifier),
+        Stat::DamageAgainst => !is_a_loss(modifier),
+        Stat::DamageTaken => false,
+        _ => is_a_loss(modifier),
+    };
+    let disables =
+        |flag: &Id| flags::INCAPACITATING.contains(flag) || [flags::SILENCED, flags::NO_HEALING].contains(flag);
+    let hinders = def.flags.iter().any(disables) || modifiers.clone().any(hinders);
+    let helps =
+        modifiers.clone().any(|modifier| modifier.of == Stat::Attack && modifier.advantage && modifier.when.is_none());
+    let hurts = |outcome: &Outcome| outcome.any(|inner| !inner.damage().is_empty() || *inner == Outcome::Kill);
+    let own = def.tick.iter().chain(&def.expiry).chain(def.trigger.iter().flat_map(|trigger| &trigger.does));
+    let own = own.chain(
+        def.triggers
+            .iter()
+            .filter(|trigger| trigger.to.is_none())
+            .flat_map(|trigger| &trigger.does)
+            .filter(|outcome| !matches!(outcome, Outcome::To(..))),
+    );
+    (!helps && (hinders || def.condition))
+        || own.into_iter().any(hurts)
+        || def.marked_damage.is_some()
+        || def.roll_dice.as_ref().is_some_and(|dice| dice.average() < 0.0)
+        || def.ward.as_ref().is_some_and(|ward| ward.times > Ratio::ONE && ward.chance != Some(Chance::NEVER))
+        || (!def.add.is_empty() && def.add.values().all(|added| *added < Ratio::ZERO))
+        || def.multiply.get(&Stat::Speed).is_some_and(|times| *times < Ratio::ONE)
+}

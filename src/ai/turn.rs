@@ -1,0 +1,140 @@
+//! The autopilot on the turn clock: one action a decision, so that each sees what the last one did.
+
+use bevy::prelude::*;
+
+use super::{
+    choose::{Planner, Situation},
+    known::KnownMoves,
+    moves::Moves,
+    targeting::Trees,
+};
+use crate::{
+    data::schema::{ActionDef, Targeting},
+    rules::{
+        access::Resolver,
+        agenda::{Limit, Mode, Resolution, Run, Task},
+        life, turns,
+    },
+    units::{Feet, Ticks},
+};
+
+/// Free actions that never run out would otherwise make a turn endless.
+const MAX_DECISIONS: u16 = 256;
+
+impl<'w> Planner<'w> {
+    /// Makes the next decision of a run, and returns the run if it goes on.
+    #[inline(always)]
+    pub(super) fn play_turn(
+        &self,
+        resolver: &mut Resolver,
+        known: &'w Query<&KnownMoves>,
+        mut run: Run,
+    ) -> Option<Run> {
+        let who = self.holder().filter(|who| !self.has_reached(run.limit, *who))?;
+        resolver.agenda.finally(Task::Autopilot);
+        if run.legends.is_none() {
+            let moves = known.get(who).ok()?.get(self.fight, who);
+            if run.decisions < MAX_DECISIONS && self.act(resolver, who, moves) {
+                return Some(Run { decisions: run.decisions + 1, ..run });
+            }
+            if run.mode == Mode::Everyone && !self.sides.legends.is_empty() {
+                return Some(Run { legends: Some((self.id(who), 0)), ..run });
+            }
+        }
+        // Each legendary creature takes one legendary action at the end of another's turn.
+        if let Some((holder, done)) = run.legends.take() {
+            if holder != self.id(who) {
+                return Some(Run { decisions: 0, ..run });
+            }
+            for (index, &legend) in
+                self.sides.legends.iter().enumerate().skip(done).filter(|(_, legend)| **legend != who)
+            {
+                let moves = known.get(legend).ok()?.get(self.fight, legend);
+                if self.act_legendarily(resolver, &mut Trees::new(), legend, moves).is_some() {
+                    return Some(Run { legends: Some((holder, index + 1)), ..run });
+                }
+            }
+        }
+        turns::pass_turn(resolver.agenda);
+        Some(Run { decisions: 0, ..run })
+    }
+
+    #[inline(always)]
+    fn has_reached(&self, limit: Limit, holder: Entity) -> bool {
+        let now = (self.order.round, self.order.cursor);
+        match limit {
+            Limit::Reaching(round, _) if self.order.round < round => false,
+            Limit::Reaching(round, place) => now >= (round, place),
+            Limit::Past(round, place) => now > (round, place),
+            Limit::Side(side, round) => self.identity(holder).side() != side || self.order.round >= round,
+            Limit::Time(_) => true,
+        }
+    }
+
+    /// Does one thing, and returns whether there may be more to do in this turn.
+    #[inline(always)]
+    fn act(&self, resolver: &mut Resolver, who: Entity, moves: &'w Moves) -> bool {
+        if !self.can_act(who) {
+            let owes = life::owes_death_save(*self.life(who), self.economy(who), self.effective(who));
+            if owes {
+                resolver.agenda.then(Resolution::DeathSave(self.id(who), None));
+            }
+            return owes;
+        }
+        let activity = self.activity(who);
+        if activity.preparing.is_some() || activity.recovery >= Ticks::ROUND {
+            return false;
+        }
+        if self.stand_up(resolver.agenda, who) {
+            return true;
+        }
+        if moves.all.is_empty() {
+            return false;
+        }
+        let trees = &mut Trees::new();
+        let foe = self.pick_foe(resolver.dice, trees, who, self.targeting(moves));
+        let stride = if self.rules.map && !moves.tactics.hold_ground { self.stride(who) } else { Feet::ZERO };
+        let mut situation = Situation { foe, stride, legendary: false };
+        let owed = self.follow_through(resolver.agenda, who, moves, situation);
+        let part = owed.is_some();
+        let plan = owed.or_else(|| self.choose(who, moves, situation)).or_else(|| {
+            // The foe that it wants is too far; the nearest may not be.
+            situation.foe = self.nearest_foe(trees, who).filter(|_| self.rules.map);
+            self.choose(who, moves, situation)
+        });
+        let Some(plan) = plan else {
+            self.close_in(resolver, who, moves, situation);
+            return false;
+        };
+        let walks = self.rules.map && !self.can_reach(who, plan.chosen, plan.target, Feet::ZERO);
+        if walks && !self.walk_up(resolver, who, plan.target, plan.chosen.range.unwrap_or_default(), stride) {
+            return false;
+        }
+        plan.carry_out(resolver, who, part, walks) || moves.has_extras
+    }
+
+    #[inline]
+    pub(super) fn targeting(&self, moves: &Moves) -> Targeting {
+        moves.tactics.targeting.unwrap_or(self.rules.targeting)
+    }
+
+    /// Returns the action that it takes, if it takes one.
+    pub(super) fn act_legendarily(
+        &self,
+        resolver: &mut Resolver,
+        trees: &mut Trees,
+        legend: Entity,
+        moves: &'w Moves,
+    ) -> Option<&'w ActionDef> {
+        if !self.can_act(legend)
+            || self.reserves(legend).legendary_actions.left == 0
+            || self.activity(legend).preparing.is_some()
+        {
+            return None;
+        }
+        let foe = self.pick_foe(resolver.dice, trees, legend, self.targeting(moves));
+        let plan = self.choose(legend, moves, Situation { foe, stride: Feet::ZERO, legendary: true })?;
+        plan.carry_out(resolver, legend, false, false);
+        Some(&plan.chosen.action)
+    }
+}

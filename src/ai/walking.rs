@@ -1,0 +1,104 @@
+//! How the autopilot gets about on the turn clock.
+
+use bevy::prelude::*;
+
+use super::{
+    choose::{Planner, Situation},
+    moves::Moves,
+};
+use crate::{
+    data::schema::Activation,
+    rules::{
+        access::Resolver,
+        agenda::{Agenda, EffectTask, GoodsTask, Resolution, Walk},
+        creature::flags,
+        map,
+        modifiers::Scope,
+        movement::{self, MARGIN},
+    },
+    units::{Degrees, Feet, Point, Ratio},
+};
+
+impl Planner<'_> {
+    /// Feet in six seconds. Lairs and things stay where they are.
+    pub(super) fn speed(&self, who: Entity) -> Feet {
+        if self.identity(who).kind.holds_a_side() { Scope::of(self.fight, who).speed() } else { Feet::ZERO }
+    }
+
+    /// How far it can still walk in this turn.
+    pub(super) fn stride(&self, who: Entity) -> Feet {
+        if self.identity(who).kind.holds_a_side() { Scope::of(self.fight, who).movement_left() } else { Feet::ZERO }
+    }
+
+    /// Getting up takes half of its speed. Returns whether it does.
+    #[inline]
+    pub(super) fn stand_up(&self, agenda: &mut Agenda, who: Entity) -> bool {
+        let can = self.effective(who).has_flag(flags::PRONE)
+            && self.speed(who) > Feet::ZERO
+            && self.economy(who).moved == Feet::ZERO;
+        if can {
+            agenda.then(EffectTask::Cure(self.id(who), flags::PRONE));
+            agenda.then(GoodsTask::UseMovement(self.id(who), Feet(self.speed(who).0 * Ratio::HALF)));
+        }
+        can
+    }
+
+    /// With nothing in reach, it gives up its action for a dash.
+    pub(super) fn close_in(&self, resolver: &mut Resolver, who: Entity, moves: &Moves, situation: Situation) {
+        let Some((foe, range)) = situation.foe.zip(self.fighting_range(who, moves)) else { return };
+        if !moves.tactics.hold_ground && !self.economy(who).action && !map::is_within(self.fight, who, range, foe) {
+            resolver.agenda.then(GoodsTask::Spend(self.id(who), Activation::Action));
+            self.walk_up(resolver, who, foe, range, situation.stride + self.speed(who));
+        }
+    }
+
+    /// Queues a walk towards a creature, and returns whether it will end within range.
+    pub(super) fn walk_up(
+        &self,
+        resolver: &mut Resolver,
+        who: Entity,
+        target: Entity,
+        range: Feet,
+        budget: Feet,
+    ) -> bool {
+        let (start, goal) = (self.spot(who), self.spot(target));
+        let reach = map::reach_between(self.fight, who, target, range);
+        let gap = reach - MARGIN;
+        // On a slant, rounding could leave it a hair short of a goal that is just in reach.
+        let is_tight = start.within(reach + budget, goal) && start.x != goal.x && start.y != goal.y;
+        let allowance = if is_tight { MARGIN + MARGIN } else { Feet::ZERO };
+        let (mut here, mut left) = (start, budget + allowance);
+        // Each leg ends at a door or at the goal.
+        for _ in 0..=self.encounter.rooms.len() {
+            let leg = movement::approach(self.fight, who, here, goal, gap, left);
+            leg.unlock(resolver);
+            (here, left) = (leg.to, left - leg.cost);
+        }
+        if self.encounter.rooms.is_empty() {
+            here = self.elbow_room(who, start, here, goal, budget + allowance).unwrap_or(here);
+        }
+        if here != start {
+            let cost = (budget - left).clamp(Feet::ZERO, budget);
+            resolver.agenda.then(Resolution::Walk(Box::new(Walk { who: self.id(who), to: here, cost, ..default() })));
+        }
+        here.within(reach, goal)
+    }
+
+    /// A free spot as far from the goal as the one that it came to, if that one is taken.
+    fn elbow_room(&self, who: Entity, start: Point, end: Point, goal: Point, budget: Feet) -> Option<Point> {
+        /// In a larger crowd, looking for room would cost more than the fight.
+        const CROWD: usize = 64;
+        let actors = Some(&self.sides.actors).filter(|actors| actors.len() <= CROWD)?;
+        let is_free = |spot: Point| {
+            !actors
+                .iter()
+                .any(|other| *other != who && self.spot(*other).within(Feet::new(4), spot) && !self.is_dead(*other))
+        };
+        let here = Some(end).filter(|here| !is_free(*here))?;
+        let (radius, bearing) = (goal.distance(here), goal.bearing(here).to_f64());
+        let step = (5.2 / radius.to_f64().max(5.0)).to_degrees();
+        let around = [1.0, -1.0, 2.0, -2.0, 3.0, -3.0]
+            .map(|steps| goal.along(Degrees::from_f64(bearing + steps * step), radius));
+        around.into_iter().find(|spot| start.within(budget, *spot) && is_free(*spot))
+    }
+}

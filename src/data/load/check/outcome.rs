@@ -1,0 +1,180 @@
+//! Outcomes, wherever they stand.
+
+use super::{AMOUNT, COUNT, Checked, STATISTIC, Scope, Setting, Within, amount, each, name, number, one_of, require};
+use crate::{
+    data::schema::{ActionDef, Application, Cue, Destination, Measure, Outcome, Summons, ZoneDef, is_default},
+    units::{Feet, Id, MAX_REPEATS, Ratio, Ticks},
+};
+
+/// What `Set` can write.
+const WRITABLE: &[Measure] = {
+    use Measure::{Ac, Cha, Con, Dex, Hp, Int, MaxHp, Size, Speed, Str, TempHp, Wis};
+    &[Hp, MaxHp, TempHp, Str, Dex, Con, Int, Wis, Cha, Ac, Speed, Size]
+};
+
+impl Scope<'_> {
+    pub(super) fn outcomes(&self, outcomes: &[Outcome], setting: Setting) -> Checked {
+        each(outcomes, |outcome| check_stage(outcome, setting).and_then(|()| self.outcome(outcome, setting)))
+    }
+
+    fn outcome(&self, outcome: &Outcome, setting: Setting) -> Checked {
+        let nested = |outcomes: &[Outcome]| self.outcomes(outcomes, setting);
+        match outcome {
+            Outcome::Damage(parts) => {
+                require(!parts.is_empty(), || "Damage needs an amount, as in Damage([\"2d6 fire\"])".into())?;
+                each(parts, |part| self.damage(part)).at(0)
+            }
+            Outcome::AddDamage(part) => self.typed_amount(part),
+            Outcome::Heal(formula)
+            | Outcome::TempHp(formula)
+            | Outcome::ReduceDamage(formula)
+            | Outcome::Survive(formula) => {
+                let is_plain = formula.dice.is_flat() && formula.plus.is_none();
+                if is_plain { amount("an amount", formula.dice.modifier()) } else { self.formula(formula) }
+            }
+            Outcome::AddToRoll(formula) | Outcome::AddToAc(formula) => {
+                number("a bonus", Some(formula.dice.modifier()), STATISTIC).and_then(|()| self.formula(formula))
+            }
+            Outcome::ScaleDamage(id, times) => {
+                self.type_or_that_type(id)?;
+                let is_sound = (Ratio::ZERO..=Ratio::whole(1000)).contains(times);
+                require(is_sound, || format!("a multiplier is from 0 to the limit of 1,000, not {times}")).at(1)
+            }
+            Outcome::Save(save) => {
+                save.dc.iter().try_for_each(|dc| self.bounded("dc", dc, STATISTIC))?;
+                each(&save.damage, |part| self.damage(part)).at("damage")?;
+                nested(&save.failed).at("failed")?;
+                nested(&save.passed).at("passed")
+            }
+            Outcome::Check(check) => {
+                self.bounded("dc", &check.dc, STATISTIC)?;
+                nested(&check.failed).at("failed")?;
+                nested(&check.passed).at("passed")
+            }
+            Outcome::Effect(id) => self.effect_id(id),
+            Outcome::Apply(application) => self.application(application),
+            Outcome::End => require(setting.is_in_effect, || {
+                "End ends the effect that it stands in, and this is none; use Cure(\"name\")".into()
+            }),
+            Outcome::Mark(_, value) => self.expression(value).at(1),
+            Outcome::Raise(_, change) => number("a change", Some(*change), STATISTIC),
+            Outcome::Set(what, to) => {
+                require(WRITABLE.contains(what), || {
+                    let names: Vec<_> = WRITABLE.iter().map(|measure| measure.word()).collect();
+                    format!("Set cannot write {what}, only {}", names.join(", "))
+                })
+                .at(0)?;
+                self.bounded("a number", to, AMOUNT).at(1)
+            }
+            Outcome::Give(_, count) | Outcome::Take(_, count) | Outcome::Steal(_, count) => {
+                self.bounded("an amount", count, AMOUNT).at(1)
+            }
+            Outcome::Teach(id) => self.action_id(id),
+            Outcome::Cast(id) => self.cast(*id),
+            Outcome::Use(id) => self.usable(*id, setting),
+            // A library with no rooms of its own may be meant for those of an encounter.
+            Outcome::Teleport(Destination::Room(id)) if !self.rooms.is_empty() => {
+                one_of("room", *id, self.rooms.iter().map(|room| room.id))
+            }
+            Outcome::Zone(zone) => self.zone(zone),
+            Outcome::Summon(summons) => self.summons(summons, setting),
+            Outcome::Transform(transformation) => self.creature_id(&transformation.into).at("into"),
+            Outcome::OnUser(outcomes) => nested(outcomes).at(0),
+            Outcome::To(whom, outcomes) => self.whom(whom).at(0).and_then(|()| nested(outcomes).at(1)),
+            Outcome::Sometimes(_, outcomes) => nested(outcomes).at(1),
+            Outcome::If(branch) => {
+                self.optional(&branch.when).at("when")?;
+                number("hp_at_most", branch.hp_at_most, AMOUNT)?;
+                nested(&branch.then).at("then")?;
+                nested(&branch.otherwise).at("otherwise")
+            }
+            Outcome::Cure(_)
+            | Outcome::Flag(_)
+            | Outcome::Teleport(_)
+            | Outcome::Push(_)
+            | Outcome::Swap
+            | Outcome::Walk
+            | Outcome::Kill
+            | Outcome::Stabilize
+            | Outcome::ExtraAction
+            | Outcome::Strike
+            | Outcome::Remind(_)
+            | Outcome::Say(_)
+            | Outcome::Cancel
+            | Outcome::Refund
+            | Outcome::Redirect
+            | Outcome::Divert(_)
+            | Outcome::Advantage
+            | Outcome::Disadvantage
+            | Outcome::Reroll
+            | Outcome::Succeed
+            | Outcome::Fail => Ok(()),
+        }
+    }
+
+    fn application(&self, application: &Application) -> Checked {
+        require(!is_default(&application.effect), || "the field 'effect' is missing".into())?;
+        self.effect_id(&application.effect).at("effect")?;
+        check_duration(application.lasts)?;
+        application.dc.iter().try_for_each(|dc| self.bounded("dc", dc, STATISTIC))?;
+        application.strength.iter().try_for_each(|strength| self.bounded("strength", strength, 1..=*COUNT.end()))
+    }
+
+    fn cast(&self, id: Id) -> Checked {
+        self.action_id(&id)?;
+        let casts = |action: &ActionDef| action.any_outcome(|outcome| matches!(outcome, Outcome::Cast(_)));
+        require(!self.get(|catalog| &catalog.actions, id).is_some_and(|action| casts(action)), || {
+            format!("'{id}' casts an action itself, which could go on for ever")
+        })
+    }
+
+    /// Outside a stat block its user may be anyone, so anyone's action will do.
+    fn usable(&self, id: Id, setting: Setting) -> Checked {
+        match setting.owner {
+            // The quick attack of the `attack.` fields is in no library.
+            _ if id.as_str() == "attack" => Ok(()),
+            None => self.anyones_action(id),
+            Some(owner) => {
+                let own = owner.actions.iter().map(|action| action.id).chain(owner.weapon);
+                one_of("action", id, own.chain(self.ids(|catalog| &catalog.actions)))
+            }
+        }
+    }
+
+    fn zone(&self, zone: &ZoneDef) -> Checked {
+        name(&zone.name)?;
+        require(zone.radius > Feet::ZERO, || "a zone needs a radius above 0".into()).at("radius")?;
+        check_duration(zone.lasts)?;
+        self.rules(&zone.modifiers, &zone.triggers, Setting::default())
+    }
+
+    fn summons(&self, summons: &Summons, setting: Setting) -> Checked {
+        summons.creature.iter().try_for_each(|id| self.creature_id(id)).at("creature")?;
+        if let Some(count) = &summons.count {
+            let is_plain = count.dice.is_flat() && count.plus.is_none();
+            let least = if is_plain { 1 } else { -MAX_REPEATS };
+            number("count", Some(count.dice.average() as i64), least..=MAX_REPEATS)?;
+            self.formula(count).at("count")?;
+        }
+        self.outcomes(&summons.then, setting).at("then")
+    }
+}
+
+pub fn check_duration(lasts: Option<Ticks>) -> Checked {
+    require(lasts != Some(Ticks::ZERO), || "lasts cannot be 0; leave it out for no time limit".into()).at("lasts")
+}
+
+/// An outcome that changes an event must answer one that is still open to that change.
+fn check_stage(outcome: &Outcome, setting: Setting) -> Checked {
+    let stages = outcome.alters();
+    require(stages.is_empty() || stages.iter().any(|stage| setting.stages.has(*stage)), || {
+        let variant: String = format!("{outcome:?}").chars().take_while(char::is_ascii_alphabetic).collect();
+        let cues: Vec<_> = Cue::ALL.iter().filter(|cue| stages.contains(&cue.stage())).map(|cue| cue.word()).collect();
+        let fault = if setting.stages.is_empty() {
+            "changes an event, so it needs a trigger or an action's answers"
+        } else {
+            "cannot change this event"
+        };
+        format!("{variant} {fault}. It works on: {}.", cues.join(", "))
+    })
+}

@@ -1,0 +1,122 @@
+//! The events that triggers and reactions listen for.
+
+use serde::{Deserialize, Serialize};
+
+use crate::units::keywords;
+
+/// A point at which what is under way can be answered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    /// An action is paid for.
+    #[default]
+    Declared,
+    /// It has come to one of its targets, and no die is thrown yet.
+    Aimed,
+    /// A d20 lies on the table.
+    Rolled,
+    /// It is compared with its AC or DC.
+    Judged,
+    /// The verdict stands, and no damage is rolled yet.
+    Settled,
+    /// The hit, miss or save has had its consequences.
+    Struck,
+    /// Damage is rolled, and no defence has met it.
+    Damage,
+    /// It has passed the defences, and would leave 0 HP.
+    Dropping,
+    Landed,
+    Fell,
+    Gaining,
+    Gained,
+    TurnStart,
+    TurnEnd,
+    LeavingReach,
+    Moved,
+    Entered,
+    Guarding,
+}
+
+keywords! {
+    /// An event, as it is for the creature that it happens to.
+    Cue "event" {
+        Acts = "acts", Casts = "casts", Attacks = "attacks", IsTargeted = "is_targeted", IsAttacked = "is_attacked",
+        RollsAttack = "rolls_attack", RollsSave = "rolls_save", RollsCheck = "rolls_check",
+        WouldHit = "would_hit", WouldMiss = "would_miss", WouldBeHit = "would_be_hit", WouldFailSave = "would_fail_save",
+        HasAttacked = "has_attacked", WasAttacked = "was_attacked",
+        Hits = "hits", Misses = "misses", IsHit = "is_hit", IsMissed = "is_missed",
+        FailsSave = "fails_save", PassesSave = "passes_save",
+        WouldDealDamage = "would_deal_damage", WouldTakeDamage = "would_take_damage", WouldDrop = "would_drop",
+        DealsDamage = "deals_damage", Kills = "kills", TakesDamage = "takes_damage", IsHealed = "is_healed",
+        Drops = "drops", Dies = "dies", WouldGainEffect = "would_gain_effect", GainsEffect = "gains_effect",
+        StartsTurn = "starts_turn", EndsTurn = "ends_turn", LeavesReach = "leaves_reach", Moves = "moves",
+        Enters = "enters", RaisesBlock = "raises_block",
+    }
+}
+
+impl Cue {
+    pub fn stage(self) -> Stage {
+        match self {
+            Self::Acts | Self::Casts => Stage::Declared,
+            Self::Attacks | Self::IsTargeted | Self::IsAttacked => Stage::Aimed,
+            Self::RollsAttack | Self::RollsSave | Self::RollsCheck => Stage::Rolled,
+            Self::WouldHit | Self::WouldMiss | Self::WouldBeHit | Self::WouldFailSave => Stage::Judged,
+            Self::HasAttacked | Self::WasAttacked => Stage::Settled,
+            Self::Hits | Self::Misses | Self::IsHit | Self::IsMissed | Self::FailsSave | Self::PassesSave => {
+                Stage::Struck
+            }
+            Self::WouldDealDamage | Self::WouldTakeDamage => Stage::Damage,
+            Self::WouldDrop => Stage::Dropping,
+            Self::DealsDamage | Self::Kills | Self::TakesDamage | Self::IsHealed => Stage::Landed,
+            Self::Drops | Self::Dies => Stage::Fell,
+            Self::WouldGainEffect => Stage::Gaining,
+            Self::GainsEffect => Stage::Gained,
+            Self::StartsTurn => Stage::TurnStart,
+            Self::EndsTurn => Stage::TurnEnd,
+            Self::LeavesReach => Stage::LeavingReach,
+            Self::Moves => Stage::Moved,
+            Self::Enters => Stage::Entered,
+            Self::RaisesBlock => Stage::Guarding,
+        }
+    }
+
+    /// Whether it happens to the event's source, and not to its target.
+    pub fn is_of_source(self) -> bool {
+        matches!(
+            self,
+            Self::Acts
+                | Self::Casts
+                | Self::Attacks
+                | Self::RollsAttack
+                | Self::WouldHit
+                | Self::WouldMiss
+                | Self::HasAttacked
+                | Self::Hits
+                | Self::Misses
+                | Self::WouldDealDamage
+                | Self::DealsDamage
+                | Self::Kills
+        )
+    }
+}
+
+/// A set of stages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stages(u32);
+
+bitflags::bitflags! {
+    impl Stages: u32 { const _ = !0; }
+}
+
+impl From<Stage> for Stages {
+    #[inline]
+    fn from(stage: Stage) -> Self {
+        Self(1 << stage as u32)
+    }
+}
+
+impl Stages {
+    #[inline]
+    pub fn has(self, stage: Stage) -> bool {
+        self.contains(stage.into())
+    }
+}

@@ -1,0 +1,186 @@
+//! The one language of tests and numbers: `melee and me.hp < me.max_hp / 2`, `1d10 + me.dex_mod`.
+
+use super::statistic::{Ability, Size};
+use crate::{
+    dice::Dice,
+    units::{Id, Ratio, keywords},
+};
+
+keywords! {
+    /// A creature that an expression can speak of.
+    Role "creature" {
+        /// The owner of the feature, or the user of the action.
+        Me = "me",
+        /// Who does what is under way.
+        Source = "source",
+        /// To whom it is done.
+        Target = "target",
+        /// Who applied the effect, or made the zone.
+        Giver = "giver",
+        /// The one that is being picked, counted or affected.
+        It = "it",
+    }
+}
+
+keywords! {
+    /// A number of a creature's.
+    Measure "number of a creature" {
+        Str = "str", Dex = "dex", Con = "con", Int = "int", Wis = "wis", Cha = "cha",
+        StrMod = "str_mod", DexMod = "dex_mod", ConMod = "con_mod", IntMod = "int_mod", WisMod = "wis_mod", ChaMod = "cha_mod",
+        Hp = "hp", MaxHp = "max_hp", TempHp = "temp_hp", Ac = "ac", Speed = "speed", Moved = "moved", Reach = "reach",
+        Size = "size", Level = "level", Proficiency = "proficiency", SpellDc = "spell_dc", SpellMod = "spell_mod",
+        Stamina = "stamina", MaxStamina = "max_stamina", Mana = "mana", MaxMana = "max_mana", Distance = "distance",
+    }
+}
+
+keywords! {
+    /// Numbers that a creature has by name: `it.stacks.frost`.
+    Counter "counter" { Stacks = "stacks", Items = "items", Marks = "marks" }
+}
+
+keywords! {
+    /// What `is` can say of a creature, besides its size, its type and who it is.
+    State "state" {
+        Ally = "ally", Foe = "foe", Other = "other", Present = "present", Player = "player", Conscious = "conscious",
+        Able = "able", Down = "down", Dead = "dead", Bloodied = "bloodied", Acting = "acting",
+    }
+}
+
+keywords! {
+    /// A word about what is under way.
+    Detail "word" {
+        Attack = "attack", Melee = "melee", Ranged = "ranged", Finesse = "finesse", Advantage = "advantage",
+        Disadvantage = "disadvantage", Passed = "passed", Half = "half", Roll = "roll", Total = "total", Dc = "dc",
+        Typed = "typed", Amount = "amount", Lost = "lost", SpellLevel = "spell_level", Slot = "slot", Distance = "distance", Stacks = "stacks",
+        Mod = "mod", Level = "level", Round = "round", Time = "time", Edition = "edition",
+    }
+}
+
+/// The tags of a hit that a test can name. `melee` and `ranged` are details, since a thrown weapon has both tags.
+pub const TESTED_TAGS: &[&str] = &[
+    "weapon",
+    "spell",
+    "magical",
+    "silvered",
+    "adamantine",
+    "critical",
+    "blocked",
+    "defended",
+    "last_stand",
+    "fatal",
+    "reflected",
+    "periodic",
+    "guard_broken",
+];
+
+pub const CREATURE_TYPES: &[&str] = &[
+    "aberration",
+    "beast",
+    "celestial",
+    "construct",
+    "dragon",
+    "elemental",
+    "fey",
+    "fiend",
+    "giant",
+    "humanoid",
+    "monstrosity",
+    "ooze",
+    "plant",
+    "swarm",
+    "undead",
+];
+
+/// Stands for the damage type that a feature was given, or that set a trigger off.
+pub const THAT_TYPE: Id = Id::known("that_type");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Or,
+    And,
+    Less,
+    AtMost,
+    Equal,
+    Unequal,
+    AtLeast,
+    More,
+    Plus,
+    Minus,
+    Times,
+    Over,
+    Min,
+    Max,
+}
+
+/// A true test is 1, and a false one 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Node {
+    Number(Ratio),
+    Dice(Dice),
+    /// The amount that its feature was given.
+    Value,
+    Detail(Detail),
+    Tag(Id),
+    /// Some of the damage is of this type or group.
+    Deals(Id),
+    AmountOf(Id),
+    Measure(Role, Measure),
+    Counter(Role, Counter, Id),
+    Is(Role, State),
+    IsSame(Role, Role),
+    IsType(Role, Id),
+    IsSize(Role, Size),
+    Has(Role, Id),
+    /// It stands in a room or a zone of this name, or where this room flag holds.
+    In(Role, Id),
+    Sees(Role, Role),
+    Distance(Role, Role),
+    SaveIs(Ability),
+    ActionIs(Id),
+    ActionHas(Id),
+    EffectIs(Id),
+    /// How many fighters pass a test, each as `it`.
+    Count(Box<Node>),
+    Not(Box<Node>),
+    Floor(Box<Node>),
+    Binary(Operator, Box<[Node; 2]>),
+}
+
+impl Node {
+    pub fn children(&self) -> &[Self] {
+        match self {
+            Self::Count(inner) | Self::Not(inner) | Self::Floor(inner) => std::slice::from_ref(inner),
+            Self::Binary(_, sides) => &sides[..],
+            _ => &[],
+        }
+    }
+
+    /// The first node, this one or one in it, that `pick` makes something of.
+    pub fn find<T>(&self, pick: &impl Fn(&Self) -> Option<T>) -> Option<T> {
+        pick(self).or_else(|| self.children().iter().find_map(|child| child.find(pick)))
+    }
+
+    pub fn any(&self, test: impl Fn(&Self) -> bool) -> bool {
+        self.find(&|node| test(node).then_some(())).is_some()
+    }
+
+    pub fn has_dice(&self) -> bool {
+        self.any(|node| matches!(node, Self::Dice(_)))
+    }
+
+    /// Whether it stays the same for as long as its owner's features do.
+    pub fn is_steady(&self) -> bool {
+        !self.any(|node| {
+            !matches!(
+                node,
+                Self::Number(_)
+                    | Self::Value
+                    | Self::Not(_)
+                    | Self::Floor(_)
+                    | Self::Binary(..)
+                    | Self::Has(Role::Me, _)
+                    | Self::Detail(Detail::Stacks | Detail::Edition)
+            )
+        })
+    }
+}

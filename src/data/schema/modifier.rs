@@ -1,0 +1,85 @@
+//! What changes a roll or a statistic.
+
+use super::dialect::is_default;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    formula::DamageDice,
+    statistic::{Resistance, Stat},
+    syntax::Expr,
+};
+use crate::units::{Id, keywords};
+
+/// Changes a roll or a statistic.
+#[serde_with::apply(_ => #[serde(default, skip_serializing_if = "is_default")])]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Modifier {
+    #[serde_with(skip_apply)]
+    pub of: Stat,
+    pub when: Option<Expr>,
+    /// It works for all who pass this test, instead of for its owner.
+    pub aura: Option<Expr>,
+    pub add: Option<DamageDice>,
+    pub times: Option<Expr>,
+    pub at_least: Option<Expr>,
+    pub at_most: Option<Expr>,
+    pub advantage: bool,
+    pub disadvantage: bool,
+    pub result: Option<Verdict>,
+    /// A die that shows this or less is thrown again, once.
+    pub reroll: u32,
+    /// A die counts as at least this.
+    pub lowest_face: u32,
+    /// By damage type or group.
+    pub resist: BTreeMap<Id, Resistance>,
+    /// Given to its owner's hits.
+    pub tags: Vec<Id>,
+    pub chance: Option<Expr>,
+    /// The damage that it stops goes back to the source.
+    pub reflects: bool,
+    pub once_a_turn: bool,
+    /// Each time that it works spends a charge of its effect.
+    pub spends_charge: bool,
+}
+
+impl Modifier {
+    /// One that changes nothing yet.
+    pub fn of(stat: Stat) -> Self {
+        Self {
+            of: stat,
+            when: None,
+            aura: None,
+            add: None,
+            times: None,
+            at_least: None,
+            at_most: None,
+            advantage: false,
+            disadvantage: false,
+            result: None,
+            reroll: 0,
+            lowest_face: 0,
+            resist: BTreeMap::new(),
+            tags: Vec::new(),
+            chance: None,
+            reflects: false,
+            once_a_turn: false,
+            spends_charge: false,
+        }
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let added = self.add.as_ref().and_then(|add| add.amount.plus.as_ref());
+        [&self.when, &self.aura, &self.times, &self.at_least, &self.at_most, &self.chance]
+            .into_iter()
+            .flatten()
+            .chain(added)
+    }
+}
+
+keywords! {
+    /// How a d20 test ends, whatever the die shows. `critical` makes a critical of any hit.
+    Verdict "result" { Fails = "fails", Succeeds = "succeeds", Critical = "critical" }
+}

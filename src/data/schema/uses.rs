@@ -1,0 +1,25 @@
+//! Limits on how often something can be done.
+
+use super::{dialect::sparse, syntax::Expr};
+use crate::units::keywords;
+
+sparse! {
+    pub struct Uses {
+        pub count: u32,
+        /// `count` is for each level of the user: ki.
+        pub per_level: bool,
+        /// Added to the count.
+        pub plus: Option<Expr>,
+        /// The rest that brings them back.
+        pub rest: Rest,
+    }
+}
+
+keywords! {
+    #[derive(Default)]
+    Rest "rest" {
+        Short = "short",
+        #[default]
+        Long = "long",
+    }
+}

@@ -1,0 +1,151 @@
+//! Reads components through their table columns.
+//!
+//! One attack looks at some thirty components. `Query::get` finds the column anew for each; here the columns
+//! are found once a system, and a look-up is only a row number.
+
+use bevy::{
+    ecs::{entity::Entities, query::QueryData, storage::TableId},
+    prelude::*,
+};
+
+use crate::{
+    data::lookup::Definitions,
+    rules::{
+        arena::{Clock, Encounter, Listeners, Questions, Rules, TurnOrder, Zones},
+        creature::{
+            Activity, Armor, Arms, Blank, Block, CreatureName, Defense, Door, Economy, Effective, Health, HitHandlers,
+            Identity, Initiative, Inventory, Knowledge, LastStand, Life, Membership, Pilot, Pools, Position,
+            Reflection, Remains, Reserves, Resistances, Roster, Secrecy, Stats, Status, TempHp,
+        },
+    },
+};
+
+/// Nearly all entities of a kind share one table, in the order in which they were spawned. So a row is first
+/// guessed from the entity's index, and asked of the world only if the guess is wrong.
+pub struct Tables<'w, T> {
+    largest: Option<T>,
+    /// The entities of the largest table, and the index of the first.
+    rows: &'w [Entity],
+    first_index: u32,
+    elsewhere: Elsewhere<'w, T>,
+}
+
+enum Elsewhere<'w, T> {
+    Tables {
+        entities: &'w Entities,
+        largest: Option<TableId>,
+        others: Vec<(TableId, T)>,
+    },
+    /// Outside a system, finding the columns would cost more than it saves.
+    World(&'w World),
+}
+
+impl<'w, T> Tables<'w, T> {
+    pub fn of_world(world: &'w World) -> Self {
+        Self { largest: None, rows: &[], first_index: 0, elsewhere: Elsewhere::World(world) }
+    }
+
+    fn new(entities: &'w Entities, chunks: impl Iterator<Item = (&'w [Entity], T)>) -> Self {
+        let (mut largest, mut rows, mut others): (Option<(TableId, T)>, &[Entity], _) = (None, &[], Vec::new());
+        for (own, table) in chunks {
+            let Some(place) = own.first().and_then(|first| entities.get_spawned(*first).ok()) else { continue };
+            if own.len() > rows.len() {
+                rows = own;
+                others.extend(largest.replace((place.table_id, table)));
+            } else {
+                others.push((place.table_id, table));
+            }
+        }
+        let (id, largest) = largest.unzip();
+        let first_index = rows.first().map_or(0, |first| first.index_u32());
+        Self { largest, rows, first_index, elsewhere: Elsewhere::Tables { entities, largest: id, others } }
+    }
+
+    #[inline(always)]
+    fn guess(&self, entity: Entity) -> Option<(&T, usize)> {
+        let row = entity.index_u32().wrapping_sub(self.first_index) as usize;
+        self.largest.as_ref().filter(|_| self.rows.get(row) == Some(&entity)).map(|table| (table, row))
+    }
+
+    #[inline(always)]
+    fn get<C: Component>(&self, entity: Entity, column: impl Fn(&T) -> &'w [C]) -> Option<&'w C> {
+        match self.guess(entity) {
+            Some((table, row)) => column(table).get(row),
+            None => self.search(entity, &column),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search<C: Component>(&self, entity: Entity, column: &dyn Fn(&T) -> &'w [C]) -> Option<&'w C> {
+        match &self.elsewhere {
+            Elsewhere::World(world) => world.get(entity),
+            Elsewhere::Tables { entities, largest, others } => {
+                let place = entities.get_spawned(entity).ok()?;
+                let mut all =
+                    largest.zip(self.largest.as_ref()).into_iter().chain(others.iter().map(|(id, table)| (*id, table)));
+                column(all.find(|(id, _)| *id == place.table_id)?.1).get(place.table_row.index())
+            }
+        }
+    }
+}
+
+/// Declares the query of some components, and a reader with a method for each.
+macro_rules! columns {
+    ($query:ident, $table:ident { $($get:ident: $kind:ty),* $(,)? } optional { $($maybe:ident: $maybe_kind:ty),* $(,)? }) => {
+        #[derive(QueryData)]
+        #[query_data(contiguous(mutable))]
+        pub struct $query {
+            entity: Entity,
+            $($get: &'static $kind,)*
+            $($maybe: Option<&'static $maybe_kind>,)*
+        }
+
+        pub struct $table<'w> {
+            $($get: &'w [$kind],)*
+            $($maybe: &'w [$maybe_kind],)*
+        }
+
+        impl<'w> Tables<'w, $table<'w>> {
+            /// All of these components are stored in tables, so the query is dense.
+            pub fn open(entities: &'w Entities, query: &'w Query<$query>) -> Self {
+                let chunks = query.contiguous_iter().into_iter().flatten();
+                Self::new(entities, chunks.map(|chunk| {
+                    (chunk.entity, $table { $($get: chunk.$get,)* $($maybe: chunk.$maybe.unwrap_or_default(),)* })
+                }))
+            }
+
+            $(#[inline(always)]
+            pub fn $get(&self, entity: Entity) -> &'w $kind {
+                self.get(entity, |table| table.$get).unwrap_or_else(|| Blank::blank())
+            })*
+
+            $(#[inline(always)]
+            pub fn $maybe(&self, entity: Entity) -> Option<&'w $maybe_kind> {
+                self.get(entity, |table| table.$maybe)
+            })*
+        }
+    };
+}
+
+columns! {
+    CreatureColumns, CreatureTable {
+        membership: Membership, name: CreatureName, identity: Identity, secrecy: Secrecy, temp_hp: TempHp, life: Life,
+        initiative: Initiative, stats: Stats, arms: Arms, resistances: Resistances, position: Position, pools: Pools,
+        inventory: Inventory, knowledge: Knowledge, status: Status, activity: Activity, reserves: Reserves,
+        economy: Economy, effective: Effective,
+    } optional {
+        health: Health, door: Door, pilot: Pilot, handlers: HitHandlers, remains: Remains, reflection: Reflection,
+        block: Block, defense: Defense, armor: Armor, last_stand: LastStand,
+    }
+}
+
+columns! {
+    ArenaColumns, ArenaTable {
+        rules: Rules, encounter: Encounter, definitions: Definitions, roster: Roster, clock: Clock, order: TurnOrder,
+        listeners: Listeners, zones: Zones, questions: Questions,
+    } optional {}
+}
+
+pub type Creatures<'w> = Tables<'w, CreatureTable<'w>>;
+pub type ArenaTables<'w> = Tables<'w, ArenaTable<'w>>;

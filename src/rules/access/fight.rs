@@ -1,0 +1,223 @@
+//! A read-only view of one arena. A test in a file can ask about anything, so the view is wide.
+
+use super::columns::{ArenaColumns, CreatureColumns};
+use std::ops::Deref;
+
+use bevy::{
+    ecs::{entity::Entities, system::SystemParam},
+    prelude::*,
+};
+
+use super::columns::{ArenaTables, Creatures, Tables};
+use crate::{
+    data::lookup::{Libraries, Lookup},
+    rules::{
+        arena::{Clock, Encounter, Listeners, Questions, Rules, TurnOrder, Zones},
+        creature::{CreatureName, Identity, LEGENDARY_RESISTANCES, Life, MANA, Membership, Roster, STAMINA, Secrecy},
+        journal::{Entry, Event, Journal, Who},
+    },
+    units::{Amount, CreatureId, Id, Point},
+};
+
+/// Every arena and creature, to read.
+#[derive(SystemParam)]
+pub struct ReadFights<'w, 's> {
+    entities: &'w Entities,
+    creatures: Query<'w, 's, CreatureColumns>,
+    arenas: Query<'w, 's, ArenaColumns>,
+    libraries: Res<'w, Libraries>,
+}
+
+impl ReadFights<'_, '_> {
+    pub fn open(&self) -> Fights<'_> {
+        Fights {
+            creatures: Creatures::open(self.entities, &self.creatures),
+            arenas: ArenaTables::open(self.entities, &self.arenas),
+            libraries: &self.libraries,
+        }
+    }
+}
+
+pub struct Fights<'w> {
+    pub creatures: Creatures<'w>,
+    arenas: ArenaTables<'w>,
+    libraries: &'w Libraries,
+}
+
+impl<'w> Fights<'w> {
+    pub fn of(world: &'w World) -> Self {
+        Self { creatures: Tables::of_world(world), arenas: Tables::of_world(world), libraries: world.resource() }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, arena: Entity) -> Fight<'_> {
+        let arenas = &self.arenas;
+        Fight {
+            arena,
+            rules: arenas.rules(arena),
+            encounter: arenas.encounter(arena),
+            defs: Lookup { own: arenas.definitions(arena), libraries: self.libraries },
+            roster: arenas.roster(arena),
+            clock: arenas.clock(arena),
+            order: arenas.order(arena),
+            listeners: arenas.listeners(arena),
+            zones: arenas.zones(arena),
+            questions: arenas.questions(arena),
+            creatures: &self.creatures,
+        }
+    }
+}
+
+/// Asks the rules something from outside a system.
+pub fn ask<T>(world: &World, arena: Entity, question: impl FnOnce(&Fight) -> T) -> T {
+    question(&Fights::of(world).get(arena))
+}
+
+/// One arena and its creatures. It has the components and no rules: those are functions, in the file of their subject.
+pub struct Fight<'a> {
+    pub arena: Entity,
+    pub rules: &'a Rules,
+    pub encounter: &'a Encounter,
+    pub defs: Lookup<'a>,
+    pub roster: &'a Roster,
+    pub clock: &'a Clock,
+    pub order: &'a TurnOrder,
+    pub listeners: &'a Listeners,
+    pub zones: &'a Zones,
+    pub questions: &'a Questions,
+    creatures: &'a Creatures<'a>,
+}
+
+impl<'a> Deref for Fight<'a> {
+    type Target = Creatures<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        self.creatures
+    }
+}
+
+impl Fight<'_> {
+    #[inline(always)]
+    pub fn id(&self, who: Entity) -> CreatureId {
+        self.membership(who).id
+    }
+
+    #[inline(always)]
+    pub fn entity(&self, id: CreatureId) -> Option<Entity> {
+        self.roster.entity(id)
+    }
+
+    /// Someone who may have left the board, and then reads as a blank creature.
+    #[inline(always)]
+    pub fn anyone(&self, id: impl Into<Option<CreatureId>>) -> Entity {
+        id.into().and_then(|id| self.entity(id)).unwrap_or(Entity::PLACEHOLDER)
+    }
+
+    /// Whoever has the turn.
+    #[inline]
+    pub fn holder(&self) -> Option<Entity> {
+        self.entity(self.order.turn?)
+    }
+
+    /// Everyone in combat, in the order of the scoreboard.
+    pub fn combatants(&self) -> Vec<Entity> {
+        self.order.seats.iter().filter_map(|seat| self.entity(seat.id)).collect()
+    }
+
+    /// The living who are on the board and not in combat. A door takes no turns.
+    pub fn bystanders(&self) -> Vec<Entity> {
+        let is_free =
+            |who: &Entity| !self.is_dead(*who) && !self.initiative(*who).in_combat() && self.door(*who).is_none();
+        self.roster.entities().filter(is_free).collect()
+    }
+
+    #[inline(always)]
+    pub fn spot(&self, who: Entity) -> Point {
+        self.position(who).spot
+    }
+
+    /// Dead, or no longer there.
+    #[inline(always)]
+    pub fn is_dead(&self, who: Entity) -> bool {
+        who == Entity::PLACEHOLDER || *self.life(who) == Life::Dead
+    }
+
+    #[inline]
+    pub fn can_act(&self, who: Entity) -> bool {
+        who != Entity::PLACEHOLDER && *self.life(who) == Life::Alive && self.effective(who).incapacity.is_none()
+    }
+
+    #[inline]
+    pub fn are_friends(&self, one: Entity, other: Entity) -> bool {
+        self.identity(one).side() == self.identity(other).side()
+    }
+
+    /// Those in combat take part; with nobody in combat, everyone on the board does.
+    #[inline]
+    pub fn takes_part(&self, who: Entity) -> bool {
+        self.order.seats.is_empty() || self.initiative(who).in_combat()
+    }
+
+    /// Whether it holds a side in the fight. Lairs, things and those with no HP do not.
+    #[inline]
+    pub fn is_fighter(&self, who: Entity) -> bool {
+        self.identity(who).kind.holds_a_side() && self.health(who).is_some() && self.takes_part(who)
+    }
+
+    pub fn level(&self, who: Entity) -> u32 {
+        self.stats(who).level_with(self.identity(who))
+    }
+
+    /// How much stamina, mana, gold or of an item a creature has.
+    pub fn holding(&self, who: Entity, what: Id) -> Amount {
+        match what {
+            pool if pool == STAMINA => self.pools(who).stamina.current,
+            pool if pool == MANA => self.pools(who).mana.current,
+            stock if stock == LEGENDARY_RESISTANCES => self.reserves(who).legendary_resistances.left.into(),
+            item => self.inventory(who).count(item),
+        }
+    }
+
+    /// Whether a feature that works once a turn has done so.
+    pub fn has_used_this_turn(&self, who: Entity, feature: Id) -> bool {
+        let economy = self.economy(who);
+        economy.once.contains(&feature)
+            && economy.once_in.is_none_or(|then| Some(then) == self.order.moment(self.clock))
+    }
+
+    pub fn who(&self, who: Entity) -> Who {
+        Who::of((self.membership(who), self.name(who), self.secrecy(who), self.identity(who)))
+    }
+}
+
+impl Who {
+    pub fn of((member, name, secrecy, identity): (&Membership, &CreatureName, &Secrecy, &Identity)) -> Self {
+        Self { id: member.id, name: name.clone(), secrecy: *secrecy, player: identity.is_player() }
+    }
+}
+
+/// Adds an event to a journal, with the round and turn in which it happened.
+pub fn write_entry(
+    journal: &mut Journal,
+    event: Event,
+    order: &TurnOrder,
+    clock: &Clock,
+    who: impl Fn(CreatureId) -> Option<Who>,
+) {
+    let turn = order.turn.and_then(&who);
+    // What ages on the way to a turn comes before its announcement, whether or not an unseen turn lies between.
+    let unseen = turn
+        .as_ref()
+        .is_some_and(|holder| holder.secrecy == Secrecy::Unseen || order.last_seen != (order.round, Some(holder.id)));
+    let (seen_round, seen_turn) = order.last_seen;
+    journal.push(Entry {
+        step: journal.step,
+        round: order.round,
+        seen: unseen.then(|| (seen_round, seen_turn.and_then(&who))),
+        turn,
+        time: clock.is_realtime().then_some(clock.time),
+        event,
+        saved: default(),
+    });
+}

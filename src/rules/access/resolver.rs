@@ -1,0 +1,129 @@
+//! What a system that decides has in hand: a fight to read, and its dice, journal and agenda.
+
+use bevy::{
+    ecs::system::{SystemParam, SystemState},
+    prelude::*,
+};
+
+use super::fight::{Fight, Fights, ReadFights, write_entry};
+use crate::{
+    dice::Roller,
+    rules::{
+        agenda::{Agenda, Inboxes, Subject},
+        journal::{Event, Fact, Journal},
+    },
+};
+
+pub struct Resolver<'a> {
+    pub fight: &'a Fight<'a>,
+    pub dice: &'a mut Roller,
+    pub journal: &'a mut Journal,
+    pub agenda: &'a mut Agenda,
+}
+
+impl Resolver<'_> {
+    #[inline(always)]
+    pub fn is_recording(&self) -> bool {
+        !self.journal.muted
+    }
+
+    /// Adds an entry. Where no journal is kept, the event is never built.
+    #[inline(always)]
+    pub fn record(&mut self, event: impl FnOnce() -> Event) {
+        if self.is_recording() {
+            let fight = self.fight;
+            write_entry(self.journal, event(), fight.order, fight.clock, |id| {
+                fight.entity(id).map(|who| fight.who(who))
+            });
+        }
+    }
+
+    #[inline(always)]
+    pub fn note(&mut self, who: Entity, fact: impl FnOnce() -> Fact) {
+        let fight = self.fight;
+        if who != Entity::PLACEHOLDER {
+            self.record(|| Event::About(fight.who(who), fact()));
+        }
+    }
+
+    /// Whether something at this depth may set off more. The first refusal is logged.
+    pub fn may_chain(&mut self, depth: u8) -> bool {
+        let link = self.agenda.link(depth);
+        if link == Err(true) {
+            self.record(|| Event::ChainStopped);
+        }
+        link.is_ok()
+    }
+}
+
+#[derive(SystemParam)]
+pub struct Resolvers<'w, 's> {
+    pub fights: ReadFights<'w, 's>,
+    pub work: ArenaWork<'w, 's>,
+}
+
+#[derive(SystemParam)]
+pub struct ArenaWork<'w, 's> {
+    arenas: Query<'w, 's, (&'static mut Roller, &'static mut Journal, &'static mut Agenda)>,
+    inboxes: ResMut<'w, Inboxes>,
+    batch: Local<'s, Vec<Entity>>,
+}
+
+impl ArenaWork<'_, '_> {
+    /// Works on one arena, and leaves it to the caller to hand it on.
+    #[inline(always)]
+    pub fn enter<T>(&mut self, fight: &Fight, work: impl FnOnce(&mut Resolver) -> T) -> Option<T> {
+        let (dice, journal, agenda) = self.arenas.get_mut(fight.arena).ok()?;
+        Some(work(&mut Resolver {
+            fight,
+            dice: dice.into_inner(),
+            journal: journal.into_inner(),
+            agenda: agenda.into_inner(),
+        }))
+    }
+
+    /// Works on one arena, and hands it to the system that it needs next, unless `work` keeps it.
+    #[inline(always)]
+    pub fn visit(&mut self, fight: &Fight, keeps: impl FnOnce(&mut Resolver) -> bool) {
+        let Ok((dice, journal, agenda)) = self.arenas.get_mut(fight.arena) else { return };
+        let resolver = &mut Resolver {
+            fight,
+            dice: dice.into_inner(),
+            journal: journal.into_inner(),
+            agenda: agenda.into_inner(),
+        };
+        if !keeps(resolver) {
+            self.inboxes.route(fight.arena, resolver.agenda);
+        }
+    }
+}
+
+impl Resolvers<'_, '_> {
+    /// Visits each arena that waits for this subject.
+    #[inline(always)]
+    pub fn each(&mut self, subject: Subject, mut keeps: impl FnMut(&mut Resolver) -> bool) {
+        let (fights, work) = (self.fights.open(), &mut self.work);
+        let mut batch = std::mem::take(&mut *work.batch);
+        work.inboxes.swap(subject, &mut batch);
+        for arena in batch.drain(..) {
+            work.visit(&fights.get(arena), &mut keeps);
+        }
+        *work.batch = batch;
+    }
+}
+
+#[derive(Resource, Default)]
+struct KeptState(Option<Box<SystemState<Resolvers<'static, 'static>>>>);
+
+/// Decides something in one arena from outside a system. What it queues waits for [`settle`](crate::rules::drive::settle).
+pub fn with_resolver<T>(world: &mut World, arena: Entity, work: impl FnOnce(&mut Resolver) -> T) -> Option<T> {
+    with_resolvers(world, |fights, arenas| arenas.enter(&fights.get(arena), work)).flatten()
+}
+
+pub fn with_resolvers<T>(world: &mut World, work: impl FnOnce(&Fights, &mut ArenaWork) -> T) -> Option<T> {
+    let kept = world.get_resource_or_init::<KeptState>().0.take();
+    let mut state = kept.unwrap_or_else(|| Box::new(SystemState::new(world)));
+    let result = state.get_mut(world).ok().map(|mut all| work(&all.fights.open(), &mut all.work));
+    world.resource_mut::<KeptState>().0 = Some(state);
+    result
+}

@@ -1,0 +1,251 @@
+//! An action arrives: whom it catches, whom it misses, and its outcomes for the rest.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    launch::{cause_of, test_skill, walk_destination},
+    needs::{plan_sequence, strikes},
+};
+use crate::{
+    data::schema::{ActionDef, Activation, Area, Outcome, Stage, Stat},
+    rules::{
+        access::{Fight, Resolver},
+        agenda::{Agenda, EffectTask, GoodsTask, Launched, Resolution, Task, Waiting, Walk},
+        attack::{self, Progressed},
+        journal::{Evasion, Fact},
+        map,
+        modifiers::Scope,
+        outcomes, triggers,
+        values::{Ids, Order, RealDamage, Tags},
+    },
+    units::{Chance, CreatureId, Feet},
+};
+
+#[inline(always)]
+pub fn land(resolver: &mut Resolver, mut launched: Box<Launched>) {
+    // What was launched still lands when its user has left the board.
+    let (fight, user) = (resolver.fight, resolver.fight.anyone(launched.order.user));
+    let Launched { action, order, cause, rooms, strikes: targets, .. } = &mut *launched;
+    if !action.sequence.is_empty() {
+        for (part, order) in plan_sequence(fight, user, action, order).unwrap_or_default() {
+            resolver.agenda.then(Task::Nest(vec![Resolution::Attempt(part, Box::new(order)).into()]));
+        }
+    }
+    if action.is_walk() {
+        finish_walk(resolver, user, order);
+    }
+    if action.does.is_empty() && action.attack.is_none() {
+        return;
+    }
+    if cause.user.is_none() {
+        *cause = cause_of(fight, user, action, order, resolver.is_recording());
+    }
+    targets_of(fight, user, action, order, targets);
+    if action.takes == Some(Activation::AfterHit)
+        && let Some((struck, is_critical)) = fight.economy(user).opening
+    {
+        *targets = Ids::from_slice(&[struck]);
+        cause.tags |= Tags::CRITICAL.when(is_critical);
+        resolver.agenda.then(GoodsTask::Opening(order.user, None));
+    }
+    if !rooms.is_empty() && action.area.is_none() && !action.is_walk() {
+        let mut rooms = rooms.iter();
+        targets.retain(|id| {
+            let target = fight.anyone(*id);
+            rooms.next().is_none_or(|room| *room == map::room_of(fight, target))
+                || evade(resolver, user, target, action, Evasion::LeftRoom)
+        });
+    }
+    // An attack is aimed strike by strike. Anything else is aimed at all of its targets at once.
+    if action.attack.is_none() && triggers::may_be_heard(fight, Stage::Aimed, &cause.origin()) {
+        let distinct = targets.iter().enumerate().filter(|(index, id)| !targets[..*index].contains(id));
+        let aimed: Vec<_> = distinct.map(|(_, id)| cause.occasion(Stage::Aimed, Some(*id))).collect();
+        if aimed.iter().any(|occasion| triggers::is_heard(fight, resolver.agenda, occasion)) {
+            return resolver.agenda.raise(aimed, Resolution::Aimed(launched));
+        }
+    }
+    reach_targets(resolver, user, launched);
+}
+
+/// Goes on once its targets have answered. One that has stopped it, or sent it to another, does so for all of its strikes.
+pub fn resume_landing(resolver: &mut Resolver, mut launched: Box<Launched>) {
+    let (aimed, mut seen) = (resolver.agenda.returned(), Ids::new());
+    let answered = |id: CreatureId| {
+        let index = seen.iter().position(|own| *own == id).unwrap_or_else(|| {
+            seen.push(id);
+            seen.len() - 1
+        });
+        aimed.get(index).filter(|occasion| !occasion.is_cancelled)?.target
+    };
+    launched.strikes = launched.strikes.iter().copied().filter_map(answered).collect();
+    reach_targets(resolver, resolver.fight.anyone(launched.order.user), launched);
+}
+
+#[inline(always)]
+fn reach_targets(resolver: &mut Resolver, user: Entity, mut launched: Box<Launched>) {
+    let (fight, Launched { action, order, cause, strikes: targets, .. }) = (resolver.fight, &mut *launched);
+    let count = if order.real.is_some() { 1 } else { strikes(fight, user, action, order.slot) as usize };
+    if action.attack.is_none() && count <= 1 {
+        targets.retain(|id| connects(resolver, user, action, fight.anyone(*id)));
+        cause.batch = resolver.agenda.new_serial();
+        outcomes::deliver(resolver, &action.does, cause, targets);
+        return finish(resolver, &launched);
+    }
+    if count > targets.len() {
+        *targets = targets.iter().copied().cycle().take(count).collect();
+    }
+    targets.reverse();
+    strike(resolver, launched, false);
+}
+
+/// Delivers each strike that is left. With `is_resumed`, one is under way, and its stage has had its answers.
+#[inline(always)]
+pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>, is_resumed: bool) {
+    let (fight, user) = (resolver.fight, resolver.fight.anyone(launched.order.user));
+    let mut resumed = if is_resumed {
+        launched.held.take().map(|held| *held).or_else(|| resolver.agenda.returned().pop())
+    } else {
+        None
+    };
+    loop {
+        let is_answered = resumed.is_some();
+        let occasion = match resumed.take() {
+            Some(occasion) => occasion,
+            None => {
+                let Some(id) = launched.strikes.pop() else { return finish(resolver, &launched) };
+                let target = fight.anyone(id);
+                if fight.is_dead(target)
+                    || (launched.order.real.is_none() && !connects(resolver, user, &launched.action, target))
+                {
+                    continue;
+                }
+                launched.cause.tags.set(
+                    Tags::CRITICAL,
+                    launched.action.takes == Some(Activation::AfterHit) && launched.cause.tags.has(Tags::CRITICAL),
+                );
+                if launched.action.attack.is_none() {
+                    launched.cause.batch = resolver.agenda.new_serial();
+                    outcomes::deliver(resolver, &launched.action.does, &launched.cause, &[id]);
+                    continue;
+                }
+                attack::aim(&launched.cause, &launched.order, id)
+            }
+        };
+        match attack::advance(resolver, &mut launched, occasion, is_answered) {
+            // What one strike has used up is not there for the next.
+            Progressed::Done if !launched.strikes.is_empty() && resolver.agenda.has_added_payment() => {
+                return resolver.agenda.then(Resolution::Strike(launched, false));
+            }
+            Progressed::Done => {}
+            Progressed::Heard(occasion) => {
+                return resolver.agenda.raise(vec![*occasion], Resolution::Strike(launched, true));
+            }
+            Progressed::Unanswered(occasion, _) if resolver.agenda.is_going_on => {
+                resolver.note(user, || Fact::DamageUnanswered);
+                launched.order.real.iter_mut().for_each(|real| real.damage = RealDamage::Nothing);
+                resumed = Some(*occasion);
+            }
+            Progressed::Unanswered(occasion, parts) => {
+                resolver.agenda.waiting = Some(Waiting::Damage(launched.order.user, parts));
+                launched.held = Some(occasion);
+                return resolver.agenda.then(Resolution::Strike(launched, true));
+            }
+        }
+    }
+}
+
+/// Gives the real hit that is waiting its damage.
+pub fn answer_damage(agenda: &mut Agenda, damage: RealDamage) {
+    if let Some(Task::Resolution(Resolution::Strike(launched, _))) = agenda.front_mut()
+        && let Some(real) = &mut launched.order.real
+    {
+        real.damage = damage;
+        agenda.waiting = None;
+    }
+}
+
+#[inline(always)]
+fn finish(resolver: &mut Resolver, Launched { action, order, cause, .. }: &Launched) {
+    let lingers = |outcome: &Outcome| matches!(outcome, Outcome::Effect(_) | Outcome::Apply(_) | Outcome::Zone(_));
+    if cause.concentration && !order.only_judges() && action.any_outcome(lingers) {
+        resolver.agenda.then(EffectTask::ReviewConcentration(order.user));
+    }
+}
+
+/// At the table the named targets of an area are those caught. An action with times of its own is aimed by one.
+#[inline(always)]
+fn targets_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, targets: &mut Ids) {
+    targets.extend(order.targets.iter().copied().filter(|id| fight.entity(*id).is_some()));
+    let Some(area) = action.area else {
+        return targets.extend(order.targets.is_empty().then_some(order.user));
+    };
+    let aim = match (order.at, &targets[..]) {
+        (Some(spot), _) => spot,
+        (None, []) => {
+            fight.spot(user).along(fight.position(user).facing, Feet::new(i64::from(!matches!(area, Area::Sphere(_)))))
+        }
+        (None, [target]) if (action.takes.is_none() || order.prompt.is_some()) && fight.rules.map => {
+            fight.spot(fight.anyone(*target))
+        }
+        (None, _) => return,
+    };
+    *targets = map::caught_by(fight, user, action, area, aim).into_iter().map(|who| fight.id(who)).collect();
+}
+
+/// A miss depends on the user and a dodge on the target. Either way there is no hit.
+#[inline(always)]
+fn connects(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, target: Entity) -> bool {
+    let fight = resolver.fight;
+    if !outcomes::works_on(fight, action, target) {
+        return evade(resolver, user, target, action, Evasion::Unaffected);
+    }
+    let tests_aim = action.skill.as_ref().is_some_and(|skill| !skill.fumbles);
+    if resolver.dice.test(action.miss) || (tests_aim && !test_skill(resolver, user, action)) {
+        return evade(resolver, user, target, action, Evasion::Missed);
+    }
+    let dodge = Scope::of(fight, target).chance(Stat::Dodge, fight.stats(target).dodge);
+    if dodge != Chance::NEVER
+        && target != user
+        && is_unwelcome(fight, user, action, target)
+        && fight.can_act(target)
+        && resolver.dice.test(dodge)
+    {
+        return evade(resolver, user, target, action, Evasion::Dodged);
+    }
+    true
+}
+
+fn is_unwelcome(fight: &Fight, user: Entity, action: &ActionDef, target: Entity) -> bool {
+    let friends = fight.are_friends(user, target);
+    action.any_outcome(|outcome| match outcome {
+        Outcome::Damage(_)
+        | Outcome::Save(_)
+        | Outcome::Take(..)
+        | Outcome::Steal(..)
+        | Outcome::Kill
+        | Outcome::Push(_) => true,
+        Outcome::Effect(_) | Outcome::Apply(_) | Outcome::Flag(_) | Outcome::Teleport(_) | Outcome::Cast(_) => !friends,
+        _ => false,
+    })
+}
+
+/// Logs it, and returns `false`: the target is not hit.
+fn evade(resolver: &mut Resolver, user: Entity, target: Entity, action: &ActionDef, how: Evasion) -> bool {
+    attack::sight_miss(resolver, action, user, target);
+    resolver.note(target, || Fact::Evaded { action: action.title(), how });
+    false
+}
+
+fn finish_walk(resolver: &mut Resolver, user: Entity, order: &Order) {
+    match walk_destination(resolver.fight, user, order) {
+        _ if !resolver.fight.can_act(user) => {}
+        Ok(leg) => {
+            leg.unlock(resolver);
+            resolver.agenda.then(Resolution::Walk(Box::new(Walk { who: order.user, to: leg.to, ..default() })));
+            resolver.agenda.then(Resolution::Review(order.user));
+        }
+        Err(obstacle) => resolver.note(user, || Fact::Barred(obstacle)),
+    }
+}

@@ -1,0 +1,292 @@
+//! The state of each kind of resolution, between two of its stages.
+
+use crate::data::schema::is_default;
+use std::{borrow::Cow, sync::Arc};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    data::schema::{Ability, ActionDef, EffectDef, Outcome, Wear, sparse},
+    rules::{
+        journal::Trace,
+        values::{Cause, Deadline, Edge, Holding, Ids, Occasion, OccasionRef, Order, Origin, Parts, Place, Tags},
+    },
+    units::{Amount, Chance, CreatureId, Feet, Id, Point, Ratio, Ticks},
+};
+
+sparse! {
+    /// An action on its way from its launch to its targets.
+    pub struct Launched {
+        pub action: Arc<ActionDef>,
+        pub order: Order,
+        /// Its user's numbers at the launch.
+        pub cause: Cause,
+        /// The room that each target was in, where there are rooms.
+        pub rooms: Vec<Option<Id>>,
+        /// Whom it has still to be delivered to, once for each strike, the next one last.
+        pub strikes: Ids,
+        /// A real hit that waits for its damage.
+        pub held: Option<Box<Occasion>>,
+    }
+}
+
+sparse! {
+    /// Damage or healing that has been rolled, and can be sent to any number of targets.
+    pub struct RolledDamage {
+        pub source: Option<CreatureId>,
+        pub parts: Parts,
+        pub tags: Tags,
+        pub multiplier: Option<Ratio>,
+        pub crit_chance: Chance,
+        pub crit_multiplier: Ratio,
+        /// It enters the pipeline at temporary HP.
+        pub is_final: bool,
+        pub trace: Option<Box<Trace>>,
+        pub depth: u8,
+        pub batch: u32,
+        pub origin: Origin,
+    }
+}
+
+/// How far a hit has come when it is not in the pipeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum HitStage {
+    #[default]
+    New,
+    /// It was sent back by a defence, and is past step 1.
+    Reflected,
+    /// It is past step 1, and has been open to answers.
+    Answered,
+    /// It is past step 10, and has been open to answers.
+    Dropping { total: Amount, absorbed: Amount },
+}
+
+sparse! {
+    /// A hit in a queue.
+    pub struct PendingHit {
+        pub damage: RolledDamage,
+        pub target: CreatureId,
+        /// A save halves it.
+        pub is_halved: bool,
+        /// Its own random stream, so that its chance tests do not depend on the rest of its wave.
+        pub stream: u64,
+        pub stage: HitStage,
+        /// A game's source that is no combatant of this arena.
+        #[serde(skip)]
+        pub outsider: Option<Entity>,
+    }
+}
+
+sparse! {
+    /// Outcomes, and those that they happen to.
+    pub struct Delivery {
+        pub outcomes: Vec<Outcome>,
+        pub cause: Cause,
+        pub targets: Ids,
+    }
+}
+
+/// A saving throw that the rules need, and what hangs on it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SaveCall {
+    pub ability: Ability,
+    pub dc: i32,
+    pub against: Cow<'static, str>,
+    pub magical: bool,
+    pub edge: Edge,
+    pub stake: Stake,
+    /// It is an ability check.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_check: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stake {
+    Nothing,
+    /// A failure kills.
+    Life,
+    Concentration,
+    /// A success ends this effect from this source.
+    Effect(Id, Option<CreatureId>),
+    #[serde(alias = "Parcel")]
+    Outcomes(Box<Consequence>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Consequence {
+    /// Already rolled.
+    #[serde(alias = "blow")]
+    pub damage: Option<RolledDamage>,
+    pub half: bool,
+    pub cause: Cause,
+    pub failed: Vec<Outcome>,
+    pub passed: Vec<Outcome>,
+}
+
+impl SaveCall {
+    pub fn new(ability: Ability, dc: i32, against: impl Into<Cow<'static, str>>, stake: Stake) -> Self {
+        Self { ability, dc, against: against.into(), magical: false, edge: Edge::default(), stake, is_check: false }
+    }
+}
+
+impl SaveCall {
+    pub fn cause(&self) -> Option<&Cause> {
+        if let Stake::Outcomes(consequence) = &self.stake { Some(&consequence.cause) } else { None }
+    }
+
+    /// Whether something under way hangs on it, and so has to wait for it.
+    pub fn holds_things_up(&self) -> bool {
+        self.cause().and_then(|cause| cause.prompt.as_ref()).is_some_and(|prompt| prompt.live.is_some())
+    }
+}
+
+/// Where a save's result comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SaveTerms {
+    /// The dice, or the player if the rules say to ask.
+    #[default]
+    Roll,
+    /// The dice, without asking.
+    Throw,
+    /// A real die's face.
+    Face(u32),
+    Given(bool),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    pub who: CreatureId,
+    pub call: SaveCall,
+}
+
+/// The same save for several, in order.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Saves {
+    pub call: SaveCall,
+    pub savers: Vec<(CreatureId, SaveTerms)>,
+}
+
+sparse! {
+    /// The terms on which one dose is given.
+    #[derive(Copy)]
+    pub struct Terms {
+        pub source: Option<CreatureId>,
+        /// Unset, the effect's own duration.
+        pub lasts: Option<Ticks>,
+        pub until: Option<Deadline>,
+        pub save_ends: Option<(Ability, i32)>,
+        pub concentration: Option<CreatureId>,
+        pub strength: Option<u32>,
+        pub magical: bool,
+        pub damage_type: Option<Id>,
+        /// A ward has sent it back, so no other does.
+        pub reflected: bool,
+        pub depth: u8,
+    }
+}
+
+sparse! {
+    /// An effect on its way to a creature.
+    pub struct Dose {
+        pub who: CreatureId,
+        pub def: Arc<EffectDef>,
+        pub terms: Terms,
+    }
+}
+
+sparse! {
+    /// A creature's own movement.
+    pub struct Walk {
+        pub who: CreatureId,
+        pub to: Point,
+        /// What the rest of the way costs of its movement.
+        pub cost: Feet,
+        /// Those whose reach it has left so far.
+        pub provoked: Vec<CreatureId>,
+    }
+}
+
+/// A trigger whose event has come.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Firing {
+    pub owner: CreatureId,
+    pub holding: Holding,
+    /// Its place among the feature's triggers.
+    pub trigger: usize,
+    pub occasion: OccasionRef,
+}
+
+/// A reaction that someone may take now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Offer {
+    pub who: CreatureId,
+    pub action: Id,
+    /// Its place among the action's answers.
+    pub answer: usize,
+    pub occasion: OccasionRef,
+    /// Whether taking it would change anything, where its definition can tell.
+    pub helps: Option<bool>,
+}
+
+sparse! {
+    /// What one launch, trigger or modifier uses up.
+    pub struct Bill {
+        pub who: CreatureId,
+        pub goods: Vec<(Id, Amount)>,
+        pub wear: Option<Wear>,
+        pub slot: Option<u32>,
+        /// It counts as the turn's spell.
+        pub is_cast: bool,
+        /// What the rest is kept under.
+        pub timer: Id,
+        pub spends_use: bool,
+        pub once_a_turn: bool,
+        pub recharge: Option<u32>,
+        pub legendary_actions: u32,
+        pub cooldown: Ticks,
+        pub recovery: Ticks,
+        pub general_cooldown: Ticks,
+    }
+}
+
+sparse! {
+    /// Creatures that are about to arrive.
+    pub struct Arrivals {
+        pub stat_block: Option<Id>,
+        pub count: u32,
+        /// Whom they stand beside, and are copies of if they have no stat block.
+        pub beside: CreatureId,
+        pub then: Vec<Outcome>,
+        pub cause: Cause,
+    }
+}
+
+sparse! {
+    /// A launched action with time to fly. It keeps the definition that it was launched with.
+pub struct Flight {
+        pub action: Arc<ActionDef>,
+        pub order: Order,
+        pub remaining: Ticks,
+        pub total: Ticks,
+        pub from: Point,
+        pub place: Option<Place>,
+        /// The room that each target was in, where there are rooms.
+        pub rooms: Vec<Option<Id>>,
+        /// Its user's numbers at the launch.
+        pub cause: Option<Cause>,
+    }
+}
+
+sparse! {
+    pub struct Zone {
+        /// The rules for whoever is in it.
+        pub holding: Holding,
+        pub spot: Point,
+        pub radius: Feet,
+        pub follows: Option<CreatureId>,
+        pub remaining: Option<Ticks>,
+        pub place: Option<Place>,
+        pub concentration: Option<CreatureId>,
+    }
+}

@@ -1,0 +1,365 @@
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    frames::Offer,
+    task::{EffectTask, GoodsTask, Resolution, Subject, Task, TaskKind},
+};
+use crate::{
+    data::schema::{ActionDef, DamageDice, sparse},
+    rules::{
+        creature::blank,
+        values::{Occasion, OccasionRef, Place},
+    },
+    units::{CreatureId, Id, Ticks},
+};
+
+/// How deep triggers, reflections and casts may set each other off.
+pub const MAX_CHAIN: u8 = 64;
+/// A chain that forks would otherwise take 2^64 steps to reach that depth.
+const MAX_CHAIN_LINKS: u32 = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mode {
+    /// Time passes, and nobody acts.
+    Waiting,
+    /// The same, except that those with a [`Pilot`](crate::Pilot) walk where it says.
+    Steering,
+    /// The autopilot plays everyone, and rolls and decides everything itself.
+    Everyone,
+    /// It plays turns that the game master hands it. Others are still asked for their rolls and reactions.
+    Assisting,
+}
+
+/// Where a run ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    Time(Ticks),
+    /// When the order comes to this round and place; with no place, to the top of the round.
+    Reaching(u32, Option<Place>),
+    /// When the order has gone past this round and place.
+    Past(u32, Option<Place>),
+    /// When the turn is another side's, or this round begins.
+    Side(Id, u32),
+}
+
+/// A stretch of time or of turns that is being played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Run {
+    pub mode: Mode,
+    pub limit: Limit,
+    /// It ends early when one side is left.
+    pub to_the_finish: bool,
+    /// How many decisions the autopilot has made in the turn under way.
+    pub decisions: u16,
+    /// This holder is done, and so many of the legendary creatures have had their chance.
+    pub legends: Option<(CreatureId, usize)>,
+}
+
+impl Run {
+    pub fn new(mode: Mode, limit: Limit, to_the_finish: bool) -> Self {
+        Self { mode, limit, to_the_finish, decisions: 0, legends: None }
+    }
+}
+
+/// What an arena cannot go on without.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Waiting {
+    Offers(Vec<Offer>),
+    /// The damage of this creature's real hit, in these parts.
+    Damage(CreatureId, Vec<DamageDice>),
+    /// The saves of these creatures.
+    Saves(Vec<CreatureId>),
+}
+
+sparse! {
+    /// A resolution that has stopped to let another finish.
+    pub struct Frame {
+        /// What goes on afterwards.
+        rest: VecDeque<Task>,
+        serial: u32,
+        /// What it is open to answers about.
+        pub occasions: Vec<Occasion>,
+        /// Who has taken which reaction to which of them. With no reaction, it has passed them all.
+        pub answered: Vec<(CreatureId, Option<(Id, usize)>)>,
+    }
+}
+
+sparse! {
+    /// An arena's work. It is blank unless the arena is busy or waiting.
+    #[derive(Component)]
+    pub struct Agenda {
+        /// Of the innermost frame.
+        queue: VecDeque<Task>,
+        stack: Vec<Frame>,
+        /// Each of these waits until all before it is settled.
+        due: VecDeque<Task>,
+        /// The occasions of the frame that has just ended, for the task that raised them.
+        returned: Vec<Occasion>,
+        /// How many tasks the one under way has put at the front.
+        #[serde(skip)]
+        cursor: usize,
+        serial: u32,
+        links: u32,
+        pub run: Option<Run>,
+        pub waiting: Option<Waiting>,
+        /// Nobody is asked anything until the work is done: every offer is passed.
+        pub is_going_on: bool,
+    }
+}
+
+blank!(Agenda);
+
+impl Agenda {
+    /// Does this next, after what the task under way has put here before.
+    #[inline]
+    pub fn then(&mut self, task: impl Into<Task>) {
+        if self.cursor < self.queue.len() {
+            self.queue.insert(self.cursor, task.into());
+        } else {
+            self.queue.push_back(task.into());
+        }
+        self.cursor += 1;
+    }
+
+    /// Does this after all that its frame has queued.
+    #[inline]
+    pub fn soon(&mut self, task: impl Into<Task>) {
+        self.queue.push_back(task.into());
+    }
+
+    /// Does this after all that any frame has queued.
+    pub fn later(&mut self, task: impl Into<Task>) {
+        self.stack.first_mut().map_or(&mut self.queue, |frame| &mut frame.rest).push_back(task.into());
+    }
+
+    /// Does this once all else is settled.
+    #[inline]
+    pub fn finally(&mut self, task: impl Into<Task>) {
+        self.due.push_back(task.into());
+    }
+
+    /// Does this once the queues are empty, ahead of what [`Self::finally`] has put off.
+    pub fn when_settled(&mut self, task: impl Into<Task>) {
+        self.due.push_front(task.into());
+    }
+
+    /// Does this once all else is settled, but before the next decision or tick of a run.
+    #[inline]
+    pub fn before_the_run_goes_on(&mut self, task: impl Into<Task>) {
+        let next = self.due.iter().position(Task::drives_a_run);
+        self.due.insert(next.unwrap_or(self.due.len()), task.into());
+    }
+
+    /// Pays for a modifier or a trigger that has worked. An effect with no charge left ends afterwards.
+    pub fn pay_for(&mut self, costs: impl IntoIterator<Item = Task>) {
+        for cost in costs {
+            if let Task::Effects(EffectTask::SpendCharge(who, ..)) = cost {
+                self.soon(EffectTask::DiscardSpent(who));
+            }
+            self.then(cost);
+        }
+    }
+
+    /// Takes a task out of this frame's queue, unless the task under way has put it at the front.
+    pub fn withdraw(&mut self, task: &Task) {
+        let mut places = 0..;
+        self.queue.retain(|queued| places.next() < Some(self.cursor) || queued != task);
+    }
+
+    #[inline]
+    pub fn is_due(&self, task: &Task) -> bool {
+        self.due.iter().any(|due| due.subject() == task.subject() && due == task)
+    }
+
+    /// Whether the task under way has put anything at the front.
+    #[inline]
+    pub fn has_added(&self) -> bool {
+        self.cursor > 0
+    }
+
+    /// Whether any of that pays for a modifier.
+    pub fn has_added_payment(&self) -> bool {
+        self.queue
+            .iter()
+            .take(self.cursor)
+            .any(|task| matches!(task, Task::Goods(GoodsTask::Pay(_)) | Task::Effects(EffectTask::SpendCharge(..))))
+    }
+
+    /// Whether anything is queued in this frame.
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        !self.queue.is_empty()
+    }
+
+    /// The system whose task is next. With none, the arena is idle or waiting.
+    #[inline]
+    pub fn next_subject(&mut self) -> Option<Subject> {
+        self.cursor = 0;
+        if self.waiting.is_some() {
+            return None;
+        }
+        self.queue.front().and_then(Task::subject).or_else(|| self.unpack())
+    }
+
+    fn unpack(&mut self) -> Option<Subject> {
+        loop {
+            if let Some(subject) = self.queue.front().and_then(Task::subject) {
+                return Some(subject);
+            }
+            match self.queue.pop_front() {
+                Some(Task::All(tasks)) => tasks.into_iter().rev().for_each(|task| self.queue.push_front(task)),
+                Some(Task::Nest(tasks)) => {
+                    self.open(Vec::new());
+                    self.queue.extend(tasks);
+                }
+                _ => match self.stack.pop() {
+                    Some(frame) => (self.queue, self.returned) = (frame.rest, frame.occasions),
+                    None => {
+                        (self.serial, self.links) = (0, 0);
+                        self.returned.clear();
+                        let Some(task) = self.due.pop_front() else {
+                            self.is_going_on = false;
+                            return None;
+                        };
+                        self.queue.push_back(task);
+                    }
+                },
+            }
+        }
+    }
+
+    /// The next task, if it is of this kind.
+    #[inline]
+    pub fn take<T: TaskKind>(&mut self) -> Option<T> {
+        if self.next_subject()? == T::SUBJECT { T::from_task(self.queue.pop_front()?) } else { None }
+    }
+
+    /// Whether the next task is the autopilot's, which this takes.
+    #[inline]
+    pub fn take_decision(&mut self) -> bool {
+        self.next_subject() == Some(Subject::Autopilot) && self.queue.pop_front().is_some()
+    }
+
+    /// The next task of this frame.
+    #[inline]
+    pub fn front_mut(&mut self) -> Option<&mut Task> {
+        self.queue.front_mut()
+    }
+
+    /// The action whose real hit waits for its damage.
+    pub fn held_action(&self) -> Option<&ActionDef> {
+        let Some(Task::Resolution(Resolution::Strike(launched, _))) = self.queue.front() else { return None };
+        Some(&launched.action)
+    }
+
+    pub fn queued_mut(&mut self) -> impl Iterator<Item = &mut Task> {
+        self.queue.iter_mut()
+    }
+
+    /// Stops what is queued, and begins a frame in which these occasions are answered.
+    pub fn open(&mut self, occasions: Vec<Occasion>) -> u32 {
+        let serial = self.new_serial();
+        self.stack.push(Frame { rest: std::mem::take(&mut self.queue), serial, occasions, answered: Vec::new() });
+        self.cursor = 0;
+        serial
+    }
+
+    /// Opens occasions to answers, and then goes on with `resume`, which finds them in [`Self::returned`].
+    pub fn raise(&mut self, occasions: Vec<Occasion>, resume: impl Into<Task>) {
+        self.then(Resolution::Raise(occasions));
+        self.then(resume);
+    }
+
+    pub fn returned(&mut self) -> Vec<Occasion> {
+        std::mem::take(&mut self.returned)
+    }
+
+    /// The innermost frame, and its serial.
+    pub fn frame(&self) -> Option<(&Frame, u32)> {
+        self.stack.last().map(|frame| (frame, frame.serial))
+    }
+
+    pub fn frame_mut(&mut self) -> Option<&mut Frame> {
+        self.stack.last_mut()
+    }
+
+    pub fn occasion(&self, place: OccasionRef) -> Option<&Occasion> {
+        self.stack.iter().rfind(|frame| frame.serial == place.frame)?.occasions.get(place.index)
+    }
+
+    pub fn occasion_mut(&mut self, place: OccasionRef) -> Option<&mut Occasion> {
+        self.stack.iter_mut().rfind(|frame| frame.serial == place.frame)?.occasions.get_mut(place.index)
+    }
+
+    /// A number that nothing else under way has. It is never 0.
+    #[inline]
+    pub fn new_serial(&mut self) -> u32 {
+        self.serial = self.serial.checked_add(1).unwrap_or(1);
+        self.serial
+    }
+
+    /// Counts a link of a chain at this depth. Past a limit it fails, with `true` the first time.
+    pub fn link(&mut self, depth: u8) -> Result<(), bool> {
+        if depth == 0 {
+            return Ok(());
+        }
+        let stopped_before = self.links > MAX_CHAIN_LINKS;
+        self.links = if depth >= MAX_CHAIN { u32::MAX } else { self.links.saturating_add(1) };
+        if self.links > MAX_CHAIN_LINKS { Err(!stopped_before) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn is_played_by(&self, mode: Mode) -> bool {
+        self.run.is_some_and(|run| run.mode == mode)
+    }
+
+    /// Begins a run, in place of any that was waiting. What waited is decided by the new run's rules.
+    pub fn start(&mut self, run: Run) {
+        self.due.retain(|task| !task.drives_a_run());
+        (self.run, self.waiting) = (Some(run), None);
+        self.finally(Task::Autopilot);
+    }
+
+    pub fn offers(&self) -> &[Offer] {
+        if let Some(Waiting::Offers(offers)) = &self.waiting { offers } else { &[] }
+    }
+
+    /// Those who are being asked, each once.
+    pub fn asked(&self) -> Vec<CreatureId> {
+        let mut asked = match &self.waiting {
+            None => Vec::new(),
+            Some(Waiting::Offers(offers)) => offers.iter().map(|offer| offer.who).collect(),
+            Some(Waiting::Damage(who, _)) => vec![*who],
+            Some(Waiting::Saves(savers)) => savers.clone(),
+        };
+        asked.dedup();
+        asked
+    }
+}
+
+/// By subject: the arenas whose next task is of that subject.
+#[derive(Resource, Default)]
+pub struct Inboxes([Vec<Entity>; <Subject as strum::EnumCount>::COUNT]);
+
+impl Inboxes {
+    /// Hands an arena to the system that it needs next, if any.
+    #[inline]
+    pub fn route(&mut self, arena: Entity, agenda: &mut Agenda) {
+        if let Some(subject) = agenda.next_subject() {
+            self.0[subject as usize].push(arena);
+        }
+    }
+
+    #[inline]
+    pub fn has_work(&self, subject: Subject) -> bool {
+        !self.0[subject as usize].is_empty()
+    }
+
+    /// Hands a subject's arenas over, for a buffer that is empty.
+    pub fn swap(&mut self, subject: Subject, buffer: &mut Vec<Entity>) {
+        std::mem::swap(&mut self.0[subject as usize], buffer);
+    }
+}

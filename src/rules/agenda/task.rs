@@ -1,0 +1,393 @@
+//! Everything that can be waiting to happen, by the system that does it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::frames::{
+    Arrivals, Bill, Delivery, Dose, Firing, Flight, Launched, PendingHit, Question, SaveCall, SaveTerms, Saves, Walk,
+    Zone,
+};
+use crate::{
+    data::schema::{Ability, ActionDef, Activation, EffectDef, Measure, Rest, Transformation},
+    rules::{
+        creature::{ActiveEffect, Boosts, Life, Preparing, Readied},
+        values::{D20, Occasion, Order, Sweep, Term, TurnEdge},
+    },
+    units::{Amount, CreatureId, Degrees, Feet, Id, Point, Ratio, Ticks},
+};
+
+/// The systems that take tasks, in the order in which one pass runs them.
+#[derive(
+    bevy::ecs::schedule::ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray, strum::EnumCount,
+)]
+pub enum Subject {
+    Autopilot,
+    Goods,
+    Movement,
+    Resolution,
+    Damage,
+    Life,
+    Effects,
+    Time,
+    Arrival,
+    Turns,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Task {
+    /// The autopilot's next decision.
+    Autopilot,
+    Goods(GoodsTask),
+    Movement(MovementTask),
+    Resolution(Resolution),
+    Damage(Box<PendingHit>),
+    Life(LifeTask),
+    Effects(EffectTask),
+    Time(TimeTask),
+    Arrival(ArrivalTask),
+    Turns(TurnTask),
+    /// These, one after another.
+    All(Vec<Task>),
+    /// These in a frame of their own: all that they set off is over before anything else goes on.
+    Nest(Vec<Task>),
+}
+
+macro_rules! tasks {
+    ($($subject:ident($kind:ty)),*) => {
+        impl Task {
+            /// Unset for those that the agenda unpacks itself.
+            #[inline]
+            pub fn subject(&self) -> Option<Subject> {
+                match self {
+                    Self::Autopilot => Some(Subject::Autopilot),
+                    $(Self::$subject(_) => Some(Subject::$subject),)*
+                    Self::All(_) | Self::Nest(_) => None,
+                }
+            }
+        }
+
+        $(impl From<$kind> for Task {
+            #[inline]
+            fn from(task: $kind) -> Self {
+                Self::$subject(task)
+            }
+        }
+
+        impl TaskKind for $kind {
+            const SUBJECT: Subject = Subject::$subject;
+
+            #[inline]
+            fn from_task(task: Task) -> Option<Self> {
+                if let Task::$subject(task) = task { Some(task) } else { None }
+            }
+        })*
+    };
+}
+
+/// The tasks of one system.
+pub trait TaskKind: Sized {
+    const SUBJECT: Subject;
+
+    fn from_task(task: Task) -> Option<Self>;
+}
+
+tasks!(
+    Goods(GoodsTask),
+    Movement(MovementTask),
+    Resolution(Resolution),
+    Damage(Box<PendingHit>),
+    Life(LifeTask),
+    Effects(EffectTask),
+    Time(TimeTask),
+    Arrival(ArrivalTask),
+    Turns(TurnTask)
+);
+
+/// Decides something, with dice and tests. It changes no creature: it queues the tasks that do.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Resolution {
+    /// Begins an action, unless its needs are no longer met.
+    Attempt(Arc<ActionDef>, Box<Order>),
+    /// A preparation is complete.
+    Launch(CreatureId),
+    /// An action has been declared, and open to answers.
+    Release(Box<Launched>),
+    Land(Box<Launched>),
+    /// Its targets have been open to answers.
+    Aimed(Box<Launched>),
+    /// Goes on with its strikes. With `true`, one has been open to answers.
+    Strike(Box<Launched>, bool),
+    Deliver(Box<Delivery>),
+    Saves(Box<Saves>),
+    /// Their rolls have been open to answers.
+    ResumeSaves(Box<SaveCall>),
+    /// Waits for the asked saves that hold something up.
+    AwaitSaves,
+    ConcentrationSave(CreatureId, Amount),
+    DeathSave(CreatureId, Option<u32>),
+    Apply(Box<Dose>),
+    /// The dose has been open to answers.
+    ResumeApply(Box<Dose>),
+    /// Draws the consequences of a creature's features, after a change to them or to where it stands.
+    Review(CreatureId),
+    /// So many periods of an effect are complete.
+    Tick(CreatureId, Id, u64),
+    /// Time has passed for pools whose rates depend on a test.
+    Regenerate(CreatureId, Ticks),
+    Expired(CreatureId, Box<ActiveEffect>),
+    /// Opens occasions to triggers and reactions, in a frame of their own.
+    Raise(Vec<Occasion>),
+    Fire(Box<Firing>),
+    /// Offers the reactions to the occasions of this frame.
+    Offer,
+    Walk(Box<Walk>),
+    Push {
+        who: CreatureId,
+        from: CreatureId,
+        distance: Feet,
+    },
+    /// It has come from this spot: zones and triggers may care.
+    Moved {
+        who: CreatureId,
+        from: Point,
+        how: Arrival,
+    },
+    /// The saves that end effects, and the triggers of the end of a turn.
+    EndTurn(CreatureId),
+    RollInitiative {
+        ids: Vec<CreatureId>,
+        opens_combat: bool,
+    },
+    Rest(Rest),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GoodsTask {
+    /// A share of the turn.
+    Spend(CreatureId, Activation),
+    Pay(Box<Bill>),
+    RefundSlot(CreatureId, u32),
+    RegainAction(CreatureId),
+    /// The attacks of its action that are still to come.
+    Owe(CreatureId, Vec<Id>),
+    UseMovement(CreatureId, Feet),
+    /// Whom its last melee weapon attack hit, and whether critically.
+    Opening(CreatureId, Option<(CreatureId, bool)>),
+    /// What works once a turn works again.
+    ForgetOnce(CreatureId),
+    /// Adds or takes what it can.
+    Give(CreatureId, Id, Amount),
+    Steal {
+        from: CreatureId,
+        to: CreatureId,
+        what: Id,
+        most: Amount,
+    },
+    Learn(CreatureId, Id),
+    Practise(CreatureId, Arc<ActionDef>),
+    /// Stamina and mana come back at these rates for this long.
+    Regenerate(CreatureId, [Ratio; 2], Ticks),
+    Mark(CreatureId, Id, Ratio),
+    Guard(CreatureId, bool),
+    Prepare(CreatureId, Option<Box<Preparing>>),
+    CancelPreparing(CreatureId),
+    DelayPreparing(CreatureId, Ticks),
+    Ready(CreatureId, Option<Box<Readied>>),
+    /// Legendary actions, recharges and what it had readied, at the start of its turn.
+    Upkeep(CreatureId),
+    /// With the timers of the uses that come back, and whether its slots do.
+    Rest {
+        who: CreatureId,
+        rest: Rest,
+        timers: Vec<Id>,
+        slots: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stride {
+    pub who: CreatureId,
+    pub to: Point,
+    pub facing: Option<Degrees>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MovementTask {
+    Face(CreatureId, Point),
+    Place {
+        who: CreatureId,
+        to: Point,
+        how: Arrival,
+    },
+    /// One tick's steps in real time.
+    Strides(Vec<Stride>),
+}
+
+/// How a creature comes to a spot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Arrival {
+    /// A part of a walk, with more to come.
+    Passing,
+    Walked,
+    Pushed,
+    Teleported,
+    /// The game master's correction, which sets nothing off.
+    Corrected,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LifeTask {
+    /// Changes life outside the pipeline. A correction sets off no trigger.
+    Set {
+        who: CreatureId,
+        life: Life,
+        is_correction: bool,
+        depth: u8,
+    },
+    /// Makes life agree with HP and death saves, after a correction.
+    Follow(CreatureId),
+    /// Its life has changed, by this creature's hit, which took so much HP.
+    Changed {
+        who: CreatureId,
+        life: Life,
+        by: Option<CreatureId>,
+        lost: Amount,
+        depth: u8,
+    },
+    /// The triggers of its fall are over.
+    Fallen(CreatureId),
+    TempHp(CreatureId, Amount),
+    DeathSave(CreatureId, Box<D20>),
+    /// What modifiers now add to its maxima.
+    Boost(CreatureId, Boosts),
+    Write(CreatureId, Measure, Amount),
+    Raise(CreatureId, Ability, i32),
+    /// It wakes from a long rest.
+    Rested(CreatureId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum EffectTask {
+    Take(Box<Dose>),
+    Flag(CreatureId, Id),
+    /// Ends the effects that have this id, element or flag, and clears that flag.
+    Cure(CreatureId, Id),
+    /// Ends every dose of an effect.
+    Remove(CreatureId, Id),
+    /// Ends the dose of an effect from one source.
+    End(CreatureId, Id, Option<CreatureId>),
+    SpendCharge(CreatureId, Id, Option<CreatureId>),
+    DiscardSpent(CreatureId),
+    /// Ends what has no time left.
+    Expire(CreatureId),
+    /// The dead keep no effects.
+    Clear(CreatureId),
+    /// Ends what lasted until this edge of a creature's turn or, with none, of anyone's.
+    MeetDeadlines(Option<CreatureId>, TurnEdge),
+    /// Ends what waited for a turn that will not come.
+    LapseDeadlines(Box<Sweep>),
+    Concentrate(CreatureId, String),
+    DropConcentration(CreatureId),
+    /// The same, if it is still on this.
+    StopHolding(CreatureId, String),
+    /// Ends all that hangs on a creature's concentration.
+    EndSustained(CreatureId),
+    /// A spell is over once nothing is left of it.
+    ReviewConcentration(CreatureId),
+    /// Ends a creature's grapples.
+    LetGo(CreatureId),
+    Redefine(Arc<EffectDef>),
+    Zone(Box<Zone>),
+    /// Ends the zones that have at most this long left or, with no time, those that have no limit.
+    EndZones(Option<Ticks>),
+    Ask(Box<Question>),
+    /// Takes a creature's oldest open save, and settles it on these terms.
+    Answer(CreatureId, SaveTerms),
+    Unlock(CreatureId),
+    Rest(CreatureId, Rest),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TimeTask {
+    /// Moves the real-time clock on to the next tick in which anything can happen.
+    Tick,
+    /// A round passes for what lies in this stretch of the order.
+    Age(Box<Sweep>),
+    Fly(Box<Flight>),
+    SetRealtime(bool),
+    /// The turn order is gone, and with it the places at which things age.
+    Unplace,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ArrivalTask {
+    Summon(Box<Arrivals>),
+    Transform(CreatureId, Transformation),
+    /// Writes a score, the AC, the speed or the size for good.
+    Reshape(CreatureId, Measure, Amount),
+    Reveal(CreatureId),
+    Despawn(Vec<CreatureId>),
+}
+
+/// A creature's initiative. Where a journal is kept and a die was thrown: the d20s, the bonus, its DEX part,
+/// and what modifiers gave.
+pub type Score = (CreatureId, i32, Option<Box<((Vec<u32>, i32, i32), Vec<Term>)>>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TurnTask {
+    Start,
+    /// Throws the dice, in the order of joining, and begins round 1.
+    Roll,
+    End,
+    /// With `true`, they share one roll.
+    Join(Vec<CreatureId>, bool),
+    Withdraw(Vec<CreatureId>),
+    /// Gives scores and sorts the order. With `opens_combat`, round 1 begins.
+    Seat {
+        scores: Vec<Score>,
+        opens_combat: bool,
+    },
+    Reseat,
+    SetInitiative(CreatureId, i32),
+    /// Puts one just ahead of another, with whom it ties.
+    PutBefore(CreatureId, CreatureId),
+    /// Makes the order agree with these creatures' components, after a game has replaced, copied or despawned them.
+    Reconcile(Vec<CreatureId>),
+    Surprise(CreatureId),
+    /// What the players know of it has changed.
+    Concealed(CreatureId),
+    /// Moves the marker and nothing else.
+    Give(CreatureId),
+    /// Ends the turn under way.
+    Pass,
+    MoveMarker,
+    Begin,
+    /// Whoever has the turn is announced, and has its upkeep. With `true`, it loses the turn.
+    Open(bool),
+    /// Whoever has the turn is through its upkeep. With `true`, it loses the turn.
+    Begun(bool),
+    /// In real time, the upkeep of a turn comes every six seconds.
+    RealtimeRound,
+}
+
+impl SaveCall {
+    /// The task of having these creatures make it. With `passed`, no dice are thrown.
+    pub fn of_all(self, savers: &[CreatureId], passed: Option<&[CreatureId]>) -> Resolution {
+        let terms =
+            |id: &CreatureId| (*id, passed.map_or(SaveTerms::Roll, |passed| SaveTerms::Given(passed.contains(id))));
+        Resolution::Saves(Box::new(Saves { call: self, savers: savers.iter().map(terms).collect() }))
+    }
+
+    /// The task of having one creature make it.
+    pub fn of(self, who: CreatureId, terms: SaveTerms) -> Resolution {
+        Resolution::Saves(Box::new(Saves { call: self, savers: vec![(who, terms)] }))
+    }
+}
+
+impl Task {
+    #[inline]
+    pub fn drives_a_run(&self) -> bool {
+        matches!(self, Self::Autopilot | Self::Time(TimeTask::Tick))
+    }
+}

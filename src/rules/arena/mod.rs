@@ -1,0 +1,13 @@
+//! One fight: its rules, place, clock and order, and the indices that are derived from its creatures.
+
+mod entity;
+mod indices;
+mod order;
+mod settings;
+
+pub use entity::{Arena, Encounter, Flights, Questions, Zones};
+pub use indices::{Listeners, Timed, Watcher};
+pub use order::{Clock, ClockKind, Phase, Seat, TurnOrder};
+pub use settings::{
+    MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule, ResistAndVulnerable, Rules, StaminaCost, Ties,
+};

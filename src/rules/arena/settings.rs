@@ -1,0 +1,95 @@
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    data::schema::Targeting,
+    units::{Ratio, Ticks, keywords},
+};
+
+keywords! {
+    /// Who decides whether a reaction is taken.
+    ReactionRule "reaction rule" { Manual = "manual", Ask = "ask", Auto = "auto" }
+}
+
+keywords! {
+    Preset "preset" { Default = "default", Srd2014 = "srd2014", Srd2024 = "srd2024" }
+}
+keywords! {
+    Ties "tie rule" { Bonus = "bonus", Dex = "dex", Rolloff = "rolloff", Manual = "manual" }
+}
+keywords! {
+    MassiveDamage "massive damage rule" {
+        Off = "off", Overflow = "overflow", SingleHit = "single_hit", ConSave = "con_save",
+    }
+}
+keywords! {
+    ResistAndVulnerable "rule" { Resist = "resist", Both = "both" }
+}
+keywords! {
+    StaminaCost "stamina rule" { Remaining = "remaining", Prevented = "prevented" }
+}
+keywords! {
+    PlayerDice "dice rule" { Auto = "auto", Ask = "ask" }
+}
+keywords! {
+    /// What players learn of a visible NPC's health.
+    NpcHealth "health display" { Words = "words", Numbers = "numbers", Nothing = "nothing" }
+}
+
+/// An arena's optional rules: the `rules.` fields.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rules {
+    pub preset: Preset,
+    pub ties: Ties,
+    pub massive_damage: MassiveDamage,
+    pub resist_and_vulnerable: ResistAndVulnerable,
+    pub friendly_fire: bool,
+    pub damage_scale: Ratio,
+    pub stamina_cost: StaminaCost,
+    pub general_cooldown: Ticks,
+    pub player_dice: PlayerDice,
+    pub map: bool,
+    pub auto_place: bool,
+    pub targeting: Targeting,
+    pub npc_health: NpcHealth,
+    pub reveal_on_turn: bool,
+    pub reactions: ReactionRule,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            preset: Preset::Default,
+            ties: Ties::Bonus,
+            massive_damage: MassiveDamage::Off,
+            resist_and_vulnerable: ResistAndVulnerable::Resist,
+            friendly_fire: true,
+            damage_scale: Ratio::ONE,
+            stamina_cost: StaminaCost::Remaining,
+            general_cooldown: Ticks(30),
+            player_dice: PlayerDice::Auto,
+            map: true,
+            auto_place: false,
+            targeting: Targeting::Nearest,
+            npc_health: NpcHealth::Words,
+            reveal_on_turn: false,
+            reactions: ReactionRule::Manual,
+        }
+    }
+}
+
+impl Rules {
+    /// Sets the rules that a preset stands for, and leaves the rest.
+    pub fn adopt(&mut self, preset: Preset) {
+        self.preset = preset;
+        (self.massive_damage, self.resist_and_vulnerable) = match preset {
+            Preset::Default => (MassiveDamage::Off, ResistAndVulnerable::Resist),
+            Preset::Srd2014 | Preset::Srd2024 => (MassiveDamage::Overflow, ResistAndVulnerable::Both),
+        };
+    }
+
+    pub fn is_2024(&self) -> bool {
+        self.preset == Preset::Srd2024
+    }
+}

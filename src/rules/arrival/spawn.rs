@@ -1,0 +1,222 @@
+use bevy::{ecs::change_detection::Tick, prelude::*};
+
+use super::{naming::assign_name, stat_block::apply_stat_block};
+use crate::{
+    data::{
+        load::stat_block,
+        lookup::Lookup,
+        schema::{CreatureDef, Measure, Size, Transformation},
+    },
+    rules::{
+        access::{Fight, ask, with_resolver},
+        agenda::{
+            Agenda, ArrivalTask, Arrivals, Delivery, EffectTask, Inboxes, LifeTask, Resolution, Subject, Task, TurnTask,
+        },
+        arena::Questions,
+        creature::{
+            Activity, Combatant, CreatureName, Health, Identity, Initiative, Intent, Membership, Pilot, Position,
+            Roster, Secrecy, Stats, Status, change, read,
+        },
+        journal::{Fact, Journal},
+        map,
+        registry::Registry,
+        values::Ids,
+    },
+    units::{Amount, CreatureId, Feet, MAX_CREATURES, ParseError, Point, Ratio},
+};
+
+/// The one way in which the rules and a session make a creature: named, and blank or from a stat block.
+pub fn spawn(
+    world: &mut World,
+    arena: Entity,
+    name: &str,
+    def: Option<&CreatureDef>,
+    one_of_many: bool,
+) -> Result<Entity, ParseError> {
+    make_room_for(world, arena, 1)?;
+    let who = world.spawn(Combatant::in_arena(arena)).id();
+    assign_name(world, arena, who, name, one_of_many)?;
+    if let Some(def) = def {
+        silently(world, arena, |world| apply_stat_block(world, arena, who, def))?;
+    }
+    Ok(who)
+}
+
+pub fn make_room_for(world: &World, arena: Entity, more: usize) -> Result<(), ParseError> {
+    if read::<Roster>(world, arena).members().len().saturating_add(more) > MAX_CREATURES {
+        return Err(ParseError("That is past the limit of 100,000 creatures on a board.".into()));
+    }
+    Ok(())
+}
+
+/// Leaves no entries: a creature that is being made has no story yet, and may be about to become a secret.
+pub fn silently<T>(world: &mut World, arena: Entity, work: impl FnOnce(&mut World) -> T) -> T {
+    let end = read::<Journal>(world, arena).end();
+    let result = work(world);
+    world.get_mut::<Journal>(arena).into_iter().for_each(|mut journal| journal.truncate(end));
+    result
+}
+
+/// Takes creatures off the board, once what hung on them has ended.
+pub fn remove(agenda: &mut Agenda, ids: Vec<CreatureId>) {
+    for &id in &ids {
+        agenda.soon(EffectTask::DropConcentration(id));
+    }
+    agenda.soon(TurnTask::Withdraw(ids.clone()));
+    agenda.before_the_run_goes_on(ArrivalTask::Despawn(ids));
+}
+
+/// Spawning changes the world's tables, so this one system has the world to itself.
+pub fn change_creatures(world: &mut World, mut batch: Local<Vec<Entity>>) {
+    world.resource_mut::<Inboxes>().swap(Subject::Arrival, &mut batch);
+    for arena in batch.drain(..) {
+        let follows = match world.get_mut::<Agenda>(arena).and_then(|mut agenda| agenda.take()) {
+            Some(ArrivalTask::Summon(arrivals)) => summon(world, arena, *arrivals),
+            Some(ArrivalTask::Transform(id, transformation)) => {
+                transform(world, arena, id, &transformation).unwrap_or_default()
+            }
+            Some(ArrivalTask::Reshape(id, what, to)) => reshape(world, arena, id, what, to).unwrap_or_default(),
+            Some(ArrivalTask::Reveal(id)) => {
+                read::<Roster>(world, arena)
+                    .entity(id)
+                    .into_iter()
+                    .for_each(|who| change(world, who, |secrecy: &mut Secrecy| *secrecy = Secrecy::Visible));
+                vec![TurnTask::Concealed(id).into()]
+            }
+            Some(ArrivalTask::Despawn(ids)) => despawn(world, arena, &ids),
+            None => Vec::new(),
+        };
+        let mut inboxes = std::mem::take(&mut *world.resource_mut::<Inboxes>());
+        if let Some(agenda) = world.get_mut::<Agenda>(arena).map(Mut::into_inner) {
+            follows.into_iter().for_each(|task| agenda.then(task));
+            inboxes.route(arena, agenda);
+        }
+        *world.resource_mut::<Inboxes>() = inboxes;
+    }
+}
+
+fn note(world: &mut World, arena: Entity, who: Entity, fact: impl FnOnce(&Fight) -> Fact) {
+    with_resolver(world, arena, |resolver| resolver.note(who, || fact(resolver.fight)));
+}
+
+fn despawn(world: &mut World, arena: Entity, ids: &[CreatureId]) -> Vec<Task> {
+    if !read::<Questions>(world, arena).0.is_empty() {
+        change(world, arena, |questions: &mut Questions| questions.0.retain(|question| !ids.contains(&question.who)));
+    }
+    // Leaving from the back keeps the roster from shifting for each one.
+    for who in read::<Roster>(world, arena).find_all(ids).into_iter().rev() {
+        world.try_despawn(who).ok();
+    }
+    Vec::new()
+}
+
+fn summon(
+    world: &mut World,
+    arena: Entity,
+    Arrivals { stat_block: block, count, beside, then, cause }: Arrivals,
+) -> Vec<Task> {
+    let roster = read::<Roster>(world, arena);
+    let Some(anchor) = roster.entity(beside) else { return Vec::new() };
+    let user = cause.user.and_then(|id| roster.entity(id)).unwrap_or(anchor);
+    let def = block.and_then(|id| stat_block(Lookup::of(world, arena), id)).cloned();
+    let name =
+        def.as_ref().map_or_else(|| read::<CreatureName>(world, anchor).base.to_string(), |def| def.name.clone());
+    let (side, secrecy) = (read::<Identity>(world, user).side(), *read::<Secrecy>(world, user));
+    let mut ids = Ids::new();
+    for _ in 0..count {
+        // Each arrival is a link, so that summoners who summon summoners stop at the limit.
+        let is_allowed = with_resolver(world, arena, |resolver| resolver.may_chain(cause.depth.max(1))) == Some(true);
+        let Some(who) = is_allowed.then(|| spawn(world, arena, &name, def.as_deref(), count > 1).ok()).flatten() else {
+            break;
+        };
+        if def.is_none() {
+            copy(world, anchor, who);
+        }
+        let position =
+            Position { spot: free_spot(world, arena, anchor, who, cause.at), ..*read::<Position>(world, anchor) };
+        world.entity_mut(who).insert((position, secrecy));
+        change(world, who, |identity: &mut Identity| identity.side = Some(side));
+        note(world, arena, who, |fight| Fact::Arrived { by: fight.who(user) });
+        ids.push(read::<Membership>(world, who).id);
+    }
+    let joins = read::<Initiative>(world, user).in_combat().then(|| TurnTask::Join(ids.to_vec(), true).into());
+    joins
+        .into_iter()
+        .chain([Resolution::Deliver(Box::new(Delivery { outcomes: then, cause, targets: ids })).into()])
+        .collect()
+}
+
+/// A copy has all that can be saved of the original but its name, and is in the middle of nothing.
+fn copy(world: &mut World, original: Entity, who: Entity) {
+    let name = read::<CreatureName>(world, who).clone();
+    for slot in world.resource::<Registry>().slots.clone() {
+        if let Some(value) = (slot.difference)(world.entity(original), &None, Tick::new(0), world.read_change_tick()) {
+            (slot.restore)(&mut world.entity_mut(who), &value);
+        }
+    }
+    let initiative = Initiative { joined: None, squad: None, pinned: None, ..*read::<Initiative>(world, original) };
+    world.entity_mut(who).insert((name, initiative, Activity::default(), Intent::default())).remove::<Pilot>();
+    change(world, who, |status: &mut Status| status.concentration = None);
+}
+
+/// The nearest square about a spot, or beside a creature, that nobody stands on.
+fn free_spot(world: &World, arena: Entity, anchor: Entity, who: Entity, at: Option<Point>) -> Point {
+    /// In a larger crowd, looking for room would cost more than the fight.
+    const RINGS: i64 = 6;
+    ask(world, arena, |fight| {
+        let centre = at.unwrap_or(fight.spot(anchor));
+        let near = |other: &Entity| {
+            *other != who && !fight.is_dead(*other) && fight.spot(*other).within(Feet::new(10 * RINGS), centre)
+        };
+        let crowd: Vec<_> = fight.roster.entities().filter(near).collect();
+        let is_free = |spot: &Point| {
+            crowd.iter().all(|other| {
+                !fight.spot(*other).within(
+                    Feet::new(4) + Feet(map::reach_between(fight, who, *other, Feet::ZERO).0 * Ratio::HALF),
+                    *spot,
+                )
+            })
+        };
+        let mut squares: Vec<_> = (-RINGS..=RINGS).flat_map(|x| (-RINGS..=RINGS).map(move |y| (x, y))).collect();
+        squares.sort_by_key(|(x, y)| (x * x + y * y, -y));
+        squares
+            .into_iter()
+            .map(|(x, y)| Point { x: centre.x + Feet::new(5 * x), y: centre.y + Feet::new(5 * y) })
+            .find(is_free)
+            .unwrap_or(centre)
+    })
+}
+
+fn transform(world: &mut World, arena: Entity, id: CreatureId, transformation: &Transformation) -> Option<Vec<Task>> {
+    let who = read::<Roster>(world, arena).entity(id)?;
+    let def = stat_block(Lookup::of(world, arena), transformation.into)?.clone();
+    let (before, position, health) =
+        (read::<Identity>(world, who).clone(), *read::<Position>(world, who), world.get::<Health>(who).copied());
+
+    silently(world, arena, |world| apply_stat_block(world, arena, who, &def)).ok()?;
+    change(world, who, |identity: &mut Identity| (identity.kind, identity.side) = (before.kind, Some(before.side())));
+    let full = world.get::<Health>(who).map(|new| Health::new(new.max()));
+    let kept = full
+        .zip(health)
+        .filter(|_| transformation.keeps_hp)
+        .map(|(full, old)| full.with_max(full.max().max(old.current())).with_current(old.current()));
+    let mut entity = world.entity_mut(who);
+    entity.insert(position);
+    kept.or(full).map(|health| entity.insert(health));
+    note(world, arena, who, |_| Fact::Transformed(def.name.clone()));
+    Some(vec![LifeTask::Follow(id).into(), Resolution::Review(id).into()])
+}
+
+fn reshape(world: &mut World, arena: Entity, id: CreatureId, what: Measure, to: Amount) -> Option<Vec<Task>> {
+    let who = read::<Roster>(world, arena).entity(id)?;
+    match what {
+        Measure::Size => change(world, who, |identity: &mut Identity| {
+            identity.size = Size::ALL[(to as usize).min(Size::ALL.len() - 1)]
+        }),
+        Measure::Ac => change(world, who, |stats: &mut Stats| stats.ac = to as i32),
+        Measure::Speed => change(world, who, |stats: &mut Stats| stats.speed = Feet::new(to)),
+        score => change(world, who, |stats: &mut Stats| stats.abilities[score as usize % 6] = to as i32),
+    }
+    note(world, arena, who, |_| Fact::Set { what, to });
+    Some(Vec::new())
+}

@@ -1,0 +1,240 @@
+//! An attack roll, from being aimed to its damage. Typed, clicked, real, played or simulated, every one comes here.
+
+use bevy::prelude::*;
+
+use crate::{
+    data::schema::{ActionDef, DamageDice, Outcome, Stage, Stat, Verdict},
+    rules::{
+        access::{Fight, Resolver},
+        agenda::{GoodsTask, Launched, Mode, Resolution},
+        creature::Life,
+        d20::{self, Die},
+        damage,
+        journal::{AttackRecord, Event, Sighting},
+        map,
+        modifiers::Scope,
+        outcomes, triggers,
+        values::{Cause, Edge, Occasion, Order, RealDamage, Tags, Term, Test},
+    },
+    units::{CreatureId, Feet, Id, Ratio},
+};
+
+/// What the ground does to a shot: long range, and a foe at the shooter's elbow.
+#[inline(always)]
+fn edge_of_range(fight: &Fight, attacker: Entity, target: Entity, action: &ActionDef, tags: Tags) -> Option<Id> {
+    if !fight.rules.map || !tags.has(Tags::RANGED) {
+        return None;
+    }
+    let is_far =
+        action.long_range.and(action.range).is_some_and(|range| !map::is_within(fight, attacker, range, target));
+    let is_swung = tags.has(Tags::MELEE) && map::is_within(fight, attacker, Feet::SQUARE, target);
+    // Creatures on the very same spot have not been placed, so they crowd nobody.
+    let crowds = |other: Entity| {
+        map::is_within(fight, other, Feet::SQUARE, attacker)
+            && !fight.are_friends(other, attacker)
+            && fight.spot(other) != fight.spot(attacker)
+            && fight.is_fighter(other)
+            && fight.can_act(other)
+    };
+    if is_far {
+        Some(Id::known("long_range"))
+    } else {
+        (!is_swung && fight.roster.entities().any(crowds)).then_some(Id::known("foe_nearby"))
+    }
+}
+
+/// An attack that has come to its target.
+#[inline(always)]
+pub fn aim(cause: &Cause, order: &Order, target: CreatureId) -> Occasion {
+    let mut occasion = cause.occasion(Stage::Aimed, Some(target));
+    (occasion.test, occasion.roll.advantage, occasion.roll.disadvantage) =
+        (Some(Test::Attack), order.edge.advantage, order.edge.disadvantage);
+    occasion
+}
+
+/// The advantage and disadvantage that an attack would be rolled with.
+pub fn edge_of(fight: &Fight, action: &ActionDef, occasion: &Occasion) -> Edge {
+    let edge = d20::edge_of(&d20::modifiers_of(fight, occasion), occasion.roll.edge());
+    edge.or(
+        None,
+        edge_of_range(fight, fight.anyone(occasion.source), fight.anyone(occasion.target), action, occasion.tags),
+    )
+}
+
+/// Where an attack stands when it stops.
+pub enum Progressed {
+    Done,
+    /// Someone listens at its stage.
+    Heard(Box<Occasion>),
+    /// It is a real hit, and waits for its damage in these parts.
+    Unanswered(Box<Occasion>, Vec<DamageDice>),
+}
+
+/// Takes an attack through its stages, as far as it can go. With `is_answered`, its present stage has had its answers.
+#[inline(always)]
+pub fn advance(
+    resolver: &mut Resolver,
+    launched: &mut Launched,
+    mut occasion: Occasion,
+    mut is_answered: bool,
+) -> Progressed {
+    let fight = resolver.fight;
+    if is_answered {
+        d20::judge_again(resolver, &mut occasion);
+    }
+    loop {
+        if !is_answered && triggers::is_heard(fight, resolver.agenda, &occasion) {
+            return Progressed::Heard(Box::new(occasion));
+        }
+        let (attacker, target) = (fight.anyone(occasion.source), fight.anyone(occasion.target));
+        occasion.stage = match occasion.stage {
+            // An answer may have stopped it, or felled either of the two.
+            Stage::Aimed
+                if is_answered
+                    && (occasion.is_cancelled || fight.is_dead(target) || *fight.life(attacker) != Life::Alive) =>
+            {
+                sight_miss(resolver, &launched.action, attacker, target);
+                return Progressed::Done;
+            }
+            Stage::Aimed => {
+                roll(resolver, launched, &mut occasion, attacker, target);
+                Stage::Rolled
+            }
+            Stage::Rolled => {
+                resolver.record(|| Event::Attack(Box::new(record(fight, &launched.action, &occasion))));
+                Stage::Judged
+            }
+            Stage::Judged => Stage::Settled,
+            _ => return conclude(resolver, launched, occasion, attacker, target),
+        };
+        is_answered = false;
+    }
+}
+
+#[inline(always)]
+fn roll(resolver: &mut Resolver, launched: &Launched, occasion: &mut Occasion, attacker: Entity, target: Entity) {
+    let (fight, action, real) = (resolver.fight, &launched.action, launched.order.real.as_deref());
+    let bonus = action.attack.map_or(0, |roll| Scope::of(fight, attacker).base_to_hit(roll));
+    let die = real.and_then(|real| real.total.map(Die::Total).or(real.face.map(Die::Face))).unwrap_or(Die::Thrown);
+    occasion.roll.disadvantage =
+        occasion.roll.disadvantage.or(edge_of_range(fight, attacker, target, action, occasion.tags));
+    d20::roll(resolver, occasion, bonus, die);
+    if real.is_some_and(|real| real.critical) {
+        // A total does not show its die, so the table has to say that it was a 20.
+        occasion.roll.natural = if occasion.roll.faces.is_empty() { 20 } else { occasion.roll.natural };
+        occasion.verdict = occasion.verdict.or(Some(Verdict::Critical));
+    }
+    d20::judge(fight, occasion);
+}
+
+fn record(fight: &Fight, action: &ActionDef, occasion: &Occasion) -> AttackRecord {
+    let (attacker, target) = (fight.anyone(occasion.source), fight.anyone(occasion.target));
+    let mut ac_terms =
+        Scope::of(fight, target).during(occasion).terms(Stat::Ac, Ratio::whole(fight.stats(target).ac.into()));
+    ac_terms.extend(occasion.extra_dc.iter().cloned());
+    let (hit, critical) = (occasion.passed, occasion.tags.has(Tags::CRITICAL));
+    let mut roll = occasion.roll.clone();
+    if critical && roll.natural != 20 {
+        let widening = Scope::of(fight, attacker).during(occasion).applying(Stat::CriticalOn).into_iter();
+        let forcing =
+            d20::modifiers_of(fight, occasion).into_iter().filter(|applied| applied.modifier.result.is_some());
+        roll.terms.extend(
+            forcing
+                .chain(widening)
+                .take(1)
+                .map(|applied| Term { by: format!("critical: {}", applied.holding.name()), amount: Ratio::ZERO }),
+        );
+    }
+    AttackRecord {
+        attacker: fight.who(attacker),
+        target: fight.who(target),
+        action: action.title(),
+        roll,
+        ac: occasion.to_meet(),
+        ac_terms,
+        hit,
+        critical,
+    }
+}
+
+#[inline(always)]
+fn conclude(
+    resolver: &mut Resolver,
+    launched: &mut Launched,
+    mut occasion: Occasion,
+    attacker: Entity,
+    target: Entity,
+) -> Progressed {
+    let (fight, Launched { action, order, cause, .. }) = (resolver.fight, launched);
+    let (id, is_critical) = (fight.id(target), occasion.tags.has(Tags::CRITICAL));
+    cause.tags.set(Tags::CRITICAL, is_critical);
+    cause.edge = occasion.roll.edge();
+    match order.real.as_ref().map(|real| &real.damage).filter(|_| occasion.passed) {
+        Some(RealDamage::Asked) if !resolver.agenda.is_played_by(Mode::Everyone) => {
+            let parts = damage_parts(fight, action, cause, id);
+            if !parts.is_empty() {
+                return Progressed::Unanswered(Box::new(occasion), parts);
+            }
+        }
+        Some(RealDamage::Totals(totals)) => cause.totals = Some(totals.clone()),
+        _ => {}
+    }
+    if fight.effective(attacker).follows_hits && occasion.tags.contains(Tags::MELEE | Tags::WEAPON) {
+        resolver.agenda.then(GoodsTask::Opening(order.user, occasion.passed.then_some((id, is_critical))));
+    }
+    if !occasion.passed {
+        sight_miss(resolver, action, attacker, target);
+    } else if !order.only_judges() {
+        cause.batch = resolver.agenda.new_serial();
+        outcomes::deliver(resolver, &action.does, cause, &[id]);
+    }
+    occasion.stage = Stage::Struck;
+    if triggers::is_heard(fight, resolver.agenda, &occasion) {
+        resolver.agenda.then(Resolution::Raise(vec![occasion]));
+    }
+    Progressed::Done
+}
+
+/// The damage that an action deals first: that of its attack, if it has one.
+pub fn first_damage(action: &ActionDef) -> &[DamageDice] {
+    action.does.iter().map(Outcome::damage).find(|parts| !parts.is_empty()).unwrap_or_default()
+}
+
+/// What the table has to throw for a hit: the attack's own parts, and then the dice that modifiers add.
+pub fn damage_parts(fight: &Fight, action: &ActionDef, cause: &Cause, target: CreatureId) -> Vec<DamageDice> {
+    let own = action
+        .does
+        .iter()
+        .find_map(|outcome| if let Outcome::Damage(parts) = outcome { Some(&parts[..]) } else { None })
+        .unwrap_or_default();
+    let scope = Scope::of_cause(fight, cause, None).about(fight.anyone(target));
+    let resolved = |(index, part): (usize, &DamageDice)| DamageDice {
+        amount: damage::dice_for(&scope, &part.amount, cause, index == 0).into(),
+        ..part.clone()
+    };
+    let mut parts: Vec<_> = own.iter().enumerate().map(resolved).collect();
+    let occasion = damage::foresee(&scope, own, cause, Some(target));
+    let applying = damage::damage_modifiers(fight, &occasion);
+    for (_, added) in
+        damage::additions(&applying, own.first().and_then(|first| first.damage_type)).filter(|_| !own.is_empty())
+    {
+        match parts[..own.len()]
+            .iter_mut()
+            .find(|part| part.damage_type == added.damage_type)
+            .filter(|_| added.amount.dice.is_flat())
+        {
+            Some(part) => part.amount.dice = part.amount.dice.clone().plus(added.amount.dice.modifier()),
+            None => parts.push(added),
+        }
+    }
+    parts
+}
+
+#[inline(always)]
+pub fn sight_miss(resolver: &mut Resolver, action: &ActionDef, user: Entity, target: Entity) {
+    resolver.journal.sight(|| Sighting::Missed {
+        source: Some(user).filter(|user| *user != Entity::PLACEHOLDER),
+        target,
+        action: action.id,
+    });
+}

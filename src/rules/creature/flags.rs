@@ -1,0 +1,32 @@
+//! The flags that the engine itself reads. What the others do is data, in `assets/conditions.ron`.
+
+use crate::units::Id;
+
+const fn flag(name: &'static str) -> Id {
+    Id::known(name)
+}
+
+pub const INVULNERABLE: Id = flag("invulnerable");
+pub const NO_HEALING: Id = flag("no_healing");
+pub const NO_REACTIONS: Id = flag("no_reactions");
+/// At 0 HP it falls instead of dying, and neither death saves nor damage kill it.
+pub const UNDYING: Id = flag("undying");
+pub const LOCKED: Id = flag("locked");
+pub const SILENCED: Id = flag("silenced");
+pub const QUIET: Id = flag("quiet");
+pub const PEACEFUL: Id = flag("peaceful");
+pub const EXHAUSTION: Id = flag("exhaustion");
+pub const GRAPPLED: Id = flag("grappled");
+pub const BLINDED: Id = flag("blinded");
+pub const INVISIBLE: Id = flag("invisible");
+pub const PRONE: Id = flag("prone");
+pub const RESTRAINED: Id = flag("restrained");
+pub const ASLEEP: Id = flag("asleep");
+pub const UNCONSCIOUS: Id = flag("unconscious");
+const INCAPACITATED: Id = flag("incapacitated");
+
+/// No actions, reactions or concentration.
+pub const INCAPACITATING: &[Id] =
+    &[flag("stunned"), ASLEEP, flag("paralyzed"), flag("petrified"), UNCONSCIOUS, INCAPACITATED];
+/// What holds of anyone at 0 HP.
+pub const OF_THE_FALLEN: &[Id] = &[UNCONSCIOUS, INCAPACITATED, PRONE];

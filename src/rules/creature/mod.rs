@@ -1,0 +1,31 @@
+//! What a creature is made of. The subjects below play these components; nothing here plays anything.
+
+mod activity;
+mod changes;
+mod defences;
+mod effective;
+pub mod flags;
+mod goods;
+mod health;
+mod identity;
+mod life;
+mod roster;
+mod sides;
+mod statistics;
+mod status;
+
+pub use activity::{Activity, Economy, Preparing, REACTION, Readied};
+pub(crate) use changes::blank;
+pub use changes::{Blank, Changes, change, read};
+pub use defences::{Armor, Block, Defense, Guard, HitHandlers, KNOCK_BACK, LastStand, Reflection, Resistances};
+pub use effective::Effective;
+pub use goods::{GOLD, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, Pool, Pools, Reserves, STAMINA, Stock};
+pub use health::Health;
+pub use identity::{Door, FOES, Identity, Intent, PARTY, Pilot, Position, ReactionChoice, Secrecy};
+pub use life::{DeathSaves, HitResponse, LastHit, Life, Prevented, Remains, Tally, TempHp};
+pub use roster::{
+    Combatant, CreatureName, DefaultArena, Departure, Departures, Membership, NameKey, NextId, Roster, Targets,
+};
+pub use sides::{Side, SideIndex};
+pub use statistics::{Arms, Initiative, Stats};
+pub use status::{ActiveEffect, Boosts, Status};

@@ -1,0 +1,179 @@
+//! What follows from a hit that has landed.
+
+use bevy::prelude::*;
+
+use super::{
+    hit::{Extras, Hit},
+    steps::Step,
+    wave::Wave,
+};
+use crate::{
+    data::schema::{Ability, Interruption, Stage},
+    rules::{
+        access::{Resolver, Resolvers},
+        agenda::{Agenda, GoodsTask, HitStage, LifeTask, Resolution, SaveCall, SaveTerms, Stake, Task},
+        arena::MassiveDamage,
+        creature::{Changes, HitResponse, KNOCK_BACK, LastHit, Life, Tally},
+        journal::{Event, HitRecord, Trace},
+        triggers::{self, Decider},
+        values::Tags,
+    },
+    units::{CreatureId, Feet},
+};
+
+/// Runs after the last step, hit by hit, so that entries and tasks keep the order of their hits.
+pub fn conclude(
+    mut wave: ResMut<Wave>,
+    mut resolvers: Resolvers,
+    mut tallies: Query<&mut Tally>,
+    mut last_hits: Query<&mut LastHit>,
+    mut changes: ResMut<Changes>,
+) {
+    let (Wave { hits, arenas, .. }, fights, mut first) = (&mut *wave, resolvers.fights.open(), 0);
+    for (arena, end) in arenas.drain(..) {
+        resolvers.work.visit(&fights.get(arena), |resolver| {
+            for hit in &mut hits[first..end] {
+                if hit.is_live() {
+                    count(&mut tallies, &mut last_hits, hit);
+                }
+                if hit.life_after.is_down() != hit.life_before.is_down() {
+                    changes.outdate(hit.target);
+                }
+                if let Some(extras) = hit.extras.take() {
+                    queue_extras(resolver, *extras, hit.depth);
+                }
+                if !hit.void {
+                    aftermath(resolver, hit);
+                }
+            }
+            false
+        });
+        first = end;
+    }
+    hits.clear();
+}
+
+#[inline(always)]
+fn count(tallies: &mut Query<&mut Tally>, last_hits: &mut Query<&mut LastHit>, hit: &Hit) {
+    let total = hit.total();
+    if let Ok(mut tally) = tallies.get_mut(hit.target) {
+        tally.taken = tally.taken.saturating_add(total.max(0));
+    }
+    // Only a fight with a journal has anyone to look at this.
+    if hit.trace.is_some()
+        && !hit.tags.has(Tags::HEALING)
+        && let Ok(mut last_hit) = last_hits.get_mut(hit.target)
+    {
+        let reaction = if hit.tags.has(Tags::FATAL) { HitResponse::Death } else { HitResponse::Hit };
+        *last_hit = LastHit { reaction, tags: hit.tags };
+    }
+    if let Some(mut tally) = hit.source.and_then(|source| tallies.get_mut(source).ok()) {
+        if total >= 0 {
+            tally.dealt = tally.dealt.saturating_add(total);
+        } else {
+            tally.healed = tally.healed.saturating_add(hit.hp_after - hit.hp_before);
+        }
+    }
+}
+
+fn queue_extras(resolver: &mut Resolver, extras: Extras, depth: u8) {
+    let fight = resolver.fight;
+    resolver.agenda.pay_for(extras.costs);
+    for hit in extras.follow_ups {
+        if fight.membership(hit.target).arena == fight.arena && resolver.may_chain(depth) {
+            let stage = if hit.enters_at == Step::Veto { HitStage::Reflected } else { HitStage::New };
+            resolver.agenda.later(hit.into_queue(fight, stage));
+        }
+    }
+}
+
+#[inline(always)]
+fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
+    let (fight, who, damage) = (resolver.fight, hit.target, hit.total());
+    let (id, source) = (fight.id(who), hit.source.filter(|source| fight.membership(*source).arena == fight.arena));
+    if let Some(trace) = hit.trace.take() {
+        record(resolver, hit, source, *trace);
+    }
+    if !hit.is_live() {
+        return withdraw_riders(resolver.agenda, hit.batch, id);
+    }
+    let source = source.map(|source| fight.id(source));
+    let mut concentration = (damage > 0 && hit.life_after == Life::Alive && fight.status(who).concentration.is_some())
+        .then_some(Resolution::ConcentrationSave(id, damage));
+    if triggers::may_be_heard(fight, Stage::Landed, &hit.origin) {
+        // The save waits for the end of a multiattack, unless a reaction must come after it and before the next attack.
+        if fight.effective(who).answers.has(Stage::Landed)
+            && triggers::decider(fight, resolver.agenda, who) != Decider::Nobody
+        {
+            concentration.take().into_iter().for_each(|save| resolver.agenda.soon(save));
+        }
+        resolver.agenda.soon(Resolution::Raise(vec![hit.occasion(fight, Stage::Landed)]));
+    }
+    if hit.life_after != hit.life_before {
+        resolver.agenda.soon(LifeTask::Changed {
+            who: id,
+            life: hit.life_after,
+            by: source,
+            lost: hit.hp_lost(),
+            depth: hit.depth,
+        });
+    }
+    if damage > 0 {
+        match fight.activity(who).preparing.as_ref().map(|preparing| preparing.action.when_hit) {
+            Some(Interruption::Cancel) => resolver.agenda.soon(GoodsTask::CancelPreparing(id)),
+            Some(Interruption::Delay(delay)) => resolver.agenda.soon(GoodsTask::DelayPreparing(id, delay)),
+            Some(Interruption::Ignore) | None => {}
+        }
+        if let Some(save) = concentration {
+            resolver.agenda.later(save);
+        }
+        let handlers = fight
+            .handlers(who)
+            .filter(|handlers| handlers.names.contains(&KNOCK_BACK) && !hit.tags.has(Tags::PERIODIC));
+        if let Some((handlers, from)) = handlers.zip(source) {
+            resolver.agenda.later(Resolution::Push {
+                who: id,
+                from,
+                distance: handlers.knock_back.unwrap_or(Feet::SQUARE),
+            });
+        }
+    }
+    let is_massive = || fight.health(who).is_some_and(|health| damage >= health.max());
+    if fight.rules.massive_damage == MassiveDamage::ConSave && hit.life_after.is_down() && is_massive() {
+        resolver.agenda.later(SaveCall::new(Ability::Con, 15, "massive damage", Stake::Life).of(id, SaveTerms::Roll));
+    }
+}
+
+#[inline(never)]
+fn record(resolver: &mut Resolver, hit: &Hit, source: Option<Entity>, trace: Trace) {
+    let fight = resolver.fight;
+    let Some(&health) = fight.health(hit.target) else { return };
+    resolver.record(|| {
+        Event::Hit(Box::new(HitRecord {
+            source: source.map(|source| fight.who(source)),
+            target: fight.who(hit.target),
+            trace,
+            tags: hit.tags,
+            parts: hit.parts.to_vec(),
+            total: if hit.is_live() { hit.total() } else { 0 },
+            temp_before: fight.temp_hp(hit.target).0 + hit.absorbed,
+            absorbed: hit.absorbed,
+            hp_before: hit.hp_before,
+            health,
+            life: (hit.life_after != hit.life_before).then_some(hit.life_after),
+            unliving: fight.identity(hit.target).is_unliving(),
+            handlers: fight.handlers(hit.target).map(|handlers| handlers.names.clone()).unwrap_or_default(),
+        }))
+    });
+}
+
+/// A cancelled hit takes the outcomes that ride on it along.
+fn withdraw_riders(agenda: &mut Agenda, batch: u32, target: CreatureId) {
+    for task in agenda.queued_mut().filter(|_| batch != 0) {
+        if let Task::Resolution(Resolution::Deliver(delivery)) = task
+            && delivery.cause.batch == batch
+        {
+            delivery.targets.retain(|own| *own != target);
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The bonuses that are made of several statistics.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::scope::{Applied, Scope};
+use crate::{
+    data::{
+        lookup::Lookup,
+        schema::{Ability, ActionDef, AttackRoll, FeatureDef, Resistance, Stat, THAT_TYPE, Uses},
+    },
+    dice::Luck,
+    rules::{
+        agenda::{Bill, EffectTask, GoodsTask, Task},
+        values::{Adjustment, Holding, Occasion, Origin, Term, Test},
+    },
+    units::{Amount, Chance, Feet, Id, MAX_AMOUNT, Ratio},
+};
+
+impl Scope<'_> {
+    pub fn spell_attack(&self) -> i32 {
+        let stats = self.fight.stats(self.me);
+        stats.casting.attack.unwrap_or_else(|| stats.proficiency() + self.modifier(self.casting_ability()))
+    }
+
+    /// Before the modifiers of attack rolls.
+    #[inline]
+    pub fn base_to_hit(&self, roll: AttackRoll) -> i32 {
+        match roll {
+            AttackRoll::Bonus(bonus) => bonus,
+            AttackRoll::Spell => self.spell_attack(),
+            _ => self.fight.stats(self.me).proficiency() + self.modifier_for(Some(roll)),
+        }
+    }
+
+    /// Before the modifiers of saves.
+    pub fn base_save(&self, ability: Ability) -> i32 {
+        let stats = self.fight.stats(self.me);
+        let training = stats.saves[ability as usize]
+            .map_or(0, |whole| whole - Ability::modifier(stats.abilities[ability as usize]));
+        self.modifier(ability) + training
+    }
+
+    pub fn save_bonus(&self, ability: Ability) -> i32 {
+        let occasion =
+            Occasion { target: Some(self.fight.id(self.me)), test: Some(Test::Save(Some(ability))), ..default() };
+        Scope::of(self.fight, self.me).during(&occasion).whole(Stat::Saves, self.base_save(ability))
+    }
+
+    /// The bonus to hit of an action, whatever it is aimed at.
+    pub fn bonus_to_hit(&self, action: &ActionDef) -> Option<i32> {
+        let origin = Origin {
+            action: Some(action.id),
+            attack: action.attack,
+            features: features_of(self.fight.defs, action),
+            ..default()
+        };
+        let me = Some(self.fight.id(self.me));
+        let occasion = Occasion { source: me, origin, tags: action.hit_tags(), test: Some(Test::Attack), ..default() };
+        Some(Scope::of(self.fight, self.me).during(&occasion).whole(Stat::Attack, self.base_to_hit(action.attack?)))
+    }
+
+    pub fn initiative_bonus(&self) -> i32 {
+        self.fight.initiative(self.me).bonus.unwrap_or_else(|| self.computed_initiative())
+    }
+
+    pub fn computed_initiative(&self) -> i32 {
+        self.whole(Stat::Initiative, self.modifier(Ability::Dex))
+    }
+
+    /// The feet that it may still walk in this turn. Lairs and things stay where they are.
+    pub fn movement_left(&self) -> Feet {
+        let speed = if self.fight.identity(self.me).kind.holds_a_side() { self.speed() } else { Feet::ZERO };
+        (Feet(self.ratio(Stat::Movement, speed.0)) - self.fight.economy(self.me).moved).max(Feet::ZERO)
+    }
+
+    /// What its modifiers add to a maximum with this base value.
+    pub fn boost(&self, maximum: Stat, base: Amount) -> Amount {
+        self.ratio(maximum, Ratio::whole(base)).truncated().max((maximum == Stat::MaxHp).into()).saturating_sub(base)
+    }
+
+    /// How often something with these uses can be done between rests.
+    pub fn allowed(&self, uses: &Uses) -> u32 {
+        let count = uses.count.saturating_mul(if uses.per_level { self.fight.level(self.me) } else { 1 });
+        let more = uses.plus.as_ref().map_or(0, |plus| self.number(plus).truncated());
+        (Amount::from(count) + more).clamp(0, MAX_AMOUNT) as u32
+    }
+
+    /// What each modifier of a statistic does to it, in order, from this base value.
+    pub fn terms(&self, stat: Stat, base: Ratio) -> Vec<Term> {
+        let (mut so_far, mut value) = (Adjustment::default(), base);
+        let term = |applied: &Applied| {
+            so_far = applied.adjust(so_far);
+            let amount = so_far.ratio(base) - std::mem::replace(&mut value, so_far.ratio(base));
+            (amount != Ratio::ZERO).then(|| Term { by: applied.holding.name().to_owned(), amount })
+        };
+        self.applying(stat).iter().filter_map(term).collect()
+    }
+
+    /// The resistances that modifiers give it against one type.
+    pub fn lent_resistances(&self, damage_type: Option<Id>) -> SmallVec<[Resistance; 1]> {
+        self.applying(Stat::DamageTaken).iter().filter_map(|applied| applied.resistance(damage_type)).collect()
+    }
+}
+
+impl Applied<'_> {
+    /// Its entry for the type itself, else for a group of it.
+    pub fn resistance(&self, damage_type: Option<Id>) -> Option<Resistance> {
+        let resist = &self.modifier.resist;
+        let remembered = resist.get(&THAT_TYPE).filter(|_| self.scope.covers(THAT_TYPE, damage_type)).copied();
+        remembered
+            .or_else(|| self.scope.fight.defs.closest(resist.iter().map(|(name, how)| (*name, *how)), damage_type))
+    }
+
+    /// Whether it works this time. One with no chance always does.
+    pub fn happens(&self, test: impl FnOnce(Chance) -> bool) -> bool {
+        self.modifier.chance.as_ref().is_none_or(|chance| test(Chance::new(self.scope.number(chance))))
+    }
+
+    pub fn luck(&self, so_far: Luck) -> Luck {
+        Luck {
+            reroll: so_far.reroll.max(self.modifier.reroll),
+            lowest_face: so_far.lowest_face.max(self.modifier.lowest_face),
+        }
+    }
+
+    /// What its working uses up.
+    pub fn costs(&self) -> impl Iterator<Item = Task> + use<> {
+        let (who, id) = (self.scope.fight.id(self.scope.me), self.holding.def.id);
+        let once = self
+            .modifier
+            .once_a_turn
+            .then(|| GoodsTask::Pay(Box::new(Bill { who, timer: id, once_a_turn: true, ..default() })).into());
+        let charge = (self.modifier.spends_charge && self.holding.is_dose)
+            .then(|| EffectTask::SpendCharge(who, id, self.holding.giver).into());
+        once.into_iter().chain(charge)
+    }
+}
+
+/// The rules that come with an action, if it has any.
+#[inline]
+pub fn features_of(defs: Lookup, action: &ActionDef) -> Option<Arc<[Holding]>> {
+    let has_own = !action.modifiers.is_empty() || !action.triggers.is_empty();
+    (has_own || !action.features.is_empty()).then(|| {
+        let own = has_own.then(|| {
+            Arc::new(FeatureDef {
+                id: action.id,
+                name: action.title(),
+                modifiers: action.modifiers.clone(),
+                triggers: action.triggers.clone(),
+                ..default()
+            })
+        });
+        action
+            .features
+            .iter()
+            .filter_map(|id| defs.get(|all| &all.features, *id))
+            .chain(&own)
+            .map(Holding::of)
+            .collect()
+    })
+}

@@ -1,0 +1,296 @@
+//! Works out each creature's [`Effective`], and the arena's indices, once for each change.
+
+use std::sync::Arc;
+
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+
+use super::scope::Scope;
+use crate::{
+    data::{
+        load::implied_features,
+        lookup::{Definitions, Libraries, Lookup},
+        schema::{
+            Ability, ActionDef, Activation, Application, Catalog, FeatureDef, Outcome, Stages, Stat, StatSet, Trigger,
+            is_default,
+        },
+    },
+    rules::{
+        access::{Fight, ReadFights},
+        arena::{Listeners, Rules, Timed, Watcher, Zones},
+        creature::{
+            ActiveEffect, Activity, Arms, Changes, Effective, Identity, Inventory, Knowledge, LEGENDARY_RESISTANCES,
+            Life, Membership, Pools, Remains, Reserves, Roster, Stats, Status, flags,
+        },
+        repertoire,
+        values::{Adjustment, Holding},
+    },
+    units::Id,
+};
+
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Derive;
+
+/// Takes the changes that no rule has made: those of a game, and of a simulation's reset.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NoticeChanges;
+
+type Inputs =
+    Or<(Changed<Identity>, Changed<Stats>, Changed<Arms>, Changed<Knowledge>, Changed<Inventory>, Changed<Status>)>;
+
+pub fn notice_changes(
+    mut changes: ResMut<Changes>,
+    changed: Query<Entity, Inputs>,
+    lives: Query<(Entity, &Life, &Effective, Has<Remains>), Changed<Life>>,
+    counting: Query<Entity, Or<(Changed<Activity>, Changed<Reserves>, Changed<Pools>)>>,
+) {
+    changes.stale.extend(&changed);
+    changes.timed.extend(&counting);
+    for (who, life, effective, has_remains) in &lives {
+        changes.stale.extend((life.is_down() != effective.is_down).then_some(who));
+        changes.timed.extend(has_remains.then_some(who));
+    }
+}
+
+pub const REGENERATION_RATES: [Stat; 2] = [Stat::StaminaRegen, Stat::ManaRegen];
+
+/// Whether time passing, or a turn beginning, has anything to do with a creature.
+pub fn has_timers(
+    status: &Status,
+    activity: &Activity,
+    pools: &Pools,
+    reserves: &Reserves,
+    effective: &Effective,
+) -> bool {
+    activity.is_counting()
+        || activity.readied.is_some()
+        || (pools.stamina.regen, pools.mana.regen) != default()
+        || effective.modifies.intersects(StatSet::of(&REGENERATION_RATES))
+        || reserves.needs_upkeep()
+        || status.effects.iter().any(|dose| dose.is_timed() || dose.until.is_some() || dose.save_ends.is_some())
+}
+
+fn is_timed(fight: &Fight, who: Entity) -> bool {
+    fight.remains(who).is_some()
+        || has_timers(
+            fight.status(who),
+            fight.activity(who),
+            fight.pools(who),
+            fight.reserves(who),
+            fight.effective(who),
+        )
+}
+
+fn grapples(outcome: &Outcome) -> bool {
+    matches!(outcome, Outcome::Effect(effect) | Outcome::Apply(Application { effect, .. }) if *effect == flags::GRAPPLED)
+}
+
+/// A stat block's trait as a feature. It may only name one of the library's, and give it a value.
+fn holding_of(defs: Lookup, entry: &Arc<FeatureDef>) -> Option<Holding> {
+    let Some(like) = entry.like else {
+        let id = || if is_default(&entry.id) { Id::new(&entry.name) } else { entry.id };
+        return entry.has_rules().then(|| Holding::of(&Arc::new(FeatureDef { id: id(), ..FeatureDef::clone(entry) })));
+    };
+    let general = Holding::of(defs.get(|all| &all.features, like)?);
+    let types = if entry.types.is_empty() { general.types.clone() } else { entry.types.clone() };
+    Some(Holding { value: entry.value.clone().or(general.value.clone()), types, ..general })
+}
+
+/// Its effects, then its lasting features, then the rules of all the flags that any of them sets.
+fn features(fight: &Fight, who: Entity) -> (Vec<Holding>, Vec<Id>) {
+    let (defs, status, stats, arms) = (fight.defs, fight.status(who), fight.stats(who), fight.arms(who));
+    let mut holdings: Vec<_> = status.effects.iter().map(ActiveEffect::holding).collect();
+    let implied = implied_features(arms.sneak_attack.as_ref(), stats.regeneration.as_ref()).map(Arc::new);
+    let feats = stats.feats.iter().filter_map(|id| defs.get(|all| &all.features, *id)).cloned();
+    holdings
+        .extend(feats.chain(arms.traits.iter().cloned()).chain(implied).filter_map(|entry| holding_of(defs, &entry)));
+
+    let fallen = if fight.life(who).is_down() { flags::OF_THE_FALLEN } else { &[] };
+    let lent = holdings.iter().flat_map(|holding| holding.def.flags.iter().map(move |flag| (*flag, Some(holding))));
+    let (mut flags, mut of_flags) = (Vec::new(), Vec::new());
+    for (flag, setter) in lent.chain(status.flags.iter().chain(fallen).map(|flag| (*flag, None))) {
+        if !flags.contains(&flag) {
+            flags.push(flag);
+        }
+        of_flags.extend(defs.get(|all| &all.flags, flag).map(Holding::of).map(|rules| match setter {
+            // A condition that implies another, as lying prone comes with being unconscious, leaves it its own name.
+            Some(setter)
+                if setter.def.flags.first() == Some(&setter.def.id) && defs.get(|all| &all.effects, flag).is_some() =>
+            {
+                Holding { giver: setter.giver, stacks: setter.stacks, ..rules }
+            }
+            Some(setter) => Holding { cause: setter.cause, giver: setter.giver, stacks: setter.stacks, ..rules },
+            None => rules,
+        }));
+    }
+    holdings.extend(of_flags);
+    (holdings, flags)
+}
+
+fn listen(triggers: &[Trigger], own: &mut Stages, watcher: &mut Watcher) {
+    for trigger in triggers {
+        *(if trigger.of.is_some() { &mut watcher.stages } else { &mut *own }) |= trigger.on.stage().into();
+    }
+}
+
+fn follows(action: &ActionDef) -> bool {
+    !action.answers.is_empty() || action.takes == Some(Activation::AfterHit)
+}
+
+/// The library's actions that follow an event, as the last arena's definitions see them.
+#[derive(Default)]
+pub struct Followers(Option<(Arc<Catalog>, Vec<Arc<ActionDef>>)>);
+
+impl Followers {
+    fn of(&mut self, defs: Lookup) -> &[Arc<ActionDef>] {
+        self.0.take_if(|(own, _)| !Arc::ptr_eq(own, &defs.own.own));
+        &self.0.get_or_insert_with(|| (defs.own.own.clone(), repertoire::shelved(defs, follows).cloned().collect())).1
+    }
+}
+
+/// All of it that needs no test to be worked out.
+fn collect(fight: &Fight, who: Entity, followers: &mut Followers) -> (Effective, Watcher) {
+    let (holdings, flags) = features(fight, who);
+    let mut watcher = Watcher { id: fight.id(who), stages: default(), auras: default() };
+    let mut effective = Effective {
+        incapacity: flags::INCAPACITATING.iter().copied().find(|flag| flags.contains(flag)),
+        is_down: fight.life(who).is_down(),
+        reach: repertoire::melee_attacks(fight, who).iter().filter_map(|attack| attack.melee_reach()).max(),
+        can_grapple: fight.arms(who).actions.iter().any(|action| action.any_outcome(grapples)),
+        flags,
+        ..default()
+    };
+    for feature in holdings.iter().map(|holding| &holding.def) {
+        listen(&feature.triggers, &mut effective.hears, &mut watcher);
+        for modifier in &feature.modifiers {
+            *(if modifier.aura.is_some() { &mut watcher.auras } else { &mut effective.modifies }) |=
+                StatSet::of(&[modifier.of]);
+        }
+    }
+    effective.holdings = holdings;
+
+    let own = &fight.arms(who).actions;
+    let could_pay = |what: &Id| *what != LEGENDARY_RESISTANCES || fight.reserves(who).legendary_resistances.max > 0;
+    let is_its = |action: &ActionDef| {
+        (!action.needs_knowledge() || fight.knowledge(who).has(action.id) || effective.lends(action.id))
+            && action.cost.keys().all(could_pay)
+            && own.iter().all(|own| own.id != action.id)
+    };
+    let found: Vec<_> = own
+        .iter()
+        .filter(|action| follows(action))
+        .chain(followers.of(fight.defs).iter().filter(|action| is_its(action)))
+        .cloned()
+        .collect();
+    effective.follows_hits = found.iter().any(|action| action.takes == Some(Activation::AfterHit));
+    effective.reactions = found.into_iter().filter(|action| !action.answers.is_empty()).collect();
+    effective.reactions.iter().for_each(|action| listen(&action.answers, &mut effective.answers, &mut watcher));
+    (effective, watcher)
+}
+
+/// The rest, which reads what [`collect`] found.
+fn sum_up(fight: &Fight, who: Entity) -> (Vec<(Stat, Adjustment)>, (i32, i32)) {
+    let (scope, effective) = (Scope::of(fight, who), fight.effective(who));
+    let modifiers = || effective.holdings.iter().flat_map(|holding| &holding.def.modifiers);
+    let is_steady = |stat: Stat| {
+        let mut own = modifiers().filter(|modifier| modifier.of == stat && modifier.aura.is_none());
+        own.all(|own| !own.once_a_turn && !own.spends_charge && own.expressions().all(|expr| expr.node().is_steady()))
+    };
+    let steady = Stat::ALL.iter().filter(|stat| effective.modifies.has(**stat) && is_steady(**stat)).map(|stat| {
+        let applying = scope.applying(*stat);
+        let own = applying.iter().filter(|applied| {
+            applied.scope.me == who && effective.holdings.as_ptr_range().contains(&std::ptr::from_ref(applied.holding))
+        });
+        (
+            *stat,
+            own.filter(|applied| applied.modifier.aura.is_none())
+                .fold(Adjustment::default(), |so_far, applied| applied.adjust(so_far)),
+        )
+    });
+    (steady.collect(), (scope.computed_initiative(), scope.score(Ability::Dex)))
+}
+
+type Outputs<'w, 's> =
+    (Query<'w, 's, &'static mut Effective>, Query<'w, 's, (&'static mut Listeners, &'static mut Timed)>);
+
+pub fn derive(
+    mut changes: ResMut<Changes>,
+    mut access: ParamSet<(ReadFights, Outputs)>,
+    redefined: Query<(Entity, Ref<Rules>, Ref<Definitions>, Ref<Zones>)>,
+    rosters: Query<&Roster>,
+    members: Query<&Membership>,
+    libraries: Res<Libraries>,
+    mut followers: Local<Followers>,
+) {
+    followers.0.take_if(|_| libraries.is_changed());
+    let changes = &mut *changes;
+    for (arena, rules, definitions, zones) in &redefined {
+        changes
+            .stale
+            .extend((rules.is_changed() || definitions.is_changed() || libraries.is_changed()).then_some(arena));
+        if zones.is_changed()
+            && let Ok((mut listeners, _)) = access.p1().1.get_mut(arena)
+        {
+            for feature in zones.0.iter().map(|zone| &zone.holding.def) {
+                feature.triggers.iter().for_each(|trigger| listeners.heard |= trigger.on.stage().into());
+                feature.modifiers.iter().for_each(|modifier| listeners.auras |= StatSet::of(&[modifier.of]));
+            }
+        }
+    }
+    changes.zoned.clear();
+    changes.derived.clear();
+    if changes.is_fresh() {
+        return;
+    }
+    let everyone = |subject: Entity| rosters.get(subject).into_iter().flat_map(Roster::entities).chain([subject]);
+    let placed = |who: Entity| Some((members.get(who).ok()?.arena, who));
+    let mut stale: Vec<_> = changes.stale.drain(..).flat_map(everyone).filter_map(placed).collect();
+    stale.sort_unstable();
+    stale.dedup();
+    changes.derived.extend(stale.iter().map(|(_, who)| *who));
+
+    let collected: Vec<_> = {
+        let fights = access.p0();
+        let fights = fights.open();
+        stale.iter().map(|(arena, who)| collect(&fights.get(*arena), *who, &mut followers)).collect()
+    };
+    let (mut effectives, mut indices) = access.p1();
+    for ((arena, who), (derived, watcher)) in stale.iter().zip(collected) {
+        if let (Ok(mut effective), Ok((mut listeners, _))) = (effectives.get_mut(*who), indices.get_mut(*arena)) {
+            listeners.enrol(watcher, derived.hears | derived.answers);
+            *effective = derived;
+        }
+    }
+
+    let (sums, timed): (Vec<_>, Vec<_>) = {
+        let fights = access.p0();
+        let fights = fights.open();
+        let candidates = stale.iter().copied().chain(changes.timed.drain(..).filter_map(placed));
+        let timed = candidates.filter(|(arena, who)| is_timed(&fights.get(*arena), *who));
+        let sums = stale.iter().map(|(arena, who)| sum_up(&fights.get(*arena), *who));
+        (sums.collect(), timed.map(|(arena, who)| (arena, fights.creatures.membership(who).id)).collect())
+    };
+    let (mut effectives, mut indices) = access.p1();
+    for ((_, who), sums) in stale.iter().zip(sums) {
+        if let Ok(mut effective) = effectives.get_mut(*who) {
+            (effective.steady, effective.ties) = sums;
+        }
+    }
+    for (arena, id) in timed {
+        indices.get_mut(arena).into_iter().for_each(|(_, mut timed)| timed.insert(id));
+    }
+}
+
+/// Whether all that is derived in an arena is as it would be if it were derived now. Tests hold every command to it.
+#[cfg(test)]
+pub fn is_derived(world: &World, arena: Entity) -> bool {
+    use crate::rules::{access::ask, creature::read};
+
+    ask(world, arena, |fight| {
+        fight.roster.members().iter().all(|&(id, who)| {
+            let (known, (fresh, watcher)) = (fight.effective(who), collect(fight, who, &mut default()));
+            Effective { steady: sum_up(fight, who).0, ties: known.ties, ..fresh } == *known
+                && fight.listeners.watched.contains(watcher.stages)
+                && (!is_timed(fight, who) || read::<Timed>(world, arena).holds(id))
+        })
+    })
+}

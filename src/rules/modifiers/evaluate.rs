@@ -1,0 +1,319 @@
+//! Works out the tests and numbers of the rules language.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::scope::{MAX_NESTING, Scope};
+use crate::{
+    data::schema::{
+        Ability, ActionDef, AttackRoll, Counter, Detail, Expr, Formula, Measure, Node, Operator, Role, State, THAT_TYPE,
+    },
+    dice::Dice,
+    rules::{
+        creature::{Health, Life, flags},
+        map, repertoire,
+        values::{Occasion, Tags, Test, total_of},
+    },
+    units::{Amount, Feet, Id, MAX_AMOUNT, Ratio},
+};
+
+/// With no map, an attack that is not in melee comes from this far.
+const AFAR: Feet = Feet::new(30);
+
+fn truth(holds: bool) -> Ratio {
+    if holds { Ratio::ONE } else { Ratio::ZERO }
+}
+
+fn whole(number: impl Into<Amount>) -> Ratio {
+    Ratio::whole(number.into())
+}
+
+impl<'a> Scope<'a> {
+    pub fn role(&self, role: Role) -> Entity {
+        match role {
+            Role::Me => self.me,
+            Role::It => self.it,
+            Role::Source => self.occasion.map_or(self.user, |occasion| self.fight.anyone(occasion.source)),
+            Role::Target => self.occasion.map_or(self.it, |occasion| self.fight.anyone(occasion.target)),
+            Role::Giver => self.fight.anyone(self.holding.and_then(|holding| holding.giver)),
+        }
+    }
+
+    /// A test that is not there holds.
+    #[inline]
+    pub fn allows(&self, test: &Option<Expr>) -> bool {
+        test.as_ref().is_none_or(|test| self.holds(test))
+    }
+
+    pub fn holds(&self, test: &Expr) -> bool {
+        self.value(test.node()) != Ratio::ZERO
+    }
+
+    pub fn number(&self, expr: &Expr) -> Ratio {
+        self.value(expr.node())
+    }
+
+    /// The dice that a formula comes to.
+    #[inline]
+    pub fn dice(&self, formula: &Formula) -> Dice {
+        formula
+            .plus
+            .as_ref()
+            .map_or_else(|| formula.dice.clone(), |plus| formula.dice.clone().plus_dice(&self.dice_of(plus.node()), 1))
+    }
+
+    /// The damage type that `that_type` stands for: the feature's own, else that of the event.
+    pub fn damage_type(&self, named: Option<Id>) -> Option<Id> {
+        if named != Some(THAT_TYPE) {
+            return named;
+        }
+        let of_event = || match self.occasion? {
+            rolled if !rolled.parts.is_empty() => rolled.main_type(),
+            _ => self.action()?.does.iter().flat_map(|outcome| outcome.damage()).next()?.damage_type,
+        };
+        self.holding.and_then(|holding| holding.types.first().copied()).or_else(of_event)
+    }
+
+    /// Whether `name`, which may be `that_type`, takes in damage of this type.
+    pub fn covers(&self, name: Id, damage_type: Option<Id>) -> bool {
+        if name == THAT_TYPE {
+            return self.holding.is_some_and(|holding| self.fight.defs.any_covers(&holding.types, damage_type));
+        }
+        self.fight.defs.covers(name, damage_type)
+    }
+
+    /// The living who take part and pass a test, in the order of their ids.
+    pub fn passing(self, test: &'a Node) -> impl Iterator<Item = Entity> + 'a {
+        let fight = self.fight;
+        let is_there = move |who: Entity| !fight.is_dead(who) && fight.health(who).is_some() && fight.takes_part(who);
+        fight.roster.entities().filter(move |who| is_there(*who) && self.about(*who).value(test) != Ratio::ZERO)
+    }
+
+    pub(super) fn throws(&self, node: &Node) -> bool {
+        let has_value = self.holding.and_then(|holding| holding.value.as_ref()).is_some_and(|value| !value.is_flat());
+        node.any(|node| matches!(node, Node::Dice(_)) || (has_value && *node == Node::Value))
+    }
+
+    fn dice_of(&self, node: &Node) -> Dice {
+        let repeated = |dice: &Node, times: &Node| {
+            let times = self.value(times).truncated().clamp(-10_000, 10_000);
+            let dice = Dice::default().plus_dice(&self.dice_of(dice), times.unsigned_abs() as u32);
+            if times < 0 { dice.negated() } else { dice }
+        };
+        match node {
+            Node::Dice(dice) => dice.clone(),
+            Node::Value => self.holding.and_then(|holding| holding.value.clone()).unwrap_or_default(),
+            Node::Binary(operator @ (Operator::Plus | Operator::Minus | Operator::Times), sides)
+                if self.throws(node) =>
+            {
+                let [left, right] = &**sides;
+                match operator {
+                    Operator::Plus => self.dice_of(left).plus_dice(&self.dice_of(right), 1),
+                    Operator::Minus => self.dice_of(left).plus_dice(&self.dice_of(right).negated(), 1),
+                    _ if self.throws(left) => repeated(left, right),
+                    _ => repeated(right, left),
+                }
+            }
+            other => Dice::flat(self.value(other).truncated()),
+        }
+    }
+
+    fn value(&self, node: &Node) -> Ratio {
+        let fight = self.fight;
+        match node {
+            Node::Number(number) => *number,
+            Node::Dice(_) | Node::Value => Ratio::from_f64(self.dice_of(node).average()),
+            Node::Detail(detail) => self.detail(*detail),
+            Node::Tag(name) => truth(self.occasion.is_some_and(|occasion| occasion.tags.has(Tags::named(*name)))),
+            Node::Deals(name) => truth(self.deals(*name)),
+            Node::AmountOf(name) => {
+                let parts = self.occasion.iter().flat_map(|occasion| &occasion.parts);
+                whole(
+                    parts
+                        .filter(|part| self.covers(*name, part.damage_type))
+                        .map(|part| part.amount.max(0))
+                        .sum::<Amount>(),
+                )
+            }
+            Node::Measure(role, measure) => self.measure(self.role(*role), *measure),
+            Node::Counter(role, counter, name) => match (self.role(*role), counter) {
+                (who, Counter::Stacks) => whole(fight.status(who).effect(*name).map_or(0, |dose| dose.strength)),
+                (who, Counter::Items) => whole(fight.holding(who, *name)),
+                (who, Counter::Marks) => fight.activity(who).marks.get(name).copied().unwrap_or_default(),
+            },
+            Node::Is(role, state) => truth(self.is(self.role(*role), *state)),
+            Node::IsSame(one, other) => {
+                truth(self.role(*one) == self.role(*other) && self.role(*one) != Entity::PLACEHOLDER)
+            }
+            Node::IsType(role, name) => truth(fight.identity(self.role(*role)).is_of_type(*name)),
+            Node::IsSize(role, size) => truth(fight.identity(self.role(*role)).size == *size),
+            Node::Has(role, name) => truth(fight.effective(self.role(*role)).has(*name)),
+            Node::In(role, place) => truth(map::is_in(fight, self.role(*role), *place)),
+            Node::Sees(viewer, other) => truth(map::sees(fight, self.role(*viewer), self.role(*other))),
+            Node::Distance(one, other) => self.distance(self.role(*one), self.role(*other)),
+            Node::SaveIs(ability) => truth(matches!(
+                self.occasion.and_then(|occasion| occasion.test),
+                Some(Test::Save(Some(own)) | Test::Check(own)) if own == *ability
+            )),
+            Node::ActionIs(id) => truth(self.occasion.is_some_and(|occasion| occasion.origin.action == Some(*id))),
+            Node::ActionHas(tag) => truth(self.action().is_some_and(|action| action.has_tag(*tag))),
+            Node::EffectIs(name) => {
+                truth(self.occasion.and_then(|own| own.effect.as_ref()).is_some_and(|def| def.answers_to(*name)))
+            }
+            // A count in a count in a count would take as long as the board is large, cubed.
+            Node::Count(_) if self.nesting > MAX_NESTING => Ratio::ZERO,
+            Node::Count(test) => {
+                let fighters =
+                    Scope { nesting: self.nesting + 1, ..*self }.passing(test).filter(|who| fight.is_fighter(*who));
+                whole(fighters.count() as Amount)
+            }
+            Node::Not(inner) => truth(self.value(inner) == Ratio::ZERO),
+            Node::Floor(inner) => self.value(inner).floor(),
+            Node::Binary(operator, sides) => self.operate(*operator, sides),
+        }
+    }
+
+    fn operate(&self, operator: Operator, [left, right]: &[Node; 2]) -> Ratio {
+        let (left, right) = (self.value(left), || self.value(right));
+        match operator {
+            Operator::Or => truth(left != Ratio::ZERO || right() != Ratio::ZERO),
+            Operator::And => truth(left != Ratio::ZERO && right() != Ratio::ZERO),
+            Operator::Less => truth(left < right()),
+            Operator::AtMost => truth(left <= right()),
+            Operator::Equal => truth(left == right()),
+            Operator::Unequal => truth(left != right()),
+            Operator::AtLeast => truth(left >= right()),
+            Operator::More => truth(left > right()),
+            Operator::Plus => left + right(),
+            Operator::Minus => left - right(),
+            Operator::Times => left * right(),
+            Operator::Over => left.over(right()),
+            Operator::Min => left.min(right()),
+            Operator::Max => left.max(right()),
+        }
+    }
+
+    fn action(&self) -> Option<Arc<ActionDef>> {
+        let (source, id) = (self.role(Role::Source), self.occasion?.origin.action?);
+        let of_rack =
+            || self.fight.defs.get(|all| &all.weapons, id).map(|weapon| Arc::new(repertoire::weapon_attack(weapon)));
+        repertoire::find(self.fight, source, id).or_else(of_rack)
+    }
+
+    /// Before any damage is rolled, the action's definition says what it deals.
+    fn deals(&self, name: Id) -> bool {
+        match self.occasion.map(|occasion| &occasion.parts[..]) {
+            None => false,
+            Some([]) => self.action().is_some_and(|action| {
+                action.any_outcome(|outcome| outcome.damage().iter().any(|part| self.covers(name, part.damage_type)))
+            }),
+            Some(parts) => parts.iter().any(|part| part.amount > 0 && self.covers(name, part.damage_type)),
+        }
+    }
+
+    /// Someone who is not there is further off than any range.
+    fn distance(&self, one: Entity, other: Entity) -> Ratio {
+        if one == Entity::PLACEHOLDER || other == Entity::PLACEHOLDER {
+            whole(MAX_AMOUNT)
+        } else {
+            map::gap(self.fight, one, other).0
+        }
+    }
+
+    fn is(&self, who: Entity, state: State) -> bool {
+        let fight = self.fight;
+        who != Entity::PLACEHOLDER
+            && match state {
+                State::Ally => who != self.me && fight.are_friends(who, self.me),
+                State::Foe => !fight.are_friends(who, self.me),
+                State::Other => who != self.me,
+                State::Present => true,
+                State::Player => fight.identity(who).is_player(),
+                State::Conscious => {
+                    let is_out =
+                        [flags::UNCONSCIOUS, flags::ASLEEP].iter().any(|flag| fight.effective(who).has_flag(*flag));
+                    *fight.life(who) == Life::Alive && !is_out
+                }
+                State::Able => fight.can_act(who),
+                State::Down => fight.life(who).is_down(),
+                State::Dead => fight.is_dead(who),
+                State::Bloodied => fight.health(who).is_some_and(|health| 2 * health.current() <= health.max()),
+                State::Acting => fight.holder() == Some(who),
+            }
+    }
+
+    fn measure(&self, who: Entity, measure: Measure) -> Ratio {
+        let (fight, own) = (self.fight, Self { me: who, ..*self });
+        let ability = || Ability::ALL[measure as usize % 6];
+        match measure {
+            Measure::Str | Measure::Dex | Measure::Con | Measure::Int | Measure::Wis | Measure::Cha => {
+                whole(own.score(ability()))
+            }
+            Measure::StrMod
+            | Measure::DexMod
+            | Measure::ConMod
+            | Measure::IntMod
+            | Measure::WisMod
+            | Measure::ChaMod => whole(own.modifier(ability())),
+            Measure::Hp => whole(fight.health(who).map_or(0, Health::current)),
+            Measure::MaxHp => whole(fight.health(who).map_or(0, Health::max)),
+            Measure::TempHp => whole(fight.temp_hp(who).0),
+            Measure::Ac => whole(own.armor_class()),
+            Measure::Speed => own.speed().0,
+            Measure::Moved => fight.economy(who).moved.0,
+            Measure::Reach => fight.effective(who).reach.unwrap_or_default().0,
+            Measure::Size => whole(fight.identity(who).size as Amount),
+            Measure::Level => whole(fight.level(who)),
+            Measure::Proficiency => whole(fight.stats(who).proficiency()),
+            Measure::SpellDc => whole(own.spell_dc()),
+            Measure::SpellMod => whole(own.modifier(own.casting_ability())),
+            Measure::Stamina => whole(fight.pools(who).stamina.current()),
+            Measure::MaxStamina => whole(fight.pools(who).stamina.max()),
+            Measure::Mana => whole(fight.pools(who).mana.current()),
+            Measure::MaxMana => whole(fight.pools(who).mana.max()),
+            Measure::Distance => self.distance(self.me, who),
+        }
+    }
+
+    fn detail(&self, detail: Detail) -> Ratio {
+        let fight = self.fight;
+        let of = |read: fn(&Occasion) -> Ratio| self.occasion.map_or(Ratio::ZERO, read);
+        let tags = self.occasion.map_or(Tags::empty(), |occasion| occasion.tags);
+        let gap = || self.distance(self.role(Role::Source), self.role(Role::Target));
+        // A weapon that can be swung or thrown has both tags.
+        let is_melee = || tags.has(Tags::MELEE) && (!tags.has(Tags::RANGED) || gap() <= Feet::SQUARE.0);
+        match detail {
+            Detail::Attack => of(|own| truth(own.origin.attack.is_some())),
+            Detail::Melee => truth(is_melee()),
+            Detail::Ranged => truth(tags.has(Tags::RANGED) && !is_melee()),
+            // A stat block states its bonus and not its ability, so any of its weapons may be one.
+            Detail::Finesse => of(|own| match own.origin.attack {
+                Some(AttackRoll::Bonus(_)) => truth(own.tags.has(Tags::WEAPON)),
+                roll => truth(matches!(roll, Some(AttackRoll::Finesse | AttackRoll::Dexterity))),
+            }),
+            Detail::Advantage => of(|own| truth(own.roll.advantage.is_some() && own.roll.disadvantage.is_none())),
+            Detail::Disadvantage => of(|own| truth(own.roll.disadvantage.is_some() && own.roll.advantage.is_none())),
+            Detail::Passed => of(|own| truth(own.passed)),
+            Detail::Half => of(|own| truth(own.half)),
+            Detail::Roll => of(|own| whole(own.roll.natural)),
+            Detail::Total => of(|own| whole(own.roll.total)),
+            Detail::Dc => of(|own| whole(own.to_meet())),
+            Detail::Typed => {
+                of(|own| truth(own.parts.iter().any(|part| part.amount > 0 && part.damage_type.is_some())))
+            }
+            Detail::Amount => of(|own| whole(total_of(&own.parts).abs())),
+            Detail::Lost => of(|own| whole(own.lost)),
+            Detail::SpellLevel => of(|own| whole(own.origin.spell_level)),
+            Detail::Slot => whole(self.slot),
+            Detail::Distance if !fight.rules.map && tags.has(Tags::RANGED) && !is_melee() => AFAR.0,
+            Detail::Distance => gap(),
+            Detail::Stacks => whole(self.holding.map_or(1, |holding| holding.stacks)),
+            Detail::Mod => whole(Self { me: self.user, ..*self }.modifier_for(self.attack)),
+            Detail::Level => whole(fight.level(self.user)),
+            Detail::Round => whole(fight.order.round),
+            Detail::Time => Ratio::from_f64(fight.clock.time.as_secs_f64()),
+            Detail::Edition => whole(if fight.rules.is_2024() { 2024 } else { 2014 }),
+        }
+    }
+}

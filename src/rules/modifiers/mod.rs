@@ -1,0 +1,12 @@
+//! Tests and numbers of the rules language, the modifiers that use them, and what is derived from a creature's features.
+
+mod bonuses;
+mod derive;
+mod evaluate;
+mod scope;
+
+pub use bonuses::features_of;
+#[cfg(test)]
+pub use derive::is_derived;
+pub use derive::{Derive, NoticeChanges, REGENERATION_RATES, derive, has_timers, notice_changes};
+pub use scope::{Applied, Applying, Scope, charges_left, holdings};

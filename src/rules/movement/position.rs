@@ -1,0 +1,48 @@
+//! The one system that writes where a creature stands.
+
+use bevy::prelude::*;
+
+use crate::rules::{
+    access::Tasks,
+    agenda::{Arrival, MovementTask, Resolution, Stride},
+    arena::Zones,
+    creature::Position,
+    journal::Fact,
+};
+
+pub fn change_positions(mut tasks: Tasks, mut positions: Query<&mut Position>, zones: Query<&Zones>) {
+    tasks.each(|out, task: MovementTask| match task {
+        MovementTask::Face(id, spot) => {
+            if let Some(mut position) =
+                out.creature(id).and_then(|who| positions.get_mut(who).ok()).filter(|own| own.spot != spot)
+            {
+                position.facing = position.spot.bearing(spot);
+            }
+        }
+        MovementTask::Place { who: id, to, how } => {
+            let Some(mut position) = out.creature(id).and_then(|who| positions.get_mut(who).ok()) else { return };
+            let from = std::mem::replace(&mut position.spot, to);
+            if !matches!(how, Arrival::Passing | Arrival::Pushed) {
+                out.note(id, || Fact::Moved(to));
+            }
+            if how != Arrival::Corrected {
+                out.agenda.then(Resolution::Moved { who: id, from, how });
+            }
+            if matches!(how, Arrival::Teleported | Arrival::Corrected) {
+                out.agenda.then(Resolution::Review(id));
+            }
+        }
+        MovementTask::Strides(strides) => {
+            let has_zones = zones.get(out.arena).is_ok_and(|zones| !zones.0.is_empty());
+            for Stride { who: id, to, facing } in strides {
+                if let Some(mut position) = out.creature(id).and_then(|who| positions.get_mut(who).ok()) {
+                    let from = std::mem::replace(&mut position.spot, to);
+                    position.facing = facing.unwrap_or(position.facing);
+                    if has_zones && from != to {
+                        out.agenda.then(Resolution::Moved { who: id, from, how: Arrival::Passing });
+                    }
+                }
+            }
+        }
+    });
+}

@@ -1,0 +1,160 @@
+//! The outcomes that change the event which a trigger or a reaction answers.
+
+use bevy::prelude::*;
+
+use crate::{
+    data::schema::{Formula, Outcome, Stage, Verdict},
+    dice::Luck,
+    rules::{
+        access::Resolver,
+        agenda::{GoodsTask, HitStage, PendingHit, RolledDamage},
+        creature::Health,
+        d20, damage,
+        journal::{Alteration, EffectChange, Fact, Trace},
+        modifiers::Scope,
+        values::{Cause, Occasion, Part, Tags, Term, Test, share_out, total_of},
+    },
+    units::{Amount, Chance, MAX_STATISTIC, Ratio, saturate},
+};
+
+/// With no such event, as when a reaction is used by hand, it does nothing.
+pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Cause) {
+    let Some(place) = cause.prompt.as_ref().and_then(|prompt| prompt.live) else { return };
+    let Some(mut occasion) =
+        resolver.agenda.occasion(place).filter(|own| outcome.alters().contains(&own.stage)).cloned()
+    else {
+        return;
+    };
+    let (fight, by) = (resolver.fight, cause.title());
+    let (source, target) = (fight.anyone(occasion.source), fight.anyone(occasion.target));
+    let tell = |resolver: &mut Resolver, who: Entity, how: Alteration| {
+        resolver.note(who, || Fact::Altered { by: by.clone(), how })
+    };
+    let amount = |resolver: &mut Resolver, formula: &Formula| {
+        resolver.dice.total(&damage::dice_for(&scope, formula, cause, true), false)
+    };
+    let term =
+        |amount: Amount| Term { by: by.clone(), amount: Ratio::whole(amount.clamp(-MAX_STATISTIC, MAX_STATISTIC)) };
+    let roller = if occasion.test == Some(Test::Attack) { source } else { target };
+    let (total_before, damage_before) = (occasion.roll.total, total_of(&occasion.parts));
+    match outcome {
+        Outcome::Cancel | Outcome::Redirect if let Some(effect) = &occasion.effect => {
+            // A ward is worded as its target's own.
+            if scope.me == target {
+                let change = EffectChange::Warded(by.clone());
+                resolver.note(target, || Fact::Effect { name: effect.title(), change });
+            } else {
+                tell(resolver, target, Alteration::Cancelled(effect.title()));
+            }
+            occasion.is_cancelled = *outcome == Outcome::Cancel || scope.it == target;
+            occasion.target = Some(fight.id(scope.it));
+        }
+        Outcome::Cancel if occasion.stage == Stage::Damage => {
+            occasion.is_cancelled = true;
+            occasion.changes.push((by.clone(), damage_before, 0));
+        }
+        Outcome::Cancel => {
+            occasion.is_cancelled = true;
+            tell(resolver, source, Alteration::Cancelled(occasion.origin.action.unwrap_or_default().title()));
+        }
+        Outcome::Refund => {
+            if let Some((caster, slot)) = occasion.source.zip(occasion.slot.take()) {
+                resolver.agenda.then(GoodsTask::RefundSlot(caster, slot));
+                tell(resolver, source, Alteration::SlotRefunded);
+            }
+        }
+        Outcome::Redirect => {
+            occasion.target = Some(fight.id(scope.it));
+            tell(resolver, scope.it, Alteration::BecomesTarget);
+        }
+        Outcome::Divert(share) => divert(resolver, &mut occasion, *share, scope.it, cause),
+        Outcome::Advantage | Outcome::Disadvantage => {
+            let is_advantage = *outcome == Outcome::Advantage;
+            (if is_advantage { &mut occasion.roll.advantage } else { &mut occasion.roll.disadvantage })
+                .get_or_insert(cause.id.unwrap_or_default());
+        }
+        Outcome::Reroll if !occasion.roll.faces.is_empty() => {
+            let roll = &mut occasion.roll;
+            d20::throw_d20(resolver.dice, roll, Luck::default());
+            roll.total = roll.natural as i32 + roll.bonus + roll.extra;
+            roll.terms.push(term(0));
+        }
+        Outcome::AddToRoll(formula) => {
+            let (term, roll) = (term(amount(resolver, formula)), &mut occasion.roll);
+            (roll.extra, roll.total) = (
+                roll.extra.saturating_add(term.amount.truncated() as i32),
+                roll.total.saturating_add(term.amount.truncated() as i32),
+            );
+            roll.terms.push(term);
+        }
+        Outcome::AddToAc(formula) => {
+            let from = occasion.to_meet();
+            occasion.extra_dc.push(term(amount(resolver, formula)));
+            tell(resolver, target, Alteration::Defence { from, to: occasion.to_meet() });
+        }
+        Outcome::Succeed => occasion.verdict = Some(Verdict::Succeeds),
+        Outcome::Fail => occasion.verdict = Some(Verdict::Fails),
+        Outcome::AddDamage(part) => {
+            let damage_type = scope.damage_type(part.damage_type).or(occasion.main_type());
+            let dice = damage::dice_for(&scope, &part.amount, cause, true);
+            let amount = resolver
+                .dice
+                .total(&dice, occasion.tags.has(Tags::CRITICAL) && occasion.origin.attack.is_some())
+                .max(0);
+            match occasion.parts.iter_mut().find(|own| own.damage_type == damage_type) {
+                Some(own) => own.amount = saturate(own.amount + amount),
+                None => occasion.parts.push(Part { amount, damage_type }),
+            }
+        }
+        Outcome::ReduceDamage(formula) => {
+            share_out(&mut occasion.parts, (damage_before - amount(resolver, formula).max(0)).max(0), |_| true)
+        }
+        Outcome::ScaleDamage(name, ratio) => {
+            let covered = |part: &Part| scope.covers(*name, part.damage_type);
+            let from =
+                saturate(occasion.parts.iter().filter(|part| covered(part)).map(|part| part.amount).sum::<Amount>());
+            share_out(&mut occasion.parts, ratio.of(from), covered);
+        }
+        Outcome::Survive(formula) => {
+            let hp = amount(resolver, formula).clamp(1, fight.health(target).map_or(1, Health::max));
+            occasion.survives_with = Some(hp);
+            occasion.changes.push((by.clone(), 0, hp));
+        }
+        _ => {}
+    }
+    if occasion.roll.total != total_before || *outcome == Outcome::Reroll {
+        tell(resolver, roller, Alteration::Roll { from: total_before, to: occasion.roll.total });
+    }
+    if total_of(&occasion.parts) != damage_before {
+        occasion.changes.push((by, damage_before, total_of(&occasion.parts)));
+    }
+    d20::judge_again(resolver, &mut occasion);
+    resolver.agenda.occasion_mut(place).into_iter().for_each(|own| *own = std::mem::take(&mut occasion));
+}
+
+/// Another takes a share of the damage, rounded down, as a hit of its own.
+fn divert(resolver: &mut Resolver, occasion: &mut Occasion, share: Chance, to: Entity, cause: &Cause) {
+    let (total, mut parts) = (total_of(&occasion.parts), occasion.parts.clone());
+    share_out(&mut parts, share.ratio().of(total), |_| true);
+    occasion.parts.iter_mut().zip(&parts).for_each(|(left, taken)| left.amount -= taken.amount);
+    let trace =
+        resolver.is_recording().then(|| Box::new(Trace { cause: cause.name.clone(), cause_id: cause.id, ..default() }));
+    let damage = RolledDamage {
+        source: occasion.source,
+        parts,
+        tags: occasion.tags - Tags::CRITICAL,
+        depth: cause.depth,
+        trace,
+        ..default()
+    };
+    if total_of(&damage.parts) > 0 {
+        let hit = PendingHit {
+            damage,
+            target: resolver.fight.id(to),
+            stream: resolver.dice.draw(),
+            stage: HitStage::Reflected,
+            ..default()
+        };
+        resolver.agenda.then(Box::new(hit));
+    }
+}

@@ -1,0 +1,440 @@
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::alter::alter;
+use crate::{
+    data::schema::{
+        ActionDef, Application, Branch, CheckDef, DamageDice, Destination, Expr, FeatureDef, Formula, Measure, Node,
+        Outcome, Role, RoomDef, SaveDef, Stage, Until, ZoneDef,
+    },
+    rules::{
+        access::{Fight, Resolver},
+        agenda::{
+            Agenda, Arrival, ArrivalTask, Arrivals, Consequence, Delivery, Dose, EffectTask, GoodsTask, LifeTask,
+            MovementTask, Resolution, RolledDamage, SaveCall, SaveTerms, Stake, Task, Terms, Zone,
+        },
+        creature::Life,
+        damage::{self, Thrown},
+        effects,
+        journal::{EffectChange, Fact},
+        map,
+        modifiers::Scope,
+        repertoire, triggers,
+        values::{Cause, Deadline, Holding, Ids, Occasion, Order, Tags, TurnEdge, outlive, total_of},
+    },
+    units::{Amount, CreatureId, Feet, Id, MAX_REPEATS, MAX_STATISTIC, Point},
+};
+
+/// Damage at the head of the list is sent at once. The rest waits its turn in the queue, to see the result.
+#[inline(always)]
+pub fn deliver(resolver: &mut Resolver, mut outcomes: &[Outcome], cause: &Cause, targets: &[CreatureId]) {
+    let mut rider = None;
+    while let [Outcome::Damage(parts), rest @ ..] = outcomes {
+        deal(resolver, parts, rider.as_ref().unwrap_or(cause), targets);
+        outcomes = rest;
+        rider = (!rest.is_empty()).then(|| Cause { is_rider: true, ..cause.clone() });
+    }
+    if !outcomes.is_empty() {
+        let delivery = Delivery {
+            outcomes: outcomes.to_vec(),
+            cause: rider.unwrap_or_else(|| cause.clone()),
+            targets: targets.into(),
+        };
+        resolver.agenda.then(Resolution::Deliver(Box::new(delivery)));
+    }
+}
+
+/// Does the first of a delivery's outcomes, and queues the rest behind all that it sets off.
+pub fn deliver_next(resolver: &mut Resolver, mut delivery: Box<Delivery>) {
+    if delivery.outcomes.is_empty() {
+        return;
+    }
+    let outcome = delivery.outcomes.remove(0);
+    delivery.targets.retain(|id| resolver.fight.entity(*id).is_some());
+    perform(resolver, &outcome, &delivery.cause, &delivery.targets);
+    if !delivery.outcomes.is_empty() {
+        delivery.cause.is_rider |= !outcome.damage().is_empty();
+        resolver.agenda.then(Resolution::Deliver(delivery));
+    }
+}
+
+/// The occasion that a cause answers, as it now stands.
+fn live(agenda: &Agenda, cause: &Cause) -> Option<Occasion> {
+    agenda.occasion(cause.prompt.as_ref()?.live?).cloned()
+}
+
+/// The same or, for an action that answers nothing, what it is doing to this target.
+fn occasion_for(agenda: &Agenda, cause: &Cause, target: Option<CreatureId>) -> Occasion {
+    live(agenda, cause)
+        .or_else(|| cause.prompt.as_ref()?.occasion.clone())
+        .unwrap_or_else(|| cause.occasion(Stage::Struck, target))
+}
+
+/// Several share one roll, unless the amount depends on who takes it.
+#[inline(always)]
+fn sharing<'a>(
+    amounts: impl IntoIterator<Item = &'a Formula>,
+    targets: &'a [CreatureId],
+) -> std::slice::Chunks<'a, CreatureId> {
+    let is_personal = |node: &Node| {
+        matches!(
+            node,
+            Node::Measure(Role::It, _)
+                | Node::Counter(Role::It, ..)
+                | Node::Is(Role::It, _)
+                | Node::Has(Role::It, _)
+                | Node::IsType(Role::It, _)
+        )
+    };
+    let is_shared = targets.len() < 2
+        || !amounts.into_iter().filter_map(|amount| amount.plus.as_ref()).any(|plus| plus.node().any(is_personal));
+    targets.chunks(if is_shared { targets.len().max(1) } else { 1 })
+}
+
+#[inline(always)]
+fn lone(fight: &Fight, targets: &[CreatureId]) -> Entity {
+    if let [only] = targets { fight.anyone(*only) } else { Entity::PLACEHOLDER }
+}
+
+#[inline(always)]
+fn deal(resolver: &mut Resolver, parts: &[DamageDice], cause: &Cause, targets: &[CreatureId]) {
+    let (fight, live) = (resolver.fight, live(resolver.agenda, cause));
+    for targets in sharing(parts.iter().map(|part| &part.amount), targets) {
+        let scope = Scope::of_cause(fight, cause, live.as_ref()).about(lone(fight, targets));
+        let rolled = damage::roll_damage(resolver, &scope, parts, cause, Thrown::Nothing);
+        damage::strike_all(resolver, rolled, targets);
+    }
+}
+
+/// The outcomes that happen once, to all of their targets together.
+fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &[CreatureId]) {
+    let (fight, first) = (resolver.fight, targets.first().copied());
+    let occasion = occasion_for(resolver.agenda, cause, first);
+    let scope = Scope::of_cause(fight, cause, Some(&occasion)).about(fight.anyone(first));
+    match outcome {
+        Outcome::Zone(zone) => make_zone(resolver, zone, cause, first.or(cause.user)),
+        _ if targets.is_empty() => {}
+        Outcome::Damage(parts) => deal(resolver, parts, cause, targets),
+        Outcome::Heal(amount) => {
+            for targets in sharing([amount], targets) {
+                let rolled =
+                    damage::roll_healing(resolver, &scope.about(lone(fight, targets)), amount, cause, Thrown::Nothing);
+                damage::strike_all(resolver, rolled, targets);
+            }
+        }
+        Outcome::TempHp(amount) => {
+            for targets in sharing([amount], targets) {
+                let rolled = damage::roll_healing(
+                    resolver,
+                    &scope.about(lone(fight, targets)),
+                    amount,
+                    cause,
+                    Thrown::Everything,
+                );
+                targets
+                    .iter()
+                    .for_each(|id| resolver.agenda.then(LifeTask::TempHp(*id, total_of(&rolled.parts).max(0))));
+            }
+        }
+        Outcome::Save(save) => force_save(resolver, scope, save, cause, targets),
+        Outcome::OnUser(outcomes) => {
+            deliver(resolver, outcomes, &Cause { batch: 0, ..cause.clone() }, cause.user.as_slice())
+        }
+        Outcome::To(whom, outcomes) => {
+            let others = triggers::pick(scope, Some(whom), Some(resolver.dice));
+            let of_feature = cause.prompt.as_ref().filter(|prompt| prompt.holding.is_some());
+            let user = of_feature.map_or(cause.user, |prompt| triggers::author(prompt, fight, &others));
+            let others: Ids = others.iter().map(|who| fight.id(*who)).collect();
+            deliver(resolver, outcomes, &Cause { user, batch: 0, ..cause.clone() }, &others);
+        }
+        Outcome::Cast(id) => {
+            if let Some(action) = fight.defs.get(|all| &all.actions, *id).filter(|_| resolver.may_chain(cause.depth)) {
+                let cause = Cause {
+                    tags: cause.tags | action.hit_tags(),
+                    depth: cause.depth.saturating_add(1),
+                    ..cause.clone()
+                };
+                deliver(resolver, &action.does, &cause, targets);
+            }
+        }
+        Outcome::Use(id) => repertoire::find(fight, scope.user, *id)
+            .into_iter()
+            .for_each(|action| take_action(resolver, action, cause, targets)),
+        Outcome::End => {
+            if let Some(holding) = scope.holding.filter(|holding| holding.is_dose) {
+                resolver.agenda.then(EffectTask::End(fight.id(scope.me), holding.def.id, holding.giver));
+            }
+        }
+        Outcome::Say(text) => {
+            targets.iter().for_each(|id| resolver.note(fight.anyone(*id), || Fact::Said(text.clone())))
+        }
+        Outcome::Remind(text) => resolver.note(fight.anyone(cause.user.or(first)), || Fact::Reminder(text.clone())),
+
+        _ if !outcome.alters().is_empty() => alter(resolver, outcome, scope, cause),
+        _ => {
+            for &id in targets {
+                let occasion = occasion_for(resolver.agenda, cause, Some(id));
+                affect(resolver, outcome, scope.during(&occasion).about(fight.anyone(id)), cause, id);
+            }
+        }
+    }
+}
+
+/// The outcomes that each target takes by itself.
+fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Cause, id: CreatureId) {
+    let (fight, who, user) = (resolver.fight, scope.it, cause.user.filter(|_| scope.user != Entity::PLACEHOLDER));
+    // A trigger of its own death still has things to do.
+    let works_on_the_dead = matches!(outcome, Outcome::Steal(..) | Outcome::Take(..) | Outcome::Summon(_))
+        || (cause.prompt.is_some()
+            && matches!(outcome, Outcome::If(_) | Outcome::Sometimes(..) | Outcome::Transform(_) | Outcome::Set(..)));
+    if fight.is_dead(who) && !works_on_the_dead {
+        return;
+    }
+    let whole = |amount: &Expr| scope.number(amount).truncated().max(0);
+    let task: Task = match outcome {
+        Outcome::Effect(effect) => {
+            return apply_on_terms(resolver, &Application { effect: *effect, ..default() }, scope, cause);
+        }
+        Outcome::Apply(application) => return apply_on_terms(resolver, application, scope, cause),
+        Outcome::Check(check) => return force_check(resolver, scope, check, cause),
+        Outcome::Sometimes(chance, outcomes) if resolver.dice.test(*chance) => {
+            return deliver(resolver, outcomes, cause, &[id]);
+        }
+        Outcome::If(branch) => {
+            return deliver(resolver, if fits(scope, branch) { &branch.then } else { &branch.otherwise }, cause, &[id]);
+        }
+        Outcome::Strike => {
+            return best_strike(scope, cause)
+                .into_iter()
+                .for_each(|attack| take_action(resolver, attack, cause, &[id]));
+        }
+        Outcome::Flag(flag) => {
+            let is_immune = effects::is_immune_to_flag(fight, who, *flag);
+            resolver.note(who, || Fact::Effect {
+                name: flag.title(),
+                change: if is_immune { EffectChange::Immune } else { EffectChange::Began(None) },
+            });
+            if is_immune { return } else { EffectTask::Flag(id, *flag).into() }
+        }
+        Outcome::Teach(action) => {
+            let needs = fight.defs.get(|all| &all.actions, *action).map(|def| &def.to_learn);
+            let learned = needs.is_some_and(|needs| {
+                fight.level(who) >= needs.level && needs.knows.iter().all(|id| fight.knowledge(who).has(*id))
+            });
+            resolver.note(who, || Fact::Learned { action: *action, learned });
+            if learned { GoodsTask::Learn(id, *action).into() } else { return }
+        }
+        Outcome::Cure(name) => EffectTask::Cure(id, *name).into(),
+        Outcome::Mark(name, number) => GoodsTask::Mark(id, *name, scope.number(number)).into(),
+        Outcome::Raise(ability, by) => LifeTask::Raise(id, *ability, *by).into(),
+        Outcome::Set(what @ (Measure::Hp | Measure::MaxHp | Measure::TempHp), to) => {
+            LifeTask::Write(id, *what, whole(to)).into()
+        }
+        Outcome::Set(what, to) => ArrivalTask::Reshape(id, *what, whole(to).min(MAX_STATISTIC)).into(),
+        Outcome::Give(what, amount) => GoodsTask::Give(id, *what, whole(amount)).into(),
+        Outcome::Take(what, amount) => GoodsTask::Give(id, *what, -whole(amount)).into(),
+        Outcome::Steal(what, most) if let Some(to) = user => {
+            GoodsTask::Steal { from: id, to, what: *what, most: whole(most) }.into()
+        }
+        Outcome::Teleport(place) if let Some(to) = teleport_to(scope, *place) => {
+            MovementTask::Place { who: id, to, how: Arrival::Teleported }.into()
+        }
+        Outcome::Push(distance) => Resolution::Push { who: id, from: user.unwrap_or(id), distance: *distance }.into(),
+        Outcome::Swap if let Some(user) = user => {
+            let place =
+                |who, at: Entity| MovementTask::Place { who, to: fight.spot(at), how: Arrival::Teleported }.into();
+            Task::All(vec![place(user, who), place(id, scope.user)])
+        }
+        Outcome::Kill => LifeTask::Set { who: id, life: Life::Dead, is_correction: false, depth: cause.depth }.into(),
+        Outcome::Stabilize if *fight.life(who) == Life::Unconscious => {
+            LifeTask::Set { who: id, life: Life::Stable, is_correction: true, depth: 0 }.into()
+        }
+        Outcome::ExtraAction => GoodsTask::RegainAction(id).into(),
+        Outcome::Summon(summons) => {
+            let count = summons
+                .count
+                .as_ref()
+                .map_or(1, |count| resolver.dice.total(&scope.dice(count), false))
+                .clamp(0, MAX_REPEATS) as u32;
+            ArrivalTask::Summon(Box::new(Arrivals {
+                stat_block: summons.creature,
+                count,
+                beside: id,
+                then: summons.then.clone(),
+                cause: cause.clone(),
+            }))
+            .into()
+        }
+        Outcome::Transform(transformation) => ArrivalTask::Transform(id, transformation.clone()).into(),
+        _ => return,
+    };
+    resolver.agenda.then(task);
+}
+
+pub fn fits(scope: Scope, branch: &Branch) -> bool {
+    let (fight, who) = (scope.fight, scope.it);
+    let identity = fight.identity(who);
+    (branch.flags.is_empty() || branch.flags.iter().any(|flag| fight.effective(who).has_flag(*flag)))
+        && (branch.types.is_empty() || branch.types.iter().any(|name| identity.is_of_type(*name)))
+        && branch.size_at_most.is_none_or(|size| identity.size <= size)
+        && branch.hp_at_most.is_none_or(|hp| fight.health(who).is_some_and(|health| health.current() <= hp))
+        && scope.allows(&branch.when)
+}
+
+/// False when the whole action is one test of its target, and this target's side of it is empty.
+#[inline]
+pub fn works_on(fight: &Fight, action: &ActionDef, target: Entity) -> bool {
+    let [Outcome::If(branch)] = &action.does[..] else { return true };
+    action.attack.is_some()
+        || branch.when.is_some()
+        || !if fits(Scope::of(fight, target), branch) { &branch.then } else { &branch.otherwise }.is_empty()
+}
+
+fn dc_of(scope: Scope, stated: Option<&Expr>) -> i32 {
+    stated.map_or_else(|| Scope::of(scope.fight, scope.user).spell_dc(), |dc| scope.number(dc).truncated() as i32)
+}
+
+/// What hangs on a save or a check. Only one that can change the event that it answers keeps that waiting.
+fn stake(damage: Option<RolledDamage>, half: bool, mut cause: Cause, failed: &[Outcome], passed: &[Outcome]) -> Stake {
+    if !failed.iter().chain(passed).any(|outcome| outcome.any(|inner| !inner.alters().is_empty())) {
+        outlive(&mut cause.prompt);
+    }
+    cause.is_rider |= damage.is_some();
+    Stake::Outcomes(Box::new(Consequence { damage, half, cause, failed: failed.to_vec(), passed: passed.to_vec() }))
+}
+
+fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cause, targets: &[CreatureId]) {
+    let fight = resolver.fight;
+    // Dice behind a save are not the attack's, so a critical leaves them alone.
+    let cause = Cause {
+        tags: cause.tags - Tags::CRITICAL,
+        is_rider: cause.is_rider || cause.attack.is_some(),
+        ..cause.clone()
+    };
+    let standing: Ids = targets.iter().copied().filter(|id| !fight.is_dead(fight.anyone(*id))).collect();
+    for targets in sharing(save.damage.iter().map(|part| &part.amount), &standing) {
+        let scope = scope.about(lone(fight, targets));
+        let rolled = (!save.damage.is_empty())
+            .then(|| damage::roll_damage(resolver, &scope, &save.damage, &cause, Thrown::Nothing));
+        let stake = stake(rolled, save.half, cause.clone(), &save.failed, &save.passed);
+        let magical = cause.tags.has(Tags::MAGICAL) && !cause.tags.has(Tags::WEAPON);
+        let call =
+            SaveCall { magical, ..SaveCall::new(save.ability, dc_of(scope, save.dc.as_ref()), cause.title(), stake) };
+        resolver.agenda.then(call.of_all(targets, cause.passed.as_deref()));
+    }
+}
+
+fn force_check(resolver: &mut Resolver, scope: Scope, check: &CheckDef, cause: &Cause) {
+    let ability = check.ability.unwrap_or_else(|| Scope::of(scope.fight, scope.it).casting_ability());
+    let call = SaveCall::new(
+        ability,
+        dc_of(scope, Some(&check.dc)),
+        cause.title(),
+        stake(None, false, cause.clone(), &check.failed, &check.passed),
+    );
+    resolver.agenda.then(SaveCall { is_check: true, ..call }.of(scope.fight.id(scope.it), SaveTerms::Roll));
+}
+
+fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope: Scope, cause: &Cause) {
+    let (fight, id) = (resolver.fight, resolver.fight.id(scope.it));
+    let strength =
+        application.strength.as_ref().map(|strength| scope.number(strength).truncated().clamp(0, MAX_STATISTIC) as u32);
+    let is_dropped = cause.concentration && fight.status(scope.user).concentration.is_none();
+    let Some(def) =
+        fight.defs.get(|all| &all.effects, application.effect).filter(|_| !is_dropped && strength != Some(0))
+    else {
+        return;
+    };
+    let user = cause.user.filter(|_| scope.user != Entity::PLACEHOLDER).unwrap_or(id);
+    let next = |edge, who| Deadline { edge, who, begun: false };
+    let deadline = |until| match until {
+        Until::UserStarts => next(TurnEdge::Start, user),
+        Until::UserEnds => next(TurnEdge::End, user),
+        Until::TargetStarts => next(TurnEdge::Start, id),
+        Until::TargetEnds => next(TurnEdge::End, id),
+        Until::TurnEnds => Deadline { begun: true, ..next(TurnEdge::End, fight.order.turn.unwrap_or(id)) },
+    };
+    let terms = Terms {
+        source: cause.user,
+        lasts: application.lasts,
+        until: application.until.map(deadline),
+        save_ends: application.save_ends.map(|ability| (ability, dc_of(scope, application.dc.as_ref()))),
+        concentration: cause.concentrating(),
+        strength,
+        magical: cause.tags.has(Tags::MAGICAL),
+        damage_type: scope.occasion.and_then(Occasion::main_type),
+        reflected: false,
+        depth: cause.depth,
+    };
+    resolver.agenda.then(Dose::task(id, def, terms));
+}
+
+fn teleport_to(scope: Scope, destination: Destination) -> Option<Point> {
+    let (fight, from) = (scope.fight, scope.fight.spot(scope.user));
+    match destination {
+        Destination::Spot(spot) => Some(spot),
+        Destination::Room(id) => fight.encounter.room(id).map(RoomDef::middle),
+        Destination::User if scope.user == Entity::PLACEHOLDER => None,
+        Destination::User => {
+            Some(from.along(
+                if scope.user == scope.it { default() } else { from.bearing(fight.spot(scope.it)) },
+                Feet::SQUARE,
+            ))
+        }
+    }
+}
+
+fn make_zone(resolver: &mut Resolver, zone: &ZoneDef, cause: &Cause, anchor: Option<CreatureId>) {
+    let (fight, name) =
+        (resolver.fight, if zone.name.is_empty() { cause.id.unwrap_or_default().title() } else { zone.name.clone() });
+    let def = FeatureDef {
+        id: Id::new(&name),
+        name,
+        modifiers: zone.modifiers.clone(),
+        triggers: zone.triggers.clone(),
+        ..default()
+    };
+    resolver.agenda.then(EffectTask::Zone(Box::new(Zone {
+        holding: Holding { giver: cause.user, magical: cause.tags.has(Tags::MAGICAL), ..Holding::of(&Arc::new(def)) },
+        spot: cause.at.unwrap_or(fight.spot(fight.anyone(anchor))),
+        radius: zone.radius,
+        follows: anchor.filter(|_| zone.follows),
+        remaining: zone.lasts,
+        place: None,
+        concentration: cause.concentrating(),
+    })));
+}
+
+/// The attack that was named, or else the melee attack in reach with the highest average damage.
+fn best_strike(scope: Scope, cause: &Cause) -> Option<Arc<ActionDef>> {
+    let (fight, user) = (scope.fight, scope.user);
+    let average = |attack: &Arc<ActionDef>| {
+        let scope = Scope { attack: attack.attack, ..Scope::of(fight, user) };
+        attack
+            .does
+            .iter()
+            .flat_map(Outcome::damage)
+            .map(|part| (scope.dice(&part.amount).average() * 2.0) as Amount)
+            .sum::<Amount>()
+    };
+    let is_free =
+        |attack: &ActionDef| attack.recharge.is_none() && attack.uses.is_none() && attack.needs.target_flags.is_empty();
+    let mut attacks = repertoire::melee_attacks(fight, user);
+    attacks.retain(|attack| attack.melee_reach().is_some_and(|reach| map::is_within(fight, user, reach, scope.it)));
+    attacks.into_iter().rev().max_by_key(|attack| (Some(attack.id) == cause.with, is_free(attack), average(attack)))
+}
+
+fn take_action(resolver: &mut Resolver, action: Arc<ActionDef>, cause: &Cause, targets: &[CreatureId]) {
+    if let Some(user) = cause.user.filter(|_| resolver.may_chain(cause.depth)) {
+        let order = Order {
+            user,
+            targets: targets.into(),
+            part: true,
+            reaction: true,
+            depth: cause.depth.saturating_add(1),
+            ..default()
+        };
+        resolver.agenda.then(Task::Nest(vec![Resolution::Attempt(action, Box::new(order)).into()]));
+    }
+}

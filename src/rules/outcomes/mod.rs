@@ -1,0 +1,6 @@
+//! What each kind of outcome does. One set serves actions, reactions, triggers, ticks and zones.
+
+mod alter;
+mod deliver;
+
+pub use deliver::{deliver, deliver_next, fits, works_on};

@@ -1,0 +1,62 @@
+//! The one system that decides: it hands each task of a resolution to its subject.
+
+use crate::rules::{
+    access::{Resolver, Resolvers},
+    actions,
+    agenda::{Resolution, Subject},
+    effects, movement, outcomes, reactions, saves, time, triggers, turns,
+};
+
+pub fn resolve(mut resolvers: Resolvers) {
+    resolvers.each(Subject::Resolution, |resolver| {
+        while let Some(task) = resolver.agenda.take() {
+            match task {
+                Resolution::Land(launched) => actions::land(resolver, launched),
+                other => resolve_other(resolver, other),
+            }
+        }
+        false
+    });
+}
+
+/// Landing is most of a simulation's work, so the rest is kept out of its way.
+#[inline(never)]
+fn resolve_other(resolver: &mut Resolver, task: Resolution) {
+    match task {
+        Resolution::Attempt(action, order) => actions::attempt(resolver, &action, *order),
+        Resolution::Launch(id) => actions::finish_preparing(resolver, id),
+        Resolution::Release(launched) => actions::resume_launch(resolver, launched),
+        Resolution::Land(_) => {}
+        Resolution::Aimed(launched) => actions::resume_landing(resolver, launched),
+        Resolution::Strike(launched, is_resumed) => actions::strike(resolver, launched, is_resumed),
+        Resolution::Deliver(delivery) => outcomes::deliver_next(resolver, delivery),
+        Resolution::Saves(all) => saves::call(resolver, *all),
+        Resolution::ResumeSaves(call) => saves::resume(resolver, call),
+        Resolution::AwaitSaves => saves::await_answers(resolver),
+        Resolution::ConcentrationSave(id, damage) => saves::test_concentration(resolver, id, damage),
+        Resolution::DeathSave(id, face) => saves::death_save(resolver, id, face),
+        Resolution::Apply(dose) => effects::apply(resolver, dose),
+        Resolution::ResumeApply(dose) => effects::resume_apply(resolver, dose),
+        Resolution::Review(id) => {
+            let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
+            let preparing = fight.activity(who).preparing.as_ref();
+            effects::review(
+                resolver,
+                id,
+                preparing.is_some_and(|own| actions::inhibition(fight, who, &own.action).is_some()),
+            );
+        }
+        Resolution::Tick(id, effect, periods) => effects::tick(resolver, id, effect, periods),
+        Resolution::Regenerate(id, elapsed) => time::regenerate(resolver, id, elapsed),
+        Resolution::Expired(id, dose) => effects::expired(resolver, id, &dose),
+        Resolution::Raise(occasions) => triggers::raise(resolver, occasions),
+        Resolution::Fire(firing) => triggers::fire(resolver, *firing),
+        Resolution::Offer => reactions::offer(resolver),
+        Resolution::Walk(walk) => movement::walk(resolver, walk),
+        Resolution::Push { who, from, distance } => movement::push(resolver, who, from, distance),
+        Resolution::Moved { who, from, how } => movement::moved(resolver, who, from, how),
+        Resolution::EndTurn(id) => effects::end_turn(resolver, id),
+        Resolution::RollInitiative { ids, opens_combat } => turns::roll_initiative(resolver, &ids, opens_combat),
+        Resolution::Rest(rest) => time::rest(resolver, rest),
+    }
+}

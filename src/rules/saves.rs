@@ -1,0 +1,248 @@
+//! Saving throws and ability checks. Every one is rolled here, and waits here for a player's die or for an answer.
+
+use bevy::prelude::*;
+
+use crate::{
+    data::schema::{Ability, Stage, Stat, Verdict},
+    rules::{
+        access::{Fight, Resolver},
+        agenda::{
+            Delivery, EffectTask, GoodsTask, LifeTask, Mode, Question, Resolution, RolledDamage, SaveCall, SaveTerms,
+            Saves, Stake, Waiting,
+        },
+        arena::PlayerDice,
+        creature::{LEGENDARY_RESISTANCES, Life},
+        d20::{self, Die},
+        damage,
+        journal::{Alteration, Event, Fact, SaveRecord},
+        modifiers::{Applied, Scope},
+        triggers,
+        values::{Adjustment, D20, Ids, Occasion, Tags, Test},
+    },
+    units::{Amount, CreatureId, Ratio},
+};
+
+fn asks(resolver: &Resolver, who: Entity, call: &SaveCall) -> bool {
+    let fight = resolver.fight;
+    fight.rules.player_dice == PlayerDice::Ask
+        && fight.identity(who).is_player()
+        && !resolver.agenda.is_played_by(Mode::Everyone)
+        && !call.is_check
+}
+
+fn occasion_of(call: &SaveCall, who: CreatureId) -> Occasion {
+    let mut occasion = call.cause().map_or_else(default, |cause| cause.occasion(Stage::Rolled, None));
+    occasion.tags.set(Tags::MAGICAL, call.magical);
+    occasion.origin.attack = None;
+    Occasion {
+        stage: Stage::Rolled,
+        target: Some(who),
+        test: Some(if call.is_check { Test::Check(call.ability) } else { Test::Save(Some(call.ability)) }),
+        roll: D20 { advantage: call.edge.advantage, disadvantage: call.edge.disadvantage, ..default() },
+        dc: call.dc,
+        half: matches!(&call.stake, Stake::Outcomes(consequence) if consequence.half),
+        ..occasion
+    }
+}
+
+/// The modifier that settles a save with no roll, if one does.
+fn forcing<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Option<Applied<'a>> {
+    let forces = |applied: &Applied| matches!(applied.modifier.result, Some(Verdict::Fails | Verdict::Succeeds));
+    d20::modifiers_of(fight, occasion).into_iter().filter(forces).min_by_key(|applied| applied.modifier.result)
+}
+
+/// Has each creature roll, in order. From the first roll that someone may answer, the rest are settled together.
+pub fn call(resolver: &mut Resolver, Saves { call, savers }: Saves) {
+    let (fight, mut occasions, mut has_asked) = (resolver.fight, Vec::new(), false);
+    for (id, terms) in savers {
+        let (who, mut occasion) = (fight.anyone(id), occasion_of(&call, id));
+        if fight.is_dead(who) {
+            continue;
+        }
+        occasion.verdict = match terms {
+            SaveTerms::Given(passed) => Some(if passed { Verdict::Succeeds } else { Verdict::Fails }),
+            _ => forcing(fight, &occasion).and_then(|applied| {
+                resolver.agenda.pay_for(applied.costs());
+                applied.modifier.result
+            }),
+        };
+        if occasion.verdict.is_none() {
+            if terms == SaveTerms::Roll && asks(resolver, who, &call) {
+                resolver.note(who, || Fact::Asked {
+                    ability: call.ability,
+                    dc: call.dc,
+                    against: call.against.to_string(),
+                });
+                resolver.agenda.then(EffectTask::Ask(Box::new(Question { who: id, call: call.clone() })));
+                has_asked = true;
+                continue;
+            }
+            let scope = Scope::of(fight, who);
+            let bonus = if call.is_check { scope.modifier(call.ability) } else { scope.base_save(call.ability) };
+            d20::roll(
+                resolver,
+                &mut occasion,
+                bonus,
+                if let SaveTerms::Face(face) = terms { Die::Face(face) } else { Die::Thrown },
+            );
+        }
+        d20::judge(fight, &mut occasion);
+        if occasions.is_empty() && !is_answerable(resolver, &mut occasion) {
+            announce(resolver, &call, &mut occasion);
+            settle(resolver, &call, occasion);
+        } else {
+            occasions.push(occasion);
+        }
+    }
+    let holds_things_up = has_asked && call.holds_things_up();
+    go_on(resolver, Box::new(call), occasions, false);
+    if holds_things_up {
+        resolver.agenda.then(Resolution::AwaitSaves);
+    }
+}
+
+fn is_answerable(resolver: &Resolver, occasion: &mut Occasion) -> bool {
+    let is_heard = [Stage::Rolled, Stage::Judged].into_iter().any(|stage| {
+        occasion.stage = stage;
+        triggers::is_heard(resolver.fight, resolver.agenda, occasion)
+    });
+    occasion.stage = Stage::Rolled;
+    is_heard
+}
+
+pub fn resume(resolver: &mut Resolver, call: Box<SaveCall>) {
+    let mut occasions = resolver.agenda.returned();
+    occasions.iter_mut().for_each(|occasion| d20::judge_again(resolver, occasion));
+    go_on(resolver, call, occasions, true);
+}
+
+/// Takes the rolls through their stages, and stops at the first that someone listens for.
+fn go_on(resolver: &mut Resolver, call: Box<SaveCall>, mut occasions: Vec<Occasion>, mut is_answered: bool) {
+    let fight = resolver.fight;
+    while let Some(stage) = occasions.first().map(|first| first.stage) {
+        if !is_answered && occasions.iter().any(|occasion| triggers::is_heard(fight, resolver.agenda, occasion)) {
+            return resolver.agenda.raise(occasions, Resolution::ResumeSaves(call));
+        }
+        if stage != Stage::Rolled {
+            return occasions.into_iter().for_each(|occasion| settle(resolver, &call, occasion));
+        }
+        occasions.iter_mut().for_each(|occasion| announce(resolver, &call, occasion));
+        is_answered = false;
+    }
+}
+
+fn announce(resolver: &mut Resolver, call: &SaveCall, occasion: &mut Occasion) {
+    let (fight, who) = (resolver.fight, resolver.fight.anyone(occasion.target));
+    occasion.stage = Stage::Judged;
+    // `legendary NAME resist` after the fact plays the step again, with this in force.
+    let is_resisted_late = resolver.journal.amendments_to(fight.id(who), true).next().is_some();
+    resolver.record(|| {
+        let roll = Some(occasion.roll.clone()).filter(|roll| !roll.faces.is_empty());
+        let forced_by =
+            forcing(fight, occasion).filter(|_| roll.is_none()).map(|applied| applied.holding.name().to_owned());
+        let (ability, against) = (call.ability, call.against.to_string());
+        let (dc, passed, is_check) = (occasion.to_meet(), occasion.passed, call.is_check);
+        Event::Save(Box::new(SaveRecord {
+            who: fight.who(who),
+            ability,
+            dc,
+            roll,
+            passed,
+            against,
+            is_check,
+            forced_by,
+        }))
+    });
+    if is_resisted_late && !occasion.passed && fight.holding(who, LEGENDARY_RESISTANCES) > 0 {
+        (occasion.verdict, occasion.passed) = (Some(Verdict::Succeeds), true);
+        resolver.agenda.then(GoodsTask::Give(fight.id(who), LEGENDARY_RESISTANCES, -1));
+    }
+}
+
+fn settle(resolver: &mut Resolver, call: &SaveCall, occasion: Occasion) {
+    let (Some(who), passed) = (occasion.target, occasion.passed) else { return };
+    match &call.stake {
+        Stake::Life if !passed => {
+            resolver.agenda.then(LifeTask::Set { who, life: Life::Dead, is_correction: false, depth: 0 })
+        }
+        Stake::Concentration if !passed => resolver.agenda.then(EffectTask::DropConcentration(who)),
+        Stake::Effect(id, source) if passed => resolver.agenda.then(EffectTask::End(who, *id, *source)),
+        Stake::Outcomes(consequence) => {
+            if let Some(damage) = &consequence.damage {
+                take_share(resolver, damage.clone(), &occasion);
+            }
+            let outcomes = if passed { &consequence.passed } else { &consequence.failed };
+            if !outcomes.is_empty() {
+                let delivery = Delivery {
+                    outcomes: outcomes.clone(),
+                    cause: consequence.cause.clone(),
+                    targets: Ids::from_slice(&[who]),
+                };
+                resolver.agenda.then(Resolution::Deliver(Box::new(delivery)));
+            }
+        }
+        Stake::Nothing | Stake::Life | Stake::Concentration | Stake::Effect(..) => {}
+    }
+    let occasion = Occasion { stage: Stage::Struck, ..occasion };
+    if triggers::is_heard(resolver.fight, resolver.agenda, &occasion) {
+        resolver.agenda.then(Resolution::Raise(vec![occasion]));
+    }
+}
+
+/// All of the damage on a failure, and half or none on a success, unless modifiers say otherwise.
+fn take_share(resolver: &mut Resolver, mut damage: RolledDamage, occasion: &Occasion) {
+    let (fight, who) = (resolver.fight, resolver.fight.anyone(occasion.target));
+    let usual = match (occasion.passed, occasion.half) {
+        (false, _) => Ratio::ONE,
+        (true, true) => Ratio::HALF,
+        (true, false) => Ratio::ZERO,
+    };
+    let applying = Scope::of(fight, who).during(occasion).applying(Stat::SaveDamage);
+    resolver.agenda.pay_for(applying.iter().flat_map(Applied::costs));
+    let share = applying
+        .iter()
+        .fold(Adjustment::default(), |so_far, applied| applied.adjust(so_far))
+        .ratio(usual)
+        .max(Ratio::ZERO);
+    let by = || applying.iter().map(|applied| applied.holding.name()).collect::<Vec<_>>().join(" and ");
+    if share == Ratio::ZERO {
+        if share != usual {
+            resolver.note(who, || Fact::Altered { by: by(), how: Alteration::NoDamage });
+        }
+        return;
+    }
+    if share != usual {
+        damage.adjust(Adjustment { times: share, ..default() }, &by());
+    }
+    damage::strike(resolver, damage, fight.id(who), share == usual && occasion.passed);
+}
+
+/// Holds the resolution until the saves that it hangs on are answered. If nobody can be asked, the dice are thrown.
+pub fn await_answers(resolver: &mut Resolver) {
+    let open = resolver.fight.questions.0.iter().filter(|question| question.call.holds_things_up());
+    let savers: Vec<_> = open.map(|question| question.who).collect();
+    let Some(&first) = savers.first() else { return };
+    if resolver.agenda.is_going_on || resolver.agenda.is_played_by(Mode::Everyone) {
+        resolver.agenda.then(EffectTask::Answer(first, SaveTerms::Throw));
+    } else {
+        resolver.agenda.waiting = Some(Waiting::Saves(savers));
+    }
+    resolver.agenda.then(Resolution::AwaitSaves);
+}
+
+/// `damage` is what came in before temporary HP.
+pub fn test_concentration(resolver: &mut Resolver, who: CreatureId, damage: Amount) {
+    let fight = resolver.fight;
+    if fight.status(fight.anyone(who)).concentration.is_some() {
+        let dc = (damage / 2).clamp(10, if fight.rules.is_2024() { 30 } else { Amount::MAX }) as i32;
+        resolver.agenda.then(
+            SaveCall::new(Ability::Con, dc, "losing concentration", Stake::Concentration).of(who, SaveTerms::Roll),
+        );
+    }
+}
+
+pub fn death_save(resolver: &mut Resolver, who: CreatureId, face: Option<u32>) {
+    let mut occasion = Occasion { target: Some(who), test: Some(Test::Save(None)), ..default() };
+    d20::roll(resolver, &mut occasion, 0, face.map_or(Die::Thrown, Die::Face));
+    resolver.agenda.then(LifeTask::DeathSave(who, Box::new(occasion.roll)));
+}

@@ -1,0 +1,196 @@
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use crate::{
+    data::schema::{ActionDef, Cue, Outcome, Pick, Stage, Trigger, Whom},
+    dice::Roller,
+    rules::{
+        access::Fight,
+        agenda::{Agenda, Mode},
+        arena::ReactionRule,
+        creature::{Health, ReactionChoice, Targets},
+        map,
+        modifiers::{Scope, holdings},
+        values::{Holding, Occasion, Origin, Tags, Test, total_of},
+    },
+    units::CreatureId,
+};
+
+/// Whether an occasion at the cue's stage is of the cue's kind.
+fn fits(cue: Cue, occasion: &Occasion) -> bool {
+    let (is_attack, passed) = (occasion.test == Some(Test::Attack), occasion.passed);
+    let is_save = matches!(occasion.test, Some(Test::Save(_)));
+    let is_damage = || !occasion.tags.has(Tags::HEALING) && total_of(&occasion.parts) > 0;
+    match cue {
+        Cue::Casts => occasion.tags.has(Tags::SPELL),
+        Cue::Attacks | Cue::IsAttacked | Cue::RollsAttack | Cue::HasAttacked | Cue::WasAttacked => is_attack,
+        // A result that was given, or that a condition forces, has no die to change.
+        Cue::RollsSave => is_save && occasion.verdict.is_none(),
+        Cue::RollsCheck => matches!(occasion.test, Some(Test::Check(_))),
+        Cue::WouldHit | Cue::WouldBeHit | Cue::Hits | Cue::IsHit => is_attack && passed,
+        Cue::WouldMiss | Cue::Misses | Cue::IsMissed => is_attack && !passed,
+        Cue::WouldFailSave | Cue::FailsSave => is_save && !passed,
+        Cue::PassesSave => is_save && passed,
+        Cue::WouldDealDamage | Cue::WouldTakeDamage | Cue::DealsDamage | Cue::TakesDamage => is_damage(),
+        Cue::WouldDrop => occasion.survives_with.is_none(),
+        Cue::Kills => occasion.tags.has(Tags::FATAL) && occasion.source != occasion.target,
+        Cue::IsHealed => occasion.lost < 0,
+        Cue::Drops => occasion.lost > 0,
+        Cue::Dies => occasion.tags.has(Tags::FATAL),
+        Cue::Acts
+        | Cue::IsTargeted
+        | Cue::WouldGainEffect
+        | Cue::GainsEffect
+        | Cue::StartsTurn
+        | Cue::EndsTurn
+        | Cue::LeavesReach
+        | Cue::Moves
+        | Cue::Enters
+        | Cue::RaisesBlock => true,
+    }
+}
+
+/// The creature that a cue happens to.
+pub fn subject_of(fight: &Fight, cue: Cue, occasion: &Occasion) -> Entity {
+    fight.anyone(if cue.is_of_source() { occasion.source } else { occasion.target })
+}
+
+/// The scope in which a trigger of `me`'s answers this occasion, if it does.
+pub fn matches<'a>(scope: Scope<'a>, trigger: &Trigger) -> Option<Scope<'a>> {
+    let (fight, occasion) = (scope.fight, scope.occasion?);
+    if trigger.on.stage() != occasion.stage || occasion.is_cancelled || !fits(trigger.on, occasion) {
+        return None;
+    }
+    let scope = scope.about(subject_of(fight, trigger.on, occasion));
+    let is_its = match &trigger.of {
+        None => scope.it == scope.me,
+        Some(test) => {
+            scope.it != Entity::PLACEHOLDER && (scope.it == scope.me || !fight.is_dead(scope.me)) && scope.holds(test)
+        }
+    };
+    let is_in_reach =
+        trigger.on != Cue::LeavesReach || trigger.of.is_none() || occasion.reach_of.contains(&fight.id(scope.me));
+    (is_its && is_in_reach && scope.allows(&trigger.when)).then_some(scope)
+}
+
+/// Those who may care, in the order in which they answer: its source, its target, then others by id.
+fn audience<'a>(fight: &'a Fight, occasion: &'a Occasion) -> impl Iterator<Item = Entity> + 'a {
+    let watchers = if fight.listeners.watched.has(occasion.stage) { &fight.listeners.watchers[..] } else { &[] };
+    let others = watchers.iter().filter(|watcher| watcher.stages.has(occasion.stage)).map(|watcher| watcher.id);
+    let others = others.filter(|id| ![occasion.source, occasion.target].contains(&Some(*id)));
+    let parties = occasion.source.into_iter().chain(occasion.target.filter(|_| occasion.target != occasion.source));
+    parties.chain(others).filter_map(|id| fight.entity(id))
+}
+
+/// The triggers that an occasion sets off: whose each is, its feature, and its place there.
+pub fn triggered<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Vec<(Entity, &'a Holding, usize)> {
+    let mut found: Vec<(Entity, &Holding, usize)> = Vec::new();
+    for owner in audience(fight, occasion) {
+        for holding in holdings(fight, owner, Some(occasion)) {
+            let scope = Scope::of(fight, owner).with(holding).during(occasion);
+            for (index, trigger) in
+                holding.def.triggers.iter().enumerate().filter(|(_, trigger)| matches(scope, trigger).is_some())
+            {
+                // Two doses of one effect work as one, but each must end.
+                let is_twin = |(other, held, own): &(Entity, &Holding, usize)| {
+                    (*other, held.def.id, *own) == (owner, holding.def.id, index)
+                };
+                if trigger.does == [Outcome::End] || !found.iter().any(is_twin) {
+                    found.push((owner, holding, index));
+                }
+            }
+        }
+    }
+    found
+}
+
+/// Who decides about a creature's reactions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Decider {
+    Nobody,
+    Person,
+    Autopilot,
+}
+
+pub fn decider(fight: &Fight, agenda: &Agenda, who: Entity) -> Decider {
+    let is_on_autopilot = agenda.is_played_by(Mode::Everyone);
+    match (fight.identity(who).reactions, fight.rules.reactions) {
+        (ReactionChoice::Never, _) => Decider::Nobody,
+        _ if is_on_autopilot && fight.pilot(who).is_none() => Decider::Autopilot,
+        _ if agenda.is_played_by(Mode::Assisting) && fight.holder() == Some(who) => Decider::Autopilot,
+        (ReactionChoice::Auto, _) | (ReactionChoice::Default, ReactionRule::Auto) => Decider::Autopilot,
+        // Play in real time cannot stop for someone who is steering.
+        _ if is_on_autopilot && fight.clock.is_realtime() => Decider::Nobody,
+        (ReactionChoice::Ask, _) | (ReactionChoice::Default, ReactionRule::Ask) => Decider::Person,
+        (ReactionChoice::Default, ReactionRule::Manual) => Decider::Nobody,
+    }
+}
+
+/// The reactions that fit an occasion, each with its place among the action's answers. Their owners may be unable to take them.
+pub fn answering<'a>(
+    fight: &'a Fight<'a>,
+    agenda: &Agenda,
+    occasion: &'a Occasion,
+) -> Vec<(Scope<'a>, &'a Arc<ActionDef>, usize)> {
+    let mut found = Vec::new();
+    for who in audience(fight, occasion).filter(|who| decider(fight, agenda, *who) != Decider::Nobody) {
+        let scope = Scope::of(fight, who).during(occasion);
+        for action in &fight.effective(who).reactions {
+            found.extend(
+                action
+                    .answers
+                    .iter()
+                    .enumerate()
+                    .find_map(|(index, answer)| Some((matches(scope, answer)?, action, index))),
+            );
+        }
+    }
+    found
+}
+
+/// Whether anyone may be listening. It tests a bit, and is all that a plain attack pays for triggers.
+#[inline(always)]
+pub fn may_be_heard(fight: &Fight, stage: Stage, origin: &Origin) -> bool {
+    fight.listeners.heard.has(stage) || origin.features.is_some()
+}
+
+/// Whether a trigger or a reaction fits, so that the resolution has to stop for it.
+#[inline(always)]
+pub fn is_heard(fight: &Fight, agenda: &Agenda, occasion: &Occasion) -> bool {
+    may_be_heard(fight, occasion.stage, &occasion.origin) && has_listener(fight, agenda, occasion)
+}
+
+#[inline(never)]
+fn has_listener(fight: &Fight, agenda: &Agenda, occasion: &Occasion) -> bool {
+    let cares = |id: Option<CreatureId>| {
+        let effective = fight.effective(fight.anyone(id));
+        (effective.hears | effective.answers).has(occasion.stage)
+    };
+    let is_shared =
+        fight.listeners.watched.has(occasion.stage) || occasion.origin.features.is_some() || !fight.zones.0.is_empty();
+    (is_shared || cares(occasion.source) || cares(occasion.target))
+        && (!triggered(fight, occasion).is_empty() || !answering(fight, agenda, occasion).is_empty())
+}
+
+/// The creatures that a `to` names.
+pub fn pick(scope: Scope, whom: Option<&Whom>, dice: Option<&mut Roller>) -> Targets {
+    let (fight, (way, test)) = match whom {
+        None => return Targets::from_slice(&[scope.me]),
+        Some(Whom::One(role)) => {
+            return Some(scope.role(*role)).into_iter().filter(|who| *who != Entity::PLACEHOLDER).collect();
+        }
+        Some(Whom::Some(way, test)) => (scope.fight, (way, test)),
+    };
+    let all = scope.passing(test.node());
+    match way {
+        Pick::All => all.collect(),
+        Pick::Nearest => all.min_by_key(|who| map::gap(fight, scope.me, *who)).into_iter().collect(),
+        Pick::Weakest => all.min_by_key(|who| fight.health(*who).map(Health::current)).into_iter().collect(),
+        Pick::Random => {
+            let all: Targets = all.collect();
+            let index = dice.filter(|_| !all.is_empty()).map_or(0, |dice| dice.below(all.len()));
+            all.get(index).copied().into_iter().collect()
+        }
+    }
+}

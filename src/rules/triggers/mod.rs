@@ -1,0 +1,7 @@
+//! Who listens for what is under way, and the triggers that it sets off.
+
+mod firing;
+mod matching;
+
+pub use firing::{author, cause_of_feature, fire, raise};
+pub use matching::{Decider, answering, decider, is_heard, may_be_heard, pick, subject_of};

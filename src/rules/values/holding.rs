@@ -1,0 +1,75 @@
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    data::schema::{FeatureDef, sparse},
+    dice::Dice,
+    units::{Chance, CreatureId, Id, Ratio},
+};
+
+sparse! {
+    /// A feature as one creature has it.
+    pub struct Holding {
+        pub def: Arc<FeatureDef>,
+        /// What the log blames: the feature itself, or the effect that sets its flag.
+        pub cause: Id,
+        pub giver: Option<CreatureId>,
+        pub stacks: u32,
+        pub value: Option<Dice>,
+        pub types: Vec<Id>,
+        /// It is a dose of an effect, which has its id and its giver.
+        pub is_dose: bool,
+        pub magical: bool,
+    }
+}
+
+impl Holding {
+    pub fn of(def: &Arc<FeatureDef>) -> Self {
+        Self {
+            def: def.clone(),
+            cause: def.id,
+            stacks: 1,
+            value: def.value.clone(),
+            types: def.types.clone(),
+            ..default()
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.def.name
+    }
+}
+
+/// What all the modifiers of one statistic come to: additions first, then multipliers, then bounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Adjustment {
+    pub add: Ratio,
+    pub times: Ratio,
+    pub at_least: Option<Ratio>,
+    pub at_most: Option<Ratio>,
+}
+
+impl Default for Adjustment {
+    fn default() -> Self {
+        Self { add: Ratio::ZERO, times: Ratio::ONE, at_least: None, at_most: None }
+    }
+}
+
+impl Adjustment {
+    pub fn ratio(self, base: Ratio) -> Ratio {
+        let value = (base + self.add) * self.times;
+        let value = self.at_least.map_or(value, |least| value.max(least));
+        self.at_most.map_or(value, |most| value.min(most))
+    }
+
+    /// Small enough that any sum of bonuses still fits an `i32`.
+    pub fn whole(self, base: i32) -> i32 {
+        self.ratio(Ratio::whole(base.into())).truncated().clamp(-100_000_000, 100_000_000) as i32
+    }
+
+    pub fn chance(self, base: Chance) -> Chance {
+        Chance::new(self.ratio(base.ratio()))
+    }
+}

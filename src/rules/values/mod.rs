@@ -1,0 +1,17 @@
+//! Plain values that components, frames and the journal are made of. They hold stable ids, so all can be saved.
+
+mod d20;
+mod holding;
+mod occasion;
+mod order;
+mod parts;
+mod place;
+mod tags;
+
+pub use d20::{D20, Edge, Term, Test};
+pub use holding::{Adjustment, Holding};
+pub use occasion::{Occasion, OccasionRef, Origin, Prompt, outlive};
+pub use order::{Cause, Ids, Order, RealDamage, RealDice};
+pub use parts::{Part, Parts, share_out, total_of};
+pub use place::{Deadline, Place, Sweep, TurnEdge};
+pub use tags::Tags;

@@ -1,0 +1,167 @@
+//! One use of an action, and what its outcomes need to know of it.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{
+    d20::{D20, Edge},
+    holding::Holding,
+    occasion::{Occasion, Origin, Prompt},
+    tags::Tags,
+};
+use crate::{
+    data::schema::{AttackRoll, Stage, sparse},
+    dice::Dice,
+    units::{Amount, Chance, CreatureId, Id, Point, Ratio},
+};
+
+pub type Ids = SmallVec<[CreatureId; 4]>;
+
+sparse! {
+    /// One use of an action: by whom, on whom, and how.
+    pub struct Order {
+        pub user: CreatureId,
+        /// None aims it at its user.
+        pub targets: Ids,
+        /// The spot that an area or a walk is aimed at.
+        pub at: Option<Point>,
+        /// The level of the spell slot. Launching fills it in.
+        pub slot: Option<u32>,
+        pub edge: Edge,
+        /// What real dice came to, in place of its one amount.
+        pub total: Option<Amount>,
+        /// Who passed its save. When set, no save is rolled.
+        pub passed: Option<Vec<CreatureId>>,
+        /// Needs, range and costs are waived.
+        pub force: bool,
+        /// It is paid for with legendary actions, whatever it usually takes.
+        pub legendary: bool,
+        /// It is part of another action, which has taken the turn's share already.
+        pub part: bool,
+        /// It takes its user's reaction, and nothing that the user is busy with stands in its way.
+        pub reaction: bool,
+        /// It was paid for when it was readied.
+        pub prepaid: bool,
+        /// The attack that a `Strike` among its outcomes is made with.
+        pub with: Option<Id>,
+        pub real: Option<Box<RealDice>>,
+        pub prompt: Option<Arc<Prompt>>,
+        /// How many hits and triggers led to it.
+        pub depth: u8,
+    }
+}
+
+sparse! {
+    /// An attack that was rolled at the table.
+    pub struct RealDice {
+        pub face: Option<u32>,
+        /// With every bonus in it.
+        pub total: Option<i32>,
+        pub critical: bool,
+        pub damage: RealDamage,
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RealDamage {
+    /// It only says hit or miss.
+    #[default]
+    Nothing,
+    /// A hit waits for its totals.
+    Asked,
+    /// The program throws it.
+    Thrown,
+    /// One for each part, with modifiers and any critical in it.
+    Totals(Vec<Amount>),
+}
+
+impl Order {
+    pub fn only_judges(&self) -> bool {
+        self.real.as_ref().is_some_and(|real| real.damage == RealDamage::Nothing)
+    }
+}
+
+sparse! {
+    /// What outcomes need to know of the action or effect behind them.
+    pub struct Cause {
+        pub user: Option<CreatureId>,
+        /// The action or effect.
+        pub id: Option<Id>,
+        /// Kept only for a journal.
+        pub name: Option<Arc<str>>,
+        pub tags: Tags,
+        /// Decides what `+mod` means.
+        pub attack: Option<AttackRoll>,
+        pub crit_chance: Chance,
+        pub crit_multiplier: Ratio,
+        /// Added to the first amount.
+        pub power: Amount,
+        /// Dice added to the first amount, and how often.
+        pub upcast: Option<Box<(Dice, u32)>>,
+        /// How many more times a cantrip throws its dice.
+        pub extra_dice: u32,
+        /// Multiplies amounts; 0 is 1.
+        pub strength: u32,
+        /// Its effects hang on the user's concentration.
+        pub concentration: bool,
+        pub passed: Option<Vec<CreatureId>>,
+        /// Replaces the first amount.
+        pub total: Option<Amount>,
+        pub depth: u8,
+        /// Ties a hit to the outcomes that ride on it. 0 ties it to nothing.
+        pub batch: u32,
+        /// The level that it is cast at.
+        pub slot: u32,
+        /// The spot that it was aimed at.
+        pub at: Option<Point>,
+        /// Of its attack roll.
+        pub edge: Edge,
+        /// It comes after the first damage, or from a trigger, so it is no attack and nothing is added to it.
+        pub is_rider: bool,
+        /// What real dice came to, for each part of its first damage.
+        pub totals: Option<Vec<Amount>>,
+        pub with: Option<Id>,
+        pub features: Option<Arc<[Holding]>>,
+        pub prompt: Option<Arc<Prompt>>,
+    }
+}
+
+impl Cause {
+    /// Whose concentration its effects hang on.
+    pub fn concentrating(&self) -> Option<CreatureId> {
+        self.user.filter(|_| self.concentration)
+    }
+
+    #[inline]
+    pub fn origin(&self) -> Origin {
+        Origin {
+            action: self.id,
+            attack: self.attack.filter(|_| !self.is_rider),
+            spell_level: self.slot,
+            features: self.features.clone(),
+        }
+    }
+
+    /// Something that it does to `target`.
+    #[inline]
+    pub fn occasion(&self, stage: Stage, target: Option<CreatureId>) -> Occasion {
+        let roll = D20 { advantage: self.edge.advantage, disadvantage: self.edge.disadvantage, ..default() };
+        Occasion {
+            stage,
+            source: self.user,
+            target,
+            origin: self.origin(),
+            tags: self.tags,
+            depth: self.depth,
+            roll,
+            ..default()
+        }
+    }
+
+    pub fn title(&self) -> String {
+        self.name.as_deref().unwrap_or_default().to_owned()
+    }
+}

@@ -1,0 +1,106 @@
+use std::{fmt, sync::LazyLock};
+
+use bitflags::Flags;
+use serde::{Deserialize, Serialize};
+
+use crate::{data::schema::ActionDef, units::Id};
+
+/// What kind of hit it was, and what became of it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Tags(u32);
+
+// Saves hold the bits: never renumber one.
+bitflags::bitflags! {
+    impl Tags: u32 {
+/// Dealt from close by.
+        const MELEE = 1 << 0;
+    /// Dealt from afar.
+        const RANGED = 1 << 1;
+    /// Dealt with a weapon.
+        const WEAPON = 1 << 2;
+    /// Dealt by a spell.
+        const SPELL = 1 << 3;
+    /// It passes resistances to nonmagical hits.
+        const MAGICAL = 1 << 4;
+    /// Dealt with silver.
+        const SILVERED = 1 << 5;
+    /// Dealt with adamantine.
+        const ADAMANTINE = 1 << 6;
+    /// A critical hit.
+        const CRITICAL = 1 << 7;
+    /// A block took some of it.
+        const BLOCKED = 1 << 8;
+    /// The defense layer took some of it.
+        const DEFENDED = 1 << 9;
+    /// It cost a last stand charge.
+        const LAST_STAND = 1 << 10;
+    /// It killed.
+        const FATAL = 1 << 11;
+    /// It is the reflection of another hit.
+        const REFLECTED = 1 << 12;
+    /// It is the tick of an effect over time.
+        const PERIODIC = 1 << 13;
+    /// It met invulnerability.
+        const INVULNERABLE = 1 << 14;
+    /// It was sent as healing.
+        const HEALING = 1 << 15;
+    /// A modifier cancelled it.
+        const CANCELLED = 1 << 16;
+    /// A block or defense failed for lack of stamina.
+        const GUARD_BROKEN = 1 << 17;
+    }
+}
+
+impl Tags {
+    /// Those that only the rules set.
+    pub(crate) const OUTCOMES: Self = Self::BLOCKED
+        .union(Self::DEFENDED)
+        .union(Self::LAST_STAND)
+        .union(Self::FATAL)
+        .union(Self::INVULNERABLE)
+        .union(Self::HEALING)
+        .union(Self::CANCELLED)
+        .union(Self::GUARD_BROKEN);
+
+    /// Whether any of `tags` is set.
+    #[inline]
+    pub fn has(self, tags: Self) -> bool {
+        self.intersects(tags)
+    }
+
+    /// The tag of this name, or none.
+    pub(crate) fn named(name: Id) -> Self {
+        static NAMED: LazyLock<Vec<(Id, Tags)>> =
+            LazyLock::new(|| Tags::FLAGS.iter().map(|flag| (Id::new(flag.name()), *flag.value())).collect());
+        NAMED.iter().find(|(known, _)| *known == name).map_or(Self::empty(), |(_, tags)| *tags)
+    }
+
+    /// The tags that a definition's list names.
+    pub(crate) fn of(names: &[Id]) -> Self {
+        names.iter().copied().map(Self::named).collect::<Self>() - Self::OUTCOMES
+    }
+
+    #[inline]
+    pub(crate) fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::empty() }
+    }
+
+    pub(crate) fn words(self) -> impl Iterator<Item = String> {
+        self.iter_names().map(|(name, _)| name.to_lowercase())
+    }
+}
+
+impl fmt::Debug for Tags {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_set().entries(self.words()).finish()
+    }
+}
+
+impl ActionDef {
+    /// Its tags, with those that a spell implies.
+    pub fn hit_tags(&self) -> Tags {
+        let tags = Tags::of(&self.tags) | Tags::SPELL.when(self.spell.is_some());
+        tags | Tags::MAGICAL.when(tags.has(Tags::SPELL))
+    }
+}
