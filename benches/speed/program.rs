@@ -41,6 +41,8 @@ impl Bench {
 
 pub fn against_the_floor() -> Outcome {
     const FIGHTS: u64 = 1_000_000;
+    /// The engine plays a tenth as many, so that the turns stay close together.
+    const SHARE: u64 = 10;
     let bench = Bench::reference()?;
     // No fire is dealt, so the effect never comes into play.
     let oiled = format!("{REFERENCE}effect @heroes oiled\neffect @raiders oiled\n");
@@ -49,8 +51,8 @@ pub fn against_the_floor() -> Outcome {
     let (mut floors, mut ours, mut oiled) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..TURNS {
         floors.push(measure(Command::new(&floor).arg(FIGHTS.to_string()))?.cpu);
-        ours.push(bench.sim("fight.ron", FIGHTS, 1, &[])?.cpu);
-        oiled.push(bench.sim("oiled.ron", FIGHTS, 1, &[])?.cpu);
+        ours.push(bench.sim("fight.ron", FIGHTS / SHARE, 1, &[])?.cpu * SHARE as f64);
+        oiled.push(bench.sim("oiled.ron", FIGHTS / SHARE, 1, &[])?.cpu * SHARE as f64);
     }
     let (floor, ours, oiled) = (median(floors), median(ours), median(oiled));
     println!("  CPU a fight: floor {floor:.2} µs   skirmish {ours:.2} µs   {:.1}×", ours / floor);

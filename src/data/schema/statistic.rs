@@ -76,6 +76,8 @@ keywords! {
         DamageTaken = "damage_taken",
         /// The share of the damage behind a save that it takes.
         SaveDamage = "save_damage",
+        /// 1 with the flag of that name. At 0, the flag does not hold against the hit that is landing.
+        Undying = "undying",
         /// The healing that it gives.
         Healing = "healing",
     }

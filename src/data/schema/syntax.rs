@@ -334,7 +334,7 @@ impl<'a> Parser<'a> {
             word if CREATURE_TYPES.contains(&word) => Ok(Node::IsType(role, keyword(word)?)),
             word => {
                 let hint = unknown("state", word, [State::WORDS, Role::WORDS, Size::WORDS, CREATURE_TYPES].concat());
-                Err(format!("{hint} For a condition, an effect or a flag, write '{role} has {word}'."))
+                Err(format!("{hint} For a condition, an effect or a flag, write '{role} has {word}'; for wounds, '{role}.hp < {role}.max_hp'."))
             }
         })
     }

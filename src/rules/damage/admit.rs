@@ -130,6 +130,7 @@ fn choose_steps(fight: &Fight, hit: &mut Hit, is_extended: bool) {
         adjust_layers(fight, hit);
     }
     hit.is_watched = !hit.void && triggers::may_be_heard(fight, Stage::Dropping, &hit.origin);
+    hit.meets_undying = fight.effective(who).has_flag(flags::UNDYING);
     let is_altered = hit.multiplier != Ratio::ONE || hit.crit_chance != Chance::NEVER || hit.is_halved;
     let resists = !fight.resistances(who).entries.is_empty()
         || fight.reflection(who).is_some()

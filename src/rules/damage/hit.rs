@@ -64,6 +64,8 @@ pub struct Hit {
     pub(crate) void: bool,
     /// Someone may answer if it would leave 0 HP.
     pub(crate) is_watched: bool,
+    /// It cannot kill.
+    pub(crate) meets_undying: bool,
     /// The sum of the parts, once [`Step::Scale`] has taken it.
     pub(crate) summed: Option<Amount>,
     pub(crate) absorbed: Amount,
@@ -237,6 +239,7 @@ impl Hit {
             origin: Origin::default(),
             void: false,
             is_watched: false,
+            meets_undying: false,
             summed: None,
             absorbed: 0,
             rescued: None,

@@ -8,13 +8,14 @@ use super::{
     wave::Wave,
 };
 use crate::{
-    data::schema::Stage,
+    data::schema::{Stage, Stat},
     rules::{
         access::Resolvers,
         agenda::HitStage,
         arena::{MassiveDamage, Rules},
         creature::{DeathSaves, Effective, Health, Identity, Life, Prevented, Tally, TempHp, flags},
         journal::Note,
+        modifiers::Scope,
         triggers,
         values::Tags,
     },
@@ -39,6 +40,13 @@ pub(super) fn absorb(mut wave: ResMut<Wave>, mut temporary: Query<&mut TempHp>, 
 pub fn would_drop(mut wave: ResMut<Wave>, mut resolvers: ParamSet<(Resolvers,)>) {
     for hit in wave.at(Step::Health) {
         let is_back = std::mem::take(&mut hit.void);
+        if hit.meets_undying {
+            let fights = resolvers.p0().fights;
+            let fights = fights.open();
+            let fight = &fights.get(hit.arena);
+            let occasion = hit.occasion(fight, Stage::Dropping);
+            hit.meets_undying = Scope::of(fight, hit.target).during(&occasion).whole(Stat::Undying, 1) > 0;
+        }
         if is_back
             || !hit.is_watched
             || hit.rescued.is_some()
@@ -72,7 +80,6 @@ pub fn change_hp(
         let total = if hit.total() < 0 && has_flag(flags::NO_HEALING) { 0 } else { hit.total() };
         let Ok(mut health) = healths.get_mut(hit.target) else { continue };
         *health = health.with_current(hit.rescued.unwrap_or(health.current() - (total - hit.absorbed)));
-        let is_undying = health.current() == 0 && has_flag(flags::UNDYING);
         (hit.summed, hit.has_landed, hit.hp_after) = (Some(total), true, health.current());
         if (hit.hp_after == 0 || hit.life_before != Life::Alive)
             && let (Ok((mut life, mut saves, identity)), Ok(rules)) = (lives.get_mut(hit.target), rules.get(hit.arena))
@@ -80,7 +87,7 @@ pub fn change_hp(
             hit.life_after = match hit.life_before {
                 _ if hit.hp_after > 0 => Life::Alive,
                 unchanged if total <= 0 => unchanged,
-                _ if is_undying && !identity.is_player() => Life::Unconscious,
+                _ if hit.meets_undying && !identity.is_player() => Life::Unconscious,
                 Life::Alive if !identity.is_player() => Life::Dead,
                 _ if is_massive(hit, health.max(), rules.massive_damage) => {
                     hit.note(|| Note::Massive);

@@ -13,7 +13,7 @@ const AMOUNTS: &[Stat] = &[Stat::Damage, Stat::DamageAgainst, Stat::Healing];
 const INITIATIVE: &[Stat] = &[Stat::Initiative];
 const TAKEN: &[Stat] = &[Stat::DamageTaken];
 /// The statistics that are read at one moment, at which a modifier can be used up.
-const OCCASIONAL: &[&[Stat]] = &[TESTS, AMOUNTS, TAKEN, &[Stat::SaveDamage]];
+const OCCASIONAL: &[&[Stat]] = &[TESTS, AMOUNTS, TAKEN, &[Stat::SaveDamage, Stat::Undying]];
 const GIVEN_TAGS: [&str; 7] = ["melee", "ranged", "weapon", "spell", "magical", "silvered", "adamantine"];
 
 impl Scope<'_> {
