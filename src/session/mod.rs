@@ -16,7 +16,7 @@ mod names;
 pub mod paths;
 pub mod replay;
 mod reply;
-mod request;
+pub mod request;
 pub mod save;
 mod setup;
 #[cfg(test)]

@@ -1,13 +1,17 @@
 //! The table of commands. Parsing, help, completion and the reference in `docs/` all come from it.
 
 mod actions;
+mod arena;
 mod board;
 mod campaign;
 mod combat;
 mod fifth;
+mod ground;
 mod health;
 mod history;
+mod maps;
 mod reactions;
+mod table;
 mod values;
 
 use super::{
@@ -21,6 +25,8 @@ use crate::{
 
 pub const AREAS: &[(&str, &[Command])] = &[
     ("Board", board::BOARD),
+    ("Battlefield", ground::GROUND),
+    ("Maps", maps::MAPS),
     ("Combat", combat::COMBAT),
     ("Turns", combat::TURNS),
     ("Health", health::HEALTH),
@@ -31,6 +37,8 @@ pub const AREAS: &[(&str, &[Command])] = &[
     ("Actions", actions::ACTIONS),
     ("5e", fifth::FIFTH),
     ("Reactions", reactions::REACTIONS),
+    ("Table", table::TABLE),
+    ("Real time", arena::ARENA),
     ("Campaign", campaign::CAMPAIGN),
 ];
 

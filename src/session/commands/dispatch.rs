@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
-    actions, attack, board, combat, context::Context, dice, effects, explain, fifth, files, health, log, placing, play,
-    populate, reactions, recruit, reload, rewind, undo, values,
+    actions, arena, attack, board, combat, context::Context, dice, effects, explain, fifth, files, ground, health, log,
+    maps, placing, play, populate, reactions, recruit, reload, rewind, table, undo, values,
 };
 use crate::{
     dice::Roller,
@@ -56,6 +56,10 @@ fn goes_on(cx: &Context, request: &Request) -> bool {
         Attack(attack) => attack.input != AttackInput::ShowMods,
         Answer(who, _) | RollAnswer(who) => !fifth::is_awaited(cx, *who),
         LegendaryResistance(who) => reactions::resistance_offered(cx, *who).is_none(),
+        Ground(request) => ground::goes_on(request),
+        Maps(request) => maps::goes_on(request),
+        Table(request) => table::goes_on(request),
+        Arena(request) => arena::goes_on(request),
         _ => true,
     }
 }
@@ -168,6 +172,10 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
         Ready { who, action, slot, when } => reactions::ready(cx, *who, *action, *slot, when),
         Walk { who, to, force } => board::walk(cx, *who, *to, *force),
         AnswerDamage(totals) => attack::answer_damage(cx, totals.as_deref()),
+        Ground(request) => ground::perform(cx, request),
+        Maps(request) => maps::perform(cx, request),
+        Table(request) => table::perform(cx, request),
+        Arena(request) => arena::perform(cx, request),
 
         Batch(requests) => requests.iter().try_for_each(|request| perform(cx, undo, tuning, files, request)),
         Undo(_) | Redo(_) | Amend(..) | Load(_) => refuse("That cannot be part of a batch."),

@@ -5,6 +5,7 @@
 
 mod actions;
 pub mod amend;
+mod arena;
 mod attack;
 mod board;
 mod combat;
@@ -15,8 +16,10 @@ mod effects;
 mod explain;
 mod fifth;
 pub mod files;
+mod ground;
 mod health;
 mod log;
+mod maps;
 mod placing;
 mod play;
 mod populate;
@@ -24,6 +27,7 @@ mod reactions;
 mod recruit;
 mod reload;
 mod rewind;
+mod table;
 pub mod undo;
 mod values;
 

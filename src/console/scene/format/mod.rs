@@ -1,5 +1,10 @@
 //! Requests as the command lines that make them.
 
+mod arena;
+mod ground;
+mod maps;
+mod table;
+
 use std::{fmt::Display, path::Path as FilePath};
 
 use crate::{
@@ -210,6 +215,10 @@ impl Speller<'_> {
                 text("answer").option("damage", Some(given.as_deref().map_or("roll".into(), totals)))
             }
             Request::Explain(path) => text(format!("explain {}", self.path(path))),
+            Request::Ground(request) => self.ground(request),
+            Request::Maps(request) => self.maps(request),
+            Request::Table(request) => self.table(request),
+            Request::Arena(request) => self.arena(request),
             Request::Batch(requests) => {
                 text(requests.iter().map(|one| self.request(one)).collect::<Vec<_>>().join("\n"))
             }

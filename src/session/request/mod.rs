@@ -2,6 +2,11 @@
 //!
 //! Saves store requests with their undo steps: add variants and defaulted fields, and rename nothing.
 
+pub mod arena;
+pub mod ground;
+pub mod maps;
+pub mod table;
+
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -162,6 +167,11 @@ pub enum Request {
     AnswerDamage(Option<Vec<Amount>>),
     /// The terms of a number that modifiers change.
     Explain(Path),
+
+    Ground(ground::GroundRequest),
+    Maps(maps::MapsRequest),
+    Table(table::TableRequest),
+    Arena(arena::ArenaRequest),
 
     /// All of these as one step, or none of them.
     Batch(Vec<Request>),

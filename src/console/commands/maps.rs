@@ -1,0 +1,3 @@
+use crate::console::command::Command;
+
+pub const MAPS: &[Command] = &[];
