@@ -101,7 +101,9 @@ impl<'w> Planner<'w> {
 
     #[inline]
     pub(super) fn can_reach(&self, who: Entity, own: &Move, target: Entity, stride: Feet) -> bool {
-        target == who || own.range.is_some_and(|range| map::is_within(self.fight, who, range + stride, target))
+        target == who
+            || own.range.is_some_and(|range| map::is_within(self.fight, who, range + stride, target))
+                && (stride > Feet::ZERO || map::is_exposed(self.fight, who, target))
     }
 
     #[inline]
@@ -301,10 +303,9 @@ impl<'w> Planner<'w> {
                 .range
                 .filter(|_| matches!(area, Area::Sphere(_)))
                 .map(|_| there.along(here.bearing(there), area.extent() - Feet::new(1)));
-            [Some(there), behind]
-                .into_iter()
-                .flatten()
-                .filter(|spot| own.action.range.is_none_or(|range| here.within(range, *spot)))
+            [Some(there), behind].into_iter().flatten().filter(|spot| {
+                own.action.range.is_none_or(|range| map::distance_to_spot(self.fight, who, *spot) <= range)
+            })
         });
         let plans =
             spots.filter_map(|spot| Some((spot, appraise(&map::caught_by(self.fight, who, &own.action, area, spot))?)));

@@ -9,16 +9,16 @@ use super::{
     targeting::Trees,
 };
 use crate::{
-    data::schema::Targeting,
+    data::schema::{DoorState, Targeting, WallKind},
     dice::Roller,
     rules::{
         access::Resolver,
-        agenda::{Bill, GoodsTask, Mode, MovementTask, Stride},
+        agenda::{Bill, EffectTask, GoodsTask, Mode, MovementTask, Stride},
         creature::Intent,
         map,
         movement::{self, Leg, MARGIN},
     },
-    units::{Degrees, Feet, Point, Ratio, Ticks},
+    units::{Degrees, Feet, Point, Ratio, Segment, Ticks},
 };
 
 /// Fighters with nothing to do look around four times a second.
@@ -70,6 +70,11 @@ impl<'w> Planner<'w> {
                     *intent = Intent { foe: intent.foe, ..default() };
                 }
             }
+        }
+        if self.rules.collision && self.rules.map && mode == Mode::Everyone {
+            let spot = |who: Entity| steps.spots.get(&who).copied().unwrap_or(self.spot(who));
+            let shoved = movement::separate(self.fight, &self.sides.actors, spot);
+            steps.all.extend(shoved.into_iter().map(|(who, to)| Stride { who: self.id(who), to, facing: None }));
         }
         if !steps.all.is_empty() {
             resolver.agenda.then(MovementTask::Strides(std::mem::take(&mut steps.all)));
@@ -146,7 +151,8 @@ impl<'w> Planner<'w> {
             intent.waiting = true;
             let range = self
                 .fighting_range(who, moves)
-                .filter(|range| !moves.tactics.hold_ground && !map::is_within(self.fight, who, *range, foe));
+                .filter(|range| !moves.tactics.hold_ground && !self.can_strike(who, *range, foe));
+            intent.via = range.and_then(|range| self.next_corner(resolver, who, foe, range));
             intent.closing_to = range.map(|range| map::reach_between(self.fight, who, foe, range));
             resolver.agenda.then(MovementTask::Face(self.id(who), self.spot(foe)));
         }
@@ -183,6 +189,12 @@ impl<'w> Planner<'w> {
         }
         let Some(foe) = intent.foe.and_then(|id| self.entity(id)).filter(|_| self.can_act(who)) else { return false };
         let (here, goal) = (self.spot(who), steps.spots.get(&foe).copied().unwrap_or(self.spot(foe)));
+        if let Some(via) = intent.via {
+            let leg =
+                movement::stride(self.fight, who, here.bearing(via), self.step_length(who).min(here.distance(via)));
+            self.step(resolver, steps, who, &leg, None);
+            return leg.to != here && leg.to.within(Feet::new(1), via);
+        }
         let leg = match intent.closing_to {
             Some(gap) => movement::approach(self.fight, who, here, goal, gap - MARGIN, self.step_length(who)),
             None if here.within(keep_away, goal) => {
@@ -190,7 +202,28 @@ impl<'w> Planner<'w> {
             }
             None => return false,
         };
+        let leg = if movement::has_terrain(self.fight) {
+            Leg { to: movement::slide(self.fight, who, here, leg.to), ..leg }
+        } else {
+            leg
+        };
         self.step(resolver, steps, who, &leg, None);
         intent.closing_to.is_some_and(|gap| leg.to.within(gap, goal))
+    }
+
+    /// Where it heads first when the straight way to its foe will not do. It opens a door that it has come to.
+    fn next_corner(&self, resolver: &mut Resolver, who: Entity, foe: Entity, range: Feet) -> Option<Point> {
+        let (fight, here) = (self.fight, self.spot(who));
+        let is_open = |to: Point| map::is_clear(fight, Segment::new(here, to), WallKind::stops_movement);
+        let has_pits = fight.zones.0.iter().any(|zone| zone.ground.pit > Feet::ZERO);
+        if !has_pits && is_open(self.spot(foe)) {
+            return None;
+        }
+        let way = self.way_to_strike(who, foe, range)?;
+        let next = way.0.iter().find(|step| step.opens.is_some() || !step.to.within(Feet::new(1), here))?;
+        if let Some(door) = next.opens {
+            resolver.agenda.then(EffectTask::Door { door, state: DoorState::Open, by: Some(self.id(who)) });
+        }
+        Some(next.to)
     }
 }

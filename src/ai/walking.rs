@@ -10,19 +10,19 @@ use crate::{
     data::schema::Activation,
     rules::{
         access::Resolver,
-        agenda::{Agenda, EffectTask, GoodsTask, Resolution, Walk},
+        agenda::{Agenda, EffectTask, GoodsTask, Resolution, Walk, Waypoint},
         creature::flags,
-        map,
+        map::{self, Body, Space},
         modifiers::Scope,
-        movement::{self, MARGIN},
+        movement::{self, MARGIN, Way},
     },
-    units::{Degrees, Feet, Point, Ratio},
+    units::{Degrees, Feet, Point, Ratio, Square, squares},
 };
 
 impl Planner<'_> {
     /// Feet in six seconds. Lairs and things stay where they are.
     pub(super) fn speed(&self, who: Entity) -> Feet {
-        if self.identity(who).kind.holds_a_side() { Scope::of(self.fight, who).speed() } else { Feet::ZERO }
+        if self.identity(who).kind.holds_a_side() { Scope::of(self.fight, who).pace() } else { Feet::ZERO }
     }
 
     /// How far it can still walk in this turn.
@@ -46,7 +46,7 @@ impl Planner<'_> {
     /// With nothing in reach, it gives up its action for a dash.
     pub(super) fn close_in(&self, resolver: &mut Resolver, who: Entity, moves: &Moves, situation: Situation) {
         let Some((foe, range)) = situation.foe.zip(self.fighting_range(who, moves)) else { return };
-        if !moves.tactics.hold_ground && !self.economy(who).action && !map::is_within(self.fight, who, range, foe) {
+        if !moves.tactics.hold_ground && !self.economy(who).action && !self.can_strike(who, range, foe) {
             resolver.agenda.then(GoodsTask::Spend(self.id(who), Activation::Action));
             self.walk_up(resolver, who, foe, range, situation.stride + self.speed(who));
         }
@@ -61,6 +61,9 @@ impl Planner<'_> {
         range: Feet,
         budget: Feet,
     ) -> bool {
+        if self.rules.has_grid() || movement::has_terrain(self.fight) {
+            return self.walk_round(resolver, who, target, range, budget);
+        }
         let (start, goal) = (self.spot(who), self.spot(target));
         let reach = map::reach_between(self.fight, who, target, range);
         let gap = reach - MARGIN;
@@ -79,9 +82,43 @@ impl Planner<'_> {
         }
         if here != start {
             let cost = (budget - left).clamp(Feet::ZERO, budget);
-            resolver.agenda.then(Resolution::Walk(Box::new(Walk { who: self.id(who), to: here, cost, ..default() })));
+            let way = Way(vec![Waypoint { to: here, cost, ..default() }]);
+            resolver.agenda.then(Resolution::Walk(Walk::along(self.id(who), way, true)));
         }
         here.within(reach, goal)
+    }
+
+    pub(super) fn can_strike(&self, who: Entity, range: Feet, target: Entity) -> bool {
+        map::is_within(self.fight, who, range, target) && map::is_exposed(self.fight, who, target)
+    }
+
+    /// The way to the nearest place from which it has `target` in range, with nothing in between.
+    pub(super) fn way_to_strike(&self, who: Entity, target: Entity, range: Feet) -> Option<Way> {
+        let (fight, own, theirs) = (self.fight, self.position(who).z, self.position(target).z);
+        let z = if Scope::of(fight, who).can_fly() { own.clamp(theirs - range, theirs + range) } else { own };
+        let (goal, space) = (Space::of(fight, target), Space { level: squares(z), ..Space::of(fight, who) });
+        let arrives = |spot: Point| {
+            let is_near = if fight.rules.has_grid() {
+                space.moved_to(Square::at(spot)).gap(goal, fight.rules.distance) <= range
+            } else {
+                map::is_within_from(fight, who, spot, range, target)
+            };
+            is_near && map::has_line_of_effect(fight, Body::standing(fight, who, spot), Body::of(fight, target))
+        };
+        movement::way_towards(fight, who, (goal, range), z, arrives)
+    }
+
+    /// Walks as far as `budget` goes, and dashes if that is not far enough and its action is unspent.
+    fn walk_round(&self, resolver: &mut Resolver, who: Entity, target: Entity, range: Feet, mut budget: Feet) -> bool {
+        let Some(way) = self.way_to_strike(who, target, range) else { return false };
+        let (arrives, stride) = (way.cost() <= budget, self.stride(who));
+        if !arrives && budget <= stride && !self.economy(who).action {
+            resolver.agenda.then(GoodsTask::Spend(self.id(who), Activation::Action));
+            budget = budget + self.speed(who);
+        }
+        let way = movement::shortened(self.fight, who, way, budget);
+        resolver.agenda.then(Resolution::Walk(Walk::along(self.id(who), way, budget > stride)));
+        arrives
     }
 
     /// A free spot as far from the goal as the one that it came to, if that one is taken.

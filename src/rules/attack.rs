@@ -11,7 +11,7 @@ use crate::{
         d20::{self, Die},
         damage,
         journal::{AttackRecord, Event, Sighting},
-        map,
+        map::{self, Space},
         modifiers::Scope,
         outcomes, triggers,
         values::{Cause, Edge, Occasion, Order, RealDamage, Tags, Term, Test},
@@ -55,10 +55,28 @@ pub fn aim(cause: &Cause, order: &Order, target: CreatureId) -> Occasion {
 /// The advantage and disadvantage that an attack would be rolled with.
 pub fn edge_of(fight: &Fight, action: &ActionDef, occasion: &Occasion) -> Edge {
     let edge = d20::edge_of(&d20::modifiers_of(fight, occasion), occasion.roll.edge());
-    edge.or(
-        None,
-        edge_of_range(fight, fight.anyone(occasion.source), fight.anyone(occasion.target), action, occasion.tags),
-    )
+    with_ground(fight, action, occasion, edge)
+}
+
+/// Adds what range, sight and flanking do to an attack.
+fn with_ground(fight: &Fight, action: &ActionDef, occasion: &Occasion, edge: Edge) -> Edge {
+    let (attacker, target) = (fight.anyone(occasion.source), fight.anyone(occasion.target));
+    let mut edge = edge.or(None, edge_of_range(fight, attacker, target, action, occasion.tags));
+    if map::may_hide(fight) {
+        let unseen = |viewer, other, reason| map::is_obscured(fight, viewer, other).then_some(Id::known(reason));
+        edge = edge.or(unseen(target, attacker, "unseen_attacker"), unseen(attacker, target, "unseen_target"));
+    }
+    let flanks = fight.rules.flanking
+        && fight.rules.map
+        && occasion.tags.has(Tags::MELEE)
+        && map::flanks(fight, attacker, Space::of(fight, attacker), target);
+    edge.or(flanks.then_some(Id::known("flanking")), None)
+}
+
+/// What cover adds to the armor class of `target`.
+pub fn cover_term(fight: &Fight, action: &ActionDef, attacker: Entity, target: Entity) -> Option<Term> {
+    let counts = map::may_have_cover(fight) && !action.has_tag(map::IGNORES_COVER);
+    counts.then(|| Term::of_cover(map::cover(fight, attacker, target))).flatten()
 }
 
 /// Where an attack stands when it stops.
@@ -116,8 +134,9 @@ fn roll(resolver: &mut Resolver, launched: &Launched, occasion: &mut Occasion, a
     let (fight, action, real) = (resolver.fight, &launched.action, launched.order.real.as_deref());
     let bonus = action.attack.map_or(0, |roll| Scope::of(fight, attacker).base_to_hit(roll));
     let die = real.and_then(|real| real.total.map(Die::Total).or(real.face.map(Die::Face))).unwrap_or(Die::Thrown);
-    occasion.roll.disadvantage =
-        occasion.roll.disadvantage.or(edge_of_range(fight, attacker, target, action, occasion.tags));
+    let edge = with_ground(fight, action, occasion, occasion.roll.edge());
+    (occasion.roll.advantage, occasion.roll.disadvantage) = (edge.advantage, edge.disadvantage);
+    occasion.extra_dc.extend(cover_term(fight, action, attacker, target));
     d20::roll(resolver, occasion, bonus, die);
     if real.is_some_and(|real| real.critical) {
         // A total does not show its die, so the table has to say that it was a 20.

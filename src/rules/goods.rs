@@ -55,6 +55,7 @@ pub fn change_goods(
             GoodsTask::RegainAction(_) => economy.action = false,
             GoodsTask::Owe(_, attacks) => economy.owed = attacks,
             GoodsTask::UseMovement(_, feet) => economy.moved = economy.moved + feet,
+            GoodsTask::Diagonal(_, is_odd) => economy.odd_diagonal = is_odd,
             GoodsTask::Opening(_, opening) => economy.opening = opening,
             GoodsTask::ForgetOnce(_) => economy.once.clear(),
             GoodsTask::Steal { to, what, most, .. } => {
@@ -80,6 +81,7 @@ impl GoodsTask {
             | Self::RegainAction(who)
             | Self::Owe(who, _)
             | Self::UseMovement(who, _)
+            | Self::Diagonal(who, _)
             | Self::Opening(who, _)
             | Self::ForgetOnce(who)
             | Self::Give(who, ..)

@@ -6,16 +6,16 @@ use crate::{
     data::schema::{Activation, Measure, Stage},
     rules::{
         access::{Outbox, Tasks},
-        agenda::{ArrivalTask, EffectTask, GoodsTask, LifeTask, MAX_CHAIN, TurnTask},
+        agenda::{ArrivalTask, EffectTask, GoodsTask, LifeTask, MAX_CHAIN, Resolution, TurnTask},
         arena::{Clock, TurnOrder},
         creature::{
-            Activity, Boosts, DeathSaves, Economy, Effective, Health, Identity, Life, Pools, Remains, SideIndex, Stats,
-            Status, Tally, TempHp, flags,
+            Activity, Boosts, DeathSaves, Economy, Effective, Health, Identity, Life, Pools, Position, Remains,
+            SideIndex, Stats, Status, Tally, TempHp, flags,
         },
         journal::Fact,
         values::{D20, Occasion, Tags},
     },
-    units::{Amount, CreatureId, MAX_AMOUNT, Ticks},
+    units::{Amount, CreatureId, Feet, MAX_AMOUNT, Ticks},
 };
 
 #[derive(QueryData)]
@@ -30,6 +30,7 @@ pub struct Living {
     identity: &'static Identity,
     effective: &'static Effective,
     activity: &'static Activity,
+    position: &'static Position,
     status: &'static mut Status,
 }
 
@@ -186,6 +187,9 @@ fn note_change(own: &mut LivingItem, life: Life) {
 fn clear_up(out: &mut Outbox, id: CreatureId, own: &LivingItem) {
     if *own.life == Life::Alive {
         return;
+    }
+    if own.position.z != Feet::ZERO {
+        out.agenda.then(Resolution::Review(id));
     }
     if own.activity.preparing.is_some() {
         out.agenda.then(GoodsTask::CancelPreparing(id));

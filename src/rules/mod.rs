@@ -15,6 +15,7 @@ pub mod d20;
 pub mod damage;
 pub mod drive;
 pub mod effects;
+pub mod fog;
 pub mod goods;
 pub mod journal;
 pub mod life;
@@ -40,7 +41,7 @@ use crate::{
     dice::Roller,
     rules::{
         agenda::{Agenda, Inboxes, Subject},
-        arena::{Clock, Encounter, Flights, Questions, Rules, TurnOrder, Zones},
+        arena::{Clock, Encounter, Explored, Flights, Questions, Rules, TurnOrder, Walls, Zones},
         creature::{
             Activity, Armor, Arms, Block, Changes, CreatureName, DeathSaves, DefaultArena, Defense, Door, Economy,
             Health, HitHandlers, Identity, Initiative, Intent, Inventory, Knowledge, LastHit, LastStand, Life, NextId,
@@ -119,5 +120,7 @@ pub fn plugin(app: &mut App) {
         .enrol_required::<Flights>("flights")
         .enrol_required::<Questions>("questions")
         .enrol_required::<Zones>("zones")
+        .enrol_required::<Walls>("walls")
+        .enrol_required::<Explored>("explored")
         .enrol_required::<Agenda>("agenda");
 }

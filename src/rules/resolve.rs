@@ -4,7 +4,7 @@ use crate::rules::{
     access::{Resolver, Resolvers},
     actions,
     agenda::{Resolution, Subject},
-    effects, movement, outcomes, reactions, saves, time, triggers, turns,
+    effects, fog, movement, outcomes, reactions, saves, time, triggers, turns,
 };
 
 pub fn resolve(mut resolvers: Resolvers) {
@@ -45,7 +45,13 @@ fn resolve_other(resolver: &mut Resolver, task: Resolution) {
                 id,
                 preparing.is_some_and(|own| actions::inhibition(fight, who, &own.action).is_some()),
             );
+            if movement::is_falling(fight, who) {
+                movement::fall(resolver, id);
+            }
         }
+        Resolution::Look => fog::look(resolver),
+        Resolution::Swept(zone) => movement::swept(resolver, &zone, None),
+        Resolution::ZoneTick(zone, periods) => outcomes::tick_zone(resolver, &zone, periods),
         Resolution::Tick(id, effect, periods) => effects::tick(resolver, id, effect, periods),
         Resolution::Regenerate(id, elapsed) => time::regenerate(resolver, id, elapsed),
         Resolution::Expired(id, dose) => effects::expired(resolver, id, &dose),

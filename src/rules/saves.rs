@@ -15,9 +15,10 @@ use crate::{
         d20::{self, Die},
         damage,
         journal::{Alteration, Event, Fact, SaveRecord},
+        map::{self, Body},
         modifiers::{Applied, Scope},
-        triggers,
-        values::{Adjustment, D20, Ids, Occasion, Tags, Test},
+        repertoire, triggers,
+        values::{Adjustment, D20, Ids, Occasion, Tags, Term, Test},
     },
     units::{Amount, CreatureId, Ratio},
 };
@@ -85,6 +86,11 @@ pub fn call(resolver: &mut Resolver, Saves { call, savers }: Saves) {
                 bonus,
                 if let SaveTerms::Face(face) = terms { Die::Face(face) } else { Die::Thrown },
             );
+            if let Some(term) = cover_against(fight, &call, who) {
+                let (roll, bonus) = (&mut occasion.roll, term.amount.truncated() as i32);
+                (roll.extra, roll.total) = (roll.extra + bonus, roll.total + bonus);
+                roll.terms.push(term);
+            }
         }
         d20::judge(fight, &mut occasion);
         if occasions.is_empty() && !is_answerable(resolver, &mut occasion) {
@@ -245,4 +251,15 @@ pub fn death_save(resolver: &mut Resolver, who: CreatureId, face: Option<u32>) {
     let mut occasion = Occasion { target: Some(who), test: Some(Test::Save(None)), ..default() };
     d20::roll(resolver, &mut occasion, 0, face.map_or(Die::Thrown, Die::Face));
     resolver.agenda.then(LifeTask::DeathSave(who, Box::new(occasion.roll)));
+}
+
+/// Cover helps a DEX save, measured from where the danger starts.
+fn cover_against(fight: &Fight, call: &SaveCall, who: Entity) -> Option<Term> {
+    let cause =
+        call.cause().filter(|_| call.ability == Ability::Dex && !call.is_check && map::may_have_cover(fight))?;
+    let user = fight.entity(cause.user?).filter(|_| !cause.is_rider || cause.prompt.is_none())?;
+    let action = repertoire::find(fight, user, cause.id?).filter(|action| !action.has_tag(map::IGNORES_COVER))?;
+    let (own, is_thrown) = (Body::of(fight, user), action.area.is_some_and(|area| area.is_thrown(action.range)));
+    let origin = if is_thrown { Body::point(map::landing_spot(fight, own, cause.at?)) } else { own };
+    Term::of_cover(map::cover_from(fight, user, origin, who))
 }

@@ -11,7 +11,9 @@ use crate::{
             TurnTask,
         },
         arena::{ClockKind, Flights, Timed, Zones},
-        creature::{Activity, Economy, Effective, Life, Pools, REACTION, Remains, Reserves, SideIndex, Status},
+        creature::{
+            Activity, Economy, Effective, Life, Pools, REACTION, Remains, Reserves, SideIndex, Status, count_periods,
+        },
         goods,
         journal::{Event, Fact},
         life,
@@ -101,7 +103,10 @@ fn next_due(out: &ClockOutbox, arena: &TimersItem, creatures: &Query<Ageing>) ->
         if has_shared_rates(out) { Ticks(1) } else { Ticks::ROUND - Ticks(out.clock.time.0 % Ticks::ROUND.0) };
     let mut consider = |due: Option<Ticks>| soonest = due.map_or(soonest, |due| soonest.min(due));
     arena.flights.all.iter().for_each(|flight| consider(Some(flight.remaining)));
-    arena.zones.0.iter().for_each(|zone| consider(zone.remaining));
+    for zone in &arena.zones.0 {
+        consider(zone.remaining);
+        consider(zone.every.map(|_| zone.next_tick));
+    }
     for own in arena.timed.0.iter().filter_map(|id| creatures.get(out.roster.entity(*id)?).ok()) {
         consider(own.activity.preparing.as_ref().map(|preparing| preparing.remaining));
         consider(own.activity.cooldowns.get(&REACTION).copied());
@@ -159,13 +164,11 @@ fn elapse(
         }
         due.land(arena.flights.all.extract_if(.., |flight| flight.remaining.is_zero()));
     }
-    if arena.zones.0.iter().any(|zone| zone.remaining.is_some() && passes(zone.place)) {
-        arena
-            .zones
-            .0
-            .iter_mut()
-            .filter(|zone| passes(zone.place))
-            .for_each(|zone| zone.remaining = zone.remaining.map(|left| left - elapsed));
+    if arena.zones.0.iter().any(|zone| zone.remaining.or(zone.every).is_some() && passes(zone.place)) {
+        for zone in arena.zones.0.iter_mut().filter(|zone| passes(zone.place)) {
+            let periods = count_periods(&mut zone.remaining, zone.every, &mut zone.next_tick, elapsed);
+            due.ticks.extend((periods > 0).then(|| Resolution::ZoneTick(Box::new(zone.clone()), periods).into()));
+        }
         due.expiries.extend(
             arena
                 .zones

@@ -35,7 +35,7 @@ impl Feet {
         Ticks((distance * Ticks::SECOND.0).div_ceil(speed))
     }
 
-    fn squared(self) -> i128 {
+    pub(crate) fn squared(self) -> i128 {
         i128::from(self.0.millionths()).pow(2)
     }
 }
@@ -182,7 +182,7 @@ impl Point {
         ((other.x - self.x).to_f64(), (other.y - self.y).to_f64())
     }
 
-    fn shifted(self, x: f64, y: f64) -> Self {
+    pub(crate) fn shifted(self, x: f64, y: f64) -> Self {
         Self { x: self.x + Feet::from_f64(x), y: self.y + Feet::from_f64(y) }
     }
 }

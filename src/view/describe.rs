@@ -21,6 +21,7 @@ pub fn describe_action(action: &ActionDef) -> String {
     });
     let area = action.area.map(|area| match area {
         Area::Sphere(radius) => format!("{radius} ft radius"),
+        Area::Cube(side) => format!("{side} ft cube"),
         Area::Cone(length) => format!("{length} ft cone"),
         Area::Line(length, width) => format!("{length} × {width} ft line"),
     });

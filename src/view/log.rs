@@ -29,7 +29,7 @@ fn heading(viewer: Viewer, entry: &Entry, separator: &str, turn: &str) -> Option
         .as_ref()
         .filter(|_| !viewer.is_gm())
         .map_or((entry.round, &entry.turn), |(round, holder)| (*round, holder));
-    let name = viewer.name(holder.as_ref()?)?;
+    let name = viewer.row_name(holder.as_ref()?)?;
     Some(format!("Round {round} {separator} {name}'s {turn}"))
 }
 

@@ -107,9 +107,13 @@ impl PlayersView {
         }
         for creature in order.seats.iter().filter_map(|seat| viewer.entity(seat.id)) {
             let (who, initiative) = (viewer.who(creature), read::<Initiative>(world, creature));
-            if viewer.name(&who).is_some() {
+            if let Some(name) = viewer.row_name(&who) {
                 view.turn = view.turn.or((holder == Some(who.id)).then_some(view.rows.len()));
-                let seen = seen(viewer, creature, &who);
+                let is_remembered = who.sighted == Sighted::Before && who.secrecy == Secrecy::Visible;
+                let side = super::table::side_of(read(world, creature));
+                let remembered =
+                    Seen { name, side, life: Life::Alive, health: Vitality::Unknown, conditions: Vec::new() };
+                let seen = seen(viewer, creature, &who).or(is_remembered.then_some(remembered));
                 view.rows.push(PlayersRow { initiative: initiative.score(), surprised: initiative.surprised, seen });
             }
         }

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::{
     rules::{
         arena::{NpcHealth, Rules, TurnOrder},
-        creature::{CreatureName, Health, Identity, Membership, Roster, Secrecy, read},
+        creature::{CreatureName, Health, Identity, Membership, Roster, Secrecy, Sighted, read},
         journal::{Audience, Who},
     },
     units::CreatureId,
@@ -70,12 +70,8 @@ impl<'w> Viewer<'w> {
 
     /// A creature as it is now.
     pub fn who(&self, creature: Entity) -> Who {
-        Who {
-            id: read::<Membership>(self.world, creature).id,
-            name: read::<CreatureName>(self.world, creature).clone(),
-            secrecy: *read(self.world, creature),
-            player: read::<Identity>(self.world, creature).is_player(),
-        }
+        let world = self.world;
+        Who::of((read(world, creature), read(world, creature), read(world, creature), read(world, creature)))
     }
 
     /// What was secret at the time stays so, and so does the past of what is secret now.
@@ -83,7 +79,21 @@ impl<'w> Viewer<'w> {
         if self.is_gm() {
             return Secrecy::Visible;
         }
-        self.entity(who.id).map_or(who.secrecy, |now| who.secrecy.max(*read(self.world, now)))
+        let now = self.entity(who.id);
+        let is_unknown = now.is_some_and(|now| read::<Identity>(self.world, now).sighted == Sighted::Never);
+        if is_unknown || matches!(who.sighted, Sighted::Never | Sighted::Before) {
+            return Secrecy::Unseen;
+        }
+        now.map_or(who.secrecy, |now| who.secrecy.max(*read(self.world, now)))
+    }
+
+    /// Its name in the turn order, where one that has gone out of sight stays.
+    pub fn row_name(&self, who: &Who) -> Option<String> {
+        if who.sighted == Sighted::Before {
+            self.name(&Who { sighted: Sighted::Now, ..who.clone() })
+        } else {
+            self.name(who)
+        }
     }
 
     pub fn sees(&self, who: &Who) -> bool {
@@ -125,9 +135,8 @@ impl<'w> Viewer<'w> {
     /// The round, and who has the marker. During an unseen creature's turn the players' marker stays where it was.
     pub fn marker(&self) -> (u32, Option<CreatureId>) {
         let order = self.of_arena::<TurnOrder>();
-        let has_row = |id: &CreatureId| {
-            self.entity(*id).is_some_and(|creature| self.secrecy(&self.who(creature)) != Secrecy::Unseen)
-        };
+        let has_row =
+            |id: &CreatureId| self.entity(*id).is_some_and(|creature| self.row_name(&self.who(creature)).is_some());
         match order.turn {
             Some(holder) if !has_row(&holder) => (order.last_seen.0.max(1), order.last_seen.1.filter(has_row)),
             holder => (order.round, holder),

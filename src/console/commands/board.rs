@@ -1,12 +1,12 @@
 use crate::{
     console::{
-        args::{Args, name_and_spot, point},
+        args::{Args, name_and_spot, parsed, point},
         command::Command,
         order::Order,
-        syntax::{Slot, switch},
+        syntax::{Slot, option, switch},
         words::{find_bare, is_quoted, unquote},
     },
-    session::{Refusal, Request},
+    session::{Refusal, Request, request::ground::GroundRequest},
 };
 
 pub const BOARD: &[Command] = &[
@@ -48,12 +48,19 @@ pub const BOARD: &[Command] = &[
     },
     Command {
         name: "walk",
-        usage: "walk NAME X Y [--force]",
-        summary: "A creature's own movement, in a straight line. It is paid for in combat, and leaving a foe's reach provokes.",
+        usage: "walk NAME X Y [OPTIONS]",
+        summary: "A creature's own movement, by the cheapest way. It is paid for in combat, and leaving a foe's reach provokes.",
         examples: &["walk Ann 20 0", "walk wolf 2 -60 5 --force"],
         slots: &[Slot::Name, Slot::Text],
-        options: &[switch("force", "It goes even if it has not that much movement left.")],
-        parse: |args| name_and_spot(args).map(|(who, to)| Request::Walk { who, to, force: args.has("force") }.into()),
+        options: &[
+            option("z", "FEET", Slot::Text, "The height that a flier ends at."),
+            switch("force", "It goes even if it has not that much movement left."),
+        ],
+        parse: |args| {
+            let ((who, to), force) = (name_and_spot(args)?, args.has("force"));
+            let flight = args.option("z", parsed)?.map(|z| Request::Ground(GroundRequest::Fly { who, to, z, force }));
+            Ok(flight.unwrap_or(Request::Walk { who, to, force }).into())
+        },
     },
     Command {
         name: "marker",

@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::dialect::is_default;
+use super::{dialect::is_default, ground::Senses};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -35,6 +35,8 @@ sparse! {
         pub hit_dice: Option<Dice>,
         /// The fastest of its speeds.
         pub speed: Option<Feet>,
+        pub fly_speed: Option<Feet>,
+        pub senses: Option<Senses>,
         /// STR, DEX, CON, INT, WIS, CHA.
         pub abilities: Option<[i32; 6]>,
         /// Whole bonuses, where they differ from the ability's modifier.

@@ -34,6 +34,8 @@ pub enum Stage {
     Moved,
     Entered,
     Guarding,
+    /// A creature has left a zone.
+    Left,
 }
 
 keywords! {
@@ -49,7 +51,8 @@ keywords! {
         DealsDamage = "deals_damage", Kills = "kills", TakesDamage = "takes_damage", IsHealed = "is_healed",
         Drops = "drops", Dies = "dies", WouldGainEffect = "would_gain_effect", GainsEffect = "gains_effect",
         StartsTurn = "starts_turn", EndsTurn = "ends_turn", LeavesReach = "leaves_reach", Moves = "moves",
-        Enters = "enters", RaisesBlock = "raises_block",
+        Enters = "enters",
+        Leaves = "leaves", RaisesBlock = "raises_block",
     }
 }
 
@@ -75,6 +78,7 @@ impl Cue {
             Self::LeavesReach => Stage::LeavingReach,
             Self::Moves => Stage::Moved,
             Self::Enters => Stage::Entered,
+            Self::Leaves => Stage::Left,
             Self::RaisesBlock => Stage::Guarding,
         }
     }

@@ -1,6 +1,6 @@
 //! What happens, and the triggers that set it off. Each can hold the other.
 
-use super::dialect::is_default;
+use super::{dialect::is_default, ground::Ground};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -222,6 +222,8 @@ pub enum Destination {
     Room(Id),
     /// Beside the user.
     User,
+    /// The spot that the action is aimed at.
+    Aim,
 }
 
 sparse! {
@@ -289,6 +291,22 @@ sparse! {
         pub lasts: Option<Ticks>,
         /// It moves with the creature that it was put on.
         pub follows: bool,
+        /// It is a square with this side.
+        pub cube: Option<Feet>,
+        /// It is a wall of this length, across the line from its maker, and `radius` is its reach to either side.
+        pub length: Option<Feet>,
+        pub ground: Ground,
+        /// Room flags that hold inside it.
+        pub flags: Vec<Id>,
+        /// `enters` fires again for every 5 ft that are walked in it.
+        pub each_step: bool,
+        /// Coming over a creature counts as that creature's entering.
+        pub sweeps: bool,
+        /// It goes round corners.
+        pub spreads: bool,
+        /// How often `tick` happens to everyone in it.
+        pub every: Option<Ticks>,
+        pub tick: Vec<Outcome>,
         pub modifiers: Vec<Modifier>,
         pub triggers: Vec<Trigger>,
     }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::sparse;
+use super::{ground::Outline, sparse};
 use crate::units::{Feet, Id, Point, Ratio};
 
 /// The shape that an action covers.
@@ -12,6 +12,8 @@ pub enum Area {
     Cone(Feet),
     /// A length from the user, and a width.
     Line(Feet, Feet),
+    /// With a range it is centred where it is aimed. With none, one of its faces touches the user.
+    Cube(Feet),
 }
 
 impl Area {
@@ -26,6 +28,7 @@ impl Area {
         match self {
             Self::Sphere(radius) => aim.within(radius, spot),
             Self::Cone(length) => origin.within(length, spot) && 2.0 * aside <= ahead + ROUNDING,
+            Self::Cube(side) => ahead > ROUNDING && Self::Line(side, side).covers(origin, aim, spot),
             Self::Line(length, width) => {
                 (-ROUNDING..=length.to_f64() + ROUNDING).contains(&ahead) && 2.0 * aside <= width.to_f64() + ROUNDING
             }
@@ -35,7 +38,20 @@ impl Area {
     /// Its radius or length.
     pub fn extent(self) -> Feet {
         match self {
-            Self::Sphere(feet) | Self::Cone(feet) | Self::Line(feet, _) => feet,
+            Self::Sphere(feet) | Self::Cone(feet) | Self::Line(feet, _) | Self::Cube(feet) => feet,
+        }
+    }
+
+    /// Whether it is centred on a spot within `range`, and so does not start from its user.
+    pub(crate) fn is_thrown(self, range: Option<Feet>) -> bool {
+        matches!(self, Self::Sphere(_) | Self::Cube(_)) && range.is_some()
+    }
+
+    /// Whether, centred on `centre`, it holds what is `above` that much over `spot`.
+    pub(crate) fn reaches(self, centre: Point, spot: Point, above: Feet) -> bool {
+        match self {
+            Self::Cube(side) => Outline::cube(centre, side).holds(spot, above) && above.squared() <= side.squared(),
+            round => Outline::Sphere(centre, round.extent()).holds(spot, above),
         }
     }
 }

@@ -80,6 +80,10 @@ keywords! {
         Undying = "undying",
         /// The healing that it gives.
         Healing = "healing",
+        FlySpeed = "fly_speed",
+        Darkvision = "darkvision",
+        Blindsight = "blindsight",
+        Truesight = "truesight",
     }
 }
 

@@ -11,7 +11,7 @@ use bevy::{
 use crate::{
     data::lookup::Definitions,
     rules::{
-        arena::{Clock, Encounter, Listeners, Questions, Rules, TurnOrder, Zones},
+        arena::{Clock, Encounter, Explored, Listeners, Questions, Rules, TurnOrder, Walls, Zones},
         creature::{
             Activity, Armor, Arms, Blank, Block, CreatureName, Defense, Door, Economy, Effective, Health, HitHandlers,
             Identity, Initiative, Inventory, Knowledge, LastStand, Life, Membership, Pilot, Pools, Position,
@@ -143,7 +143,9 @@ columns! {
 columns! {
     ArenaColumns, ArenaTable {
         rules: Rules, encounter: Encounter, definitions: Definitions, roster: Roster, clock: Clock, order: TurnOrder,
-        listeners: Listeners, zones: Zones, questions: Questions,
+        listeners: Listeners, zones: Zones,
+        walls: Walls,
+        explored: Explored, questions: Questions,
     } optional {}
 }
 

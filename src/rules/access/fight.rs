@@ -12,8 +12,10 @@ use super::columns::{ArenaTables, Creatures, Tables};
 use crate::{
     data::lookup::{Libraries, Lookup},
     rules::{
-        arena::{Clock, Encounter, Listeners, Questions, Rules, TurnOrder, Zones},
-        creature::{CreatureName, Identity, LEGENDARY_RESISTANCES, Life, MANA, Membership, Roster, STAMINA, Secrecy},
+        arena::{Clock, Encounter, Explored, Listeners, Questions, Rules, TurnOrder, Walls, Zones},
+        creature::{
+            CreatureName, Identity, LEGENDARY_RESISTANCES, Life, MANA, Membership, Roster, STAMINA, Secrecy, flags,
+        },
         journal::{Entry, Event, Journal, Who},
     },
     units::{Amount, CreatureId, Id, Point},
@@ -64,6 +66,8 @@ impl<'w> Fights<'w> {
             zones: arenas.zones(arena),
             questions: arenas.questions(arena),
             creatures: &self.creatures,
+            walls: arenas.walls(arena),
+            arenas,
         }
     }
 }
@@ -86,6 +90,29 @@ pub struct Fight<'a> {
     pub zones: &'a Zones,
     pub questions: &'a Questions,
     creatures: &'a Creatures<'a>,
+    walls: &'a Walls,
+    arenas: &'a ArenaTables<'a>,
+}
+
+impl<'a> Fight<'a> {
+    pub fn walls(&self) -> &'a Walls {
+        self.walls
+    }
+
+    pub fn explored(&self) -> &'a Explored {
+        self.arenas.explored(self.arena)
+    }
+
+    /// Whether it is away for now, as the banished are: it takes no room, and nothing reaches it.
+    pub fn is_absent(&self, who: Entity) -> bool {
+        self.effective(who).has_flag(flags::ABSENT)
+    }
+
+    /// Those who put on `who` an effect that sets `flag`.
+    pub fn givers_of(&self, who: Entity, flag: Id) -> impl Iterator<Item = Entity> + use<'a> {
+        let (doses, roster) = (self.creatures.status(who).effects.iter(), self.roster);
+        doses.filter(move |dose| dose.def.flags.contains(&flag)).filter_map(move |dose| roster.entity(dose.source?))
+    }
 }
 
 impl<'a> Deref for Fight<'a> {
@@ -193,7 +220,13 @@ impl Fight<'_> {
 
 impl Who {
     pub fn of((member, name, secrecy, identity): (&Membership, &CreatureName, &Secrecy, &Identity)) -> Self {
-        Self { id: member.id, name: name.clone(), secrecy: *secrecy, player: identity.is_player() }
+        Self {
+            id: member.id,
+            name: name.clone(),
+            secrecy: *secrecy,
+            player: identity.is_player(),
+            sighted: identity.sighted,
+        }
     }
 }
 
@@ -207,9 +240,8 @@ pub fn write_entry(
 ) {
     let turn = order.turn.and_then(&who);
     // What ages on the way to a turn comes before its announcement, whether or not an unseen turn lies between.
-    let unseen = turn
-        .as_ref()
-        .is_some_and(|holder| holder.secrecy == Secrecy::Unseen || order.last_seen != (order.round, Some(holder.id)));
+    let unseen =
+        turn.as_ref().is_some_and(|holder| !holder.has_row() || order.last_seen != (order.round, Some(holder.id)));
     let (seen_round, seen_turn) = order.last_seen;
     journal.push(Entry {
         step: journal.step,

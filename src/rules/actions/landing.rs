@@ -17,7 +17,7 @@ use crate::{
         journal::{Evasion, Fact},
         map,
         modifiers::Scope,
-        outcomes, triggers,
+        movement, outcomes, triggers,
         values::{Ids, Order, RealDamage, Tags},
     },
     units::{Chance, CreatureId, Feet},
@@ -183,9 +183,10 @@ fn targets_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, ta
     };
     let aim = match (order.at, &targets[..]) {
         (Some(spot), _) => spot,
-        (None, []) => {
-            fight.spot(user).along(fight.position(user).facing, Feet::new(i64::from(!matches!(area, Area::Sphere(_)))))
-        }
+        (None, []) => fight.spot(user).along(
+            fight.position(user).facing,
+            Feet::new(i64::from(!matches!(area, Area::Sphere(_)) && !area.is_thrown(action.range))),
+        ),
         (None, [target]) if (action.takes.is_none() || order.prompt.is_some()) && fight.rules.map => {
             fight.spot(fight.anyone(*target))
         }
@@ -243,7 +244,14 @@ fn finish_walk(resolver: &mut Resolver, user: Entity, order: &Order) {
         _ if !resolver.fight.can_act(user) => {}
         Ok(leg) => {
             leg.unlock(resolver);
-            resolver.agenda.then(Resolution::Walk(Box::new(Walk { who: order.user, to: leg.to, ..default() })));
+            match movement::way_to(resolver.fight, user, movement::landing_square(resolver.fight, user, leg.to), None) {
+                Ok(mut way) => {
+                    // The action has paid for it, in time.
+                    way.0.iter_mut().for_each(|step| step.cost = Feet::ZERO);
+                    resolver.agenda.then(Resolution::Walk(Walk::along(order.user, way, true)));
+                }
+                Err(obstacle) => resolver.note(user, || Fact::Barred(obstacle)),
+            }
             resolver.agenda.then(Resolution::Review(order.user));
         }
         Err(obstacle) => resolver.note(user, || Fact::Barred(obstacle)),

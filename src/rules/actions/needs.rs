@@ -18,6 +18,9 @@ use crate::{
     units::{Feet, Id, Point, Ticks, fold},
 };
 
+/// The tag of an action whose user must see its target.
+const SIGHT: Id = Id::known("sight");
+
 #[inline(always)]
 fn refuse(obstacle: Option<Obstacle>) -> Result<(), Obstacle> {
     obstacle.map_or(Ok(()), Err)
@@ -80,12 +83,12 @@ pub fn inhibition(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obs
             return Some(Obstacle::Inhibited(flag));
         }
     }
-    if fight.encounter.flags.is_empty() && fight.encounter.rooms.is_empty() {
+    if fight.encounter.flags.is_empty() && fight.encounter.rooms.is_empty() && fight.zones.0.is_empty() {
         return None;
     }
     let implied = [is_spell().then_some(flags::QUIET), is_violent(fight, action).then_some(flags::PEACEFUL)];
     let mut forbidden = action.needs.not_room_flags.iter().copied().chain(implied.into_iter().flatten());
-    forbidden.find(|flag| fight.encounter.has_flag_at(fight.spot(user), *flag)).map(Obstacle::RoomInhibits)
+    forbidden.find(|flag| map::has_flag_on(fight, user, *flag)).map(Obstacle::RoomInhibits)
 }
 
 /// Whether it deals damage, by itself or through what it casts.
@@ -104,10 +107,7 @@ pub fn check_means(fight: &Fight, user: Entity, action: &ActionDef, order: &Orde
     refuse(missing(&needs.items, &|item| fight.holding(user, item) > 0).map(Obstacle::NeedsItem))?;
     refuse(missing(&needs.nearby, &|thing| is_nearby(fight, user, thing)).map(Obstacle::NeedsNearby))?;
     refuse(missing(&needs.flags, &|flag| fight.effective(user).has_flag(flag)).map(Obstacle::NeedsFlag))?;
-    refuse(
-        missing(&needs.room_flags, &|flag| fight.encounter.has_flag_at(fight.spot(user), flag))
-            .map(Obstacle::NeedsRoomFlag),
-    )?;
+    refuse(missing(&needs.room_flags, &|flag| map::has_flag_on(fight, user, flag)).map(Obstacle::NeedsRoomFlag))?;
     refuse((!Scope::of(fight, user).allows(&needs.when)).then_some(Obstacle::NotNow))?;
     for (&what, &needs) in &action.cost {
         let has = fight.holding(user, what);
@@ -233,9 +233,9 @@ fn check_spot(fight: &Fight, user: Entity, action: &ActionDef, spot: Point) -> R
     if action.is_walk() {
         return movement::walking_time(fight, user, map::open_way(fight, user, spot)?).map(drop);
     }
-    let here = fight.spot(user);
-    let range = action.range.filter(|range| fight.rules.map && !here.within(*range, spot));
-    refuse(range.map(|range| Obstacle::OutOfRange { distance: here.distance(spot), range }))
+    let distance = map::distance_to_spot(fight, user, spot);
+    let range = action.range.filter(|range| fight.rules.map && distance > *range);
+    refuse(range.map(|range| Obstacle::OutOfRange { distance, range }))
 }
 
 pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Entity) -> Result<(), Obstacle> {
@@ -254,9 +254,14 @@ pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Ent
         _ if target == user => Ok(()),
         None if action.is_playable() && action.answers.is_empty() => Err(Obstacle::SelfOnly),
         Some(range) if !map::is_within(fight, user, range, target) => Err(Obstacle::OutOfRange {
-            distance: fight.spot(user).distance(fight.spot(target)),
+            distance: map::distance(fight, user, target),
             range: map::reach_between(fight, user, target, range),
         }),
+        _ if fight.is_absent(target) => Err(Obstacle::TargetGone),
+        _ if action.area.is_none() && !map::is_exposed(fight, user, target) => Err(Obstacle::TotalCover),
+        _ if action.has_tag(SIGHT) && !fight.is_dead(target) && !map::perceives(fight, user, target) => {
+            Err(Obstacle::Unseen)
+        }
         _ => Ok(()),
     }
 }

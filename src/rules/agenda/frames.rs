@@ -1,6 +1,6 @@
 //! The state of each kind of resolution, between two of its stages.
 
-use crate::data::schema::is_default;
+use crate::data::schema::{Ground, Outline, is_default};
 use std::{borrow::Cow, sync::Arc};
 
 use bevy::prelude::*;
@@ -199,11 +199,27 @@ sparse! {
     /// A creature's own movement.
     pub struct Walk {
         pub who: CreatureId,
-        pub to: Point,
-        /// What the rest of the way costs of its movement.
-        pub cost: Feet,
-        /// Those whose reach it has left so far.
+        /// The steps still to take, the next one last.
+        pub ahead: Vec<Waypoint>,
+        /// Those whose reach it has left already.
         pub provoked: Vec<CreatureId>,
+        /// It goes on when its movement is used up.
+        pub is_forced: bool,
+        pub has_begun: bool,
+    }
+}
+
+sparse! {
+    /// One straight stretch of a walk.
+    #[derive(Copy)]
+    pub struct Waypoint {
+        pub to: Point,
+        pub cost: Feet,
+        /// A door to open first.
+        pub opens: Option<Id>,
+        /// An odd number of diagonals has been taken by its end.
+        pub is_odd: bool,
+        pub z: Option<Feet>,
     }
 }
 
@@ -285,6 +301,18 @@ sparse! {
         pub spot: Point,
         pub radius: Feet,
         pub follows: Option<CreatureId>,
+        /// With none it is a sphere of `radius`.
+        pub shape: Option<Outline>,
+        pub z: Feet,
+        pub ground: Ground,
+        /// It is a part of the map, and outlasts the combat.
+        pub is_fixed: bool,
+        pub stops_at_walls: bool,
+        pub each_step: bool,
+        pub sweeps: bool,
+        pub every: Option<Ticks>,
+        pub next_tick: Ticks,
+        pub tick: Vec<Outcome>,
         pub remaining: Option<Ticks>,
         pub place: Option<Place>,
         pub concentration: Option<CreatureId>,

@@ -6,7 +6,7 @@ mod task;
 
 pub use frames::{
     Arrivals, Bill, Consequence, Delivery, Dose, Firing, Flight, HitStage, Launched, Offer, PendingHit, Question,
-    RolledDamage, SaveCall, SaveTerms, Saves, Stake, Terms, Walk, Zone,
+    RolledDamage, SaveCall, SaveTerms, Saves, Stake, Terms, Walk, Waypoint, Zone,
 };
 pub use stack::{Agenda, Inboxes, Limit, MAX_CHAIN, Mode, Run, Waiting};
 pub use task::{

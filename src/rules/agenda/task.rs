@@ -9,12 +9,12 @@ use super::frames::{
     Zone,
 };
 use crate::{
-    data::schema::{Ability, ActionDef, Activation, EffectDef, Measure, Rest, Transformation},
+    data::schema::{Ability, ActionDef, Activation, DoorState, EffectDef, Measure, Rest, Transformation},
     rules::{
-        creature::{ActiveEffect, Boosts, Life, Preparing, Readied},
+        creature::{ActiveEffect, Boosts, Life, Preparing, Readied, Sighted},
         values::{D20, Occasion, Order, Sweep, Term, TurnEdge},
     },
-    units::{Amount, CreatureId, Degrees, Feet, Id, Point, Ratio, Ticks},
+    units::{Amount, CreatureId, Degrees, Feet, Id, Point, Ratio, SquareSet, Ticks},
 };
 
 /// The systems that take tasks, in the order in which one pass runs them.
@@ -155,6 +155,12 @@ pub enum Resolution {
     },
     /// The saves that end effects, and the triggers of the end of a turn.
     EndTurn(CreatureId),
+    /// The party takes in what it can see.
+    Look,
+    /// A zone has come over those who stood there.
+    Swept(Box<Zone>),
+    /// A zone acts on those in it, this many times.
+    ZoneTick(Box<Zone>, u64),
     RollInitiative {
         ids: Vec<CreatureId>,
         opens_combat: bool,
@@ -172,6 +178,8 @@ pub enum GoodsTask {
     /// The attacks of its action that are still to come.
     Owe(CreatureId, Vec<Id>),
     UseMovement(CreatureId, Feet),
+    /// Whether it has taken an odd number of diagonals this turn.
+    Diagonal(CreatureId, bool),
     /// Whom its last melee weapon attack hit, and whether critically.
     Opening(CreatureId, Option<(CreatureId, bool)>),
     /// What works once a turn works again.
@@ -222,6 +230,8 @@ pub enum MovementTask {
     },
     /// One tick's steps in real time.
     Strides(Vec<Stride>),
+    /// Puts it at a height.
+    Rise(CreatureId, Feet),
 }
 
 /// How a creature comes to a spot.
@@ -234,6 +244,8 @@ pub enum Arrival {
     Teleported,
     /// The game master's correction, which sets nothing off.
     Corrected,
+    /// Whoever holds it has moved.
+    Dragged,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -301,6 +313,17 @@ pub enum EffectTask {
     Zone(Box<Zone>),
     /// Ends the zones that have at most this long left or, with no time, those that have no limit.
     EndZones(Option<Ticks>),
+    RemoveZone(Id),
+    Door {
+        door: Id,
+        state: DoorState,
+        by: Option<CreatureId>,
+    },
+    /// Ends one creature's grapple of another.
+    Release {
+        holder: CreatureId,
+        held: CreatureId,
+    },
     Ask(Box<Question>),
     /// Takes a creature's oldest open save, and settles it on these terms.
     Answer(CreatureId, SaveTerms),
@@ -328,6 +351,8 @@ pub enum ArrivalTask {
     Reshape(CreatureId, Measure, Amount),
     Reveal(CreatureId),
     Despawn(Vec<CreatureId>),
+    /// What has changed in the party's knowledge: of creatures, and of the map.
+    Sighted(Vec<(CreatureId, Sighted)>, SquareSet),
 }
 
 /// A creature's initiative. Where a journal is kept and a die was thrown: the d20s, the bonus, its DEX part,

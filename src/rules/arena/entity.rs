@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
@@ -10,11 +10,12 @@ use super::{
     indices::{Listeners, Timed},
     order::{Clock, TurnOrder},
     settings::Rules,
+    walls::{Explored, Walls},
 };
 use crate::{
     data::{
         lookup::Definitions,
-        schema::{RoomDef, sparse},
+        schema::{DoorState, Light, RoomDef, sparse},
     },
     dice::Roller,
     rules::{
@@ -32,7 +33,7 @@ use crate::{
 #[derive(Component, Debug, Default)]
 #[component(on_despawn = replace_default_arena)]
 #[require(Rules, Encounter, Clock, TurnOrder, Roller, NextId, Definitions, Flights, Questions)]
-#[require(Zones, Agenda, Roster, Journal, SideIndex, Listeners, Timed)]
+#[require(Zones, Walls, Explored, Agenda, Roster, Journal, SideIndex, Listeners, Timed)]
 #[non_exhaustive]
 pub struct Arena;
 
@@ -59,10 +60,20 @@ sparse! {
         /// The spot that `add --radius` measures from.
         pub marker: Point,
         pub rooms: Vec<RoomDef>,
+        /// The doors that are not simply closed. They are apart from the walls, which seldom change.
+        pub doors: BTreeMap<Id, DoorState>,
+        /// The light wherever no zone says otherwise.
+        pub light: Light,
+        /// Opposite corners of the map.
+        pub bounds: Option<(Point, Point)>,
     }
 }
 
 impl Encounter {
+    pub fn door(&self, name: Id) -> DoorState {
+        self.doors.get(&name).copied().unwrap_or_default()
+    }
+
     pub fn room_at(&self, spot: Point) -> Option<&RoomDef> {
         self.rooms.iter().find(|room| room.holds(spot))
     }
@@ -96,3 +107,4 @@ pub struct Questions(pub Vec<Question>);
 pub struct Zones(pub Vec<Zone>);
 
 blank!(Rules, Encounter, Clock, TurnOrder, Roller, Definitions, Flights, Questions, Zones, Listeners, Timed);
+blank!(Walls, Explored);

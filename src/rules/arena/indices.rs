@@ -26,6 +26,8 @@ pub struct Listeners {
     pub auras: StatSet,
     /// In the order of their ids.
     pub watchers: Vec<Watcher>,
+    /// Someone is, or has been, grappled or swallowed, so a move may drag or free a creature.
+    pub has_holds: bool,
 }
 
 impl Listeners {

@@ -4,10 +4,12 @@ mod entity;
 mod indices;
 mod order;
 mod settings;
+mod walls;
 
 pub use entity::{Arena, Encounter, Flights, Questions, Zones};
 pub use indices::{Listeners, Timed, Watcher};
 pub use order::{Clock, ClockKind, Phase, Seat, TurnOrder};
 pub use settings::{
-    MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule, ResistAndVulnerable, Rules, StaminaCost, Ties,
+    Distance, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule, ResistAndVulnerable, Rules, StaminaCost, Ties,
 };
+pub use walls::{Crossings, Explored, MAX_WALLS, Tile, Walls};

@@ -55,6 +55,13 @@ pub struct Rules {
     pub npc_health: NpcHealth,
     pub reveal_on_turn: bool,
     pub reactions: ReactionRule,
+    pub distance: Distance,
+    pub creature_cover: bool,
+    pub flanking: bool,
+    /// The players' view holds only what the party sees.
+    pub fog: bool,
+    /// In real time, bodies push each other apart.
+    pub collision: bool,
 }
 
 impl Default for Rules {
@@ -75,11 +82,26 @@ impl Default for Rules {
             npc_health: NpcHealth::Words,
             reveal_on_turn: false,
             reactions: ReactionRule::Manual,
+            distance: Distance::Straight,
+            creature_cover: false,
+            flanking: false,
+            fog: false,
+            collision: true,
         }
     }
 }
 
+keywords! {
+    /// How far apart two creatures are.
+    Distance "distance rule" { Straight = "straight", Grid = "grid", Alternating = "alternating" }
+}
+
 impl Rules {
+    /// Whether creatures stand on squares, and distance is counted in them.
+    pub fn has_grid(&self) -> bool {
+        self.map && self.distance != Distance::Straight
+    }
+
     /// Sets the rules that a preset stands for, and leaves the rest.
     pub fn adopt(&mut self, preset: Preset) {
         self.preset = preset;

@@ -12,17 +12,17 @@ use crate::{
         agenda::{
             Agenda, ArrivalTask, Arrivals, Delivery, EffectTask, Inboxes, LifeTask, Resolution, Subject, Task, TurnTask,
         },
-        arena::Questions,
+        arena::{Explored, Questions},
         creature::{
             Activity, Combatant, CreatureName, Health, Identity, Initiative, Intent, Membership, Pilot, Position,
-            Roster, Secrecy, Stats, Status, change, read,
+            Roster, Secrecy, Sighted, Stats, Status, change, read,
         },
         journal::{Fact, Journal},
-        map,
+        map, movement,
         registry::Registry,
         values::Ids,
     },
-    units::{Amount, CreatureId, Feet, MAX_CREATURES, ParseError, Point, Ratio},
+    units::{Amount, CreatureId, Feet, MAX_CREATURES, ParseError, Point, Ratio, SquareSet},
 };
 
 /// The one way in which the rules and a session make a creature: named, and blank or from a stat block.
@@ -83,6 +83,7 @@ pub fn change_creatures(world: &mut World, mut batch: Local<Vec<Entity>>) {
                     .for_each(|who| change(world, who, |secrecy: &mut Secrecy| *secrecy = Secrecy::Visible));
                 vec![TurnTask::Concealed(id).into()]
             }
+            Some(ArrivalTask::Sighted(creatures, squares)) => take_in(world, arena, &creatures, &squares),
             Some(ArrivalTask::Despawn(ids)) => despawn(world, arena, &ids),
             None => Vec::new(),
         };
@@ -93,6 +94,18 @@ pub fn change_creatures(world: &mut World, mut batch: Local<Vec<Entity>>) {
         }
         *world.resource_mut::<Inboxes>() = inboxes;
     }
+}
+
+fn take_in(world: &mut World, arena: Entity, creatures: &[(CreatureId, Sighted)], squares: &SquareSet) -> Vec<Task> {
+    for &(id, sighted) in creatures {
+        if let Some(who) = read::<Roster>(world, arena).entity(id) {
+            change(world, who, |identity: &mut Identity| identity.sighted = sighted);
+        }
+    }
+    if !squares.is_empty() {
+        change(world, arena, |explored: &mut Explored| explored.0.add(squares));
+    }
+    Vec::new()
 }
 
 fn note(world: &mut World, arena: Entity, who: Entity, fact: impl FnOnce(&Fight) -> Fact) {
@@ -165,6 +178,9 @@ fn free_spot(world: &World, arena: Entity, anchor: Entity, who: Entity, at: Opti
     const RINGS: i64 = 6;
     ask(world, arena, |fight| {
         let centre = at.unwrap_or(fight.spot(anchor));
+        if fight.rules.has_grid() {
+            return movement::landing_square(fight, who, centre);
+        }
         let near = |other: &Entity| {
             *other != who && !fight.is_dead(*other) && fight.spot(*other).within(Feet::new(10 * RINGS), centre)
         };

@@ -56,6 +56,8 @@ pub fn equip(world: &mut World, arena: Entity, who: Entity, def: &CreatureDef) -
     change(world, who, |stats: &mut Stats| {
         stats.abilities = def.abilities.unwrap_or(stats.abilities);
         (stats.ac, stats.speed) = (def.ac.unwrap_or(stats.ac), def.speed.unwrap_or(stats.speed));
+        (stats.fly_speed, stats.senses) =
+            (def.fly_speed.unwrap_or(stats.fly_speed), def.senses.unwrap_or(stats.senses));
         def.saves.iter().for_each(|(ability, bonus)| stats.saves[*ability as usize] = Some(*bonus));
         extend(&mut stats.feats, def.feats.iter().copied());
         extend(&mut stats.immune, def.immune.iter().copied());

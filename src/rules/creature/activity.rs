@@ -99,6 +99,8 @@ sparse! {
         pub reaction: bool,
         pub free: bool,
         pub moved: Feet,
+        /// Under `alternating`, its next diagonal is the one that costs 10.
+        pub odd_diagonal: bool,
         /// The attacks of its action that are still to come, the next one last.
         pub owed: Vec<Id>,
         /// The features that work once a turn, and have.

@@ -30,3 +30,21 @@ pub const INCAPACITATING: &[Id] =
     &[flag("stunned"), ASLEEP, flag("paralyzed"), flag("petrified"), UNCONSCIOUS, INCAPACITATED];
 /// What holds of anyone at 0 HP.
 pub const OF_THE_FALLEN: &[Id] = &[UNCONSCIOUS, INCAPACITATED, PRONE];
+
+pub const FRIGHTENED: Id = flag("frightened");
+/// Other sides do not see it.
+pub const HIDING: Id = flag("hiding");
+pub const SEES_INVISIBLE: Id = flag("sees_invisible");
+/// In magical darkness too, at any distance.
+pub const SEES_IN_DARKNESS: Id = flag("sees_in_darkness");
+/// It stays aloft when it cannot move.
+pub const HOVER: Id = flag("hover");
+pub const FALLS_SOFTLY: Id = flag("falls_softly");
+/// It is off the field for now.
+pub const ABSENT: Id = flag("absent");
+/// It is inside whoever set the flag, and shut off from everyone else.
+pub const ENCLOSED: Id = flag("enclosed");
+/// Difficult ground costs it nothing more.
+pub const UNHINDERED: Id = flag("unhindered");
+/// Its walking provokes nothing.
+pub const DISENGAGED: Id = flag("disengaged");

@@ -26,7 +26,18 @@ sparse! {
         pub(crate) origin: Option<Id>,
         pub(crate) tactics: Option<Id>,
         pub(crate) reactions: ReactionChoice,
+        pub(crate) sighted: Sighted,
     }
+}
+
+/// Whether the party has laid eyes on it, under `rules.fog`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Sighted {
+    #[default]
+    Unasked,
+    Never,
+    Before,
+    Now,
 }
 
 keywords! {
@@ -102,13 +113,15 @@ sparse! {
         pub spot: Point,
         /// 0 is +x, and 90 is +y.
         pub facing: Degrees,
+        /// Its height above the ground.
+        pub z: Feet,
     }
 }
 
 impl Position {
     /// At this spot, facing +x.
     pub fn at(spot: Point) -> Self {
-        Self { spot, facing: Degrees::default() }
+        Self { spot, ..default() }
     }
 }
 
@@ -144,5 +157,7 @@ sparse! {
         pub closing_to: Option<Feet>,
         /// It found nothing to do, and waits for its next look around.
         pub waiting: bool,
+        /// The next corner on its way round what lies between it and its foe.
+        pub via: Option<Point>,
     }
 }

@@ -21,11 +21,11 @@ pub use defences::{Armor, Block, Defense, Guard, HitHandlers, KNOCK_BACK, LastSt
 pub use effective::Effective;
 pub use goods::{GOLD, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, Pool, Pools, Reserves, STAMINA, Stock};
 pub use health::Health;
-pub use identity::{Door, FOES, Identity, Intent, PARTY, Pilot, Position, ReactionChoice, Secrecy};
+pub use identity::{Door, FOES, Identity, Intent, PARTY, Pilot, Position, ReactionChoice, Secrecy, Sighted};
 pub use life::{DeathSaves, HitResponse, LastHit, Life, Prevented, Remains, Tally, TempHp};
 pub use roster::{
     Combatant, CreatureName, DefaultArena, Departure, Departures, Membership, NameKey, NextId, Roster, Targets,
 };
 pub use sides::{Side, SideIndex};
 pub use statistics::{Arms, Initiative, Stats};
-pub use status::{ActiveEffect, Boosts, Status};
+pub use status::{ActiveEffect, Boosts, Status, count_periods};

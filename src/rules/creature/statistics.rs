@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::data::schema::is_default;
+use crate::data::schema::{Senses, is_default};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,10 @@ pub struct Stats {
     pub casting: Casting,
     #[serde(skip_serializing_if = "is_default")]
     pub regeneration: Option<Regeneration>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fly_speed: Feet,
+    #[serde(skip_serializing_if = "is_default")]
+    pub senses: Senses,
 }
 
 impl Default for Stats {
@@ -57,6 +61,8 @@ impl Default for Stats {
             immune: Vec::new(),
             casting: Casting::default(),
             regeneration: None,
+            fly_speed: Feet::ZERO,
+            senses: Senses::default(),
         }
     }
 }

@@ -79,17 +79,22 @@ impl ActiveEffect {
 
     /// Lets time pass, and returns how many periods were completed before it ran out.
     pub fn age(&mut self, elapsed: Ticks) -> u64 {
-        let lived = self.remaining.map_or(elapsed, |remaining| remaining.min(elapsed));
-        self.remaining = self.remaining.map(|remaining| remaining - elapsed);
-        let Some(period) = self.def.every.map(|period| period.0.max(1)) else { return 0 };
-        if lived < self.next_tick {
-            self.next_tick = self.next_tick - lived;
-            return 0;
-        }
-        let beyond = (lived - self.next_tick).0;
-        self.next_tick = Ticks(period - beyond % period);
-        1 + beyond / period
+        count_periods(&mut self.remaining, self.def.every, &mut self.next_tick, elapsed)
     }
+}
+
+/// Ages something that acts `every` so often, and says how many times it has come due.
+pub fn count_periods(remaining: &mut Option<Ticks>, every: Option<Ticks>, next: &mut Ticks, elapsed: Ticks) -> u64 {
+    let lived = remaining.map_or(elapsed, |remaining| remaining.min(elapsed));
+    *remaining = remaining.map(|remaining| remaining - elapsed);
+    let Some(period) = every.map(|period| period.0.max(1)) else { return 0 };
+    if lived < *next {
+        *next = *next - lived;
+        return 0;
+    }
+    let beyond = (lived - *next).0;
+    *next = Ticks(period - beyond % period);
+    1 + beyond / period
 }
 
 sparse! {

@@ -2,10 +2,11 @@ use bevy::prelude::*;
 
 use super::doses::{Bearers, changed, cure, end_doses, rest, review_spells, take};
 use crate::{
+    data::schema::DoorState,
     rules::{
         access::{Outbox, Tasks},
         agenda::{EffectTask, Question, Resolution, SaveTerms, Stake, Zone},
-        arena::{Questions, Timed, Zones},
+        arena::{Encounter, Questions, Timed, Zones},
         creature::{ActiveEffect, Life, Status, flags},
         journal::Fact,
         values::{Cause, Deadline, TurnEdge},
@@ -17,10 +18,10 @@ pub fn change_effects(
     mut tasks: Tasks,
     mut bearers: Bearers,
     lives: Query<&Life>,
-    mut arenas: Query<(&mut Zones, &mut Questions, &Timed)>,
+    mut arenas: Query<(&mut Zones, &mut Questions, &Timed, &mut Encounter)>,
 ) {
     tasks.each(|out, task: EffectTask| {
-        let Ok((mut zones, mut questions, timed)) = arenas.get_mut(out.arena) else { return };
+        let Ok((mut zones, mut questions, timed, mut encounter)) = arenas.get_mut(out.arena) else { return };
         let (bearers, roster) = (&mut bearers, out.roster);
         let everyone = || roster.members().iter().map(|(id, _)| *id);
         let mut edit = |out: &mut Outbox, id: CreatureId, change: &mut dyn FnMut(&mut Outbox, &mut Status)| {
@@ -114,13 +115,18 @@ pub fn change_effects(
                     drop_concentration(out, bearers, id, &mut zones, &mut questions);
                 }
             }
-            EffectTask::LetGo(holder) => {
-                let is_own =
-                    move |dose: &ActiveEffect, effect: Id| dose.def.id == effect && dose.source == Some(holder);
-                for id in everyone() {
-                    if !end_doses(out, bearers, id, |dose| is_own(dose, flags::GRAPPLED)).is_empty() {
-                        end_doses(out, bearers, id, |dose| is_own(dose, flags::RESTRAINED));
-                    }
+            EffectTask::LetGo(holder) => everyone().for_each(|held| release(out, bearers, holder, held)),
+            EffectTask::Release { holder, held } => release(out, bearers, holder, held),
+            EffectTask::RemoveZone(name) => end_zones(out, &mut zones, |zone| zone.holding.def.id == name),
+            EffectTask::Door { door, state, by } => {
+                _ = if state == DoorState::Closed {
+                    encounter.doors.remove(&door)
+                } else {
+                    encounter.doors.insert(door, state)
+                };
+                by.into_iter().for_each(|id| out.note(id, || Fact::OpensDoor(door)));
+                if out.rules.fog {
+                    out.agenda.then(Resolution::Look);
                 }
             }
             EffectTask::Redefine(def) => {
@@ -140,7 +146,11 @@ pub fn change_effects(
                 }
                 // A trigger that leaves a zone each turn must not fill the memory.
                 let excess = (zones.0.len() + 1).saturating_sub(MAX_EFFECTS);
-                zones.0.drain(..excess);
+                let mut over = 0..excess;
+                zones.0.retain(|zone| zone.is_fixed || over.next().is_none());
+                if zone.sweeps {
+                    out.agenda.then(Resolution::Swept(zone.clone()));
+                }
                 zones.0.push(Zone { place: out.order.cursor, ..*zone });
                 out.changes.zoned.push(out.arena);
             }
@@ -148,7 +158,7 @@ pub fn change_effects(
             EffectTask::Answer(id, terms) => answer(out, &mut questions, id, terms),
             EffectTask::Rest(id, length) => rest(out, bearers, id, length),
             EffectTask::EndZones(passed) => end_zones(out, &mut zones, |zone| {
-                zone.remaining.map_or(passed.is_none(), |left| left <= passed.unwrap_or_default())
+                zone.remaining.map_or(passed.is_none() && !zone.is_fixed, |left| left <= passed.unwrap_or_default())
             }),
         }
     });
@@ -225,4 +235,12 @@ fn answer(out: &mut Outbox, questions: &mut Questions, id: CreatureId, terms: Sa
     let caster = call.cause().and_then(Cause::concentrating);
     out.agenda.then(call.of(id, terms));
     caster.into_iter().for_each(|caster| out.agenda.then(EffectTask::ReviewConcentration(caster)));
+}
+
+/// What a grapple restrains goes free with it.
+fn release(out: &mut Outbox, bearers: &mut Bearers, holder: CreatureId, held: CreatureId) {
+    let is_own = |dose: &ActiveEffect, effect: Id| dose.def.id == effect && dose.source == Some(holder);
+    if !end_doses(out, bearers, held, |dose| is_own(dose, flags::GRAPPLED)).is_empty() {
+        end_doses(out, bearers, held, |dose| is_own(dose, flags::RESTRAINED));
+    }
 }

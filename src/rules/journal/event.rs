@@ -1,6 +1,6 @@
 //! Saves hold these types: add variants and defaulted fields, and rename nothing.
 
-use crate::data::schema::is_default;
+use crate::{data::schema::is_default, rules::creature::Sighted, units::Feet};
 use std::sync::Arc;
 
 use bevy::prelude::*;
@@ -27,6 +27,15 @@ pub struct Who {
     pub secrecy: Secrecy,
     #[serde(default, skip_serializing_if = "is_default")]
     pub player: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sighted: Sighted,
+}
+
+impl Who {
+    /// Whether the players know of its place in the order.
+    pub fn has_row(&self) -> bool {
+        self.secrecy != Secrecy::Unseen && self.sighted != Sighted::Never
+    }
 }
 
 /// A late reaction.
@@ -179,6 +188,8 @@ pub enum Fact {
     },
     /// A real hit whose damage was never given.
     DamageUnanswered,
+    Fell(Feet),
+    OpensDoor(Id),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -55,4 +55,12 @@ pub enum Obstacle {
     },
     ReactionUsed,
     Surprised,
+    CannotFly,
+    /// It would come nearer to what it fears.
+    Afraid,
+    /// Someone stands there.
+    Taken,
+    TotalCover,
+    /// The action needs a target that its user sees.
+    Unseen,
 }

@@ -1,7 +1,21 @@
-//! Distance, sight, areas, rooms and doors.
+//! Distance, walls, cover, sight, areas, zones and rooms. Nothing here changes anything.
 
+mod areas;
+mod barriers;
+mod cover;
 mod distance;
 mod rooms;
+mod sight;
+mod space;
+mod zones;
 
-pub use distance::{caught_by, centre_of, gap, is_in, is_within, reach_between, sees, zones_at};
+pub use areas::{SPREADS, area_squares, caught_by, height_aimed_at, landing_spot};
+pub use barriers::{barriers, first_barrier, first_of, has_barriers, is_clear, solid_zones};
+pub use cover::{IGNORES_COVER, cover, cover_from, flanks, has_line_of_effect, is_exposed, may_have_cover};
+pub use distance::{distance, distance_to_spot, gap, gap_from, is_within, is_within_from, reach_between};
 pub use rooms::{Route, effort, may_pass, open_way, room_of, route, terrain_at};
+pub use sight::{field_of_view, is_obscured, may_hide, perceives, sees};
+pub use space::{Body, Space, takes_room};
+pub use zones::{
+    centre_of, floor_under, has_flag_on, is_in, outline_about, outline_holds, outline_of, zone_holds, zones_on,
+};

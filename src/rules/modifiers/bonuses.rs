@@ -9,17 +9,44 @@ use super::scope::{Applied, Scope};
 use crate::{
     data::{
         lookup::Lookup,
-        schema::{Ability, ActionDef, AttackRoll, FeatureDef, Resistance, Stat, THAT_TYPE, Uses},
+        schema::{Ability, ActionDef, AttackRoll, FeatureDef, Resistance, Senses, Stat, THAT_TYPE, Uses},
     },
     dice::Luck,
     rules::{
         agenda::{Bill, EffectTask, GoodsTask, Task},
+        creature::flags,
         values::{Adjustment, Holding, Occasion, Origin, Term, Test},
     },
     units::{Amount, Chance, Feet, Id, MAX_AMOUNT, Ratio},
 };
 
 impl Scope<'_> {
+    /// Whatever slows or stops a creature does so in the air too.
+    pub fn fly_speed(&self) -> Feet {
+        let own = self.ratio(Stat::FlySpeed, self.fight.stats(self.me).fly_speed.0);
+        Feet(if own > Ratio::ZERO { self.ratio(Stat::Speed, own).max(Ratio::ZERO) } else { Ratio::ZERO })
+    }
+
+    pub fn can_fly(&self) -> bool {
+        self.fly_speed() > Feet::ZERO
+            && self.fight.can_act(self.me)
+            && !self.fight.effective(self.me).has_flag(flags::PRONE)
+    }
+
+    /// The best of the speeds that it can use.
+    pub fn pace(&self) -> Feet {
+        if self.can_fly() { self.speed().max(self.fly_speed()) } else { self.speed() }
+    }
+
+    pub fn senses(&self) -> Senses {
+        let (own, range) = (self.fight.stats(self.me).senses, |stat, base: Feet| Feet(self.ratio(stat, base.0)));
+        Senses {
+            darkvision: range(Stat::Darkvision, own.darkvision),
+            blindsight: range(Stat::Blindsight, own.blindsight),
+            truesight: range(Stat::Truesight, own.truesight),
+        }
+    }
+
     pub fn spell_attack(&self) -> i32 {
         let stats = self.fight.stats(self.me);
         stats.casting.attack.unwrap_or_else(|| stats.proficiency() + self.modifier(self.casting_ability()))
@@ -72,7 +99,7 @@ impl Scope<'_> {
 
     /// The feet that it may still walk in this turn. Lairs and things stay where they are.
     pub fn movement_left(&self) -> Feet {
-        let speed = if self.fight.identity(self.me).kind.holds_a_side() { self.speed() } else { Feet::ZERO };
+        let speed = if self.fight.identity(self.me).kind.holds_a_side() { self.pace() } else { Feet::ZERO };
         (Feet(self.ratio(Stat::Movement, speed.0)) - self.fight.economy(self.me).moved).max(Feet::ZERO)
     }
 

@@ -10,8 +10,8 @@ use crate::{
         load::implied_features,
         lookup::{Definitions, Libraries, Lookup},
         schema::{
-            Ability, ActionDef, Activation, Application, Catalog, FeatureDef, Outcome, Stages, Stat, StatSet, Trigger,
-            is_default,
+            Ability, ActionDef, Activation, Application, Catalog, FeatureDef, Outcome, Senses, Stages, Stat, StatSet,
+            Trigger, is_default,
         },
     },
     rules::{
@@ -188,7 +188,7 @@ fn collect(fight: &Fight, who: Entity, followers: &mut Followers) -> (Effective,
 }
 
 /// The rest, which reads what [`collect`] found.
-fn sum_up(fight: &Fight, who: Entity) -> (Vec<(Stat, Adjustment)>, (i32, i32)) {
+fn sum_up(fight: &Fight, who: Entity) -> (Vec<(Stat, Adjustment)>, (i32, i32), Senses) {
     let (scope, effective) = (Scope::of(fight, who), fight.effective(who));
     let modifiers = || effective.holdings.iter().flat_map(|holding| &holding.def.modifiers);
     let is_steady = |stat: Stat| {
@@ -206,7 +206,7 @@ fn sum_up(fight: &Fight, who: Entity) -> (Vec<(Stat, Adjustment)>, (i32, i32)) {
                 .fold(Adjustment::default(), |so_far, applied| applied.adjust(so_far)),
         )
     });
-    (steady.collect(), (scope.computed_initiative(), scope.score(Ability::Dex)))
+    (steady.collect(), (scope.computed_initiative(), scope.score(Ability::Dex)), scope.senses())
 }
 
 type Outputs<'w, 's> =
@@ -257,6 +257,7 @@ pub fn derive(
     for ((arena, who), (derived, watcher)) in stale.iter().zip(collected) {
         if let (Ok(mut effective), Ok((mut listeners, _))) = (effectives.get_mut(*who), indices.get_mut(*arena)) {
             listeners.enrol(watcher, derived.hears | derived.answers);
+            listeners.has_holds |= derived.has_flag(flags::GRAPPLED) || derived.has_flag(flags::ENCLOSED);
             *effective = derived;
         }
     }
@@ -272,7 +273,7 @@ pub fn derive(
     let (mut effectives, mut indices) = access.p1();
     for ((_, who), sums) in stale.iter().zip(sums) {
         if let Ok(mut effective) = effectives.get_mut(*who) {
-            (effective.steady, effective.ties) = sums;
+            (effective.steady, effective.ties, effective.senses) = sums;
         }
     }
     for (arena, id) in timed {
@@ -288,7 +289,7 @@ pub fn is_derived(world: &World, arena: Entity) -> bool {
     ask(world, arena, |fight| {
         fight.roster.members().iter().all(|&(id, who)| {
             let (known, (fresh, watcher)) = (fight.effective(who), collect(fight, who, &mut default()));
-            Effective { steady: sum_up(fight, who).0, ties: known.ties, ..fresh } == *known
+            Effective { steady: sum_up(fight, who).0, ties: known.ties, senses: known.senses, ..fresh } == *known
                 && fight.listeners.watched.contains(watcher.stages)
                 && (!is_timed(fight, who) || read::<Timed>(world, arena).holds(id))
         })

@@ -221,7 +221,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn is(&self, who: Entity, state: State) -> bool {
+    pub fn is(&self, who: Entity, state: State) -> bool {
         let fight = self.fight;
         who != Entity::PLACEHOLDER
             && match state {

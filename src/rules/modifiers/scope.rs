@@ -82,8 +82,8 @@ pub fn holdings<'a>(
         .filter(|occasion| occasion.source == Some(fight.id(who)))
         .and_then(|own| own.origin.features.as_deref());
     // Entering is news only to the zone that is entered, which comes with the occasion.
-    let is_entering = occasion.is_some_and(|occasion| occasion.stage == Stage::Entered);
-    let of_zones = map::zones_at(fight, fight.spot(who)).filter(move |_| !is_entering).map(|zone| &zone.holding);
+    let is_entering = occasion.is_some_and(|occasion| matches!(occasion.stage, Stage::Entered | Stage::Left));
+    let of_zones = map::zones_on(fight, who).filter(move |_| !is_entering).map(|zone| &zone.holding);
     fight.effective(who).holdings.iter().chain(of_action.unwrap_or_default()).chain(of_zones)
 }
 

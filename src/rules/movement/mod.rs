@@ -1,9 +1,19 @@
 //! Every step that a creature takes, and every other way in which it comes to another spot.
 
+mod arrival;
+mod bodies;
+mod forced;
+mod lattice;
+mod paths;
 mod position;
 mod walk;
 mod ways;
 
+pub use arrival::{moved, swept};
+pub use bodies::{separate, slide};
+pub use forced::{fall, is_falling, landing_square, push};
+pub use lattice::{Lattice, Stop, threat_of};
+pub use paths::{Way, has_terrain, provokers, shortened, way_to, way_towards};
 pub use position::change_positions;
-pub use walk::{MARGIN, cost_of_walk, moved, push, walk};
+pub use walk::{MARGIN, plan_walk, walk};
 pub use ways::{Leg, approach, destination, stride, walking_time};

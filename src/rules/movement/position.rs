@@ -22,15 +22,21 @@ pub fn change_positions(mut tasks: Tasks, mut positions: Query<&mut Position>, z
         MovementTask::Place { who: id, to, how } => {
             let Some(mut position) = out.creature(id).and_then(|who| positions.get_mut(who).ok()) else { return };
             let from = std::mem::replace(&mut position.spot, to);
-            if !matches!(how, Arrival::Passing | Arrival::Pushed) {
+            if !matches!(how, Arrival::Passing | Arrival::Pushed | Arrival::Dragged) {
                 out.note(id, || Fact::Moved(to));
             }
             if how != Arrival::Corrected {
                 out.agenda.then(Resolution::Moved { who: id, from, how });
             }
-            if matches!(how, Arrival::Teleported | Arrival::Corrected) {
+            if matches!(how, Arrival::Teleported | Arrival::Corrected | Arrival::Pushed) {
                 out.agenda.then(Resolution::Review(id));
             }
+            if out.rules.fog {
+                out.agenda.then(Resolution::Look);
+            }
+        }
+        MovementTask::Rise(id, z) => {
+            out.creature(id).and_then(|who| positions.get_mut(who).ok()).into_iter().for_each(|mut own| own.z = z)
         }
         MovementTask::Strides(strides) => {
             let has_zones = zones.get(out.arena).is_ok_and(|zones| !zones.0.is_empty());
@@ -38,7 +44,7 @@ pub fn change_positions(mut tasks: Tasks, mut positions: Query<&mut Position>, z
                 if let Some(mut position) = out.creature(id).and_then(|who| positions.get_mut(who).ok()) {
                     let from = std::mem::replace(&mut position.spot, to);
                     position.facing = facing.unwrap_or(position.facing);
-                    if has_zones && from != to {
+                    if (has_zones || out.listeners.has_holds) && from != to {
                         out.agenda.then(Resolution::Moved { who: id, from, how: Arrival::Passing });
                     }
                 }

@@ -1,18 +1,22 @@
-//! A creature's own movement, which provokes, and what coming to a spot sets off.
+//! A creature's own movement, step by step: it is paid for, and it provokes.
 
 use bevy::prelude::*;
 
+use super::{
+    arrival::changes_zones,
+    paths::{Way, is_still_open, way_to},
+};
 use crate::{
-    data::schema::Stage,
+    data::schema::{DoorState, Stage},
     rules::{
         access::{Fight, Resolver},
-        agenda::{Arrival, GoodsTask, MovementTask, Resolution, Walk, Zone},
-        creature::{Life, flags},
+        agenda::{Arrival, EffectTask, GoodsTask, MovementTask, Resolution, Walk},
+        creature::Life,
         journal::Obstacle,
-        map::{self, Route},
+        map,
         modifiers::Scope,
         triggers,
-        values::{Occasion, Origin},
+        values::Occasion,
     },
     units::{CreatureId, Feet, Point, Ratio},
 };
@@ -20,24 +24,29 @@ use crate::{
 /// A walk stops this far inside a range, so that rounding cannot leave it outside.
 pub const MARGIN: Feet = Feet(Ratio::from_millionths(10));
 
-/// What a walk to a spot costs, if the creature can make it now. Outside combat it is free.
-pub fn cost_of_walk(fight: &Fight, who: Entity, to: Point, force: bool) -> Result<Feet, Obstacle> {
-    let is_counted = fight.initiative(who).in_combat() && (fight.order.is_running() || fight.clock.is_realtime());
-    let (scope, effort) = (Scope::of(fight, who), map::effort(fight, fight.spot(who), to));
-    // Crawling costs double.
-    let cost = match (is_counted, fight.effective(who).has_flag(flags::PRONE)) {
-        (false, _) => Feet::ZERO,
-        (true, false) => effort,
-        (true, true) => effort + effort,
-    };
-    match *fight.life(who) {
-        Life::Dead => Err(Obstacle::Down(Life::Dead)),
-        _ if force => Ok(cost),
-        life if life != Life::Alive => Err(Obstacle::Down(life)),
-        _ if scope.speed() == Feet::ZERO => Err(Obstacle::CannotMove),
-        _ if cost > scope.movement_left() + MARGIN => Err(Obstacle::TooFar { cost, left: scope.movement_left() }),
-        _ => map::open_way(fight, who, to).map(|_| cost),
+impl Walk {
+    /// With `is_forced`, it goes on when its movement runs out.
+    pub fn along(who: CreatureId, Way(mut ahead): Way, is_forced: bool) -> Box<Self> {
+        ahead.reverse();
+        Box::new(Self { who, ahead, is_forced, ..default() })
     }
+}
+
+/// The walk to a spot, if the creature can make it now. Outside combat it is free.
+pub fn plan_walk(fight: &Fight, who: Entity, to: Point, z: Option<Feet>, force: bool) -> Result<Way, Obstacle> {
+    let (scope, life) = (Scope::of(fight, who), *fight.life(who));
+    if life == Life::Dead || (life != Life::Alive && !force) {
+        return Err(Obstacle::Down(life));
+    }
+    if scope.pace() == Feet::ZERO && !force {
+        return Err(Obstacle::CannotMove);
+    }
+    let mut way = way_to(fight, who, to, z)?;
+    if !(fight.initiative(who).in_combat() && (fight.order.is_running() || fight.clock.is_realtime())) {
+        way.0.iter_mut().for_each(|step| (step.cost, step.is_odd) = (Feet::ZERO, false));
+    }
+    let (cost, left) = (way.cost(), scope.movement_left());
+    if cost > left + MARGIN && !force { Err(Obstacle::TooFar { cost, left }) } else { Ok(way) }
 }
 
 /// How far along the way from `from` to `to` it last lies within `radius` of `centre`, if it leaves that circle.
@@ -56,93 +65,99 @@ fn leaves_at(from: Point, to: Point, centre: Point, radius: Feet) -> Option<Feet
     })
 }
 
-/// The first point on the way at which someone answers the walker's leaving their reach.
-fn first_provocation(resolver: &Resolver, walk: &Walk) -> Option<(Feet, Occasion)> {
-    let (fight, who) = (resolver.fight, resolver.fight.anyone(walk.who));
-    if !fight.rules.map || !fight.listeners.heard.has(Stage::LeavingReach) || fight.spot(who) == walk.to {
-        return None;
-    }
+/// Those whose reach the next step leaves from this spot, each with how far along the step that happens, in order.
+fn exits(fight: &Fight, walk: &Walk, from: Point) -> Vec<(Feet, CreatureId)> {
+    let who = fight.anyone(walk.who);
+    let Some(step) = walk.ahead.last().filter(|_| fight.rules.map && fight.listeners.heard.has(Stage::LeavingReach))
+    else {
+        return Vec::new();
+    };
     let exit = |&(id, other): &(CreatureId, Entity)| {
-        let reach = fight
-            .effective(other)
-            .reach
-            .filter(|_| other != who && !walk.provoked.contains(&id) && fight.takes_part(other))?;
-        Some((
-            leaves_at(fight.spot(who), walk.to, fight.spot(other), map::reach_between(fight, who, other, reach))?,
-            id,
-        ))
+        let is_new = other != who && !walk.provoked.contains(&id) && fight.takes_part(other);
+        let reach = fight.effective(other).reach.filter(|_| is_new)?;
+        let rise = |z: Feet| (z - fight.position(other).z).max(fight.position(other).z - z);
+        let (before, after) = (rise(fight.position(who).z), rise(step.z.unwrap_or(fight.position(who).z)));
+        let is_within = |spot: Point| map::is_within_from(fight, who, spot, reach, other);
+        let along = if after > reach && after > before {
+            is_within(from).then_some(Feet::ZERO)
+        } else if fight.rules.has_grid() || before != Feet::ZERO {
+            (is_within(from) && !is_within(step.to)).then_some(Feet::ZERO)
+        } else {
+            leaves_at(from, step.to, fight.spot(other), map::reach_between(fight, who, other, reach))
+        };
+        Some((along?, id))
     };
     let mut exits: Vec<_> = fight.roster.members().iter().filter_map(exit).collect();
     exits.sort_unstable();
-    exits.chunk_by(|one, next| next.0 - one.0 <= MARGIN).find_map(|together| {
-        let occasion = Occasion {
-            reach_of: together.iter().map(|(_, id)| *id).collect(),
-            ..Occasion::about(walk.who, Stage::LeavingReach)
-        };
-        triggers::is_heard(fight, resolver.agenda, &occasion).then_some((together[0].0, occasion))
+    exits
+}
+
+/// The first point of the next step at which someone answers the walker's leaving their reach.
+fn first_provocation(resolver: &Resolver, walk: &Walk, from: Point) -> Option<(Feet, Occasion)> {
+    exits(resolver.fight, walk, from).chunk_by(|one, next| next.0 - one.0 <= MARGIN).find_map(|together| {
+        let reach_of = together.iter().map(|(_, id)| *id).collect();
+        let occasion = Occasion { reach_of, ..Occasion::about(walk.who, Stage::LeavingReach) };
+        triggers::is_heard(resolver.fight, resolver.agenda, &occasion).then_some((together[0].0, occasion))
     })
 }
 
-/// Goes as far as the next place at which it provokes, and waits there for the answers.
+/// Goes as far as the next place at which something can happen, and waits there for that.
 pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
     let (fight, id) = (resolver.fight, walk.who);
-    let (who, from) = (fight.anyone(id), fight.spot(fight.anyone(id)));
-    let is_stopped = *fight.life(who) != Life::Alive || Scope::of(fight, who).speed() == Feet::ZERO;
-    if fight.is_dead(who) || (is_stopped && !walk.provoked.is_empty()) {
+    let (who, scope) = (fight.anyone(id), Scope::of(fight, fight.anyone(id)));
+    let (from, Some(mut step)) = (fight.spot(who), walk.ahead.last().copied()) else { return };
+    let left =
+        if walk.is_forced { Feet::new(crate::units::MAX_AMOUNT) } else { scope.movement_left() + MARGIN + MARGIN };
+    let is_stopped = *fight.life(who) != Life::Alive || scope.pace() == Feet::ZERO;
+    let is_cut_short = step.cost > left && fight.rules.has_grid();
+    if fight.is_dead(who) || (walk.has_begun && (is_stopped || is_cut_short || !is_still_open(fight, from, &step))) {
         return;
     }
-    let provocation = first_provocation(resolver, &walk);
-    let (to, cost, how) = match &provocation {
-        Some((gone, _)) => {
-            (from.towards(walk.to, *gone), Feet(walk.cost.0 * gone.0.over(from.distance(walk.to).0)), Arrival::Passing)
-        }
-        None => (walk.to, walk.cost, Arrival::Walked),
-    };
-    resolver.agenda.then(MovementTask::Place { who: id, to, how });
-    if cost > Feet::ZERO {
-        resolver.agenda.then(GoodsTask::UseMovement(id, cost));
+    walk.has_begun = true;
+    if let Some(door) = walk.ahead.last_mut().and_then(|step| step.opens.take()) {
+        resolver.agenda.then(EffectTask::Door { door, state: DoorState::Open, by: Some(id) });
+        return resolver.agenda.then(Resolution::Walk(walk));
     }
-    if let Some((_, occasion)) = provocation {
+    if let Some((gone, occasion)) = first_provocation(resolver, &walk, from) {
+        if gone > Feet::ZERO {
+            let cost = Feet(step.cost.0 * gone.0.over(from.distance(step.to).0));
+            resolver.agenda.then(MovementTask::Place {
+                who: id,
+                to: from.towards(step.to, gone),
+                how: Arrival::Passing,
+            });
+            resolver.agenda.then(GoodsTask::UseMovement(id, cost));
+            walk.ahead.last_mut().into_iter().for_each(|step| step.cost = step.cost - cost);
+        }
         walk.provoked.extend(&occasion.reach_of);
-        walk.cost = walk.cost - cost;
-        resolver.agenda.raise(vec![occasion], Resolution::Walk(walk));
+        return resolver.agenda.raise(vec![occasion], Resolution::Walk(walk));
     }
-}
-
-pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival) {
-    let (fight, to) = (resolver.fight, resolver.fight.spot(resolver.fight.anyone(id)));
-    let is_entered = |zone: &&Zone| {
-        let centre = map::centre_of(fight, zone);
-        let is_crossed =
-            || how != Arrival::Teleported && from != to && leaves_at(from, to, centre, zone.radius).is_some();
-        zone.follows != Some(id)
-            && !centre.within(zone.radius, from)
-            && (centre.within(zone.radius, to) || is_crossed())
-    };
-    let entered = fight.zones.0.iter().filter(is_entered).map(|zone| Occasion {
-        origin: Origin { features: Some([zone.holding.clone()].into()), ..default() },
-        ..Occasion::about(id, Stage::Entered)
-    });
-    let walked = (how == Arrival::Walked).then(|| Occasion::about(id, Stage::Moved));
-    for occasion in entered.chain(walked) {
-        if triggers::is_heard(fight, resolver.agenda, &occasion) {
-            resolver.agenda.then(Resolution::Raise(vec![occasion]));
-        }
+    walk.ahead.pop();
+    // Steps on which nothing happens are taken together.
+    let looks_around = fight.rules.fog && resolver.is_recording();
+    while let Some(next) = walk.ahead.last().copied().filter(|next| {
+        fight.rules.has_grid()
+            && !looks_around
+            && next.opens.is_none()
+            && next.z.is_none()
+            && step.cost + next.cost <= left
+    }) && !changes_zones(fight, who, from, step.to)
+        && !changes_zones(fight, who, step.to, next.to)
+        && exits(fight, &walk, step.to).is_empty()
+    {
+        step = crate::rules::agenda::Waypoint { cost: step.cost + next.cost, ..next };
+        walk.ahead.pop();
     }
-}
-
-/// Moves a creature away from another, as far as the walls allow.
-pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distance: Feet) {
-    let fight = resolver.fight;
-    let (who, from) = (fight.anyone(id), fight.anyone(pusher));
-    let (origin, here) = (fight.spot(from), fight.spot(who));
-    let distance = distance.max((Feet::SQUARE - origin.distance(here)).min(Feet::ZERO));
-    let steered = fight.pilot(from).and_then(|pilot| pilot.heading);
-    let direction = if origin == here { steered.unwrap_or(fight.position(from).facing) } else { origin.bearing(here) };
-    let mut stops = (1..=8)
-        .rev()
-        .map(|eighths| here.along(direction, Feet(distance.0 * Ratio::from_f64(f64::from(eighths) / 8.0))));
-    if let Some(to) = stops.find(|stop| matches!(map::route(fight, who, here, *stop), Route::Direct)) {
-        resolver.agenda.then(MovementTask::Place { who: id, to, how: Arrival::Pushed });
+    if step.cost > Feet::ZERO {
+        resolver.agenda.then(GoodsTask::UseMovement(id, step.cost));
+    }
+    if step.is_odd != fight.economy(who).odd_diagonal {
+        resolver.agenda.then(GoodsTask::Diagonal(id, step.is_odd));
+    }
+    step.z.into_iter().for_each(|z| resolver.agenda.then(MovementTask::Rise(id, z)));
+    let how = if walk.ahead.is_empty() { Arrival::Walked } else { Arrival::Passing };
+    resolver.agenda.then(MovementTask::Place { who: id, to: step.to, how });
+    if !walk.ahead.is_empty() {
+        resolver.agenda.then(Resolution::Walk(walk));
     }
 }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::{bodies::slide, paths::has_terrain};
 use crate::{
     rules::{
         access::{Fight, Resolver},
@@ -53,6 +54,7 @@ pub fn approach(fight: &Fight, who: Entity, here: Point, goal: Point, gap: Feet,
 pub fn stride(fight: &Fight, who: Entity, heading: Degrees, budget: Feet) -> Leg {
     let here = fight.spot(who);
     let to = here.along(heading, Feet::from_f64(budget.to_f64() / map::terrain_at(fight, here)));
+    let to = if has_terrain(fight) { slide(fight, who, here, to) } else { to };
     match map::route(fight, who, here, to) {
         Route::Direct => Leg { to, cost: budget, door: None },
         Route::Through(door, beyond) if beyond.holds(to) && here.within(Feet::SQUARE, fight.spot(door)) => {

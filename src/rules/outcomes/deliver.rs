@@ -2,7 +2,10 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::alter::alter;
+use super::{
+    alter::alter,
+    places::{make_zone, teleport_to},
+};
 use crate::{
     data::schema::{
         ActionDef, Application, Branch, CheckDef, DamageDice, Destination, Expr, FeatureDef, Formula, Measure, Node,
@@ -237,7 +240,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Steal(what, most) if let Some(to) = user => {
             GoodsTask::Steal { from: id, to, what: *what, most: whole(most) }.into()
         }
-        Outcome::Teleport(place) if let Some(to) = teleport_to(scope, *place) => {
+        Outcome::Teleport(place) if let Some(to) = teleport_to(scope, *place, cause) => {
             MovementTask::Place { who: id, to, how: Arrival::Teleported }.into()
         }
         Outcome::Push(distance) => Resolution::Push { who: id, from: user.unwrap_or(id), distance: *distance }.into(),
@@ -368,42 +371,6 @@ fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope: Sco
         depth: cause.depth,
     };
     resolver.agenda.then(Dose::task(id, def, terms));
-}
-
-fn teleport_to(scope: Scope, destination: Destination) -> Option<Point> {
-    let (fight, from) = (scope.fight, scope.fight.spot(scope.user));
-    match destination {
-        Destination::Spot(spot) => Some(spot),
-        Destination::Room(id) => fight.encounter.room(id).map(RoomDef::middle),
-        Destination::User if scope.user == Entity::PLACEHOLDER => None,
-        Destination::User => {
-            Some(from.along(
-                if scope.user == scope.it { default() } else { from.bearing(fight.spot(scope.it)) },
-                Feet::SQUARE,
-            ))
-        }
-    }
-}
-
-fn make_zone(resolver: &mut Resolver, zone: &ZoneDef, cause: &Cause, anchor: Option<CreatureId>) {
-    let (fight, name) =
-        (resolver.fight, if zone.name.is_empty() { cause.id.unwrap_or_default().title() } else { zone.name.clone() });
-    let def = FeatureDef {
-        id: Id::new(&name),
-        name,
-        modifiers: zone.modifiers.clone(),
-        triggers: zone.triggers.clone(),
-        ..default()
-    };
-    resolver.agenda.then(EffectTask::Zone(Box::new(Zone {
-        holding: Holding { giver: cause.user, magical: cause.tags.has(Tags::MAGICAL), ..Holding::of(&Arc::new(def)) },
-        spot: cause.at.unwrap_or(fight.spot(fight.anyone(anchor))),
-        radius: zone.radius,
-        follows: anchor.filter(|_| zone.follows),
-        remaining: zone.lasts,
-        place: None,
-        concentration: cause.concentrating(),
-    })));
 }
 
 /// The attack that was named, or else the melee attack in reach with the highest average damage.

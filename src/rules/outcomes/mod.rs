@@ -2,5 +2,7 @@
 
 mod alter;
 mod deliver;
+mod places;
 
 pub use deliver::{deliver, deliver_next, fits, works_on};
+pub use places::tick_zone;

@@ -92,7 +92,8 @@ pub fn fire(resolver: &mut Resolver, Firing { owner: who, holding, trigger, occa
 
 /// What an effect or a zone does to whoever has it comes from its giver. All else comes from that creature itself.
 pub fn author(prompt: &Prompt, fight: &Fight, targets: &[Entity]) -> Option<CreatureId> {
-    let is_given = prompt.holding.as_ref().filter(|holding| holding.is_dose || holding.giver.is_some());
+    let is_given =
+        prompt.holding.as_ref().filter(|holding| holding.is_dose || holding.is_place || holding.giver.is_some());
     match is_given.filter(|_| targets == [fight.anyone(prompt.owner)]) {
         Some(holding) => holding.giver,
         None => Some(prompt.owner),

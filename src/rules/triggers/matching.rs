@@ -47,6 +47,7 @@ fn fits(cue: Cue, occasion: &Occasion) -> bool {
         | Cue::LeavesReach
         | Cue::Moves
         | Cue::Enters
+        | Cue::Leaves
         | Cue::RaisesBlock => true,
     }
 }

@@ -253,7 +253,7 @@ impl Turns<'_, '_> {
         let current = out.order.round;
         let round = (std::mem::replace(&mut out.order.announced, current) != current).then_some(current);
         let seen_round = (out.order.last_seen.0 != current).then_some(current);
-        if self.secrecy(out, id) != Secrecy::Unseen {
+        if out.who(id).is_some_and(|who| who.has_row()) {
             out.order.last_seen = (current, Some(id));
         }
         out.record(|out| Some(Event::Turn { who: out.who(id)?, round, seen_round }));

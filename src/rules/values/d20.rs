@@ -1,4 +1,4 @@
-use crate::data::schema::is_default;
+use crate::data::schema::{Cover, is_default};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,12 @@ impl Edge {
 pub struct Term {
     pub by: String,
     pub amount: Ratio,
+}
+
+impl Term {
+    pub fn of_cover(cover: Cover) -> Option<Self> {
+        cover.bonus().map(|(name, bonus)| Self { by: name.to_owned(), amount: Ratio::whole(bonus.into()) })
+    }
 }
 
 /// A d20 test with all that went into it.

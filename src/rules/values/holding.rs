@@ -21,7 +21,11 @@ sparse! {
         pub types: Vec<Id>,
         /// It is a dose of an effect, which has its id and its giver.
         pub is_dose: bool,
+        /// It is a part of the map, so what it does is nobody's doing.
+        pub is_place: bool,
         pub magical: bool,
+        /// The level at which the spell that left it was cast.
+        pub slot: u32,
     }
 }
 

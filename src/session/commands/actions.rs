@@ -44,7 +44,10 @@ pub fn check(cx: &Context, user: Entity, action: &ActionDef, order: &Order) -> D
 pub fn refuse_for(cx: &Context, user: Entity, what: &str, targets: &[CreatureId], obstacle: Obstacle) -> Done {
     let aims_at_secret =
         targets.iter().filter_map(|id| cx.viewer().entity(*id)).any(|target| cx.names().is_secret(target));
-    let is_plain_to_see = matches!(obstacle, Obstacle::OutOfRange { .. } | Obstacle::Down(_) | Obstacle::TargetDead);
+    let is_plain_to_see = matches!(
+        obstacle,
+        Obstacle::OutOfRange { .. } | Obstacle::Down(_) | Obstacle::TargetDead | Obstacle::TotalCover
+    );
     if aims_at_secret || !(is_plain_to_see || cx.viewer().knows_statistics(&cx.viewer().who(user))) {
         return refuse("That cannot be done.");
     }

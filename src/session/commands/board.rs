@@ -17,14 +17,14 @@ use crate::{
         arrival,
         creature::{CreatureName, Life, Roster},
         journal::Fact,
-        movement::cost_of_walk,
+        movement::plan_walk,
     },
     session::{
         fields,
         reply::{Done, Refusal},
         request::Setting,
     },
-    units::{CreatureId, Point},
+    units::{CreatureId, Feet, Point, Square},
 };
 
 pub fn make_room_for(cx: &Context, more: usize) -> Done {
@@ -79,17 +79,18 @@ pub fn clear_dead(cx: &mut Context) -> Done {
 /// The game master's correction: it costs nothing and sets nothing off.
 pub fn move_to(cx: &mut Context, id: CreatureId, to: Point) -> Done {
     cx.names().creature(id)?;
+    let is_stepped = cx.ask(|fight| fight.rules.has_grid() && !fight.clock.is_realtime());
+    let to = if is_stepped { Square::at(to).centre() } else { to };
     cx.submit(MovementTask::Place { who: id, to, how: Arrival::Corrected });
     Ok(())
 }
 
-pub fn walk(cx: &mut Context, id: CreatureId, to: Point, force: bool) -> Done {
+pub fn walk(cx: &mut Context, id: CreatureId, to: Point, z: Option<Feet>, force: bool) -> Done {
     let who = cx.names().creature(id)?;
-    let cost = match cx.ask(|fight| cost_of_walk(fight, who, to, force)) {
-        Ok(cost) => cost,
+    match cx.ask(|fight| plan_walk(fight, who, to, z, force)) {
+        Ok(way) => cx.submit(Resolution::Walk(Walk::along(id, way, force))),
         Err(obstacle) => return refuse_for(cx, who, "Walk", &[], obstacle),
-    };
-    cx.submit(Resolution::Walk(Box::new(Walk { who: id, to, cost, ..default() })));
+    }
     cx.submit(Resolution::Review(id));
     Ok(())
 }

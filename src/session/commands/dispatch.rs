@@ -8,7 +8,11 @@ use super::{
 };
 use crate::{
     dice::Roller,
-    rules::{agenda::Agenda, drive},
+    rules::{
+        agenda::{Agenda, Resolution},
+        arena::Rules,
+        drive,
+    },
     session::{
         files::Files,
         handlers::run_hit_handlers,
@@ -170,7 +174,7 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
         React(wish) => reactions::react(cx, wish),
         Pass(who) => reactions::pass(cx, *who),
         Ready { who, action, slot, when } => reactions::ready(cx, *who, *action, *slot, when),
-        Walk { who, to, force } => board::walk(cx, *who, *to, *force),
+        Walk { who, to, force } => board::walk(cx, *who, *to, None, *force),
         AnswerDamage(totals) => attack::answer_damage(cx, totals.as_deref()),
         Ground(request) => ground::perform(cx, request),
         Maps(request) => maps::perform(cx, request),
@@ -181,5 +185,9 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
         Undo(_) | Redo(_) | Amend(..) | Load(_) => refuse("That cannot be part of a batch."),
     }?;
     cx.settle();
+    if cx.of_arena::<Rules>().fog && goes_on(cx, request) {
+        cx.touch_anyone();
+        cx.perform(Resolution::Look);
+    }
     Ok(())
 }

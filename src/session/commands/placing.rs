@@ -25,8 +25,10 @@ pub fn find_squares(cx: &mut Context, newcomers: &[Entity]) {
         return;
     }
     let square = |spot: Point| [spot.x, spot.y].map(|feet| (feet.to_f64() / 5.0).round() as i64);
+    let has_grid = cx.of_arena::<Rules>().has_grid();
     let footprint = |[x, y]: [i64; 2], size: i64| {
-        (-(size / 2)..=size / 2).flat_map(move |dx| (-(size / 2)..=size / 2).map(move |dy| [x + dx, y + dy]))
+        let (first, last) = if has_grid { (0, size - 1) } else { (-(size / 2), size / 2) };
+        (first..=last).flat_map(move |dx| (first..=last).map(move |dy| [x + dx, y + dy]))
     };
     let fresh: BTreeSet<_> = newcomers.iter().collect();
     let mut taken = BTreeSet::new();
@@ -70,15 +72,16 @@ pub fn find_squares(cx: &mut Context, newcomers: &[Entity]) {
             }
         };
         taken.extend(footprint(at, size));
-        let facing = Degrees::new(if at[0] > 0 { 180 } else { 0 });
+        let (facing, z) = (Degrees::new(if at[0] > 0 { 180 } else { 0 }), cx.of::<Position>(who).z);
         let facing = Some(cx.of::<Position>(who).facing).filter(|own| *own != default()).unwrap_or(facing);
-        cx.world.entity_mut(who).insert(Position { spot: Point::new(5 * at[0], 5 * at[1]), facing });
+        cx.world.entity_mut(who).insert(Position { spot: Point::new(5 * at[0], 5 * at[1]), facing, z });
     }
 }
 
 /// Lines the sides up 30 feet apart, facing one another.
 pub fn arrange(cx: &mut Context) -> Done {
     let anyone = cx.of_arena::<TurnOrder>().seats.is_empty();
+    let has_grid = cx.of_arena::<Rules>().has_grid();
     let mut sides: Vec<(Id, Vec<Entity>)> = Vec::new();
     // The unseen go last and count for no centre, so that they leave no gap on the players' board.
     let is_unseen = |cx: &Context, who| *cx.of::<Secrecy>(who) == Secrecy::Unseen;
@@ -100,10 +103,13 @@ pub fn arrange(cx: &mut Context) -> Done {
         let seen = members.partition_point(|who| !is_unseen(cx, *who));
         let mut edge = -(sizes[..seen].iter().sum::<i64>() / 2);
         for (who, size) in members.iter().zip(sizes) {
-            let spot = Point { x: Feet::new(30 * column), y: Feet::new(5 * (edge + size / 2)) };
-            cx.world
-                .entity_mut(*who)
-                .insert(Position { spot, facing: Degrees::new(if column == 0 { 0 } else { 180 }) });
+            let spot =
+                Point { x: Feet::new(30 * column), y: Feet::new(5 * (edge + if has_grid { 0 } else { size / 2 })) };
+            cx.world.entity_mut(*who).insert(Position {
+                spot,
+                facing: Degrees::new(if column == 0 { 0 } else { 180 }),
+                z: Feet::ZERO,
+            });
             edge += size;
         }
     }

@@ -3,12 +3,12 @@
 use std::str::FromStr;
 
 use crate::{
-    data::schema::{Ability, Challenge, Kind, Resistance, Size, Targeting},
+    data::schema::{Ability, Challenge, Kind, Light, Resistance, Size, Targeting},
     dice::Dice,
     rules::{
         arena::{
-            ClockKind, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule, ResistAndVulnerable, StaminaCost,
-            Ties,
+            ClockKind, Distance, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule, ResistAndVulnerable,
+            StaminaCost, Ties,
         },
         creature::{Life, ReactionChoice},
     },
@@ -147,7 +147,7 @@ spelt!(
     ClockKind
 );
 spelt!(Preset, Ties, MassiveDamage, ResistAndVulnerable, StaminaCost, PlayerDice, NpcHealth);
-spelt!(ReactionRule, ReactionChoice);
+spelt!(ReactionRule, ReactionChoice, Distance, Light);
 
 macro_rules! spelt_whole {
     ($($kind:ty),*) => {$(

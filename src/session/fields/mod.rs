@@ -7,6 +7,7 @@ mod creature;
 mod defence;
 mod effects;
 mod form;
+mod ground;
 mod outfit;
 #[cfg(test)]
 mod reference;
@@ -146,6 +147,7 @@ impl Default for Fields {
                 ("Defence", defence::defence()),
                 ("Pools", state::pools()),
                 ("State", state::state()),
+                ("Height and senses", ground::of_creatures()),
                 ("Reactions", defence::reactions()),
                 ("Class", vec![outfit::class()]),
                 ("Own actions", actions::of_stat_blocks()),
@@ -153,6 +155,7 @@ impl Default for Fields {
                 ("Effects", effects::of_libraries()),
                 ("Encounter", arena::encounter()),
                 ("Rules", arena::rules()),
+                ("Battlefield", ground::of_arenas()),
             ];
             Arc::new(
                 areas

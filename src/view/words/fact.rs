@@ -156,6 +156,9 @@ pub(super) fn fact(viewer: Viewer, who: &Who, fact: &Fact, realtime: bool) -> Ve
             )
         }
         Fact::LegendaryResistance { left } => format!("{name} uses a legendary resistance to succeed ({left} left)."),
+        Fact::Fell(height) => format!("{name} falls {} ft.", round(*height)),
+        Fact::OpensDoor(door) if viewer.is_gm() => format!("{name} opens {}.", door.title()),
+        Fact::OpensDoor(_) => format!("{name} opens a door."),
         Fact::RegenerationStopped => format!("{name} does not regenerate this turn."),
         Fact::Said(text) => format!("{name} {text}"),
         Fact::Reminder(text) => return vec![Line::toned(Tone::Dim, format!("Not automated, for {name}: {text}"))],

@@ -63,7 +63,7 @@ pub fn tell(viewer: Viewer, entry: &Entry) -> Vec<Line> {
         Event::Started => Some("Combat session started. Add combatants with /combat add".into()),
         Event::Ended => Some(Line::toned(Tone::Turn, "Combat session ended.")),
         Event::InitiativeRolled(order) => return initiative(viewer, order),
-        Event::Turn { who, round, seen_round } => viewer.name(who).map(|name| {
+        Event::Turn { who, round, seen_round } => viewer.row_name(who).map(|name| {
             let opening =
                 if viewer.is_gm() { round } else { seen_round }.map(|round| format!("Round {round} begins! "));
             Line::toned(Tone::Turn, format!("{}It's {name}'s turn.", opening.unwrap_or_default()))
@@ -86,7 +86,7 @@ pub fn tell(viewer: Viewer, entry: &Entry) -> Vec<Line> {
 
 fn initiative(viewer: Viewer, order: &[Standing]) -> Vec<Line> {
     let mut lines = vec!["Rolling initiative...".into(), Line::toned(Tone::Dim, RULE)];
-    let seen = order.iter().filter_map(|standing| Some((viewer.name(&standing.who)?, standing)));
+    let seen = order.iter().filter_map(|standing| Some((viewer.row_name(&standing.who)?, standing)));
     for (rank, (name, standing)) in (1..).zip(seen) {
         let mut line = Line::from(format!("{rank}. {name} ({})", standing.score));
         if standing.surprised {

@@ -51,6 +51,11 @@ pub fn obstacle(name: &str, action: &str, obstacle: Obstacle) -> String {
                 "Too far: that walk takes {cost} ft of movement, and {name} has {left} ft left. Dash, or add --force."
             )
         }
+        Obstacle::CannotFly => format!("{name} cannot fly just now, so it cannot change its height."),
+        Obstacle::Afraid => format!("{name} is frightened, and will not go nearer to what it fears."),
+        Obstacle::Taken => format!("{name} cannot end a walk there: the square is taken."),
+        Obstacle::TotalCover => format!("The target has total cover from {name}. Find a clear line, or add --force."),
+        Obstacle::Unseen => format!("{action} needs a target that {name} can see."),
         Obstacle::ReactionUsed => format!("{name} has used its reaction, which comes back at the start of its turn."),
         Obstacle::Surprised => format!("{name} is surprised, and cannot react yet."),
     }

@@ -21,7 +21,7 @@ fn rows(viewer: Viewer) -> Vec<(Entity, Who, String)> {
     let seated = viewer.of_arena::<TurnOrder>().seats.iter().filter_map(|seat| viewer.entity(seat.id));
     seated
         .map(|creature| (creature, viewer.who(creature)))
-        .filter_map(|(creature, who)| viewer.name(&who).map(|name| (creature, who, name)))
+        .filter_map(|(creature, who)| viewer.row_name(&who).map(|name| (creature, who, name)))
         .collect()
 }
 

@@ -143,7 +143,12 @@ impl Scope<'_> {
 
     fn zone(&self, zone: &ZoneDef) -> Checked {
         name(&zone.name)?;
-        require(zone.radius > Feet::ZERO, || "a zone needs a radius above 0".into()).at("radius")?;
+        let size = zone.cube.or(zone.length).unwrap_or(zone.radius);
+        require(size > Feet::ZERO, || "a zone needs a radius above 0, or a cube or a length".into()).at("radius")?;
+        require(zone.every.is_some() != zone.tick.is_empty(), || "'every' and 'tick' go together".into())
+            .at("every")?;
+        require(zone.every != Some(Ticks::ZERO), || "every cannot be 0".into()).at("every")?;
+        self.outcomes(&zone.tick, Setting::default()).at("tick")?;
         check_duration(zone.lasts)?;
         self.rules(&zone.modifiers, &zone.triggers, Setting::default())
     }

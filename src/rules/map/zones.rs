@@ -1,0 +1,74 @@
+//! Which zones lie on a spot or a creature.
+
+use bevy::prelude::*;
+
+use super::{cover::has_line_of_effect, space::Body};
+use crate::{
+    data::schema::Outline,
+    rules::{access::Fight, agenda::Zone},
+    units::{Feet, Id, Point, Square},
+};
+
+pub fn centre_of(fight: &Fight, zone: &Zone) -> Point {
+    zone.follows.and_then(|id| fight.entity(id)).map_or(zone.spot, |leader| Body::of(fight, leader).middle())
+}
+
+/// Where a zone lies when its centre is at a spot.
+pub fn outline_about(fight: &Fight, zone: &Zone, centre: Point) -> Outline {
+    match (zone.shape, zone.follows.and_then(|id| fight.entity(id))) {
+        (Some(shape), None) if centre == zone.spot => shape,
+        (Some(shape), _) => shape.about(centre),
+        // About a large creature it starts from the middles of the outer squares.
+        (None, leader) => {
+            let more = leader.map_or(0, |leader| Body::of(fight, leader).width - 1);
+            Outline::Sphere(centre, zone.radius + Feet::from_f64(2.5 * f64::from(more)))
+        }
+    }
+}
+
+pub fn outline_of(fight: &Fight, zone: &Zone) -> Outline {
+    outline_about(fight, zone, centre_of(fight, zone))
+}
+
+pub fn zone_holds(fight: &Fight, zone: &Zone, body: Body) -> bool {
+    !fight.rules.map || outline_holds(fight, zone, outline_of(fight, zone), body)
+}
+
+/// A zone that a creature has made stops at walls, unless it spreads round corners. The ground's own lie as drawn.
+pub fn outline_holds(fight: &Fight, zone: &Zone, outline: Outline, body: Body) -> bool {
+    let rise = body.rise_to(zone.follows.map_or(zone.z, |id| fight.position(fight.anyone(id)).z));
+    body.centres().any(|centre| outline.holds(centre, rise))
+        && (!zone.stops_at_walls || has_line_of_effect(fight, Body::point(outline.middle()), body))
+}
+
+#[inline]
+pub fn zones_on<'a>(fight: &'a Fight<'a>, who: Entity) -> impl Iterator<Item = &'a Zone> {
+    fight.zones.0.iter().filter(move |zone| !fight.is_absent(who) && zone_holds(fight, zone, Body::of(fight, who)))
+}
+
+/// The height of the ground. It is below 0 in a pit.
+pub fn floor_at(fight: &Fight, spot: Point) -> Feet {
+    let spot = if fight.rules.has_grid() { Square::at(spot).centre() } else { spot };
+    let pits = fight.zones.0.iter().filter(|zone| zone.ground.pit > Feet::ZERO && fight.rules.map);
+    let depths = pits.filter(|zone| outline_of(fight, zone).holds(spot, Feet::ZERO)).map(|zone| zone.ground.pit);
+    Feet::ZERO - depths.max().unwrap_or_default()
+}
+
+/// The highest ground under any part of a creature.
+pub fn floor_under(fight: &Fight, body: Body) -> Feet {
+    body.centres().map(|centre| floor_at(fight, centre)).max().unwrap_or_default()
+}
+
+/// Whether a room flag holds where a creature stands, by the encounter, its room or a zone.
+pub fn has_flag_on(fight: &Fight, who: Entity, flag: Id) -> bool {
+    fight.encounter.has_flag_at(fight.spot(who), flag)
+        || zones_on(fight, who).any(|zone| zone.holding.def.flags.contains(&flag))
+}
+
+/// Whether a creature stands in a room or a zone of this name, or where this room flag holds.
+pub fn is_in(fight: &Fight, who: Entity, place: Id) -> bool {
+    who != Entity::PLACEHOLDER
+        && (has_flag_on(fight, who, place)
+            || fight.encounter.room_at(fight.spot(who)).is_some_and(|room| room.id == place)
+            || zones_on(fight, who).any(|zone| zone.holding.def.id == place))
+}

@@ -1,0 +1,128 @@
+//! What coming to a spot sets off: zones that are entered and left, and whoever is dragged along.
+
+use bevy::prelude::*;
+
+use super::lattice::dragged;
+use crate::{
+    data::schema::{Stage, WallKind},
+    rules::{
+        access::{Fight, Resolver},
+        agenda::{Arrival, EffectTask, MovementTask, Resolution, Zone},
+        creature::flags,
+        map::{self, Body},
+        triggers,
+        values::{Occasion, Origin},
+    },
+    units::{CreatureId, Feet, Point, Segment},
+};
+
+/// Whether a step between two spots could mean anything to a zone.
+pub fn changes_zones(fight: &Fight, who: Entity, from: Point, to: Point) -> bool {
+    fight.zones.0.iter().any(|zone| {
+        let holds = |spot: Point| map::zone_holds(fight, zone, Body::standing(fight, who, spot));
+        if zone.follows == Some(fight.id(who)) {
+            zone.sweeps
+        } else {
+            holds(from) != holds(to) || (zone.each_step && holds(to))
+        }
+    })
+}
+
+fn tell(resolver: &mut Resolver, zone: &Zone, id: CreatureId, stage: Stage) {
+    let origin = Origin { features: Some([zone.holding.clone()].into()), ..default() };
+    let occasion = Occasion { origin, ..Occasion::about(id, stage) };
+    if triggers::is_heard(resolver.fight, resolver.agenda, &occasion) {
+        resolver.agenda.then(Resolution::Raise(vec![occasion]));
+    }
+}
+
+/// A zone that `sweeps` has come from another spot, or from nowhere: it is entered by those that it now lies on.
+pub fn swept(resolver: &mut Resolver, zone: &Zone, from: Option<Point>) {
+    let fight = resolver.fight;
+    let before = from.map(|from| map::outline_about(fight, zone, from));
+    for &(id, who) in
+        fight.roster.members().iter().filter(|(id, who)| zone.follows != Some(*id) && !fight.is_dead(*who))
+    {
+        let body = Body::of(fight, who);
+        if map::zone_holds(fight, zone, body)
+            && before.is_none_or(|before| !map::outline_holds(fight, zone, before, body))
+        {
+            tell(resolver, zone, id, Stage::Entered);
+        }
+    }
+}
+
+pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival) {
+    let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
+    let line = Segment::new(from, fight.spot(who));
+    if fight.listeners.has_holds && from != line.to {
+        keep_holds(resolver, who, line, how);
+    }
+    for zone in fight.zones.0.iter().filter(|_| fight.rules.map) {
+        if zone.follows == Some(id) {
+            if zone.sweeps {
+                swept(resolver, zone, Some(Body::standing(fight, who, from).middle()));
+            }
+            continue;
+        }
+        let holds = |spot: Point| map::zone_holds(fight, zone, Body::standing(fight, who, spot));
+        // A walk on the grid stops wherever a zone begins or ends. Anything else may pass right through one.
+        let is_stepwise = fight.rules.has_grid() && how != Arrival::Pushed && !fight.clock.is_realtime();
+        let pieces = if how == Arrival::Teleported || is_stepwise {
+            1
+        } else {
+            (line.length().to_f64() * 2.0).ceil().clamp(1.0, 4000.0) as u32
+        };
+        let (mut was_in, mut inside) = (holds(from), 0.0);
+        for piece in
+            (1..=pieces).filter(|_| pieces == 1 || map::outline_of(fight, zone).meets(line) || fight.rules.has_grid())
+        {
+            let is_in = holds(line.at(f64::from(piece) / f64::from(pieces)));
+            inside += if is_stepwise { 5.0 } else { line.length().to_f64() / f64::from(pieces) };
+            let has_stepped = zone.each_step && inside >= 4.999 && how != Arrival::Teleported && from != line.to;
+            if is_in && (!was_in || has_stepped) {
+                inside = 0.0;
+                tell(resolver, zone, id, Stage::Entered);
+            } else if was_in && !is_in {
+                tell(resolver, zone, id, Stage::Left);
+            }
+            was_in = is_in;
+        }
+    }
+    let occasion = Occasion::about(id, Stage::Moved);
+    if how == Arrival::Walked && triggers::is_heard(fight, resolver.agenda, &occasion) {
+        resolver.agenda.then(Resolution::Raise(vec![occasion]));
+    }
+}
+
+/// A walker takes those that it holds along. A grapple ends when anything else parts the two.
+fn keep_holds(resolver: &mut Resolver, who: Entity, line: Segment, how: Arrival) {
+    let fight = resolver.fight;
+    let let_go_if_far = |resolver: &mut Resolver, holder: Entity, held: Entity| {
+        let reach = fight.effective(holder).reach.unwrap_or_default().max(Feet::SQUARE);
+        if !map::is_within(fight, holder, reach, held) {
+            resolver.agenda.then(EffectTask::Release { holder: fight.id(holder), held: fight.id(held) });
+        }
+    };
+    for held in dragged(fight, who) {
+        let (here, is_inside) = (fight.spot(held), fight.effective(held).has_flag(flags::ENCLOSED));
+        let beside = Point { x: here.x + line.to.x - line.from.x, y: here.y + line.to.y - line.from.y };
+        let to = if map::is_clear(fight, Segment::new(line.to, beside), WallKind::stops_movement) {
+            beside
+        } else {
+            line.from
+        };
+        if is_inside || matches!(how, Arrival::Walked | Arrival::Passing) {
+            resolver.agenda.then(MovementTask::Place {
+                who: fight.id(held),
+                to: if is_inside { line.to } else { to },
+                how: Arrival::Dragged,
+            });
+        } else {
+            let_go_if_far(resolver, who, held);
+        }
+    }
+    for holder in fight.givers_of(who, flags::GRAPPLED).filter(|_| how != Arrival::Dragged) {
+        let_go_if_far(resolver, holder, who);
+    }
+}

@@ -1,0 +1,141 @@
+//! Movement that a creature does not choose: pushes and falls.
+
+use bevy::prelude::*;
+
+use crate::{
+    data::schema::{DamageDice, Outcome, WallKind},
+    dice::Dice,
+    rules::{
+        access::{Fight, Resolver},
+        agenda::{Arrival, Delivery, MovementTask, Resolution},
+        creature::flags,
+        journal::Fact,
+        map::{self, Body, Route, Space},
+        modifiers::Scope,
+        values::{Cause, Ids},
+    },
+    units::{CreatureId, Feet, Id, Point, Segment, Square},
+};
+
+/// A push is tried in at most this many pieces.
+const PIECES: f64 = 400.0;
+
+/// Moves a creature away from another. It stops before a wall or a creature.
+pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distance: Feet) {
+    let fight = resolver.fight;
+    let (who, from) = (fight.anyone(id), fight.anyone(pusher));
+    let (body, origin, is_stepped) =
+        (Body::of(fight, who), Body::of(fight, from).middle(), fight.rules.has_grid() && !fight.clock.is_realtime());
+    let start = if is_stepped { body.spot } else { fight.spot(who) };
+    let room = if is_stepped { map::gap(fight, from, who) } else { origin.distance(start) };
+    let distance = distance.max((Feet::SQUARE - room).min(Feet::ZERO)).to_f64();
+    let steered = fight.pilot(from).and_then(|pilot| pilot.heading);
+    let direction = if origin == body.middle() {
+        steered.unwrap_or(fight.position(from).facing)
+    } else {
+        origin.bearing(body.middle())
+    };
+    let (sine, cosine) = libm::sincos(direction.to_f64().to_radians());
+    // On the grid a push of 10 ft is two squares, on a slant too.
+    let stretch = if is_stepped { 1.0 / sine.abs().max(cosine.abs()) } else { 1.0 };
+    let pieces = if is_stepped { (distance.abs() / 5.0).floor() } else { (distance.abs() * 2.0).ceil() }.min(PIECES);
+    let length = if is_stepped { 5.0 * pieces * distance.signum() } else { distance };
+    let mut here = start;
+    for piece in 1..=pieces as u32 {
+        let next = start.along(direction, Feet::from_f64(length * stretch * f64::from(piece) / pieces));
+        let next = if is_stepped { Square::at(next).centre() } else { next };
+        if fight.rules.map && is_stopped(fight, who, Segment::new(here, next), is_stepped) {
+            break;
+        }
+        here = next;
+    }
+    if here != start {
+        resolver.agenda.then(MovementTask::Place { who: id, to: here, how: Arrival::Pushed });
+    }
+}
+
+fn is_stopped(fight: &Fight, who: Entity, line: Segment, is_stepped: bool) -> bool {
+    let parts = Body::standing(fight, who, line.from).centres().zip(Body::standing(fight, who, line.to).centres());
+    let meets_a_wall = if is_stepped {
+        parts.into_iter().any(|(from, to)| !map::is_clear(fight, Segment::new(from, to), WallKind::stops_movement))
+    } else {
+        let ahead = line.from.towards(line.at(100.0), line.length() + super::bodies::CLEARANCE);
+        !map::is_clear(fight, Segment::new(line.from, ahead), WallKind::stops_movement)
+    };
+    let meets = |other: Entity| {
+        if is_stepped {
+            return Space::of(fight, who).moved_to(Square::at(line.to)).overlaps(Space::of(fight, other));
+        }
+        let (there, apart) =
+            (fight.spot(other), super::bodies::radius(fight, who) + super::bodies::radius(fight, other));
+        let is_level = Space::of(fight, who).steps_to(Space::of(fight, other))[2] == 0;
+        is_level && line.to.within(apart, there) && line.to.distance_squared(there) < line.from.distance_squared(there)
+    };
+    meets_a_wall
+        || !matches!(map::route(fight, who, line.from, line.to), Route::Direct)
+        || fight.roster.entities().any(|other| other != who && map::takes_room(fight, other) && meets(other))
+}
+
+/// Whether it has nothing to hold it up. One with no wings that was put on a height is taken to stand on something.
+pub fn is_falling(fight: &Fight, who: Entity) -> bool {
+    let z = fight.position(who).z;
+    if (z == Feet::ZERO && fight.zones.0.is_empty()) || z <= map::floor_under(fight, Body::of(fight, who)) {
+        return false;
+    }
+    let (scope, hovers) = (Scope::of(fight, who), fight.effective(who).has_flag(flags::HOVER) && !fight.is_dead(who));
+    let has_wings = fight.stats(who).fly_speed > Feet::ZERO || scope.fly_speed() > Feet::ZERO;
+    !hovers && !scope.can_fly() && (has_wings || z <= Feet::ZERO) && fight.identity(who).kind.holds_a_side()
+}
+
+/// It drops to the ground, takes 1d6 for each 10 ft up to 20d6, and lands prone if that hurts.
+pub fn fall(resolver: &mut Resolver, id: CreatureId) {
+    let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
+    let floor = map::floor_under(fight, Body::of(fight, who));
+    let height = fight.position(who).z - floor;
+    if height <= Feet::ZERO {
+        return;
+    }
+    resolver.note(who, || Fact::Fell(height));
+    resolver.agenda.then(MovementTask::Rise(id, floor));
+    let count = (height.0.truncated() / 10).min(20) as u32;
+    if let Some(die) = "1d6".parse::<Dice>().ok().filter(|_| count > 0) {
+        let damage = DamageDice {
+            amount: Dice::default().plus_dice(&die, count).into(),
+            damage_type: Some(Id::known("bludgeoning")),
+        };
+        let is_upright =
+            !fight.effective(who).has_flag(flags::PRONE) && !fight.effective(who).has_flag(flags::FALLS_SOFTLY);
+        let hurts = !fight.effective(who).has_flag(flags::FALLS_SOFTLY);
+        let outcomes = hurts
+            .then(|| Outcome::Damage(vec![damage]))
+            .into_iter()
+            .chain(is_upright.then_some(Outcome::Effect(flags::PRONE)));
+        let cause = Cause { id: Some(Id::known("fall")), name: Some("the fall".into()), is_rider: true, ..default() };
+        resolver.agenda.then(Resolution::Deliver(Box::new(Delivery {
+            outcomes: outcomes.collect(),
+            cause,
+            targets: Ids::from_slice(&[id]),
+        })));
+    }
+}
+
+/// The free spot nearest to the one that a creature is sent to by teleport. On the grid that is a square's centre.
+pub fn landing_square(fight: &Fight, who: Entity, spot: Point) -> Point {
+    if !fight.rules.has_grid() {
+        return spot;
+    }
+    let (own, aim) = (Space::of(fight, who), Square::at(spot));
+    let mut about: Vec<_> = aim.plus(Square(-6, -6)).block(13).collect();
+    about.sort_by_key(|square| (square.centre().distance_squared(spot), *square));
+    let is_free = |square: &Square| {
+        let space = own.moved_to(*square);
+        fight
+            .roster
+            .entities()
+            .all(|other| other == who || !Space::of(fight, other).overlaps(space) || !map::takes_room(fight, other))
+            && space
+                .squares()
+                .all(|part| map::is_clear(fight, Segment::new(aim.centre(), part.centre()), WallKind::stops_movement))
+    };
+    about.into_iter().find(is_free).unwrap_or(aim).centre()
+}
