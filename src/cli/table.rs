@@ -7,7 +7,7 @@ use super::{
     output::{self, Stop},
 };
 use crate::{
-    session::{Refusal, Session, save::write_atomically},
+    session::{Refusal, Session, save::write_again},
     store::{OldLog, SaveLock},
 };
 
@@ -76,7 +76,7 @@ impl Table {
             self.lock = SaveLock::take(path)?;
         }
         let spilled = self.old_log.spill(&mut self.session, path);
-        write_atomically(path, &self.session.save_text())?;
+        write_again(self.session.world(), path, &self.session.save_text())?;
         self.saved = revision;
         spilled
     }

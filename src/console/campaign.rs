@@ -47,7 +47,7 @@ pub fn run_errand(session: &mut Session, errand: Errand) -> Result<Reply, Refusa
                 Shelf::Parties,
                 &name,
                 &healths.join(", "),
-                &save::party_text(session.world(), session.undo(), &ids),
+                &save::with_pictures(session.world(), save::party_text(session.world(), session.undo(), &ids)),
             )?;
             Ok(Reply::of([format!("Saved the party{}", named(&kept))]))
         }
@@ -57,7 +57,7 @@ pub fn run_errand(session: &mut Session, errand: Errand) -> Result<Reply, Refusa
                 Shelf::Prepared,
                 &name,
                 &words::describe(session.viewer()),
-                &save::board_text(session.world(), session.undo()),
+                &save::with_pictures(session.world(), save::board_text(session.world(), session.undo())),
             )?;
             Ok(Reply::of([format!("Prepared the encounter{}", named(&kept))]))
         }

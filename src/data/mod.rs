@@ -4,5 +4,6 @@ pub mod difficulty;
 pub mod import;
 pub mod load;
 pub mod lookup;
+pub mod picture;
 pub mod schema;
 pub mod search;

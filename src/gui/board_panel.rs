@@ -4,10 +4,11 @@ use bevy_egui::egui::{Align, Id, Layout, Rect, Sense, Ui, UiBuilder, vec2};
 
 use super::{
     arena::Controls,
-    board::{BoardDisplay, BoardInput, canvas::Canvas},
+    board::{BoardDisplay, BoardInput, Hints, Tools, canvas::Canvas},
     fifth::ActPanel,
     fight::Fight,
     help,
+    request::AppRequest,
     selection::Selection,
 };
 use crate::session::Request;
@@ -16,6 +17,10 @@ use crate::session::Request;
 pub struct BoardPanel {
     pub display: BoardDisplay,
     input: BoardInput,
+    tools: Tools,
+    hints: Hints,
+    /// Whether the right panel is folded away, to leave the room to a map.
+    pub is_wide: bool,
 }
 
 /// The pointer goes to a fighter that is taken over, else to a shape that is being aimed, else to the tokens.
@@ -28,9 +33,9 @@ pub fn show(
     controls: &mut Controls,
     act: &mut ActPanel,
     welcomed: &mut bool,
-    requests: &mut Vec<Request>,
+    (requests, app_requests): (&mut Vec<Request>, &mut Vec<AppRequest>),
 ) {
-    let BoardPanel { display, input } = panel;
+    let BoardPanel { display, input, tools, hints, .. } = panel;
     let rect = ui.max_rect();
     let response = ui.interact(rect, Id::new("board"), Sense::CLICK | Sense::DRAG);
     let overlay = |ui: &mut Ui, rect: Rect, layout| ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
@@ -46,20 +51,28 @@ pub fn show(
     BoardInput::steer_camera(ui, &response, display);
     if controls.fighter().is_some() {
         controls.aim(&response, display);
-    } else if !act.on_board(ui, &response, &display.camera, fight, selection) {
-        input.act(ui, &response, display, (&fight.table, &fight.board), selection, requests);
+    } else if !tools.act(ui, &response, display, fight, requests)
+        && !act.on_board(ui, &response, &display.camera, fight, selection)
+    {
+        input.act(ui, &response, display, (&fight.table, &fight.board), selection, (requests, app_requests));
     }
     let mut words = overlay(ui, clear, Layout::default());
     words.set_clip_rect(clear);
     display.show(&words, canvas, &fight.board, &input.highlights(selection));
-    input.paint(&words, canvas, display);
+    input.paint(&words, canvas, display, (hints, fight, selection));
+    tools.paint(&words, canvas, &display.camera, fight);
     if !fight.table.realtime {
         act.paint_template(ui, clear, &display.camera);
     }
 
     controls.show(&mut overlay(ui, rect.shrink(8.0), Layout::bottom_up(Align::Center)), canvas, display, fight);
-    if display.steered && overlay(ui, clear.shrink(8.0), Layout::top_down(Align::Max)).button("Show everyone").clicked()
-    {
+    let mut bar = overlay(ui, clear.shrink(8.0), Layout::right_to_left(Align::Min));
+    (bar.spacing_mut().button_padding, bar.spacing_mut().item_spacing.x) = (vec2(8.0, 4.0), 4.0);
+    if controls.fighter().is_none() {
+        tools.bar(&mut bar, fight, requests, app_requests);
+    }
+    let below = clear.shrink(8.0).translate(vec2(0.0, 30.0));
+    if display.steered && overlay(ui, below, Layout::top_down(Align::Max)).button("Show everyone").clicked() {
         display.fit();
     }
 }

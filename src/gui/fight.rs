@@ -14,7 +14,7 @@ use crate::{
     session::{Refusal, Reply, Request, Session},
     store::{Autosave, Opened, OpenedFrom},
     units::{CreatureId, Id},
-    view::{Answers, Beat, Board, Means, Sheet, Table},
+    view::{Answers, Beat, Board, Means, Sheet, Table, lost_pictures},
 };
 
 /// How often a stretch of play, or a save that failed, is written.
@@ -68,6 +68,8 @@ impl Fight {
             last_save: Instant::now(),
         };
         fight.heard = fight.journal().end();
+        let lost = lost_pictures(fight.session.world(), fight.session.arena());
+        fight.notice = fight.notice.take().or_else(|| (!lost.is_empty()).then(|| Notice::problem(&lost.join("\n"))));
         fight
     }
 
@@ -166,7 +168,7 @@ impl Fight {
         self.answers = Answers::of(self.session.viewer_for(Audience::Gm));
         self.answers
             .texts()
-            .chain(self.board.zones.iter().map(|zone| &*zone.name))
+            .chain(self.board.scenery.zones.iter().map(|zone| &*zone.name))
             .for_each(|text| fonts.cover(ctx, text));
         self.damage_types = Lookup::of(world, arena).types().into_iter().collect();
         fonts.cover(ctx, self.title());

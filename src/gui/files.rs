@@ -23,6 +23,9 @@ pub enum FilePurpose {
     SaveOverlay,
     Import,
     ExportLog(Audience),
+    Map,
+    /// For the selected tokens.
+    Portrait,
 }
 
 struct Wording {
@@ -37,6 +40,8 @@ impl FilePurpose {
         let (title, suffix) = match self {
             Self::Open => ("Open an encounter or a save", None),
             Self::Include => ("Add a file to this fight", None),
+            Self::Map => ("Lay a map", None),
+            Self::Portrait => ("Choose a picture", None),
             Self::Save => ("Save a copy", Some(" save.ron")),
             Self::SaveOverlay => ("Save the tuning as an overlay", Some(" overlay.ron")),
             Self::Import => ("Import creatures or a party", None),
@@ -46,6 +51,8 @@ impl FilePurpose {
         let extensions: &[&str] = match self {
             Self::Import => &["json", "csv", "tsv", "txt", "md"],
             Self::ExportLog(_) => &["md"],
+            Self::Map => MAP_FILES,
+            Self::Portrait => &MAP_FILES[..4],
             _ => &["ron"],
         };
         Wording { title, extensions, suffix }
@@ -137,4 +144,13 @@ fn ask_for_path(ctx: &Context, wording: &Wording, text: &mut String) -> Option<O
         }
     });
     (chosen.is_some() || !is_open).then_some(chosen)
+}
+
+/// The images come first.
+const MAP_FILES: &[&str] = &["png", "jpg", "jpeg", "webp", "dd2vtt", "uvtt", "df2vtt"];
+
+/// An image or a map's file that was just dropped on the window.
+pub fn dropped_picture(ctx: &Context) -> Option<PathBuf> {
+    let path = ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))?;
+    MAP_FILES.iter().any(|known| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(known))).then_some(path)
 }

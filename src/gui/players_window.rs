@@ -125,6 +125,8 @@ fn draw(
     }
 
     // A replay from the Lab is the game master's business.
+    let ping = state.panels.board.display.ping;
+    let points_an_inch = state.players.inches.map(|inches| ctx.viewport_rect().size().length() / inches);
     let (session, screen) = match &mut state.behind_replay {
         Some((fight, panels)) => (&fight.session, &mut panels.screen),
         None => (&state.fight.session, &mut state.panels.screen),
@@ -133,6 +135,7 @@ fn draw(
         screen.take(PlayersView::of(session.world(), session.arena()));
         screen.texts().for_each(|text| setup.fonts.cover(ctx, text));
     }
+    (screen.display.ping, screen.display.true_scale) = (ping, points_an_inch.map(|points| points / 5.0));
     canvas.begin(ctx);
     let whole = UiBuilder::new().layer_id(LayerId::background()).max_rect(ctx.viewport_rect());
     screen.show(&mut Ui::new(ctx.clone(), "players".into(), whole), &mut canvas);

@@ -2,6 +2,7 @@
 
 use bevy_egui::egui::{Button, CentralPanel, Color32, Frame, Id, Margin, Panel, ScrollArea, Ui, Vec2, vec2};
 
+use super::files;
 use super::{
     board::canvas::Canvas,
     board_panel, campaign, console_panel,
@@ -23,7 +24,10 @@ pub fn show(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas) {
     let ctx = ui.ctx().clone();
     canvas.begin(&ctx);
     keys::handle(&ctx, state);
-    state.app_requests.extend(campaign::take_dropped(&ctx));
+    match files::dropped_picture(&ctx) {
+        Some(path) => state.drop_picture(&ctx, path),
+        None => state.app_requests.extend(campaign::take_dropped(&ctx)),
+    }
     state.handle_app_requests(&ctx);
     state.begin_frame(&ctx);
 
@@ -67,11 +71,20 @@ fn lab_panels(ui: &mut Ui, state: &mut AppState) {
 
 fn fight_panels(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas, size: Vec2) {
     // The sheet comes first, so that a draft in it is committed before a click selects someone else.
-    Panel::right("right")
-        .resizable(false)
-        .exact_size((size.x * 0.225).clamp(276.0, 380.0))
-        .frame(frame(PANEL, Margin::ZERO))
-        .show(ui, |ui| right(ui, state));
+    let has_map = state.fight.board.scenery.bounds.is_some();
+    // The board must not change its size under a drag.
+    if !ui.input(|input| input.pointer.any_down()) {
+        state.panels.board.is_wide =
+            has_map && state.panels.tab == Tab::Selected && state.panels.selection.ids().is_empty();
+    }
+    let size = if has_map { Vec2::new(size.x * 0.8, size.y) } else { size };
+    if !state.panels.board.is_wide {
+        Panel::right("right")
+            .resizable(false)
+            .exact_size((size.x * 0.225).clamp(276.0, 380.0))
+            .frame(frame(PANEL, Margin::ZERO))
+            .show(ui, |ui| right(ui, state));
+    }
     Panel::left("left")
         .resizable(false)
         .exact_size((size.x * 0.292).clamp(348.0, 440.0))
@@ -81,9 +94,15 @@ fn fight_panels(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas, size: Ve
     let AppState { fight, panels, prompt, settings, requests, app_requests, .. } = state;
     let Panels { log, timeline, board, selection, controls, act, tab, .. } = panels;
     let has_timeline = fight.table.realtime && settings.timeline;
-    let (least, share) = if has_timeline { (130.0, 0.22) } else { (170.0, 0.36) };
+    let (least, share) = if has_timeline {
+        (130.0, 0.22)
+    } else if has_map {
+        (130.0, 0.17)
+    } else {
+        (170.0, 0.36)
+    };
     // The id changes with the window's height, and so does a size that the user dragged.
-    Panel::bottom(Id::new(("log", has_timeline, size.y as u32)))
+    Panel::bottom(Id::new(("log", has_timeline, has_map, size.y as u32)))
         .resizable(true)
         .default_size(size.y * share)
         .size_range(least..=(size.y * 0.65).max(least))
@@ -98,7 +117,17 @@ fn fight_panels(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas, size: Ve
         });
     }
     CentralPanel::no_frame().show(ui, |ui| {
-        board_panel::show(ui, canvas, fight, board, selection, controls, act, &mut settings.welcomed, requests);
+        board_panel::show(
+            ui,
+            canvas,
+            fight,
+            board,
+            selection,
+            controls,
+            act,
+            &mut settings.welcomed,
+            (requests, app_requests),
+        );
     });
     requests.extend(fifth::finished_notes(ui.ctx()));
     act.update(ui.ctx(), fight, selection, tab);

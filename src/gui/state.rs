@@ -29,7 +29,7 @@ use crate::{
     console::log_markdown,
     data::load::{self, Sample},
     rules::arena::Phase,
-    session::{Refusal, Reply, Request, Session, save::write_atomically},
+    session::{Refusal, Reply, Request, Session, request::maps::MapsRequest, save::write_atomically},
     store::{Opened, Store},
 };
 
@@ -175,10 +175,26 @@ impl AppState {
         }
     }
 
+    /// On a token it becomes that token's picture, and anywhere else the map.
+    pub fn drop_picture(&mut self, ctx: &Context, path: PathBuf) {
+        let token = ctx.pointer_hover_pos().and_then(|at| self.panels.board.display.token_at(&self.fight.board, at));
+        token.into_iter().for_each(|token| self.panels.selection.set([token.id]));
+        self.use_file(if token.is_some() { FilePurpose::Portrait } else { FilePurpose::Map }, path);
+    }
+
     fn use_file(&mut self, purpose: FilePurpose, path: PathBuf) {
         let (text, done) = match purpose {
             FilePurpose::Open => return self.switch_to(&FightSource::File(path)),
             FilePurpose::Include => return self.requests.push(Request::Include(path)),
+            FilePurpose::Map => {
+                self.panels.board.display.fit();
+                return self.app_requests.push(AppRequest::Run(format!("map {}", path.display())));
+            }
+            FilePurpose::Portrait => {
+                return self
+                    .requests
+                    .push(Request::Maps(MapsRequest::Portray(self.panels.selection.ids().to_vec(), Some(path))));
+            }
             FilePurpose::Save => return self.requests.push(Request::Save(path)),
             FilePurpose::Import => return self.open_dialog(OpenDialog::ImportFiles(vec![path])),
             FilePurpose::ExportLog(audience) => (log_markdown(&self.fight.session, audience), "Wrote the log"),
@@ -317,7 +333,11 @@ impl AppState {
 
 fn open_fight(store: &Store, source: &FightSource) -> Result<Opened, Refusal> {
     match source {
-        FightSource::Empty => Ok(store.begin("New fight", store.session(None)?)),
+        FightSource::Empty => {
+            let mut session = store.session(None)?;
+            session.open_text("(rules: (distance: grid))", Path::new(""))?;
+            Ok(store.begin("New fight", session))
+        }
         FightSource::Sample(sample) => Ok(store.begin(sample.title, sample_session(store, sample)?)),
         FightSource::File(path) => store.open_file(path),
         FightSource::Prepared { title, path } => {

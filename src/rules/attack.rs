@@ -2,22 +2,18 @@
 
 use bevy::prelude::*;
 
-use crate::{
-    data::schema::{ActionDef, DamageDice, Outcome, Stage, Stat, Verdict},
-    rules::{
-        access::{Fight, Resolver},
-        agenda::{GoodsTask, Launched, Mode, Resolution},
-        creature::Life,
-        d20::{self, Die},
-        damage,
-        journal::{AttackRecord, Event, Sighting},
-        map::{self, Space},
-        modifiers::Scope,
-        outcomes, triggers,
-        values::{Cause, Edge, Occasion, Order, RealDamage, Tags, Term, Test},
-    },
-    units::{CreatureId, Feet, Id, Ratio},
-};
+use crate::data::schema::{ActionDef, DamageDice, Outcome, Stage, Stat, Verdict};
+use crate::rules::access::{Fight, Resolver};
+use crate::rules::agenda::{GoodsTask, Launched, Mode, Resolution};
+use crate::rules::creature::Life;
+use crate::rules::d20::{self, Die};
+use crate::rules::journal::{AttackRecord, Event, Sighting};
+use crate::rules::map::{self, Space};
+use crate::rules::modifiers::Scope;
+use crate::rules::modifiers::features_of;
+use crate::rules::values::{Cause, Edge, Occasion, Order, Origin, RealDamage, Tags, Term, Test};
+use crate::rules::{damage, outcomes, triggers};
+use crate::units::{CreatureId, Feet, Id, Ratio};
 
 /// What the ground does to a shot: long range, and a foe at the shooter's elbow.
 #[inline(always)]
@@ -256,4 +252,38 @@ pub fn sight_miss(resolver: &mut Resolver, action: &ActionDef, user: Entity, tar
         target,
         action: action.id,
     });
+}
+
+/// What an attack would need, before any die is thrown.
+#[derive(Clone, Copy, Debug)]
+pub struct Odds {
+    pub edge: Edge,
+    /// The chance to hit, critical hits included. A die that is added to the roll counts as its average.
+    pub hit: f64,
+}
+
+pub fn odds(fight: &Fight, attacker: Entity, action: &ActionDef, target: Entity) -> Odds {
+    let origin = Origin {
+        action: Some(action.id),
+        attack: action.attack,
+        features: features_of(fight.defs, action),
+        ..default()
+    };
+    let (source, aimed) = (Some(fight.id(attacker)), Some(fight.id(target)));
+    let occasion =
+        Occasion { source, target: aimed, origin, tags: action.hit_tags(), test: Some(Test::Attack), ..default() };
+    let (scope, applying) = (Scope::of(fight, attacker).during(&occasion), d20::modifiers_of(fight, &occasion));
+    let edge = with_ground(fight, action, &occasion, d20::edge_of(&applying, default()));
+    let added: f64 = applying.iter().filter_map(|applied| applied.dice()).map(|dice| dice.average()).sum();
+    let bonus = f64::from(action.attack.map_or(0, |roll| scope.base_to_hit(roll))) + added;
+    let cover = cover_term(fight, action, attacker, target).map_or(0.0, |term| term.amount.to_f64());
+    let needed = f64::from(Scope::of(fight, target).during(&occasion).armor_class()) + cover - bonus;
+    let critical = (f64::from(21 - scope.whole(Stat::CriticalOn, 20)) / 20.0).clamp(0.05, 0.95);
+    let with_edge = |chance: f64| match (edge.advantage.is_some(), edge.disadvantage.is_some()) {
+        (true, false) => 1.0 - (1.0 - chance) * (1.0 - chance),
+        (false, true) => chance * chance,
+        _ => chance,
+    };
+    let hit = with_edge(((21.0 - needed) / 20.0).clamp(critical, 0.95));
+    Odds { edge, hit }
 }

@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{
-    fields,
-    save::{FOREIGN_KEY, Foreign},
-};
-use crate::{
-    ai,
-    data::{load, lookup::Libraries},
-    rules::{self, registry::Registry},
-};
+use super::fields;
+use super::save::{FOREIGN_KEY, Foreign};
+use crate::ai;
+use crate::data::load;
+use crate::data::lookup::Libraries;
+use crate::data::picture::{Backdrop, Portrait};
+use crate::rules::registry::Registry;
+use crate::rules::{self};
 
 /// Adds a game's own plugins to each world that a session or a simulation builds.
 pub type Setup = Arc<dyn Fn(&mut App) + Send + Sync>;
@@ -25,7 +24,11 @@ impl Plugin for RulesPlugin {
         app.insert_resource(Libraries(vec![load::builtin().clone()]))
             .add_plugins(fields::plugin)
             .add_plugins((rules::plugin, ai::plugin));
-        app.world_mut().resource_mut::<Registry>().enrol::<Foreign>(FOREIGN_KEY);
+        app.world_mut()
+            .resource_mut::<Registry>()
+            .enrol::<Foreign>(FOREIGN_KEY)
+            .enrol::<Backdrop>("backdrop")
+            .enrol::<Portrait>("portrait");
     }
 }
 

@@ -110,7 +110,7 @@ impl Autosave {
         // The backups and the listing are conveniences: the save itself must not wait on them.
         let had_backup = self.back_up(&folder).is_ok();
         let text = session.save_text();
-        keep(&path, &text)?;
+        crate::session::save::write_again(session.world(), &path, &text)?;
         self.saved_revision = Some(session.revision());
         if !had_backup && !backup(&folder, 1).exists() {
             keep(&backup(&folder, 1), &text).ok();

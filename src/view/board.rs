@@ -4,18 +4,23 @@ use std::sync::Arc;
 
 use bevy::{ecs::world::EntityRef, prelude::*};
 
-use super::table::{Gauge, part, side_of};
+use super::{
+    Scenery, Viewer,
+    table::{Gauge, part, side_of},
+};
 use crate::{
-    data::schema::{ActionDef, Kind, RoomDef, Size},
+    data::{
+        picture::{Picture, Portrait},
+        schema::{ActionDef, Kind, RoomDef, Size},
+    },
     rules::{
-        access::{Fight, ask},
-        agenda::{Flight, Zone},
+        agenda::Flight,
         arena::{Clock, Encounter, Flights, TurnOrder},
         creature::{
             Activity, Block, CreatureName, Health, Identity, Life, Pilot, Pools, Position, Roster, Secrecy, Status,
             TempHp, flags, read,
         },
-        map,
+        journal::Audience,
     },
     units::{Chance, CreatureId, Degrees, Feet, Id, Point},
 };
@@ -25,7 +30,7 @@ pub struct Board {
     /// Sorted by id.
     pub tokens: Vec<Token>,
     pub rooms: Vec<RoomDef>,
-    pub zones: Vec<ZoneShape>,
+    pub scenery: Scenery,
     pub projectiles: Vec<Projectile>,
     /// Unset until it has been moved.
     pub marker: Option<Point>,
@@ -41,6 +46,9 @@ pub struct Token {
     pub kind: Kind,
     pub size: Size,
     pub position: Point,
+    /// Its height above the ground.
+    pub z: Feet,
+    pub picture: Option<Arc<Picture>>,
     pub facing: Degrees,
     pub life: Life,
     /// The players do not see it.
@@ -77,37 +85,16 @@ pub struct Projectile {
     pub element: Option<Id>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ZoneShape {
-    pub name: String,
-    pub centre: Point,
-    pub radius: Feet,
-    /// Of its maker.
-    pub side: Option<Id>,
-}
-
-impl ZoneShape {
-    pub(super) fn of(fight: &Fight, zone: &Zone) -> Self {
-        let maker = zone.holding.giver.and_then(|id| fight.entity(id));
-        Self {
-            name: zone.holding.name().to_owned(),
-            centre: map::centre_of(fight, zone),
-            radius: zone.radius,
-            side: maker.and_then(|maker| side_of(fight.identity(maker))),
-        }
-    }
-}
-
 impl Board {
     pub fn of(world: &World, arena: Entity) -> Self {
         let (encounter, realtime) = (read::<Encounter>(world, arena), read::<Clock>(world, arena).is_realtime());
         let members = read::<Roster>(world, arena).members();
         let mut tokens = Vec::with_capacity(members.len());
-        tokens.extend(members.iter().filter_map(|(id, who)| Token::of(*id, world.get_entity(*who).ok()?)));
+        tokens.extend(members.iter().filter_map(|(id, who)| Token::of(world, *id, world.get_entity(*who).ok()?)));
         let mut board = Self {
             tokens,
             rooms: encounter.rooms.clone(),
-            zones: ask(world, arena, |fight| fight.zones.0.iter().map(|zone| ZoneShape::of(fight, zone)).collect()),
+            scenery: Scenery::of(Viewer { world, arena, audience: Audience::Gm }),
             projectiles: Vec::new(),
             marker: Some(encounter.marker).filter(|marker| *marker != Point::default()),
             turn: read::<TurnOrder>(world, arena).turn.filter(|_| !realtime),
@@ -123,6 +110,12 @@ impl Board {
 
     pub fn token(&self, id: CreatureId) -> Option<&Token> {
         self.place_of(id).map(|place| &self.tokens[place])
+    }
+
+    /// The middle of a token's body. On a grid, a large one's position is only its first square.
+    pub fn middle_of(&self, token: &Token) -> Point {
+        let shift = if self.scenery.has_grid { 2.5 * (token.size.squares() as f64 - 1.0) } else { 0.0 };
+        token.position.shifted(shift, shift)
     }
 
     fn add_flight(&mut self, flight: &Flight) {
@@ -150,7 +143,7 @@ impl Board {
 
 impl Token {
     /// A lair has no token.
-    fn of(id: CreatureId, creature: EntityRef) -> Option<Self> {
+    fn of(world: &World, id: CreatureId, creature: EntityRef) -> Option<Self> {
         let identity = Some(part::<Identity>(creature)).filter(|identity| identity.kind != Kind::Lair)?;
         let (position, status, pools) = (part::<Position>(creature), part::<Status>(creature), part::<Pools>(creature));
         let (hp, max) = creature.get::<Health>().map_or((0, 1), |health| (*health).into());
@@ -165,6 +158,8 @@ impl Token {
             kind: identity.kind,
             size: identity.size,
             position: position.spot,
+            z: position.z,
+            picture: creature.get::<Portrait>().and_then(|portrait| super::scenery::picture(world, portrait.0)),
             facing: position.facing,
             life: *part(creature),
             concealed: *part::<Secrecy>(creature) != Secrecy::Visible,

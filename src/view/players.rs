@@ -1,25 +1,30 @@
 //! All that the players' window draws. It is made through the players' eyes, and has no place for a secret:
 //! no creature's id, no notes or statistics, and no number that they were not told.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 
-use super::{Line, Viewer, ZoneShape, log_items, words::OpenOffer};
+use super::{Line, Scenery, Viewer, log_items, words::OpenOffer};
 use crate::{
-    data::schema::{Kind, Size},
+    data::{
+        picture::{Picture, Portrait},
+        schema::{Kind, Size},
+    },
     rules::{
-        access::ask,
-        agenda::Zone,
         arena::{Clock, Encounter, Phase, Rules, TurnOrder},
-        creature::{DeathSaves, Health, Identity, Initiative, Life, Position, Roster, Status, TempHp, read},
+        creature::{
+            DeathSaves, Health, Identity, Initiative, Life, Position, Roster, Secrecy, Sighted, Status, TempHp, read,
+        },
         journal::{Audience, Journal, Who},
     },
-    units::{Amount, Id, Point},
+    units::{Amount, Feet, Id, Point},
 };
 
 /// How many lines of the log are kept.
 const LOG_LINES: usize = 30;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PlayersView {
     /// Unset until initiative is rolled.
     pub round: Option<u32>,
@@ -31,14 +36,14 @@ pub struct PlayersView {
     /// Opposite corners. A room's name and flags are the game master's.
     pub rooms: Vec<(Point, Point)>,
     /// Those that no secret creature has made or carries.
-    pub zones: Vec<ZoneShape>,
+    pub scenery: Scenery,
     /// The reactions that their own side may take.
     pub offers: Vec<String>,
     /// The newest last.
     pub log: Vec<Line>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PlayersRow {
     pub initiative: Option<i32>,
     pub surprised: bool,
@@ -47,7 +52,7 @@ pub struct PlayersRow {
 }
 
 /// A creature in plain sight.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Seen {
     pub name: String,
     pub side: Option<Id>,
@@ -63,12 +68,15 @@ pub enum Vitality {
     Numbers { now: Amount, max: Amount },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PlayersToken {
     pub seen: Seen,
     pub is_thing: bool,
     pub size: Size,
     pub spot: Point,
+    /// Its height above the ground.
+    pub z: Feet,
+    pub picture: Option<Arc<Picture>>,
     pub has_turn: bool,
 }
 
@@ -86,7 +94,7 @@ impl PlayersView {
         let holder = holder.filter(|_| takes_turns);
         let mut view = Self { round: takes_turns.then_some(round), log: log(viewer), ..default() };
         view.rooms = viewer.of_arena::<Encounter>().rooms.iter().map(|room| (room.from, room.to)).collect();
-        view.zones = zones(viewer);
+        view.scenery = Scenery::of(viewer);
         let offer = |own: OpenOffer| format!("{} {} may use {}.", own.cause, own.name, own.title);
         view.offers = OpenOffer::all(viewer).into_iter().map(offer).collect();
 
@@ -102,6 +110,10 @@ impl PlayersView {
                 is_thing,
                 size: identity.size,
                 spot,
+                z: read::<Position>(world, creature).z,
+                picture: world
+                    .get::<Portrait>(creature)
+                    .and_then(|portrait| super::scenery::picture(world, portrait.0)),
                 has_turn: holder == Some(who.id),
             });
         }
@@ -160,16 +172,6 @@ fn seen(viewer: Viewer, creature: Entity, who: &Who) -> Option<Seen> {
         life,
         health,
         conditions,
-    })
-}
-
-fn zones(viewer: Viewer) -> Vec<ZoneShape> {
-    ask(viewer.world, viewer.arena, |fight| {
-        let is_seen = |zone: &&Zone| {
-            let mut tied = zone.holding.giver.into_iter().chain(zone.follows);
-            tied.all(|id| fight.entity(id).is_none_or(|who| viewer.sees(&fight.who(who))))
-        };
-        fight.zones.0.iter().filter(is_seen).map(|zone| ZoneShape::of(fight, zone)).collect()
     })
 }
 

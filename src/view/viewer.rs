@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::{
     rules::{
         arena::{NpcHealth, Rules, TurnOrder},
-        creature::{CreatureName, Health, Identity, Membership, Roster, Secrecy, Sighted, read},
+        creature::{Health, Identity, Roster, Secrecy, Sighted, read},
         journal::{Audience, Who},
     },
     units::CreatureId,

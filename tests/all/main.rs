@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test's helpers fail by panicking, as tests do")]
 
 #[cfg(feature = "cli")]
+mod battlefield;
 mod extending;
 mod faults;
 mod game;

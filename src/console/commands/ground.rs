@@ -131,7 +131,7 @@ fn wall(args: &Args) -> Result<Order, Refusal> {
 }
 
 fn door(args: &Args) -> Result<Order, Refusal> {
-    let (name @ _, verb) = Some(split_last(args.head))
+    let (name, verb) = Some(split_last(args.head))
         .filter(|(name, _)| !name.is_empty())
         .ok_or_else(|| args.missing("a name, and what to do"))?;
     let name: Id = parsed(name)?;

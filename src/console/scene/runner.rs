@@ -2,17 +2,12 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{
-    result::Failure,
-    script::{Check, Scene, Step, find_whole},
-};
-use crate::{
-    console::{
-        line::{SceneExport, obey, parse},
-        order::Order,
-    },
-    session::{Refusal, Request, Session},
-};
+use super::result::Failure;
+use super::script::{Check, Scene, Step, find_whole};
+use crate::console::line::{SceneExport, obey, parse};
+use crate::console::order::Order;
+use crate::session::request::maps::MapsRequest;
+use crate::session::{Refusal, Request, Session};
 
 /// Every scene starts from this seed.
 pub const SEED: u64 = 1;
@@ -82,7 +77,9 @@ fn run(command: &str, session: &mut Session, folders: &Folders, export: SceneExp
             Request::Load(file) if !folders.scratch.join(&file).exists() && folders.own.join(&file).exists() => {
                 *file = folders.beside_the_scene(file);
             }
-            Request::Include(file) | Request::Reload(file)
+            Request::Include(file)
+            | Request::Reload(file)
+            | Request::Maps(MapsRequest::Lay { file, .. } | MapsRequest::Portray(_, Some(file)))
                 if folders.own.join(&file).exists() || !folders.scratch.join(&file).exists() =>
             {
                 *file = folders.beside_the_scene(file);

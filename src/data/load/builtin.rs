@@ -85,6 +85,16 @@ pub fn samples() -> &'static [Sample] {
         "ambush": "Ambush at the Ford",
         "shield_duel": "Shield Duel",
         "last_stand": "Last Stand",
-        "mage_fight": "Mage Fight"
+        "mage_fight": "Mage Fight", "keep": "The Border Keep", "cave": "The Chasm", "forest_road": "Fog on the Forest Road"
     ]
+}
+
+/// The image of a sample that has a map.
+pub fn sample_map(id: &str) -> Option<&'static [u8]> {
+    match id {
+        "cave" => Some(include_bytes!("../../../assets/samples/cave.webp")),
+        "forest_road" => Some(include_bytes!("../../../assets/samples/forest_road.webp")),
+        "keep" => Some(include_bytes!("../../../assets/samples/keep.webp")),
+        _ => None,
+    }
 }

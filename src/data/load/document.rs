@@ -2,20 +2,18 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{
-    FileError, Place, normalise,
-    outline::{Node, Shape},
-    source::Source,
-};
-use crate::{
-    data::schema::{Catalog, RoomDef},
-    units::{Id, fold, unknown},
-};
+use serde::de::DeserializeOwned;
+
+use super::outline::{Node, Shape};
+use super::source::Source;
+use super::{FileError, Place, normalise};
+use crate::data::schema::{Catalog, MapDef, PatchDef, RoomDef, WallDef};
+use crate::units::{Id, fold, unknown};
 
 /// The newest format that this program reads, and the one that it writes.
 const VERSION: u32 = 1;
 
-const SECTIONS: &str = "version title include rules encounter rooms creatures set start \
+const SECTIONS: &str = "version title include rules encounter map walls zones rooms creatures set start \
                         types groups weapons actions effects features flags tactics classes bestiary";
 
 /// A field path and its value, as the console would take them.
@@ -40,6 +38,7 @@ pub struct Placement {
 /// What one file says, with its includes unread and its ids unchecked.
 #[derive(Default)]
 pub struct Document {
+    pub terrain: Terrain,
     pub title: Option<String>,
     pub includes: Vec<(String, Place)>,
     pub catalog: Catalog,
@@ -49,6 +48,14 @@ pub struct Document {
     pub set: Vec<Located>,
     pub start: Option<bool>,
     pub stat_fields: Vec<Located>,
+}
+
+/// The ground that a file lays, each part with its place in the file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Terrain {
+    pub map: Option<(MapDef, Place)>,
+    pub walls: Vec<(Id, WallDef, Place)>,
+    pub zones: Vec<(Id, PatchDef, Place)>,
 }
 
 impl Document {
@@ -101,6 +108,9 @@ impl Document {
                 };
                 self.rooms = source.read::<BTreeMap<_, _>>(value)?.into_iter().map(named).collect();
             }
+            "map" => self.terrain.map = Some((source.read(value)?, source.place(value))),
+            "walls" => self.terrain.walls = entries(source, value)?,
+            "zones" => self.terrain.zones = entries(source, value)?,
             "types" => self.catalog.types = source.read(value)?,
             "groups" => self.catalog.groups = source.read(value)?,
             "weapons" => self.catalog.weapons = source.read(value)?,
@@ -123,6 +133,11 @@ impl Document {
         }
         Ok(())
     }
+}
+
+fn entries<T: DeserializeOwned>(source: &Source, node: &Node) -> Result<Vec<(Id, T, Place)>, FileError> {
+    let entry = |(key, value): &(Node, Node)| Ok((source.read(key)?, source.read(value)?, source.place(key)));
+    source.fields(node, "{\"gate\": (...)}")?.iter().map(entry).collect()
 }
 
 fn check_version(version: u32) -> Result<(), String> {

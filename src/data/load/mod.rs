@@ -16,12 +16,12 @@ mod source;
 mod tests;
 mod text;
 
-pub use builtin::{Sample, bestiary, builtin, samples, stat_block, stat_blocks};
+pub use builtin::{Sample, bestiary, builtin, sample_map, samples, stat_block, stat_blocks};
 pub use check::check_creature;
 pub use class::class_profile;
 #[cfg(test)]
 pub use document::to_ron;
-pub use document::{Located, Placement};
+pub use document::{Located, Placement, Terrain};
 pub use error::{FileError, Place};
 pub use lower::implied_features;
 pub use normalise::{normalise, normalise_creature};
@@ -30,4 +30,4 @@ pub use reading::{Loaded, load_text};
 pub use rebase::rebase;
 #[cfg(any(test, fuzzing))]
 pub use text::decode;
-pub use text::{MAX_FILE_BYTES, decode_lossy, read_text};
+pub use text::{MAX_FILE_BYTES, decode_lossy, read_bytes, read_text};

@@ -1,23 +1,21 @@
 //! Reads a file with everything that it includes.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use super::{
-    FileError, Located, Place, Placement, check::check_document, document::Document, read_text, source::Source,
-};
-use crate::{
-    data::schema::{Catalog, RoomDef},
-    units::MAX_CREATURES,
-};
+use super::check::check_document;
+use super::document::{Document, Terrain};
+use super::source::Source;
+use super::{FileError, Located, Place, Placement, read_text};
+use crate::data::schema::{Catalog, RoomDef};
+use crate::units::MAX_CREATURES;
 
 const MAX_INCLUDE_DEPTH: usize = 16;
 
 /// A file and its includes, checked. What a file says comes after, and wins over, what it includes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Loaded {
+    pub terrain: Terrain,
     pub title: Option<String>,
     pub catalog: Catalog,
     pub rooms: Vec<RoomDef>,
@@ -58,6 +56,9 @@ pub fn load_text(text: &str, path: &Path, known: &[&Catalog]) -> Result<Loaded, 
         }
         loaded.title = document.title.or(loaded.title);
         loaded.start = document.start.unwrap_or(loaded.start);
+        loaded.terrain.map = document.terrain.map.or(loaded.terrain.map);
+        loaded.terrain.walls.extend(document.terrain.walls);
+        loaded.terrain.zones.extend(document.terrain.zones);
         loaded.creatures.extend(document.creatures);
         loaded.arena.extend(document.arena);
         loaded.set.extend(document.set);

@@ -39,6 +39,11 @@ pub fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding, bool) {
 
 /// Reads and decodes a file of at most 256 MiB.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
+    decode(read_bytes(path)?).map_err(|cause| FileError::new(path, cause))
+}
+
+/// A whole file, within the limit.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
     let unreadable = |error: std::io::Error| FileError::new(path, format!("cannot be read: {error}"));
     let too_large = || FileError::new(path, "it is past the limit of 256 MiB for a file");
     let metadata = fs::metadata(path).map_err(unreadable)?;
@@ -57,7 +62,7 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(too_large());
     }
-    decode(bytes).map_err(|cause| FileError::new(path, cause))
+    Ok(bytes)
 }
 
 #[cfg(unix)]

@@ -1,7 +1,8 @@
 //! Walls, cover, and the shapes and kinds of ground.
 
+use super::formula::DamageDice;
 use super::sparse;
-use crate::units::{Feet, Id, Point, Segment, keywords};
+use crate::units::{Feet, Id, Point, Ratio, Segment, keywords};
 
 keywords! {
     #[derive(Default)]
@@ -179,5 +180,61 @@ impl Outline {
     pub fn cube(middle: Point, side: Feet) -> Self {
         let half = side.to_f64() / 2.0;
         Self::Rect(middle.shifted(-half, -half), middle.shifted(half - 0.001, half - 0.001))
+    }
+}
+
+/// The most wall segments on one board.
+pub const MAX_WALLS: usize = 100_000;
+
+sparse! {
+    /// The `map` of an encounter file.
+    pub struct MapDef {
+        /// An image or a Universal VTT file, relative to the encounter; or `builtin:` and a sample's id.
+        pub image: String,
+        /// Pixels a square. Unset, the file says, or it is guessed.
+        pub square: Option<Ratio>,
+        /// Pixels from the image's top left corner to that of its first whole square.
+        pub offset: Option<(Ratio, Ratio)>,
+    }
+}
+
+sparse! {
+    /// One of the `walls` of an encounter file.
+    pub struct WallDef {
+        /// Its corners, in order.
+        pub through: Vec<(Feet, Feet)>,
+        pub kind: WallKind,
+        /// Of a door.
+        pub state: DoorState,
+    }
+}
+
+sparse! {
+    /// One of the `zones` of an encounter file. Its fields are the options of the `zone` command.
+    pub struct PatchDef {
+        pub sphere: Option<(Feet, Feet, Feet)>,
+        pub rect: Option<((Feet, Feet), (Feet, Feet))>,
+        pub difficult: bool,
+        pub obscured: bool,
+        pub dark: bool,
+        pub light: bool,
+        pub pit: Feet,
+        pub damage: Option<DamageDice>,
+    }
+}
+
+impl PatchDef {
+    /// Unset unless the file gives exactly one shape.
+    pub fn outline(&self) -> Option<Outline> {
+        match (self.sphere, self.rect) {
+            (Some((x, y, radius)), None) => Some(Outline::Sphere((x, y).into(), radius)),
+            (None, Some((from, to))) => Some(Outline::Rect(from.into(), to.into())),
+            _ => None,
+        }
+    }
+
+    pub fn ground(&self) -> Ground {
+        let Self { difficult, obscured, dark, light, pit, .. } = *self;
+        Ground { difficult, obscured, dark, light, pit, ..Ground::default() }
     }
 }

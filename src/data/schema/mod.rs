@@ -31,7 +31,9 @@ pub use effect::{EffectDef, Moment, Stacking, Ward};
 pub use expression::{Counter, Detail, Measure, Node, Operator, Role, State, TESTED_TAGS, THAT_TYPE};
 pub use feature::FeatureDef;
 pub use formula::{DamageDice, Formula};
-pub use ground::{Cover, DoorState, Ground, Light, Outline, Senses, Wall, WallKind};
+pub use ground::{
+    Cover, DoorState, Ground, Light, MAX_WALLS, MapDef, Outline, PatchDef, Senses, Wall, WallDef, WallKind,
+};
 pub use modifier::{Modifier, Verdict};
 pub use outcome::{
     Application, Branch, CheckDef, Destination, Outcome, SaveDef, Summons, Transformation, Trigger, Until, ZoneDef,

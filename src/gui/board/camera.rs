@@ -62,15 +62,15 @@ impl Camera {
     }
 
     /// The camera that shows all of `bounds`, which are in feet. A fight in real time is shown from closer.
-    pub fn fitting(self, bounds: Rect, realtime: bool) -> Self {
+    pub fn fitting(self, bounds: Rect, realtime: bool, is_map: bool) -> Self {
         if !bounds.is_finite() {
             return Self { rect: self.rect, ..Self::default() };
         }
         // The margin is for names and the board's own buttons.
-        let room = (self.rect.size() - vec2(70.0, 90.0)).max(Vec2::splat(40.0));
+        let room = (self.rect.size() - if is_map { vec2(28.0, 28.0) } else { vec2(70.0, 90.0) }).max(Vec2::splat(40.0));
         let scale = (room / bounds.size().max(Vec2::splat(1.0)))
             .min_elem()
-            .clamp(*SCALES.start(), if realtime { CLOSE } else { COMFORTABLE });
+            .clamp(*SCALES.start(), if realtime || is_map { CLOSE } else { COMFORTABLE });
         Self { centre: bounds.center(), scale, rect: self.rect }
     }
 }

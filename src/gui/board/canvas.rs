@@ -25,6 +25,13 @@ pub fn plugin(app: &mut App) {
     load_internal_asset!(app, SHADER, "shapes.wgsl", Shader::from_wgsl);
     app.add_plugins(Material2dPlugin::<Shapes>::default())
         .add_systems(Update, give_meshes)
+        .add_systems(
+            PostUpdate,
+            super::pictures::place_maps
+                .after(EguiPostUpdateSet::EndPass)
+                .before(AssetEventSystems)
+                .before(TransformSystems::Propagate),
+        )
         .add_systems(PostUpdate, fill_meshes.after(EguiPostUpdateSet::EndPass).before(AssetEventSystems));
 }
 
@@ -38,6 +45,7 @@ pub fn flat_camera() -> impl Bundle {
 #[require(NoFrustumCulling, RenderLayers)]
 pub struct Canvas {
     quads: Vec<Quad>,
+    pub underlay: Option<super::pictures::Underlay>,
     screen: egui::Vec2,
     pixels_per_point: f32,
     /// How far the shapes that follow have dissolved, from 0 to 1.
@@ -63,6 +71,7 @@ impl Canvas {
     /// Starts a frame of the window that `ctx` draws.
     pub fn begin(&mut self, ctx: &egui::Context) {
         self.quads.clear();
+        self.underlay = None;
         (self.screen, self.pixels_per_point) = (ctx.viewport_rect().size(), ctx.pixels_per_point());
     }
 

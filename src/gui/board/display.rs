@@ -3,19 +3,23 @@
 use std::{
     collections::HashMap,
     f32::consts::{PI, TAU},
+    time::Instant,
 };
 
-use bevy_egui::egui::{Pos2, Rect, Ui, Vec2};
+use bevy_egui::egui::{Color32, Pos2, Rect, Ui, Vec2};
 
 use super::{
     camera::{Camera, feet},
     canvas::Canvas,
     cosmetics::Cosmetics,
-    crowd, scenery,
+    crowd,
+    pictures::Portraits,
+    scenery,
     tokens::{self, Placed, radius_in_feet},
 };
 use crate::{
     data::schema::Kind,
+    gui::theme::TURN,
     rules::creature::Life,
     units::CreatureId,
     view::{Board, Token},
@@ -23,6 +27,7 @@ use crate::{
 
 /// The share of the way that is left after a second is `e` to the minus this.
 const EASING: f32 = 16.0;
+const PING_SECONDS: f32 = 2.4;
 
 /// It takes no input, so it serves any window.
 #[derive(Default)]
@@ -31,6 +36,11 @@ pub struct BoardDisplay {
     pub cosmetics: Cosmetics,
     /// Someone has panned or zoomed, so the camera no longer keeps everyone in view.
     pub steered: bool,
+    /// Points a foot, for a screen on which real miniatures stand.
+    pub true_scale: Option<f32>,
+    /// Where the game master pointed, and when.
+    pub ping: Option<(Pos2, Instant)>,
+    portraits: Portraits,
     /// Where the camera is going, and for how many tokens that was chosen.
     goal: Option<(Camera, usize)>,
     /// In the order of the board's tokens.
@@ -64,7 +74,7 @@ fn spread_spots(board: &Board) -> Vec<Pos2> {
         return Vec::new();
     }
     let standing = board.tokens.iter().filter(|token| takes_room(token));
-    let mut discs: Vec<_> = standing.map(|token| (feet(token.position), radius_in_feet(token))).collect();
+    let mut discs: Vec<_> = standing.map(|token| (feet(board.middle_of(token)), radius_in_feet(token))).collect();
     crowd::spread(&mut discs);
     discs.into_iter().map(|(centre, _)| centre).collect()
 }
@@ -112,6 +122,18 @@ impl BoardDisplay {
         placed.sort_by_key(|placed| (placed.token.life != Life::Dead, placed.has_turn || placed.selected));
         placed.iter().for_each(|placed| tokens::paint(canvas, placed, board.realtime));
         scenery::paint_projectiles(canvas, &camera, board);
+        for placed in placed.iter().filter(|placed| placed.dissolved.is_none()) {
+            if let Some(picture) = &placed.token.picture {
+                self.portraits.paint(
+                    ui.painter(),
+                    picture,
+                    placed.centre,
+                    placed.radius * 0.68,
+                    placed.dimmed(Color32::WHITE),
+                );
+            }
+        }
+        self.paint_ping(ui, canvas);
         tokens::label(ui, &placed, board.realtime);
         self.cosmetics.paint(canvas, ui.painter(), &camera, |id| Some(self.place_of(board.token(id)?)));
     }
@@ -122,6 +144,24 @@ impl BoardDisplay {
     }
 
     /// Where a token is drawn, in feet.
+    fn paint_ping(&mut self, ui: &Ui, canvas: &mut Canvas) {
+        self.ping.take_if(|(_, since)| since.elapsed().as_secs_f32() > PING_SECONDS);
+        let Some((spot, since)) = self.ping else { return };
+        for lag in [0.0, 0.5] {
+            let progress = (since.elapsed().as_secs_f32() * 1.25 + lag).fract();
+            canvas.ring(self.camera.on_screen(spot), 8.0 + 60.0 * progress, 4.0, TURN.gamma_multiply(1.0 - progress));
+        }
+        ui.ctx().request_repaint();
+    }
+
+    /// Miniatures cannot follow a map that drifts, so it moves only when the one with the turn is off the screen.
+    fn keep_scale(&mut self, board: &Board, scale: f32) {
+        let has_changed = (std::mem::replace(&mut self.camera.scale, scale) - scale).abs() > 0.01;
+        let focus = board.turn.and_then(|id| board.token(id)).or(board.tokens.first().filter(|_| has_changed));
+        let is_off = |spot: &Pos2| has_changed || !self.camera.rect.contains(self.camera.on_screen(*spot));
+        self.camera.centre = focus.map(|token| feet(token.position)).filter(is_off).unwrap_or(self.camera.centre);
+    }
+
     fn spot_of(&self, token: &Token) -> Pos2 {
         let pose = self.poses.binary_search_by_key(&token.id, |pose| pose.id);
         pose.map_or(feet(token.position), |index| self.poses[index].spot)
@@ -139,28 +179,34 @@ impl BoardDisplay {
 
     fn follow(&mut self, rect: Rect, board: &Board, share: f32) -> bool {
         self.camera.rect = rect;
-        if self.steered {
+        self.true_scale.into_iter().for_each(|scale| self.keep_scale(board, scale));
+        if self.steered || self.true_scale.is_some() {
             return false;
         }
         let mut bounds = Rect::NOTHING;
         // In real time the camera stays with the living.
         let follows_all = !board.realtime || board.tokens.iter().all(|token| token.life == Life::Dead);
         for token in board.tokens.iter().filter(|token| follows_all || token.life != Life::Dead) {
-            bounds |= Rect::from_center_size(feet(token.position), Vec2::splat(2.0 * radius_in_feet(token)));
+            bounds |= Rect::from_center_size(feet(board.middle_of(token)), Vec2::splat(2.0 * radius_in_feet(token)));
         }
         for room in &board.rooms {
             bounds |= Rect::from_two_pos(feet(room.from), feet(room.to));
         }
-        for zone in &board.zones {
-            bounds |= Rect::from_center_size(feet(zone.centre), Vec2::splat(2.0 * zone.radius.to_f64() as f32));
+        let scenery = &board.scenery;
+        let zones = scenery.zones.iter().map(|zone| zone.outline.corners());
+        let drawn =
+            zones.chain(scenery.walls.iter().map(|wall| [wall.from, wall.to])).filter(|_| scenery.bounds.is_none());
+        for [one, other] in drawn.chain(scenery.bounds.map(<[_; 2]>::from)) {
+            bounds |= Rect::from_two_pos(feet(one), feet(other));
         }
         let holds_all = |camera: &Camera| {
             let shown = Rect::from_two_pos(camera.on_screen(bounds.min), camera.on_screen(bounds.max));
             !bounds.is_finite() || rect.shrink(12.0).contains_rect(shown)
         };
-        let fitting = self.camera.fitting(bounds, board.realtime);
+        let fitting = self.camera.fitting(bounds, board.realtime, scenery.bounds.is_some());
         // In real time the camera also closes in as the fighters do.
-        let is_too_far = |goal: &Camera| board.realtime && fitting.scale > goal.scale * 1.4;
+        let is_too_far =
+            |goal: &Camera| (board.realtime || scenery.bounds.is_some()) && fitting.scale > goal.scale * 1.4;
         let goal = match self.goal {
             Some((goal, count))
                 if goal.rect == rect && count == board.tokens.len() && holds_all(&goal) && !is_too_far(&goal) =>
@@ -187,7 +233,7 @@ impl BoardDisplay {
     fn move_tokens(&mut self, board: &Board, highlights: &Highlights, share: f32) -> bool {
         let true_pose = |token: &Token| Pose {
             id: token.id,
-            spot: feet(token.position),
+            spot: feet(board.middle_of(token)),
             facing: token.facing.to_f64().to_radians() as f32,
         };
         if !self.poses.iter().map(|pose| pose.id).eq(board.tokens.iter().map(|token| token.id)) {
@@ -199,7 +245,7 @@ impl BoardDisplay {
         let mut spread = spread_spots(board).into_iter();
         for (pose, token) in self.poses.iter_mut().zip(&board.tokens) {
             let spot = Some(token).filter(|token| takes_room(token)).and_then(|_| spread.next());
-            let goal = Pose { spot: spot.unwrap_or(feet(token.position)), ..true_pose(token) };
+            let goal = Pose { spot: spot.unwrap_or(feet(board.middle_of(token))), ..true_pose(token) };
             let turn = (goal.facing - pose.facing + PI).rem_euclid(TAU) - PI;
             if let Some(offset) = highlights.dragged.filter(|_| highlights.selected.contains(&token.id)) {
                 pose.spot = goal.spot + offset;

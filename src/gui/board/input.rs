@@ -3,20 +3,26 @@
 use bevy_egui::egui::{Align2, CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2, Rect, Response, Ui, Vec2, vec2};
 
 use super::{
+    Hints,
     camera::{feet, snap},
     canvas::Canvas,
     display::{BoardDisplay, Highlights},
+    walls::wall_at,
 };
 use crate::{
+    data::schema::{DoorState, Wall, WallKind},
     gui::{
+        fight::Fight,
+        files::FilePurpose,
         menu,
+        request::AppRequest,
         selection::Selection,
         theme::{self, PARTY, TEXT},
     },
     rules::creature::Life,
-    session::Request,
+    session::{Request, request::ground::GroundRequest},
     units::CreatureId,
-    view::{Board, Table},
+    view::{Board, Table, WallShape},
 };
 
 #[derive(Default)]
@@ -27,6 +33,8 @@ pub struct BoardInput {
     is_walk: bool,
     /// Where the open menu was asked for, and the token there.
     menu: (Pos2, Option<CreatureId>),
+    /// The wall that the menu was opened on.
+    wall: Option<WallShape>,
 }
 
 /// Spots are in feet.
@@ -66,24 +74,42 @@ impl BoardInput {
         display: &mut BoardDisplay,
         (table, board): (&Table, &Board),
         selection: &mut Selection,
-        requests: &mut Vec<Request>,
+        (requests, app_requests): (&mut Vec<Request>, &mut Vec<AppRequest>),
     ) {
         let (modifiers, pressed_at) = ui.input(|input| (input.modifiers, input.pointer.press_origin()));
         let pointer = response.interact_pointer_pos().or(response.hover_pos());
         self.hovered = pointer.filter(|_| self.drag.is_none()).and_then(|at| Some(display.token_at(board, at)?.id));
         let spot = pointer.map(|at| display.camera.on_board(at));
+        let wall = pointer
+            .and_then(|at| wall_at(&board.scenery.walls, &display.camera, at))
+            .filter(|_| self.hovered.is_none());
+        let door = wall.filter(|wall| wall.kind == WallKind::Door).and_then(|door| Some((door.name?, door.state)));
+        if door.is_some() {
+            ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
+        }
         if response.clicked() {
             match self.hovered {
+                None if let Some((name, state)) = door => {
+                    let next = if state == DoorState::Open { DoorState::Closed } else { DoorState::Open };
+                    requests.push(Request::Ground(GroundRequest::Door(name, next)));
+                }
                 Some(id) if modifiers.shift => selection.click(id, bevy_egui::egui::Modifiers::COMMAND, table),
                 Some(id) => selection.click(id, modifiers, table),
                 None => selection.set([]),
             }
         }
         if let Some(spot) = spot.filter(|_| response.secondary_clicked()) {
-            self.menu = (spot, self.hovered);
+            (self.menu, self.wall) = ((spot, self.hovered), wall.copied());
         }
         response.context_menu(|ui| match self.menu {
-            (_, Some(id)) => menu::show(ui, table, &selection.around(id), requests),
+            (_, Some(id)) => {
+                menu::show(ui, table, &selection.around(id), requests);
+                if ui.button("Give it a picture…").clicked() {
+                    selection.set(selection.around(id));
+                    app_requests.push(AppRequest::PickFile(FilePurpose::Portrait));
+                }
+            }
+            _ if let Some(wall) = self.wall => wall_menu(ui, wall, requests),
             (spot, None) => ground_menu(ui, spot, requests),
         });
 
@@ -151,7 +177,13 @@ impl BoardInput {
     }
 
     /// The box being drawn, or how far a token would go.
-    pub fn paint(&self, ui: &Ui, canvas: &mut Canvas, display: &BoardDisplay) {
+    pub fn paint(
+        &self,
+        ui: &Ui,
+        canvas: &mut Canvas,
+        display: &BoardDisplay,
+        (hints, fight, selection): (&mut Hints, &Fight, &Selection),
+    ) {
         let on_screen = |spot| display.camera.on_screen(spot);
         match self.drag {
             Some(Drag::Box { from, to }) => {
@@ -160,10 +192,13 @@ impl BoardInput {
             Some(Drag::Tokens { from, to, grabbed }) => {
                 let goal =
                     feet(snap(grabbed + (to - from), if ui.input(|input| input.modifiers.alt) { 0.5 } else { 5.0 }));
+                if let Some(walker) = selection.primary().filter(|_| self.is_walk) {
+                    return hints.paint_walk(ui, canvas, &display.camera, fight, walker, snap(goal, 0.5));
+                }
                 canvas.line(on_screen(grabbed), on_screen(goal), 1.5, TEXT.gamma_multiply(0.3));
                 let square = Rect::from_center_size(on_screen(goal), Vec2::splat(5.0 * display.camera.scale));
                 canvas.rect(square, 4.0, TEXT.gamma_multiply(0.04));
-                let distance = format!("{}{:.0} ft", if self.is_walk { "walk " } else { "" }, grabbed.distance(goal));
+                let distance = format!("{:.0} ft", grabbed.distance(goal));
                 ui.painter().text(
                     square.center_top() - vec2(0.0, 10.0),
                     Align2::CENTER_BOTTOM,
@@ -172,7 +207,13 @@ impl BoardInput {
                     TEXT,
                 );
             }
-            _ => {}
+            Some(Drag::Pan) => {}
+            None => {
+                let actor = fight.board.turn.or(selection.primary());
+                if let Some((actor, target)) = actor.zip(self.hovered).filter(|(actor, target)| actor != target) {
+                    hints.paint_aim(ui, canvas, display, fight, actor, target);
+                }
+            }
         }
     }
 }
@@ -199,4 +240,24 @@ fn ground_menu(ui: &mut Ui, spot: Pos2, requests: &mut Vec<Request>) {
     if ui.button("Line the sides up").clicked() {
         requests.push(Request::Arrange);
     }
+}
+
+fn wall_menu(ui: &mut Ui, WallShape { name, from, to, kind, state }: WallShape, requests: &mut Vec<Request>) {
+    let Some(name) = name else { return };
+    crate::gui::widgets::menu_spacing(ui);
+    let mut offer = |label, applies: bool, request| {
+        if applies && ui.button(label).clicked() {
+            requests.push(Request::Ground(request));
+        }
+    };
+    let (is_door, is_locked) = (kind == WallKind::Door, state == DoorState::Locked);
+    offer("Lock", is_door && !is_locked, GroundRequest::Door(name, DoorState::Locked));
+    offer("Unlock", is_door && is_locked, GroundRequest::Door(name, DoorState::Closed));
+    offer(
+        "Make it a door",
+        kind == WallKind::Window,
+        GroundRequest::Wall(Wall { name, from, to, kind: WallKind::Door }),
+    );
+    offer("Make it a window", is_door, GroundRequest::Wall(Wall { name, from, to, kind: WallKind::Window }));
+    offer("Erase", true, GroundRequest::RemoveWall(name));
 }

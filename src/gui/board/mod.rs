@@ -5,9 +5,16 @@ pub mod canvas;
 mod cosmetics;
 mod crowd;
 mod display;
+mod fog;
+mod hints;
 mod input;
+pub mod pictures;
 mod scenery;
 mod tokens;
+mod tools;
+mod walls;
 
 pub use display::BoardDisplay;
+pub use hints::Hints;
 pub use input::BoardInput;
+pub use tools::Tools;

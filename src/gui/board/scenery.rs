@@ -1,15 +1,18 @@
 //! The grid, the rooms, the zones, the marker and what is in flight.
 
-use bevy_egui::egui::{Align2, Painter, Rect, vec2};
+use bevy_egui::egui::{Align2, Color32, Painter, Rect, vec2};
 
 use super::{
     camera::{Camera, feet},
     canvas::Canvas,
+    pictures::Underlay,
     tokens::radius_in_feet,
 };
 use crate::{
-    gui::theme::{self, GROUND, MUTED, TEXT},
-    view::{Board, ZoneShape},
+    data::schema::Outline,
+    gui::theme::{self, DAMAGE, GROUND, MUTED, TEXT},
+    units::Feet,
+    view::{Board, Scenery, ZoneShape},
 };
 
 pub fn paint_ground(canvas: &mut Canvas, painter: &Painter, camera: &Camera, board: &Board) {
@@ -20,7 +23,17 @@ pub fn paint_ground(canvas: &mut Canvas, painter: &Painter, camera: &Camera, boa
         let tint = if room.terrain.is_some() { theme::STAMINA } else { MUTED };
         canvas.rect(on_screen(room), 0.0, theme::mix(GROUND, tint, 0.05));
     }
-    grid(canvas, camera);
+    let scenery = &board.scenery;
+    let map =
+        scenery.bounds.map(|(low, high)| Rect::from_two_pos(camera.on_screen(feet(low)), camera.on_screen(feet(high))));
+    canvas.underlay = scenery.picture.clone().zip(map).map(|(picture, rect)| {
+        let rect = rect.translate(-painter.ctx().viewport_rect().center().to_vec2()) * painter.ctx().zoom_factor();
+        Underlay { picture, rect, tint: if scenery.is_dark { 0.72 } else { 0.92 } }
+    });
+    match map.filter(|_| scenery.picture.is_some()) {
+        Some(map) => grid(canvas, camera, map.intersect(camera.rect), GROUND.gamma_multiply(0.3)),
+        None => grid(canvas, camera, camera.rect, theme::mix(GROUND, MUTED, 0.08)),
+    }
     for room in &board.rooms {
         let rect = on_screen(room);
         let corners = [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()];
@@ -43,7 +56,9 @@ pub fn paint_ground(canvas: &mut Canvas, painter: &Painter, camera: &Camera, boa
             painter.with_clip_rect(rect).galley(place.min, label, MUTED);
         }
     }
-    board.zones.iter().for_each(|zone| paint_zone(canvas, painter, camera, zone));
+    scenery.zones.iter().for_each(|zone| paint_zone(canvas, painter, camera, zone, scenery));
+    scenery.fog.iter().for_each(|fog| super::fog::paint(canvas, camera, painter.pixels_per_point(), fog));
+    scenery.walls.iter().for_each(|wall| super::walls::paint(canvas, camera, wall, scenery.picture.is_some()));
     if let Some(marker) = board.marker {
         let at = camera.on_screen(feet(marker));
         for arm in [vec2(5.0, 5.0), vec2(5.0, -5.0)] {
@@ -52,27 +67,66 @@ pub fn paint_ground(canvas: &mut Canvas, painter: &Painter, camera: &Camera, boa
     }
 }
 
-fn paint_zone(canvas: &mut Canvas, painter: &Painter, camera: &Camera, zone: &ZoneShape) {
-    let (centre, radius) = (camera.on_screen(feet(zone.centre)), zone.radius.to_f64() as f32 * camera.scale);
-    let colour = theme::mix(theme::EFFECT, theme::side_colour(zone.side), 0.4);
-    canvas.disc(centre, radius, colour.gamma_multiply(0.035));
-    canvas.ring(centre, radius, 1.5, colour.gamma_multiply(0.6));
-    painter.text(centre - vec2(0.0, radius - 8.0), Align2::CENTER_TOP, &zone.name, theme::plain(12.0), colour);
+fn paint_zone(canvas: &mut Canvas, painter: &Painter, camera: &Camera, zone: &ZoneShape, scenery: &Scenery) {
+    let (ground, black) = (zone.ground, Color32::BLACK);
+    let (word, fill, edge) = match () {
+        _ if ground.pit > Feet::ZERO => ("pit", black.gamma_multiply(0.6), DAMAGE),
+        _ if ground.dark || ground.magical_dark => ("dark", black.gamma_multiply(0.8), theme::MANA),
+        _ if ground.obscured => ("fog", TEXT.gamma_multiply(0.16), TEXT),
+        _ if ground.light && zone.is_fixed && !scenery.is_dark => return,
+        _ if ground.light && zone.is_fixed => ("", theme::TURN.gamma_multiply(0.03), Color32::TRANSPARENT),
+        _ if ground.difficult && zone.is_fixed => ("difficult", theme::STAMINA.gamma_multiply(0.04), theme::STAMINA),
+        _ => {
+            let colour = theme::mix(theme::EFFECT, theme::side_colour(zone.side), 0.4);
+            ("", colour.gamma_multiply(0.05), colour)
+        }
+    };
+    let bounds =
+        paint_outline(canvas, camera, zone.outline, fill, edge.gamma_multiply(if zone.is_fixed { 0.3 } else { 0.6 }));
+    // The players learn what the ground is by looking at it, and a word would show through the fog.
+    if !zone.name.is_empty() && edge != Color32::TRANSPARENT && bounds.width() > 40.0 {
+        let label = if word.is_empty() { &zone.name } else { word };
+        painter.text(bounds.center_top() + vec2(0.0, 6.0), Align2::CENTER_TOP, label, theme::plain(12.0), edge);
+    }
 }
 
-/// Squares of 5 ft, centred on the multiples of 5; larger ones when those would be too small to see.
-fn grid(canvas: &mut Canvas, camera: &Camera) {
+/// Returns the part of the screen that it covers.
+pub fn paint_outline(canvas: &mut Canvas, camera: &Camera, outline: Outline, fill: Color32, edge: Color32) -> Rect {
+    let [low, high] = outline.corners().map(|spot| camera.on_screen(feet(spot)));
+    let rect = Rect::from_two_pos(low, high);
+    match outline {
+        Outline::Sphere(..) => {
+            canvas.disc(rect.center(), rect.width() / 2.0, fill);
+            canvas.ring(rect.center(), rect.width() / 2.0, 1.5, edge);
+        }
+        Outline::Rect(..) => {
+            canvas.rect(rect, 0.0, fill);
+            let corners = [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()];
+            corners.windows(2).for_each(|side| canvas.line(side[0], side[1], 1.5, edge));
+        }
+        Outline::Strip(from, to, spread) => {
+            let (from, to) = (camera.on_screen(feet(from)), camera.on_screen(feet(to)));
+            canvas.line(from, to, 2.0 * spread.to_f64() as f32 * camera.scale, fill);
+            canvas.line(from, to, 3.0, edge);
+        }
+    }
+    rect
+}
+
+fn grid(canvas: &mut Canvas, camera: &Camera, rect: Rect, colour: Color32) {
+    if !rect.is_positive() {
+        return;
+    }
     let mut side = 5.0;
     while side * camera.scale < 12.0 {
         side *= 5.0;
     }
-    let (rect, step) = (camera.rect, side * camera.scale);
+    let step = side * camera.scale;
     let corner = camera.on_screen(bevy_egui::egui::pos2(2.5, 2.5));
     let lines = |from: f32, length: f32, through: f32| {
         let first = from + (through - from).rem_euclid(step);
-        (0..=(length / step) as usize).map(move |index| (first + index as f32 * step).floor())
+        (0..).map(move |index| (first + index as f32 * step).floor()).take_while(move |at| *at <= from + length)
     };
-    let colour = theme::mix(GROUND, MUTED, 0.08);
     for x in lines(rect.left(), rect.width(), corner.x) {
         canvas.rect(Rect::from_x_y_ranges(x..=x + 1.0, rect.y_range()), 0.0, colour);
     }

@@ -12,6 +12,7 @@ use crate::{
         widgets,
     },
     rules::creature::Life,
+    units::Feet,
     view::Token,
 };
 
@@ -53,7 +54,7 @@ impl Placed<'_> {
         }
     }
 
-    fn dimmed(&self, colour: Color32) -> Color32 {
+    pub fn dimmed(&self, colour: Color32) -> Color32 {
         match self.strength() {
             1.0 => colour,
             strength => theme::mix(GROUND, colour, strength),
@@ -190,7 +191,13 @@ pub fn label(ui: &Ui, all: &[Placed], realtime: bool) {
     for (index, placed) in all.iter().enumerate().rev().filter(|(_, placed)| placed.dissolved.is_none()) {
         let &Placed { token, centre, radius, .. } = placed;
         let is_covered = || all[index + 1..].iter().any(|other| other.centre.distance(centre) < other.radius * 1.1);
-        if radius >= 11.0 && all.len() <= 4 * MOST_NAMES && !is_covered() {
+        if token.z != Feet::ZERO && radius >= DETAILED {
+            let words = painter.layout_no_wrap(format!("{:+.0} ft", token.z.to_f64()), theme::bold(11.0), TEMP_HP);
+            let place = Align2::LEFT_BOTTOM.anchor_size(centre + vec2(radius, -radius) * 0.6, words.size());
+            painter.rect_filled(place.expand(1.5), 4, GROUND);
+            painter.galley(place.min, words, TEMP_HP);
+        }
+        if token.picture.is_none() && radius >= 11.0 && all.len() <= 4 * MOST_NAMES && !is_covered() {
             let letters = initials(&token.name.to_string());
             let size = (radius * if letters.chars().count() > 2 { 0.46 } else { 0.58 }).round().min(40.0);
             painter.text(centre, Align2::CENTER_CENTER, letters, theme::bold(size), GROUND);
@@ -227,9 +234,11 @@ pub fn label(ui: &Ui, all: &[Placed], realtime: bool) {
         let free = places.into_iter().find(is_free);
         let is_needed = placed.has_turn || placed.hovered || (placed.selected && selected == 1);
         if let Some(place) = free.or(is_needed.then_some(places[0])) {
-            if free.is_none() {
-                painter.rect_filled(place.expand(2.0), 4, GROUND);
-            }
+            painter.rect_filled(
+                place.expand2(vec2(3.0, 1.0)),
+                4,
+                GROUND.gamma_multiply(if free.is_none() { 1.0 } else { 0.7 }),
+            );
             painter.galley(place.min, name, colour);
             taken.push(place.expand(2.0));
         }

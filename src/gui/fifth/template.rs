@@ -15,8 +15,12 @@ use crate::{
         theme::{self, STAMINA},
         widgets::small_button,
     },
-    rules::{creature::Life, map},
-    units::{CreatureId, Feet, Point},
+    rules::{
+        creature::Life,
+        map::{self, Body},
+    },
+    units::{CreatureId, Feet, Point, Square},
+    view::Token,
 };
 
 /// Each shape by its name, made from the length of a drag.
@@ -34,11 +38,17 @@ pub struct Template {
     laid: Option<Laid>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Laid {
     area: Area,
     origin: Point,
     aim: Point,
+    /// Those that it reaches, where squares or walls decide that.
+    squares: Option<Vec<Square>>,
+}
+
+fn squares_of(fight: &Fight, find: impl FnOnce(&crate::rules::access::Fight) -> Vec<Square>) -> Option<Vec<Square>> {
+    fight.session.ask(|rules| (rules.rules.has_grid() || map::has_barriers(rules)).then(|| find(rules)))
 }
 
 impl Template {
@@ -71,7 +81,8 @@ impl Template {
         let (id, action) = self.action.as_ref()?;
         let (user, area, origin) = (fight.session.entity(*id)?, action.area?, fight.board.token(*id)?.position);
         let aim = if matches!(area, Area::Sphere(_)) && action.range.is_none() { origin } else { aim };
-        self.laid = Some(Laid { area, origin, aim });
+        let squares = squares_of(fight, |rules| map::area_squares(rules, Body::of(rules, user), action, area, aim));
+        self.laid = Some(Laid { area, origin, aim, squares });
         Some(
             fight.session.ask(|fight| {
                 map::caught_by(fight, user, action, area, aim).into_iter().map(|who| fight.id(who)).collect()
@@ -85,13 +96,21 @@ impl Template {
         let area = SHAPES[shape].1(Feet::new(length));
         let is_sphere = matches!(area, Area::Sphere(_));
         let aim = if is_sphere { origin } else { snap(to, 0.5) };
-        self.laid = Some(Laid { area, origin, aim });
+        let action = ActionDef { range: is_sphere.then_some(Feet::ZERO), ..ActionDef::default() };
+        let squares = squares_of(fight, |rules| map::area_squares(rules, Body::point(origin), &action, area, aim));
+        let covers = |token: &Token| match &squares {
+            Some(squares) => {
+                Square::at(token.position).block(token.size.squares() as i32).any(|own| squares.contains(&own))
+            }
+            None => area.covers(origin, aim, token.position),
+        };
+        self.laid = Some(Laid { area, origin, aim, squares: squares.clone() });
         let tokens = fight
             .board
             .tokens
             .iter()
             .filter(|token| token.life != Life::Dead && (is_sphere || token.position != origin));
-        let caught = tokens.filter(|token| area.covers(origin, aim, token.position)).map(|token| token.id);
+        let caught = tokens.filter(|token| covers(token)).map(|token| token.id);
         caught.filter(|id| fight.table.row(*id).is_some_and(|row| row.health.is_some())).collect()
     }
 }
@@ -139,7 +158,7 @@ pub fn on_board(
 
 /// The shape, and the buttons that choose one in a corner of `rect`.
 pub fn paint_template(ui: &mut Ui, rect: Rect, camera: &Camera, template: &mut Template) {
-    if let Some(Laid { area, origin, aim }) = template.laid {
+    if let Some(Laid { area, origin, aim, ref squares }) = template.laid {
         let (start, goal) = (camera.on_screen(feet(origin)), camera.on_screen(feet(aim)));
         let (length, angle) = (area.extent().to_f64() as f32 * camera.scale, (goal - start).angle());
         let arc = |centre: Pos2, half: f32| {
@@ -148,14 +167,28 @@ pub fn paint_template(ui: &mut Ui, rect: Rect, camera: &Camera, template: &mut T
         let outline: Vec<_> = match area {
             Area::Sphere(_) => arc(goal, std::f32::consts::PI).skip(1).collect(),
             Area::Cone(_) => [start].into_iter().chain(arc(start, 0.5_f32.atan())).collect(),
-            Area::Line(_, width) => {
+            Area::Line(_, width) | Area::Cube(width) => {
                 let ahead = Vec2::angled(angle);
                 let (side, end) = (ahead.rot90() * width.to_f64() as f32 * camera.scale / 2.0, start + ahead * length);
                 vec![start + side, end + side, end - side, start - side]
             }
         };
         let painter = ui.painter().with_clip_rect(rect);
-        painter.add(Shape::convex_polygon(outline, STAMINA.gamma_multiply(0.14), (1.5, STAMINA)));
+        match squares {
+            Some(squares) => squares.iter().for_each(|square| {
+                let tile = Rect::from_center_size(
+                    camera.on_screen(feet(square.centre())),
+                    Vec2::splat(5.0 * camera.scale - 1.5),
+                );
+                painter.rect_filled(tile, 2, STAMINA.gamma_multiply(0.3));
+            }),
+            None if matches!(area, Area::Cube(_))
+                && template.action.as_ref().is_some_and(|(_, action)| action.range.is_some()) =>
+            {
+                painter.rect_filled(Rect::from_center_size(goal, Vec2::splat(length)), 0, STAMINA.gamma_multiply(0.2));
+            }
+            None => _ = painter.add(Shape::convex_polygon(outline, STAMINA.gamma_multiply(0.14), (1.5, STAMINA))),
+        }
         let words = format!("{} ft", area.extent());
         painter.text(rect.left_top() + Vec2::new(10.0, 40.0), Align2::LEFT_TOP, words, theme::bold(14.0), STAMINA);
     }

@@ -16,6 +16,8 @@ use crate::{
 #[derive(Default)]
 pub struct PlayersWindow {
     pub is_open: bool,
+    /// The diagonal of a screen that lies flat under miniatures.
+    pub inches: Option<f32>,
     pub full_screen: Option<MonitorSelection>,
     pub monitors: Vec<(Entity, String)>,
 }
@@ -32,6 +34,12 @@ pub fn menu(ui: &mut Ui, rules: &Rules, window: &mut PlayersWindow, requests: &m
     }
     if window.full_screen.is_some() && ui.button("Leave full screen").clicked() {
         window.full_screen = None;
+    }
+    if ui.checkbox(&mut window.inches.is_some(), "One inch a square, in full screen").clicked() {
+        window.inches = window.inches.xor(Some(43.0));
+    }
+    if let Some(inches) = &mut window.inches {
+        ui.add(egui::Slider::new(inches, 10.0..=100.0).step_by(0.5).text("inches from corner to corner"));
     }
     ui.separator();
     let mut set = |rule: &str, value: String| requests.push(Request::Set(Path::Arena(format!("rules.{rule}")), value));

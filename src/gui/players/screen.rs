@@ -29,7 +29,7 @@ pub struct Screen {
     pub revision: Option<u64>,
     view: PlayersView,
     board: Board,
-    display: BoardDisplay,
+    pub display: BoardDisplay,
 }
 
 /// The health to show, its colour, and how full a ring stands for it.
@@ -61,6 +61,8 @@ fn token(token: &PlayersToken) -> Token {
         kind: if token.is_thing { Kind::Thing } else { Kind::Npc },
         size: token.size,
         position: token.spot,
+        z: token.z,
+        picture: token.picture.clone(),
         life: token.seen.life,
         health: health(&token.seen).2,
         effects: token.seen.conditions.len(),
@@ -76,7 +78,7 @@ impl Screen {
             tokens,
             rooms: view.rooms.iter().map(|&(from, to)| RoomDef { from, to, ..RoomDef::default() }).collect(),
             turn: view.tokens.iter().find(|own| own.has_turn).map(|own| token(own).id),
-            zones: view.zones.clone(),
+            scenery: view.scenery.clone(),
             ..Board::default()
         };
         self.view = view;
@@ -94,7 +96,7 @@ impl Screen {
         seen.flat_map(|seen| seen.conditions.iter().chain([&seen.name]))
             .chain(log)
             .chain(&self.view.offers)
-            .chain(self.view.zones.iter().map(|zone| &zone.name))
+            .chain(self.view.scenery.zones.iter().map(|zone| &zone.name))
             .map(String::as_str)
     }
 
@@ -102,18 +104,23 @@ impl Screen {
         let size = ui.max_rect().size();
         let frame = |fill, x, y| Frame::new().fill(fill).inner_margin(Margin::symmetric(x, y));
         Panel::top("top").exact_size(72.0).frame(frame(theme::PANEL, 22, 0)).show(ui, |ui| self.heading(ui));
-        let order = Panel::left("order").resizable(false).exact_size(size.x * 0.4);
-        order.frame(frame(theme::PANEL, 14, 10)).show(ui, |ui| self.order(ui));
-        let log = Panel::bottom("log").resizable(false).exact_size(size.y * 0.24);
-        log.frame(frame(theme::LOG_PANEL, 20, 10)).show(ui, |ui| {
-            let area = ScrollArea::vertical().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden);
-            area.auto_shrink(false).stick_to_bottom(true).animated(false).show(ui, |ui| {
-                ui.spacing_mut().item_spacing.y = 4.0;
-                self.view.log.iter().for_each(|line| drop(ui.label(theme::line_job(line, &theme::plain(19.0)))));
-                self.view.offers.iter().for_each(|offer| drop(ui.label(theme::strong(offer).size(19.0).color(EFFECT))));
-            });
-        });
+        let [width, height] = if self.view.scenery.bounds.is_some() { [0.3, 0.15] } else { [0.4, 0.24] };
+        if self.display.true_scale.is_none() {
+            let order = Panel::left("order").resizable(false).exact_size(size.x * width);
+            order.frame(frame(theme::PANEL, 14, 10)).show(ui, |ui| self.order(ui));
+            let log = Panel::bottom("log").resizable(false).exact_size(size.y * height);
+            log.frame(frame(theme::LOG_PANEL, 20, 10)).show(ui, |ui| self.log(ui));
+        }
         CentralPanel::no_frame().show(ui, |ui| self.display.show(ui, canvas, &self.board, &Default::default()));
+    }
+
+    fn log(&self, ui: &mut Ui) {
+        let area = ScrollArea::vertical().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden);
+        area.auto_shrink(false).stick_to_bottom(true).animated(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 4.0;
+            self.view.log.iter().for_each(|line| drop(ui.label(theme::line_job(line, &theme::plain(19.0)))));
+            self.view.offers.iter().for_each(|offer| drop(ui.label(theme::strong(offer).size(19.0).color(EFFECT))));
+        });
     }
 
     fn heading(&self, ui: &mut Ui) {

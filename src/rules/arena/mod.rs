@@ -12,4 +12,4 @@ pub use order::{Clock, ClockKind, Phase, Seat, TurnOrder};
 pub use settings::{
     Distance, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule, ResistAndVulnerable, Rules, StaminaCost, Ties,
 };
-pub use walls::{Crossings, Explored, MAX_WALLS, Tile, Walls};
+pub use walls::{Crossings, Explored, Tile, Walls};

@@ -14,8 +14,6 @@ use crate::{
     units::{Point, Segment, Square, SquareSet},
 };
 
-pub const MAX_WALLS: usize = 100_000;
-
 /// Copies share one list and one index, so undo and simulations pay nothing for a large map.
 #[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<Wall>", into = "Vec<Wall>")]
@@ -135,7 +133,6 @@ impl Walls {
 
     /// The lowest and the highest square that any wall lies in.
     pub fn extent(&self) -> Option<[Square; 2]> {
-        use rstar::RTreeObject;
         let envelope = self.0.as_ref()?.tree().root().envelope();
         Some([envelope.lower(), envelope.upper()].map(|[x, y]| Square::at(Point::default().shifted(x, y))))
     }

@@ -110,8 +110,8 @@ pub fn height_aimed_at(fight: &Fight, aim: Point) -> Feet {
 }
 
 /// The squares that it would reach, for a template.
-pub fn area_squares(fight: &Fight, user: Entity, action: &ActionDef, area: Area, aim: Point) -> Vec<Square> {
-    let blast = Blast::new(fight, Body::of(fight, user), action, area, aim, Feet::ZERO);
+pub fn area_squares(fight: &Fight, user: Body, action: &ActionDef, area: Area, aim: Point) -> Vec<Square> {
+    let blast = Blast::new(fight, user, action, area, aim, Feet::ZERO);
     let reach = (crate::units::squares(area.extent()) + blast.user.width + 1).min(WIDEST);
     let middle = Square::at(blast.origin.spot);
     let is_own = |square: &Square| !blast.is_thrown && blast.user.centres().any(|centre| Square::at(centre) == *square);

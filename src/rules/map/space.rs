@@ -38,16 +38,6 @@ impl Space {
         self.first.block(self.width)
     }
 
-    pub fn middle(self) -> Point {
-        let shift = 2.5 * f64::from(self.width - 1);
-        self.first.centre().shifted(shift, shift)
-    }
-
-    /// Its own square that is nearest to another.
-    pub fn nearest_to(self, Square(x, y): Square) -> Square {
-        Square(x.clamp(self.first.0, self.last().0), y.clamp(self.first.1, self.last().1))
-    }
-
     /// The steps along each axis from its nearest square to the other's.
     #[inline]
     pub fn steps_to(self, other: Self) -> [i32; 3] {

@@ -44,7 +44,7 @@ pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distanc
     for piece in 1..=pieces as u32 {
         let next = start.along(direction, Feet::from_f64(length * stretch * f64::from(piece) / pieces));
         let next = if is_stepped { Square::at(next).centre() } else { next };
-        if fight.rules.map && is_stopped(fight, who, Segment::new(here, next), is_stepped) {
+        if fight.rules.map && is_stopped(fight, (who, from), Segment::new(here, next), is_stepped) {
             break;
         }
         here = next;
@@ -54,7 +54,7 @@ pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distanc
     }
 }
 
-fn is_stopped(fight: &Fight, who: Entity, line: Segment, is_stepped: bool) -> bool {
+fn is_stopped(fight: &Fight, (who, pusher): (Entity, Entity), line: Segment, is_stepped: bool) -> bool {
     let parts = Body::standing(fight, who, line.from).centres().zip(Body::standing(fight, who, line.to).centres());
     let meets_a_wall = if is_stepped {
         parts.into_iter().any(|(from, to)| !map::is_clear(fight, Segment::new(from, to), WallKind::stops_movement))
@@ -71,9 +71,13 @@ fn is_stopped(fight: &Fight, who: Entity, line: Segment, is_stepped: bool) -> bo
         let is_level = Space::of(fight, who).steps_to(Space::of(fight, other))[2] == 0;
         is_level && line.to.within(apart, there) && line.to.distance_squared(there) < line.from.distance_squared(there)
     };
+    // Bodies have a size on a grid and in real time. With straight distance on the turn clock they are spots.
+    let has_bodies = fight.rules.has_grid() || fight.clock.is_realtime() || map::has_barriers(fight);
+    let is_solid =
+        |other: Entity| has_bodies && other != who && (is_stepped || other != pusher) && map::takes_room(fight, other);
     meets_a_wall
         || !matches!(map::route(fight, who, line.from, line.to), Route::Direct)
-        || fight.roster.entities().any(|other| other != who && map::takes_room(fight, other) && meets(other))
+        || fight.roster.entities().any(|other| is_solid(other) && meets(other))
 }
 
 /// Whether it has nothing to hold it up. One with no wings that was put on a height is taken to stand on something.

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, sync::Arc};
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use pathfinding::prelude::{astar, dijkstra_reach};
+use pathfinding::prelude::astar;
 use smallvec::SmallVec;
 
 use crate::{
@@ -179,10 +179,6 @@ impl<'a> Lattice<'a> {
         !self.crowd_at(square).is_taken
     }
 
-    pub fn is_threatened(&self, square: Square) -> bool {
-        self.crowd_at(square).threats != 0
-    }
-
     fn crossings(&self, square: Square) -> Crossings {
         let (wanted, mut tile) = (Tile::of(square), self.tile.borrow_mut());
         if tile.as_ref().is_none_or(|(own, _)| *own != wanted) {
@@ -352,39 +348,6 @@ impl<'a> Lattice<'a> {
     fn steps_between(&self, nodes: &[Node]) -> Option<Vec<Step>> {
         nodes.windows(2).map(|pair| self.steps(pair[0]).into_iter().find(|step| step.to == pair[1])).collect()
     }
-
-    /// Every square that it can end on with this much movement, the cheapest first: its cost, and how often the
-    /// way there provokes or harms.
-    pub fn within(&self, budget: Feet) -> Vec<Stop> {
-        let mut reached: HashMap<Node, Stop> = default();
-        let onward = |node: &Node| self.steps(*node).into_iter().map(|step| (step.to, self.price(&step)));
-        let slack = 2 * budget.0.truncated().clamp(0, 200) as Price * HALF_FOOT + 2 * WARINESS[1] + HALF_FOOT;
-        let mut stops = Vec::new();
-        for item in dijkstra_reach(&self.start(), onward).take_while(|item| item.total_cost < slack) {
-            let step = |parent: Node| self.steps(parent).into_iter().find(|step| step.to == item.node);
-            let stop = match item.parent.and_then(|parent| Some((*reached.get(&parent)?, step(parent)?))) {
-                None => Stop { square: item.node.0, cost: Feet::ZERO, provokes: 0, hazards: 0 },
-                Some((before, step)) => Stop {
-                    square: item.node.0,
-                    cost: before.cost + step.cost,
-                    provokes: before.provokes + step.provokes,
-                    hazards: before.hazards + u32::from(step.is_harmful),
-                },
-            };
-            reached.insert(item.node, stop);
-            stops.extend((stop.cost <= budget && self.is_free(stop.square)).then_some(stop));
-        }
-        stops
-    }
-}
-
-/// A square that a creature could walk to.
-#[derive(Clone, Copy, Debug)]
-pub struct Stop {
-    pub square: Square,
-    pub cost: Feet,
-    pub provokes: u32,
-    pub hazards: u32,
 }
 
 /// How far a creature would strike at a walker who leaves, if it would.

@@ -12,7 +12,6 @@ mod ways;
 pub use arrival::{moved, swept};
 pub use bodies::{separate, slide};
 pub use forced::{fall, is_falling, landing_square, push};
-pub use lattice::{Lattice, Stop, threat_of};
 pub use paths::{Way, has_terrain, provokers, shortened, way_to, way_towards};
 pub use position::change_positions;
 pub use walk::{MARGIN, plan_walk, walk};

@@ -8,14 +8,14 @@ use super::{
 };
 use crate::{
     data::schema::{
-        ActionDef, Application, Branch, CheckDef, DamageDice, Destination, Expr, FeatureDef, Formula, Measure, Node,
-        Outcome, Role, RoomDef, SaveDef, Stage, Until, ZoneDef,
+        ActionDef, Application, Branch, CheckDef, DamageDice, Expr, Formula, Measure, Node, Outcome, Role, SaveDef,
+        Stage, Until,
     },
     rules::{
         access::{Fight, Resolver},
         agenda::{
             Agenda, Arrival, ArrivalTask, Arrivals, Consequence, Delivery, Dose, EffectTask, GoodsTask, LifeTask,
-            MovementTask, Resolution, RolledDamage, SaveCall, SaveTerms, Stake, Task, Terms, Zone,
+            MovementTask, Resolution, RolledDamage, SaveCall, SaveTerms, Stake, Task, Terms,
         },
         creature::Life,
         damage::{self, Thrown},
@@ -24,9 +24,9 @@ use crate::{
         map,
         modifiers::Scope,
         repertoire, triggers,
-        values::{Cause, Deadline, Holding, Ids, Occasion, Order, Tags, TurnEdge, outlive, total_of},
+        values::{Cause, Deadline, Ids, Occasion, Order, Tags, TurnEdge, outlive, total_of},
     },
-    units::{Amount, CreatureId, Feet, Id, MAX_REPEATS, MAX_STATISTIC, Point},
+    units::{Amount, CreatureId, MAX_REPEATS, MAX_STATISTIC},
 };
 
 /// Damage at the head of the list is sent at once. The rest waits its turn in the queue, to see the result.

@@ -215,7 +215,7 @@ fn requests_of(cx: &Context, index: usize, step: &Step) -> Result<Vec<Request>, 
 /// Whether it takes something that the fight itself does not hold, so that it cannot be played again.
 fn reads_outside(request: &Request) -> bool {
     match request {
-        Request::Load(_) | Request::Include(_) | Request::Reload(_) | Request::Rewind(_) => true,
+        Request::Maps(_) | Request::Load(_) | Request::Include(_) | Request::Reload(_) | Request::Rewind(_) => true,
         Request::Batch(requests) => requests.iter().any(reads_outside),
         _ => false,
     }

@@ -61,7 +61,7 @@ fn goes_on(cx: &Context, request: &Request) -> bool {
         Answer(who, _) | RollAnswer(who) => !fifth::is_awaited(cx, *who),
         LegendaryResistance(who) => reactions::resistance_offered(cx, *who).is_none(),
         Ground(request) => ground::goes_on(request),
-        Maps(request) => maps::goes_on(request),
+        Maps(_) => false,
         Table(request) => table::goes_on(request),
         Arena(request) => arena::goes_on(request),
         _ => true,
@@ -177,7 +177,7 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
         Walk { who, to, force } => board::walk(cx, *who, *to, None, *force),
         AnswerDamage(totals) => attack::answer_damage(cx, totals.as_deref()),
         Ground(request) => ground::perform(cx, request),
-        Maps(request) => maps::perform(cx, request),
+        Maps(request) => maps::perform(cx, files, request),
         Table(request) => table::perform(cx, request),
         Arena(request) => arena::perform(cx, request),
 

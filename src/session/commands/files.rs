@@ -4,21 +4,19 @@ use std::path::Path as FilePath;
 
 use bevy::prelude::*;
 
-use super::{context::Context, populate, undo};
-use crate::{
-    data::load,
-    dice::Roller,
-    rules::arena::Rules,
-    session::{
-        campaign::Switch,
-        files::{Files, read_definitions},
-        history::{Change, History, LogTail, Snapshot, Step, Subject, Undo},
-        reply::{Done, Refusal},
-        request::Request,
-        save::{self, Saved},
-        tuning::Tuning,
-    },
-};
+use super::context::Context;
+use super::{populate, undo};
+use crate::data::load;
+use crate::dice::Roller;
+use crate::rules::arena::Rules;
+use crate::session::campaign::Switch;
+use crate::session::files::{Files, read_definitions};
+use crate::session::history::{Change, History, LogTail, Snapshot, Step, Subject, Undo};
+use crate::session::reply::{Done, Refusal};
+use crate::session::request::Request;
+use crate::session::save::{self, Saved};
+use crate::session::tuning::Tuning;
+use crate::view::lost_pictures;
 
 /// Makes the board and the log what a file says, committed. Returns a save's undo steps.
 pub fn replace_fight(
@@ -29,7 +27,8 @@ pub fn replace_fight(
     path: &FilePath,
 ) -> Result<Option<History>, Refusal> {
     if load::is_save(text) {
-        let Saved { snapshot, log, history } = save::read(text, path, undo.ledger.slots())?;
+        let Saved { pictures, snapshot, log, history } = save::read(text, path, undo.ledger.slots())?;
+        save::gather(&mut cx.world, text, path, &pictures);
         undo.ledger.restore(&mut cx.world, &snapshot);
         log.restore(cx.journal_mut(), 0);
         files.forget();
@@ -70,6 +69,8 @@ pub fn load(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut 
     undo.history.push(step);
     *tuning = default();
     files.switch = Some(Switch::Loaded(located));
+    let lost = lost_pictures(&cx.world, cx.arena);
+    lost.into_iter().try_for_each(|line| cx.confide(line))?;
     cx.say(label)
 }
 
@@ -79,7 +80,7 @@ fn without_secrets(cx: &Context, error: Refusal) -> Refusal {
 }
 
 pub fn save(cx: &mut Context, undo: &Undo, files: &Files, path: &FilePath) -> Done {
-    save::write_atomically(&files.locate(path), &save::fight_text(&cx.world, undo))?;
+    save::write_whole(&cx.world, &files.locate(path), save::fight_text(&cx.world, undo))?;
     cx.say(format!("Saved {}", path.display()))
 }
 
@@ -87,14 +88,17 @@ pub fn include(cx: &mut Context, undo: &Undo, files: &mut Files, path: &FilePath
     let (located, slots) = (files.locate(path), undo.ledger.slots());
     let text = load::read_text(&located)?;
     let result = if load::is_save(&text) {
-        save::read(&text, &located, slots)
-            .map_err(Refusal::from)
-            .and_then(|saved| populate::adopt(cx, slots, &saved.snapshot))
+        save::read(&text, &located, slots).map_err(Refusal::from).and_then(|saved| {
+            save::gather(&mut cx.world, &text, &located, &saved.pictures);
+            populate::adopt(cx, slots, &saved.snapshot)
+        })
     } else {
         read_definitions(cx.defs(), &text, &located, true)
             .map_err(Refusal::from)
             .and_then(|loaded| populate::populate(cx, files, &loaded))
     };
     result.map_err(|error| without_secrets(cx, error))?;
+    let lost = lost_pictures(&cx.world, cx.arena);
+    lost.into_iter().try_for_each(|line| cx.confide(line))?;
     cx.say(format!("Included {}", path.display()))
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::maps;
 use super::{
     board, combat,
     context::Context,
@@ -126,7 +127,7 @@ pub fn furnish(cx: &mut Context, loaded: &Loaded) -> Done {
         encounter.title = loaded.title.clone().unwrap_or_default();
     }
     cx.world.entity_mut(cx.arena).insert(encounter);
-    Ok(())
+    maps::lay_terrain(cx, &loaded.terrain)
 }
 
 /// Adds all that an encounter, library or overlay file holds.
@@ -176,7 +177,10 @@ pub fn spawn_placed(cx: &mut Context, placement: &Placement) -> Result<Entity, R
 }
 
 pub fn outfit(cx: &mut Context, who: Entity, placement: &Placement) -> Done {
-    apply_located(cx, who, &placement.fields.iter().filter(|field| field.path != "name").collect::<Vec<_>>())?;
+    let (pictures, fields): (Vec<_>, Vec<_>) =
+        placement.fields.iter().filter(|field| field.path != "name").partition(|field| field.path == maps::PICTURE);
+    apply_located(cx, who, &fields)?;
+    pictures.into_iter().for_each(|setting| maps::portray_from_file(cx, who, setting));
     for effect in &placement.effects {
         let def = effects::effect_def(cx, "effect", *effect).map_err(|error| placement.place.error(error))?;
         cx.perform(Dose::task(cx.id(who), &def, Terms::default()));

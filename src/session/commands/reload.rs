@@ -75,6 +75,7 @@ fn retune(cx: &mut Context, files: &Files, loaded: &Loaded, former: &Catalog) ->
             let news: Vec<_> = placement
                 .fields
                 .iter()
+                .filter(|setting| setting.path != super::maps::PICTURE)
                 .filter(|setting| files.is_news(owner, setting, field(cx, setting, false)))
                 .collect();
             populate::apply_located(cx, who, &news)?;

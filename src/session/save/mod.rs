@@ -4,6 +4,7 @@
 //! is left out. `tests/fixtures/saves` holds a frozen file of each version.
 
 mod format_1;
+mod pictures;
 mod read;
 mod text;
 mod write;
@@ -11,6 +12,7 @@ mod write;
 use std::{collections::BTreeMap, io::Write, path::Path};
 
 use bevy::prelude::Component;
+pub use pictures::{gather, with_pictures, write_again, write_whole};
 pub use read::{Saved, read};
 use serde::{Deserialize, Serialize};
 pub use text::{board_text, fight_text, logged_text, party_text};
@@ -27,7 +29,7 @@ pub struct Foreign(BTreeMap<String, String>);
 pub const FOREIGN_KEY: &str = "foreign";
 
 /// Replaces the file whole, or not at all.
-pub fn write_atomically(path: &Path, text: &str) -> Result<(), FileError> {
+pub fn write_atomically<T: AsRef<[u8]> + ?Sized>(path: &Path, text: &T) -> Result<(), FileError> {
     let write = || {
         // A link stays a link, and a device is never replaced by a file.
         let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -35,7 +37,7 @@ pub fn write_atomically(path: &Path, text: &str) -> Result<(), FileError> {
             return std::fs::write(&target, text);
         }
         let mut file = atomic_write_file::AtomicWriteFile::open(&target)?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(text.as_ref())?;
         file.commit()
     };
     write().map_err(|error| FileError {

@@ -17,7 +17,9 @@ use crate::{
     units::{CreatureId, MAX_CREATURES},
 };
 
-pub struct Saved {
+pub struct Saved<'a> {
+    /// The pictures inside the file, as base64 by their keys.
+    pub pictures: BTreeMap<String, &'a str>,
     pub snapshot: Snapshot,
     pub log: LogTail,
     pub history: History,
@@ -34,6 +36,8 @@ struct SaveFile<'a> {
     #[serde(borrow)]
     arena: Components<'a>,
     creatures: BTreeMap<CreatureId, Components<'a>>,
+    #[serde(default, borrow)]
+    pictures: BTreeMap<String, &'a str>,
     log: SavedTail,
     undo: Vec<SavedStep<'a>>,
     redo: Vec<SavedStep<'a>>,
@@ -84,7 +88,7 @@ struct Reader<'a> {
     version: u32,
 }
 
-pub fn read(text: &str, path: &Path, slots: &[Slot]) -> Result<Saved, FileError> {
+pub fn read<'a>(text: &'a str, path: &Path, slots: &[Slot]) -> Result<Saved<'a>, FileError> {
     let reader = Reader { text, path, slots, version: VERSION };
     reader.check_version()?;
     let save: SaveFile = saved_form().from_str(text).map_err(|error| reader.damage(text, &error))?;
@@ -99,7 +103,7 @@ pub fn read(text: &str, path: &Path, slots: &[Slot]) -> Result<Saved, FileError>
     let steps =
         |steps: Vec<SavedStep>| steps.into_iter().rev().map(|step| reader.step(step)).collect::<Result<Vec<_>, _>>();
     let history = History::resumed(steps(save.undo)?, steps(save.redo)?, save.next_step);
-    Ok(Saved { snapshot, log: save.log.into(), history })
+    Ok(Saved { pictures: save.pictures, snapshot, log: save.log.into(), history })
 }
 
 impl Reader<'_> {

@@ -126,7 +126,7 @@ fn cause(viewer: Viewer, fight: &Fight, occasion: &Occasion) -> String {
         (Stage::LeavingReach, _) => format!("{name} is walking out of reach"),
         (Stage::Moved, _) => format!("{name} has moved"),
         (Stage::Entered, _) => format!("{name} has entered a zone"),
-        (Stage::Left, _) => format!("{name} has entered a zone"),
+        (Stage::Left, _) => format!("{name} has left a zone"),
         (Stage::Guarding, _) => format!("{name} raises a block"),
     };
     text + "."

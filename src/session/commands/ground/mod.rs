@@ -6,10 +6,12 @@ use bevy::prelude::*;
 
 use super::{board, context::Context};
 use crate::{
-    data::schema::{Cue, DamageDice, DoorState, FeatureDef, Ground, Outcome, Outline, Trigger, Wall, WallKind},
+    data::schema::{
+        Cue, DamageDice, DoorState, FeatureDef, Ground, MAX_WALLS, Outcome, Outline, Trigger, Wall, WallKind,
+    },
     rules::{
         agenda::{EffectTask, Resolution, Zone},
-        arena::{Encounter, Explored, MAX_WALLS, Walls, Zones},
+        arena::{Encounter, Explored, Walls, Zones},
         creature::{Roster, change},
         map,
         values::Holding,
