@@ -14,6 +14,7 @@ use crate::{
     units::{Amount, CreatureId, ParseError, Point, fold, parse_amount, unknown},
 };
 
+#[derive(Clone)]
 pub struct Args<'a> {
     pub session: &'a Session,
     pub command: Syntax,

@@ -21,7 +21,12 @@ pub enum Errand {
     /// Keeps the board as a prepared encounter.
     Prepare(String),
     /// Opens a prepared encounter, on new dice.
-    Run(String),
+    /// The party comes along, unless it is to be `fresh`.
+    Run {
+        name: String,
+        fresh: bool,
+    },
+    Rename(Shelf, String, String),
     Resume(String),
     Delete(Shelf, String),
 }
@@ -61,11 +66,18 @@ pub fn run_errand(session: &mut Session, errand: Errand) -> Result<Reply, Refusa
             )?;
             Ok(Reply::of([format!("Prepared the encounter{}", named(&kept))]))
         }
-        Errand::Run(name) => {
+        Errand::Run { name, fresh } => {
             let kept = campaign.find(Shelf::Prepared, &name)?;
-            let loaded = session.execute(Request::Load(kept.path.clone()))?;
+            let company = if fresh { session.company().without_party() } else { session.company() };
+            let mut reply = session.load_with(kept.path.clone(), &company.titled(&kept.name))?;
+            // Otherwise every run would throw the dice that the encounter was saved with.
             session.reseed(rand::random());
-            Ok(Reply { changed: loaded.changed, ..Reply::of([format!("Opened the encounter{}", named(&kept))]) })
+            reply.lines.insert(0, format!("Opened the encounter{}", named(&kept)).into());
+            Ok(reply)
+        }
+        Errand::Rename(shelf, name, new) => {
+            campaign.rename(shelf, &campaign.find(shelf, &name)?, &new)?;
+            Ok(Reply::of([if is_gm { format!("It is now called {new}.") } else { "Renamed.".into() }]))
         }
         Errand::Resume(name) => {
             let kept = campaign.find(Shelf::Paused, &name)?;
@@ -74,7 +86,7 @@ pub fn run_errand(session: &mut Session, errand: Errand) -> Result<Reply, Refusa
         }
         Errand::Delete(shelf, name) => {
             let kept = campaign.find(shelf, &name)?;
-            campaign.discard(&kept)?;
+            campaign.discard(shelf, &kept)?;
             Ok(Reply::of([format!("Deleted{}. A backup stays in the data folder.", named(&kept))]))
         }
     }

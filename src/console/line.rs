@@ -23,7 +23,8 @@ pub fn parse(session: &Session, line: &str) -> Result<Option<Order>, Refusal> {
     if line.is_empty() || line.starts_with('#') {
         return Ok(None);
     }
-    let read = || {
+    let line = super::comment::without_comment(session, line);
+    let read = |line: &str| {
         let (command, start) = commands::find(line)?;
         // A stat block has quoting rules of its own.
         if words::has_open_quote(line) && command.name != "define" {
@@ -31,7 +32,8 @@ pub fn parse(session: &Session, line: &str) -> Result<Option<Order>, Refusal> {
         }
         (command.parse)(&Args::new(session, command.syntax(), &line[start..])?)
     };
-    read().map(Some).map_err(|refusal| lookup::without_secrets(session, line, refusal))
+    let untagged = |refusal| super::comment::without_tag(line).and_then(|line| read(line).ok()).ok_or(refusal);
+    read(line).or_else(untagged).map(Some).map_err(|refusal| lookup::without_secrets(session, line, refusal))
 }
 
 pub fn obey(session: &mut Session, order: Order, export_scene: SceneExport) -> Result<Reply, Refusal> {
@@ -44,6 +46,11 @@ pub fn obey(session: &mut Session, order: Order, export_scene: SceneExport) -> R
         },
         Order::ExportScene(file) => export_scene(session, &file),
         Order::ExportLog(file, audience) => markdown::export(session, &file, audience),
+        Order::Amend { back, line, preview } => {
+            let step =
+                session.step_back(back).ok_or_else(|| Refusal::new("That is further back than undo reaches."))?;
+            super::amend::amend(session, step, &line, preview, parse)
+        }
         Order::Campaign(errand) => run_errand(session, errand),
     }
 }

@@ -59,7 +59,9 @@ pub fn roster(session: &Session, audience: Audience) -> Vec<Row> {
         };
         let can_join = !is_dead && !read::<Initiative>(world, creature).in_combat();
         let (group, side) = (identity.group, identity.side());
-        Some(Row { id, name: who.name.to_string(), detail, group, side, is_player: who.player, can_join })
+        // Commands take true numbers, so one that the players know by another is offered with none.
+        let name = if viewer.open_name(&who) == who.name { who.name.to_string() } else { who.name.base.to_string() };
+        Some(Row { id, name, detail, group, side, is_player: who.player, can_join })
     };
     session.of_arena::<Roster>().members().iter().filter_map(row).collect()
 }

@@ -1,11 +1,13 @@
 //! The console: command lines as requests, completion, help, and scenes.
 
+mod amend;
 mod args;
 #[cfg(test)]
 mod bestiary_tests;
 mod campaign;
 mod command;
 mod commands;
+mod comment;
 mod complete;
 mod help;
 mod line;
@@ -15,6 +17,7 @@ mod names;
 mod order;
 mod path;
 mod scene;
+mod spelling;
 mod split;
 mod syntax;
 #[cfg(test)]
@@ -48,4 +51,14 @@ impl Session {
             None => Ok(Reply::default()),
         }
     }
+}
+
+/// The line that a step stands for, with the names of its time.
+#[cfg(feature = "gui")]
+pub use amend::line_of_step;
+
+/// Puts `lines` in the place of the step with this serial, or only says what that would change.
+#[cfg(feature = "gui")]
+pub fn amend_step(session: &mut Session, step: u64, lines: &str, preview: bool) -> Result<Reply, Refusal> {
+    amend::amend(session, step, lines, preview, parse)
 }

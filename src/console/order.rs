@@ -12,6 +12,12 @@ pub enum Order {
     ExportScene(PathBuf),
     ExportLog(PathBuf, Audience),
     Campaign(Errand),
+    /// An empty line drops the step.
+    Amend {
+        back: usize,
+        line: String,
+        preview: bool,
+    },
 }
 
 impl From<Request> for Order {

@@ -18,7 +18,7 @@ pub fn line_too_long() -> Refusal {
 pub fn spell_name(name: &str) -> String {
     let special = name.contains(|c| matches!(c, ',' | '.' | '=') || is_quote(c))
         || name.starts_with('@')
-        || name.split_whitespace().any(|word| option_name(word).is_some());
+        || name.split_whitespace().any(|word| option_name(word).is_some() || word == "#");
     if special { quote(name) } else { name.into() }
 }
 

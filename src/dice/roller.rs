@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::expression::{Dice, Keep, Term};
 use crate::units::{Amount, Chance, saturate};
 
+use super::tape::{Fall, Tape};
+
 /// An arena's random stream, and the faces queued ahead of it.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Roller {
@@ -17,6 +19,9 @@ pub struct Roller {
     /// The first queued face that its die lacked, and that die's sides. It refuses the command.
     #[serde(skip)]
     pub misfit: Option<(u32, u32)>,
+    /// Set only while a step is played again.
+    #[serde(skip)]
+    pub tape: Option<Box<Tape>>,
 }
 
 /// One die as it fell.
@@ -53,7 +58,7 @@ impl Default for Roller {
 
 impl Roller {
     pub fn seeded(seed: u64) -> Self {
-        Self { stream: Xoshiro256PlusPlus::seed_from_u64(seed), faces: VecDeque::new(), misfit: None }
+        Self { stream: Xoshiro256PlusPlus::seed_from_u64(seed), faces: VecDeque::new(), misfit: None, tape: None }
     }
 
     /// Starts a new stream and keeps the queued faces.
@@ -80,6 +85,36 @@ impl Roller {
 
     #[inline]
     pub fn die(&mut self, sides: u32) -> u32 {
+        if self.tape.is_some() { self.taped_die(sides) } else { self.fresh_die(sides) }
+    }
+
+    #[cold]
+    fn taped_die(&mut self, sides: u32) -> u32 {
+        let was_queued = !self.faces.is_empty();
+        let Some(mut tape) = self.tape.take() else { return self.fresh_die(sides) };
+        let face = if tape.is_recording || was_queued {
+            self.fresh_die(sides)
+        } else if let Some(fall) = tape.falls.get_mut(&sides).and_then(VecDeque::pop_front) {
+            if !fall.was_queued {
+                // The chance tests that follow must meet the stream where they met it before.
+                self.draw();
+            }
+            fall.face
+        } else if let Some(face) = tape.spare.pop_front() {
+            self.faces.push_back(face);
+            self.fresh_die(sides)
+        } else {
+            Self::seeded(split_mix(&mut tape.branch)).fresh_die(sides)
+        };
+        if tape.is_recording {
+            tape.falls.entry(sides).or_default().push_back(Fall { face, was_queued });
+        }
+        self.tape = Some(tape);
+        face
+    }
+
+    #[inline]
+    fn fresh_die(&mut self, sides: u32) -> u32 {
         match self.faces.pop_front() {
             Some(face) if (1..=sides).contains(&face) => return face,
             Some(face) => self.misfit = self.misfit.or(Some((face, sides))),

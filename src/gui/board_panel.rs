@@ -11,7 +11,7 @@ use super::{
     request::AppRequest,
     selection::Selection,
 };
-use crate::session::Request;
+use crate::{rules::arena::Rules, session::Request};
 
 #[derive(Default)]
 pub struct BoardPanel {
@@ -44,7 +44,7 @@ pub fn show(
     if !*welcomed {
         let place = Rect::from_center_size(rect.center(), vec2((rect.width() - 20.0).min(640.0), rect.height() - 20.0));
         let mut card = overlay(ui, place, Layout::top_down(Align::Min));
-        *welcomed = !help::welcome(&mut card, &fight.table);
+        *welcomed = !help::welcome(&mut card, &fight.table, fight.session.of_arena::<Rules>().preset, requests);
         clear.min.y = card.min_rect().bottom();
     }
 

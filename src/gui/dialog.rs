@@ -6,6 +6,7 @@ use super::{
     campaign::{Browser, Editor, Encounters, Import, SummaryDialog},
     fight::Fight,
     help,
+    mend::Mend,
     new_creature::NewCreature,
     request::{AppRequest, OpenDialog},
 };
@@ -18,6 +19,7 @@ pub enum Dialog {
     Editor(Box<Editor>),
     Import(Box<Import>),
     Encounters(Box<Encounters>),
+    Mend(Box<Mend>),
     Summary(Box<SummaryDialog>),
 }
 
@@ -37,6 +39,7 @@ impl Dialog {
             OpenDialog::ImportFiles(files) => Self::Import(Import::of_files(store, &files).into()),
             OpenDialog::ImportText(text) => Self::Import(Import::of_text(store, text).into()),
             OpenDialog::Encounters => Self::Encounters(Encounters::new(fight, store).into()),
+            OpenDialog::Mend(step) => Self::Mend(Mend::new(fight, step).into()),
             OpenDialog::Summary => Self::Summary(SummaryDialog::new(fight, store).into()),
         }
     }
@@ -59,6 +62,7 @@ impl Dialog {
             }
             Self::Import(import) => import.show(ctx, fight, store, app_requests),
             Self::Encounters(encounters) => encounters.show(ctx, fight, store, app_requests),
+            Self::Mend(mend) => mend.show(ctx, fight),
             Self::Summary(summary) => summary.show(ctx, fight, store, app_requests),
         }
     }

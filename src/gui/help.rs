@@ -1,9 +1,15 @@
 //! The list of shortcuts, and the card that says what to do next.
 
+use crate::session::request::Path;
+
 use bevy_egui::egui::{Context, Frame, Grid, Margin, ScrollArea, Stroke, Ui};
 
 use super::{shortcuts, theme, widgets};
-use crate::{rules::arena::Phase, view::Table};
+use crate::{
+    rules::arena::{Phase, Preset},
+    session::Request,
+    view::Table,
+};
 
 /// Gives false once it is closed.
 pub fn shortcuts(ctx: &Context) -> bool {
@@ -75,7 +81,7 @@ pub fn shortcuts(ctx: &Context) -> bool {
 }
 
 /// Gives false once it is closed.
-pub fn welcome(ui: &mut Ui, table: &Table) -> bool {
+pub fn welcome(ui: &mut Ui, table: &Table, preset: Preset, requests: &mut Vec<Request>) -> bool {
     let next = match table.phase {
         _ if table.realtime => "Press Play. Select a fighter to take it over, and open Tuning to change any number.",
         Phase::Idle if table.rows.is_empty() => "Add a creature on the left, or open a sample from the File menu.",
@@ -92,9 +98,27 @@ pub fn welcome(ui: &mut Ui, table: &Table) -> bool {
                 ui.spacing_mut().item_spacing.y = 2.0;
                 ui.label(widgets::caption("What next · F1 lists the shortcuts").color(theme::TURN));
                 ui.label(next);
+                if preset == Preset::Default && !table.realtime {
+                    requests.extend(edition(ui));
+                }
             });
             !ui.button("Got it").clicked()
         })
     });
     shown.inner.inner
+}
+
+/// The choice goes along to the table's next encounters.
+fn edition(ui: &mut Ui) -> Option<Request> {
+    let asked = ui.horizontal_wrapped(|ui| {
+        ui.label(theme::muted("Which rules does your table play?"));
+        let editions = [("2014", Preset::Srd2014), ("2024", Preset::Srd2024)];
+        editions.map(|(year, preset)| ui.button(year).clicked().then_some(preset))
+    });
+    asked
+        .inner
+        .into_iter()
+        .flatten()
+        .next()
+        .map(|preset| Request::Set(Path::Arena("rules.preset".into()), preset.to_string()))
 }

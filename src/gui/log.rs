@@ -33,6 +33,8 @@ pub struct Log {
     found: Option<((u64, String), Vec<Mark>)>,
     opened: HashSet<Mark>,
     list: LongList<Mark>,
+    /// The step that is to be edited.
+    pub to_mend: Option<u64>,
 }
 
 /// Only what is on the screen is put into words.
@@ -70,10 +72,11 @@ impl Log {
                 }));
             }
             ui.spacing_mut().item_spacing.y = 4.0;
-            let Self { list, opened, .. } = self;
+            let Self { list, opened, to_mend, .. } = self;
             list.show(ui, marks.iter().map(|mark| (*mark, *mark)), LINE_HEIGHT, None, |ui, mark| {
                 let Some(item) = item(session, mark.0) else { return };
-                if entry(ui, &item, opened.contains(&mark), requests) && !opened.remove(&mark) {
+                let mut mend = || *to_mend = Some(mark.1);
+                if entry(ui, &item, opened.contains(&mark), requests, &mut mend) && !opened.remove(&mark) {
                     opened.insert(mark);
                 }
             });
@@ -117,7 +120,7 @@ impl Log {
 }
 
 /// Gives true when it is to open or close.
-fn entry(ui: &mut Ui, item: &LogItem, is_open: bool, requests: &mut Vec<Request>) -> bool {
+fn entry(ui: &mut Ui, item: &LogItem, is_open: bool, requests: &mut Vec<Request>, mend: &mut impl FnMut()) -> bool {
     let mut job = LayoutJob::default();
     if let Some(time) = item.time {
         let format = TextFormat { valign: Align::Center, ..TextFormat::simple(FontId::monospace(11.5), MUTED) };
@@ -132,7 +135,7 @@ fn entry(ui: &mut Ui, item: &LogItem, is_open: bool, requests: &mut Vec<Request>
     if can_open {
         headline = headline.on_hover_cursor(CursorIcon::PointingHand);
     }
-    headline.context_menu(|ui| menu(ui, item, requests));
+    headline.context_menu(|ui| menu(ui, item, requests, mend));
     if let Some(hit) = item.hit.filter(|_| item.time.is_none()) {
         late_reactions(ui, hit, headline.rect, requests);
     }
@@ -184,8 +187,11 @@ fn steps(ui: &mut Ui, item: &LogItem) {
     }
 }
 
-fn menu(ui: &mut Ui, item: &LogItem, requests: &mut Vec<Request>) {
+fn menu(ui: &mut Ui, item: &LogItem, requests: &mut Vec<Request>, mend: &mut impl FnMut()) {
     widgets::menu_spacing(ui);
+    if ui.button("Edit this step…").clicked() {
+        mend();
+    }
     if let Some(hit) = item.hit {
         for (label, amendment) in [("Halve this hit", Amendment::Halve), ("Negate this hit", Amendment::Negate)] {
             if ui.button(label).clicked() {

@@ -27,6 +27,7 @@ mod help;
 mod keys;
 mod lab;
 mod log;
+mod mend;
 mod menu;
 mod new_creature;
 mod pacing;

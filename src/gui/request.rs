@@ -50,6 +50,8 @@ pub enum OpenDialog {
     ImportFiles(Vec<PathBuf>),
     ImportText(String),
     Encounters,
+    /// For the undo step with this serial.
+    Mend(u64),
     Summary,
 }
 

@@ -1,8 +1,8 @@
 //! One row of the scoreboard: initiative, name, AC, hit points and what the creature is under.
 
 use bevy_egui::egui::{
-    Align, Button, Color32, Frame, Id, Layout, Margin, Rect, Response, Sense, Shape, Stroke, TextFormat, Ui, UiBuilder,
-    WidgetInfo, WidgetType, pos2, vec2,
+    Align, Button, Color32, Frame, Id, Label, Layout, Margin, Rect, Response, RichText, Sense, Shape, Stroke,
+    TextFormat, Ui, UiBuilder, WidgetInfo, WidgetType, pos2, vec2,
 };
 
 use super::{
@@ -43,6 +43,10 @@ pub fn show(ui: &mut Ui, row: &Row, emphasis: Emphasis, requests: &mut Vec<Reque
             _ => (CARD, Color32::TRANSPARENT),
         };
         let frame = Frame::new().fill(fill).stroke(Stroke::new(1.0, edge)).corner_radius(8);
+        if row.life == Life::Dead && !emphasis.selected && !emphasis.has_turn {
+            let name = theme::muted(&row.name).size(12.5).strikethrough();
+            return slim(ui, frame, name);
+        }
         frame.inner_margin(Margin { left: 3, right: 9, top: 7, bottom: 9 }).show(ui, |ui| {
             if row.life == Life::Dead {
                 ui.multiply_opacity(0.45);
@@ -54,6 +58,23 @@ pub fn show(ui: &mut Ui, row: &Row, emphasis: Emphasis, requests: &mut Vec<Reque
         .response
         .widget_info(|| WidgetInfo::selected(WidgetType::SelectableLabel, true, emphasis.selected, &row.name));
     shown.response
+}
+
+fn slim(ui: &mut Ui, frame: Frame, text: RichText) {
+    frame.inner_margin(Margin { left: 66, right: 9, top: 2, bottom: 2 }).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.add(Label::new(text).truncate().selectable(false));
+    });
+}
+
+/// The one line that stands for a mob. Gives true when it is to open or close.
+pub fn mob(ui: &mut Ui, name: &str, members: &[Row], is_open: bool) -> bool {
+    let standing = members.iter().filter(|row| row.life == Life::Alive).count();
+    let arrow = if is_open { "▾" } else { "▸" };
+    let initiative = members.first().and_then(|row| row.initiative).unwrap_or_default();
+    let text = theme::strong(format!("{arrow} {initiative}   {name} × {} · {standing} standing", members.len()));
+    let button = Button::new(text).fill(CARD).truncate().right_text("");
+    ui.add_sized([ui.available_width(), 28.0], button).clicked()
 }
 
 fn contents(ui: &mut Ui, row: &Row, emphasis: Emphasis, fill: Color32, requests: &mut Vec<Request>) {

@@ -1,5 +1,7 @@
 //! The left panel: everyone in the order of initiative, then those outside the fight.
 
+use std::collections::HashSet;
+
 use bevy_egui::egui::{Frame, Margin, ScrollArea, Ui};
 
 use super::{
@@ -9,15 +11,57 @@ use super::{
     theme,
     widgets::{self, LongList},
 };
-use crate::{session::Request, units::CreatureId, view::Table};
+use crate::{
+    session::Request,
+    units::CreatureId,
+    view::{Row, Table},
+};
 
 #[derive(Default)]
 pub struct Scoreboard {
-    list: LongList<CreatureId>,
+    /// By the creature, and whether it is the line of the mob that it leads.
+    list: LongList<(CreatureId, bool)>,
+    /// The first members of the mobs that have been opened.
+    unfolded: HashSet<CreatureId>,
     /// Whose turn was last scrolled to.
     turn: Option<CreatureId>,
     /// For how many more frames that row is kept in view: the rows and the turn's card take a few to find their size.
     settling: u8,
+}
+
+/// Fewer than this are no mob.
+const MOB: usize = 4;
+
+#[derive(Clone, Copy)]
+enum Item<'a> {
+    One(&'a Row),
+    Mob(&'a [Row]),
+}
+
+fn kind_of(row: &Row) -> Option<&str> {
+    row.name.rsplit_once(" #").map(|(kind, _)| kind)
+}
+
+/// Namesakes who share an initiative fold into one line. Whoever `stands_out` keeps its own.
+fn items<'a>(
+    rows: &'a [Row],
+    unfolded: &HashSet<CreatureId>,
+    stands_out: impl Fn(CreatureId) -> bool,
+) -> Vec<((CreatureId, bool), Item<'a>)> {
+    let are_a_mob = |one: &Row, next: &Row| {
+        one.initiative.is_some()
+            && one.initiative == next.initiative
+            && kind_of(one).is_some()
+            && kind_of(one) == kind_of(next)
+    };
+    let mut items = Vec::new();
+    for group in rows.chunk_by(are_a_mob) {
+        let (leader, is_mob) = (group[0].id, group.len() >= MOB);
+        items.extend(is_mob.then_some(((leader, true), Item::Mob(group))));
+        let shown = group.iter().filter(|row| !is_mob || unfolded.contains(&leader) || stands_out(row.id));
+        items.extend(shown.map(|row| ((row.id, false), Item::One(row))));
+    }
+    items
 }
 
 impl Scoreboard {
@@ -51,7 +95,20 @@ impl Scoreboard {
                         continue;
                     }
                     widgets::section(ui, title);
-                    self.list.show(ui, rows.iter().map(|row| (row.id, row)), row::HEIGHT, reveal, |ui, row| {
+                    let Self { list, unfolded, .. } = self;
+                    let items = items(rows, unfolded, |id| table.turn == Some(id) || selection.has(id));
+                    list.show(ui, items.iter().copied(), row::HEIGHT, reveal.map(|id| (id, false)), |ui, item| {
+                        let row = match item {
+                            Item::One(row) => row,
+                            Item::Mob(members) => {
+                                let (leader, name) = (members[0].id, kind_of(&members[0]).unwrap_or_default());
+                                if row::mob(ui, name, members, unfolded.contains(&leader)) && !unfolded.remove(&leader)
+                                {
+                                    unfolded.insert(leader);
+                                }
+                                return;
+                            }
+                        };
                         let emphasis = Emphasis {
                             has_turn: table.turn == Some(row.id),
                             selected: selection.has(row.id),

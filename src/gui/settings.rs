@@ -11,11 +11,12 @@ pub struct Settings {
     pub welcomed: bool,
     pub timeline: bool,
     pub forecast: bool,
+    pub turn_timer: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { zoom: 1.0, welcomed: false, timeline: true, forecast: false }
+        Self { zoom: 1.0, welcomed: false, timeline: true, forecast: false, turn_timer: false }
     }
 }
 

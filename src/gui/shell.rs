@@ -138,6 +138,7 @@ fn left(ui: &mut Ui, state: &mut AppState) {
     let AppState { fight, panels, settings, requests, app_requests, .. } = state;
     add_buttons(ui, app_requests);
     panels.lab.forecast(ui, &fight.session, settings.forecast, panels.playback.playing);
+    panels.turn_card.time_turn(ui.ctx(), settings.turn_timer.then_some(&fight.table));
     let wanted = turn_card::show(ui, fight, &mut panels.turn_card, requests, app_requests);
     let form_asks = panels.tab == Tab::Act && panels.act.asks_for_damage();
     let released = panels.offer_card.show(ui, fight, form_asks, requests);

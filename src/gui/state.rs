@@ -160,6 +160,10 @@ impl AppState {
 
     /// After the panels: the file picker and the open dialog.
     pub fn show_dialogs(&mut self, ctx: &Context) {
+        if let Some(step) = self.panels.log.to_mend.take() {
+            self.pause();
+            self.open_dialog(OpenDialog::Mend(step));
+        }
         if let Some((purpose, path)) = self.picker.poll(ctx) {
             self.use_file(purpose, path);
         }
@@ -236,9 +240,16 @@ impl AppState {
             (self.fight.notice, self.warned) = (Some(Notice::problem(&warning)), true);
             return;
         }
+        let company = match source {
+            FightSource::Prepared { title, .. } => Some(self.fight.session.company().titled(title)),
+            FightSource::Empty => Some(self.fight.session.company().without_party()),
+            FightSource::Sample(_) | FightSource::File(_) | FightSource::Paused(_) => None,
+        };
         match open_fight(&self.store, source) {
-            Ok(opened) => {
+            Ok(mut opened) => {
+                let arrival = company.map(|company| opened.session.receive(&company)).unwrap_or_default();
                 (self.fight, self.panels, self.warned) = (Fight::new(opened), Panels::default(), false);
+                self.fight.notice = self.fight.notice.take().or_else(|| Notice::reply(None, &arrival));
                 self.behind_replay = None;
                 self.requests.clear();
             }

@@ -257,6 +257,7 @@ fn view_menu(ui: &mut Ui, settings: &mut Settings, app_requests: &mut Vec<AppReq
     }
     ui.checkbox(&mut settings.timeline, "Timeline in real time");
     ui.checkbox(&mut settings.forecast, "Live forecast");
+    ui.checkbox(&mut settings.turn_timer, "Turn timer");
     ui.separator();
     egui::gui_zoom::zoom_menu_buttons(ui);
 }

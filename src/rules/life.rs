@@ -34,6 +34,8 @@ pub struct Living {
     status: &'static mut Status,
 }
 
+pub const DEATH_SAVE_DC: i32 = 10;
+
 /// Whether a death save is still due in its turn.
 pub fn owes_death_save(life: Life, economy: &Economy, effective: &Effective) -> bool {
     life == Life::Unconscious && !economy.action && !effective.has_flag(flags::UNDYING)
@@ -228,7 +230,7 @@ fn death_save(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, roll: D20)
     match natural {
         20 => {}
         1 => count.failures = count.failures.saturating_add(2).min(3),
-        _ if roll.total >= 10 => count.successes = count.successes.saturating_add(1),
+        _ if roll.total >= DEATH_SAVE_DC => count.successes = count.successes.saturating_add(1),
         _ => count.failures = count.failures.saturating_add(1),
     }
     let count = *count;

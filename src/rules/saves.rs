@@ -84,7 +84,11 @@ pub fn call(resolver: &mut Resolver, Saves { call, savers }: Saves) {
                 resolver,
                 &mut occasion,
                 bonus,
-                if let SaveTerms::Face(face) = terms { Die::Face(face) } else { Die::Thrown },
+                match terms {
+                    SaveTerms::Face(face) => Die::Face(face),
+                    SaveTerms::Total(total) => Die::Total(total),
+                    _ => Die::Thrown,
+                },
             );
             if let Some(term) = cover_against(fight, &call, who) {
                 let (roll, bonus) = (&mut occasion.roll, term.amount.truncated() as i32);
@@ -143,7 +147,7 @@ fn announce(resolver: &mut Resolver, call: &SaveCall, occasion: &mut Occasion) {
     // `legendary NAME resist` after the fact plays the step again, with this in force.
     let is_resisted_late = resolver.journal.amendments_to(fight.id(who), true).next().is_some();
     resolver.record(|| {
-        let roll = Some(occasion.roll.clone()).filter(|roll| !roll.faces.is_empty());
+        let roll = Some(occasion.roll.clone()).filter(|roll| !roll.faces.is_empty() || occasion.verdict.is_none());
         let forced_by =
             forcing(fight, occasion).filter(|_| roll.is_none()).map(|applied| applied.holding.name().to_owned());
         let (ability, against) = (call.ability, call.against.to_string());

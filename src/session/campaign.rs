@@ -32,8 +32,11 @@ pub trait Campaign: Send + Sync {
     /// Keeps a save under a name. What had that name before becomes a backup.
     fn put(&self, shelf: Shelf, name: &str, detail: &str, save: &str) -> Result<Kept, Refusal>;
 
+    /// Refuses a name that another party or prepared encounter has.
+    fn rename(&self, shelf: Shelf, kept: &Kept, name: &str) -> Result<(), Refusal>;
+
     /// Takes something off its shelf, and leaves it as a backup.
-    fn discard(&self, kept: &Kept) -> Result<(), Refusal>;
+    fn discard(&self, shelf: Shelf, kept: &Kept) -> Result<(), Refusal>;
 }
 
 /// How one fight came to replace another in a session.

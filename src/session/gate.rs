@@ -1,5 +1,7 @@
 //! `execute`: a request is carried out whole and becomes one undo step, or is refused and leaves nothing changed.
 
+use std::path::PathBuf;
+
 use super::{
     Session,
     commands::{
@@ -18,20 +20,39 @@ use crate::{
         drive,
         journal::{Audience, Event},
     },
+    session::commands::company::Company,
     view::{Viewer, words},
 };
 
 impl Session {
     pub(crate) fn execute(&mut self, request: Request) -> Result<Reply, Refusal> {
-        self.pass(request, true)
+        self.pass(request, true, None)
     }
 
     /// For a caller that shows the log and not the reply: the entries are not put into words.
     pub(crate) fn execute_quietly(&mut self, request: Request) -> Result<Reply, Refusal> {
-        self.pass(request, false)
+        self.pass(request, false, None)
     }
 
-    fn pass(&mut self, request: Request, worded: bool) -> Result<Reply, Refusal> {
+    /// The party and the table's settings, to take to another encounter.
+    pub(crate) fn company(&self) -> Company {
+        Company::of(&self.context, &self.undo)
+    }
+
+    /// Loads an encounter and brings a company into it, as one step.
+    pub(crate) fn load_with(&mut self, path: PathBuf, company: &Company) -> Result<Reply, Refusal> {
+        self.pass(Request::Load(path), true, Some(company))
+    }
+
+    /// Brings a company into a fight that has just been opened, as no undo step.
+    #[cfg(feature = "gui")]
+    pub(crate) fn receive(&mut self, company: &Company) -> Reply {
+        company.arrive(&mut self.context, &mut self.undo);
+        self.revision += 1;
+        std::mem::take(&mut self.context.reply)
+    }
+
+    fn pass(&mut self, request: Request, worded: bool, company: Option<&Company>) -> Result<Reply, Refusal> {
         let Self { context: cx, undo, tuning, files, .. } = self;
         if !undo.can_defer(&request) {
             undo.commit_deferred(&mut cx.world);
@@ -45,7 +66,10 @@ impl Session {
             Request::LegendaryResistance(who) if amend::failed_save_of(cx, undo, who).is_some() => {
                 amend::amend_save(cx, undo, tuning, files, who).map(|()| true)
             }
-            Request::Load(path) => load(cx, undo, tuning, files, &path).map(|()| true),
+            Request::Mend { step, with } => {
+                super::commands::mend::mend(cx, undo, tuning, files, step, with).map(|()| true)
+            }
+            Request::Load(path) => load(cx, undo, tuning, files, &path, company).map(|()| true),
             request => self.take_step(request, worded),
         };
         drive::refresh(&mut self.context.world);

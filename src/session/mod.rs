@@ -13,6 +13,7 @@ pub mod handlers;
 pub mod history;
 mod log;
 mod names;
+mod past;
 pub mod paths;
 pub mod replay;
 mod reply;

@@ -63,6 +63,20 @@ pub struct Preview {
     pub line: Line,
 }
 
+/// What mending a step would change.
+#[derive(Default)]
+pub struct Forecast {
+    pub differences: Vec<Line>,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// A step that was refused when it was played again.
+pub struct LeftOut {
+    pub step: u64,
+    pub label: String,
+    pub cause: Refusal,
+}
+
 pub(super) type Done = Result<(), Refusal>;
 
 pub(super) fn refuse<T>(text: impl fmt::Display) -> Result<T, Refusal> {

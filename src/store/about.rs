@@ -22,6 +22,7 @@ impl About {
     }
 
     pub fn updated(&self, session: &Session) -> Self {
-        Self { status: crate::view::words::describe(session.viewer()), ..self.clone() }
+        let title = Some(session.title()).filter(|title| !title.is_empty()).unwrap_or(&self.title).into();
+        Self { title, status: crate::view::words::describe(session.viewer()), ..self.clone() }
     }
 }

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     data::load::{is_save, read_text},
-    session::{Refusal, Session},
+    session::{Refusal, Request, Session},
 };
 
 /// A fight that is ready to play, and what keeps it safe.
@@ -160,9 +160,29 @@ impl Store {
         }
     }
 
+    /// Gives a paused fight another title. Its folder stays.
+    pub(super) fn retitle(&self, autosave: &Path, title: &str) -> Result<(), Refusal> {
+        let claim = claim_of(autosave)?;
+        let mut session = self.saved_session(autosave)?;
+        session.execute(Request::Set(crate::session::Path::Arena("encounter.title".into()), title.into()))?;
+        let about = About { title: title.into(), ..about(&claim.folder) };
+        // The fight that was played last is the one that the window opens on, so this one keeps its time.
+        let saved = fs::metadata(autosave).and_then(|file| file.modified());
+        super::keep(autosave, &session.save_text())?;
+        saved.and_then(|saved| File::options().write(true).open(autosave)?.set_modified(saved)).ok();
+        super::settings::write_versioned(&claim.folder.join(ABOUT), &about)
+    }
+
     pub(super) fn fights_folder(&self) -> PathBuf {
         self.root.join("fights")
     }
+}
+
+/// The right to change a paused fight, unless it is being played.
+pub(super) fn claim_of(autosave: &Path) -> Result<Claim, Refusal> {
+    let folder = autosave.parent().unwrap_or(autosave);
+    let claim = Claim::take(folder).map_err(|error| failed("change", folder, &error))?;
+    claim.ok_or_else(|| Refusal::new("That fight is open in a window."))
 }
 
 fn about(folder: &Path) -> About {

@@ -143,7 +143,7 @@ fn a_wounded_party_goes_from_one_prepared_encounter_to_the_next() {
         &mut fight,
         "encounter run the den\nparty add heroes\nrollforinitiative\ndamage Ann 12 --type none\nset Ann.slots.1 1",
     );
-    play(&mut fight, "party save Heroes\nencounter run cave\nparty add Heroes");
+    play(&mut fight, "party save Heroes\nencounter run cave --fresh\nparty add Heroes");
     play(&mut fight, "expect Ann.hp 18\nexpect Ann.slots.1 1\nexpect Ann.in_combat true\nexpect goblin.hp 7");
     play(
         &mut fight,
@@ -154,12 +154,55 @@ fn a_wounded_party_goes_from_one_prepared_encounter_to_the_next() {
     play(&mut fight, "undo 5");
     play(&mut fight, "undo\nexpect encounter.order Wolf,Goblin");
 
-    assert!(play(&mut fight, "party list").contains("heroes  Ann 18/30, Bob 9/9"));
+    assert!(play(&mut fight, "party list").contains("Heroes  Ann 18/30, Bob 9/9"));
     assert!(play(&mut fight, "encounter list").contains("the-den-1  round 1, 3 creatures"));
     play(&mut fight, "encounter resume the den\nexpect encounter.round 1\nexpect Ann.hp 18\ndamage Ann 1");
     assert_eq!(fight.autosave.path(), Some(store.root().join("fights").join("the-den-1").join("autosave.ron")));
     assert_eq!(fs::read(store.root().join("encounters").join("the-den.ron")).unwrap(), den);
-    assert!(fight.session.run("party add Heros").unwrap_err().to_string().contains("'heroes'"));
+    assert!(fight.session.run("party add Heros").unwrap_err().to_string().contains("'Heroes'"));
+}
+
+#[test]
+fn the_party_and_the_settings_carry_over_unasked() {
+    let (_folder, store) = home();
+    let mut fight = last(&store);
+    play(&mut fight, "start\nadd wolf\nencounter save Den\nnew Ann kind=player max_hp=30 slots.1=2 x=40\nadd Ann");
+    play(&mut fight, "encounter save Mage's Toll Bridge\nnew Bob kind=player max_hp=9\nset rules.preset srd2024");
+    play(
+        &mut fight,
+        "set rules.player_dice ask\ndamage Ann 31\nset Ann.slots.1 1\ncondition Bob poisoned\nmove Ann 0 0",
+    );
+    let told = play(&mut fight, "encounter run mage's toll bridge");
+    assert!(told.contains("Mage's Toll Bridge") && told.contains("Ann 0/30 (unconscious), Bob 9/9"), "{told}");
+    let carried =
+        "expect Ann.life unconscious\nexpect Ann.slots.1 1\nexpect Bob.flags.poisoned true\nexpect Bob.in_combat true
+        expect rules.player_dice ask\nexpect rules.massive_damage overflow";
+    play(&mut fight, carried);
+    play(&mut fight, "expect Ann.x 40\nundo\nexpect Ann.x 0\nredo\nexpect encounter.title Mage's Toll Bridge");
+    play(&mut fight, "encounter run den");
+    play(&mut fight, carried);
+    play(&mut fight, "encounter run mage's toll bridge --fresh\nexpect Ann.hp 30\nexpect rules.preset srd2024");
+    play(&mut fight, "set Ann.name Cyd\nencounter run mage's toll bridge");
+    assert!(fight.session.run("get Cyd.hp").is_err(), "an encounter that has another party keeps to it");
+}
+
+#[test]
+fn what_is_kept_can_be_renamed_and_deleted() {
+    let (_folder, store) = home();
+    let mut fight = last(&store);
+    play(&mut fight, "start\nadd wolf\nencounter save Den\nencounter save Cave\nencounter run den\nadd goblin");
+    assert!(fight.session.run("encounter rename den --to CAVE").unwrap_err().to_string().contains("taken"));
+    assert!(fight.session.run("encounter delete den --paused").unwrap_err().to_string().contains("open"));
+    play(
+        &mut fight,
+        "encounter rename den --to Wolves' Den\nencounter rename cave --to CAVE\nencounter run wolves den",
+    );
+    let listed = play(&mut fight, "encounter list");
+    assert!(listed.contains("Wolves' Den  ") && listed.contains("CAVE  ") && !listed.contains("  Den  "), "{listed}");
+    play(&mut fight, "encounter rename den --paused --to Tuesday");
+    assert!(store.paused().iter().any(|paused| paused.title == "Tuesday"));
+    play(&mut fight, "encounter delete den --paused");
+    assert!(store.paused().iter().all(|paused| paused.title != "Tuesday"));
 }
 
 #[test]

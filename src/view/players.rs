@@ -167,7 +167,7 @@ fn seen(viewer: Viewer, creature: Entity, who: &Who) -> Option<Seen> {
     let conditions = own.into_iter().flatten().chain(super::words::conditions(status, life));
     let conditions = conditions.filter(|_| life != Life::Dead).collect();
     Some(Seen {
-        name: who.name.to_string(),
+        name: viewer.open_name(who).to_string(),
         side: super::table::side_of(read(world, creature)),
         life,
         health,

@@ -5,10 +5,10 @@ use bevy::prelude::*;
 use crate::{
     rules::{
         arena::{NpcHealth, Rules, TurnOrder},
-        creature::{Health, Identity, Roster, Secrecy, Sighted, read},
+        creature::{CreatureName, Health, Identity, Roster, Secrecy, Sighted, read},
         journal::{Audience, Who},
     },
-    units::CreatureId,
+    units::{CreatureId, fold},
 };
 
 /// Health as the players hear of it, from the worst up.
@@ -103,10 +103,27 @@ impl<'w> Viewer<'w> {
     /// `???` for the hidden, and nothing for the unseen.
     pub fn name(&self, who: &Who) -> Option<String> {
         match self.secrecy(who) {
-            Secrecy::Visible => Some(who.name.to_string()),
+            Secrecy::Visible => Some(self.open_name(who).to_string()),
             Secrecy::Hidden => Some("???".into()),
             Secrecy::Unseen => None,
         }
+    }
+
+    /// The name of one that is seen. The players number only those that they know of, or a gap would betray a twin.
+    pub fn open_name(&self, who: &Who) -> CreatureName {
+        /// In a larger crowd nobody notices a gap, and looking for one would be felt.
+        const COUNTED: u32 = 100;
+        let Some(own) = who.name.number.filter(|own| !self.is_gm() && *own <= COUNTED) else { return who.name.clone() };
+        let (mut before, mut is_alone, mut has_secret_twin) = (0, true, false);
+        for (_, number, id) in self.of_arena::<Roster>().numbered(&fold(&who.name.base), 0, COUNTED) {
+            let Some(twin) = self.entity(*id).filter(|_| *id != who.id) else { continue };
+            let is_secret = *read::<Secrecy>(self.world, twin) != Secrecy::Visible
+                || read::<Identity>(self.world, twin).sighted == Sighted::Never;
+            (is_alone, has_secret_twin) = (is_alone && is_secret, has_secret_twin || is_secret);
+            before += u32::from(is_secret && *number < own);
+        }
+        let number = Some(own.saturating_sub(before)).filter(|number| !(is_alone && has_secret_twin && *number == 1));
+        CreatureName { base: who.name.base.clone(), number }
     }
 
     /// Whether its bonuses, dice and resources may be shown.

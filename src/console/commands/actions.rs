@@ -16,13 +16,21 @@ use crate::{
 
 pub const ADV: Opt = switch("adv", "With advantage.");
 pub const DIS: Opt = switch("dis", "With disadvantage.");
+pub const ANY_RANGE: Opt = switch("any-range", "Waives range, cover and sight. It is paid for as usual.");
+
 pub const USE_OPTIONS: &[Opt] = &[
     option("at", "X Y", Slot::Text, "Aims an area at a spot, catching whoever is in it."),
-    option("total", "N", Slot::Text, "What real dice came to, for its one roll of damage or healing."),
+    option(
+        "total",
+        "N",
+        Slot::Text,
+        "What real dice came to, for its one roll of damage or healing; with several darts, for each.",
+    ),
     option("slot", "LEVEL", Slot::Text, "The spell slot to spend. Otherwise it is the lowest that is left."),
     ADV,
     DIS,
     option("passed", "NAMES", Slot::Names, "Who passed its save, or none. No save is rolled."),
+    ANY_RANGE,
     switch("force", "Waives its needs, range and costs."),
 ];
 
@@ -155,6 +163,7 @@ pub fn action_use(args: &Args, legendary: bool) -> Result<Order, Refusal> {
         dis: args.has("dis"),
         passed: args.passed()?,
         force: args.has("force"),
+        any_range: args.has("any-range"),
     };
     Ok(Request::Use(action_use).into())
 }

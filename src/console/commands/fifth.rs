@@ -14,7 +14,10 @@ use crate::{
         agenda::Agenda,
         values::{RealDamage, TurnEdge},
     },
-    session::{Attack, AttackInput, Condition, Refusal, Request},
+    session::{
+        Attack, AttackInput, Condition, Refusal, Request,
+        request::table::{RealAnswer, TableRequest},
+    },
     units::{Amount, CreatureId, Id},
 };
 
@@ -55,6 +58,7 @@ pub const FIFTH: &[Command] = &[
             ),
             switch("crit", "The real roll was a critical hit."),
             switch("showmods", "Changes nothing, and says what would be added to the die."),
+            super::actions::ANY_RANGE,
             switch("force", "Waives its range and needs."),
         ],
         parse: attack,
@@ -140,11 +144,20 @@ pub const FIFTH: &[Command] = &[
     },
     Command {
         name: "answer",
-        usage: "answer NAME FACE | answer NAME --auto | answer [NAME] --damage N[,N]",
-        summary: "Gives the d20 for a save that a player was asked to roll, or the damage that a real hit waits for.",
-        examples: &["answer Ann 14", "answer Ann --auto", "answer --damage 9,4"],
+        usage: "answer NAME FACE | answer NAME --total N | answer NAME --pass | answer NAME --fail | answer NAME --auto | answer [NAME] --damage N[,N]",
+        summary: "Gives the result of a save that a player was asked to roll, or the damage that a real hit waits for.",
+        examples: &[
+            "answer Ann 14",
+            "answer Ann --total 22",
+            "answer Ann --pass",
+            "answer Ann --auto",
+            "answer --damage 9,4",
+        ],
         slots: &[Slot::Name, Slot::Text],
         options: &[
+            option("total", "N", Slot::Text, "The roll with every bonus in it. Nothing is thrown or added."),
+            switch("pass", "It succeeds, with no roll."),
+            switch("fail", "It fails, with no roll."),
             switch("auto", "The program throws the dice."),
             option(
                 "damage",
@@ -189,6 +202,7 @@ fn attack(args: &Args) -> Result<Order, Refusal> {
         critical: args.has("crit"),
         slot: args.option("slot", positive)?,
         force: args.has("force"),
+        any_range: args.has("any-range"),
     })
     .into())
 }
@@ -206,7 +220,10 @@ fn totals(text: &str) -> Result<Option<Vec<Amount>>, Refusal> {
 }
 
 fn answer(args: &Args) -> Result<Order, Refusal> {
-    match args.one_of(&["auto", "damage"])? {
+    let given = |answer| Ok(Request::Table(TableRequest::Answer(args.name()?, answer)).into());
+    match args.one_of(&["auto", "damage", "total", "pass", "fail"])? {
+        Some(("total", total)) => given(RealAnswer::Total(score(total)?)),
+        Some((verdict @ ("pass" | "fail"), _)) => given(RealAnswer::Passed(verdict == "pass")),
         Some(("auto", _)) => Ok(Request::RollAnswer(args.name()?).into()),
         Some((_, text)) => match args.optional(|name| names::one(args.session, name))? {
             Some(who) if !args.session.of_arena::<Agenda>().asked().contains(&who) => {

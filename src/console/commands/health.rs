@@ -130,9 +130,11 @@ fn damage(args: &Args) -> Result<Order, Refusal> {
     if args.all("plus").flat_map(items).count() > MAX_FURTHER_PARTS {
         return Err(Refusal::new(format!("That is past the limit of {MAX_FURTHER_PARTS} further parts to a hit.")));
     }
+    let (args, trailing) = without_trailing_type(args)?;
+    let args = &args;
     let (targets, input) = targets_and_input(args)?;
-    let typing =
-        args.option("type", damage_type)?.map_or(Typing::Weapon, |named| named.map_or(Typing::Untyped, Typing::Of));
+    let named = args.all("type").next().or(trailing).map(damage_type).transpose()?;
+    let typing = named.map_or(Typing::Weapon, |named| named.map_or(Typing::Untyped, Typing::Of));
     let damage = Damage {
         targets,
         input,
@@ -150,6 +152,23 @@ fn damage(args: &Args) -> Result<Order, Refusal> {
         passed: args.passed()?,
     };
     Ok(Request::Damage(damage).into())
+}
+
+/// `Orc 3 fire` as `Orc 3`, and `fire`.
+fn without_trailing_type<'a>(args: &Args<'a>) -> Result<(Args<'a>, Option<&'a str>), Refusal> {
+    let (mut shorter, (rest, last)) = (args.clone(), split_last(args.head));
+    let (targets, amount) = split_last(rest);
+    let is_typed = !targets.is_empty()
+        && parsed::<Dice>(amount).is_ok()
+        && !last.contains(|c: char| c.is_ascii_digit() || c == '%');
+    if !is_typed || args.one_of(&["roll", "total", "showmods"])?.is_some() {
+        return Ok((shorter, None));
+    }
+    if args.has("type") {
+        return Err(args.misuse("The type is given twice"));
+    }
+    shorter.head = rest;
+    Ok((shorter, Some(last)))
 }
 
 fn damage_type(text: &str) -> Result<Option<Id>, Refusal> {

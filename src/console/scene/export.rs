@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::{
-    format::spell,
     runner::{self, SEED},
     script,
 };
 use crate::{
+    console::spelling::spell,
     rules::creature::Roster,
     session::{self, Enlist, Recruits, Refusal, Reply, Request, Session, fields, save::write_atomically},
     view::words::count,

@@ -1,7 +1,7 @@
 //! Scenes: fights written down as tests.
 
 mod export;
-mod format;
+
 mod junit;
 mod result;
 mod runner;
@@ -16,8 +16,7 @@ use std::{
 
 use bevy::app::App;
 pub use export::export;
-#[cfg(test)]
-pub use format::spell;
+
 pub use junit::junit;
 pub use result::SceneResult;
 

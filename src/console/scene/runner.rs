@@ -2,12 +2,17 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::result::Failure;
-use super::script::{Check, Scene, Step, find_whole};
-use crate::console::line::{SceneExport, obey, parse};
-use crate::console::order::Order;
-use crate::session::request::maps::MapsRequest;
-use crate::session::{Refusal, Request, Session};
+use super::{
+    result::Failure,
+    script::{Check, Scene, Step, find_whole},
+};
+use crate::{
+    console::{
+        line::{SceneExport, obey, parse},
+        order::Order,
+    },
+    session::{Refusal, Request, Session, request::maps::MapsRequest},
+};
 
 /// Every scene starts from this seed.
 pub const SEED: u64 = 1;
@@ -86,7 +91,7 @@ fn run(command: &str, session: &mut Session, folders: &Folders, export: SceneExp
             }
             _ => {}
         },
-        Order::Help(_) | Order::Campaign(_) => {}
+        Order::Help(_) | Order::Campaign(_) | Order::Amend { .. } => {}
     }
     obey(session, order, export).map(|reply| reply.to_string())
 }

@@ -1,5 +1,5 @@
 use super::{EXAMPLE_BOARD, played};
-use crate::console::{commands, line::parse, order::Order, scene::spell};
+use crate::console::{commands, line::parse, order::Order, spelling::spell};
 
 #[test]
 fn every_example_parses_as_its_own_command() {

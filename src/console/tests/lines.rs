@@ -42,6 +42,8 @@ const TEMPLATES: &[&str] = &[
     "damage $ # {|--save dex:# --half|--crit-chance 50%}",
     "{heal|temphp|adjust} $ #",
     "{halve|negate}",
+    "amend {1|2|3|5} {--drop|--preview --drop|damage $ #|heal $ #|add goblin --count 2|condition $ prone|nextturn}",
+    "answer $ {--total #|--pass|--fail}",
     "set $.{hp #|max_hp #|max_hp none|life dead|life alive|kind player|dodge 30%|armor.flat 2|initiative #|name Elf}",
     "set $.{in_combat false|in_combat true|surprised true|temp_hp #|side red|initiative none|flags.stunned true}",
     "set rules.{preset srd2014|preset srd2024|ties rolloff|ties manual|massive_damage con_save|player_dice ask}",

@@ -32,7 +32,7 @@ fn table(secret: &str) -> Session {
 
 /// The autopilot makes a secret creature act, or be acted on, in plain sight.
 fn leaves_secrets_alone(line: &str) -> bool {
-    !["auto", "play"].iter().any(|command| line.starts_with(command)) && !line.ends_with("reactions auto")
+    !["auto", "play", "amend"].iter().any(|command| line.starts_with(command)) && !line.ends_with("reactions auto")
 }
 
 proptest! {
@@ -73,8 +73,8 @@ proptest! {
         // After `end`, or in a roll-off, they would throw dice, and so change everyone else's.
         let throws_their_dice = |line: &str| line == "end" || line.contains("rolloff");
         // A newcomer's free square cannot be one that they stand on.
-        let takes_a_square = |line: &str| line.contains("auto_place");
-        let lines = lines.iter().map(String::as_str).filter(|line| leaves_secrets_alone(line) && !throws_their_dice(line) && !takes_a_square(line));
+
+        let lines = lines.iter().map(String::as_str).filter(|line| leaves_secrets_alone(line) && !throws_their_dice(line));
         for line in lines.chain(["rollforinitiative", "nextturn"]) {
             let (Some(first), Some(second)) = (past_the_unseen(&mut one, line), past_the_unseen(&mut other, line)) else {
                 return Ok(());

@@ -101,11 +101,12 @@ impl ActionDef {
         self.any_outcome(|outcome| !outcome.damage().is_empty())
     }
 
-    /// Its one roll of damage or healing, if it has no other and no attack roll: a total from real dice can stand for it.
+    /// Its one roll of damage or healing, if it has no other and no attack roll: a total from real dice can stand for it,
+    /// in each of its strikes.
     pub fn sole_amount(&self) -> Option<&Formula> {
         let mut amounts = Vec::new();
         self.does.iter().for_each(|outcome| outcome.gather_amounts(&mut amounts));
-        amounts.pop().filter(|_| amounts.is_empty() && self.attack.is_none() && self.strikes.is_none())
+        amounts.pop().filter(|_| amounts.is_empty() && self.attack.is_none())
     }
 
     pub fn has_one_amount(&self) -> bool {

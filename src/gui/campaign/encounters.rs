@@ -1,6 +1,8 @@
 //! Saved parties, prepared encounters and paused fights, side by side.
 
-use bevy_egui::egui::{Align, Button, Context, Frame, Key, Label, Layout, Margin, ScrollArea, Ui, WidgetType};
+use bevy_egui::egui::{
+    Align, Button, Context, Frame, Key, Label, Layout, Margin, ScrollArea, TextEdit, Ui, WidgetType,
+};
 
 use super::common::{self, Feedback};
 use crate::{
@@ -28,15 +30,30 @@ pub struct Encounters {
 enum Click {
     Take,
     Delete,
+    Rename(String),
 }
 
-/// `the-red-lair` as `The Red Lair`.
+/// As it was typed. A file that does not hold that has only its own name: `the-red-lair` is `The Red Lair`.
 pub fn title(kept: &Kept) -> String {
-    Id::new(&kept.name.replace('-', " ")).title()
+    let is_file_name = !kept.name.contains(|letter: char| letter.is_uppercase() || letter == ' ');
+    if is_file_name { Id::new(&kept.name.replace('-', " ")).title() } else { kept.name.clone() }
+}
+
+/// A name that is its own text box. Gives the new one, once it is entered.
+fn renamable(ui: &mut Ui, name: &str) -> Option<String> {
+    let id = ui.id().with(("name", name));
+    let mut typed = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| name.into());
+    let field = TextEdit::singleline(&mut typed).id(id).frame(Frame::NONE).desired_width(f32::INFINITY);
+    let field = ui.add(field).on_hover_text("Click to rename");
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, typed.clone()));
+    }
+    let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    (is_entered && typed.trim() != name).then(|| typed.trim().into())
 }
 
 /// A card with a name, a line about it and a button.
-fn card(ui: &mut Ui, name: &str, detail: &str, verb: &str, can_delete: bool) -> Option<Click> {
+fn card(ui: &mut Ui, name: &str, detail: &str, verb: &str) -> Option<Click> {
     let mut click = None;
     Frame::new().fill(theme::CARD).corner_radius(8).inner_margin(Margin::symmetric(10, 8)).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
@@ -45,11 +62,11 @@ fn card(ui: &mut Ui, name: &str, detail: &str, verb: &str, can_delete: bool) -> 
             widgets::name(&take, WidgetType::Button, &format!("{verb} {name}"));
             click = take.clicked().then_some(Click::Take);
             let delete = Button::new(theme::muted("✕")).frame(false).sense(bevy_egui::egui::Sense::CLICK);
-            if can_delete && ui.add(delete).on_hover_text("Delete. A backup stays in the data folder.").clicked() {
+            if ui.add(delete).on_hover_text("Delete. A backup stays in the data folder.").clicked() {
                 click = Some(Click::Delete);
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(theme::strong(name)).truncate())
+                click = click.take().or(renamable(ui, name).map(Click::Rename));
             });
         });
         ui.add(Label::new(theme::muted(detail).size(12.5)).wrap());
@@ -107,7 +124,10 @@ impl Encounters {
             .map(|name| Errand::SaveParty(name, None));
         column(ui, "parties", height, self.parties.is_empty(), |ui| {
             for party in &self.parties {
-                match card(ui, &title(party), &party.detail, "Join", true) {
+                match card(ui, &title(party), &party.detail, "Join") {
+                    Some(Click::Rename(name)) => {
+                        errand = Some(Errand::Rename(Shelf::Parties, party.name.clone(), name))
+                    }
                     Some(Click::Take) => errand = Some(Errand::AddParty(party.name.clone())),
                     Some(Click::Delete) => errand = Some(Errand::Delete(Shelf::Parties, party.name.clone())),
                     None => {}
@@ -124,7 +144,10 @@ impl Encounters {
             .map(Errand::Prepare);
         column(ui, "prepared", height, self.prepared.is_empty(), |ui| {
             for encounter in &self.prepared {
-                match card(ui, &title(encounter), &encounter.detail, "Run", true) {
+                match card(ui, &title(encounter), &encounter.detail, "Run") {
+                    Some(Click::Rename(name)) => {
+                        errand = Some(Errand::Rename(Shelf::Prepared, encounter.name.clone(), name))
+                    }
                     Some(Click::Take) => {
                         let source = FightSource::Prepared { title: title(encounter), path: encounter.path.clone() };
                         app_requests.push(AppRequest::SwitchFight(source));
@@ -137,7 +160,8 @@ impl Encounters {
         errand
     }
 
-    fn paused(&mut self, ui: &mut Ui, height: f32, app_requests: &mut Vec<AppRequest>) {
+    fn paused(&mut self, ui: &mut Ui, height: f32, app_requests: &mut Vec<AppRequest>) -> Option<Errand> {
+        let mut errand = None;
         ui.label(widgets::caption("Paused fights"));
         ui.label(theme::muted("Each has its own autosave.").size(12.5));
         if ui.add(Button::new("New, empty board").min_size([ui.available_width(), 28.0].into())).clicked() {
@@ -152,12 +176,18 @@ impl Encounters {
                     minutes @ ..2880 => format!("{} hours ago", minutes / 60),
                     minutes => format!("{} days ago", minutes / 1440),
                 };
-                if card(ui, &fight.title, &format!("{} · {age}", fight.status), "Go on", false).is_some() {
-                    app_requests.push(AppRequest::SwitchFight(FightSource::Paused(fight.clone())));
-                    ui.close();
+                match card(ui, &fight.title, &format!("{} · {age}", fight.status), "Go on") {
+                    Some(Click::Take) => {
+                        app_requests.push(AppRequest::SwitchFight(FightSource::Paused(fight.clone())));
+                        ui.close();
+                    }
+                    Some(Click::Rename(name)) => errand = Some(Errand::Rename(Shelf::Paused, fight.id.clone(), name)),
+                    Some(Click::Delete) => errand = Some(Errand::Delete(Shelf::Paused, fight.id.clone())),
+                    None => {}
                 }
             }
         });
+        errand
     }
 
     /// Gives false once it is closed.
@@ -175,8 +205,7 @@ impl Encounters {
                 columns.iter_mut().for_each(|ui| ui.spacing_mut().item_spacing.x = 6.0);
                 let [first, second, third] = &mut columns;
                 let errand = self.prepared(first, height, app_requests).or(self.parties(second, height));
-                self.paused(third, height, app_requests);
-                errand
+                errand.or(self.paused(third, height, app_requests))
             });
             common::feedback(ui, &self.feedback);
             if let Some(errand) = errand {

@@ -156,9 +156,9 @@ impl ActionForm {
     }
 
     fn attack(&self, target: CreatureId, input: AttackInput) -> Attack {
-        let Use { adv, dis, force, slot, .. } = self.options;
+        let Use { adv, dis, force, any_range, slot, .. } = self.options;
         let (weapon, by, critical) = (Some(self.def.id), Source::Creature(self.user), self.critical);
-        Attack { target, weapon, by, adv, dis, input, damage: RealDamage::Asked, critical, force, slot }
+        Attack { target, weapon, by, adv, dis, input, damage: RealDamage::Asked, critical, force, any_range, slot }
     }
 
     fn show_options(&mut self, ui: &mut Ui, boxes: &mut Boxes) {

@@ -1,8 +1,11 @@
 //! Under the scoreboard: whose turn it is, what it has used, and what is due.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
-use bevy_egui::egui::{Align, Frame, Id, Key, Label, Layout, Margin, Panel, ScrollArea, Ui, WidgetType};
+use bevy_egui::egui::{Align, Context, Frame, Id, Key, Label, Layout, Margin, Panel, ScrollArea, Ui, WidgetType};
 
 use super::{choice::Choice, form::parse_number, means};
 use crate::{
@@ -15,9 +18,12 @@ use crate::{
         widgets::{self, button_row, named, small_button},
     },
     rules::journal::Audience,
-    session::Request,
+    session::{
+        Request,
+        request::table::{RealAnswer, TableRequest},
+    },
     units::CreatureId,
-    view::{Due, DueRoll, Means},
+    view::{Due, DueRoll, Means, Table},
 };
 
 /// The most of the left panel's height that it takes.
@@ -32,11 +38,21 @@ pub struct TurnCard {
     means: Means,
     could_resist: Vec<CreatureId>,
     faces: HashMap<CreatureId, String>,
+    /// The round and the holder of the turn that is being timed, and when it began.
+    timed: Option<((u32, CreatureId), Instant)>,
     /// Of its contents, when they were last drawn.
     height: f32,
 }
 
 impl TurnCard {
+    /// With no table, the timer is off.
+    pub fn time_turn(&mut self, ctx: &Context, table: Option<&Table>) {
+        let turn = table.and_then(|table| Some((table.round, table.turn?)));
+        self.timed = turn.map(|turn| self.timed.filter(|(timed, _)| *timed == turn).unwrap_or((turn, Instant::now())));
+        if turn.is_some() {
+            ctx.request_repaint_after(Duration::from_secs(1));
+        }
+    }
     fn refresh(&mut self, fight: &mut Fight) {
         let session = &mut fight.session;
         if self.revision.replace(session.revision()) != Some(session.revision()) {
@@ -55,14 +71,23 @@ impl TurnCard {
             );
         }
         let (text, mut request) = (self.faces.entry(*who).or_default(), None);
+        ui.add(Label::new(named(name, what)).wrap());
         ui.push_id(who, |ui| {
             ui.allocate_ui_with_layout(
                 [ui.available_width(), 28.0].into(),
                 Layout::right_to_left(Align::Center),
                 |ui| {
+                    let asked = if *is_death_save { "d20" } else { "total" };
                     let field =
-                        ui.add_sized([48.0, 28.0], widgets::text_box(text, "d20").id(Id::new(("answer", *who))));
-                    widgets::name(&field, WidgetType::TextEdit, &format!("{name}'s d20"));
+                        ui.add_sized([52.0, 28.0], widgets::text_box(text, asked).id(Id::new(("answer", *who))));
+                    widgets::name(&field, WidgetType::TextEdit, &format!("{name}'s {asked}"));
+                    for (label, passed) in [("Fail", false), ("Pass", true)].into_iter().filter(|_| !is_death_save) {
+                        let button = ui.add(small_button(label));
+                        widgets::name(&button, WidgetType::Button, &format!("{name}: {label}"));
+                        if button.clicked() {
+                            request = Some(Ok(Request::Table(TableRequest::Answer(*who, RealAnswer::Passed(passed)))));
+                        }
+                    }
                     if place == 0 && self.wants_focus {
                         field.request_focus();
                         field.scroll_to_me(None);
@@ -70,15 +95,14 @@ impl TurnCard {
                     let entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
                     let is_rolled = ui.add(small_button("Roll")).on_hover_text("The program throws it").clicked();
                     if entered || is_rolled {
-                        request = Some(parse_number(if is_rolled { "" } else { text }).map(|face| match face {
-                            _ if *is_death_save => Request::DeathSave(*who, face),
-                            Some(face) => Request::Answer(*who, face),
-                            None => Request::RollAnswer(*who),
-                        }));
+                        let typed = if is_rolled { "" } else { text };
+                        request = Some(if *is_death_save {
+                            parse_number(typed).map(|face| Request::DeathSave(*who, face))
+                        } else {
+                            let total = |total| Request::Table(TableRequest::Answer(*who, RealAnswer::Total(total)));
+                            parse_number(typed).map(|typed| typed.map_or(Request::RollAnswer(*who), total))
+                        });
                     }
-                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                        ui.add(Label::new(named(name, what)).wrap())
-                    });
                 },
             );
         });
@@ -150,6 +174,9 @@ fn heading(
             });
             if ui.add(small_button("Act…")).on_hover_text(key(ui, shortcuts::ACT)).clicked() {
                 app_requests.push(AppRequest::OpenPalette);
+            }
+            if let Some(seconds) = card.timed.map(|(_, began)| began.elapsed().as_secs()) {
+                ui.label(theme::muted(format!("{}:{:02}", seconds / 60, seconds % 60)).monospace());
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.add(Label::new(widgets::caption(&row.name).color(TURN)).truncate());

@@ -191,8 +191,11 @@ fn launch(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, mut or
         && (action.attack.is_none() || action.spell.is_some() || !transit.is_zero())
         && !action.has_tag(flags::QUIET)
     {
-        let stage =
-            if action.is_playable() { ActionStage::Launched { slot: order.slot } } else { ActionStage::NotAutomated };
+        let stage = if action.is_playable() {
+            ActionStage::Launched { slot: order.slot.filter(|_| !order.force) }
+        } else {
+            ActionStage::NotAutomated
+        };
         note_stage(resolver, user, action, &order, stage);
     }
     let cause = cause_of(fight, user, action, &order, resolver.is_recording());

@@ -210,8 +210,12 @@ pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Or
     refuse(
         (order.targets.len() > limit as usize && order.prompt.is_none()).then_some(Obstacle::TooManyTargets(limit)),
     )?;
+    let waived = |checked| match checked {
+        Err(Obstacle::OutOfRange { .. } | Obstacle::TotalCover | Obstacle::Unseen) if order.any_range => Ok(()),
+        checked => checked,
+    };
     if let Some(spot) = order.at {
-        check_spot(fight, user, action, spot)?;
+        waived(check_spot(fight, user, action, spot))?;
     }
     if !action.sequence.is_empty() {
         return plan_sequence(fight, user, action, order).map(drop);
@@ -223,7 +227,7 @@ pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Or
         if action.is_walk() {
             movement::walking_time(fight, user, movement::destination(fight, user, None, Some(target))?.to)?;
         } else {
-            check_target(fight, user, action, target)?;
+            waived(check_target(fight, user, action, target))?;
         }
     }
     Ok(())

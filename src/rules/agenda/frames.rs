@@ -151,6 +151,8 @@ pub enum SaveTerms {
     Throw,
     /// A real die's face.
     Face(u32),
+    /// A real roll, with every bonus in it.
+    Total(i32),
     Given(bool),
 }
 

@@ -8,8 +8,9 @@ mod walls;
 
 pub use entity::{Arena, Encounter, Flights, Questions, Zones};
 pub use indices::{Listeners, Timed, Watcher};
-pub use order::{Clock, ClockKind, Phase, Seat, TurnOrder};
+pub use order::{Clock, ClockKind, Phase, Reroll, Seat, TurnOrder};
 pub use settings::{
-    Distance, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule, ResistAndVulnerable, Rules, StaminaCost, Ties,
+    Distance, InitiativeRule, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule, ResistAndVulnerable, Rules,
+    StaminaCost, Ties,
 };
 pub use walls::{Crossings, Explored, Tile, Walls};

@@ -42,7 +42,18 @@ sparse! {
         pub last_seen: (u32, Option<CreatureId>),
         /// The round of the last turn that was announced.
         pub announced: u32,
+        pub reroll: Reroll,
     }
+}
+
+/// How far the initiative of a new round has come, where it is rolled for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Reroll {
+    #[default]
+    NotDue,
+    /// The old scores are gone. Nobody has the turn while the players' real rolls are typed in.
+    Due,
+    Rolled,
 }
 
 impl TurnOrder {

@@ -14,6 +14,7 @@ keywords! {
 keywords! {
     Preset "preset" { Default = "default", Srd2014 = "srd2014", Srd2024 = "srd2024" }
 }
+keywords! { InitiativeRule "initiative rule" { Once = "once", EachRound = "each_round" } }
 keywords! {
     Ties "tie rule" { Bonus = "bonus", Dex = "dex", Rolloff = "rolloff", Manual = "manual" }
 }
@@ -42,6 +43,7 @@ keywords! {
 pub struct Rules {
     pub preset: Preset,
     pub ties: Ties,
+    pub initiative: InitiativeRule,
     pub massive_damage: MassiveDamage,
     pub resist_and_vulnerable: ResistAndVulnerable,
     pub friendly_fire: bool,
@@ -69,6 +71,7 @@ impl Default for Rules {
         Self {
             preset: Preset::Default,
             ties: Ties::Bonus,
+            initiative: InitiativeRule::Once,
             massive_damage: MassiveDamage::Off,
             resist_and_vulnerable: ResistAndVulnerable::Resist,
             friendly_fire: true,
@@ -108,6 +111,28 @@ impl Rules {
         (self.massive_damage, self.resist_and_vulnerable) = match preset {
             Preset::Default => (MassiveDamage::Off, ResistAndVulnerable::Resist),
             Preset::Srd2014 | Preset::Srd2024 => (MassiveDamage::Overflow, ResistAndVulnerable::Both),
+        };
+    }
+
+    /// Takes the rules that belong to a table, and keeps those that belong to an encounter and its map.
+    pub fn adopt_table(&mut self, table: &Self) {
+        let Self { preset, ties, initiative, massive_damage, resist_and_vulnerable, player_dice, .. } = *table;
+        let Self { npc_health, reveal_on_turn, reactions, creature_cover, flanking, map, .. } = *table;
+        *self = Self {
+            preset,
+            ties,
+            initiative,
+            massive_damage,
+            resist_and_vulnerable,
+            player_dice,
+            npc_health,
+            reveal_on_turn,
+            reactions,
+            creature_cover,
+            flanking,
+            // A table that plays with no map still uses the grid of an encounter that has one.
+            map: self.has_grid() || (map && self.map),
+            ..self.clone()
         };
     }
 

@@ -24,7 +24,8 @@ pub use health::Health;
 pub use identity::{Door, FOES, Identity, Intent, PARTY, Pilot, Position, ReactionChoice, Secrecy, Sighted};
 pub use life::{DeathSaves, HitResponse, LastHit, Life, Prevented, Remains, Tally, TempHp};
 pub use roster::{
-    Combatant, CreatureName, DefaultArena, Departure, Departures, Membership, NameKey, NextId, Roster, Targets,
+    Combatant, CreatureName, DefaultArena, Departure, Departures, Membership, NameKey, NextId, ReturningIds, Roster,
+    Targets,
 };
 pub use sides::{Side, SideIndex};
 pub use statistics::{Arms, Initiative, Stats};

@@ -84,6 +84,10 @@ impl Default for Membership {
 #[serde(transparent)]
 pub struct NextId(pub u32);
 
+/// While a step is played again: the ids that its creatures had, for them to take before any new one.
+#[derive(Resource)]
+pub struct ReturningIds(pub std::collections::VecDeque<u32>);
+
 /// A creature's name, and its number among those that share it.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable, on_insert = index_name, on_discard = unindex_name)]
@@ -176,8 +180,9 @@ impl Roster {
 fn enter_arena(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let Some(&wish) = world.get::<Combatant>(entity) else { return };
     let Some(arena) = wish.arena.or(world.get_resource::<DefaultArena>().map(|default| default.0)) else { return };
+    let known = wish.id.or_else(|| world.get_resource_mut::<ReturningIds>()?.0.pop_front().map(CreatureId));
     let Some(mut next) = world.get_mut::<NextId>(arena) else { return };
-    let id = wish.id.unwrap_or(CreatureId(next.0));
+    let id = known.unwrap_or(CreatureId(next.0));
     if id.0 >= next.0 {
         next.0 = id.0.saturating_add(1);
     }

@@ -4,11 +4,11 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::seating::{Seating, pass_turn};
 use crate::{
-    data::schema::Stage,
+    data::schema::{Kind, Stage},
     rules::{
         access::{ClockOutbox, ClockTasks},
         agenda::{ArrivalTask, EffectTask, GoodsTask, Mode, Resolution, Task, TimeTask, TurnTask},
-        arena::{Flights, Phase, Timed, TurnOrder, Zones},
+        arena::{Flights, InitiativeRule, Phase, PlayerDice, Reroll, Timed, TurnOrder, Zones},
         creature::{Activity, Economy, Effective, Initiative, Life, REACTION, Roster, Secrecy, SideIndex, Tally},
         journal::{Event, Fact},
         life,
@@ -155,12 +155,42 @@ impl Turns<'_, '_> {
         self.move_marker(out, upkeep);
     }
 
+    /// At the end of a round, has initiative rolled again. Says whether the marker has to wait for that.
+    #[cold]
+    fn rolls_anew(&mut self, out: &mut ClockOutbox) -> bool {
+        let living: Vec<_> =
+            out.order.seats.iter().copied().filter(|seat| !self.is_dead(out.roster, seat.id)).collect();
+        let is_over = out.order.round > 0 && living.last().is_some_and(|last| Some(last.place) <= out.order.cursor);
+        let mut has_players = false;
+        match out.order.reroll {
+            Reroll::Rolled => return false,
+            Reroll::NotDue if !is_over || out.clock.is_realtime() => return false,
+            Reroll::NotDue => {
+                living.iter().for_each(|seat| has_players |= self.seating.forget_roll(out, seat.id) == Kind::Player)
+            }
+            Reroll::Due => {}
+        }
+        let waits = has_players && out.rules.player_dice == PlayerDice::Ask && !out.agenda.is_played_by(Mode::Everyone);
+        (out.order.turn, out.order.reroll) = (None, if waits { Reroll::Due } else { Reroll::Rolled });
+        if !waits {
+            let ids = living.iter().map(|seat| seat.id).collect();
+            out.agenda.then(Resolution::RollInitiative { ids, opens_combat: true });
+        }
+        true
+    }
+
     /// Moves the marker to the next of the living, and ages what it passes.
     #[inline(always)]
     fn move_marker(&mut self, out: &mut ClockOutbox, upkeep: Upkeep) {
+        if (out.rules.initiative == InitiativeRule::EachRound || out.order.reroll != Reroll::NotDue)
+            && self.rolls_anew(out)
+        {
+            return;
+        }
         let (roster, order) = (out.roster, &mut *out.order);
         let (from, next) = (order.cursor, order.seats.partition_point(|seat| Some(seat.place) <= order.cursor));
-        let (earlier, later) = order.seats.split_at(next);
+        let is_new_order = std::mem::take(&mut order.reroll) == Reroll::Rolled;
+        let (earlier, later) = order.seats.split_at(if is_new_order { order.seats.len() } else { next });
         let found = later
             .iter()
             .map(|seat| (*seat, false))

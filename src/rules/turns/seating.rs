@@ -158,6 +158,18 @@ impl Seating<'_, '_> {
         }
     }
 
+    /// Clears what one round's initiative settled, and gives the creature's kind. A lair keeps its count.
+    pub fn forget_roll(&mut self, out: &mut ClockOutbox, id: CreatureId) -> Kind {
+        let identity = out.roster.entity(id).and_then(|who| self.creatures.get(who).ok());
+        let kind = identity.map(|(_, identity, _)| identity.kind).unwrap_or_default();
+        if kind != Kind::Lair {
+            self.change(out, id, |own| {
+                (own.score, own.pinned, own.roll_off, own.surprised) = (None, None, None, false)
+            });
+        }
+        kind
+    }
+
     pub fn set_initiative(&mut self, out: &mut ClockOutbox, id: CreatureId, to: i32) {
         let from = self.get(out.roster, id).score;
         self.change(out, id, |initiative| {

@@ -37,6 +37,8 @@ sparse! {
         pub passed: Option<Vec<CreatureId>>,
         /// Needs, range and costs are waived.
         pub force: bool,
+        /// Range, cover and sight are waived, and it is paid for as usual.
+        pub any_range: bool,
         /// It is paid for with legendary actions, whatever it usually takes.
         pub legendary: bool,
         /// It is part of another action, which has taken the turn's share already.

@@ -97,6 +97,7 @@ pub fn use_action(cx: &mut Context, wish: &Use) -> Done {
         edge: Edge::called(wish.adv, wish.dis),
         passed: wish.passed.clone(),
         force: wish.force,
+        any_range: wish.any_range,
         legendary: wish.legendary,
         ..default()
     };

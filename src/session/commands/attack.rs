@@ -63,6 +63,7 @@ pub fn attack(cx: &mut Context, attack: &Attack) -> Done {
         edge: Edge::called(attack.adv, attack.dis),
         slot: attack.slot,
         force: attack.force,
+        any_range: attack.any_range,
         real: real_dice(attack)?,
         ..default()
     };

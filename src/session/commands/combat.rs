@@ -6,7 +6,7 @@ use super::{board, context::Context};
 use crate::{
     rules::{
         agenda::TurnTask,
-        arena::{Phase, Rules, Ties, TurnOrder},
+        arena::{Phase, Reroll, Rules, Ties, TurnOrder},
         creature::{Initiative, Secrecy, change},
         journal::Fact,
         turns::pass_turn,
@@ -87,6 +87,9 @@ pub fn conceal(cx: &mut Context, ids: &[CreatureId], secrecy: Secrecy) -> Done {
 pub fn roll_initiative(cx: &mut Context) -> Done {
     require_combat(cx)?;
     let order = cx.of_arena::<TurnOrder>();
+    if order.reroll == Reroll::Due {
+        return next_turn(cx, None);
+    }
     if order.is_running() {
         return refuse("Initiative is already rolled. Change one with 'initiative NAME set N'.");
     }
@@ -142,6 +145,12 @@ pub fn next_turn(cx: &mut Context, of: Option<CreatureId>) -> Done {
         return refuse("Nobody is left to take a turn. End the combat with 'end'.");
     }
     cx.resolve(|resolver| pass_turn(resolver.agenda));
+    cx.settle();
+    if cx.of_arena::<TurnOrder>().reroll == Reroll::Due {
+        cx.say(
+            "The round is over. Give the players' rolls with 'initiative NAME set N', and then 'rollforinitiative'.",
+        )?;
+    }
     Ok(())
 }
 

@@ -62,7 +62,7 @@ fn goes_on(cx: &Context, request: &Request) -> bool {
         LegendaryResistance(who) => reactions::resistance_offered(cx, *who).is_none(),
         Ground(request) => ground::goes_on(request),
         Maps(_) => false,
-        Table(request) => table::goes_on(request),
+        Table(request) => table::goes_on(cx, request),
         Arena(request) => arena::goes_on(request),
         _ => true,
     }
@@ -166,7 +166,7 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
         Stabilize(who) => fifth::stabilize(cx, *who),
         Condition(condition) => effects::condition(cx, condition),
         Concentrate(who, label) => fifth::concentrate(cx, *who, label.as_deref()),
-        LegendaryResistance(who) => fifth::legendary_resistance(cx, *who),
+        LegendaryResistance(who) => fifth::legendary_resistance(cx, *who, undo.loaded_history().is_some()),
         Answer(who, face) => fifth::answer_save(cx, *who, Some(*face)),
         RollAnswer(who) => fifth::answer_save(cx, *who, None),
         Rest(rest) => fifth::rest(cx, *rest),
@@ -182,7 +182,7 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
         Arena(request) => arena::perform(cx, request),
 
         Batch(requests) => requests.iter().try_for_each(|request| perform(cx, undo, tuning, files, request)),
-        Undo(_) | Redo(_) | Amend(..) | Load(_) => refuse("That cannot be part of a batch."),
+        Undo(_) | Redo(_) | Amend(..) | Mend { .. } | Load(_) => refuse("That cannot be part of a batch."),
     }?;
     cx.settle();
     if cx.of_arena::<Rules>().fog && goes_on(cx, request) {

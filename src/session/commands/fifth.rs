@@ -11,7 +11,7 @@ use crate::{
         life::owes_death_save,
         values::Edge,
     },
-    session::{reply::Done, request::React},
+    session::{Refusal, reply::Done, request::React},
     units::{CreatureId, Id},
 };
 
@@ -70,10 +70,12 @@ pub fn concentrate(cx: &mut Context, id: CreatureId, label: Option<&str>) -> Don
     Ok(())
 }
 
-pub fn legendary_resistance(cx: &mut Context, id: CreatureId) -> Done {
+pub fn legendary_resistance(cx: &mut Context, id: CreatureId, follows_a_load: bool) -> Done {
     let who = cx.names().living(cx.names().creature(id)?)?;
     if let Some(action) = reactions::resistance_offered(cx, id) {
         reactions::react(cx, &React { who: id, action: Some(action), ..React::default() })
+    } else if follows_a_load {
+        cx.names().refuse_about(who, |name| format!("{name} has no failed save to resist in what was loaded."))
     } else if cx.of::<Reserves>(who).legendary_resistances.left > 0 {
         cx.submit(GoodsTask::Give(id, LEGENDARY_RESISTANCES, -1));
         cx.confide("The last step held no failed save of its own, so nothing was taken back.")
@@ -93,7 +95,9 @@ pub fn answer_save(cx: &mut Context, id: CreatureId, face: Option<u32>) -> Done 
     if matches!(cx.of_arena::<Agenda>().waiting, Some(Waiting::Damage(attacker, _)) if attacker == id) {
         return attack::answer_damage(cx, face.map(|total| [total.into()]).as_ref().map(|total| &total[..]));
     }
-    face.map(require_d20).transpose()?;
+    face.map(require_d20)
+        .transpose()
+        .map_err(|refusal| Refusal::new(format!("{refusal} Give a total with --total.")))?;
     if cx.of_arena::<Questions>().0.iter().any(|question| question.who == id) {
         cx.resolve(|resolver| {
             resolver.agenda.waiting = None;

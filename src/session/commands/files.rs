@@ -4,19 +4,22 @@ use std::path::Path as FilePath;
 
 use bevy::prelude::*;
 
-use super::context::Context;
-use super::{populate, undo};
-use crate::data::load;
-use crate::dice::Roller;
-use crate::rules::arena::Rules;
-use crate::session::campaign::Switch;
-use crate::session::files::{Files, read_definitions};
-use crate::session::history::{Change, History, LogTail, Snapshot, Step, Subject, Undo};
-use crate::session::reply::{Done, Refusal};
-use crate::session::request::Request;
-use crate::session::save::{self, Saved};
-use crate::session::tuning::Tuning;
-use crate::view::lost_pictures;
+use super::{company::Company, context::Context, populate, undo};
+use crate::{
+    data::load,
+    dice::Roller,
+    rules::arena::Rules,
+    session::{
+        campaign::Switch,
+        files::{Files, read_definitions},
+        history::{Change, History, LogTail, Snapshot, Step, Subject, Undo},
+        reply::{Done, Refusal},
+        request::Request,
+        save::{self, Saved},
+        tuning::Tuning,
+    },
+    view::lost_pictures,
+};
 
 /// Makes the board and the log what a file says, committed. Returns a save's undo steps.
 pub fn replace_fight(
@@ -52,14 +55,26 @@ pub fn replace_fight(
     Ok(None)
 }
 
-pub fn load(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut Files, path: &FilePath) -> Done {
+pub fn load(
+    cx: &mut Context,
+    undo: &mut Undo,
+    tuning: &mut Tuning,
+    files: &mut Files,
+    path: &FilePath,
+    company: Option<&Company>,
+) -> Done {
     let located = files.locate(path);
     let text = load::read_text(&located)?;
     undo.close_step(&mut cx.world);
     let (before, log_before) = (undo.ledger.snapshot().clone(), LogTail::of(cx.journal(), 0));
     let theirs = replace_fight(cx, undo, files, &text, &located).map_err(|error| without_secrets(cx, error))?;
     // Entries are tied to steps by serial, and the file's must not be taken for this session's.
-    undo.history.next_serial = undo.serial().max(theirs.map_or(0, |history| history.next_serial));
+    let theirs = theirs.unwrap_or_default();
+    undo.history.next_serial = undo.serial().max(theirs.next_serial);
+    undo.loaded = Some((undo.serial(), theirs));
+    if let Some(company) = company {
+        company.arrive(cx, undo);
+    }
     let label = format!("Loaded {}", path.display());
     let step = Step {
         changes: Change::all_between(&before, undo.ledger.snapshot()),
@@ -71,7 +86,7 @@ pub fn load(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut 
     files.switch = Some(Switch::Loaded(located));
     let lost = lost_pictures(&cx.world, cx.arena);
     lost.into_iter().try_for_each(|line| cx.confide(line))?;
-    cx.say(label)
+    if company.is_some() { Ok(()) } else { cx.say(label) }
 }
 
 /// A mistake in a file may quote any of it.

@@ -24,17 +24,50 @@ pub fn find_squares(cx: &mut Context, newcomers: &[Entity]) {
     if !cx.of_arena::<Rules>().auto_place {
         return;
     }
-    let square = |spot: Point| [spot.x, spot.y].map(|feet| (feet.to_f64() / 5.0).round() as i64);
+    // A square that was passed over would show the players where someone unseen stands, so the unseen give way.
+    let (mut secret, seen): (Vec<_>, Vec<_>) = newcomers.iter().partition(|who| is_secret(cx, **who));
+    let claimed = place(cx, &seen, false);
+    let fresh: BTreeSet<_> = newcomers.iter().copied().collect();
+    let stands_there = |who: &Entity| footprint_of(cx, *who).any(|square| claimed.contains(&square));
+    let others = cx.of_arena::<Roster>().entities().filter(|who| is_secret(cx, *who) && !fresh.contains(who));
+    secret.extend(others.filter(stands_there));
+    place(cx, &secret, true);
+}
+
+fn is_secret(cx: &Context, who: Entity) -> bool {
+    *cx.of::<Secrecy>(who) != Secrecy::Visible
+}
+
+fn square(spot: Point) -> [i64; 2] {
+    [spot.x, spot.y].map(|feet| (feet.to_f64() / 5.0).round() as i64)
+}
+
+/// On a grid a position is a corner of the body, and otherwise its middle.
+fn footprint([x, y]: [i64; 2], size: i64, has_grid: bool) -> impl Iterator<Item = [i64; 2]> {
+    let (first, last) = if has_grid { (0, size - 1) } else { (-(size / 2), size / 2) };
+    (first..=last).flat_map(move |dx| (first..=last).map(move |dy| [x + dx, y + dy]))
+}
+
+fn footprint_of(cx: &Context, who: Entity) -> impl Iterator<Item = [i64; 2]> {
+    let size = cx.of::<Identity>(who).size.squares();
+    footprint(square(cx.of::<Position>(who).spot), size, cx.of_arena::<Rules>().has_grid())
+}
+
+/// Returns the squares that it gave out.
+fn place(cx: &mut Context, newcomers: &[Entity], minds_secrets: bool) -> BTreeSet<[i64; 2]> {
+    let mut claimed = BTreeSet::new();
+    if newcomers.is_empty() {
+        return claimed;
+    }
     let has_grid = cx.of_arena::<Rules>().has_grid();
-    let footprint = |[x, y]: [i64; 2], size: i64| {
-        let (first, last) = if has_grid { (0, size - 1) } else { (-(size / 2), size / 2) };
-        (first..=last).flat_map(move |dx| (first..=last).map(move |dy| [x + dx, y + dy]))
-    };
+    let footprint = |at, size| footprint(at, size, has_grid);
     let fresh: BTreeSet<_> = newcomers.iter().collect();
     let mut taken = BTreeSet::new();
     // By side: where it gathers, and how far out the search for squares has come.
     let mut camps: BTreeMap<Id, ([i64; 2], i64)> = BTreeMap::new();
-    for who in cx.of_arena::<Roster>().entities().filter(|who| !fresh.contains(who)) {
+    for who in
+        cx.of_arena::<Roster>().entities().filter(|who| !fresh.contains(who) && (minds_secrets || !is_secret(cx, *who)))
+    {
         let (at, identity) = (square(cx.of::<Position>(who).spot), cx.of::<Identity>(who));
         taken.extend(footprint(at, identity.size.squares()));
         camps.entry(identity.side()).or_insert((at, 0));
@@ -72,10 +105,12 @@ pub fn find_squares(cx: &mut Context, newcomers: &[Entity]) {
             }
         };
         taken.extend(footprint(at, size));
+        claimed.extend(footprint(at, size));
         let (facing, z) = (Degrees::new(if at[0] > 0 { 180 } else { 0 }), cx.of::<Position>(who).z);
         let facing = Some(cx.of::<Position>(who).facing).filter(|own| *own != default()).unwrap_or(facing);
         cx.world.entity_mut(who).insert(Position { spot: Point::new(5 * at[0], 5 * at[1]), facing, z });
     }
+    claimed
 }
 
 /// Lines the sides up 30 feet apart, facing one another.

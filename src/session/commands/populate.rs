@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::maps;
 use super::{
     board, combat,
     context::Context,
-    effects,
+    effects, maps,
     placing::{self, gives_position},
     recruit, values,
 };
@@ -23,15 +22,14 @@ use crate::{
         arena::{Encounter, Phase, TurnOrder},
         arrival,
         creature::{
-            Activity, Combatant, CreatureName, Economy, Initiative, Intent, Membership, Pools, Reflection, Roster,
-            Status, Tally,
+            Activity, Combatant, CreatureName, Economy, Initiative, Intent, Pools, Reflection, Roster, Status, Tally,
         },
         registry::Slot,
     },
     session::{
         fields,
         files::{Files, name_of},
-        history::{Snapshot, Subject},
+        history::{Record, Snapshot, Subject},
         reply::{Done, Refusal},
         request::{Enlist, Path, Recruits},
     },
@@ -76,25 +74,27 @@ pub fn adopt(cx: &mut Context, slots: &[Slot], snapshot: &Snapshot) -> Done {
                 .for_each(|theirs| add_definitions(cx, &theirs.own));
             continue;
         }
-        let mut entity = cx.world.spawn(Combatant::in_arena(cx.arena));
-        slots
-            .iter()
-            .zip(record.iter())
-            .filter(|(_, value)| value.is_some())
-            .for_each(|(slot, value)| (slot.restore)(&mut entity, value));
-        let who = entity.id();
-        cut_ties(cx, who);
-        let name = cx.of::<CreatureName>(who).to_string();
-        arrival::assign_name(&mut cx.world, cx.arena, who, &name, false)?;
-        cx.reply.created.push(cx.of::<Membership>(who).id);
-        newcomers.push(who);
+        newcomers.push(bring_in(cx, slots, record)?);
     }
     placing::find_squares(cx, &newcomers);
     Ok(())
 }
 
+/// Makes one creature from its record in another fight.
+pub fn bring_in(cx: &mut Context, slots: &[Slot], record: &Record) -> Result<Entity, Refusal> {
+    let mut entity = cx.world.spawn(Combatant::in_arena(cx.arena));
+    let held = slots.iter().zip(record.iter()).filter(|(_, value)| value.is_some());
+    held.for_each(|(slot, value)| (slot.restore)(&mut entity, value));
+    let who = entity.id();
+    cut_ties(cx, who);
+    let name = cx.of::<CreatureName>(who).to_string();
+    arrival::assign_name(&mut cx.world, cx.arena, who, &name, false)?;
+    cx.reply.created.push(cx.id(who));
+    Ok(who)
+}
+
 /// Forgets all that refers to the creatures, or the order, of the fight that it came from.
-fn cut_ties(cx: &mut Context, who: Entity) {
+pub fn cut_ties(cx: &mut Context, who: Entity) {
     let mut status = cx.of::<Status>(who).clone();
     status.concentration = None;
     status.effects.retain(|effect| effect.until.is_none() && effect.concentration.is_none());

@@ -10,7 +10,7 @@ use crate::{
     rules::{
         agenda::{Agenda, TimeTask},
         arena::{
-            Clock, ClockKind, Encounter, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule,
+            Clock, ClockKind, Encounter, InitiativeRule, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule,
             ResistAndVulnerable, Rules, StaminaCost, Ties, TurnOrder,
         },
         creature::{CreatureName, Life, Roster, read},
@@ -96,6 +96,13 @@ pub fn rules() -> Vec<Field> {
                 edit.change(|rules: &mut Rules| rules.adopt(preset))
             }),
         plain!("rules.ties", Form::Choice(Ties::WORDS), "What settles a tie in initiative", Rules, ties),
+        plain!(
+            "rules.initiative",
+            Form::Choice(InitiativeRule::WORDS),
+            "Whether initiative is rolled once, or anew for each round",
+            Rules,
+            initiative
+        ),
         plain!(
             "rules.massive_damage",
             Form::Choice(MassiveDamage::WORDS),

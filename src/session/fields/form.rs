@@ -7,8 +7,8 @@ use crate::{
     dice::Dice,
     rules::{
         arena::{
-            ClockKind, Distance, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule, ResistAndVulnerable,
-            StaminaCost, Ties,
+            ClockKind, Distance, InitiativeRule, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule,
+            ResistAndVulnerable, StaminaCost, Ties,
         },
         creature::{Life, ReactionChoice},
     },
@@ -146,7 +146,7 @@ spelt!(
     Ratio, Chance, Ticks, Feet, Degrees, Id, Dice, Resistance, Challenge, Kind, Size, Ability, Life, Targeting,
     ClockKind
 );
-spelt!(Preset, Ties, MassiveDamage, ResistAndVulnerable, StaminaCost, PlayerDice, NpcHealth);
+spelt!(Preset, InitiativeRule, Ties, MassiveDamage, ResistAndVulnerable, StaminaCost, PlayerDice, NpcHealth);
 spelt!(ReactionRule, ReactionChoice, Distance, Light);
 
 macro_rules! spelt_whole {

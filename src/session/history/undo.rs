@@ -28,6 +28,8 @@ pub struct Undo {
     deferred: Vec<Request>,
     /// The fight before the request under way, if that has committed on its way. A refusal goes back to it.
     jump: Option<Snapshot>,
+    /// The serial of the latest `load`, and the steps that its file held.
+    pub loaded: Option<(u64, History)>,
 }
 
 struct OpenStep {
@@ -40,7 +42,7 @@ struct OpenStep {
 impl Undo {
     pub fn new(world: &mut World, arena: Entity) -> Self {
         let ledger = Ledger::new(world, arena);
-        Self { ledger, history: default(), is_held: false, open: None, deferred: Vec::new(), jump: None }
+        Self { ledger, history: default(), is_held: false, open: None, deferred: Vec::new(), jump: None, loaded: None }
     }
 
     /// The serial of the step under way.
@@ -59,6 +61,22 @@ impl Undo {
         } else {
             Cow::Owned(self.ledger.peek(world))
         }
+    }
+
+    /// The steps of the file, while loading it is the last step.
+    pub fn loaded_history(&self) -> Option<&History> {
+        let (serial, theirs) = self.loaded.as_ref()?;
+        self.history.done().back().is_some_and(|last| last.serial == *serial && self.open.is_none()).then_some(theirs)
+    }
+
+    /// Lets `work` reach back into those steps, if there are any. It must add none.
+    pub fn with_loaded_history<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let is_last = self.loaded_history().is_some();
+        let Some((serial, theirs)) = self.loaded.take_if(|_| is_last) else { return work(self) };
+        let own = std::mem::replace(&mut self.history, theirs);
+        let result = work(self);
+        self.loaded = Some((serial, std::mem::replace(&mut self.history, own)));
+        result
     }
 
     pub fn undo_label(&self) -> Option<&str> {

@@ -66,7 +66,12 @@ impl<'w> Names<'w> {
         match found[..] {
             [only] => Ok(only),
             [] => Err(self.unknown_name(typed, [])),
-            _ => Err(self.ambiguous(typed, &found)),
+            _ => {
+                // To call a name ambiguous would betray the secret ones among those that bear it.
+                let mut known = found.iter().filter(|id| self.known_name(**id).is_some());
+                let only = known.next().filter(|_| known.next().is_none() && found.len() <= LISTED);
+                only.copied().ok_or_else(|| self.ambiguous(typed, &found))
+            }
         }
     }
 
@@ -127,7 +132,7 @@ impl<'w> Names<'w> {
     }
 
     fn known_name(&self, id: CreatureId) -> Option<String> {
-        self.entity(id).filter(|who| !self.is_secret(*who)).map(|_| self.true_name(id))
+        self.entity(id).filter(|who| !self.is_secret(*who)).map(|who| self.0.open_name(&self.0.who(who)).to_string())
     }
 
     fn ambiguous(&self, typed: &str, found: &[CreatureId]) -> Refusal {
@@ -207,7 +212,11 @@ impl<'w> Names<'w> {
 
     /// A refusal that says something of a creature. The players get none of it if the creature is a secret.
     pub fn refuse_about<T>(&self, who: Entity, text: impl FnOnce(&CreatureName) -> String) -> Result<T, Refusal> {
-        if self.is_secret(who) { refuse("That cannot be done.") } else { refuse(text(self.of(who))) }
+        if self.is_secret(who) {
+            refuse("That cannot be done.")
+        } else {
+            refuse(text(&self.0.open_name(&self.0.who(who))))
+        }
     }
 
     pub fn is_dead(&self, id: CreatureId) -> bool {

@@ -73,6 +73,11 @@ pub enum Request {
     AdjustHp(CreatureId, Amount),
     /// Settles a late reaction: replays the fight from that hit with it halved or negated.
     Amend(HitRef, Amendment),
+    /// Puts these requests in the place of the step with this serial, and plays what followed again.
+    Mend {
+        step: u64,
+        with: Vec<Request>,
+    },
 
     Set(Path, String),
     Get(Path),
@@ -298,6 +303,8 @@ sparse! {
         pub passed: Option<Vec<CreatureId>>,
         /// The game master's override: needs, range and costs are waived.
         pub force: bool,
+        /// Range, cover and sight are waived, and it is paid for as usual.
+        pub any_range: bool,
     }
 }
 
@@ -349,6 +356,8 @@ sparse! {
         pub slot: Option<u32>,
         /// The game master's override: needs, range and costs are waived.
         pub force: bool,
+        /// Range, cover and sight are waived, and it is paid for as usual.
+        pub any_range: bool,
     }
 }
 

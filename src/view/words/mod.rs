@@ -131,7 +131,7 @@ fn save(viewer: Viewer, record: &SaveRecord) -> Option<Line> {
     let dc = if viewer.is_gm() { format!("DC {dc} ") } else { String::new() };
     let against = if viewer.is_gm() && !against.is_empty() { format!(" against {against}") } else { String::new() };
     let test = if *is_check { "check" } else { "save" };
-    let line = Line::from(format!("{} ", who.name))
+    let line = Line::from(format!("{} ", viewer.open_name(who)))
         .then(Tone::Strong, verb)
         .plain(format!(" the {dc}{} {test}{against}", ability.label()));
     Some(match roll.as_ref().filter(|_| viewer.knows_statistics(who)) {

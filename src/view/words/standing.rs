@@ -69,7 +69,7 @@ pub fn scoreboard(viewer: Viewer) -> Vec<Line> {
             lines.extend(
                 everyone
                     .filter(|(_, who)| viewer.sees(who))
-                    .map(|(creature, who)| row(viewer, creature, &who, &who.name.to_string(), false)),
+                    .map(|(creature, who)| row(viewer, creature, &who, &viewer.open_name(&who).to_string(), false)),
             );
         }
     }
@@ -185,7 +185,7 @@ pub fn summary(viewer: Viewer) -> Vec<Line> {
         let healed =
             if tally.healed > 0 && viewer.is_gm() { format!(", healed {}", tally.healed) } else { String::new() };
         let fate = if *life == Life::Alive { String::new() } else { format!(" ({life})") };
-        lines.push(format!("{}: {dealt}took {}{healed}{fate}", who.name, tally.taken).into());
+        lines.push(format!("{}: {dealt}took {}{healed}{fate}", viewer.open_name(who), tally.taken).into());
     }
     lines
 }

@@ -73,7 +73,7 @@ fn is_ours(viewer: Viewer, fight: &Fight, who: Entity) -> bool {
 fn cause(viewer: Viewer, fight: &Fight, occasion: &Occasion) -> String {
     let seen = |id: Option<CreatureId>| Some(fight.who(fight.entity(id?)?)).filter(|who| viewer.sees(who));
     let (source, target) = (seen(occasion.source), seen(occasion.target));
-    let [doer, name] = [&source, &target].map(|who| who.as_ref().map(|who| who.name.to_string()));
+    let [doer, name] = [&source, &target].map(|who| who.as_ref().map(|who| viewer.open_name(who).to_string()));
     let action = occasion.origin.action.filter(|_| source.is_some()).map(|id| {
         repertoire::find(fight, fight.anyone(occasion.source), id).map_or_else(|| id.title(), |action| action.title())
     });

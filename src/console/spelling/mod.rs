@@ -69,7 +69,11 @@ impl Text {
 /// Any text as one word.
 pub fn value(text: &str) -> String {
     let is_plain = !text.is_empty() && !text.contains(|c: char| c.is_whitespace() || c == '=' || is_quote(c));
-    if is_plain && !text.starts_with("--") { text.into() } else { quote(&text.replace(['\n', '\r'], " ")) }
+    if is_plain && !text.starts_with("--") && text != "#" {
+        text.into()
+    } else {
+        quote(&text.replace(['\n', '\r'], " "))
+    }
 }
 
 fn spot(point: Point) -> String {
@@ -151,6 +155,7 @@ impl Speller<'_> {
                 let command = if *amendment == Amendment::Halve { "halve" } else { "negate" };
                 text(command).word(Some(hit.0))
             }
+            Request::Mend { step, with } => self.mend(*step, with),
             Request::Set(path, new) => text(format!("set {} {}", self.path(path), value(new))),
             Request::Get(path) => text(format!("get {}", self.path(path))),
             Request::Expect(path, wanted) => text(format!("expect {} {}", self.path(path), value(wanted))),
@@ -283,6 +288,7 @@ impl Speller<'_> {
             .switch("adv", action.adv)
             .switch("dis", action.dis)
             .option("passed", self.passed(action.passed.as_deref()))
+            .switch("any-range", action.any_range)
             .switch("force", action.force)
     }
 
@@ -313,6 +319,7 @@ impl Speller<'_> {
             .option("slot", attack.slot)
             .option("damage", damage)
             .switch("crit", attack.critical)
+            .switch("any-range", attack.any_range)
             .switch("force", attack.force);
         match attack.input {
             AttackInput::Rolled => line,

@@ -1,0 +1,27 @@
+//! The lines of requests about running the table.
+
+use super::{Speller, Text, text};
+use crate::session::{
+    Request,
+    request::table::{RealAnswer, TableRequest},
+};
+
+impl Speller<'_> {
+    pub(super) fn table(&self, request: &TableRequest) -> Text {
+        match request {
+            TableRequest::Answer(id, given) => {
+                let line = text("answer").word(Some(self.name(*id)));
+                match given {
+                    RealAnswer::Total(total) => line.option("total", Some(total)),
+                    RealAnswer::Passed(passed) => line.switch("pass", *passed).switch("fail", !passed),
+                }
+            }
+        }
+    }
+
+    pub(super) fn mend(&self, step: u64, with: &[Request]) -> Text {
+        let back = self.0.undo().history.done().iter().rev().position(|own| own.serial == step);
+        let line = text("amend").word(Some(back.map_or(1, |back| back + 1))).switch("drop", with.is_empty());
+        with.iter().fold(line, |line, request| line.word(Some(self.request(request))))
+    }
+}
