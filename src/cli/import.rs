@@ -1,4 +1,4 @@
-//! `skirmish import`: adds stat blocks or a party to the user's library.
+//! `skirmish import`: adds stat blocks, characters and encounters to the user's library.
 
 use std::path::PathBuf;
 
@@ -12,8 +12,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Import {
-    /// JSON from 5e-bits, Improved Initiative or Open5e v1; a stat block as text; or a party as CSV
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required = true, value_name = "FILE", help = format!("A file from {}; a stat block as text; or a party as CSV", import::SOURCES))]
     files: Vec<PathBuf>,
     /// Prints the report as JSON
     #[arg(long)]
@@ -26,25 +25,36 @@ pub struct Import {
 #[derive(Default, Serialize)]
 struct Report {
     imported: Vec<Kept>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    encounters: Vec<Prepared>,
     failed: Vec<Failure>,
     /// About a file as a whole.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
 }
 
+/// Where an imported encounter went. `encounter run NAME` opens it.
+#[derive(Serialize)]
+struct Prepared {
+    name: String,
+    warnings: Vec<String>,
+    change: Change,
+}
+
 impl Import {
     pub fn run(self) -> Result<(), Stop> {
         let store = Store::locate()?;
         let mut report = Report::default();
-        let mut entries = Vec::new();
-        for file in &self.files {
+        let (mut entries, mut encounters) = (Vec::new(), Vec::new());
+        for (file, read) in import::read_files(&self.files) {
             let name = file.display().to_string();
-            match import::read_file(file) {
+            match read {
                 Ok(imported) => {
                     for Failure { name: record, reason } in &imported.failed {
                         output::complain(format!("{name}: {record} was not imported: {reason}"));
                     }
                     entries.extend(imported.creatures);
+                    encounters.extend(imported.encounters);
                     report.failed.extend(imported.failed);
                     report.warnings.extend(imported.warnings.iter().map(|warning| format!("{name}: {warning}")));
                 }
@@ -59,8 +69,18 @@ impl Import {
                 }
             }
         }
+        let on_clash = if self.replace { OnClash::Replace } else { OnClash::KeepBoth };
         if !entries.is_empty() {
-            report.imported = store.import(entries, if self.replace { OnClash::Replace } else { OnClash::KeepBoth })?;
+            report.imported = store.import(entries, on_clash)?;
+        }
+        for encounter in encounters {
+            match store.import_encounter(&encounter, on_clash) {
+                Ok((name, change)) => report.encounters.push(Prepared { name, warnings: encounter.warnings, change }),
+                Err(refusal) => {
+                    output::complain(format!("The encounter {} was not imported: {refusal}", encounter.name));
+                    report.failed.push(Failure { name: encounter.name, reason: refusal.to_string() });
+                }
+            }
         }
         let text =
             if self.json { serde_json::to_string_pretty(&report).map_err(Stop::failed)? } else { report.words() };
@@ -71,19 +91,24 @@ impl Import {
 impl Report {
     fn words(&self) -> String {
         let mut lines = Vec::new();
-        for kept in &self.imported {
-            let verb = match kept.change {
+        let creatures =
+            self.imported.iter().map(|kept| (format!("{} as {}", kept.name, kept.id), kept.change, &kept.warnings));
+        let encounters =
+            self.encounters.iter().map(|kept| (format!("the encounter {}", kept.name), kept.change, &kept.warnings));
+        let all: Vec<_> = creatures.chain(encounters).collect();
+        for (what, change, warnings) in &all {
+            let verb = match change {
                 Change::Added => "Added",
                 Change::Replaced => "Replaced",
                 Change::Unchanged => "Already there:",
             };
-            lines.push(format!("{verb} {} as {}", kept.name, kept.id));
-            if kept.change != Change::Unchanged {
-                lines.extend(kept.warnings.iter().map(|warning| format!("  warning: {warning}")));
+            lines.push(format!("{verb} {what}"));
+            if *change != Change::Unchanged {
+                lines.extend(warnings.iter().map(|warning| format!("  warning: {warning}")));
             }
         }
         lines.extend(self.warnings.iter().map(|warning| format!("warning: {warning}")));
-        let count = |change| self.imported.iter().filter(|kept| kept.change == change).count();
+        let count = |change| all.iter().filter(|(_, own, _)| *own == change).count();
         let [added, replaced, unchanged] = [Change::Added, Change::Replaced, Change::Unchanged].map(count);
         lines.push(format!("{added} added, {replaced} replaced, {unchanged} unchanged, {} failed", self.failed.len()));
         lines.join("\n")

@@ -1,6 +1,8 @@
 //! The `skirmish` program: its arguments, and a file for each subcommand.
 
+mod attendant;
 mod check;
+mod export;
 mod import;
 mod input;
 mod open;
@@ -42,8 +44,10 @@ enum Command {
     Roll(roll::Roll),
     /// Validates encounter, library and save files
     Check(check::Check),
-    /// Adds stat blocks or a party to your library
+    /// Adds stat blocks, characters or encounters to your library
     Import(import::Import),
+    /// Writes a creature or a prepared encounter as one file that another table can import
+    Export(export::Export),
     /// Plays a fight many times, and reports the odds
     Sim(Box<sim::Sim>),
     /// Prints a completion script for a shell
@@ -59,6 +63,7 @@ pub fn main() -> ExitCode {
         Some(Command::Roll(roll)) => roll.run(),
         Some(Command::Check(check)) => check.run(),
         Some(Command::Import(import)) => import.run(),
+        Some(Command::Export(export)) => export.run(),
         Some(Command::Sim(sim)) => sim.run(),
         Some(Command::Completions { shell }) => completions(shell),
         None => window(program.file),

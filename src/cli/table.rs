@@ -19,11 +19,19 @@ pub struct Table {
     /// The revision that the file holds.
     saved: Option<u64>,
     old_log: OldLog,
+    attendant: super::attendant::Attendant,
 }
 
 impl Table {
     pub fn new(session: Session, save: Option<PathBuf>, lock: Option<SaveLock>) -> Self {
-        Self { session, save, lock, saved: None, old_log: OldLog::default() }
+        Self {
+            session,
+            save,
+            lock,
+            saved: None,
+            old_log: OldLog::default(),
+            attendant: super::attendant::Attendant::new(),
+        }
     }
 
     pub fn follow_pipe(&mut self) -> Result<(), Stop> {
@@ -44,7 +52,7 @@ impl Table {
 
     /// Applies, saves, and only then answers. Says whether all went well.
     pub fn answer(&mut self, line: &str, place: &str) -> Result<bool, Stop> {
-        let reply = match self.session.run(line) {
+        let reply = match self.attendant.run(&mut self.session, line) {
             Ok(reply) => reply,
             Err(refusal) => {
                 output::complain(format!("{place}{refusal}"));

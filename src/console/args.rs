@@ -190,11 +190,11 @@ impl<'a> Args<'a> {
         }
     }
 
-    /// The head as a file's path, with its spaces and dashes as typed.
+    /// The head as a file's path, with its spaces and dashes as typed. `~` is the user's home folder.
     pub fn file(&self) -> Result<PathBuf, Refusal> {
         match unquote(self.head) {
             path if path.is_empty() => Err(self.missing("a file")),
-            path => Ok(path.into()),
+            path => Ok(shellexpand::tilde(&path).into_owned().into()),
         }
     }
 }

@@ -51,6 +51,7 @@ pub fn obey(session: &mut Session, order: Order, export_scene: SceneExport) -> R
                 session.step_back(back).ok_or_else(|| Refusal::new("That is further back than undo reaches."))?;
             super::amend::amend(session, step, &line, preview, parse)
         }
+        Order::Share(file, creature) => super::share::export(session, &file, creature.as_deref()),
         Order::Campaign(errand) => run_errand(session, errand),
     }
 }

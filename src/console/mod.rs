@@ -17,6 +17,7 @@ mod names;
 mod order;
 mod path;
 mod scene;
+mod share;
 mod spelling;
 mod split;
 mod syntax;

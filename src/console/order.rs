@@ -11,6 +11,8 @@ pub enum Order {
     Help(Option<String>),
     ExportScene(PathBuf),
     ExportLog(PathBuf, Audience),
+    /// The board, or else the stat block of this name.
+    Share(PathBuf, Option<String>),
     Campaign(Errand),
     /// An empty line drops the step.
     Amend {

@@ -46,8 +46,26 @@ pub fn settle(world: &mut World, arena: Entity) {
     settle_all(world, &[arena]);
 }
 
+/// Is shown the world now and then while it settles.
+#[derive(Resource, Default)]
+pub struct Onlooker(pub Option<Box<dyn FnMut(&World) + Send + Sync>>);
+
+/// How many systems run between two looks from outside.
+const BETWEEN_LOOKS: u64 = 512;
+
 /// Does all that these arenas have queued, side by side. One pass runs each system that has work once.
 pub fn settle_all(world: &mut World, arenas: &[Entity]) {
+    settle_while(world, arenas, &mut |world| {
+        if let Some(mut look) = world.get_resource_mut::<Onlooker>().and_then(|mut onlooker| onlooker.0.take()) {
+            look(world);
+            world.resource_mut::<Onlooker>().0 = Some(look);
+        }
+        true
+    });
+}
+
+/// The same, asking `goes_on` now and then. False if that stopped it, which leaves the world fit only to be dropped.
+pub fn settle_while(world: &mut World, arenas: &[Entity], goes_on: &mut dyn FnMut(&mut World) -> bool) -> bool {
     refresh(world);
     let (mut inboxes, is_extended) =
         (std::mem::take(&mut *world.resource_mut::<Inboxes>()), damage::is_extended(world));
@@ -58,8 +76,12 @@ pub fn settle_all(world: &mut World, arenas: &[Entity]) {
     }
     *world.resource_mut::<Inboxes>() = inboxes;
     world.resource_mut::<Wave>().is_extended = is_extended;
-    let mut from = 0;
+    let (mut from, mut runs) = (0, 0_u64);
     loop {
+        runs += 1;
+        if runs.is_multiple_of(BETWEEN_LOOKS) && !goes_on(world) {
+            return false;
+        }
         let inboxes = world.resource::<Inboxes>();
         let Some(subject) = Subject::VARIANTS[from..]
             .iter()
@@ -67,7 +89,7 @@ pub fn settle_all(world: &mut World, arenas: &[Entity]) {
             .copied()
             .find(|subject| inboxes.has_work(*subject))
         else {
-            return;
+            return true;
         };
         if subject == Subject::Damage {
             world.run_schedule(DamagePipeline)

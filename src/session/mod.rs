@@ -15,6 +15,7 @@ mod log;
 mod names;
 mod past;
 pub mod paths;
+mod progress;
 pub mod replay;
 mod reply;
 pub mod request;

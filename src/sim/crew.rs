@@ -13,6 +13,9 @@ use crate::session::Refusal;
 /// Stands for a draw among the sides' indices.
 const DRAW: u32 = u32::MAX;
 
+/// After a stop, ordinary fights still end within this many of the engine's looks. Endless ones are given up.
+const LOOKS_OF_GRACE: u32 = 8;
+
 pub struct Crew<'a> {
     study: &'a Study,
     watch: Watch<'a>,
@@ -47,7 +50,8 @@ impl<'a> Crew<'a> {
         Self { study, watch, workers, first_winners: Vec::new() }
     }
 
-    /// Plays these fights in every variant. When stopped, each variant has had the first so many of them.
+    /// Plays these fights in every variant. When stopped, each variant has had the first so many of them,
+    /// unless a batch had to be given up.
     pub fn play(&mut self, fights: Range<u64>, sums: &mut [Sums]) -> Result<(), Refusal> {
         if sums.len() > 1 {
             self.first_winners.resize_with((fights.end - fights.start) as usize, AtomicU32::default);
@@ -118,7 +122,12 @@ impl Worker {
             if batch.is_empty() {
                 break;
             }
-            engine.play(plan.seed, batch.clone(), |fight| {
+            let mut looks = 0;
+            let goes_on = || {
+                looks += u32::from(shift.watch.is_stopped());
+                looks <= LOOKS_OF_GRACE
+            };
+            let is_whole = engine.play_while(plan.seed, batch.clone(), goes_on, |fight| {
                 sums.add(fight, side);
                 match shift.first_winners.get((fight.number - shift.fights.start) as usize) {
                     Some(winner) if variant == 0 => {
@@ -130,6 +139,10 @@ impl Worker {
                     None => {}
                 }
             });
+            if !is_whole {
+                self.engine = None;
+                break;
+            }
             (shift.watch.played)(batch.end - batch.start);
         }
         Ok(sums)

@@ -179,8 +179,20 @@ impl Engine {
         self.arenas.len() as u64
     }
 
+    #[cfg(test)]
+    pub fn play(&mut self, seed: u64, fights: Range<u64>, report: impl FnMut(&Fight)) {
+        self.play_while(seed, fights, || true, report);
+    }
+
     /// Plays these fights, and reports them in order. A fight depends on the seed and its number alone.
-    pub fn play(&mut self, seed: u64, fights: Range<u64>, mut report: impl FnMut(&Fight)) {
+    /// False if `goes_on` stopped them half way; the engine must then play no more.
+    pub fn play_while(
+        &mut self,
+        seed: u64,
+        fights: Range<u64>,
+        mut goes_on: impl FnMut() -> bool,
+        mut report: impl FnMut(&Fight),
+    ) -> bool {
         let mut fates = vec![Fate::default(); self.cast.fighters.len()];
         let mut standings = vec![Standing::default(); self.arenas.len()];
         for first in fights.clone().step_by(self.arenas.len()) {
@@ -188,7 +200,9 @@ impl Engine {
             for (number, arena) in (first..).zip(arenas) {
                 begin(&mut self.world, *arena, seed, number, self.max_rounds);
             }
-            drive::settle_all(&mut self.world, arenas);
+            if !drive::settle_while(&mut self.world, arenas, &mut |_| goes_on()) {
+                return false;
+            }
             with_resolvers(&mut self.world, |fights, _| {
                 for (standing, arena) in standings.iter_mut().zip(arenas) {
                     *standing = Standing::of(&fights.get(*arena), &self.cast);
@@ -210,6 +224,7 @@ impl Engine {
             }
             self.reset();
         }
+        true
     }
 
     fn reset(&mut self) {

@@ -16,12 +16,11 @@ pub(super) fn lock(path: &Path) -> io::Result<Option<File>> {
     }
 }
 
-/// The right to keep a fight in a file of the user's. A save is replaced whole each time, so the lock is on a
-/// hidden file beside it.
+/// The right to keep a fight in a file of the user's.
 #[cfg(feature = "cli")]
 #[derive(Debug)]
 pub struct SaveLock {
-    path: std::path::PathBuf,
+    held: crate::session::save::Holding,
     _file: File,
 }
 
@@ -29,15 +28,14 @@ pub struct SaveLock {
 impl SaveLock {
     /// `None` where no lock can be made. Then no save can be either, and that has the better message.
     pub fn take(save: &Path) -> Result<Option<Self>, crate::session::Refusal> {
-        let real = std::fs::canonicalize(save).unwrap_or_else(|_| save.to_owned());
-        let is_device = real.metadata().is_ok_and(|existing| !existing.is_file());
-        let Some(name) = real.file_name().filter(|_| !is_device) else { return Ok(None) };
-        let path = real.with_file_name(format!(".{}.lock", name.to_string_lossy()));
+        let Some(path) = crate::session::save::lock_beside(save) else { return Ok(None) };
         loop {
             match lock(&path) {
                 // Its last holder removed it between the opening and the locking.
                 Ok(Some(file)) if !is_at(&file, &path) => {}
-                Ok(Some(file)) => return Ok(Some(Self { path, _file: file })),
+                Ok(Some(file)) => {
+                    return Ok(Some(Self { held: crate::session::save::Holding::new(path), _file: file }));
+                }
                 Ok(None) => {
                     return Err(crate::session::Refusal::new(format!(
                         "Another copy of Skirmish is keeping its fight in {}. End that one, or --save to another file.",
@@ -58,6 +56,6 @@ fn is_at(file: &File, path: &Path) -> bool {
 #[cfg(feature = "cli")]
 impl Drop for SaveLock {
     fn drop(&mut self) {
-        std::fs::remove_file(&self.path).ok();
+        std::fs::remove_file(&self.held.0).ok();
     }
 }

@@ -67,10 +67,22 @@ impl Store {
         self.root().join("library.jsonl")
     }
 
+    /// What to watch for a change of the library: its file, or the first folder on the way that is still to be made.
+    #[cfg(any(feature = "gui", test))]
+    pub fn library_or_missing_folder(&self) -> PathBuf {
+        let path = self.library_path();
+        path.ancestors().find(|part| part.parent().is_some_and(Path::is_dir)).unwrap_or(&path).to_owned()
+    }
+
+    /// It differs once the library's file has been written.
+    pub fn library_stamp(&self) -> Option<(SystemTime, u64)> {
+        fs::metadata(self.library_path()).and_then(|file| Ok((file.modified()?, file.len()))).ok()
+    }
+
     /// The user's creatures, for `Session::set_user_library`. The file is read again only when it has changed.
     pub fn user_library(&self) -> Result<Arc<Catalog>, Refusal> {
         let path = self.library_path();
-        let stamp = fs::metadata(&path).and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        let stamp = self.library_stamp();
         let mut cache = self.library.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, library)) = cache.as_ref().filter(|(read_at, _)| Some(*read_at) == stamp) {
             return Ok(library.clone());
@@ -185,46 +197,44 @@ fn read(path: &Path) -> Result<Creatures, Refusal> {
     Ok(creatures)
 }
 
+/// The same for creatures that differ in their ids alone.
+fn fingerprint(creature: &CreatureDef) -> [u8; 32] {
+    let text = serde_json::to_vec(&CreatureDef { id: Id::default(), ..creature.clone() }).unwrap_or_default();
+    blake3::hash(&text).into()
+}
+
 fn shelve(creatures: &mut Creatures, entries: Vec<Entry>, on_clash: OnClash) -> Vec<Kept> {
-    let mut namesakes: BTreeMap<String, Vec<Id>> = BTreeMap::new();
-    for creature in creatures.values() {
-        namesakes.entry(fold(&creature.name)).or_default().push(creature.id);
-    }
-    let twin = |creature: &mut CreatureDef, ids: &[Id], creatures: &Creatures| {
-        ids.iter().copied().find(|id| {
-            creature.id = *id;
-            *creatures[id] == *creature
-        })
-    };
+    let names: BTreeSet<_> = entries.iter().map(|entry| fold(&entry.creature.name)).collect();
+    let namesakes: Vec<_> = creatures.values().filter(|creature| names.contains(&fold(&creature.name))).collect();
+    let mut twins: BTreeMap<_, _> =
+        namesakes.iter().rev().map(|creature| (fingerprint(creature), creature.id)).collect();
+    let prints: Vec<_> = entries.iter().map(|entry| fingerprint(&entry.creature)).collect();
     // What this import brings, or has already, is never what it replaces.
-    let mut entries = entries;
-    let mut claimed: BTreeSet<Id> = entries
-        .iter_mut()
-        .filter_map(|Entry { creature, .. }| twin(creature, namesakes.get(&fold(&creature.name))?, creatures))
-        .collect();
+    let claimed: BTreeSet<Id> = prints.iter().filter_map(|print| twins.get(print).copied()).collect();
+    let mut elders: BTreeMap<_, Vec<Id>> = BTreeMap::new();
+    for creature in namesakes.iter().rev().filter(|creature| !claimed.contains(&creature.id)) {
+        elders.entry((fold(&creature.name), creature.kind.word())).or_default().push(creature.id);
+    }
     let mut ids = Ids::default();
-    let keep_one = |Entry { mut creature, mut warnings }: Entry| {
-        let same_name = namesakes.entry(fold(&creature.name)).or_default();
-        let older = same_name.iter().copied().find(|id| !claimed.contains(id) && creatures[id].kind == creature.kind);
-        let (id, change) = match (twin(&mut creature, same_name, creatures), older) {
-            (Some(id), _) => (id, Change::Unchanged),
-            (None, Some(id)) if on_clash == OnClash::Replace => (id, Change::Replaced),
-            (None, older) => {
-                let id = ids.free(&creature.name, creatures);
+    let keep_one = |(Entry { creature, mut warnings }, print): (Entry, _)| {
+        let name = creature.name.clone();
+        if let Some(id) = twins.get(&print) {
+            return Kept { id: *id, name, warnings, change: Change::Unchanged };
+        }
+        let elders = elders.entry((fold(&name), creature.kind.word())).or_default();
+        let (id, change) = match elders.pop_if(|_| on_clash == OnClash::Replace) {
+            Some(id) => (id, Change::Replaced),
+            None => {
                 let advice = |older| format!("your library's '{older}' has this name and differs, so both are kept");
-                warnings.extend(older.map(advice));
-                same_name.push(id);
-                (id, Change::Added)
+                warnings.extend(elders.last().map(advice));
+                (ids.free(&name, creatures), Change::Added)
             }
         };
-        claimed.insert(id);
-        let name = creature.name.clone();
-        if change != Change::Unchanged {
-            creatures.insert(id, Arc::new(CreatureDef { id, ..creature }));
-        }
+        twins.insert(print, id);
+        creatures.insert(id, Arc::new(CreatureDef { id, ..creature }));
         Kept { id, name, warnings, change }
     };
-    entries.into_iter().map(keep_one).collect()
+    entries.into_iter().zip(prints).map(keep_one).collect()
 }
 
 /// Hands out ids that name no other creature.
@@ -337,6 +347,15 @@ mod tests {
             assert!(refusal.contains(cause), "{refusal}");
             assert_eq!(fs::read_to_string(store.library_path()).unwrap(), text);
         }
+    }
+
+    #[test]
+    fn a_library_is_watched_from_the_first_folder_that_is_missing() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::at(folder.path().join("data/skirmish"));
+        assert_eq!(store.library_or_missing_folder(), folder.path().join("data"));
+        import(&store, "Ann,20,15", OnClash::KeepBoth).unwrap();
+        assert_eq!(store.library_or_missing_folder(), store.library_path());
     }
 
     #[test]

@@ -50,7 +50,10 @@ pub struct BlockEntry {
 /// `catalog` holds the classes, weapons and spells that the creature names.
 pub fn stat_block(creature: &CreatureDef, catalog: &Catalog) -> StatBlock {
     let class = creature.class.and_then(|id| catalog.classes.get(&id));
-    let mut whole = class.map(|class| class_profile(class, creature.level.unwrap_or(1))).unwrap_or_default();
+    let mut whole = class
+        .filter(|_| !creature.full_sheet)
+        .map(|class| class_profile(class, creature.level.unwrap_or(1)))
+        .unwrap_or_default();
     whole.overlay(creature);
     let row = |index: usize| {
         let ability = Ability::ALL[index];

@@ -3,7 +3,7 @@ use crate::{
         args::{Args, choice, positive},
         command::Command,
         order::Order,
-        syntax::{Slot, switch},
+        syntax::{Slot, option, switch},
         words::unquote,
     },
     data::schema::ron_dialect,
@@ -89,11 +89,19 @@ pub const HISTORY: &[Command] = &[
     },
     Command {
         name: "export",
-        usage: "export FILE.scene | export FILE.md [--players]",
-        summary: "Writes the fight as a scene that replays it and asserts its result, or its log as Markdown.",
-        examples: &["export ambush.scene", "export recap.md --players"],
+        usage: "export FILE.scene | export FILE.md [--players] | export FILE.ron [--creature NAME]",
+        summary: "Writes the fight as a scene that replays it and asserts its result, its log as Markdown, or the board or a stat block as one file for another table.",
+        examples: &[
+            "export ambush.scene",
+            "export recap.md --players",
+            "export ambush.ron",
+            "export wolf.ron --creature wolf",
+        ],
         slots: &[Slot::Text],
-        options: &[switch("players", "The log as the players saw it.")],
+        options: &[
+            switch("players", "The log as the players saw it."),
+            option("creature", "NAME", Slot::Text, "A stat block of the library, in place of the board."),
+        ],
         parse: export,
     },
 ];
@@ -129,10 +137,14 @@ fn steps(args: &Args) -> Result<usize, Refusal> {
 fn export(args: &Args) -> Result<Order, Refusal> {
     let file = args.file()?;
     let audience = if args.has("players") { Audience::Players } else { args.session.viewer().audience };
+    let creature = args.option("creature", |name| Ok(crate::console::words::unquote(name)))?;
     match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "ron" if args.has("players") => Err(Refusal::new("That file holds every secret, so it takes no --players.")),
+        "ron" => Ok(Order::Share(file, creature)),
+        _ if creature.is_some() => Err(args.misuse("--creature goes with a file that ends in .ron")),
         "md" | "markdown" => Ok(Order::ExportLog(file, audience)),
         "scene" if args.has("players") => Err(Refusal::new("A scene holds every secret, so it takes no --players.")),
         "scene" => Ok(Order::ExportScene(file)),
-        _ => Err(args.missing("a file that ends in .scene or .md")),
+        _ => Err(args.missing("a file that ends in .scene, .md or .ron")),
     }
 }

@@ -76,7 +76,7 @@ fn take(step: &Step, session: &mut Session, folders: &Folders, export: SceneExpo
 fn run(command: &str, session: &mut Session, folders: &Folders, export: SceneExport) -> Result<String, Refusal> {
     let Some(mut order) = parse(session, command)? else { return Ok(String::new()) };
     match &mut order {
-        Order::ExportScene(file) | Order::ExportLog(file, _) => stays_inside(file)?,
+        Order::ExportScene(file) | Order::ExportLog(file, _) | Order::Share(file, _) => stays_inside(file)?,
         Order::Request(request) => match &mut **request {
             Request::Save(file) => stays_inside(file)?,
             Request::Load(file) if !folders.scratch.join(&file).exists() && folders.own.join(&file).exists() => {

@@ -13,6 +13,9 @@ use crate::{
     units::Id,
 };
 
+/// The flag that opens a creature's mythic actions.
+const MYTHIC: Id = Id::known("mythic");
+
 /// An action and the part of its text that it does not play.
 struct Reading {
     action: ActionDef,
@@ -24,6 +27,8 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
     for feature in gather_options(std::mem::take(&mut block.features)) {
         for (mut action, prose) in split_options(&feature) {
             action.id = free_id(&action, &readings);
+            action.needs.flags.extend(feature.is_mythic.then_some(MYTHIC));
+            action.tags.extend(block.magical.contains(&feature.title).then_some(Id::known("magical")));
             if let Some(ActionDef { answers, range, does, .. }) = patterns::of_reaction(&action, &prose, catalog) {
                 readings.push(Reading { action: ActionDef { answers, range, does, ..action }, unread: String::new() });
                 continue;
@@ -44,6 +49,9 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
     if !manual.is_empty() {
         block.warnings.push(format!("actions that are shown but not automated: {}", manual.join(", ")));
     }
+    if readings.iter().any(|reading| reading.action.needs.flags.contains(&MYTHIC)) {
+        block.warnings.push(format!("its mythic actions wait for the GM to `set NAME.flags.{MYTHIC} true`"));
+    }
     for Reading { action, unread } in readings {
         if action.is_playable() && !unread.is_empty() {
             block.warnings.push(format!("{}: left to the GM: '{}'", action.name, excerpt(&unread)));
@@ -53,7 +61,7 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
     if block.creature.actions.iter().any(|action| matches!(action.takes, Some(Activation::Legendary(_)))) {
         let intro = flat(&block.legendary_intro).to_ascii_lowercase();
         let stated = pattern!("(?:take|uses:) ([a-z0-9]+)").captures(&intro).and_then(|found| count(group(&found, 1)));
-        block.creature.legendary_actions = stated.unwrap_or(3);
+        block.creature.legendary_actions = block.legendary_actions.filter(|count| *count > 0).or(stated).unwrap_or(3);
     }
 }
 

@@ -1,14 +1,24 @@
 //! Reads a stat block's prose, and makes a creature of it.
 
-use super::{Entry, actions, block::StatBlock, defences, text::slug, traits};
+use super::{
+    actions,
+    block::{Entry, StatBlock},
+    character, defences, limits,
+    text::{in_feet, slug},
+    traits,
+};
 use crate::{
-    data::schema::{Ability, Catalog},
+    data::{
+        load::{builtin, check_creature},
+        schema::Ability,
+    },
     units::{Id, MAX_AMOUNT},
 };
 
 impl StatBlock {
     /// The creature, or why there can be none.
-    pub fn build(mut self, catalog: &Catalog) -> Result<Entry, String> {
+    pub fn build(mut self) -> Result<Entry, String> {
+        let catalog = builtin();
         self.check()?;
         self.creature.id = slug(&self.creature.name);
         self.settle_abilities();
@@ -23,14 +33,23 @@ impl StatBlock {
                 self.creature.set.insert("hp".into(), hp.max(0).to_string());
             }
         }
+        self.features.iter_mut().for_each(|feature| feature.text = in_feet(&feature.text));
         defences::read(&mut self, catalog);
         traits::read(&mut self, catalog);
         actions::read(&mut self, catalog);
+        self.creature.legendary_resistances =
+            self.legendary_resistances.filter(|count| *count > 0).unwrap_or(self.creature.legendary_resistances);
+        if self.creature.full_sheet {
+            character::fill_in_classes(&mut self, catalog);
+        }
+        character::take_named_features(&mut self, catalog);
+        check_creature(&self.creature, &[catalog])?;
         Ok(Entry { creature: self.creature, warnings: self.warnings })
     }
 
     fn check(&self) -> Result<(), String> {
         let creature = &self.creature;
+        limits::features(self.features.iter().map(|feature| feature.text.as_str()))?;
         if creature.name.is_empty() {
             return Err("it has no name".into());
         }
@@ -56,10 +75,10 @@ impl StatBlock {
         let scores = self.scores.map(|score| score.unwrap_or(10));
         let given = || Ability::ALL.iter().zip(self.scores);
         let missing: Vec<_> = given().filter(|(_, score)| score.is_none()).map(|(name, _)| name.label()).collect();
-        if creature.class.is_some() && !missing.is_empty() {
+        if creature.class.is_some() && !creature.full_sheet && !missing.is_empty() {
             // The class gives the others.
             creature.set.extend(given().filter_map(|(name, score)| Some((name.to_string(), score?.to_string()))));
-        } else if missing.len() < scores.len() {
+        } else if missing.is_empty() || (missing.len() < scores.len() && creature.class.is_none()) {
             creature.abilities = Some(scores);
         }
         if !missing.is_empty() && creature.kind != crate::data::schema::Kind::Player {

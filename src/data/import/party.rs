@@ -1,15 +1,14 @@
 //! A party from a spreadsheet: one character a row, under a header row.
 
 use super::{
-    Imported,
     block::StatBlock,
+    character::read_classes,
+    found::Imported,
+    limits,
     text::{excerpt, flat, group, one_line, pattern},
 };
 use crate::{
-    data::{
-        load::builtin,
-        schema::{Ability, Kind, Resistance},
-    },
+    data::schema::{Ability, Kind, Resistance},
     units::Id,
 };
 
@@ -25,6 +24,7 @@ enum Column {
     Level,
     Class,
     Speed,
+    Senses,
     Initiative,
     Score(Ability),
     Save(Ability),
@@ -57,6 +57,7 @@ impl Column {
             "ac" | "armorclass" | "armourclass" => Self::Ac,
             "level" | "lvl" | "lv" | "characterlevel" => Self::Level,
             "class" | "classlevel" | "classandlevel" => Self::Class,
+            "senses" => Self::Senses,
             "speed" | "spd" | "movement" => Self::Speed,
             "initiative" | "init" | "initiativebonus" | "initbonus" | "initiativemodifier" | "initiativemod"
             | "initmod" => Self::Initiative,
@@ -71,7 +72,6 @@ impl Column {
             | "alignment"
             | "subclass"
             | "languages"
-            | "senses"
             | "pp"
             | "passiveperception"
             | "passiveinsight"
@@ -80,6 +80,9 @@ impl Column {
         }
     }
 }
+
+/// As many as a spreadsheet has columns.
+const MAX_CELLS: usize = 16_384;
 
 /// A row's number in the file, and its cells.
 type Row = (u64, Vec<String>);
@@ -92,17 +95,25 @@ pub fn read(text: &str) -> Option<Result<Imported, String>> {
         Some((columns.iter().filter(|column| **column != Column::Unknown).count(), delimiter, at, columns))
     };
     let (_, delimiter, at, columns) = b"|\t;,".iter().copied().filter_map(headed).max_by_key(|found| found.0)?;
+    if let Err(cause) = limits::records(records(text, delimiter).count().saturating_sub(at + 1)) {
+        return Some(Err(cause));
+    }
     let mut rows = rows(text, delimiter).skip(at);
     let (_, headers) = rows.next()?;
     Some(read_rows(&headers, columns, rows))
 }
 
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord> {
     let reader =
         csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let records = reader.into_records().flatten();
-    let rows =
-        records.map(|record| (record.position().map_or(0, csv::Position::line), record.iter().map(cell).collect()));
+    reader.into_records().flatten().filter(|record| record.as_slice().contains(char::is_alphanumeric))
+}
+
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let records = records(text, delimiter);
+    let rows = records.map(|record| {
+        (record.position().map_or(0, csv::Position::line), record.iter().take(MAX_CELLS).map(cell).collect())
+    });
     rows.filter(|(_, cells): &Row| cells.iter().any(|cell| cell.contains(char::is_alphanumeric)))
 }
 
@@ -184,7 +195,14 @@ fn read_row(
             Column::CurrentHp => block.current_hp = Some(whole(cell)?.into()),
             Column::Ac => block.creature.ac = Some(whole(cell)?),
             Column::Class => class = cell,
+            Column::Speed
+                if pattern!(r"(?i)\((?:m|met(?:er|re)s)\)").is_match(&header)
+                    && !cell.contains(char::is_alphabetic) =>
+            {
+                block.read_speed(&format!("{cell} m"))
+            }
             Column::Speed => block.read_speed(&number(cell).map_or_else(|| cell.clone(), |feet| feet.to_string())),
+            Column::Senses => block.read_senses(cell),
             Column::Damage(is) => block.damage_lines.push((is, cell.clone())),
             Column::Player | Column::Note => block.note(&Id::new(&header).title(), cell),
             Column::Unknown => block.not_understood(if header.is_empty() { "Cell" } else { &header }, cell),
@@ -202,24 +220,8 @@ fn read_row(
             },
         }
     }
-    read_class(&mut block, class);
+    read_classes(&mut block, class);
     Ok(block)
-}
-
-/// `Fighter`, or `Fighter 5`.
-fn read_class(block: &mut StatBlock, cell: &str) {
-    let lower = flat(cell).to_lowercase();
-    let found = pattern!(r"^([a-z]+) ?\(?(?:level |lvl )?([1-9][0-9]?)?\)?$").captures(&lower);
-    let known = found.filter(|found| builtin().classes.contains_key(&Id::new(group(found, 1))));
-    if let Some(found) = known {
-        block.creature.class = Some(Id::new(group(&found, 1)));
-        block.creature.level = block.creature.level.or(group(&found, 2).parse().ok());
-        if block.creature.level.is_none() {
-            block.warnings.push("it has a class and no level, so level 1 is used".into());
-        }
-    } else if !cell.is_empty() {
-        block.not_understood("Class", cell);
-    }
 }
 
 /// `15`, `+2`, `15.0`, `15,00`, `16 (+3)`, `30 ft`. Neither `15.5` nor `1,200`, which could be either of two numbers.

@@ -1,46 +1,68 @@
 //! Stat blocks copied from a PDF, a web page or Markdown, in the 2014 or the 2024 layout.
 
 use super::{
-    Imported,
     block::{Feature, Section, StatBlock},
+    found::Imported,
+    limits,
+    markdown::{self, Line, Mark},
     prose::opens_with_a_roll,
-    text::{excerpt, group, is_title, number_in, pattern, plain},
+    scores,
+    text::{excerpt, group, is_title, number_in, one_line, pattern, plain},
 };
-use crate::data::schema::{Ability, Resistance};
+use crate::data::schema::Resistance;
 
 /// `None` if the text holds no stat block.
-pub fn read(text: &str) -> Option<Imported> {
-    let text = plain(&pattern!(r"(?m)^([ >]*)\*\*\*?([^*\n]{1,80}?)[.:]?\*\*\*?[.:]? ").replace_all(text, mark_title));
-    let bare = |line: &str| {
-        let line = line.trim_end_matches('\\').replace('|', " ");
-        let line = line.trim_start_matches(['>', '#', ' ', '•', '_']).trim_start_matches("- ");
-        let rule =
-            !line.contains(char::is_alphanumeric) || pattern!(r"^(?:\{\{.*|```.*|\\column|\\page)$").is_match(line);
-        if rule { String::new() } else { line.replace("::", " ").split_whitespace().collect::<Vec<_>>().join(" ") }
-    };
-    let lines: Vec<String> = text.lines().map(bare).filter(|line| !line.is_empty()).collect();
+pub fn read(text: &str) -> Option<Result<Imported, String>> {
+    let lines = if markdown::is_markdown(text) { markdown::lines(text) } else { plain_lines(text) };
     let starts = starts(&lines);
     let mut imported = Imported::default();
-    if let Some(skipped) = lines[..*starts.first()?].first() {
-        imported.warnings.push(format!("the text before the first stat block was left out: '{}'", excerpt(skipped)));
+    if let Some(skipped) =
+        lines[..*starts.first()?].iter().find(|line| matches!(line.mark, Mark::Plain | Mark::Bold(_)))
+    {
+        let skipped = excerpt(&skipped.text);
+        imported.warnings.push(format!("the text before the first stat block was left out: '{skipped}'"));
+    }
+    if let Err(cause) = limits::records(starts.len()) {
+        return Some(Err(cause));
     }
     let ends = starts.iter().skip(1).copied().chain([lines.len()]);
     for (number, (start, end)) in (1..).zip(starts.iter().zip(ends)) {
         let lines = &lines[*start..end];
-        let named = !is_kind(&lines[0]) && !is_statistic(&lines[0]);
-        let name = if named { ordinary_case(&lines[0]) } else { String::new() };
-        let block = read_block(StatBlock::named(&name), &lines[usize::from(named)..]);
-        imported.add(&name, || format!("stat block {number}"), block);
+        let name = lines.first().map(|line| &line.text).filter(|text| !is_kind(text) && !is_statistic(text));
+        let rest = &lines[usize::from(name.is_some())..];
+        let name = name.map(|name| ordinary_case(name)).unwrap_or_default();
+        imported.add(&name, || format!("stat block {number}"), read_block(StatBlock::named(&name), rest));
     }
-    Some(imported)
+    Some(Ok(imported))
 }
 
-/// Bold words that open a line are a title, with or without a full stop, unless they label a statistic.
-fn mark_title(found: &regex::Captures) -> String {
-    let lower = group(found, 2).to_ascii_lowercase();
+fn plain_lines(text: &str) -> Vec<Line> {
+    let bare = |line: &str| {
+        let line = line.trim_end_matches('\\').replace('|', " ").replace("::", " ");
+        one_line(line.trim_start_matches(['>', '#', ' ', '•', '_']).trim_start_matches("- "))
+    };
+    let is_text = |line: &String| line.contains(char::is_alphanumeric) && !line.starts_with("```");
+    plain(text).lines().map(bare).filter(is_text).map(Line::plain).collect()
+}
+
+/// Bold words that open a line are a title, with or without a full stop, unless they label something else.
+fn bold_title(line: &Line) -> Option<(&str, &str)> {
+    let Mark::Bold(words) = &line.mark else { return None };
+    let title = words.trim_end_matches(['.', ':', ' ']);
+    let lower = title.to_ascii_lowercase();
     let is_label = label().find(&lower).is_some_and(|label| label.len() == lower.len())
-        || pattern!("^(?:<ability>$|hit$|failure|success|cantrips|at will|[0-9])").is_match(&lower);
-    if is_label { group(found, 0).to_owned() } else { format!("{}{}. ", group(found, 1), group(found, 2)) }
+        || pattern!(
+            "^(?:(?:<ability>|hit|miss|trigger|response)$|(?:first |second )?failure|success|cantrips|at will|[0-9])"
+        )
+        .is_match(&lower)
+        || opens_with_a_roll(&line.text);
+    if is_label || title.is_empty() || title.len() > 120 {
+        return None;
+    }
+    // Its limits may stand just outside the bold type.
+    let limits = pattern!(r"^ ?\([^()]*\)[.:]").find(&line.text[title.len()..]).map_or(0, |limits| limits.len() - 1);
+    let (title, text) = line.text.split_at(title.len() + limits);
+    Some((title, text.trim_start_matches(['.', ':', ' '])))
 }
 
 /// `Small humanoid (goblinoid), neutral evil`, but not the names `Giant Rat` or `Huge Polar Bear`.
@@ -55,14 +77,14 @@ fn is_statistic(line: &str) -> bool {
 }
 
 /// The first line of each stat block: its name, above its size and type and its AC.
-fn starts(lines: &[String]) -> Vec<usize> {
+fn starts(lines: &[Line]) -> Vec<usize> {
     let mut starts: Vec<usize> = Vec::new();
     let mut last_statistic: Option<usize> = None;
-    for at in (0..lines.len()).filter(|at| is_statistic(&lines[*at])) {
-        let kind = (at.saturating_sub(3)..at).rev().find(|above| is_kind(&lines[*above]));
+    for at in (0..lines.len()).filter(|at| is_statistic(&lines[*at].text)) {
+        let kind = (at.saturating_sub(3)..at).rev().find(|above| is_kind(&lines[*above].text));
         let same_block = last_statistic.is_some_and(|last| at - last <= 4 && kind.is_none_or(|kind| kind < last));
         // A wrapped line of prose may start with "AC 10" too.
-        let titled = at == 0 || starts.is_empty() || is_title(&lines[at - 1]);
+        let titled = at == 0 || starts.is_empty() || is_title(&lines[at - 1].text);
         if !same_block && (kind.is_some() || titled) {
             let start = kind.unwrap_or(at).saturating_sub(1);
             starts.push(start.max(last_statistic.map_or(0, |last| last + 1)));
@@ -77,18 +99,23 @@ fn ordinary_case(name: &str) -> String {
     if name.contains(char::is_lowercase) { name.to_owned() } else { crate::units::Id::new(name).title() }
 }
 
-fn read_block(mut block: StatBlock, lines: &[String]) -> Result<StatBlock, String> {
+fn read_block(mut block: StatBlock, lines: &[Line]) -> Result<StatBlock, String> {
     let lines = &close_brackets(lines);
-    let is_challenge = |line: &String| pattern!("(?i)^(?:challenge|cr):? ").is_match(line);
+    let is_challenge = |line: &Line| pattern!("(?i)^(?:challenge|cr):? ").is_match(&line.text);
     let challenge = lines.iter().position(is_challenge).unwrap_or(0);
-    let heading = lines.iter().position(|line| section(line).is_some()).unwrap_or(lines.len());
+    let heading = lines.iter().position(|line| section(&line.text).is_some()).unwrap_or(lines.len());
     let from = if challenge < heading { challenge } else { 0 };
-    let is_feature = |at: &usize| {
-        split_title(&lines[*at])
-            .is_some_and(|(title, text)| !text.is_empty() && !label().is_match(&title.to_ascii_lowercase()))
+    let ends_statistics = |at: &usize| {
+        let line = &lines[*at];
+        let is_statistic = |title: &str| label().is_match(&title.to_ascii_lowercase());
+        matches!(line.mark, Mark::Heading(_) | Mark::End) && is_challenge(&lines[from])
+            || bold_title(line)
+                .or_else(|| split_title(&line.text))
+                .is_some_and(|(title, text)| !text.is_empty() && !is_statistic(title))
     };
-    let body = (from..heading).find(is_feature).unwrap_or(heading);
-    read_statistics(&mut block, &lines[..body].join("\n"))?;
+    let body = (from..heading).find(ends_statistics).unwrap_or(heading);
+    let statistics: Vec<_> = lines[..body].iter().map(|line| &*line.text).collect();
+    read_statistics(&mut block, &statistics.join("\n"))?;
     read_features(&mut block, &lines[body..]);
     Ok(block)
 }
@@ -103,7 +130,7 @@ fn label() -> &'static regex::Regex {
 }
 
 fn read_statistics(block: &mut StatBlock, text: &str) -> Result<(), String> {
-    let text = take_abilities(block, text);
+    let text = scores::take(block, text);
     let lower = text.to_ascii_lowercase();
     let is_label = |found: &regex::Captures| {
         found.get(1).is_some()
@@ -118,22 +145,11 @@ fn read_statistics(block: &mut StatBlock, text: &str) -> Result<(), String> {
         let value = text[found.get_match().end()..end].replace('\n', " ");
         let value = value.trim_matches([' ', ',', ';']);
         let name = group(found, 1).to_owned() + group(found, 2);
-        let leading = |what: &str| {
-            number_in::<i32>(
-                &pattern!("([0-9]),([0-9]{3})").replace_all(value, "$1$2"),
-                pattern!(r"^([0-9]+)(?:$|[ (,;])"),
-            )
-            .ok_or_else(|| format!("its {what} is '{}', which is not a whole number", excerpt(value)))
-        };
         match name.trim_start_matches("damage ") {
-            "armor class" | "armour class" | "ac" => {
-                block.creature.ac = Some(leading("AC")?);
-                block.note("Armor", value.trim_start_matches(char::is_numeric).trim_matches([' ', '(', ')']));
-            }
-            "hit points" | "hp" => {
-                block.creature.max_hp = Some(leading("HP")?.into());
-                block.read_hit_dice(value);
-            }
+            "armor class" | "armour class" | "ac" => block.read_armor(value)?,
+            "hit points" | "hp" => block.read_hit_points(value)?,
+            "senses" => block.read_senses(value),
+            "skills" => block.read_skills(value),
             "speed" => block.read_speed(value),
             "saving throws" | "saves" => block.read_saves(value),
             "initiative" => match number_in(value, pattern!("^([+-]? ?[0-9]{1,3})")) {
@@ -151,32 +167,6 @@ fn read_statistics(block: &mut StatBlock, text: &str) -> Result<(), String> {
         }
     }
     Ok(())
-}
-
-/// Reads the table of abilities, by rows or by columns, and returns the text without it.
-fn take_abilities(block: &mut StatBlock, text: &str) -> String {
-    let lower = text.to_ascii_lowercase();
-    let table = pattern!(
-        r"(?m)^(?:(?:mod|save|score|ability)\s+)*(?:s ?tr|strength)\b",
-        r"(?:[\s0-9()+:,/-]|\b(?:<ability>|d ex|c on|i nt|w is|c ha|mod|save|score|ability)\b)*",
-    );
-    let Some(table) = table.find(&lower) else { return text.to_owned() };
-    let cells = pattern!(r"\b([sdciw]) ([a-z]{2})\b").replace_all(table.as_str(), "$1$2");
-    let cells = pattern!(r"\([^()]*\)").replace_all(&cells, " ");
-    let names = pattern!(r"\b<ability>\b").find_iter(&cells).filter_map(|name| name.as_str()[..3].parse().ok());
-    let names: Vec<Ability> = names.collect();
-    let numbers = pattern!("(?:[+-] ?)?[0-9]{1,6}").find_iter(&cells);
-    let numbers: Vec<i32> = numbers.filter_map(|number| number.as_str().replace(' ', "").parse().ok()).collect();
-    if names.len() == 6 && matches!(numbers.len(), 6 | 12 | 18) {
-        // Each has its score, then perhaps its modifier, then perhaps its save.
-        for (ability, numbers) in names.into_iter().zip(numbers.chunks(numbers.len() / 6)) {
-            block.scores[ability as usize] = Some(numbers[0]);
-            block.saves.extend(numbers.get(2).map(|save| (ability, *save)));
-        }
-    } else {
-        block.not_understood("Abilities", &text[table.range()].replace('\n', " "));
-    }
-    format!("{}\n{}", &text[..table.start()], &text[table.end()..])
 }
 
 fn section(line: &str) -> Option<Section> {
@@ -209,12 +199,13 @@ fn is_complete(feature: &Feature) -> bool {
 }
 
 /// Joins a line that breaks inside brackets to the next, since a long title does that.
-fn close_brackets(lines: &[String]) -> Vec<String> {
-    let mut closed: Vec<String> = Vec::new();
+fn close_brackets(lines: &[Line]) -> Vec<Line> {
+    let mut closed: Vec<Line> = Vec::new();
     for line in lines {
-        match closed.last_mut() {
-            Some(last) if last.len() < 200 && last.rfind('(') > last.rfind(')') && line.contains(')') => {
-                continue_line(last, line)
+        let closes = line.mark == Mark::Plain && line.text.contains(')');
+        match closed.last_mut().map(|last| &mut last.text) {
+            Some(last) if closes && last.len() < 200 && last.rfind('(') > last.rfind(')') => {
+                continue_line(last, &line.text)
             }
             _ => closed.push(line.clone()),
         }
@@ -222,31 +213,53 @@ fn close_brackets(lines: &[String]) -> Vec<String> {
     closed
 }
 
-fn read_features(block: &mut StatBlock, lines: &[String]) {
-    let mut current = Section::Traits;
+fn read_features(block: &mut StatBlock, lines: &[Line]) {
+    // Where titles are bold, a plain line is one only if a roll follows it.
+    let has_bold_titles = lines.iter().any(|line| section(&line.text).is_none() && bold_title(line).is_some());
+    // No section is current under a heading that belongs to the text around the stat block.
+    let (mut current, mut depth, mut is_mythic) = (Some(Section::Traits), u8::MAX, false);
     let mut open = false;
-    let mut loose = String::new();
+    let (mut loose, mut outside) = (String::new(), None);
     for line in lines {
-        if let Some(next) = section(line) {
-            (current, open) = (next, false);
+        let heading = if let Mark::Heading(depth) = line.mark { Some(depth) } else { None };
+        if let Some(next) = section(&line.text) {
+            (current, depth, open) = (Some(next), heading.unwrap_or(u8::MAX), false);
+            is_mythic = line.text.to_ascii_lowercase().starts_with('m');
             continue;
         }
+        if line.mark == Mark::End || heading.is_some_and(|own| own <= depth) {
+            (current, open) = (None, false);
+            continue;
+        }
+        // A quotation that a blank line broke in two goes on with a roll.
+        let goes_on = || bold_title(line).is_some_and(|(_, text)| opens_with_a_roll(text)).then_some(Section::Actions);
+        let Some(section) = current.or_else(goes_on) else {
+            outside = outside.or(Some(&line.text).filter(|_| heading.is_none()));
+            continue;
+        };
         let last = block.features.last_mut().filter(|_| open);
-        let after_paragraph = last.as_ref().is_none_or(|last| is_complete(last));
-        let titled = split_title(line).filter(|(_, text)| after_paragraph || opens_with_a_roll(text));
+        let after_paragraph = !has_bold_titles && last.as_ref().is_none_or(|last| is_complete(last));
+        let titled = heading.map(|_| (&*line.text, "")).or_else(|| bold_title(line));
+        let titled =
+            titled.or_else(|| split_title(&line.text).filter(|(_, text)| after_paragraph || opens_with_a_roll(text)));
         match (titled, last) {
+            (Some((title, _)), None) if title.to_ascii_lowercase().starts_with("legendary action uses") => {
+                continue_line(&mut block.legendary_intro, &line.text);
+            }
             (Some((title, text)), _) => {
-                let (title, text) = (title.to_owned(), text.to_owned());
-                block.features.push(Feature { section: current, title, text, fallback: String::new() });
+                block.features.push(Feature { is_mythic, ..Feature::new(section, title, text) });
                 open = true;
             }
-            (None, Some(last)) => continue_line(&mut last.text, line),
-            (None, None) if current == Section::Legendary => continue_line(&mut block.legendary_intro, line),
-            (None, None) => continue_line(&mut loose, line),
+            (None, Some(last)) => continue_line(&mut last.text, &line.text),
+            (None, None) if section == Section::Legendary => continue_line(&mut block.legendary_intro, &line.text),
+            (None, None) => continue_line(&mut loose, &line.text),
         }
     }
     if !loose.is_empty() {
         block.not_understood("Text", &loose);
+    }
+    if let Some(text) = outside {
+        block.warnings.push(format!("the text after its stat block was left out: '{}'", excerpt(text)));
     }
 }
 

@@ -1,6 +1,6 @@
 use super::*;
 use crate::{
-    data::schema::{Ability, Activation, Against, Kind, Resistance, Size},
+    data::schema::{Ability, Activation, Against, CreatureDef, Kind, Resistance, Size},
     units::{Feet, Id},
 };
 

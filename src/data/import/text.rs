@@ -55,13 +55,7 @@ pub(super) fn plain(text: &str) -> String {
         let untagged = pattern!(r"(?i)</?(?:[abiup]|em|strong|span|div|[uo]l|li|t[dhr]|table|tbody|h[1-6r])\b[^<>]*>")
             .replace_all(&spaced, "");
         let unlinked = pattern!(r"\[([^\[\]]+)\]\([^()]*\)").replace_all(&untagged, "$1");
-        text = unlinked
-            .replace("&#39;", "'")
-            .replace("&quot;", "\"")
-            .replace("&gt;", ">")
-            .replace("&lt;", "<")
-            .replace("&amp;", "&")
-            .into();
+        text = html_escape::decode_html_entities(&unlinked).into_owned().into();
     }
     let mut plain = String::with_capacity(text.len());
     for c in text.chars() {
@@ -90,6 +84,27 @@ pub(super) fn plain(text: &str) -> String {
         plain = pattern!(r"\b_+|_+\b").replace_all(&plain, "").into_owned();
     }
     plain.trim().to_owned()
+}
+
+/// Puts metres into feet as the translated rules do: `9 m` is `30 ft.`, and a `4.5-metre cone` a `15-foot cone`.
+pub(super) fn in_feet(text: &str) -> String {
+    let metres = pattern!(
+        r"\b([0-9]{1,4}(?:[.,][0-9]{1,2})?)(?: ?/ ?([0-9]{1,4}(?:[.,][0-9])?))?(-|\s?)(?:met(?:er|re)s?\b|m\b\.?)"
+    );
+    let feet =
+        |metres: &str| metres.replace(',', ".").parse().map(|metres: f64| (metres / 0.3).round().to_string()).ok();
+    let convert = |found: &Captures| {
+        let numbers: Vec<_> = [1, 2].into_iter().filter_map(|index| feet(group(found, index))).collect();
+        numbers.join("/")
+            + if group(found, 3) == "-" {
+                "-foot"
+            } else if found[0].ends_with(['m', '.']) {
+                " ft."
+            } else {
+                " feet"
+            }
+    };
+    metres.replace_all(text, convert).into_owned()
 }
 
 /// Plain text on one line.

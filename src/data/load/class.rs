@@ -59,7 +59,7 @@ impl CreatureDef {
         }
         replace_if_set!(id, name, kind, size, creature_type, cr, level, class, ac, max_hp, hit_dice, speed, abilities);
         replace_if_set!(initiative_bonus, regeneration, weapon, attacks, sneak_attack, casting, slots, notes);
-        replace_if_set!(legendary_actions, legendary_resistances);
+        replace_if_set!(legendary_actions, legendary_resistances, full_sheet, fly_speed, senses);
         self.saves.extend(&newer.saves);
         self.innate.extend(&newer.innate);
         self.set.extend(newer.set.clone());

@@ -236,8 +236,7 @@ fn refuse_repeats(fields: &[Located]) -> Result<(), FileError> {
     repeated.map_or(Ok(()), |field| Err(field.place.error(format!("'{}' is given twice", field.path))))
 }
 
-/// Writes a library file that reads back as `catalog`. The bestiary is generated with it.
-#[cfg(test)]
+/// Writes a library file that reads back as `catalog`.
 pub fn to_ron(catalog: &Catalog) -> String {
     let style = ron::ser::PrettyConfig::new().depth_limit(4).new_line("\n");
     // With no limit on nesting, nothing in a catalog can fail to be written.

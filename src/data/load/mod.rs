@@ -19,9 +19,7 @@ mod text;
 pub use builtin::{Sample, bestiary, builtin, sample_map, samples, stat_block, stat_blocks};
 pub use check::check_creature;
 pub use class::class_profile;
-#[cfg(test)]
-pub use document::to_ron;
-pub use document::{Located, Placement, Terrain};
+pub use document::{Located, Placement, Terrain, to_ron};
 pub use error::{FileError, Place};
 pub use lower::implied_features;
 pub use normalise::{normalise, normalise_creature};

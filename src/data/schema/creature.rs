@@ -29,6 +29,8 @@ sparse! {
         pub level: Option<u32>,
         /// With `level`, it fills in the class's combat profile; what is set here wins.
         pub class: Option<Id>,
+        /// It states all that its classes give, so `class` fills in nothing.
+        pub full_sheet: bool,
         pub ac: Option<i32>,
         pub max_hp: Option<Amount>,
         /// For rolled HP: `2d8+2`.

@@ -35,8 +35,10 @@ pub struct Reloader {
 impl Reloader {
     /// A broken edit is refused like any request: its error is shown, and the fight stays as it was.
     pub fn poll(&mut self, ctx: &Context, store: &Store, fight: &mut Fight) {
-        let library = self.library.get_or_insert_with(|| Watch::start(&[store.library_path()], ctx.clone()).ok());
-        if library.as_ref().is_some_and(Watch::take_change) {
+        let watch_library = || Watch::start(&[store.library_or_missing_folder()], ctx.clone()).ok();
+        if self.library.get_or_insert_with(watch_library).as_ref().is_some_and(Watch::take_change) {
+            // What changed may be a folder on the way to it.
+            self.library = Some(watch_library());
             match store.user_library() {
                 Ok(catalog) => fight.session.set_user_library(catalog),
                 Err(refusal) => fight.notice = Some(Notice::problem(&refusal.to_string())),

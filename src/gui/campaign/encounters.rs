@@ -35,7 +35,7 @@ enum Click {
 
 /// As it was typed. A file that does not hold that has only its own name: `the-red-lair` is `The Red Lair`.
 pub fn title(kept: &Kept) -> String {
-    let is_file_name = !kept.name.contains(|letter: char| letter.is_uppercase() || letter == ' ');
+    let is_file_name = kept.path.file_stem().is_some_and(|stem| *stem == *kept.name);
     if is_file_name { Id::new(&kept.name.replace('-', " ")).title() } else { kept.name.clone() }
 }
 
@@ -76,7 +76,7 @@ fn card(ui: &mut Ui, name: &str, detail: &str, verb: &str) -> Option<Click> {
 
 /// A box for a name and a button that says whether it would replace something. Gives the name to keep it under.
 pub fn name_box(ui: &mut Ui, label: &str, name: &mut String, verb: &str, kept: &[Kept]) -> Option<String> {
-    let is_taken = kept.iter().any(|kept| fold(&title(kept)) == fold(&name.replace('-', " ")));
+    let is_taken = kept.iter().any(|kept| fold(&kept.name.replace('-', " ")) == fold(&name.replace('-', " ")));
     let line = ui.horizontal(|ui| {
         let field = ui.add_sized([ui.available_width() - 92.0, 28.0], widgets::text_box(name, label));
         widgets::name(&field, WidgetType::TextEdit, label);

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     data::{
-        import::{Imported, read_file, read_pasted},
+        import::{Imported, SOURCES, read_files, read_pasted},
         load::FileError,
         schema::Kind,
     },
@@ -45,7 +45,10 @@ pub struct Import {
 
 impl Import {
     pub fn of_files(store: &Store, files: &[PathBuf]) -> Self {
-        Self { pasted: files.is_empty().then(String::new), ..Self::of(store, files.iter().map(|file| read_file(file))) }
+        Self {
+            pasted: files.is_empty().then(String::new),
+            ..Self::of(store, read_files(files).into_iter().map(|(_, read)| read))
+        }
     }
 
     pub fn of_text(store: &Store, text: String) -> Self {
@@ -64,6 +67,7 @@ impl Import {
                     );
                     import.problems.extend(read.warnings);
                     import.read.creatures.extend(read.creatures);
+                    import.read.encounters.extend(read.encounters);
                 }
             }
         }
@@ -121,13 +125,20 @@ impl Import {
                 });
             });
         }
+        for encounter in self.read.encounters.iter().take(MOST_TO_ADD) {
+            let line = ui.label(format!("Encounter: {} ({})", encounter.name, encounter.cast));
+            if !encounter.warnings.is_empty() {
+                line.on_hover_text(encounter.warnings.join("\n"));
+            }
+        }
         match entries.get(self.chosen) {
             Some(entry) => stat_block::show(ui, &entry.creature, &entry.warnings),
-            None => drop(ui.label(theme::muted(
-                "Paste text on the left, choose a file, or drop one on the window.\n\nSkirmish reads stat blocks in the 2014 and \
-                 2024 layouts, JSON from 5e-bits, Improved Initiative and Open5e, and a party as CSV.\n\nYou see what it \
-                 understood here before anything is kept.",
-            ))),
+            None if !self.read.encounters.is_empty() => {}
+            None => drop(ui.label(theme::muted(format!(
+                "Paste text on the left, choose a file, or drop one on the window.\n\nSkirmish reads stat blocks in the \
+                 2014 and 2024 layouts, a party as CSV, and files from {SOURCES}.\n\nYou see what it understood here \
+                 before anything is kept.",
+            )))),
         }
     }
 
@@ -141,11 +152,18 @@ impl Import {
         let on_clash = if self.replace { OnClash::Replace } else { OnClash::KeepBoth };
         let kept = store.import(self.read.creatures.clone(), on_clash)?;
         common::share_library(fight, store)?;
+        for encounter in &self.read.encounters {
+            store.import_encounter(encounter, on_clash)?;
+        }
+        if !self.read.encounters.is_empty() {
+            let encounters = count(self.read.encounters.len() as u64, "prepared encounter");
+            fight.notice = Some(Notice::news(&format!("Imported {encounters}.")));
+        }
         if and_add {
             let all = kept.iter().map(|kept| Enlist::new(Recruits::Library { id: kept.id, count: 1 }));
             common::enlist(fight, all, app_requests)?;
             fight.notice = Some(Notice::news(&format!("Imported and added {}.", count(kept.len() as u64, "creature"))));
-        } else {
+        } else if !kept.is_empty() {
             let search = if let [only] = &kept[..] { only.name.clone() } else { String::new() };
             app_requests.push(OpenDialog::Library { search, imported: Some(kept.len()) }.into());
         }
@@ -161,20 +179,21 @@ impl Import {
         app_requests: &mut Vec<AppRequest>,
     ) {
         let entries = &self.read.creatures;
-        let is_party = entries.iter().all(|entry| entry.creature.kind == Kind::Player) && entries.len() <= MOST_TO_ADD;
-        let mut chosen = (entered && !entries.is_empty()).then_some(is_party);
-        for and_add in [is_party, !is_party].into_iter().filter(|and_add| !and_add || entries.len() <= MOST_TO_ADD) {
-            let label = if and_add {
-                "Import and add to the fight".into()
-            } else {
-                format!("Import {}", count(entries.len() as u64, "creature"))
-            };
+        let can_add = (1..=MOST_TO_ADD).contains(&entries.len());
+        let is_party = can_add && entries.iter().all(|entry| entry.creature.kind == Kind::Player);
+        let held = [(entries.len(), "creature"), (self.read.encounters.len(), "encounter")];
+        let held: Vec<_> =
+            held.iter().filter(|(number, _)| *number > 0).map(|(number, what)| count(*number as u64, what)).collect();
+        let mut chosen = (entered && !held.is_empty()).then_some(is_party);
+        for and_add in [is_party, !is_party].into_iter().filter(|and_add| !and_add || can_add) {
+            let label =
+                if and_add { "Import and add to the fight".into() } else { format!("Import {}", held.join(" and ")) };
             let button = if and_add == is_party {
                 widgets::primary(&label, theme::TURN)
             } else {
                 bevy_egui::egui::Button::new(label)
             };
-            if !entries.is_empty() && ui.add(button).clicked() {
+            if !held.is_empty() && ui.add(button).clicked() {
                 chosen = Some(and_add);
             }
         }

@@ -18,7 +18,10 @@ use crate::{
 
 /// The parts of a stat block that are written as fields: its class, its `max_hp` and its `set`.
 pub fn set_stated_fields(world: &mut World, arena: Entity, who: Entity, def: &CreatureDef) -> Result<(), ParseError> {
-    if let Some(class) = def.class {
+    if def.full_sheet {
+        Edit { world, arena, subject: who, keys: default() }
+            .change(|identity: &mut Identity| identity.class = def.class)?;
+    } else if let Some(class) = def.class {
         take_class(&mut Edit { world, arena, subject: who, keys: default() }, class, None)?;
         // What the block states wins over the class.
         equip(world, arena, who, def)?;

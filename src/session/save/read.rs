@@ -98,7 +98,8 @@ pub fn read<'a>(text: &'a str, path: &Path, slots: &[Slot]) -> Result<Saved<'a>,
     }
     let mut snapshot = Snapshot::from([(Subject::Arena, reader.record(&save.arena)?)]);
     for (id, components) in &save.creatures {
-        snapshot.insert(Subject::Creature(*id), reader.record(components)?);
+        let record = reader.record_after(components, &snapshot, &save.creatures)?;
+        snapshot.insert(Subject::Creature(*id), record);
     }
     let steps =
         |steps: Vec<SavedStep>| steps.into_iter().rev().map(|step| reader.step(step)).collect::<Result<Vec<_>, _>>();
@@ -140,11 +141,31 @@ impl Reader<'_> {
     }
 
     fn record(&self, components: &Components) -> Result<Record, FileError> {
+        self.record_after(components, &Snapshot::new(), &BTreeMap::new())
+    }
+
+    /// A value may be `SameAs` that of a creature that is in `earlier`, and was read from `texts`.
+    fn record_after(
+        &self,
+        components: &Components,
+        earlier: &Snapshot,
+        texts: &BTreeMap<CreatureId, Components>,
+    ) -> Result<Record, FileError> {
         let mut record: Vec<Value> = vec![None; self.slots.len()];
         let mut foreign = Foreign::default();
         for (key, value) in components {
             let text = value.get_ron();
+            let first = text
+                .trim()
+                .strip_prefix("SameAs(")
+                .and_then(|rest| rest.strip_suffix(')')?.parse().ok())
+                .map(CreatureId);
+            let same = first.and_then(|first| {
+                Some((earlier.get(&Subject::Creature(first))?, texts.get(&first)?.get(key)?.get_ron()))
+            });
+            let text = same.map_or(text, |(_, text)| text);
             match self.slots.iter().position(|slot| slot.key == key) {
+                Some(index) if same.is_some() => record[index] = same.and_then(|(first, _)| first[index].clone()),
                 Some(index) => {
                     let upgraded = if self.version == 1 { format_1::upgrade(key, text) } else { Ok(None) };
                     let parsed =

@@ -16,6 +16,10 @@ use crate::{
 const MAX_STEPS: usize = 200;
 const MAX_STEP_BYTES: usize = 8 << 20;
 
+/// With more creatures than this, a value past `SHORT` bytes is written once, and then as `SameAs(ID)`.
+const CROWD: usize = 1_000;
+const SHORT: usize = 32;
+
 pub struct Contents<'a> {
     pub slots: &'a [Slot],
     pub snapshot: &'a Snapshot,
@@ -31,12 +35,16 @@ pub fn write(contents: &Contents) -> String {
     let Contents { slots, snapshot, .. } = contents;
     let mut text =
         format!("// A Skirmish save.\n(\nskirmish_save: {VERSION},\nnext_step: {},\narena: ", contents.next_serial);
-    push_record(&mut text, slots, snapshot.get(&Subject::Arena));
+    push_record(&mut text, slots, snapshot.get(&Subject::Arena), |_, _| None);
+    let mut firsts = std::collections::HashMap::new();
     text.push_str(",\ncreatures: {\n");
     for (subject, record) in *snapshot {
         if let Subject::Creature(id) = subject {
             write!(text, "{}: ", id.0).ok();
-            push_record(&mut text, slots, Some(record));
+            push_record(&mut text, slots, Some(record), |key, value| {
+                let is_shared = snapshot.len() > CROWD && value.len() > SHORT;
+                is_shared.then(|| *firsts.entry((key, value)).or_insert(id.0)).filter(|first| *first != id.0)
+            });
             text.push_str(",\n");
         }
     }
@@ -63,12 +71,21 @@ pub fn write(contents: &Contents) -> String {
     text + ",\n)\n"
 }
 
-fn push_record(text: &mut String, slots: &[Slot], record: Option<&Record>) {
+/// `same_as` gives the earlier creature that has this value under this key.
+fn push_record<'a>(
+    text: &mut String,
+    slots: &'a [Slot],
+    record: Option<&'a Record>,
+    mut same_as: impl FnMut(&'a str, &'a str) -> Option<u32>,
+) {
     text.push('{');
     for (slot, value) in slots.iter().zip(record.into_iter().flat_map(|record| record.iter())) {
         match value.as_ref().and_then(|stored| stored.get::<Foreign>()) {
             Some(foreign) => foreign.0.iter().for_each(|(key, value)| _ = write!(text, "{key:?}:{value},")),
-            None => push_value(text, slot, value),
+            None => match value.as_ref().and_then(|stored| same_as(slot.key, slot.text(stored)?)) {
+                Some(first) => _ = write!(text, "{:?}:SameAs({first}),", slot.key),
+                None => push_value(text, slot, value),
+            },
         }
     }
     text.push('}');

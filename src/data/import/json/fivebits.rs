@@ -1,7 +1,7 @@
 //! The 5e-bits database and dnd5eapi.co, for 2014 and 2024.
 
-use super::record::{Record, read_snake_case};
 use crate::data::import::block::{Feature, StatBlock};
+use crate::data::import::record::{Record, read_snake_case};
 
 pub fn read(mut block: StatBlock, record: Record) -> Result<StatBlock, String> {
     read_snake_case(&mut block, record, complete)?;
@@ -15,7 +15,7 @@ pub fn read(mut block: StatBlock, record: Record) -> Result<StatBlock, String> {
             None => skills.push(format!("{} {bonus:+}", name.trim_start_matches("skill").trim_matches([':', ' ']))),
         }
     }
-    block.note("Skills", &skills.join(", "));
+    block.read_skills(&skills.join(", "));
     Ok(block)
 }
 
@@ -30,8 +30,7 @@ fn read_armor(block: &mut StatBlock, record: Record) -> Result<(), String> {
         } else if let Some(ac) = ac {
             let when = ["spell", "condition", "desc", "type"].into_iter().find_map(|field| entry.get(field));
             let other = format!("{ac} ({})", when.map(Record::as_text).unwrap_or_default().to_lowercase());
-            block.warnings.push(format!("its other AC, {other}, is kept as a note"));
-            block.note("Other AC", &other);
+            block.other_armor(&other);
         }
     }
     Ok(())

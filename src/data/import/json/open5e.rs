@@ -1,10 +1,18 @@
 //! Open5e v1, as its database keeps it and as its API serves it.
 
-use super::record::{Record, read_snake_case};
+use crate::data::import::record::{Record, read_snake_case};
 use crate::data::{
     import::block::{Feature, StatBlock},
     schema::Ability,
 };
+
+/// The fields that are read, or that mean nothing to a fight.
+pub const FIELDS: &str = "name slug desc size type subtype group alignment armor_class armor_desc hit_points hit_dice speed \
+    strength dexterity constitution intelligence wisdom charisma strength_save dexterity_save constitution_save \
+    intelligence_save wisdom_save charisma_save perception skills damage_vulnerabilities damage_resistances \
+    damage_immunities condition_immunities senses languages challenge_rating cr actions bonus_actions reactions \
+    legendary_desc legendary_actions lair_actions special_abilities spells spell_list page_no environments img_main \
+    route created_at document document_slug document_title document_license_url document_url v2_converted_path";
 
 pub fn read(mut block: StatBlock, record: Record) -> Result<StatBlock, String> {
     read_snake_case(&mut block, record, complete)?;
@@ -14,7 +22,7 @@ pub fn read(mut block: StatBlock, record: Record) -> Result<StatBlock, String> {
         block.saves.extend(record.number(&format!("{name}_save"))?.map(|bonus: i32| (*ability, bonus)));
     }
     let skills = record.embedded("skills", &mut block);
-    block.note("Skills", &Record(&skills).as_text());
+    block.read_skills(&Record(&skills).as_text());
     Ok(block)
 }
 

@@ -16,7 +16,9 @@ impl Scope<'_> {
     pub(super) fn creature(&self, creature: &CreatureDef) -> Checked {
         creature.class.iter().try_for_each(|id| self.defined("class", |catalog| &catalog.classes, *id)).at("class")?;
         check_numbers(creature)?;
-        let Some(class) = creature.class.and_then(|id| self.get(|catalog| &catalog.classes, id)) else {
+        let Some(class) =
+            creature.class.filter(|_| !creature.full_sheet).and_then(|id| self.get(|catalog| &catalog.classes, id))
+        else {
             return self.stat_block(creature, creature);
         };
         let mut whole = class_profile(class, creature.level.unwrap_or(1));

@@ -1,4 +1,4 @@
-//! Forgiving access to a JSON object, and the fields that 5e-bits and Open5e spell alike.
+//! Forgiving access to a JSON or YAML object, and the fields that 5e-bits and Open5e spell alike.
 
 use std::borrow::Cow;
 
@@ -15,15 +15,60 @@ use crate::data::{
 #[derive(Clone, Copy)]
 pub struct Record<'a>(pub &'a Value);
 
+fn letters(key: &str) -> impl Iterator<Item = u8> {
+    key.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+}
+
 impl<'a> Record<'a> {
     /// A field that is not null, whatever its case and however its words are joined.
     pub fn get(self, field: &str) -> Option<Record<'a>> {
-        fn letters(key: &str) -> impl Iterator<Item = u8> {
-            key.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
-        }
         let fields = self.0.as_object()?;
         let alike = || fields.iter().find(|(key, _)| letters(key).eq(letters(field))).map(|(_, value)| value);
         fields.get(field).or_else(alike).filter(|value| !value.is_null()).map(Record)
+    }
+
+    /// A field by its dotted path.
+    pub fn at(self, path: &str) -> Option<Self> {
+        path.split('.').try_fold(self, Self::get)
+    }
+
+    pub fn text_at(self, path: &str) -> String {
+        self.at(path).map(Record::as_text).unwrap_or_default()
+    }
+
+    /// The first of these fields that says anything.
+    pub fn first_text(self, fields: &[&str]) -> String {
+        fields.iter().map(|field| self.text(field)).find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
+    /// A small whole number, so that sums of them cannot overflow.
+    pub fn int(self, field: &str) -> Option<i32> {
+        self.number::<i16>(field).ok().flatten().map(i32::from)
+    }
+
+    pub fn flag(self, field: &str) -> bool {
+        self.text(field) == "true"
+    }
+
+    /// The keys and values of a table.
+    pub fn entries(self, field: &str) -> Vec<(&'a str, Self)> {
+        let table = self.get(field).and_then(|table| table.0.as_object());
+        table.into_iter().flatten().map(|(key, value)| (key.as_str(), Record(value))).collect()
+    }
+
+    /// Names the fields that say something and are not among `known`, so that a newer format loses nothing in silence.
+    pub fn name_unread(self, mut block: StatBlock, known: &str) -> StatBlock {
+        let is_known =
+            |key: &str| known.split_whitespace().any(|known| letters(known).eq(letters(key.trim_end_matches("_json"))));
+        let says_something =
+            |value| !matches!(Record(value).as_text().as_str(), "" | "0" | "false" | "null" | "[]" | "{}");
+        let unread =
+            self.0.as_object().into_iter().flatten().filter(|(key, value)| !is_known(key) && says_something(value));
+        let unread: Vec<_> = unread.take(20).map(|(key, _)| excerpt(key)).collect();
+        if !unread.is_empty() {
+            block.warnings.push(format!("fields that were not read: {}", unread.join(", ")));
+        }
+        block
     }
 
     /// The stat block inside a database row or a persistent character.
@@ -115,7 +160,7 @@ pub fn read_features(block: &mut StatBlock, section: Section, list: Record, comp
         let text = ["desc", "content", "description"].iter().find_map(|field| item.get(field));
         let paragraphs = text.map(Record::as_items).unwrap_or_default();
         let text = paragraphs.into_iter().map(Record::as_text).collect::<Vec<_>>().join("\n");
-        let mut feature = Feature { section, title: item.text("name"), text, fallback: String::new() };
+        let mut feature = Feature::new(section, item.text("name").trim_end_matches(','), text);
         if !item.0.is_object() {
             block.not_understood("Trait or action", &item.as_text());
         } else if !feature.title.is_empty() || !feature.text.is_empty() {
@@ -135,12 +180,7 @@ pub fn read_snake_case(
     for (score, field) in block.scores.iter_mut().zip(crate::data::schema::Ability::IN_FULL) {
         *score = record.number(field)?;
     }
-    let subtype = Some(record.text("subtype")).filter(|subtype| !subtype.is_empty());
-    let subtype = subtype.map(|subtype| format!(" ({subtype})")).unwrap_or_default();
-    block.read_kind(&format!("{} {}{subtype}, {}", record.text("size"), record.text("type"), record.text("alignment")));
-    if !pattern!("<size>|^$").is_match(&flat(&record.text("size")).to_lowercase()) {
-        block.not_understood("Size", &record.text("size"));
-    }
+    block.read_kind_of(&record.text("size"), &record.text("type"), &record.text("subtype"), &record.text("alignment"));
     let either = |first, second| record.get(first).or_else(|| record.get(second)).map(Record::as_text);
     block.read_hit_dice(&either("hit_points_roll", "hit_dice").unwrap_or_default());
     block.read_challenge(&either("challenge_rating", "cr").unwrap_or_default());
@@ -154,7 +194,7 @@ pub fn read_snake_case(
         block.damage_lines.extend(record.items(field).into_iter().map(|phrase| (is, phrase.as_text())));
     }
     block.condition_immunities = record.text("condition_immunities");
-    block.note("Senses", &record.text("senses"));
+    block.read_senses(&record.text("senses"));
     block.note("Languages", &record.text("languages"));
     block.note("", &record.text("desc"));
     block.legendary_intro = record.text("legendary_desc");
