@@ -16,10 +16,10 @@
 //! - [`DamagePipeline`], [`Step`] and [`SkirmishAppExt`] extend them.
 //! - [`Session`] and [`run_scenes`] play and test whole fights with console commands.
 //!
-//! The default features `cli` and `gui` are the `skirmish` program. A game turns them off.
+//! The default features `cli`, `gui` and `web` are the `skirmish` program. A game turns them off.
 
-// The window and the command line use much of the crate's inside. With both on, what is unused is an error in CI.
-#![cfg_attr(not(all(feature = "cli", feature = "gui")), allow(dead_code, unused_imports))]
+// The program uses much of the crate's inside. With all of its features on, what is unused is an error in CI.
+#![cfg_attr(not(all(feature = "cli", feature = "gui", feature = "web")), allow(dead_code, unused_imports))]
 
 mod ai;
 #[cfg(feature = "cli")]
@@ -39,6 +39,8 @@ mod sim;
 mod store;
 mod units;
 mod view;
+#[cfg(feature = "web")]
+mod web;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

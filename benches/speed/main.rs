@@ -4,6 +4,8 @@
 
 mod commands;
 mod limits;
+#[cfg(feature = "web")]
+mod phones;
 mod pipeline;
 mod process;
 mod program;
@@ -19,6 +21,8 @@ const PARTS: &[(&str, fn() -> Outcome)] = &[
     ("melee", program::melee),
     ("limits", limits::run),
     ("evening", program::evening),
+    #[cfg(feature = "web")]
+    ("phones", phones::run),
 ];
 
 fn main() -> Outcome {

@@ -10,6 +10,8 @@ mod output;
 mod prompt;
 mod roll;
 mod run;
+#[cfg(feature = "web")]
+mod serve;
 mod sim;
 mod table;
 mod test;

@@ -83,6 +83,11 @@ pub fn complain(text: impl Display) {
 }
 
 pub fn show(reply: &Reply) -> Result<(), Stop> {
+    write(styled(reply).as_bytes())
+}
+
+/// A reply as standard output takes it.
+pub fn styled(reply: &Reply) -> String {
     let colour = has_colour(&io::stdout());
     let mut text = String::new();
     for line in &reply.lines {
@@ -92,7 +97,7 @@ pub fn show(reply: &Reply) -> Result<(), Stop> {
         }
         text.push('\n');
     }
-    write(text.as_bytes())
+    text
 }
 
 pub fn has_colour(stream: &impl IsTerminal) -> bool {

@@ -12,15 +12,20 @@ use rustyline::{
 
 use super::{
     output::{self, Stop},
-    table::{Table, is_farewell},
+    table::{SharedTable, is_farewell},
 };
 use crate::{console::complete, store::Store, units::printable};
 
-pub fn converse(table: Table, store: Option<&Store>) -> Result<(), Stop> {
+pub fn converse(table: SharedTable, store: Option<&Store>) -> Result<(), Stop> {
     let broken = |error: ReadlineError| Stop::failed(format!("Cannot read the terminal: {error}"));
     let colour = if output::has_colour(&std::io::stdout()) { ColorMode::Enabled } else { ColorMode::Disabled };
     let config = Config::builder().completion_type(CompletionType::List).color_mode(colour).max_history_size(1000);
-    let mut editor = Editor::<Table, DefaultHistory>::with_config(config.map_err(broken)?.build()).map_err(broken)?;
+    let mut editor =
+        Editor::<SharedTable, DefaultHistory>::with_config(config.map_err(broken)?.build()).map_err(broken)?;
+    #[cfg(feature = "web")]
+    if table.lock().host.is_some() {
+        table.lock().aside = editor.create_external_printer().ok().map(|printer| Box::new(printer) as _);
+    }
     editor.set_helper(Some(table));
     // The console works as well without a history on disk.
     let history = store.and_then(Store::history_file);
@@ -41,7 +46,7 @@ pub fn converse(table: Table, store: Option<&Store>) -> Result<(), Stop> {
                 return Ok(());
             }
             editor.add_history_entry(line).ok();
-            editor.helper_mut().map(|table| table.answer(line, "")).transpose()?;
+            editor.helper_mut().map(|table| table.lock().answer(line, "")).transpose()?;
         }
         if let Some(file) = &history {
             editor.append_history(file).ok();
@@ -49,11 +54,11 @@ pub fn converse(table: Table, store: Option<&Store>) -> Result<(), Stop> {
     }
 }
 
-impl Completer for Table {
+impl Completer for SharedTable {
     type Candidate = Pair;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let completion = complete(&self.session, &line[..cursor]);
+        let completion = complete(&self.lock().session, &line[..cursor]);
         let pairs = completion.candidates.iter().map(|candidate| {
             let text = printable(&candidate.text);
             // A long detail would leave room for one candidate a line.
@@ -66,10 +71,10 @@ impl Completer for Table {
     }
 }
 
-impl Hinter for Table {
+impl Hinter for SharedTable {
     type Hint = String;
 }
 
-impl Highlighter for Table {}
-impl Validator for Table {}
-impl Helper for Table {}
+impl Highlighter for SharedTable {}
+impl Validator for SharedTable {}
+impl Helper for SharedTable {}

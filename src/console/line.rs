@@ -53,5 +53,8 @@ pub fn obey(session: &mut Session, order: Order, export_scene: SceneExport) -> R
         }
         Order::Share(file, creature) => super::share::export(session, &file, creature.as_deref()),
         Order::Campaign(errand) => run_errand(session, errand),
+        Order::Phones(_) => Err(Refusal::new(
+            "Nobody is invited. Use Players ▸ Invite players in the window, or start with skirmish run --serve.",
+        )),
     }
 }

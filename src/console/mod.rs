@@ -16,13 +16,14 @@ mod markdown;
 mod names;
 mod order;
 mod path;
+mod phones;
 mod scene;
 mod share;
 mod spelling;
 mod split;
 mod syntax;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod words;
 
 pub use campaign::{Errand, run_errand};
@@ -31,12 +32,24 @@ pub use complete::{Completion, complete};
 pub use markdown::log_markdown;
 #[cfg(feature = "gui")]
 pub use names::living as find_living;
+#[cfg(feature = "web")]
+pub use order::PhonesErrand;
 pub use path::parse_path;
 pub use scene::{SceneFailures, SceneResult, is_scene, junit, run_scenes, run_scenes_in};
 pub use words::MAX_LINE;
 
 use self::line::{obey, parse};
 use crate::session::{Refusal, Reply, Session};
+
+/// What a line asks of whoever serves the phones, if it is a `phones` command.
+#[cfg(feature = "web")]
+pub fn phones_errand(session: &Session, line: &str) -> Option<PhonesErrand> {
+    commands::find(line).ok().filter(|(command, _)| command.name == "phones")?;
+    match parse(session, line) {
+        Ok(Some(order::Order::Phones(errand))) => Some(errand),
+        _ => None,
+    }
+}
 
 impl Session {
     /// Runs one console command, such as `damage wolf 2 5 --type fire`.

@@ -24,6 +24,8 @@ mod files;
 mod fonts;
 mod frame_time;
 mod help;
+#[cfg(feature = "web")]
+mod invite;
 mod keys;
 mod lab;
 mod log;

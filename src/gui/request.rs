@@ -27,6 +27,8 @@ pub enum AppRequest {
     OpenPalette,
     /// Shows the Tuning tab at the rules.
     OpenRules,
+    #[cfg(feature = "web")]
+    InvitePlayers,
     ToggleLab,
     /// Puts the open fight aside and shows the Lab's fight of this number.
     StartReplay(u64),

@@ -51,6 +51,8 @@ pub struct AppState {
     pub dialog: Option<Dialog>,
     pub fonts: Fallback,
     pub players: PlayersWindow,
+    #[cfg(feature = "web")]
+    pub invite: super::invite::Invite,
     stored_settings: Settings,
     /// The user has been told that leaving this fight would lose it.
     warned: bool,
@@ -85,6 +87,8 @@ impl AppState {
         let settings: Settings = store.settings();
         Ok(Self {
             fight: Fight::new(opened),
+            #[cfg(feature = "web")]
+            invite: super::invite::Invite::new(&store),
             store,
             stored_settings: settings.clone(),
             settings,
@@ -142,6 +146,8 @@ impl AppState {
                 self.panels.tab = Tab::Tuning;
                 self.panels.tuning.turn_to_rules();
             }
+            #[cfg(feature = "web")]
+            AppRequest::InvitePlayers => self.invite.open_dialog(),
             AppRequest::ToggleLab => {
                 self.pause();
                 self.panels.lab.is_open ^= true;
@@ -164,6 +170,8 @@ impl AppState {
             self.pause();
             self.open_dialog(OpenDialog::Mend(step));
         }
+        #[cfg(feature = "web")]
+        self.invite.show(ctx, self.behind_replay.as_ref().map_or(&self.fight, |(real, _)| real));
         if let Some((purpose, path)) = self.picker.poll(ctx) {
             self.use_file(purpose, path);
         }
@@ -265,6 +273,10 @@ impl AppState {
     /// A line from the console.
     pub fn run(&mut self, line: &str) {
         self.fight.hold_gesture(false);
+        #[cfg(feature = "web")]
+        if self.behind_replay.is_none() && self.invite.run(&mut self.fight, line) {
+            return;
+        }
         let reply = self.fight.run(line);
         self.select_created(reply);
     }
@@ -322,6 +334,12 @@ impl AppState {
             }
         }
         self.fight.keep_saved();
+        #[cfg(feature = "web")]
+        {
+            // The Lab's replays are not the players' business.
+            let fight = self.behind_replay.as_mut().map_or(&mut self.fight, |(real, _)| real);
+            self.invite.attend(ctx, fight, &mut self.fonts, self.panels.playback.playing);
+        }
         if self.refresh(ctx) | self.panels.selected.quick_hit.refresh(&mut self.fight.session) | is_busy {
             ctx.request_repaint();
         }

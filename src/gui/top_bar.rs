@@ -124,7 +124,13 @@ fn menus(
 ) {
     lab_button(ui, switches, app_requests);
     menu(ui, "View", |ui| view_menu(ui, switches.settings, app_requests));
-    menu(ui, "Players", |ui| players::menu(ui, fight.session.of_arena(), switches.players, requests));
+    menu(ui, "Players", |ui| {
+        #[cfg(feature = "web")]
+        if ui.button("Invite players…").clicked() {
+            app_requests.push(AppRequest::InvitePlayers);
+        }
+        players::menu(ui, fight.session.of_arena(), switches.players, requests);
+    });
     menu(ui, "Fight", |ui| fight_menu(ui, &fight.table, fight.session.of_arena(), requests, app_requests));
     menu(ui, "File", |ui| file_menu(ui, app_requests));
     ui.add_space(6.0);

@@ -1,48 +1,54 @@
 //! What the game master and the players see: projections of the fight, and all wording.
 
-#[cfg(feature = "gui")]
+#[cfg(any(feature = "gui", feature = "web"))]
 mod answers;
 #[cfg(feature = "gui")]
 mod beat;
-#[cfg(feature = "gui")]
+#[cfg(any(feature = "gui", feature = "web"))]
 mod board;
+#[cfg(feature = "web")]
+mod character;
 mod describe;
-#[cfg(feature = "gui")]
+#[cfg(any(feature = "gui", feature = "web"))]
 mod due;
-#[cfg(feature = "gui")]
+#[cfg(any(feature = "gui", feature = "web"))]
 mod explained;
 mod line;
 mod log;
 mod lost_pictures;
-#[cfg(feature = "gui")]
+#[cfg(any(feature = "gui", feature = "web"))]
 mod players;
 #[cfg(feature = "gui")]
 mod previews;
-#[cfg(feature = "gui")]
+#[cfg(any(feature = "gui", feature = "web"))]
 mod scenery;
-#[cfg(feature = "gui")]
+#[cfg(any(feature = "gui", feature = "web"))]
 mod sheet;
 mod stat_block;
-#[cfg(feature = "gui")]
+#[cfg(any(feature = "gui", feature = "web"))]
 mod table;
 mod viewer;
 pub mod words;
 
+#[cfg(feature = "gui")]
+pub use beat::{Beat, Remark};
+#[cfg(feature = "web")]
+pub use character::{Aim, Ask, Character, Choice, MOST_TARGETS, RealDice};
 pub use describe::{describe_action, describe_limits};
 pub use line::{Line, Tone};
 pub use log::{LogItem, log_items, log_lines};
 pub use lost_pictures::lost_pictures;
+#[cfg(feature = "gui")]
+pub use previews::{AimPreview, WalkPreview};
 pub use stat_block::{BlockEntry, stat_block};
 pub use viewer::Viewer;
-#[cfg(feature = "gui")]
+#[cfg(any(feature = "gui", feature = "web"))]
 pub use {
     answers::{Answers, OfferLine},
-    beat::{Beat, Remark},
     board::{Board, Token},
     due::{Due, DueRoll, Means},
     explained::Explained,
     players::{PlayersRow, PlayersToken, PlayersView, Seen, Vitality},
-    previews::{AimPreview, WalkPreview},
     scenery::{Fog, Scenery, WallShape, ZoneShape},
     sheet::{ActionLine, Sheet},
     table::{ChipKind, Gauge, Row, Table},

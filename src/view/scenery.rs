@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use serde::Serialize;
 
 use super::{table::side_of, viewer::Viewer};
 use crate::{
@@ -19,12 +18,11 @@ use crate::{
     units::{Id, Point, Segment, Square, SquareSet},
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scenery {
     /// The map's bottom left and top right corners.
     pub bounds: Option<(Point, Point)>,
     /// All of the map, so whoever draws it for the players must cover it with the fog.
-    #[serde(skip)]
     pub picture: Option<Arc<Picture>>,
     pub walls: Vec<WallShape>,
     pub zones: Vec<ZoneShape>,
@@ -33,7 +31,7 @@ pub struct Scenery {
     pub fog: Option<Fog>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Fog {
     /// What the party sees now.
     pub seen: SquareSet,
@@ -43,7 +41,7 @@ pub struct Fog {
     pub is_opaque: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WallShape {
     /// For the game master only.
     pub name: Option<Id>,
@@ -54,7 +52,7 @@ pub struct WallShape {
     pub state: DoorState,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ZoneShape {
     /// Empty for the players where the game master laid it.
     pub name: String,

@@ -16,6 +16,8 @@ mod layers;
 mod manual;
 mod meddling;
 mod offers;
+#[cfg(all(feature = "cli", feature = "web"))]
+mod phones;
 mod plugin;
 #[cfg(feature = "cli")]
 mod program;

@@ -38,6 +38,7 @@ pub const AREAS: &[(&str, &[Command])] = &[
     ("5e", fifth::FIFTH),
     ("Reactions", reactions::REACTIONS),
     ("Table", table::TABLE),
+    ("Phones", super::phones::PHONES),
     ("Real time", arena::ARENA),
     ("Campaign", campaign::CAMPAIGN),
 ];

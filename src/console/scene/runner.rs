@@ -91,7 +91,7 @@ fn run(command: &str, session: &mut Session, folders: &Folders, export: SceneExp
             }
             _ => {}
         },
-        Order::Help(_) | Order::Campaign(_) | Order::Amend { .. } => {}
+        Order::Help(_) | Order::Phones(_) | Order::Campaign(_) | Order::Amend { .. } => {}
     }
     obey(session, order, export).map(|reply| reply.to_string())
 }

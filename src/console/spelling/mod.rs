@@ -216,6 +216,7 @@ impl Speller<'_> {
                 .option("slot", *slot)
                 .option("when", (!when.is_empty()).then(|| value(when))),
             Request::Walk { who, to, force } => of("walk", who).word(Some(spot(*to))).switch("force", *force),
+            Request::Player(who, deed) => text(self.request(&deed.plain(*who))),
             Request::AnswerDamage(given) => {
                 text("answer").option("damage", Some(given.as_deref().map_or("roll".into(), totals)))
             }

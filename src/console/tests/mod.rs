@@ -1,6 +1,6 @@
 mod completion;
 mod grammar;
-mod lines;
+pub mod lines;
 mod properties;
 mod reactions;
 mod secrets;

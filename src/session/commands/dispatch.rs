@@ -52,7 +52,7 @@ fn goes_on(cx: &Context, request: &Request) -> bool {
             false
         }
         Roll(_) | QueueDice(_) | ClearDice | Seed(_) => false,
-        React(_) | Pass(_) | AnswerDamage(_) => false,
+        React(_) | Pass(_) | AnswerDamage(_) | Player(..) => false,
         // A replay lets the autopilot answer, a rewind leaves the moment behind, and a batch asks for each of its parts.
         Replay { .. } | Rewind(_) | Batch(_) => false,
         Damage(damage) => damage.input != Input::ShowMods,
@@ -176,6 +176,9 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
         Ready { who, action, slot, when } => reactions::ready(cx, *who, *action, *slot, when),
         Walk { who, to, force } => board::walk(cx, *who, *to, None, *force),
         AnswerDamage(totals) => attack::answer_damage(cx, totals.as_deref()),
+        Player(who, deed) => {
+            super::player::perform(cx, *who, deed, |cx, plain| perform(cx, undo, tuning, files, plain))
+        }
         Ground(request) => ground::perform(cx, request),
         Maps(request) => maps::perform(cx, files, request),
         Table(request) => table::perform(cx, request),

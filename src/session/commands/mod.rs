@@ -24,6 +24,7 @@ mod maps;
 pub mod mend;
 mod placing;
 mod play;
+mod player;
 mod populate;
 mod reactions;
 mod recruit;

@@ -5,6 +5,7 @@
 pub mod arena;
 pub mod ground;
 pub mod maps;
+pub mod player;
 pub mod table;
 
 use std::path::PathBuf;
@@ -173,6 +174,8 @@ pub enum Request {
     /// The terms of a number that modifiers change.
     Explain(Path),
 
+    /// What a player asks for their own character.
+    Player(CreatureId, player::Deed),
     Ground(ground::GroundRequest),
     Maps(maps::MapsRequest),
     Table(table::TableRequest),

@@ -5,6 +5,7 @@ mod dice;
 mod fact;
 mod hit;
 mod obstacle;
+mod share;
 mod standing;
 mod terms;
 mod waiting;
@@ -14,11 +15,12 @@ pub use dice::{d20, faces};
 pub(super) use fact::measure;
 pub use hit::HitWords;
 pub use obstacle::obstacle;
-#[cfg(feature = "gui")]
+pub use share::{share, share_spent};
+#[cfg(any(feature = "gui", feature = "web"))]
 pub use standing::Summary;
 pub use standing::{describe, scoreboard, status, summary};
 pub use terms::explain_terms;
-#[cfg(feature = "gui")]
+#[cfg(any(feature = "gui", feature = "web"))]
 pub use waiting::OpenOffer;
 pub use waiting::{damage_parts, offers};
 
