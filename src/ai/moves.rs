@@ -93,9 +93,9 @@ impl Appraiser<'_> {
             self.identity.tactics.and_then(policy).or(policy(Id::known("default"))).cloned().unwrap_or_default();
         let mut moves = Moves { tactics, ..default() };
         // What answers an event is offered when that happens, and is no move.
-        for action in
-            self.actions.iter().filter(|action| !moves.tactics.avoid.contains(&action.id) && action.answers.is_empty())
-        {
+        for action in self.actions.iter().filter(|action| {
+            !moves.tactics.avoid.contains(&action.id) && action.answers.is_empty() && !action.is_flavour()
+        }) {
             let playable = match action.activation() {
                 Activation::Reaction => false,
                 Activation::Lair => self.identity.kind == Kind::Lair,
@@ -200,6 +200,7 @@ impl Appraiser<'_> {
                 Outcome::ExtraAction => Some((Role::Surge, None)),
                 Outcome::Cure(name) => Some((Role::Cure(*name), None)),
                 Outcome::Save(save) => self.purpose(action, &save.failed, depth + 1),
+                Outcome::Pool(pool) => self.purpose(action, &pool.does, depth + 1),
                 Outcome::If(branch) => self
                     .purpose(action, &branch.then, depth + 1)
                     .or_else(|| self.purpose(action, &branch.otherwise, depth + 1)),

@@ -27,19 +27,18 @@ pub struct Libraries(pub Vec<Arc<Catalog>>);
 pub struct Lookup<'a> {
     pub own: &'a Definitions,
     pub libraries: &'a Libraries,
+    /// What the edition changes in the built-in library, which is the last.
+    pub revised: Option<&'a Catalog>,
 }
 
 /// The group that holds every damage type, and untyped damage too.
 pub const EVERY_TYPE: Id = Id::known("all");
 
 impl<'a> Lookup<'a> {
-    pub fn of(world: &'a World, arena: Entity) -> Self {
-        static NONE: std::sync::LazyLock<Definitions> = std::sync::LazyLock::new(default);
-        Self { own: world.get::<Definitions>(arena).unwrap_or_else(|| &NONE), libraries: world.resource() }
-    }
-
     pub fn layers(self) -> impl DoubleEndedIterator<Item = &'a Catalog> {
-        std::iter::once(&self.own.own).chain(&self.libraries.0).map(|layer| &**layer)
+        let (above, built_in) = self.libraries.0.split_at(self.libraries.0.len().saturating_sub(1));
+        let above = std::iter::once(&self.own.own).chain(above).map(|layer| &**layer);
+        above.chain(self.revised).chain(built_in.iter().map(|layer| &**layer))
     }
 
     /// The definition with this id in one section: `lookup.get(|all| &all.actions, id)`.

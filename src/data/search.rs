@@ -2,9 +2,12 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use crate::data::load::bestiary;
+use super::load::revised_bestiary;
 use crate::{
-    data::schema::{Catalog, Challenge, CreatureDef, Kind},
+    data::{
+        load::bestiary,
+        schema::{Catalog, Challenge, CreatureDef, Kind},
+    },
     units::{Id, fold},
 };
 
@@ -37,7 +40,7 @@ pub struct Index {
 
 impl Index {
     pub fn new(own: &Catalog) -> Self {
-        let built_in = bestiary().iter().filter(|(id, _)| !own.bestiary.contains_key(id));
+        let built_in = bestiary().iter().chain(revised_bestiary()).filter(|(id, _)| !own.bestiary.contains_key(id));
         let all = own.bestiary.values().map(|creature| (creature, true)).chain(built_in.map(|(_, def)| (def, false)));
         let mut listings: Vec<_> =
             all.map(|(creature, own)| Listing { key: key(&creature.name), creature: creature.clone(), own }).collect();

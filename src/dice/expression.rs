@@ -61,6 +61,11 @@ impl Dice {
         self.plus(extra.modifier * Amount::from(times))
     }
 
+    pub(crate) fn one_die(&self) -> Self {
+        let first = self.terms.first().map(|term| Term { count: 1, keep: Keep::All, ..*term });
+        Self { terms: first.into_iter().collect(), modifier: 0 }
+    }
+
     /// The same dice, taken away instead of added.
     pub fn negated(mut self) -> Self {
         self.terms.iter_mut().for_each(|term| term.subtracted = !term.subtracted);

@@ -87,10 +87,10 @@ pub(super) fn follow_edits(In(mut arenas): In<BTreeMap<Entity, Edits>>, world: &
     }
 }
 
-fn loose_ends(Departure { member, status, could_grapple, .. }: &Departure) -> impl Iterator<Item = Task> {
+fn loose_ends(Departure { member, status, has_holds, .. }: &Departure) -> impl Iterator<Item = Task> {
     let own = [
         status.concentration.as_ref().map(|_| EffectTask::EndSustained(member.id)),
-        could_grapple.then_some(EffectTask::LetGo(member.id)),
+        has_holds.then_some(EffectTask::LetGo(member.id)),
     ];
     let casters = status.effects.iter().filter_map(|dose| dose.concentration);
     own.into_iter().flatten().chain(casters.map(EffectTask::ReviewConcentration)).map(Task::from)

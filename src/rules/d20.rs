@@ -41,9 +41,11 @@ pub fn modifiers_of<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Applyin
 }
 
 pub fn edge_of(applying: &[Applied], given: Edge) -> Edge {
-    applying.iter().fold(given, |edge, Applied { modifier, holding, .. }| {
+    let edge = applying.iter().fold(given, |edge, Applied { modifier, holding, .. }| {
         edge.or(modifier.advantage.then_some(holding.cause), modifier.disadvantage.then_some(holding.cause))
-    })
+    });
+    let is_denied = applying.iter().any(|applied| applied.modifier.no_advantage);
+    Edge { advantage: edge.advantage.filter(|_| !is_denied), ..edge }
 }
 
 /// Throws one d20 or two. A face that was thrown again stays in the list.

@@ -2,6 +2,7 @@
 
 use bevy::{ecs::query::QueryData, prelude::*};
 
+use super::arena::Preset;
 use crate::{
     data::schema::{Activation, Measure, Stage},
     rules::{
@@ -190,7 +191,7 @@ fn clear_up(out: &mut Outbox, id: CreatureId, own: &LivingItem) {
     if *own.life == Life::Alive {
         return;
     }
-    if own.position.z != Feet::ZERO {
+    if own.position.z != Feet::ZERO || (*own.life != Life::Dead && out.rules.preset != Preset::Default) {
         out.agenda.then(Resolution::Review(id));
     }
     if own.activity.preparing.is_some() {
@@ -199,7 +200,7 @@ fn clear_up(out: &mut Outbox, id: CreatureId, own: &LivingItem) {
     if own.status.concentration.is_some() {
         out.agenda.then(EffectTask::DropConcentration(id));
     }
-    if own.effective.can_grapple {
+    if out.listeners.has_holds {
         out.agenda.then(EffectTask::LetGo(id));
     }
     if *own.life == Life::Dead {

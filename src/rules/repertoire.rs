@@ -52,6 +52,16 @@ pub fn weapon_attack(weapon: &WeaponDef) -> ActionDef {
     }
 }
 
+/// A bonus action, whose damage has no modifier.
+fn offhand_attack(weapon: &WeaponDef) -> ActionDef {
+    let does = vec![Outcome::Damage(vec![DamageDice {
+        amount: weapon.damage.clone().into(),
+        damage_type: weapon.damage_type,
+    }])];
+    let (id, name) = (Id::known("offhand_attack"), format!("Off-hand {}", weapon.name));
+    ActionDef { id, name, takes: Some(Activation::Bonus), does, ..weapon_attack(weapon) }
+}
+
 impl ActionDef {
     pub fn needs_knowledge(&self) -> bool {
         !self.needs.nothing && (self.needs.knowledge || !self.answers.is_empty() || self.hit_tags().has(Tags::SPELL))
@@ -74,7 +84,11 @@ impl Arms {
             attack(Id::known("attack"), "Attack", false, AttackRoll::Bonus(self.attack_bonus.unwrap_or(0)), damage)
         });
         let held = self.weapon.as_deref().map(weapon_attack);
-        held.into_iter().chain(quick).map(Arc::new).chain(self.actions.iter().cloned())
+        held.into_iter()
+            .chain(quick)
+            .chain(self.offhand.as_deref().map(offhand_attack))
+            .map(Arc::new)
+            .chain(self.actions.iter().cloned())
     }
 
     /// The attack that it makes when none is named.

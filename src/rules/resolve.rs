@@ -55,6 +55,7 @@ fn resolve_other(resolver: &mut Resolver, task: Resolution) {
         Resolution::Tick(id, effect, periods) => effects::tick(resolver, id, effect, periods),
         Resolution::Regenerate(id, elapsed) => time::regenerate(resolver, id, elapsed),
         Resolution::Expired(id, dose) => effects::expired(resolver, id, &dose),
+        Resolution::Ended(id, dose) => effects::ended(resolver, id, &dose),
         Resolution::Raise(occasions) => triggers::raise(resolver, occasions),
         Resolution::Fire(firing) => triggers::fire(resolver, *firing),
         Resolution::Offer => reactions::offer(resolver),

@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
+use super::creature::flags;
 use crate::{
-    data::schema::{Ability, Stage, Stat, Verdict},
+    data::schema::{Ability, Application, Outcome, Stage, Stat, Verdict},
     rules::{
         access::{Fight, Resolver},
         agenda::{
@@ -20,7 +21,7 @@ use crate::{
         repertoire, triggers,
         values::{Adjustment, D20, Ids, Occasion, Tags, Term, Test},
     },
-    units::{Amount, CreatureId, Ratio},
+    units::{Amount, CreatureId, Id, Ratio},
 };
 
 fn asks(resolver: &Resolver, who: Entity, call: &SaveCall) -> bool {
@@ -31,7 +32,22 @@ fn asks(resolver: &Resolver, who: Entity, call: &SaveCall) -> bool {
         && !call.is_check
 }
 
-fn occasion_of(call: &SaveCall, who: CreatureId) -> Occasion {
+/// The effect that a failure would bring or keep, for the rules that help against one.
+fn threatened_effect(call: &SaveCall) -> Option<Id> {
+    fn first(outcome: &Outcome) -> Option<Id> {
+        match outcome {
+            Outcome::Effect(effect) | Outcome::Apply(Application { effect, .. }) => Some(*effect),
+            other => other.children().find_map(first),
+        }
+    }
+    match &call.stake {
+        Stake::Effect(effect, _) => Some(*effect),
+        Stake::Outcomes(consequence) => consequence.failed.iter().find_map(first),
+        _ => None,
+    }
+}
+
+fn occasion_of(fight: &Fight, call: &SaveCall, who: CreatureId) -> Occasion {
     let mut occasion = call.cause().map_or_else(default, |cause| cause.occasion(Stage::Rolled, None));
     occasion.tags.set(Tags::MAGICAL, call.magical);
     occasion.origin.attack = None;
@@ -41,6 +57,8 @@ fn occasion_of(call: &SaveCall, who: CreatureId) -> Occasion {
         test: Some(if call.is_check { Test::Check(call.ability) } else { Test::Save(Some(call.ability)) }),
         roll: D20 { advantage: call.edge.advantage, disadvantage: call.edge.disadvantage, ..default() },
         dc: call.dc,
+        skill: call.skill,
+        effect: threatened_effect(call).and_then(|id| fight.defs.get(|all| &all.effects, id)).cloned(),
         half: matches!(&call.stake, Stake::Outcomes(consequence) if consequence.half),
         ..occasion
     }
@@ -56,7 +74,7 @@ fn forcing<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Option<Applied<'
 pub fn call(resolver: &mut Resolver, Saves { call, savers }: Saves) {
     let (fight, mut occasions, mut has_asked) = (resolver.fight, Vec::new(), false);
     for (id, terms) in savers {
-        let (who, mut occasion) = (fight.anyone(id), occasion_of(&call, id));
+        let (who, mut occasion) = (fight.anyone(id), occasion_of(fight, &call, id));
         if fight.is_dead(who) {
             continue;
         }
@@ -79,7 +97,11 @@ pub fn call(resolver: &mut Resolver, Saves { call, savers }: Saves) {
                 continue;
             }
             let scope = Scope::of(fight, who);
-            let bonus = if call.is_check { scope.modifier(call.ability) } else { scope.base_save(call.ability) };
+            let bonus = match call.skill {
+                Some(skill) => scope.skill_bonus(skill),
+                None if call.is_check => scope.modifier(call.ability),
+                None => scope.base_save(call.ability),
+            };
             d20::roll(
                 resolver,
                 &mut occasion,
@@ -151,6 +173,7 @@ fn announce(resolver: &mut Resolver, call: &SaveCall, occasion: &mut Occasion) {
         let forced_by =
             forcing(fight, occasion).filter(|_| roll.is_none()).map(|applied| applied.holding.name().to_owned());
         let (ability, against) = (call.ability, call.against.to_string());
+        let skill = call.skill;
         let (dc, passed, is_check) = (occasion.to_meet(), occasion.passed, call.is_check);
         Event::Save(Box::new(SaveRecord {
             who: fight.who(who),
@@ -160,6 +183,7 @@ fn announce(resolver: &mut Resolver, call: &SaveCall, occasion: &mut Occasion) {
             passed,
             against,
             is_check,
+            skill,
             forced_by,
         }))
     });
@@ -176,6 +200,13 @@ fn settle(resolver: &mut Resolver, call: &SaveCall, occasion: Occasion) {
             resolver.agenda.then(LifeTask::Set { who, life: Life::Dead, is_correction: false, depth: 0 })
         }
         Stake::Concentration if !passed => resolver.agenda.then(EffectTask::DropConcentration(who)),
+        Stake::Effect(id, Some(holder)) if passed && *id == flags::GRAPPLED => {
+            resolver.agenda.then(EffectTask::Release { holder: *holder, held: who })
+        }
+        Stake::EffectOn(bearer, id, source) if passed => resolver.agenda.then(EffectTask::End(*bearer, *id, *source)),
+        Stake::Contest(other, answer) => resolver
+            .agenda
+            .then(SaveCall { dc: occasion.roll.total, ..SaveCall::clone(answer) }.of(*other, SaveTerms::Roll)),
         Stake::Effect(id, source) if passed => resolver.agenda.then(EffectTask::End(who, *id, *source)),
         Stake::Outcomes(consequence) => {
             if let Some(damage) = &consequence.damage {
@@ -191,7 +222,7 @@ fn settle(resolver: &mut Resolver, call: &SaveCall, occasion: Occasion) {
                 resolver.agenda.then(Resolution::Deliver(Box::new(delivery)));
             }
         }
-        Stake::Nothing | Stake::Life | Stake::Concentration | Stake::Effect(..) => {}
+        Stake::Nothing | Stake::Life | Stake::Concentration | Stake::Effect(..) | Stake::EffectOn(..) => {}
     }
     let occasion = Occasion { stage: Stage::Struck, ..occasion };
     if triggers::is_heard(resolver.fight, resolver.agenda, &occasion) {

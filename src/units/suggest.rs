@@ -18,6 +18,8 @@ pub fn nearest<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
     candidates
         .into_iter()
         .map(|candidate| (likeness(candidate.as_ref()), candidate))
+        // Below this, the two have too little in common for one to be a slip for the other.
+        .filter(|(likeness, _)| *likeness >= 0.95)
         .reduce(|best, next| if next.0 > best.0 { next } else { best })
         .map(|(_, candidate)| candidate)
 }

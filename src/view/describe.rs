@@ -4,13 +4,16 @@ use super::words::measure;
 use crate::{
     data::schema::{
         ActionDef, Activation, Application, Area, AttackRoll, Branch, CheckDef, DamageDice, Expr, FeatureDef, Modifier,
-        Outcome, Rest, SaveDef, Trigger, Until, Uses, ZoneDef,
+        Outcome, Rest, SaveDef, SkillName, Trigger, Until, Uses, ZoneDef,
     },
     units::{Chance, Feet, Id, Ratio, Ticks},
 };
 
 /// What it does, in a line: `+4 · 1d6+2 slashing`, `60 ft cone · DEX DC 21: 18d6 fire, half on a success`.
 pub fn describe_action(action: &ActionDef) -> String {
+    if action.is_flavour() {
+        return "changes nothing in a fight".into();
+    }
     if !action.is_playable() {
         return "not automated".into();
     }
@@ -104,6 +107,7 @@ fn modifier(modifier: &Modifier) -> String {
         labelled("at most ", &modifier.at_most),
         word(modifier.advantage, "with advantage"),
         word(modifier.disadvantage, "with disadvantage"),
+        word(modifier.no_advantage, "never with advantage"),
         modifier.result.map(|result| format!("always {result}")),
         (modifier.reroll > 0).then(|| format!("rerolls {} or less", modifier.reroll)),
         (modifier.lowest_face > 0).then(|| format!("no die below {}", modifier.lowest_face)),
@@ -203,7 +207,19 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Remind(_) => String::new(),
         Outcome::Check(terms) => check(terms),
         Outcome::End => "ends".into(),
-        Outcome::Mark(id, value) => format!("{} becomes {value}", name(*id)),
+        Outcome::Contest(terms) => {
+            format!("{} against {}; on a win {}", skills(&terms.skills), skills(&terms.against), outcomes(&terms.won))
+        }
+        Outcome::Escape => "a check to get free".into(),
+        Outcome::Release => "lets go".into(),
+        Outcome::Pool(pool) => format!("{} HP of creatures, the weakest first: {}", pool.hp, outcomes(&pool.does)),
+        Outcome::Throw(id, dice) => format!("rolls {dice} for {}", name(*id)),
+        Outcome::Dispel => "ends spells".into(),
+        Outcome::Revive(hp) => format!("brings the dead back with {hp} HP"),
+        Outcome::Vanish => "vanishes".into(),
+        Outcome::SpendMovement(feet) => format!("uses {feet} ft of movement"),
+        Outcome::Attack => "one weapon attack".into(),
+        Outcome::Mark(id, value) | Outcome::Keep(id, value) => format!("{} becomes {value}", name(*id)),
         Outcome::Set(what, value) => format!("{} becomes {value}", measure(*what)),
         Outcome::Swap => "changes places".into(),
         Outcome::Use(id) => format!("uses {}", id.title()),
@@ -236,8 +252,13 @@ fn outcome(outcome: &Outcome) -> String {
     }
 }
 
+fn skills(list: &[SkillName]) -> String {
+    list.iter().map(|skill| Id::new(skill.word()).title()).collect::<Vec<_>>().join(" or ")
+}
+
 fn check(check: &CheckDef) -> String {
     let ability = check.ability.map_or("spellcasting".into(), |ability| ability.label());
+    let ability = if check.skills.is_empty() { ability } else { skills(&check.skills) };
     let result = |label: &str, list: &[Outcome]| {
         Some(outcomes(list)).filter(|words| !words.is_empty()).map(|words| format!("on a {label} {words}"))
     };
@@ -247,7 +268,14 @@ fn check(check: &CheckDef) -> String {
 
 fn zone(zone: &ZoneDef) -> String {
     let parts = [
-        Some(format!("a {} ft zone", zone.radius)),
+        Some(match (zone.cube, zone.length) {
+            (Some(side), _) => format!("a {side} ft square"),
+            (_, Some(length)) => format!("a {length} ft wall"),
+            _ => format!("a {} ft zone", zone.radius),
+        }),
+        zone.ground.difficult.then(|| "of difficult ground".into()),
+        (zone.ground.obscured || zone.ground.magical_dark).then(|| "that blocks sight".into()),
+        zone.every.map(|every| format!("(every {}: {})", duration(every), outcomes(&zone.tick))),
         zone.follows.then(|| "that follows".into()),
         zone.lasts.map(|lasts| format!("for {}", duration(lasts))),
         Some(rules(&zone.modifiers, &zone.triggers))
@@ -286,7 +314,8 @@ fn application(terms: &Application) -> String {
     });
     let lasts = terms.lasts.map(|lasts| format!(" for {}", duration(lasts))).unwrap_or_default();
     let save_ends = if terms.save_ends.is_some() { " (save ends)" } else { "" };
-    format!("{}{lasts}{}{save_ends}", name(terms.effect), until.unwrap_or_default())
+    let escape = labelled(" (escape DC ", &terms.escape).map(|words| words + ")").unwrap_or_default();
+    format!("{}{lasts}{}{save_ends}{escape}", name(terms.effect), until.unwrap_or_default())
 }
 
 fn duration(span: Ticks) -> String {
@@ -298,6 +327,7 @@ fn duration(span: Ticks) -> String {
 fn branch(branch: &Branch) -> String {
     let tests = [
         labelled("", &branch.when),
+        branch.choice.map(|choice| format!("used as {}", name(choice))),
         Some(names(&branch.flags, " or ")),
         Some(names(&branch.types, " or ")),
         branch.size_at_most.map(|size| format!("{size} or smaller")),

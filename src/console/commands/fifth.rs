@@ -9,7 +9,7 @@ use crate::{
         syntax::{Opt, Slot, option, switch},
         words::{is_word, split_bare, split_last},
     },
-    data::schema::{Ability, Rest},
+    data::schema::{Ability, Rest, SkillName},
     rules::{
         agenda::Agenda,
         values::{RealDamage, TurnEdge},
@@ -71,6 +71,15 @@ pub const FIFTH: &[Command] = &[
         slots: &[Slot::Names, Slot::Words(Ability::WORDS), Slot::Text],
         options: &[ADV, DIS, FACE],
         parse: saving_throw,
+    },
+    Command {
+        name: "check",
+        usage: "check NAMES SKILL|ABILITY [DC] [OPTIONS]",
+        summary: "Rolls an ability check for each creature.",
+        examples: &["check Ann,Bob stealth", "check Ann str 15 --adv"],
+        slots: &[Slot::Names, Slot::Words(SkillName::WORDS), Slot::Text],
+        options: &[ADV, DIS],
+        parse: ability_check,
     },
     Command {
         name: "deathsave",
@@ -248,6 +257,23 @@ fn saving_throw(args: &Args) -> Result<Order, Refusal> {
     let (ability, dc, face) = (ability(name)?, score(dc)?, args.option("roll", positive)?);
     let targets = names::living(args.session, targets)?;
     Ok(Request::SavingThrow { targets, ability, dc, adv: args.has("adv"), dis: args.has("dis"), face }.into())
+}
+
+fn ability_check(args: &Args) -> Result<Order, Refusal> {
+    let (rest, dc) = match split_last(args.head) {
+        (rest, last) if last.starts_with(|first: char| first.is_ascii_digit()) => (rest, score(last)?),
+        _ => (args.head, 0),
+    };
+    let (targets, name) = split_last(rest);
+    if targets.is_empty() {
+        return Err(args.missing("a name, and a skill or an ability"));
+    }
+    let (ability, skill) = match ability(name) {
+        Ok(ability) => (ability, None),
+        Err(_) => parsed(name).map(|skill: SkillName| (skill.ability(), Some(skill)))?,
+    };
+    let (targets, adv, dis) = (names::living(args.session, targets)?, args.has("adv"), args.has("dis"));
+    Ok(Request::Table(TableRequest::Check { targets, ability, skill, dc, adv, dis }).into())
 }
 
 fn condition(args: &Args) -> Result<Order, Refusal> {

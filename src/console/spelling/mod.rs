@@ -290,6 +290,7 @@ impl Speller<'_> {
             .switch("dis", action.dis)
             .option("passed", self.passed(action.passed.as_deref()))
             .switch("any-range", action.any_range)
+            .option("as", action.form)
             .switch("force", action.force)
     }
 

@@ -1,14 +1,23 @@
 //! The lines of requests about running the table.
 
 use super::{Speller, Text, text};
-use crate::session::{
-    Request,
-    request::table::{RealAnswer, TableRequest},
+use crate::{
+    data::schema::SkillName,
+    session::{
+        Request,
+        request::table::{RealAnswer, TableRequest},
+    },
 };
 
 impl Speller<'_> {
     pub(super) fn table(&self, request: &TableRequest) -> Text {
         match request {
+            TableRequest::Check { targets, ability, skill, dc, adv, dis } => {
+                let names: Vec<_> = targets.iter().map(|id| self.name(*id)).collect();
+                let line =
+                    text("check").word(Some(names.join(","))).word(Some(skill.map_or(ability.word(), SkillName::word)));
+                line.word(Some(dc).filter(|dc| **dc != 0)).switch("adv", *adv).switch("dis", *dis)
+            }
             TableRequest::Answer(id, given) => {
                 let line = text("answer").word(Some(self.name(*id)));
                 match given {

@@ -7,7 +7,7 @@ use super::{
     text::{as_typed, excerpt, flat, group, in_feet, number_in, one_line, pattern},
 };
 use crate::{
-    data::schema::{Ability, CreatureDef, FeatureDef, Modifier, Resistance, Senses, Stat},
+    data::schema::{Ability, CreatureDef, FeatureDef, Modifier, Resistance, Senses, SkillName, Stat},
     units::{Amount, Feet, Id},
 };
 
@@ -176,6 +176,11 @@ impl StatBlock {
     /// `Perception +4, Stealth +6`.
     pub fn read_skills(&mut self, line: &str) {
         self.note("Skills", line);
+        let bonus = |entry: &str| {
+            let (name, bonus) = entry.trim().rsplit_once(' ')?;
+            Some((Id::new(name).as_str().parse().ok()?, bonus.parse().ok()?))
+        };
+        self.creature.skills.extend(line.split(',').filter_map::<(SkillName, i32), _>(bonus));
     }
 
     /// `15 (natural armor)`.

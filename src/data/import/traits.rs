@@ -17,13 +17,16 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
     for feature in features {
         let heading = Heading::read(&feature.title);
         let mut text = as_typed(&feature.text);
+        let mut rules = FeatureDef::default();
         let automated = if spells::is_list(&feature) {
             if !feature.fallback.is_empty() && !spells::names_any(&text) {
                 text = format!("{text}\n{}", feature.fallback);
             }
             spells::read(block, &heading, &text, catalog)
         } else {
-            let fields = patterns::of_trait(&heading, &text, catalog);
+            let mut fields = patterns::of_trait(&heading, &text, catalog);
+            // A pattern's own trait holds the rules of this one.
+            rules = fields.as_mut().and_then(|fields| fields.traits.pop()).unwrap_or_default();
             match &fields {
                 Some(fields) => block.creature.overlay(fields),
                 None => manual.push(heading.name),
@@ -33,8 +36,8 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
         block.creature.traits.push(FeatureDef {
             name: one_line(&feature.title),
             text,
-            automated,
-            ..FeatureDef::default()
+            automated: automated && !rules.is_automated(),
+            ..rules
         });
     }
     if !manual.is_empty() {

@@ -29,9 +29,19 @@ pub(super) const DEFINITIONS: &[Asset] = assets![
     "features.ron",
     "arena.ron",
     "examples.ron",
+    "actions.ron",
+    "characters.ron",
     "spells.ron",
+    "spells/lasting.ron",
+    "spells/low.ron",
+    "spells/high.ron",
+    "spells/peaceful.ron",
     "classes.ron"
 ];
+pub(super) const REVISIONS: &[Asset] = assets!["srd2024.ron"];
+pub(super) const REVISED_CREATURES: &[Asset] = assets!["bestiary_2024.ron"];
+/// The end of the id of each monster of SRD 5.2.
+const REVISED_SUFFIX: &str = "_2024";
 pub(super) const CREATURES: &[Asset] = assets!["bestiary.ron"];
 
 /// A test loads each asset as a user's file, with every check, so none can fail here.
@@ -56,14 +66,35 @@ pub fn bestiary() -> &'static BTreeMap<Id, Arc<CreatureDef>> {
     &BESTIARY.bestiary
 }
 
+/// What SRD 5.2 changes in the built-in definitions.
+pub fn revised() -> &'static Catalog {
+    static CATALOG: LazyLock<Catalog> = LazyLock::new(|| merged(REVISIONS));
+    &CATALOG
+}
+
+/// The creatures of SRD 5.2, read on first use too.
+pub fn revised_bestiary() -> &'static BTreeMap<Id, Arc<CreatureDef>> {
+    static BESTIARY: LazyLock<Catalog> = LazyLock::new(|| merged(REVISED_CREATURES));
+    &BESTIARY.bestiary
+}
+
 /// Every stat block that a fight can draw on, those that win first. The built-in ones are read only when reached.
 pub fn stat_blocks(defs: Lookup<'_>) -> impl Iterator<Item = &Arc<CreatureDef>> {
     let shelved = defs.layers().flat_map(|layer| layer.bestiary.values());
-    shelved.chain(std::iter::once_with(bestiary).flat_map(|bestiary| bestiary.values()))
+    let editions = [
+        Some(bestiary as fn() -> &'static BTreeMap<Id, Arc<CreatureDef>>),
+        defs.revised.map(|_| revised_bestiary as fn() -> _),
+    ];
+    shelved.chain(editions.into_iter().flatten().flat_map(|read| read().values()))
 }
 
 pub fn stat_block(defs: Lookup<'_>, id: Id) -> Option<&Arc<CreatureDef>> {
-    defs.get(|all| &all.bestiary, id).or_else(|| bestiary().get(&id))
+    let of_edition = || defs.revised.and_then(|_| revised_bestiary().get(&Id::new(&format!("{id}{REVISED_SUFFIX}"))));
+    defs.get(|all| &all.bestiary, id).or_else(|| built_in_creature(id)).or_else(of_edition)
+}
+
+pub fn built_in_creature(id: Id) -> Option<&'static Arc<CreatureDef>> {
+    if id.as_str().ends_with(REVISED_SUFFIX) { revised_bestiary() } else { bestiary() }.get(&id)
 }
 
 /// A built-in encounter file.

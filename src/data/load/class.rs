@@ -16,6 +16,9 @@ pub fn class_profile(class: &ClassDef, level: u32) -> CreatureDef {
     for ability in &class.saves {
         profile.saves.entry(*ability).or_insert(modifier(*ability) + proficiency);
     }
+    for skill in &class.skills {
+        *profile.skills.entry(*skill).or_insert(modifier(skill.ability())) += proficiency;
+    }
     // The first level gives the whole die, and each later one its average, rounded up.
     let gain = |face: u32| (Amount::from(face) + Amount::from(modifier(Ability::Con))).max(1);
     let hp = gain(class.hit_die) + Amount::from(level - 1) * gain(class.hit_die / 2 + 1);
@@ -62,6 +65,8 @@ impl CreatureDef {
         replace_if_set!(legendary_actions, legendary_resistances, full_sheet, fly_speed, senses);
         self.saves.extend(&newer.saves);
         self.innate.extend(&newer.innate);
+        self.skills.extend(&newer.skills);
+        add(&mut self.masteries, &newer.masteries, PartialEq::eq);
         self.set.extend(newer.set.clone());
         add(&mut self.resist, &newer.resist, PartialEq::eq);
         add(&mut self.immune, &newer.immune, PartialEq::eq);

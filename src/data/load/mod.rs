@@ -16,7 +16,10 @@ mod source;
 mod tests;
 mod text;
 
-pub use builtin::{Sample, bestiary, builtin, sample_map, samples, stat_block, stat_blocks};
+pub use builtin::{
+    Sample, bestiary, built_in_creature, builtin, revised, revised_bestiary, sample_map, samples, stat_block,
+    stat_blocks,
+};
 pub use check::check_creature;
 pub use class::class_profile;
 pub use document::{Located, Placement, Terrain, to_ron};

@@ -70,7 +70,11 @@ sparse! {
         /// The actions that it is made of. Each inner list is one way to take it: `[["bite", "claw", "claw"]]`.
         pub sequence: Vec<Vec<Id>>,
 
-        /// When it may be taken as a reaction.
+        /// What `--as` can pick: the first unless it says otherwise. A damage type becomes `that_type` of its effects.
+pub choices: Vec<Id>,
+/// The stat blocks that `--as` can pick for its `Summon` or `Transform`.
+pub shapes: Option<Shapes>,
+/// When it may be taken as a reaction.
         pub answers: Vec<Trigger>,
         /// Library features that its user has while it resolves.
         pub features: Vec<Id>,
@@ -87,6 +91,11 @@ impl ActionDef {
         self.attack.is_some()
             || !self.sequence.is_empty()
             || self.does.iter().any(|outcome| !matches!(outcome, Outcome::Remind(_)))
+    }
+
+    /// It changes nothing in a fight, so nothing is missing where it is not played.
+    pub fn is_flavour(&self) -> bool {
+        self.has_tag(Id::known("flavour"))
     }
 
     pub fn title(&self) -> String {
@@ -254,5 +263,14 @@ sparse! {
         pub upcast_strikes: u32,
         /// Slots above this level add nothing more.
         pub upcast_limit: Option<u32>,
+    }
+}
+
+sparse! {
+    pub struct Shapes {
+        /// Creature types; any when empty.
+        pub types: Vec<Id>,
+        /// The highest challenge rating, with the target as `it`.
+        pub max_cr: Option<Expr>,
     }
 }

@@ -1,12 +1,13 @@
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{dialect::is_default, ground::Senses};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    SkillName,
     action::ActionDef,
-    dialect::sparse,
+    dialect::{is_default, sparse},
     feature::FeatureDef,
+    ground::Senses,
     statistic::{Ability, Against, Challenge, Kind, Resistance, Size},
     uses::Rest,
 };
@@ -43,6 +44,7 @@ sparse! {
         pub abilities: Option<[i32; 6]>,
         /// Whole bonuses, where they differ from the ability's modifier.
         pub saves: BTreeMap<Ability, i32>,
+        pub skills: BTreeMap<SkillName, i32>,
         /// Where it differs from the DEX modifier.
         pub initiative_bonus: Option<i32>,
         pub resist: Vec<ResistDef>,
@@ -52,6 +54,8 @@ sparse! {
         pub feats: Vec<Id>,
         pub regeneration: Option<Regeneration>,
         pub weapon: Option<Id>,
+        /// The weapons whose mastery it has.
+        pub masteries: Vec<Id>,
         /// Attacks with each Attack action; 1 when unset.
         pub attacks: Option<u32>,
         pub sneak_attack: Option<Dice>,
@@ -116,6 +120,8 @@ sparse! {
         pub hit_die: u32,
         /// The saves that it is proficient in.
         pub saves: Vec<Ability>,
+        /// The skills that it is proficient in. One that is listed twice has expertise.
+        pub skills: Vec<SkillName>,
         /// Gives the usual spell slots, unless a level lists its own.
         pub spellcasting: Option<Progression>,
         /// The rest that brings its spell slots back.

@@ -57,6 +57,8 @@ sparse! {
         pub tick: Vec<Outcome>,
         /// Happens when its time runs out, and not when it is removed.
         pub expiry: Vec<Outcome>,
+        /// Happens however its last dose ends, except by its bearer's death.
+        pub ending: Vec<Outcome>,
 
         /// Each time its ward or trigger works spends one. Unset, there is no limit.
         pub charges: Option<u32>,

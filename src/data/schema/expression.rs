@@ -1,6 +1,9 @@
 //! The one language of tests and numbers: `melee and me.hp < me.max_hp / 2`, `1d10 + me.dex_mod`.
 
-use super::statistic::{Ability, Size};
+use super::{
+    SkillName,
+    statistic::{Ability, Size},
+};
 use crate::{
     dice::Dice,
     units::{Id, Ratio, keywords},
@@ -29,7 +32,7 @@ keywords! {
         StrMod = "str_mod", DexMod = "dex_mod", ConMod = "con_mod", IntMod = "int_mod", WisMod = "wis_mod", ChaMod = "cha_mod",
         Hp = "hp", MaxHp = "max_hp", TempHp = "temp_hp", Ac = "ac", Speed = "speed", Moved = "moved", Reach = "reach",
         Size = "size", Level = "level", Proficiency = "proficiency", SpellDc = "spell_dc", SpellMod = "spell_mod",
-        Stamina = "stamina", MaxStamina = "max_stamina", Mana = "mana", MaxMana = "max_mana", Distance = "distance",
+        Stamina = "stamina", MaxStamina = "max_stamina", Mana = "mana", MaxMana = "max_mana", BaseAc = "base_ac", Cr = "cr", Alertness = "passive_perception", Distance = "distance",
     }
 }
 
@@ -42,7 +45,7 @@ keywords! {
     /// What `is` can say of a creature, besides its size, its type and who it is.
     State "state" {
         Ally = "ally", Foe = "foe", Other = "other", Present = "present", Player = "player", Conscious = "conscious",
-        Able = "able", Down = "down", Dead = "dead", Bloodied = "bloodied", Acting = "acting",
+        Able = "able", Down = "down", Dead = "dead", Bloodied = "bloodied", Acting = "acting", Surprised = "surprised", Unready = "unready",
     }
 }
 
@@ -52,7 +55,7 @@ keywords! {
         Attack = "attack", Melee = "melee", Ranged = "ranged", Finesse = "finesse", Advantage = "advantage",
         Disadvantage = "disadvantage", Passed = "passed", Half = "half", Roll = "roll", Total = "total", Dc = "dc",
         Typed = "typed", Amount = "amount", Lost = "lost", SpellLevel = "spell_level", Slot = "slot", Distance = "distance", Stacks = "stacks",
-        Mod = "mod", Level = "level", Round = "round", Time = "time", Edition = "edition",
+        Mod = "mod", Level = "level", Round = "round", Time = "time", Edition = "edition", AttackMod = "attack_mod", Mastered = "mastered",
     }
 }
 
@@ -117,6 +120,8 @@ pub enum Operator {
 pub enum Node {
     Number(Ratio),
     Dice(Dice),
+    /// One die of the first damage of the action under way.
+    WeaponDie,
     /// The amount that its feature was given.
     Value,
     Detail(Detail),
@@ -136,6 +141,7 @@ pub enum Node {
     Sees(Role, Role),
     Distance(Role, Role),
     SaveIs(Ability),
+    SkillIs(SkillName),
     ActionIs(Id),
     ActionHas(Id),
     EffectIs(Id),
@@ -165,7 +171,7 @@ impl Node {
     }
 
     pub fn has_dice(&self) -> bool {
-        self.any(|node| matches!(node, Self::Dice(_)))
+        self.any(|node| matches!(node, Self::Dice(_) | Self::WeaponDie))
     }
 
     /// Whether it stays the same for as long as its owner's features do.

@@ -13,6 +13,8 @@ sparse! {
         pub text: String,
         /// Other fields of its stat block make it work. With no rules either, it is left to the game master.
         pub automated: bool,
+        /// It changes nothing in a fight.
+        pub flavour: bool,
         /// The library feature whose rules it takes.
         pub like: Option<Id>,
         /// What `value` stands for in its rules.
@@ -38,6 +40,6 @@ impl FeatureDef {
     }
 
     pub fn is_automated(&self) -> bool {
-        self.automated || self.like.is_some() || self.has_rules()
+        self.automated || self.flavour || self.like.is_some() || self.has_rules()
     }
 }

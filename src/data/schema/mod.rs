@@ -15,6 +15,7 @@ mod ground;
 mod modifier;
 mod outcome;
 mod place;
+mod skill;
 mod statistic;
 mod syntax;
 mod tactics;
@@ -36,9 +37,11 @@ pub use ground::{
 };
 pub use modifier::{Modifier, Verdict};
 pub use outcome::{
-    Application, Branch, CheckDef, Destination, Outcome, SaveDef, Summons, Transformation, Trigger, Until, ZoneDef,
+    Application, Branch, CheckDef, Contest, Destination, HpPool, Outcome, SaveDef, Summons, Transformation, Trigger,
+    Until, ZoneDef,
 };
 pub use place::{Area, RoomDef};
+pub use skill::SkillName;
 pub use statistic::{Ability, Against, Challenge, Kind, Material, Resistance, Size, Stat, StatSet, proficiency_at};
 pub use syntax::{Expr, Pick, Whom};
 pub use tactics::{TacticsDef, Targeting};

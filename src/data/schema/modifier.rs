@@ -23,11 +23,15 @@ pub struct Modifier {
     /// It works for all who pass this test, instead of for its owner.
     pub aura: Option<Expr>,
     pub add: Option<DamageDice>,
+    /// A critical does not double its dice.
+    pub undoubled: bool,
     pub times: Option<Expr>,
     pub at_least: Option<Expr>,
     pub at_most: Option<Expr>,
     pub advantage: bool,
     pub disadvantage: bool,
+    /// Nothing gives the roll advantage.
+    pub no_advantage: bool,
     pub result: Option<Verdict>,
     /// A die that shows this or less is thrown again, once.
     pub reroll: u32,
@@ -53,11 +57,13 @@ impl Modifier {
             when: None,
             aura: None,
             add: None,
+            undoubled: false,
             times: None,
             at_least: None,
             at_most: None,
             advantage: false,
             disadvantage: false,
+            no_advantage: false,
             result: None,
             reroll: 0,
             lowest_face: 0,

@@ -1,13 +1,14 @@
 //! What happens, and the triggers that set it off. Each can hold the other.
 
-use super::{dialect::is_default, ground::Ground};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    SkillName,
     cue::{Cue, Stage},
-    dialect::sparse,
+    dialect::{is_default, sparse},
     expression::Measure,
     formula::{DamageDice, Formula},
+    ground::Ground,
     modifier::Modifier,
     statistic::{Ability, Size},
     syntax::{Expr, Whom},
@@ -27,6 +28,24 @@ pub enum Outcome {
     TempHp(Formula),
     Save(SaveDef),
     Check(CheckDef),
+    Contest(Contest),
+    /// Tries to get free of a grapple, or of an effect that has an escape DC.
+    Escape,
+    /// The target lets go of the user.
+    Release,
+    Pool(HpPool),
+    /// Throws dice and keeps the total under a name, for tests to read.
+    Throw(Id, Formula),
+    /// Ends the spells on the target up to this one's slot, and each higher one on a check.
+    Dispel,
+    /// The dead return with this much HP.
+    Revive(Formula),
+    /// It leaves the board.
+    Vanish,
+    /// Uses up this many feet of the turn's movement.
+    SpendMovement(Expr),
+    /// The user makes one weapon attack, in melee or at range.
+    Attack,
     /// An effect or a condition, for its own duration.
     Effect(Id),
     /// An effect or a condition, on other terms.
@@ -39,6 +58,8 @@ pub enum Outcome {
     Flag(Id),
     /// Keeps a number under a name, for tests to read.
     Mark(Id, Expr),
+    /// The same, but the user keeps it.
+    Keep(Id, Expr),
     /// Changes an ability score for good.
     Raise(Ability, i32),
     /// Writes a number for good.
@@ -131,6 +152,8 @@ impl Outcome {
             Self::If(branch) => (&branch.then, &branch.otherwise),
             Self::OnUser(outcomes) | Self::To(_, outcomes) | Self::Sometimes(_, outcomes) => (outcomes, &[]),
             Self::Summon(summons) => (&summons.then, &[]),
+            Self::Contest(contest) => (&contest.won, &[]),
+            Self::Pool(pool) => (&pool.does, &[]),
             _ => (&[], &[]),
         };
         first.iter().chain(second)
@@ -157,7 +180,11 @@ impl Outcome {
     /// Adds every amount of damage or healing in it, nested ones too.
     pub fn gather_amounts<'a>(&'a self, amounts: &mut Vec<&'a Formula>) {
         amounts.extend(self.damage().iter().map(|part| &part.amount));
-        amounts.extend(if let Self::Heal(amount) = self { Some(amount) } else { None });
+        amounts.extend(if let Self::Heal(amount) | Self::Pool(HpPool { hp: amount, .. }) = self {
+            Some(amount)
+        } else {
+            None
+        });
         self.children().for_each(|child| child.gather_amounts(amounts));
     }
 
@@ -201,6 +228,8 @@ sparse! {
         pub dc: Option<Expr>,
         /// How strong this dose is, times the effect's own numbers; 1 when unset.
         pub strength: Option<Expr>,
+        /// The DC of the check with which its bearer can `escape`.
+        pub escape: Option<Expr>,
     }
 }
 
@@ -236,6 +265,8 @@ sparse! {
         pub types: Vec<Id>,
         pub size_at_most: Option<Size>,
         pub hp_at_most: Option<Amount>,
+        /// This is the one of the action's `choices` that was taken.
+        pub choice: Option<Id>,
         pub then: Vec<Outcome>,
         pub otherwise: Vec<Outcome>,
     }
@@ -319,6 +350,8 @@ sparse! {
 pub struct CheckDef {
     /// Unset, its spellcasting ability.
     pub ability: Option<Ability>,
+    /// In place of an ability: its best of these.
+    pub skills: Vec<SkillName>,
     #[serde_with(skip_apply)]
     pub dc: Expr,
     pub failed: Vec<Outcome>,
@@ -332,6 +365,8 @@ sparse! {
         pub creature: Option<Id>,
         /// 1 when unset.
         pub count: Option<Formula>,
+        /// In place of a count: as many as fit in this sum of challenge ratings, each at least 1/4.
+        pub budget: Option<Expr>,
         /// Happens to each as it arrives.
         pub then: Vec<Outcome>,
     }
@@ -345,4 +380,33 @@ pub struct Transformation {
     /// Otherwise it has the full HP of the new stat block.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keeps_hp: bool,
+    /// It turns back once it no longer has this effect. Unset, the change is for good.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub during: Option<Id>,
+    /// It keeps its INT, WIS, CHA, level and features.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keeps_mind: bool,
+    /// It keeps its own HP, and has the new stat block's as temporary HP.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub as_temp_hp: bool,
+}
+
+sparse! {
+    /// The user rolls its best of `skills`, and then the target its best of `against`. A tie changes nothing.
+    pub struct Contest {
+        pub skills: Vec<SkillName>,
+        pub against: Vec<SkillName>,
+        /// Happens to the target if the user's total is higher.
+        pub won: Vec<Outcome>,
+    }
+}
+
+sparse! {
+    /// HP that are spent on the targets, the weakest first, for as long as they cover one whole.
+    pub struct HpPool {
+        pub hp: Formula,
+        /// Those who fail this test are passed over.
+        pub when: Option<Expr>,
+        pub does: Vec<Outcome>,
+    }
 }

@@ -173,6 +173,10 @@ pub struct Challenge {
 }
 
 impl Challenge {
+    pub fn ratio(self) -> Ratio {
+        Ratio::whole(self.eighths.into()).over(Ratio::whole(8))
+    }
+
     pub fn xp(self) -> u32 {
         const WHOLE: [u32; 31] = [
             10, 200, 450, 700, 1100, 1800, 2300, 2900, 3900, 5000, 5900, 7200, 8400, 10_000, 11_500, 13_000, 15_000,

@@ -64,7 +64,7 @@ fn throws_plainly(node: &Node) -> bool {
     match node {
         Node::Binary(Operator::Plus | Operator::Minus, sides) => sides.iter().all(throws_plainly),
         Node::Binary(Operator::Times, sides) => sides.iter().all(throws_plainly) && !sides.iter().all(Node::has_dice),
-        Node::Dice(_) => true,
+        Node::Dice(_) | Node::WeaponDie => true,
         other => !other.has_dice(),
     }
 }
@@ -246,8 +246,9 @@ impl<'a> Parser<'a> {
             "+" => self.atom(),
             "within" => Ok(binary(Operator::AtMost, Node::Measure(Role::It, Measure::Distance), self.binary(SUMS)?)),
             "value" => Ok(Node::Value),
+            "weapon_die" => Ok(Node::WeaponDie),
             name if name.starts_with(char::is_alphabetic) && self.take("(") => self.call(name),
-            subject @ ("save" | "action" | "effect") => self.about_the_event(subject),
+            subject @ ("save" | "skill" | "action" | "effect") => self.about_the_event(subject),
             word if word.trim_start_matches('d').starts_with(|c: char| c.is_ascii_digit() || c == '%' || c == '.') => {
                 self.take("ft");
                 if word.contains('d') {
@@ -293,6 +294,7 @@ impl<'a> Parser<'a> {
         self.expect("is")?;
         self.being(|parser| match subject {
             "save" => keyword(parser.next()?).map(Node::SaveIs),
+            "skill" => keyword(parser.next()?).map(Node::SkillIs),
             "action" => parser.name().map(Node::ActionIs),
             _ => parser.name().map(Node::EffectIs),
         })

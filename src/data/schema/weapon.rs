@@ -24,5 +24,7 @@ sparse! {
         pub long_range: Option<Feet>,
         /// Library features that its holder has while attacking with it.
         pub properties: Vec<Id>,
+        /// The library feature that its masters have under SRD 5.2. Its rules test `mastered`.
+        pub mastery: Option<Id>,
     }
 }

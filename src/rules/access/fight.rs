@@ -58,7 +58,7 @@ impl<'w> Fights<'w> {
             arena,
             rules: arenas.rules(arena),
             encounter: arenas.encounter(arena),
-            defs: Lookup { own: arenas.definitions(arena), libraries: self.libraries },
+            defs: Lookup::under(arenas.rules(arena), arenas.definitions(arena), self.libraries),
             roster: arenas.roster(arena),
             clock: arenas.clock(arena),
             order: arenas.order(arena),

@@ -290,6 +290,7 @@ pub fn cause_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, 
         depth: order.depth,
         at: order.at,
         with: order.with,
+        form: order.form.or(action.choices.first().copied()),
         features: modifiers::features_of(fight.defs, action),
         prompt: order.prompt.clone(),
         ..default()

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{ActionDef, Activation, Outcome},
+    data::{
+        load::stat_block,
+        schema::{ActionDef, Activation, Outcome},
+    },
     rules::{
         access::Fight,
         creature::{Life, flags},
@@ -40,11 +43,26 @@ pub fn check(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> 
         return refuse(fight.is_dead(user).then_some(Obstacle::Down(Life::Dead)));
     }
     check_user(fight, user, action, order)?;
+    order.form.map_or(Ok(()), |form| check_form(fight, user, action, order, form))?;
     match check_targets(fight, user, action, order) {
         // Dice that only say hit or miss need an armor class: not HP, nor tokens in the right place.
         Err(Obstacle::TargetHasNoHp | Obstacle::OutOfRange { .. }) if order.only_judges() => Ok(()),
         checked => checked,
     }
+}
+
+fn check_form(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, form: Id) -> Result<(), Obstacle> {
+    let Some(shapes) = &action.shapes else {
+        return refuse((!action.choices.contains(&form)).then_some(Obstacle::NoSuchChoice(form)));
+    };
+    let def = stat_block(fight.defs, form).ok_or(Obstacle::NoSuchChoice(form))?;
+    let is_of_type = shapes.types.is_empty() || def.creature_type.is_some_and(|own| shapes.types.contains(&own));
+    refuse((!is_of_type).then_some(Obstacle::NoSuchChoice(form)))?;
+    let slot = slot_for(fight, user, action, order.slot).ok().flatten().unwrap_or(0);
+    let target = order.targets.first().map_or(user, |id| fight.anyone(*id));
+    let scope = Scope { slot, ..Scope::of(fight, user).about(target) };
+    let most = shapes.max_cr.as_ref().map(|most| scope.number(most));
+    refuse(most.filter(|most| def.cr.is_some_and(|cr| cr.ratio() > *most)).map(Obstacle::ShapeTooStrong))
 }
 
 /// The same, whatever it is aimed at.
@@ -75,6 +93,7 @@ pub fn inhibition(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obs
         let implied = [
             (action.activation() == Activation::Reaction).then_some(flags::NO_REACTIONS),
             is_spell().then_some(flags::SILENCED),
+            is_spell().then_some(flags::NO_SPELLS),
         ];
         let mut forbidden = action.needs.not_flags.iter().copied().chain(implied.into_iter().flatten());
         if let Some(flag) =
@@ -243,8 +262,8 @@ fn check_spot(fight: &Fight, user: Entity, action: &ActionDef, spot: Point) -> R
 }
 
 pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Entity) -> Result<(), Obstacle> {
-    let robs = || action.any_outcome(|outcome| matches!(outcome, Outcome::Steal(..)));
-    refuse((fight.is_dead(target) && action.area.is_none() && !robs()).then_some(Obstacle::TargetDead))?;
+    let is_for_the_dead = || action.any_outcome(|outcome| matches!(outcome, Outcome::Steal(..) | Outcome::Revive(_)));
+    refuse((fight.is_dead(target) && action.area.is_none() && !is_for_the_dead()).then_some(Obstacle::TargetDead))?;
     let harms_only = || {
         action.area.is_none()
             && action.does.iter().all(|outcome| matches!(outcome, Outcome::Damage(_) | Outcome::Heal(_)))

@@ -1,13 +1,12 @@
 //! The state of each kind of resolution, between two of its stages.
 
-use crate::data::schema::{Ground, Outline, is_default};
 use std::{borrow::Cow, sync::Arc};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    data::schema::{Ability, ActionDef, EffectDef, Outcome, Wear, sparse},
+    data::schema::{Ability, ActionDef, EffectDef, Ground, Outcome, Outline, SkillName, Wear, is_default, sparse},
     rules::{
         journal::Trace,
         values::{Cause, Deadline, Edge, Holding, Ids, Occasion, OccasionRef, Order, Origin, Parts, Place, Tags},
@@ -99,6 +98,8 @@ pub struct SaveCall {
     /// It is an ability check.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_check: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub skill: Option<SkillName>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,6 +110,10 @@ pub enum Stake {
     Concentration,
     /// A success ends this effect from this source.
     Effect(Id, Option<CreatureId>),
+    /// A success ends this effect from this source on another creature.
+    EffectOn(CreatureId, Id, Option<CreatureId>),
+    /// Its total is the DC of this check of another's.
+    Contest(CreatureId, Box<SaveCall>),
     #[serde(alias = "Parcel")]
     Outcomes(Box<Consequence>),
 }
@@ -126,7 +131,16 @@ pub struct Consequence {
 
 impl SaveCall {
     pub fn new(ability: Ability, dc: i32, against: impl Into<Cow<'static, str>>, stake: Stake) -> Self {
-        Self { ability, dc, against: against.into(), magical: false, edge: Edge::default(), stake, is_check: false }
+        Self {
+            ability,
+            dc,
+            against: against.into(),
+            magical: false,
+            edge: Edge::default(),
+            stake,
+            is_check: false,
+            skill: None,
+        }
     }
 }
 
@@ -182,6 +196,8 @@ sparse! {
         pub strength: Option<u32>,
         pub magical: bool,
         pub damage_type: Option<Id>,
+        pub slot: u32,
+        pub escape: Option<i32>,
         /// A ward has sent it back, so no other does.
         pub reflected: bool,
         pub depth: u8,

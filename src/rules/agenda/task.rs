@@ -136,6 +136,7 @@ pub enum Resolution {
     /// Time has passed for pools whose rates depend on a test.
     Regenerate(CreatureId, Ticks),
     Expired(CreatureId, Box<ActiveEffect>),
+    Ended(CreatureId, Box<ActiveEffect>),
     /// Opens occasions to triggers and reactions, in a frame of their own.
     Raise(Vec<Occasion>),
     Fire(Box<Firing>),
@@ -347,6 +348,8 @@ pub enum TimeTask {
 pub enum ArrivalTask {
     Summon(Box<Arrivals>),
     Transform(CreatureId, Transformation),
+    /// It takes its true form again.
+    Revert(CreatureId),
     /// Writes a score, the AC, the speed or the size for good.
     Reshape(CreatureId, Measure, Amount),
     Reveal(CreatureId),

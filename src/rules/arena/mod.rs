@@ -1,5 +1,6 @@
 //! One fight: its rules, place, clock and order, and the indices that are derived from its creatures.
 
+mod definitions;
 mod entity;
 mod indices;
 mod order;

@@ -1,6 +1,7 @@
 //! How a creature comes onto the board, takes a stat block or a name, and leaves.
 
 mod naming;
+mod shapes;
 mod spawn;
 mod stat_block;
 

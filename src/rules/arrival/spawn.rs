@@ -1,21 +1,23 @@
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
-use super::{naming::assign_name, stat_block::apply_stat_block};
+use super::{
+    naming::assign_name,
+    shapes::{revert, transform},
+    stat_block::apply_stat_block,
+};
 use crate::{
     data::{
         load::stat_block,
         lookup::Lookup,
-        schema::{CreatureDef, Measure, Size, Transformation},
+        schema::{CreatureDef, Measure, Size},
     },
     rules::{
         access::{Fight, ask, with_resolver},
-        agenda::{
-            Agenda, ArrivalTask, Arrivals, Delivery, EffectTask, Inboxes, LifeTask, Resolution, Subject, Task, TurnTask,
-        },
+        agenda::{Agenda, ArrivalTask, Arrivals, Delivery, EffectTask, Inboxes, Resolution, Subject, Task, TurnTask},
         arena::{Explored, Questions},
         creature::{
-            Activity, Combatant, CreatureName, Health, Identity, Initiative, Intent, Membership, Pilot, Position,
-            Roster, Secrecy, Sighted, Stats, Status, change, read,
+            Activity, Combatant, CreatureName, Identity, Initiative, Intent, Membership, Pilot, Position, Roster,
+            Secrecy, Sighted, Stats, Status, change, read,
         },
         journal::{Fact, Journal},
         map, movement,
@@ -75,6 +77,7 @@ pub fn change_creatures(world: &mut World, mut batch: Local<Vec<Entity>>) {
             Some(ArrivalTask::Transform(id, transformation)) => {
                 transform(world, arena, id, &transformation).unwrap_or_default()
             }
+            Some(ArrivalTask::Revert(id)) => revert(world, arena, id).unwrap_or_default(),
             Some(ArrivalTask::Reshape(id, what, to)) => reshape(world, arena, id, what, to).unwrap_or_default(),
             Some(ArrivalTask::Reveal(id)) => {
                 read::<Roster>(world, arena)
@@ -108,7 +111,7 @@ fn take_in(world: &mut World, arena: Entity, creatures: &[(CreatureId, Sighted)]
     Vec::new()
 }
 
-fn note(world: &mut World, arena: Entity, who: Entity, fact: impl FnOnce(&Fight) -> Fact) {
+pub(super) fn note(world: &mut World, arena: Entity, who: Entity, fact: impl FnOnce(&Fight) -> Fact) {
     with_resolver(world, arena, |resolver| resolver.note(who, || fact(resolver.fight)));
 }
 
@@ -201,26 +204,6 @@ fn free_spot(world: &World, arena: Entity, anchor: Entity, who: Entity, at: Opti
             .find(is_free)
             .unwrap_or(centre)
     })
-}
-
-fn transform(world: &mut World, arena: Entity, id: CreatureId, transformation: &Transformation) -> Option<Vec<Task>> {
-    let who = read::<Roster>(world, arena).entity(id)?;
-    let def = stat_block(Lookup::of(world, arena), transformation.into)?.clone();
-    let (before, position, health) =
-        (read::<Identity>(world, who).clone(), *read::<Position>(world, who), world.get::<Health>(who).copied());
-
-    silently(world, arena, |world| apply_stat_block(world, arena, who, &def)).ok()?;
-    change(world, who, |identity: &mut Identity| (identity.kind, identity.side) = (before.kind, Some(before.side())));
-    let full = world.get::<Health>(who).map(|new| Health::new(new.max()));
-    let kept = full
-        .zip(health)
-        .filter(|_| transformation.keeps_hp)
-        .map(|(full, old)| full.with_max(full.max().max(old.current())).with_current(old.current()));
-    let mut entity = world.entity_mut(who);
-    entity.insert(position);
-    kept.or(full).map(|health| entity.insert(health));
-    note(world, arena, who, |_| Fact::Transformed(def.name.clone()));
-    Some(vec![LifeTask::Follow(id).into(), Resolution::Review(id).into()])
 }
 
 fn reshape(world: &mut World, arena: Entity, id: CreatureId, what: Measure, to: Amount) -> Option<Vec<Task>> {

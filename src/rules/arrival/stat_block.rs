@@ -60,12 +60,14 @@ pub fn equip(world: &mut World, arena: Entity, who: Entity, def: &CreatureDef) -
             (def.fly_speed.unwrap_or(stats.fly_speed), def.senses.unwrap_or(stats.senses));
         def.saves.iter().for_each(|(ability, bonus)| stats.saves[*ability as usize] = Some(*bonus));
         extend(&mut stats.feats, def.feats.iter().copied());
+        stats.skills.extend(&def.skills);
         extend(&mut stats.immune, def.immune.iter().copied());
         stats.casting = def.casting.clone().unwrap_or(stats.casting.clone());
         stats.regeneration = def.regeneration.clone().or(stats.regeneration.take());
     });
     change(world, who, |arms: &mut Arms| {
         arms.weapon = weapon.or(arms.weapon.take());
+        extend(&mut arms.masteries, def.masteries.iter().copied());
         arms.extra_attacks = def.attacks.map_or(arms.extra_attacks, |attacks| attacks.saturating_sub(1));
         arms.sneak_attack = def.sneak_attack.clone().or(arms.sneak_attack.take());
         arms.actions.retain(|own| def.actions.iter().all(|new| new.id != own.id));

@@ -20,7 +20,6 @@ pub struct Effective {
     pub incapacity: Option<Id>,
     /// It has something that follows a hit, so its hits are worth remembering.
     pub follows_hits: bool,
-    pub can_grapple: bool,
     /// It was at 0 HP when this was derived.
     pub is_down: bool,
     /// Its initiative bonus and DEX score, which settle ties.

@@ -48,3 +48,6 @@ pub const ENCLOSED: Id = flag("enclosed");
 pub const UNHINDERED: Id = flag("unhindered");
 /// Its walking provokes nothing.
 pub const DISENGAGED: Id = flag("disengaged");
+pub const NO_SPELLS: Id = flag("no_spells");
+/// Being invisible does nothing for it.
+pub const OUTLINED: Id = flag("outlined");

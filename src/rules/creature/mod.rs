@@ -28,5 +28,5 @@ pub use roster::{
     Targets,
 };
 pub use sides::{Side, SideIndex};
-pub use statistics::{Arms, Initiative, Stats};
+pub use statistics::{Arms, Initiative, Stats, TrueForm};
 pub use status::{ActiveEffect, Boosts, Status, count_periods};

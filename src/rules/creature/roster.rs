@@ -21,7 +21,10 @@ use super::{
     statistics::{Arms, Initiative, Stats},
     status::Status,
 };
-use crate::units::{CreatureId, fold};
+use crate::{
+    rules::arena::Listeners,
+    units::{CreatureId, fold},
+};
 
 /// The arena of combatants that name none.
 #[derive(Resource)]
@@ -210,9 +213,9 @@ fn leave_arena(mut world: DeferredWorld, HookContext { entity, .. }: HookContext
     if let Some(member) = world.get_mut::<Membership>(entity).map(|mut member| std::mem::take(&mut *member))
         && world.contains_resource::<Departures>()
     {
-        let (status, could_grapple) =
-            (read::<Status>(&world, entity).clone(), read::<Effective>(&world, entity).can_grapple);
-        world.resource_mut::<Departures>().0.push(Departure { entity, member, status, could_grapple });
+        let status = read::<Status>(&world, entity).clone();
+        let has_holds = world.get::<Listeners>(member.arena).is_some_and(|listeners| listeners.has_holds);
+        world.resource_mut::<Departures>().0.push(Departure { entity, member, status, has_holds });
     }
 }
 
@@ -253,7 +256,8 @@ pub struct Departure {
     pub entity: Entity,
     pub member: Membership,
     pub status: Status,
-    pub could_grapple: bool,
+    /// Someone in its arena may be held.
+    pub has_holds: bool,
 }
 
 /// Kept only in a game, which may despawn anyone at any time.

@@ -1,12 +1,13 @@
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use crate::data::schema::{Senses, is_default};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{changes::outdate, identity::Identity};
+use super::{Health, Resistances, changes::outdate, identity::Identity};
 use crate::{
-    data::schema::{ActionDef, Casting, FeatureDef, Regeneration, WeaponDef, proficiency_at, sparse},
+    data::schema::{
+        ActionDef, Casting, FeatureDef, Regeneration, Senses, SkillName, WeaponDef, is_default, proficiency_at, sparse,
+    },
     dice::Dice,
     units::{Chance, Feet, Id, Ratio},
 };
@@ -43,6 +44,9 @@ pub struct Stats {
     pub fly_speed: Feet,
     #[serde(skip_serializing_if = "is_default")]
     pub senses: Senses,
+    /// Whole bonuses.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skills: BTreeMap<SkillName, i32>,
 }
 
 impl Default for Stats {
@@ -63,6 +67,7 @@ impl Default for Stats {
             regeneration: None,
             fly_speed: Feet::ZERO,
             senses: Senses::default(),
+            skills: BTreeMap::new(),
         }
     }
 }
@@ -92,6 +97,12 @@ sparse! {
 pub struct Arms {
         pub weapon: Option<Arc<WeaponDef>>,
         pub weapon_bonus: i32,
+        /// A second weapon, for a bonus action.
+        pub offhand: Option<Arc<WeaponDef>>,
+        /// The weapons whose mastery it has.
+        pub masteries: Vec<Id>,
+        /// Set while it has another shape for a time.
+        pub true_form: Option<Arc<TrueForm>>,
         /// A quick attack with no weapon.
         pub attack_bonus: Option<i32>,
         pub attack_damage: Option<Dice>,
@@ -143,5 +154,19 @@ impl Initiative {
 
     pub(crate) fn clear(&mut self) {
         *self = Self { bonus: self.bonus, ..default() };
+    }
+}
+
+sparse! {
+    /// What a creature turns back into.
+    pub struct TrueForm {
+        /// The effect that keeps it in its other shape.
+        pub during: Id,
+        pub identity: Identity,
+        pub stats: Stats,
+        pub arms: Arms,
+        pub resistances: Resistances,
+        /// Unset, it has kept its own.
+        pub health: Option<Health>,
     }
 }

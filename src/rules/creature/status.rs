@@ -30,6 +30,10 @@ sparse! {
         pub magical: bool,
         /// The type of the damage that set off the trigger that applied it.
         pub damage_type: Option<Id>,
+        /// The level at which the spell that left it was cast.
+        pub slot: u32,
+        /// The DC of the check that gets its bearer free.
+        pub escape: Option<i32>,
     }
 }
 
@@ -47,6 +51,7 @@ impl ActiveEffect {
             types,
             is_dose: true,
             magical: self.magical,
+            slot: self.slot,
             ..Holding::of(self.def.feature())
         }
     }

@@ -26,7 +26,7 @@ pub(super) fn armor(
         let (Ok(mut tally), Ok(own)) = (wearers.get_mut(hit.target), definitions.get(hit.arena)) else {
             continue;
         };
-        let defs = Lookup { own, libraries: &libraries };
+        let defs = Lookup { own, libraries: &libraries, revised: None };
         let covered = |part: &Part| armor.types.is_empty() || defs.any_covers(&armor.types, part.damage_type);
         let from = saturate(hit.parts.iter().filter(|part| covered(part)).map(|part| part.amount).sum::<Amount>());
         let flat = hit.layer(Stat::ArmorFlat).ratio(Ratio::whole(armor.flat)).truncated().max(0);

@@ -196,7 +196,10 @@ fn roll_modified(
                 });
             }
             None if thrown == Thrown::Nothing || amount.dice.is_flat() => {
-                add_part(resolver.dice, damage, &amount.dice, damage_type, luck, by)
+                let tags = damage.tags;
+                damage.tags -= Tags::CRITICAL.when(applied.modifier.undoubled);
+                add_part(resolver.dice, damage, &amount.dice, damage_type, luck, by);
+                damage.tags = tags;
             }
             Some(None) | None => {}
         }

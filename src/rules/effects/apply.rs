@@ -8,7 +8,10 @@ use crate::{
     data::schema::{EffectDef, Outcome, Stage, Stat},
     rules::{
         access::{Fight, Resolver},
-        agenda::{Delivery, Dose, EffectTask, GoodsTask, LifeTask, Resolution, SaveCall, SaveTerms, Stake, Terms},
+        agenda::{
+            ArrivalTask, Delivery, Dose, EffectTask, GoodsTask, LifeTask, Resolution, SaveCall, SaveTerms, Stake, Terms,
+        },
+        arena::Preset,
         creature::{ActiveEffect, Boosts, Health, Life, flags},
         damage,
         journal::{EffectChange, Fact},
@@ -107,7 +110,15 @@ pub fn review(resolver: &mut Resolver, id: CreatureId, is_preparation_inhibited:
     if status.concentration.is_some() && effective.incapacity.is_some() {
         agenda.then(EffectTask::DropConcentration(id));
     }
-    if effective.can_grapple && !fight.can_act(who) {
+    let is_out = fight.life(who).is_down() || effective.has_flag(flags::UNCONSCIOUS);
+    if is_out && fight.rules.preset != Preset::Default && !fight.is_dead(who) && status.effect(flags::PRONE).is_none() {
+        let prone = fight.defs.get(|all| &all.effects, flags::PRONE).filter(|prone| !is_immune(fight, who, prone));
+        prone.into_iter().for_each(|prone| agenda.then(Dose::task(id, prone, default())));
+    }
+    if fight.arms(who).true_form.as_ref().is_some_and(|form| status.effect(form.during).is_none()) {
+        agenda.then(ArrivalTask::Revert(id));
+    }
+    if fight.listeners.has_holds && !fight.can_act(who) {
         agenda.then(EffectTask::LetGo(id));
     }
     if status.effect(flags::EXHAUSTION).is_some_and(|dose| dose.strength >= 6) {
@@ -136,6 +147,10 @@ pub fn tick(resolver: &mut Resolver, id: CreatureId, effect: Id, periods: u64) {
 
 pub fn expired(resolver: &mut Resolver, id: CreatureId, dose: &ActiveEffect) {
     act_out(resolver, id, dose, &dose.def.expiry, Tags::empty());
+}
+
+pub fn ended(resolver: &mut Resolver, id: CreatureId, dose: &ActiveEffect) {
+    act_out(resolver, id, dose, &dose.def.ending, Tags::empty());
 }
 
 /// The saves that end effects, and the triggers of the end of a turn.

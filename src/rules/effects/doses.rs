@@ -38,6 +38,8 @@ pub fn take(out: &mut Outbox, status: &mut Status, given: &Dose) {
         concentration: terms.concentration,
         magical: terms.magical,
         damage_type: terms.damage_type,
+        slot: terms.slot,
+        escape: terms.escape,
     };
     let change = stack(&mut status.effects, dose);
     let is_taken = matches!(change, EffectChange::Began(_) | EffectChange::Renewed { .. });
@@ -108,6 +110,9 @@ pub fn end_doses(
         out.note(id, || Fact::Effect { name: dose.name(), change });
     }
     changed(out, id);
+    for dose in ended.iter().filter(|dose| !dose.def.ending.is_empty() && status.effect(dose.def.id).is_none()) {
+        out.agenda.then(Resolution::Ended(id, Box::new(dose.clone())));
+    }
     review_spells(out.agenda, &ended);
     ended
 }

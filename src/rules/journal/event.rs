@@ -1,6 +1,5 @@
 //! Saves hold these types: add variants and defaulted fields, and rename nothing.
 
-use crate::{data::schema::is_default, rules::creature::Sighted, units::Feet};
 use std::sync::Arc;
 
 use bevy::prelude::*;
@@ -8,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::obstacle::Obstacle;
 use crate::{
-    data::schema::{Ability, DamageDice, Measure, Resistance, Rest, Stat},
+    data::schema::{Ability, DamageDice, Measure, Resistance, Rest, SkillName, Stat, is_default},
     dice::Throw,
     rules::{
-        creature::{CreatureName, DeathSaves, Health, Life, Secrecy},
+        creature::{CreatureName, DeathSaves, Health, Life, Secrecy, Sighted},
         values::{Adjustment, D20, Part, Tags, Term, Test},
     },
-    units::{Amount, CreatureId, Id, Point, Ratio, Ticks},
+    units::{Amount, CreatureId, Feet, Id, Point, Ratio, Ticks},
 };
 
 /// A creature as it was when something happened.
@@ -271,6 +270,8 @@ pub struct AttackRecord {
 pub struct SaveRecord {
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_check: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skill: Option<SkillName>,
     /// The feature that settled it with no roll.
     #[serde(default, skip_serializing_if = "is_default")]
     pub forced_by: Option<String>,

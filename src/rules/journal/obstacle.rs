@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     rules::creature::Life,
-    units::{Amount, Feet, Id, Ticks},
+    units::{Amount, Feet, Id, Ratio, Ticks},
 };
 
 /// Why an action cannot be taken.
@@ -29,6 +29,9 @@ pub enum Obstacle {
         has: u32,
     },
     NoHitToFollow,
+    NoSuchChoice(Id),
+    /// With the highest challenge rating that would do.
+    ShapeTooStrong(Ratio),
     Preparing(Id),
     Cooldown(Ticks),
     Recovering(Ticks),

@@ -107,7 +107,7 @@ pub fn perceives(fight: &Fight, viewer: Entity, other: Entity) -> bool {
             || (own.senses.truesight > Feet::ZERO && gap(fight, viewer, other) <= own.senses.truesight)
     };
     let by_eye = !own.has_flag(flags::BLINDED)
-        && (!theirs.has_flag(flags::INVISIBLE) || is_unmasked())
+        && (!theirs.has_flag(flags::INVISIBLE) || theirs.has_flag(flags::OUTLINED) || is_unmasked())
         && (!theirs.has_flag(flags::HIDING) || fight.are_friends(viewer, other))
         && !is_shut_off(fight, viewer, other)
         && (!may_hide(fight) || is_in_plain_view(fight, viewer, other));

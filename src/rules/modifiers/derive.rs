@@ -10,8 +10,7 @@ use crate::{
         load::implied_features,
         lookup::{Definitions, Libraries, Lookup},
         schema::{
-            Ability, ActionDef, Activation, Application, Catalog, FeatureDef, Outcome, Senses, Stages, Stat, StatSet,
-            Trigger, is_default,
+            Ability, ActionDef, Activation, Catalog, FeatureDef, Senses, Stages, Stat, StatSet, Trigger, is_default,
         },
     },
     rules::{
@@ -80,10 +79,6 @@ fn is_timed(fight: &Fight, who: Entity) -> bool {
         )
 }
 
-fn grapples(outcome: &Outcome) -> bool {
-    matches!(outcome, Outcome::Effect(effect) | Outcome::Apply(Application { effect, .. }) if *effect == flags::GRAPPLED)
-}
-
 /// A stat block's trait as a feature. It may only name one of the library's, and give it a value.
 fn holding_of(defs: Lookup, entry: &Arc<FeatureDef>) -> Option<Holding> {
     let Some(like) = entry.like else {
@@ -100,7 +95,10 @@ fn features(fight: &Fight, who: Entity) -> (Vec<Holding>, Vec<Id>) {
     let (defs, status, stats, arms) = (fight.defs, fight.status(who), fight.stats(who), fight.arms(who));
     let mut holdings: Vec<_> = status.effects.iter().map(ActiveEffect::holding).collect();
     let implied = implied_features(arms.sneak_attack.as_ref(), stats.regeneration.as_ref()).map(Arc::new);
-    let feats = stats.feats.iter().filter_map(|id| defs.get(|all| &all.features, *id)).cloned();
+    let mastered = arms.masteries.iter().filter(|_| fight.rules.is_2024());
+    let masteries = mastered.filter_map(|weapon| defs.get(|all| &all.weapons, *weapon)?.mastery);
+    let feats =
+        stats.feats.iter().copied().chain(masteries).filter_map(|id| defs.get(|all| &all.features, id)).cloned();
     holdings
         .extend(feats.chain(arms.traits.iter().cloned()).chain(implied).filter_map(|entry| holding_of(defs, &entry)));
 
@@ -138,12 +136,18 @@ fn follows(action: &ActionDef) -> bool {
 
 /// The library's actions that follow an event, as the last arena's definitions see them.
 #[derive(Default)]
-pub struct Followers(Option<(Arc<Catalog>, Vec<Arc<ActionDef>>)>);
+pub struct Followers(Option<((Arc<Catalog>, bool), Vec<Arc<ActionDef>>)>);
 
 impl Followers {
     fn of(&mut self, defs: Lookup) -> &[Arc<ActionDef>] {
-        self.0.take_if(|(own, _)| !Arc::ptr_eq(own, &defs.own.own));
-        &self.0.get_or_insert_with(|| (defs.own.own.clone(), repertoire::shelved(defs, follows).cloned().collect())).1
+        let is_revised = defs.revised.is_some();
+        self.0.take_if(|((own, was_revised), _)| !Arc::ptr_eq(own, &defs.own.own) || *was_revised != is_revised);
+        &self
+            .0
+            .get_or_insert_with(|| {
+                ((defs.own.own.clone(), is_revised), repertoire::shelved(defs, follows).cloned().collect())
+            })
+            .1
     }
 }
 
@@ -155,7 +159,7 @@ fn collect(fight: &Fight, who: Entity, followers: &mut Followers) -> (Effective,
         incapacity: flags::INCAPACITATING.iter().copied().find(|flag| flags.contains(flag)),
         is_down: fight.life(who).is_down(),
         reach: repertoire::melee_attacks(fight, who).iter().filter_map(|attack| attack.melee_reach()).max(),
-        can_grapple: fight.arms(who).actions.iter().any(|action| action.any_outcome(grapples)),
+
         flags,
         ..default()
     };

@@ -7,7 +7,8 @@ use bevy::prelude::*;
 use super::scope::{MAX_NESTING, Scope};
 use crate::{
     data::schema::{
-        Ability, ActionDef, AttackRoll, Counter, Detail, Expr, Formula, Measure, Node, Operator, Role, State, THAT_TYPE,
+        Ability, ActionDef, AttackRoll, Challenge, Counter, Detail, Expr, Formula, Measure, Node, Operator, Outcome,
+        Role, SkillName, State, THAT_TYPE,
     },
     dice::Dice,
     rules::{
@@ -15,7 +16,7 @@ use crate::{
         map, repertoire,
         values::{Occasion, Tags, Test, total_of},
     },
-    units::{Amount, Feet, Id, MAX_AMOUNT, Ratio},
+    units::{Amount, CreatureId, Feet, Id, MAX_AMOUNT, Ratio},
 };
 
 /// With no map, an attack that is not in melee comes from this far.
@@ -92,7 +93,7 @@ impl<'a> Scope<'a> {
 
     pub(super) fn throws(&self, node: &Node) -> bool {
         let has_value = self.holding.and_then(|holding| holding.value.as_ref()).is_some_and(|value| !value.is_flat());
-        node.any(|node| matches!(node, Node::Dice(_)) || (has_value && *node == Node::Value))
+        node.any(|node| matches!(node, Node::Dice(_) | Node::WeaponDie) || (has_value && *node == Node::Value))
     }
 
     fn dice_of(&self, node: &Node) -> Dice {
@@ -103,6 +104,12 @@ impl<'a> Scope<'a> {
         };
         match node {
             Node::Dice(dice) => dice.clone(),
+            Node::WeaponDie => {
+                let first = |action: Arc<ActionDef>| {
+                    Some(action.does.iter().flat_map(Outcome::damage).next()?.amount.dice.one_die())
+                };
+                self.action().and_then(first).unwrap_or_default()
+            }
             Node::Value => self.holding.and_then(|holding| holding.value.clone()).unwrap_or_default(),
             Node::Binary(operator @ (Operator::Plus | Operator::Minus | Operator::Times), sides)
                 if self.throws(node) =>
@@ -123,7 +130,7 @@ impl<'a> Scope<'a> {
         let fight = self.fight;
         match node {
             Node::Number(number) => *number,
-            Node::Dice(_) | Node::Value => Ratio::from_f64(self.dice_of(node).average()),
+            Node::Dice(_) | Node::WeaponDie | Node::Value => Ratio::from_f64(self.dice_of(node).average()),
             Node::Detail(detail) => self.detail(*detail),
             Node::Tag(name) => truth(self.occasion.is_some_and(|occasion| occasion.tags.has(Tags::named(*name)))),
             Node::Deals(name) => truth(self.deals(*name)),
@@ -156,6 +163,7 @@ impl<'a> Scope<'a> {
                 self.occasion.and_then(|occasion| occasion.test),
                 Some(Test::Save(Some(own)) | Test::Check(own)) if own == *ability
             )),
+            Node::SkillIs(skill) => truth(self.occasion.is_some_and(|occasion| occasion.skill == Some(*skill))),
             Node::ActionIs(id) => truth(self.occasion.is_some_and(|occasion| occasion.origin.action == Some(*id))),
             Node::ActionHas(tag) => truth(self.action().is_some_and(|action| action.has_tag(*tag))),
             Node::EffectIs(name) => {
@@ -221,6 +229,11 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The stated bonus, or else the ability's modifier.
+    pub fn skill_bonus(&self, skill: SkillName) -> i32 {
+        self.fight.stats(self.me).skills.get(&skill).copied().unwrap_or_else(|| self.modifier(skill.ability()))
+    }
+
     pub fn is(&self, who: Entity, state: State) -> bool {
         let fight = self.fight;
         who != Entity::PLACEHOLDER
@@ -239,6 +252,11 @@ impl<'a> Scope<'a> {
                 State::Down => fight.life(who).is_down(),
                 State::Dead => fight.is_dead(who),
                 State::Bloodied => fight.health(who).is_some_and(|health| 2 * health.current() <= health.max()),
+                State::Surprised => fight.initiative(who).surprised,
+                State::Unready => {
+                    let seat = |who: Option<CreatureId>| fight.order.seat(who?);
+                    fight.order.round == 1 && seat(Some(fight.id(who))) > seat(fight.order.turn)
+                }
                 State::Acting => fight.holder() == Some(who),
             }
     }
@@ -260,6 +278,12 @@ impl<'a> Scope<'a> {
             Measure::MaxHp => whole(fight.health(who).map_or(0, Health::max)),
             Measure::TempHp => whole(fight.temp_hp(who).0),
             Measure::Ac => whole(own.armor_class()),
+            Measure::BaseAc => whole(fight.stats(who).ac),
+            Measure::Cr => {
+                let cr = fight.identity(who).cr.filter(|_| fight.stats(who).level.is_none());
+                cr.map_or_else(|| whole(fight.level(who)), Challenge::ratio)
+            }
+            Measure::Alertness => whole(10 + own.skill_bonus(SkillName::Perception)),
             Measure::Speed => own.speed().0,
             Measure::Moved => fight.economy(who).moved.0,
             Measure::Reach => fight.effective(who).reach.unwrap_or_default().0,
@@ -310,6 +334,18 @@ impl<'a> Scope<'a> {
             Detail::Distance => gap(),
             Detail::Stacks => whole(self.holding.map_or(1, |holding| holding.stacks)),
             Detail::Mod => whole(Self { me: self.user, ..*self }.modifier_for(self.attack)),
+            Detail::AttackMod => {
+                let roll = self.occasion.and_then(|occasion| occasion.origin.attack);
+                whole(Self { me: self.role(Role::Source), ..*self }.modifier_for(roll))
+            }
+            Detail::Mastered => {
+                let used = self
+                    .occasion
+                    .and_then(|own| own.origin.action)
+                    .filter(|id| fight.arms(self.me).masteries.contains(id));
+                let mastery = used.and_then(|id| fight.defs.get(|all| &all.weapons, id)?.mastery);
+                truth(mastery.is_some() && mastery == self.holding.map(|holding| holding.def.id))
+            }
             Detail::Level => whole(fight.level(self.user)),
             Detail::Round => whole(fight.order.round),
             Detail::Time => Ratio::from_f64(fight.clock.time.as_secs_f64()),

@@ -4,19 +4,24 @@ use bevy::prelude::*;
 
 use super::{
     alter::alter,
+    checks::{contest, dispel, escape, force_check, stake},
     places::{make_zone, teleport_to},
 };
 use crate::{
-    data::schema::{
-        ActionDef, Application, Branch, CheckDef, DamageDice, Expr, Formula, Measure, Node, Outcome, Role, SaveDef,
-        Stage, Until,
+    data::{
+        load,
+        schema::{
+            ActionDef, Activation, Application, Branch, Challenge, DamageDice, Expr, Formula, HpPool, Measure, Node,
+            Outcome, Role, SaveDef, Stage, Transformation, Until,
+        },
     },
     rules::{
         access::{Fight, Resolver},
         agenda::{
-            Agenda, Arrival, ArrivalTask, Arrivals, Consequence, Delivery, Dose, EffectTask, GoodsTask, LifeTask,
-            MovementTask, Resolution, RolledDamage, SaveCall, SaveTerms, Stake, Task, Terms,
+            Agenda, Arrival, ArrivalTask, Arrivals, Delivery, Dose, EffectTask, GoodsTask, LifeTask, MovementTask,
+            Resolution, SaveCall, Task, Terms,
         },
+        arrival,
         creature::Life,
         damage::{self, Thrown},
         effects,
@@ -24,9 +29,9 @@ use crate::{
         map,
         modifiers::Scope,
         repertoire, triggers,
-        values::{Cause, Deadline, Ids, Occasion, Order, Tags, TurnEdge, outlive, total_of},
+        values::{Cause, Deadline, Ids, Occasion, Order, Tags, TurnEdge, total_of},
     },
-    units::{Amount, CreatureId, MAX_REPEATS, MAX_STATISTIC},
+    units::{Amount, CreatureId, Feet, MAX_REPEATS, MAX_STATISTIC, Ratio},
 };
 
 /// Damage at the head of the list is sent at once. The rest waits its turn in the queue, to see the result.
@@ -141,6 +146,7 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             }
         }
         Outcome::Save(save) => force_save(resolver, scope, save, cause, targets),
+        Outcome::Pool(pool) => spend_pool(resolver, scope, pool, cause, targets),
         Outcome::OnUser(outcomes) => {
             deliver(resolver, outcomes, &Cause { batch: 0, ..cause.clone() }, cause.user.as_slice())
         }
@@ -188,9 +194,11 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
 fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Cause, id: CreatureId) {
     let (fight, who, user) = (resolver.fight, scope.it, cause.user.filter(|_| scope.user != Entity::PLACEHOLDER));
     // A trigger of its own death still has things to do.
-    let works_on_the_dead = matches!(outcome, Outcome::Steal(..) | Outcome::Take(..) | Outcome::Summon(_))
-        || (cause.prompt.is_some()
-            && matches!(outcome, Outcome::If(_) | Outcome::Sometimes(..) | Outcome::Transform(_) | Outcome::Set(..)));
+    let works_on_the_dead = matches!(
+        outcome,
+        Outcome::Steal(..) | Outcome::Take(..) | Outcome::Summon(_) | Outcome::Revive(_) | Outcome::Vanish
+    ) || (cause.prompt.is_some()
+        && matches!(outcome, Outcome::If(_) | Outcome::Sometimes(..) | Outcome::Transform(_) | Outcome::Set(..)));
     if fight.is_dead(who) && !works_on_the_dead {
         return;
     }
@@ -201,14 +209,34 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         }
         Outcome::Apply(application) => return apply_on_terms(resolver, application, scope, cause),
         Outcome::Check(check) => return force_check(resolver, scope, check, cause),
+        Outcome::Contest(terms) => return contest(resolver, terms, cause, id),
+        Outcome::Escape => return escape(resolver, cause, id),
+        Outcome::Dispel => return dispel(resolver, cause, id),
+        Outcome::Vanish => return arrival::remove(resolver.agenda, vec![id]),
+        Outcome::Release if let Some(held) = user => EffectTask::Release { holder: id, held }.into(),
+        Outcome::SpendMovement(feet) => GoodsTask::UseMovement(id, Feet(scope.number(feet))).into(),
+        Outcome::Throw(name, dice) => {
+            let total = resolver.dice.total(&scope.dice(dice), false);
+            resolver.note(who, || Fact::Said(format!("rolls {total} for {}.", cause.title())));
+            GoodsTask::Mark(id, *name, Ratio::whole(total)).into()
+        }
+        Outcome::Revive(hp) if fight.is_dead(who) => {
+            LifeTask::Write(id, Measure::Hp, resolver.dice.total(&scope.dice(hp), false).max(1)).into()
+        }
         Outcome::Sometimes(chance, outcomes) if resolver.dice.test(*chance) => {
             return deliver(resolver, outcomes, cause, &[id]);
         }
         Outcome::If(branch) => {
-            return deliver(resolver, if fits(scope, branch) { &branch.then } else { &branch.otherwise }, cause, &[id]);
+            let is_chosen = branch.choice.is_none() || branch.choice == cause.form;
+            return deliver(
+                resolver,
+                if is_chosen && fits(scope, branch) { &branch.then } else { &branch.otherwise },
+                cause,
+                &[id],
+            );
         }
-        Outcome::Strike => {
-            return best_strike(scope, cause)
+        Outcome::Strike | Outcome::Attack => {
+            return best_strike(scope, cause, *outcome == Outcome::Attack)
                 .into_iter()
                 .for_each(|attack| take_action(resolver, attack, cause, &[id]));
         }
@@ -230,6 +258,9 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         }
         Outcome::Cure(name) => EffectTask::Cure(id, *name).into(),
         Outcome::Mark(name, number) => GoodsTask::Mark(id, *name, scope.number(number)).into(),
+        Outcome::Keep(name, number) if let Some(user) = user => {
+            GoodsTask::Mark(user, *name, scope.number(number)).into()
+        }
         Outcome::Raise(ability, by) => LifeTask::Raise(id, *ability, *by).into(),
         Outcome::Set(what @ (Measure::Hp | Measure::MaxHp | Measure::TempHp), to) => {
             LifeTask::Write(id, *what, whole(to)).into()
@@ -255,13 +286,16 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         }
         Outcome::ExtraAction => GoodsTask::RegainAction(id).into(),
         Outcome::Summon(summons) => {
-            let count = summons
-                .count
-                .as_ref()
-                .map_or(1, |count| resolver.dice.total(&scope.dice(count), false))
-                .clamp(0, MAX_REPEATS) as u32;
+            let stat_block = summons.creature.map(|usual| cause.form.unwrap_or(usual));
+            let cr =
+                stat_block.and_then(|id| load::stat_block(fight.defs, id)?.cr).map_or(Ratio::ZERO, Challenge::ratio);
+            let count = match (&summons.budget, &summons.count) {
+                (Some(budget), _) => scope.number(budget).over(cr.max(Ratio::HALF * Ratio::HALF)).truncated(),
+                (None, count) => count.as_ref().map_or(1, |count| resolver.dice.total(&scope.dice(count), false)),
+            };
+            let count = count.clamp(0, MAX_REPEATS) as u32;
             ArrivalTask::Summon(Box::new(Arrivals {
-                stat_block: summons.creature,
+                stat_block,
                 count,
                 beside: id,
                 then: summons.then.clone(),
@@ -269,7 +303,10 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
             }))
             .into()
         }
-        Outcome::Transform(transformation) => ArrivalTask::Transform(id, transformation.clone()).into(),
+        Outcome::Transform(terms) => {
+            ArrivalTask::Transform(id, Transformation { into: cause.form.unwrap_or(terms.into), ..terms.clone() })
+                .into()
+        }
         _ => return,
     };
     resolver.agenda.then(task);
@@ -291,20 +328,12 @@ pub fn works_on(fight: &Fight, action: &ActionDef, target: Entity) -> bool {
     let [Outcome::If(branch)] = &action.does[..] else { return true };
     action.attack.is_some()
         || branch.when.is_some()
+        || branch.choice.is_some()
         || !if fits(Scope::of(fight, target), branch) { &branch.then } else { &branch.otherwise }.is_empty()
 }
 
 fn dc_of(scope: Scope, stated: Option<&Expr>) -> i32 {
     stated.map_or_else(|| Scope::of(scope.fight, scope.user).spell_dc(), |dc| scope.number(dc).truncated() as i32)
-}
-
-/// What hangs on a save or a check. Only one that can change the event that it answers keeps that waiting.
-fn stake(damage: Option<RolledDamage>, half: bool, mut cause: Cause, failed: &[Outcome], passed: &[Outcome]) -> Stake {
-    if !failed.iter().chain(passed).any(|outcome| outcome.any(|inner| !inner.alters().is_empty())) {
-        outlive(&mut cause.prompt);
-    }
-    cause.is_rider |= damage.is_some();
-    Stake::Outcomes(Box::new(Consequence { damage, half, cause, failed: failed.to_vec(), passed: passed.to_vec() }))
 }
 
 fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cause, targets: &[CreatureId]) {
@@ -328,17 +357,6 @@ fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cau
     }
 }
 
-fn force_check(resolver: &mut Resolver, scope: Scope, check: &CheckDef, cause: &Cause) {
-    let ability = check.ability.unwrap_or_else(|| Scope::of(scope.fight, scope.it).casting_ability());
-    let call = SaveCall::new(
-        ability,
-        dc_of(scope, Some(&check.dc)),
-        cause.title(),
-        stake(None, false, cause.clone(), &check.failed, &check.passed),
-    );
-    resolver.agenda.then(SaveCall { is_check: true, ..call }.of(scope.fight.id(scope.it), SaveTerms::Roll));
-}
-
 fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope: Scope, cause: &Cause) {
     let (fight, id) = (resolver.fight, resolver.fight.id(scope.it));
     let strength =
@@ -358,6 +376,7 @@ fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope: Sco
         Until::TargetEnds => next(TurnEdge::End, id),
         Until::TurnEnds => Deadline { begun: true, ..next(TurnEdge::End, fight.order.turn.unwrap_or(id)) },
     };
+    let chosen_type = cause.form.filter(|form| fight.defs.layers().any(|layer| layer.types.contains(form)));
     let terms = Terms {
         source: cause.user,
         lasts: application.lasts,
@@ -366,15 +385,33 @@ fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope: Sco
         concentration: cause.concentrating(),
         strength,
         magical: cause.tags.has(Tags::MAGICAL),
-        damage_type: scope.occasion.and_then(Occasion::main_type),
+        damage_type: chosen_type.or(scope.occasion.and_then(Occasion::main_type)),
+        slot: cause.slot,
+        escape: application.escape.as_ref().map(|dc| dc_of(scope, Some(dc))),
         reflected: false,
         depth: cause.depth,
     };
     resolver.agenda.then(Dose::task(id, def, terms));
 }
 
-/// The attack that was named, or else the melee attack in reach with the highest average damage.
-fn best_strike(scope: Scope, cause: &Cause) -> Option<Arc<ActionDef>> {
+fn spend_pool(resolver: &mut Resolver, scope: Scope, pool: &HpPool, cause: &Cause, targets: &[CreatureId]) {
+    let fight = resolver.fight;
+    let mut left = resolver.dice.total(&damage::dice_for(&scope, &pool.hp, cause, true), false);
+    resolver.note(scope.user, || Fact::Said(format!("has {left} HP of {} to share out.", cause.title())));
+    let hp_of = |id: &CreatureId| Some((fight.health(fight.anyone(*id))?.current(), *id));
+    let mut open: Vec<_> =
+        targets.iter().filter(|id| scope.about(fight.anyone(**id)).allows(&pool.when)).filter_map(hp_of).collect();
+    open.sort_by_key(|(hp, _)| *hp);
+    let is_covered = |(hp, _): &(Amount, CreatureId)| {
+        left -= hp;
+        left >= 0
+    };
+    let taken: Ids = open.into_iter().take_while(is_covered).map(|(_, id)| id).collect();
+    deliver(resolver, &pool.does, cause, &taken);
+}
+
+/// The attack that was named, or else the one in reach with the highest average damage.
+fn best_strike(scope: Scope, cause: &Cause, may_shoot: bool) -> Option<Arc<ActionDef>> {
     let (fight, user) = (scope.fight, scope.user);
     let average = |attack: &Arc<ActionDef>| {
         let scope = Scope { attack: attack.attack, ..Scope::of(fight, user) };
@@ -389,6 +426,12 @@ fn best_strike(scope: Scope, cause: &Cause) -> Option<Arc<ActionDef>> {
         |attack: &ActionDef| attack.recharge.is_none() && attack.uses.is_none() && attack.needs.target_flags.is_empty();
     let mut attacks = repertoire::melee_attacks(fight, user);
     attacks.retain(|attack| attack.melee_reach().is_some_and(|reach| map::is_within(fight, user, reach, scope.it)));
+    if may_shoot && attacks.is_empty() {
+        attacks.extend(
+            fight.arms(user).own_actions().filter(|own| own.attack.is_some() && own.activation() == Activation::Action),
+        );
+        attacks.retain(|attack| attack.farthest().is_some_and(|range| map::is_within(fight, user, range, scope.it)));
+    }
     attacks.into_iter().rev().max_by_key(|attack| (Some(attack.id) == cause.with, is_free(attack), average(attack)))
 }
 

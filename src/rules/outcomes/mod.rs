@@ -1,6 +1,7 @@
 //! What each kind of outcome does. One set serves actions, reactions, triggers, ticks and zones.
 
 mod alter;
+mod checks;
 mod deliver;
 mod places;
 

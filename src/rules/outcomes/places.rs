@@ -56,6 +56,7 @@ pub fn make_zone(resolver: &mut Resolver, zone: &ZoneDef, cause: &Cause, anchor:
             giver: cause.user,
             magical: cause.tags.has(Tags::MAGICAL),
             slot: cause.slot,
+            is_sustained: cause.concentration,
             ..Holding::of(&def)
         },
         spot: shape.map_or(spot, Outline::middle),

@@ -102,8 +102,11 @@ pub fn author(prompt: &Prompt, fight: &Fight, targets: &[Entity]) -> Option<Crea
 
 pub fn cause_of_feature(resolver: &Resolver, prompt: Prompt, targets: &[Entity]) -> Cause {
     let holding = prompt.holding.as_ref();
+    let user = author(&prompt, resolver.fight, targets);
     Cause {
-        user: author(&prompt, resolver.fight, targets),
+        user,
+        slot: holding.map_or(0, |holding| holding.slot),
+        concentration: holding.is_some_and(|holding| holding.is_sustained && holding.giver == user),
         id: holding.map(|holding| holding.def.id),
         name: holding.filter(|_| resolver.is_recording()).map(|holding| holding.name().into()),
         tags: Tags::MAGICAL.when(holding.is_some_and(|holding| holding.magical)),

@@ -24,6 +24,8 @@ sparse! {
         /// It is a part of the map, so what it does is nobody's doing.
         pub is_place: bool,
         pub magical: bool,
+        /// It is a zone, and what it leaves on a creature ends with its giver's concentration.
+        pub is_sustained: bool,
         /// The level at which the spell that left it was cast.
         pub slot: u32,
     }

@@ -10,7 +10,7 @@ use super::{
     tags::Tags,
 };
 use crate::{
-    data::schema::{AttackRoll, EffectDef, Stage, Verdict, sparse},
+    data::schema::{AttackRoll, EffectDef, SkillName, Stage, Verdict, sparse},
     units::{Amount, CreatureId, Id, Ratio},
 };
 
@@ -41,6 +41,7 @@ sparse! {
         pub slot: Option<u32>,
 
         pub test: Option<Test>,
+        pub skill: Option<SkillName>,
         pub roll: D20,
         /// The AC or DC to meet, without `extra_dc`.
         pub dc: i32,

@@ -49,6 +49,8 @@ sparse! {
         pub prepaid: bool,
         /// The attack that a `Strike` among its outcomes is made with.
         pub with: Option<Id>,
+        /// The creature or the choice that `--as` names.
+        pub form: Option<Id>,
         pub real: Option<Box<RealDice>>,
         pub prompt: Option<Arc<Prompt>>,
         /// How many hits and triggers led to it.
@@ -126,6 +128,7 @@ sparse! {
         /// What real dice came to, for each part of its first damage.
         pub totals: Option<Vec<Amount>>,
         pub with: Option<Id>,
+        pub form: Option<Id>,
         pub features: Option<Arc<[Holding]>>,
         pub prompt: Option<Arc<Prompt>>,
     }

@@ -100,7 +100,8 @@ impl fmt::Debug for Tags {
 impl ActionDef {
     /// Its tags, with those that a spell implies.
     pub fn hit_tags(&self) -> Tags {
-        let tags = Tags::of(&self.tags) | Tags::SPELL.when(self.spell.is_some());
-        tags | Tags::MAGICAL.when(tags.has(Tags::SPELL))
+        let is_spell = self.spell.is_some() && !self.has_tag(Id::known("no_spell"));
+        let tags = Tags::of(&self.tags) | Tags::SPELL.when(is_spell);
+        tags | Tags::MAGICAL.when(self.spell.is_some() || tags.has(Tags::SPELL))
     }
 }

@@ -98,6 +98,7 @@ pub fn use_action(cx: &mut Context, wish: &Use) -> Done {
         passed: wish.passed.clone(),
         force: wish.force,
         any_range: wish.any_range,
+        form: wish.form,
         legendary: wish.legendary,
         ..default()
     };

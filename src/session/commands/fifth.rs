@@ -22,10 +22,14 @@ pub fn saving_throw(
     (adv, dis): (bool, bool),
     face: Option<u32>,
 ) -> Done {
+    call_for(cx, ids, SaveCall { edge: Edge::called(adv, dis), ..SaveCall::new(ability, dc, "", Stake::Nothing) }, face)
+}
+
+pub fn call_for(cx: &mut Context, ids: &[CreatureId], call: SaveCall, face: Option<u32>) -> Done {
     let targets =
         cx.names().creatures(ids)?.into_iter().map(|who| cx.names().living(who)).collect::<Result<Vec<_>, _>>()?;
     face.map(require_d20).transpose()?;
-    let call = SaveCall { edge: Edge::called(adv, dis), ..SaveCall::new(ability, dc, "", Stake::Nothing) };
+
     let savers = targets.iter().map(|who| (cx.id(*who), face.map_or(SaveTerms::Roll, SaveTerms::Face))).collect();
     cx.submit(Resolution::Saves(Box::new(Saves { call, savers })));
     Ok(())

@@ -6,7 +6,7 @@ use super::{
     form::Spelt,
 };
 use crate::{
-    data::schema::{Ability, Kind, Size, Stat},
+    data::schema::{Ability, Kind, Size, SkillName, Stat},
     rules::{
         agenda::TurnTask,
         arena::{Phase, TurnOrder},
@@ -106,6 +106,10 @@ fn score(ability: Ability, help: &'static str) -> Field {
     })
 }
 
+fn keyed_skill(key: Id) -> SkillName {
+    key.as_str().parse().unwrap_or(SkillName::Athletics)
+}
+
 fn keyed_ability(key: Id) -> Ability {
     key.as_str().parse().unwrap_or(Ability::Str)
 }
@@ -140,6 +144,17 @@ pub fn statistics() -> Vec<Field> {
         score(Ability::Int, "Intelligence"),
         score(Ability::Wis, "Wisdom"),
         score(Ability::Cha, "Charisma"),
+        Field::new("skills.SKILL", Form::BONUS, "The whole bonus to checks with that skill", |look| {
+            let (skill, stats) = (keyed_skill(look.key()), look.of::<Stats>());
+            stats.skills.get(&skill).copied().unwrap_or(base_modifier(stats, skill.ability())).spell()
+        })
+        .setter(|edit, text| {
+            let (skill, bonus) = (keyed_skill(edit.key()), <Option<i32>>::read(text)?);
+            edit.change(|stats: &mut Stats| {
+                stats.skills.remove(&skill);
+                stats.skills.extend(bonus.map(|bonus| (skill, bonus)));
+            })
+        }),
         Field::new("saves.ABILITY", Form::BONUS, "The whole bonus to that saving throw", |look| {
             let (ability, stats) = (keyed_ability(look.key()), look.of::<Stats>());
             let base = stats.saves[ability as usize].unwrap_or(base_modifier(stats, ability));
@@ -219,6 +234,22 @@ fn slot(reserves: &mut Reserves, level: Id) -> &mut Stock {
 
 pub fn offence() -> Vec<Field> {
     let mut fields = vec![
+        Field::new("offhand", Form::Word, "A second library weapon, for `offhand_attack`", |look| {
+            look.of::<Arms>().offhand.as_ref().map(|weapon| weapon.id).spell()
+        })
+        .setter(|edit, text| {
+            let (id, weapons) = (<Option<Id>>::read(text)?, edit.look().defs().all(|all| &all.weapons));
+            require_known("weapon", id.as_slice(), weapons.keys().copied())?;
+            let weapon = id.and_then(|id| weapons.get(&id).copied().cloned());
+            edit.change(|arms: &mut Arms| arms.offhand = weapon)
+        }),
+        plain!("masteries", Form::List, "The weapons whose mastery it has, under SRD 5.2", Arms, masteries).setter(
+            |edit, text| {
+                let masteries: Vec<Id> = Spelt::read(text)?;
+                require_known("weapon", &masteries, edit.look().defs().all(|all| &all.weapons).into_keys())?;
+                edit.change(|arms: &mut Arms| arms.masteries = masteries)
+            },
+        ),
         Field::new("weapon", Form::Word, "A library weapon; its holder is proficient", |look| {
             look.of::<Arms>().weapon.as_ref().map(|weapon| weapon.id).spell()
         })

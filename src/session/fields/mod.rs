@@ -15,15 +15,12 @@ mod state;
 
 use std::sync::{Arc, LazyLock};
 
-pub use access::{Edit, Look};
 use bevy::prelude::*;
-pub use form::{Form, split_list};
-pub use state::boosted;
 
 use crate::{
     data::{
         lookup::Lookup,
-        schema::{Ability, Stat},
+        schema::{Ability, SkillName, Stat},
     },
     rules::{
         agenda::{Resolution, TurnTask},
@@ -33,6 +30,10 @@ use crate::{
     },
     units::{Id, ParseError, fold, unknown},
 };
+
+pub use access::{Edit, Look};
+pub use form::{Form, split_list};
+pub use state::boosted;
 
 pub type Getter = Arc<dyn Fn(&Look) -> String + Send + Sync>;
 pub type Setter = Arc<dyn Fn(&mut Edit, &str) -> Result<(), ParseError> + Send + Sync>;
@@ -217,6 +218,7 @@ pub fn known_keys(world: &World, arena: Entity, placeholder: &str, typed: Id) ->
     let defs = Lookup::of(world, arena);
     Some(match placeholder {
         "TYPE" => ("damage type", defs.types_and_groups().into_iter().collect()),
+        "SKILL" => ("skill", SkillName::WORDS.iter().map(|word| Id::known(word)).collect()),
         "ABILITY" => ("ability", Ability::WORDS.iter().map(|word| Id::known(word)).collect()),
         "ACTION" if defs.get(|all| &all.actions, typed).is_some() && typed != Id::default() => ("action", vec![typed]),
         "ACTION" => ("action", defs.all(|all| &all.actions).into_keys().collect()),

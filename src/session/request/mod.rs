@@ -304,6 +304,8 @@ sparse! {
         pub dis: bool,
         /// Who passed its save. When set, no save is rolled.
         pub passed: Option<Vec<CreatureId>>,
+        /// The creature of a summons or a shape, or one of the action's choices.
+        pub form: Option<Id>,
         /// The game master's override: needs, range and costs are waived.
         pub force: bool,
         /// Range, cover and sight are waived, and it is paid for as usual.

@@ -2,12 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::units::CreatureId;
+use crate::{
+    data::schema::{Ability, SkillName},
+    units::CreatureId,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TableRequest {
     /// Settles what a player was asked to roll. Nothing is thrown or added.
     Answer(CreatureId, RealAnswer),
+    /// An ability check. With a DC of 0 it only gives the total.
+    Check { targets: Vec<CreatureId>, ability: Ability, skill: Option<SkillName>, dc: i32, adv: bool, dis: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -26,9 +26,12 @@ pub use waiting::{damage_parts, offers};
 
 use self::{dice::d20_for, terms::bracketed};
 use super::{Line, Tone, Viewer};
-use crate::rules::{
-    creature::Secrecy,
-    journal::{AttackRecord, Entry, Event, SaveRecord, Standing},
+use crate::{
+    rules::{
+        creature::Secrecy,
+        journal::{AttackRecord, Entry, Event, SaveRecord, Standing},
+    },
+    units::Id,
 };
 
 pub const RULE: &str = "━━━━━━━━━━━━━━━━━━━━━━━";
@@ -125,7 +128,7 @@ fn attack(viewer: Viewer, record: &AttackRecord) -> Option<Line> {
 }
 
 fn save(viewer: Viewer, record: &SaveRecord) -> Option<Line> {
-    let SaveRecord { who, ability, dc, roll, passed, against, is_check, forced_by } = record;
+    let SaveRecord { who, ability, dc, roll, passed, against, is_check, skill, forced_by } = record;
     if viewer.secrecy(who) != Secrecy::Visible {
         return None;
     }
@@ -133,9 +136,14 @@ fn save(viewer: Viewer, record: &SaveRecord) -> Option<Line> {
     let dc = if viewer.is_gm() { format!("DC {dc} ") } else { String::new() };
     let against = if viewer.is_gm() && !against.is_empty() { format!(" against {against}") } else { String::new() };
     let test = if *is_check { "check" } else { "save" };
-    let line = Line::from(format!("{} ", viewer.open_name(who)))
-        .then(Tone::Strong, verb)
-        .plain(format!(" the {dc}{} {test}{against}", ability.label()));
+    let what = skill.map_or_else(|| ability.label().to_string(), |skill| Id::new(skill.word()).title());
+    let line = Line::from(format!("{} ", viewer.open_name(who)));
+    // A check with no DC opens a contest, or is for the game master to judge.
+    let line = if *is_check && record.dc == 0 {
+        line.plain(format!("rolls {what}"))
+    } else {
+        line.then(Tone::Strong, verb).plain(format!(" the {dc}{what} {test}{against}"))
+    };
     Some(match roll.as_ref().filter(|_| viewer.knows_statistics(who)) {
         Some(roll) => line.then(Tone::Dim, format!(": {}", d20_for(viewer, roll))),
         None => match forced_by.as_ref().filter(|_| viewer.is_gm()) {

@@ -22,6 +22,8 @@ pub fn obstacle(name: &str, action: &str, obstacle: Obstacle) -> String {
         Obstacle::NoLegendaryActions { needs, has } => {
             format!("{action} costs {}, and {name} has {has} left.", count(needs, "legendary action"))
         }
+        Obstacle::NoSuchChoice(id) => format!("{action} cannot be used as '{id}'."),
+        Obstacle::ShapeTooStrong(most) => format!("{action} takes a creature of challenge rating {most} at most."),
         Obstacle::NoHitToFollow => format!("{action} must follow a hit with a melee weapon."),
         Obstacle::Preparing(id) => format!("{name} is busy preparing {id}."),
         Obstacle::Cooldown(left) => format!("{action} is on cooldown for another {left}."),

@@ -4,13 +4,10 @@ use super::{aim::creature_types, damage, scan::Scan};
 use crate::{
     data::{
         import::text::{group, number_in, pattern},
-        schema::{Application, Branch, Catalog, Outcome, Until},
+        schema::{Application, Branch, Catalog, Expr, Outcome, Until},
     },
     units::{Feet, Id, Ticks},
 };
-
-/// How the reminder that follows a grapple begins.
-pub const ESCAPE: &str = "Escape DC ";
 
 /// Which targets a clause holds for.
 #[derive(Clone, Default)]
@@ -127,12 +124,13 @@ fn conditions(scan: &mut Scan) -> Option<Vec<Outcome>> {
         "(?:also )?(?:magically )?(?:knocked )?(?:the )?",
         "(<condition>(?:(?:,? and|,) (?:knocked )?<condition>)*)(?: conditions?)?",
     ))?;
-    let escape = scan.take(pattern!(r"^ ?\(escape dc ?([0-9]+)\)")).map(|dc| format!("{ESCAPE}{}.", group(&dc, 1)));
+    let escape = scan.take(pattern!(r"^ ?\(escape dc ?([0-9]+)\)")).and_then(|dc| group(&dc, 1).parse::<Expr>().ok());
     scan.skip(pattern!("^ (?:by|of|from) (?:webbing|it\\b|one of [a-z]+ [a-z]+|the [a-z'-]+)"));
     let terms = duration(scan).unwrap_or_default();
     let names = pattern!("<condition>").find_iter(group(&found, 1));
+    let terms = Application { escape, ..terms };
     let applied = names.map(|name| Outcome::Apply(Application { effect: Id::new(name.as_str()), ..terms.clone() }));
-    Some(applied.chain(escape.map(Outcome::Remind)).collect())
+    Some(applied.collect())
 }
 
 pub fn duration(scan: &mut Scan) -> Option<Application> {

@@ -13,8 +13,6 @@ mod scan;
 mod tests;
 
 pub(super) use aim::creature_types;
-#[cfg(test)]
-pub(super) use effects::ESCAPE;
 pub(super) use heading::Heading;
 pub(super) use routine::read_routine;
 

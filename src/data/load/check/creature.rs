@@ -76,7 +76,7 @@ impl Scope<'_> {
 
     pub(super) fn anyones_action(&self, id: Id) -> Checked {
         let shared = self.ids(|catalog| &catalog.actions).chain(self.ids(|catalog| &catalog.weapons));
-        if shared.clone().any(|known| known == id) {
+        if id.as_str() == "offhand_attack" || shared.clone().any(|known| known == id) {
             return Ok(());
         }
         let monsters = self.catalogs.iter().flat_map(|catalog| catalog.bestiary.values()).chain(bestiary().values());

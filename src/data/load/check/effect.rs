@@ -16,6 +16,7 @@ impl Scope<'_> {
         let setting = Setting { is_in_effect: true, ..Setting::default() };
         self.outcomes(&effect.tick, setting).at("tick")?;
         self.outcomes(&effect.expiry, setting).at("expiry")?;
+        self.outcomes(&effect.ending, setting).at("ending")?;
         each(&effect.knows, |id| self.action_id(id)).at("knows")?;
         self.rules(&effect.modifiers, &effect.triggers, setting)?;
         if let Some(ward) = &effect.ward {

@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     data::{
+        load::built_in_creature,
         lookup::EVERY_TYPE,
         schema::{Catalog, CreatureDef, RoomDef, Stages, THAT_TYPE},
     },
@@ -167,7 +168,7 @@ impl<'a> Scope<'a> {
     }
 
     fn creature_id(&self, id: &Id) -> Checked {
-        if self.get(|catalog| &catalog.bestiary, *id).is_some() || bestiary().contains_key(id) {
+        if self.get(|catalog| &catalog.bestiary, *id).is_some() || built_in_creature(*id).is_some() {
             return Ok(());
         }
         one_of("creature", *id, self.ids(|catalog| &catalog.bestiary).chain(bestiary().keys().copied()))

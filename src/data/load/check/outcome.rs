@@ -51,12 +51,24 @@ impl Scope<'_> {
                 nested(&check.failed).at("failed")?;
                 nested(&check.passed).at("passed")
             }
+            Outcome::Contest(contest) => {
+                let has_sides = !contest.skills.is_empty() && !contest.against.is_empty();
+                require(has_sides, || "a Contest needs 'skills' and 'against'".into())?;
+                nested(&contest.won).at("won")
+            }
+            Outcome::Pool(pool) => {
+                self.formula(&pool.hp).at("hp")?;
+                self.optional(&pool.when).at("when")?;
+                nested(&pool.does).at("does")
+            }
+            Outcome::Throw(_, formula) | Outcome::Revive(formula) => self.formula(formula),
+            Outcome::SpendMovement(feet) => self.expression(feet),
             Outcome::Effect(id) => self.effect_id(id),
             Outcome::Apply(application) => self.application(application),
             Outcome::End => require(setting.is_in_effect, || {
                 "End ends the effect that it stands in, and this is none; use Cure(\"name\")".into()
             }),
-            Outcome::Mark(_, value) => self.expression(value).at(1),
+            Outcome::Mark(_, value) | Outcome::Keep(_, value) => self.expression(value).at(1),
             Outcome::Raise(_, change) => number("a change", Some(*change), STATISTIC),
             Outcome::Set(what, to) => {
                 require(WRITABLE.contains(what), || {
@@ -78,7 +90,10 @@ impl Scope<'_> {
             }
             Outcome::Zone(zone) => self.zone(zone),
             Outcome::Summon(summons) => self.summons(summons, setting),
-            Outcome::Transform(transformation) => self.creature_id(&transformation.into).at("into"),
+            Outcome::Transform(terms) => {
+                terms.during.iter().try_for_each(|id| self.effect_id(id)).at("during")?;
+                self.creature_id(&terms.into).at("into")
+            }
             Outcome::OnUser(outcomes) => nested(outcomes).at(0),
             Outcome::To(whom, outcomes) => self.whom(whom).at(0).and_then(|()| nested(outcomes).at(1)),
             Outcome::Sometimes(_, outcomes) => nested(outcomes).at(1),
@@ -93,6 +108,11 @@ impl Scope<'_> {
             | Outcome::Teleport(_)
             | Outcome::Push(_)
             | Outcome::Swap
+            | Outcome::Escape
+            | Outcome::Release
+            | Outcome::Dispel
+            | Outcome::Vanish
+            | Outcome::Attack
             | Outcome::Walk
             | Outcome::Kill
             | Outcome::Stabilize
@@ -116,6 +136,7 @@ impl Scope<'_> {
         require(!is_default(&application.effect), || "the field 'effect' is missing".into())?;
         self.effect_id(&application.effect).at("effect")?;
         check_duration(application.lasts)?;
+        application.escape.iter().try_for_each(|dc| self.bounded("escape", dc, STATISTIC))?;
         application.dc.iter().try_for_each(|dc| self.bounded("dc", dc, STATISTIC))?;
         application.strength.iter().try_for_each(|strength| self.bounded("strength", strength, 1..=*COUNT.end()))
     }
@@ -131,8 +152,8 @@ impl Scope<'_> {
     /// Outside a stat block its user may be anyone, so anyone's action will do.
     fn usable(&self, id: Id, setting: Setting) -> Checked {
         match setting.owner {
-            // The quick attack of the `attack.` fields is in no library.
-            _ if id.as_str() == "attack" => Ok(()),
+            // The attacks of the `attack.` and `offhand` fields are in no library.
+            _ if ["attack", "offhand_attack"].contains(&id.as_str()) => Ok(()),
             None => self.anyones_action(id),
             Some(owner) => {
                 let own = owner.actions.iter().map(|action| action.id).chain(owner.weapon);
@@ -155,6 +176,7 @@ impl Scope<'_> {
 
     fn summons(&self, summons: &Summons, setting: Setting) -> Checked {
         summons.creature.iter().try_for_each(|id| self.creature_id(id)).at("creature")?;
+        self.optional(&summons.budget).at("budget")?;
         if let Some(count) = &summons.count {
             let is_plain = count.dice.is_flat() && count.plus.is_none();
             let least = if is_plain { 1 } else { -MAX_REPEATS };

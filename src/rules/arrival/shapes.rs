@@ -1,0 +1,93 @@
+//! Taking another stat block, and turning back.
+
+use std::sync::Arc;
+
+use bevy::prelude::{Entity, World};
+
+use super::{
+    apply_stat_block,
+    spawn::{note, silently},
+};
+use crate::{
+    data::{load::stat_block, lookup::Lookup, schema::Transformation},
+    rules::{
+        agenda::{LifeTask, Resolution, Task},
+        creature::{
+            Arms, Health, Identity, Initiative, Knowledge, Life, Position, Reserves, Resistances, Roster, Stats,
+            Status, TrueForm, change, read,
+        },
+        journal::Fact,
+    },
+    units::CreatureId,
+};
+
+pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Transformation) -> Option<Vec<Task>> {
+    let who = read::<Roster>(world, arena).entity(id)?;
+    let def = stat_block(Lookup::of(world, arena), terms.into)?.clone();
+    if terms.during.is_some_and(|effect| read::<Status>(world, who).effect(effect).is_none()) {
+        return None;
+    }
+    // One shape does not lie over another.
+    restore(world, who);
+    let before = TrueForm {
+        during: terms.during.unwrap_or_default(),
+        identity: read::<Identity>(world, who).clone(),
+        stats: read::<Stats>(world, who).clone(),
+        arms: read::<Arms>(world, who).clone(),
+        resistances: read::<Resistances>(world, who).clone(),
+        health: world.get::<Health>(who).copied(),
+    };
+    let position = *read::<Position>(world, who);
+    let lasting =
+        (read::<Knowledge>(world, who).clone(), read::<Reserves>(world, who).clone(), *read::<Initiative>(world, who));
+    silently(world, arena, |world| apply_stat_block(world, arena, who, &def)).ok()?;
+    change(world, who, |identity: &mut Identity| {
+        (identity.kind, identity.side) = (before.identity.kind, Some(before.identity.side()))
+    });
+    if terms.keeps_mind {
+        change(world, who, |stats: &mut Stats| {
+            stats.abilities[3..].copy_from_slice(&before.stats.abilities[3..]);
+            (stats.level, stats.proficiency) = (before.stats.level, before.stats.proficiency);
+            stats.saves[3..].copy_from_slice(&before.stats.saves[3..]);
+            stats.feats.extend(&before.stats.feats);
+        });
+    }
+
+    let full = world.get::<Health>(who).map(|new| Health::new(new.max()));
+    let health = match full.zip(before.health) {
+        Some((_, old)) if terms.as_temp_hp => Some(old),
+        Some((full, old)) if terms.keeps_hp => {
+            Some(full.with_max(full.max().max(old.current())).with_current(old.current()))
+        }
+        _ => full,
+    };
+    let mut entity = world.entity_mut(who);
+    entity.insert(position);
+    health.map(|health| entity.insert(health));
+    if terms.during.is_some() {
+        entity.insert(lasting);
+        let health = before.health.filter(|_| !terms.as_temp_hp && !terms.keeps_hp);
+        change(world, who, |arms: &mut Arms| arms.true_form = Some(Arc::new(TrueForm { health, ..before })));
+    }
+    note(world, arena, who, |_| Fact::Transformed(def.name.clone()));
+    let shell = full.filter(|_| terms.as_temp_hp).map(|full| LifeTask::TempHp(id, full.max()).into());
+    Some(shell.into_iter().chain([LifeTask::Follow(id).into(), Resolution::Review(id).into()]).collect())
+}
+
+pub fn revert(world: &mut World, arena: Entity, id: CreatureId) -> Option<Vec<Task>> {
+    let who = read::<Roster>(world, arena).entity(id)?;
+    restore(world, who)?;
+    note(world, arena, who, |_| Fact::Said("has its own shape again.".into()));
+    Some(vec![Resolution::Review(id).into()])
+}
+
+fn restore(world: &mut World, who: Entity) -> Option<()> {
+    let TrueForm { identity, stats, arms, resistances, health, .. } =
+        TrueForm::clone(read::<Arms>(world, who).true_form.as_ref()?);
+    change(world, who, |own: &mut Identity| *own = Identity { sighted: own.sighted, side: own.side, ..identity });
+    let is_alive = *read::<Life>(world, who) == Life::Alive;
+    let mut entity = world.entity_mut(who);
+    entity.insert((stats, arms, resistances));
+    health.map(|health| entity.insert(if is_alive { health } else { health.with_current(0) }));
+    Some(())
+}
