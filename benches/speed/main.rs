@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --no-default-features --features cli [-- PART...]`
 
+mod battlefield;
 mod commands;
 mod limits;
 #[cfg(feature = "web")]
@@ -19,6 +20,7 @@ const PARTS: &[(&str, fn() -> Outcome)] = &[
     ("threads", program::threads),
     ("memory", program::memory),
     ("melee", program::melee),
+    ("battlefield", battlefield::run),
     ("limits", limits::run),
     ("evening", program::evening),
     #[cfg(feature = "web")]

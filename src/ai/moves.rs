@@ -101,7 +101,10 @@ impl Appraiser<'_> {
                 Activation::Lair => self.identity.kind == Kind::Lair,
                 _ => true,
             };
-            let ways: Vec<_> = if action.sequence.is_empty() {
+            // Only a person can tell when it is worth taking.
+            let ways: Vec<_> = if action.has_tag(Id::known("situational")) {
+                Vec::new()
+            } else if action.sequence.is_empty() {
                 self.single(action).into_iter().collect()
             } else {
                 action.sequence.iter().filter_map(|way| self.sequence(action, way)).collect()
@@ -199,7 +202,11 @@ impl Appraiser<'_> {
                 Outcome::Apply(application) => effect(application.effect),
                 Outcome::ExtraAction => Some((Role::Surge, None)),
                 Outcome::Cure(name) => Some((Role::Cure(*name), None)),
-                Outcome::Save(save) => self.purpose(action, &save.failed, depth + 1),
+                // Nobody saves against a kindness.
+                Outcome::Save(save) => self.purpose(action, &save.failed, depth + 1).map(|found| match found {
+                    (Role::Boon(id), worth) => (Role::Hex(id), worth),
+                    other => other,
+                }),
                 Outcome::Pool(pool) => self.purpose(action, &pool.does, depth + 1),
                 Outcome::If(branch) => self
                     .purpose(action, &branch.then, depth + 1)
@@ -296,8 +303,9 @@ pub fn is_harmful(defs: Lookup, def: &EffectDef) -> bool {
         Stat::DamageTaken => false,
         _ => is_a_loss(modifier),
     };
-    let disables =
-        |flag: &Id| flags::INCAPACITATING.contains(flag) || [flags::SILENCED, flags::NO_HEALING].contains(flag);
+    let disables = |flag: &Id| {
+        flags::INCAPACITATING.contains(flag) || [flags::SILENCED, flags::NO_HEALING, flags::ABSENT].contains(flag)
+    };
     let hinders = def.flags.iter().any(disables) || modifiers.clone().any(hinders);
     let helps =
         modifiers.clone().any(|modifier| modifier.of == Stat::Attack && modifier.advantage && modifier.when.is_none());

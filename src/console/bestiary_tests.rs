@@ -94,8 +94,8 @@ fn every_monster_uses_each_playable_action() {
         run(&mut session, "effect Actor sure");
         let own = creature.actions.iter().filter(|action| action.is_playable()).map(|action| action.id);
         for id in own.chain(creature.knows.iter().chain(creature.innate.keys()).copied()) {
-            // A reaction needs something to answer, which its scene gives it.
-            if !find(creature, id).answers.is_empty() {
+            // A reaction needs something to answer, which its scene gives it. Some spells are only a reminder.
+            if !find(creature, id).answers.is_empty() || !find(creature, id).is_playable() {
                 continue;
             }
             session.begin_gesture();

@@ -104,8 +104,19 @@ mod tests {
     fn words_match_in_any_order_and_the_closest_name_leads() {
         let index = Index::new(&Catalog::default());
         let named = |text: &str| ids(&index, &Query { text: text.into(), ..Query::default() });
-        assert_eq!(named("GOBLIN"), ["goblin", "hobgoblin"]);
-        assert_eq!(named("red drag adu"), ["adult_red_dragon"]);
+        assert_eq!(
+            named("GOBLIN"),
+            [
+                "goblin",
+                "goblin_boss_2024",
+                "goblin_minion_2024",
+                "goblin_warrior_2024",
+                "hobgoblin",
+                "hobgoblin_captain_2024",
+                "hobgoblin_warrior_2024"
+            ]
+        );
+        assert_eq!(named("red drag adu"), ["adult_red_dragon", "adult_red_dragon_2024"]);
         assert_eq!(named("will o wisp"), ["will_o_wisp"]);
         assert_eq!(named("undead ogre"), ["ogre_zombie"]);
         assert_eq!(named("").len(), 334);
@@ -118,7 +129,7 @@ mod tests {
         let wight = CreatureDef { id, name: "Bog Wight".into(), creature_type, cr, ..CreatureDef::default() };
         let index = Index::new(&Catalog { bestiary: [(id, Arc::new(wight))].into(), ..Catalog::default() });
         let query = Query { creature_type, min_cr: "15".parse().ok(), max_cr: cr, ..Query::default() };
-        assert_eq!(ids(&index, &query), ["bog_wight", "lich", "mummy_lord"]);
+        assert_eq!(ids(&index, &query), ["bog_wight", "lich", "lich_2024", "mummy_lord", "mummy_lord_2024"]);
         assert_eq!(ids(&index, &Query { only_own: true, ..query }), ["bog_wight"]);
         assert_eq!(index.types().len(), 14);
     }

@@ -101,15 +101,22 @@ fn build(state: AppState) -> App {
     let [red, green, blue, _] = theme::GROUND.to_array();
 
     let mut app = App::new();
-    app.add_plugins((plugins, EguiPlugin::default(), canvas::plugin, pacing::plugin, frame_time::plugin))
-        .add_plugins(players_window::plugin)
-        .insert_resource(WinitSettings { focused_mode: asleep, unfocused_mode: asleep })
-        .insert_resource(ClearColor(Color::srgb_u8(red, green, blue)))
-        .insert_resource(state)
-        .add_systems(PreStartup, spawn_camera)
-        .add_systems(Startup, set_up_context)
-        .add_systems(Update, fit_on_monitor)
-        .add_systems(EguiPrimaryContextPass, draw);
+    app.add_plugins((
+        plugins,
+        EguiPlugin::default(),
+        canvas::plugin,
+        super::board::pictures::plugin,
+        pacing::plugin,
+        frame_time::plugin,
+    ))
+    .add_plugins(players_window::plugin)
+    .insert_resource(WinitSettings { focused_mode: asleep, unfocused_mode: asleep })
+    .insert_resource(ClearColor(Color::srgb_u8(red, green, blue)))
+    .insert_resource(state)
+    .add_systems(PreStartup, spawn_camera)
+    .add_systems(Startup, set_up_context)
+    .add_systems(Update, fit_on_monitor)
+    .add_systems(EguiPrimaryContextPass, draw);
     stay_on_one_thread(app.world_mut());
     app.get_sub_app_mut(bevy::render::RenderApp)
         .into_iter()

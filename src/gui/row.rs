@@ -1,8 +1,8 @@
 //! One row of the scoreboard: initiative, name, AC, hit points and what the creature is under.
 
 use bevy_egui::egui::{
-    Align, Button, Color32, Frame, Id, Label, Layout, Margin, Rect, Response, RichText, Sense, Shape, Stroke,
-    TextFormat, Ui, UiBuilder, WidgetInfo, WidgetType, pos2, vec2,
+    Align, Button, Color32, Frame, Id, Layout, Margin, Rect, Response, Sense, Shape, Stroke, TextFormat, Ui, UiBuilder,
+    WidgetInfo, WidgetType, pos2, vec2,
 };
 
 use super::{
@@ -43,11 +43,8 @@ pub fn show(ui: &mut Ui, row: &Row, emphasis: Emphasis, requests: &mut Vec<Reque
             _ => (CARD, Color32::TRANSPARENT),
         };
         let frame = Frame::new().fill(fill).stroke(Stroke::new(1.0, edge)).corner_radius(8);
-        if row.life == Life::Dead && !emphasis.selected && !emphasis.has_turn {
-            let name = theme::muted(&row.name).size(12.5).strikethrough();
-            return slim(ui, frame, name);
-        }
-        frame.inner_margin(Margin { left: 3, right: 9, top: 7, bottom: 9 }).show(ui, |ui| {
+        let (top, bottom) = if row.life == Life::Dead { (0, 0) } else { (7, 9) };
+        frame.inner_margin(Margin { left: 3, right: 9, top, bottom }).show(ui, |ui| {
             if row.life == Life::Dead {
                 ui.multiply_opacity(0.45);
             }
@@ -58,13 +55,6 @@ pub fn show(ui: &mut Ui, row: &Row, emphasis: Emphasis, requests: &mut Vec<Reque
         .response
         .widget_info(|| WidgetInfo::selected(WidgetType::SelectableLabel, true, emphasis.selected, &row.name));
     shown.response
-}
-
-fn slim(ui: &mut Ui, frame: Frame, text: RichText) {
-    frame.inner_margin(Margin { left: 66, right: 9, top: 2, bottom: 2 }).show(ui, |ui| {
-        ui.set_width(ui.available_width());
-        ui.add(Label::new(text).truncate().selectable(false));
-    });
 }
 
 /// The one line that stands for a mob. Gives true when it is to open or close.
@@ -106,7 +96,7 @@ fn contents(ui: &mut Ui, row: &Row, emphasis: Emphasis, fill: Color32, requests:
     }
 
     let mut name_right = controls_left - 6.0;
-    if let Some(number) = &row.ac {
+    if let Some(number) = row.ac.as_ref().filter(|_| row.life != Life::Dead) {
         let colour = if number.is_modified() { theme::EFFECT } else { MUTED };
         let ac = ui.painter().layout_no_wrap(format!("AC {}", number.value), theme::plain(11.5), colour);
         let centre = if emphasis.realtime && row.in_combat {
@@ -132,7 +122,7 @@ fn contents(ui: &mut Ui, row: &Row, emphasis: Emphasis, fill: Color32, requests:
     hit_points(&mut cell, row, set, requests);
 
     let below = Frame::new().inner_margin(Margin { left: INDENT as i8, ..Margin::ZERO });
-    if row.health.is_some() || !row.chips.is_empty() {
+    if row.life != Life::Dead && (row.health.is_some() || !row.chips.is_empty()) {
         below.show(ui, |ui| state(ui, row));
     }
 }

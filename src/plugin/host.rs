@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use crate::{
     rules::{
         agenda::{Agenda, EffectTask, LifeTask, Task, TurnTask},
-        arena::{Arena, Questions, ReactionRule, Rules},
+        arena::{Arena, Listeners, Questions, ReactionRule, Rules},
         creature::{
             Activity, Combatant, CreatureName, Departure, Departures, Health, Identity, Initiative, Life, Membership,
             Pools, Position, Resistances, Status, TempHp, change,
@@ -74,7 +74,8 @@ pub(super) fn follow_edits(In(mut arenas): In<BTreeMap<Entity, Edits>>, world: &
         lives.sort_unstable();
         let mut tasks: Vec<Task> = lives.into_iter().map(|id| LifeTask::Follow(id).into()).collect();
         tasks.push(TurnTask::Reconcile(creatures).into());
-        tasks.extend(departures.iter().flat_map(loose_ends));
+        let has_holds = world.get::<Listeners>(arena).is_some_and(|listeners| listeners.has_holds);
+        tasks.extend(departures.iter().flat_map(|departure| loose_ends(departure, has_holds)));
         if is_waiting {
             drive::perform(world, arena, Task::All(tasks));
         } else {
@@ -87,7 +88,7 @@ pub(super) fn follow_edits(In(mut arenas): In<BTreeMap<Entity, Edits>>, world: &
     }
 }
 
-fn loose_ends(Departure { member, status, has_holds, .. }: &Departure) -> impl Iterator<Item = Task> {
+fn loose_ends(Departure { member, status, .. }: &Departure, has_holds: bool) -> impl Iterator<Item = Task> {
     let own = [
         status.concentration.as_ref().map(|_| EffectTask::EndSustained(member.id)),
         has_holds.then_some(EffectTask::LetGo(member.id)),

@@ -19,7 +19,7 @@ pub fn nearest<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
         .into_iter()
         .map(|candidate| (likeness(candidate.as_ref()), candidate))
         // Below this, the two have too little in common for one to be a slip for the other.
-        .filter(|(likeness, _)| *likeness >= 0.95)
+        .filter(|(likeness, _)| *likeness >= 1.2)
         .reduce(|best, next| if next.0 > best.0 { next } else { best })
         .map(|(_, candidate)| candidate)
 }

@@ -238,7 +238,7 @@ mod tests {
             "HP: 135 (18d8+54)",
             "Immune: poison; bludgeoning, piercing, slashing (nonmagical)",
             "CON 16 (+3, save +10)",
-            "Rejuvenation [not automated]",
+            "Rejuvenation",
             "Legendary actions (3 a round)",
             "Frightening Gaze (range 10 ft, costs 2): WIS DC 18 or frightened for 1 min (save ends)",
             "Left to the GM: Who saves is immune for 24 hours.",

@@ -88,6 +88,7 @@ const PARTY: &str = "set rules.reactions ask
     new Ann kind=player class=fighter level=5 max_hp=40 ac=16 initiative=20
     new Wiz kind=player class=wizard level=5 max_hp=30 ac=12 y=5 initiative=15
     new Orc max_hp=200 ac=10 weapon=greataxe x=5 initiative=10
+    set rules.distance grid
     start
     add --all";
 
@@ -158,7 +159,7 @@ fn a_reaction_is_taken_or_passed_only_by_its_owner() {
     table.does("Wiz", json!({"react": {"action": "shield"}}));
     table.run("expect Wiz.hp 30\nexpect Wiz.slots.1 3");
     let folder = tempfile::tempdir().unwrap();
-    table.run(&format!("export scene \"{}\"", folder.path().join("evening.scene").display()));
+    table.run(&format!("export \"{}\"", folder.path().join("evening.scene").display()));
 }
 
 #[test]

@@ -24,6 +24,10 @@ fn first(text: &str) -> Entry {
 fn numbers(text: &str) -> CreatureDef {
     let mut creature = first(text).creature;
     creature.notes.clear();
+    // Only the two pasted pages state one.
+    if let Some(senses) = creature.senses.take() {
+        assert_eq!(senses.darkvision, crate::units::Feet::new(60));
+    }
     creature.traits.iter_mut().for_each(|own| own.text.clear());
     creature.actions.iter_mut().for_each(|action| std::sync::Arc::make_mut(action).text.clear());
     creature
@@ -91,7 +95,7 @@ fn a_full_export_brings_its_players_with_their_wounds() {
     let [_, Entry { creature: player, .. }] = &imported.creatures[..] else { panic!("{imported:?}") };
     assert_eq!((player.kind, player.level, player.initiative_bonus), (Kind::Player, Some(4), Some(3 + 5)));
     assert_eq!((player.max_hp, player.set["hp"].as_str()), (Some(31), "12"));
-    assert_eq!(imported.warnings, ["saved encounters are not imported (1 in this file)"]);
+    assert_eq!((imported.encounters.len(), imported.warnings.len()), (1, 0));
 }
 
 #[test]

@@ -105,7 +105,7 @@ pub struct Sample {
     pub text: &'static str,
 }
 
-/// The sample encounters. The first is the one for the table; the rest are on the real-time clock.
+/// The sample encounters. The first is for the table, the next three are on the real-time clock, and the rest have maps.
 pub fn samples() -> &'static [Sample] {
     macro_rules! samples {
         ($($id:literal: $title:literal),*) => {

@@ -267,6 +267,8 @@ sparse! {
         pub hp_at_most: Option<Amount>,
         /// This is the one of the action's `choices` that was taken.
         pub choice: Option<Id>,
+        /// The targets on each side of the test share one roll, instead of going one by one.
+        pub together: bool,
         pub then: Vec<Outcome>,
         pub otherwise: Vec<Outcome>,
     }

@@ -1,6 +1,6 @@
 //! Draws a board's shapes with Bevy: one mesh and one draw call, however many fighters there are.
 
-use std::f32::consts::PI;
+use std::{f32::consts::PI, sync::Arc};
 
 use bevy::{
     asset::{AssetEventSystems, RenderAssetUsages, load_internal_asset, uuid_handle},
@@ -17,6 +17,8 @@ use bevy_egui::{
     egui::{self, Color32, Pos2, vec2},
 };
 
+use crate::data::picture::Picture;
+
 const SHADER: Handle<Shader> = uuid_handle!("6f1d3c52-8a0e-4b77-9d21-5c4e7a90b3f8");
 const FORM: MeshVertexAttribute = MeshVertexAttribute::new("Form", 731_204_001, VertexFormat::Float32x4);
 const COLOUR: MeshVertexAttribute = MeshVertexAttribute::new("Colour", 731_204_002, VertexFormat::Unorm8x4);
@@ -25,13 +27,6 @@ pub fn plugin(app: &mut App) {
     load_internal_asset!(app, SHADER, "shapes.wgsl", Shader::from_wgsl);
     app.add_plugins(Material2dPlugin::<Shapes>::default())
         .add_systems(Update, give_meshes)
-        .add_systems(
-            PostUpdate,
-            super::pictures::place_maps
-                .after(EguiPostUpdateSet::EndPass)
-                .before(AssetEventSystems)
-                .before(TransformSystems::Propagate),
-        )
         .add_systems(PostUpdate, fill_meshes.after(EguiPostUpdateSet::EndPass).before(AssetEventSystems));
 }
 
@@ -45,7 +40,7 @@ pub fn flat_camera() -> impl Bundle {
 #[require(NoFrustumCulling, RenderLayers)]
 pub struct Canvas {
     quads: Vec<Quad>,
-    pub underlay: Option<super::pictures::Underlay>,
+    pub underlay: Option<Underlay>,
     screen: egui::Vec2,
     pixels_per_point: f32,
     /// How far the shapes that follow have dissolved, from 0 to 1.
@@ -194,4 +189,11 @@ fn fill_meshes(canvases: Query<(&Canvas, &Mesh2d), Changed<Canvas>>, mut meshes:
         meshes.insert(mesh, canvas.mesh())?;
     }
     Ok(())
+}
+
+/// A map, and where it lies in logical pixels from the window's middle, y down.
+pub struct Underlay {
+    pub picture: Arc<Picture>,
+    pub rect: egui::Rect,
+    pub tint: f32,
 }

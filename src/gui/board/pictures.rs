@@ -1,23 +1,23 @@
 //! Pictures on the board: the map as a sprite under the canvas, and portraits as textures over it.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
-use bevy::{asset::RenderAssetUsages, camera::visibility::RenderLayers, prelude::*};
-use bevy_egui::egui::{self, Color32, ColorImage, Pos2, TextureHandle, TextureOptions, epaint::Vertex};
+use bevy::{
+    asset::{AssetEventSystems, RenderAssetUsages},
+    camera::visibility::RenderLayers,
+    prelude::*,
+};
+use bevy_egui::{
+    EguiPostUpdateSet,
+    egui::{self, Color32, ColorImage, Pos2, TextureHandle, TextureOptions, epaint::Vertex},
+};
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, Underlay};
 use crate::data::picture::{Picture, PictureKey};
 
 /// Every graphics card takes a texture this wide, and it is sharp on a 4K television.
 const LONGEST_MAP: u32 = 4096;
 const LONGEST_PORTRAIT: u32 = 256;
-
-/// A map, and where it lies in logical pixels from the window's middle, y down.
-pub struct Underlay {
-    pub picture: Arc<Picture>,
-    pub rect: egui::Rect,
-    pub tint: f32,
-}
 
 /// The picture that a canvas's sprite holds.
 #[derive(Component)]
@@ -77,4 +77,9 @@ impl Portraits {
         (2..CORNERS).for_each(|corner| mesh.add_triangle(0, corner - 1, corner));
         painter.add(mesh);
     }
+}
+
+pub fn plugin(app: &mut App) {
+    let place = place_maps.after(EguiPostUpdateSet::EndPass).before(AssetEventSystems);
+    app.add_systems(PostUpdate, place.before(TransformSystems::Propagate));
 }

@@ -5,7 +5,7 @@ use bevy_egui::egui::{Align2, Color32, Painter, Rect, vec2};
 use super::{
     camera::{Camera, feet},
     canvas::Canvas,
-    pictures::Underlay,
+    canvas::Underlay,
     tokens::radius_in_feet,
 };
 use crate::{

@@ -35,7 +35,7 @@ fn a_stretch_of_play_is_one_step_and_is_saved_on_pause() {
 
 #[test]
 fn every_real_time_sample_plays_to_its_end() {
-    for sample in &load::samples()[1..] {
+    for sample in &load::samples()[1..4] {
         let mut window = Window::on(DUEL);
         window.app().app_requests.push(AppRequest::SwitchFight(FightSource::Sample(*sample)));
         window.harness.run_steps(2);

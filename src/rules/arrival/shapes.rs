@@ -6,7 +6,7 @@ use bevy::prelude::{Entity, World};
 
 use super::{
     apply_stat_block,
-    spawn::{note, silently},
+    notes::{note, silently},
 };
 use crate::{
     data::{load::stat_block, lookup::Lookup, schema::Transformation},

@@ -2,6 +2,7 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use super::{
     naming::assign_name,
+    notes::{note, silently},
     shapes::{revert, transform},
     stat_block::apply_stat_block,
 };
@@ -12,14 +13,14 @@ use crate::{
         schema::{CreatureDef, Measure, Size},
     },
     rules::{
-        access::{Fight, ask, with_resolver},
-        agenda::{Agenda, ArrivalTask, Arrivals, Delivery, EffectTask, Inboxes, Resolution, Subject, Task, TurnTask},
+        access::{ask, with_resolver},
+        agenda::{Agenda, ArrivalTask, Arrivals, Delivery, Inboxes, Resolution, Subject, Task, TurnTask},
         arena::{Explored, Questions},
         creature::{
             Activity, Combatant, CreatureName, Identity, Initiative, Intent, Membership, Pilot, Position, Roster,
             Secrecy, Sighted, Stats, Status, change, read,
         },
-        journal::{Fact, Journal},
+        journal::Fact,
         map, movement,
         registry::Registry,
         values::Ids,
@@ -49,23 +50,6 @@ pub fn make_room_for(world: &World, arena: Entity, more: usize) -> Result<(), Pa
         return Err(ParseError("That is past the limit of 100,000 creatures on a board.".into()));
     }
     Ok(())
-}
-
-/// Leaves no entries: a creature that is being made has no story yet, and may be about to become a secret.
-pub fn silently<T>(world: &mut World, arena: Entity, work: impl FnOnce(&mut World) -> T) -> T {
-    let end = read::<Journal>(world, arena).end();
-    let result = work(world);
-    world.get_mut::<Journal>(arena).into_iter().for_each(|mut journal| journal.truncate(end));
-    result
-}
-
-/// Takes creatures off the board, once what hung on them has ended.
-pub fn remove(agenda: &mut Agenda, ids: Vec<CreatureId>) {
-    for &id in &ids {
-        agenda.soon(EffectTask::DropConcentration(id));
-    }
-    agenda.soon(TurnTask::Withdraw(ids.clone()));
-    agenda.before_the_run_goes_on(ArrivalTask::Despawn(ids));
 }
 
 /// Spawning changes the world's tables, so this one system has the world to itself.
@@ -109,10 +93,6 @@ fn take_in(world: &mut World, arena: Entity, creatures: &[(CreatureId, Sighted)]
         change(world, arena, |explored: &mut Explored| explored.0.add(squares));
     }
     Vec::new()
-}
-
-pub(super) fn note(world: &mut World, arena: Entity, who: Entity, fact: impl FnOnce(&Fight) -> Fact) {
-    with_resolver(world, arena, |resolver| resolver.note(who, || fact(resolver.fight)));
 }
 
 fn despawn(world: &mut World, arena: Entity, ids: &[CreatureId]) -> Vec<Task> {

@@ -21,10 +21,7 @@ use super::{
     statistics::{Arms, Initiative, Stats},
     status::Status,
 };
-use crate::{
-    rules::arena::Listeners,
-    units::{CreatureId, fold},
-};
+use crate::units::{CreatureId, fold};
 
 /// The arena of combatants that name none.
 #[derive(Resource)]
@@ -214,8 +211,8 @@ fn leave_arena(mut world: DeferredWorld, HookContext { entity, .. }: HookContext
         && world.contains_resource::<Departures>()
     {
         let status = read::<Status>(&world, entity).clone();
-        let has_holds = world.get::<Listeners>(member.arena).is_some_and(|listeners| listeners.has_holds);
-        world.resource_mut::<Departures>().0.push(Departure { entity, member, status, has_holds });
+
+        world.resource_mut::<Departures>().0.push(Departure { entity, member, status });
     }
 }
 
@@ -256,8 +253,6 @@ pub struct Departure {
     pub entity: Entity,
     pub member: Membership,
     pub status: Status,
-    /// Someone in its arena may be held.
-    pub has_holds: bool,
 }
 
 /// Kept only in a game, which may despawn anyone at any time.

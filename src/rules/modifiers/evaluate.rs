@@ -329,7 +329,9 @@ impl<'a> Scope<'a> {
             Detail::Amount => of(|own| whole(total_of(&own.parts).abs())),
             Detail::Lost => of(|own| whole(own.lost)),
             Detail::SpellLevel => of(|own| whole(own.origin.spell_level)),
-            Detail::Slot => whole(self.slot),
+            Detail::Slot => {
+                whole(self.holding.map(|holding| holding.slot).filter(|slot| *slot > 0).unwrap_or(self.slot))
+            }
             Detail::Distance if !fight.rules.map && tags.has(Tags::RANGED) && !is_melee() => AFAR.0,
             Detail::Distance => gap(),
             Detail::Stacks => whole(self.holding.map_or(1, |holding| holding.stacks)),

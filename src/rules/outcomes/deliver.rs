@@ -21,7 +21,6 @@ use crate::{
             Agenda, Arrival, ArrivalTask, Arrivals, Delivery, Dose, EffectTask, GoodsTask, LifeTask, MovementTask,
             Resolution, SaveCall, Task, Terms,
         },
-        arrival,
         creature::Life,
         damage::{self, Thrown},
         effects,
@@ -146,6 +145,12 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             }
         }
         Outcome::Save(save) => force_save(resolver, scope, save, cause, targets),
+        Outcome::If(branch) if branch.together => {
+            let passes = |id: &CreatureId| is_chosen(branch, cause) && fits(scope.about(fight.anyone(*id)), branch);
+            let (passing, others): (Ids, Ids) = targets.iter().copied().partition(passes);
+            deliver(resolver, &branch.then, cause, &passing);
+            deliver(resolver, &branch.otherwise, cause, &others);
+        }
         Outcome::Pool(pool) => spend_pool(resolver, scope, pool, cause, targets),
         Outcome::OnUser(outcomes) => {
             deliver(resolver, outcomes, &Cause { batch: 0, ..cause.clone() }, cause.user.as_slice())
@@ -212,7 +217,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Contest(terms) => return contest(resolver, terms, cause, id),
         Outcome::Escape => return escape(resolver, cause, id),
         Outcome::Dispel => return dispel(resolver, cause, id),
-        Outcome::Vanish => return arrival::remove(resolver.agenda, vec![id]),
+        Outcome::Vanish => return resolver.agenda.remove_creatures(vec![id]),
         Outcome::Release if let Some(held) = user => EffectTask::Release { holder: id, held }.into(),
         Outcome::SpendMovement(feet) => GoodsTask::UseMovement(id, Feet(scope.number(feet))).into(),
         Outcome::Throw(name, dice) => {
@@ -227,10 +232,9 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
             return deliver(resolver, outcomes, cause, &[id]);
         }
         Outcome::If(branch) => {
-            let is_chosen = branch.choice.is_none() || branch.choice == cause.form;
             return deliver(
                 resolver,
-                if is_chosen && fits(scope, branch) { &branch.then } else { &branch.otherwise },
+                if is_chosen(branch, cause) && fits(scope, branch) { &branch.then } else { &branch.otherwise },
                 cause,
                 &[id],
             );
@@ -310,6 +314,10 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         _ => return,
     };
     resolver.agenda.then(task);
+}
+
+fn is_chosen(branch: &Branch, cause: &Cause) -> bool {
+    branch.choice.is_none() || branch.choice == cause.form
 }
 
 pub fn fits(scope: Scope, branch: &Branch) -> bool {

@@ -65,7 +65,7 @@ pub fn delete(cx: &mut Context, ids: &[CreatureId]) -> Done {
 pub fn discard(cx: &mut Context, doomed: &[Entity]) {
     let names: BTreeSet<_> = doomed.iter().map(|who| cx.of::<CreatureName>(*who).base.clone()).collect();
     let ids = cx.ids(doomed);
-    cx.resolve(|resolver| arrival::remove(resolver.agenda, ids));
+    cx.resolve(|resolver| resolver.agenda.remove_creatures(ids));
     cx.settle();
     names.iter().for_each(|name| arrival::close_up(&mut cx.world, cx.arena, name));
 }

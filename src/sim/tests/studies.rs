@@ -152,7 +152,7 @@ fn a_report_warns_of_what_makes_its_numbers_doubtful() {
     assert!(peace.to_string().contains("Ann and Bo have no attack"));
     let monsters = report(&board("start\nadd mimic --count 2\nadd guard side=town x=5"), 1, &[]);
     assert!(monsters.unmodelled()[0].starts_with("Mimic #1 and Mimic #2: "), "{monsters}");
-    assert!(monsters.to_string().contains("False Appearance"));
+    assert!(monsters.to_string().contains("Adhesive") && !monsters.to_string().contains("False Appearance"));
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn riders_keep_their_guards_and_their_durations() {
         "1 Acid damage. If the target is a Small or smaller creature, it has the Grappled condition (escape DC 9), \
          and it has the Restrained condition until the grapple ends.",
         r#"Damage(["1 acid"]),
-           If(size_at_most: small, then: [Effect("grappled"), Remind("Escape DC 9."), Effect("restrained")])"#,
+           If(size_at_most: small, then: [Apply(effect: "grappled", escape: 9), Effect("restrained")])"#,
         "",
     );
     check_hit(
