@@ -56,6 +56,8 @@ pub enum Ask {
     /// The DC is the game master's.
     Save {
         what: String,
+        /// A death save takes the die's face, and any other its total.
+        by_face: bool,
     },
     Damage {
         parts: Vec<String>,
@@ -172,12 +174,12 @@ impl Own<'_> {
         if let Some(question) = fight.questions.0.iter().find(|question| question.who == id) {
             let ability = question.call.ability;
             let bonus = Scope::of(fight, who).save_bonus(ability);
-            return Some(Ask::Save { what: format!("{} save ({bonus:+})", ability.label()) });
+            return Some(Ask::Save { what: format!("{} save ({bonus:+})", ability.label()), by_face: false });
         }
         if fight.holder() == Some(who)
             && life::owes_death_save(*fight.life(who), fight.economy(who), fight.effective(who))
         {
-            return Some(Ask::Save { what: "Death save".into() });
+            return Some(Ask::Save { what: "Death save".into(), by_face: true });
         }
         let is_due = fight.initiative(who).in_combat() && !fight.order.is_running() && !fight.clock.is_realtime();
         is_due.then(|| Ask::Initiative { given: fight.initiative(who).score() })

@@ -41,6 +41,23 @@ pub fn describe_action(action: &ActionDef) -> String {
     joined(parts, " · ")
 }
 
+/// The same, but an action that only leaves an effect is told by what that effect does.
+#[cfg(any(feature = "gui", feature = "web"))]
+pub fn explain_action(action: &ActionDef, defs: crate::data::lookup::Lookup) -> String {
+    let left = match &action.does[..] {
+        [Outcome::Effect(effect) | Outcome::Apply(Application { effect, .. })] if action.attack.is_none() => {
+            defs.get(|all| &all.effects, *effect).filter(|def| !def.condition)
+        }
+        _ => None,
+    };
+    match left {
+        Some(def) if !def.text.is_empty() => def.text.clone(),
+        Some(def) => describe_feature(def.feature()),
+        None if action.spell.is_some() && !action.text.is_empty() && !action.deals_damage() => action.text.clone(),
+        None => describe_action(action),
+    }
+}
+
 /// How far it reaches and what limits it: `reach 10 ft`, `recharge 5–6`, `costs 2`.
 pub fn describe_limits(action: &ActionDef) -> Vec<String> {
     let melee = action.has_tag(Id::known("melee")) && !action.has_tag(Id::known("ranged"));
@@ -325,6 +342,15 @@ fn duration(span: Ticks) -> String {
 }
 
 fn branch(branch: &Branch) -> String {
+    // Every type but one is that one, the other way round.
+    if let [spared] = crate::data::schema::CREATURE_TYPES
+        .iter()
+        .filter(|kind| !branch.types.contains(&Id::known(kind)))
+        .collect::<Vec<_>>()[..]
+        && branch.then.is_empty()
+    {
+        return format!("if {spared}: {}", outcomes(&branch.otherwise));
+    }
     let tests = [
         labelled("", &branch.when),
         branch.choice.map(|choice| format!("used as {}", name(choice))),

@@ -27,6 +27,9 @@ pub struct Scenery {
     pub walls: Vec<WallShape>,
     pub zones: Vec<ZoneShape>,
     pub has_grid: bool,
+    /// Positions count for something.
+    #[cfg_attr(not(feature = "web"), allow(dead_code, reason = "only a page hides its board"))]
+    pub has_map: bool,
     pub is_dark: bool,
     pub fog: Option<Fog>,
 }
@@ -85,6 +88,7 @@ impl Scenery {
                 walls: walls(viewer, fight, known),
                 zones: zones.map(|zone| ZoneShape::of(viewer, fight, zone)).collect(),
                 has_grid: fight.rules.has_grid(),
+                has_map: fight.rules.map,
                 is_dark: fight.encounter.light == Light::Dark,
                 fog,
             }

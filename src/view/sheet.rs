@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::describe::percent;
 use super::{
-    describe_action,
+    describe::{explain_action, percent},
     explained::Explained,
     table::Gauge,
     words::{dose_name, time_left},
@@ -234,7 +233,7 @@ impl Reader<'_> {
 
     fn action(&self, def: Arc<ActionDef>) -> ActionLine {
         let defs = self.fight.defs;
-        let mut words = vec![describe_action(&self.resolved(&def))];
+        let mut words = vec![explain_action(&self.resolved(&def), self.fight.defs)];
         words.extend(def.cost.iter().map(|(what, cost)| format!("{cost} {what}")));
 
         let is_boon = |effect: Id| defs.get(|all| &all.effects, effect).is_some_and(|effect| !is_harmful(defs, effect));

@@ -23,9 +23,10 @@ pub fn scene(view: &PlayersView, image: Option<&MapImage>) -> Value {
         })
     });
     let tokens = view.tokens.iter().take(MOST_SHOWN).map(|token| {
+        let shift = if view.scenery.has_grid { 2.5 * (token.size.squares() as f64 - 1.0) } else { 0.0 };
         json!({
             "seen": seen(&token.seen),
-            "at": spot(token.spot),
+            "at": spot(token.spot.shifted(shift, shift)),
             "squares": token.size.squares(),
             "thing": token.is_thing,
             "turn": token.has_turn,
@@ -41,6 +42,7 @@ pub fn scene(view: &PlayersView, image: Option<&MapImage>) -> Value {
         "offers": view.offers,
         "log": view.log.iter().map(line).collect::<Value>(),
         "map": {
+            "is_used": view.scenery.has_map,
             "tokens": tokens.collect::<Value>(),
             "rooms": view.rooms.iter().map(|(from, to)| json!([spot(*from), spot(*to)])).collect::<Value>(),
             "ground": ground(&view.scenery, image),

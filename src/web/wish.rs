@@ -43,6 +43,7 @@ pub enum Wish {
 pub enum Play {
     Initiative(i32),
     Save(Option<u32>),
+    SaveTotal(i8),
     Damage(Option<Vec<Amount>>),
     React(Named),
     Pass,
@@ -101,6 +102,7 @@ impl Play {
         let die = |face: &Option<u32>| face.map_or("the program's die".into(), |face| format!("a {face}"));
         let (deed, words) = match self {
             Self::Initiative(score) => (Deed::Initiative(*score), format!("initiative {score}")),
+            Self::SaveTotal(total) => (Deed::SaveTotal((*total).into()), format!("saves with a total of {total}")),
             Self::Save(face) => (Deed::Save(*face), format!("saves with {}", die(face))),
             Self::Damage(None) => (Deed::Damage(None), "has the damage rolled".into()),
             Self::Damage(Some(totals)) => {

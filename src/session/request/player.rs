@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attack, AttackInput, React, Request, Source, Use};
+use super::{
+    Attack, AttackInput, React, Request, Source, Use,
+    table::{RealAnswer, TableRequest},
+};
 use crate::{
     data::schema::sparse,
     rules::values::RealDamage,
@@ -14,6 +17,8 @@ pub enum Deed {
     Initiative(i32),
     /// The save or death save that is due, with a real die's face or the program's.
     Save(Option<u32>),
+    /// A save's total, with every bonus in it.
+    SaveTotal(i32),
     /// The totals of their real hit. Unset, the program throws them.
     Damage(Option<Vec<Amount>>),
     /// Takes an offer, or releases what they have readied.
@@ -44,6 +49,7 @@ impl Deed {
         match self.clone() {
             Self::Initiative(score) => Request::SetInitiative(who, score),
             Self::Save(face) => face.map_or(Request::RollAnswer(who), |face| Request::Answer(who, face)),
+            Self::SaveTotal(total) => Request::Table(TableRequest::Answer(who, RealAnswer::Total(total))),
             Self::Damage(totals) => Request::AnswerDamage(totals),
             Self::React(Aimed { action, targets, at, slot, .. }) => {
                 Request::React(React { who, action: Some(action), targets, at, slot, ..React::default() })

@@ -34,8 +34,8 @@ export function asked(asks, typed, play) {
     case 'offer':
       return offers(asks.filter(own => own.kind === 'offer'), play);
     case 'save':
-      return h('.ask', form(() => play({ save: Number(typed.face) }), title(ask.what),
-        h('.buttons', number(typed, 'face', 'Your d20', 1, 20, true), primary('Send'), ours({ save: null }))));
+      return h('.ask', form(() => play({ [ask.by_face ? 'save' : 'save_total']: Number(typed.face) }), title(ask.what),
+        h('.buttons', ask.by_face ? number(typed, 'face', 'Your d20', 1, 20, true) : number(typed, 'face', 'Your total', -20, 99, true), primary('Send'), ours({ save: null }))));
     case 'damage':
       return h('.ask', form(() => play({ damage: ask.parts.map((_, n) => Number(typed[n])) }), title('A hit! Roll its damage.'),
         h('.buttons', ask.parts.map((part, n) => number(typed, n, part, 0, 9999, true))),

@@ -50,10 +50,11 @@ function token(own, isTarget) {
     isTarget && circle('target', at, radius * 1.1),
     circle('track', at, ring, { 'stroke-width': radius * 0.15 }),
     share > 0 && circle('health', at, ring, {
-      'stroke-width': radius * 0.15, pathLength: 1, 'stroke-dasharray': `${share} 1`, transform: `rotate(-90 ${at[0]} ${-at[1]})`,
+      'stroke-width': radius * 0.15, pathLength: 1, 'stroke-dasharray': share < 1 && `${share} 1`, transform: `rotate(-90 ${at[0]} ${-at[1]})`,
     }),
     circle('', at, radius * 0.66, { fill: sideColour(side) }),
-    svg('text', { class: 'initials', x: at[0], y: -at[1], 'font-size': radius * 0.62 }, initials(name)));
+    // A browser places text of a font size as small as a foot badly, so it is drawn large and scaled down.
+    svg('text', { class: 'initials', 'font-size': 20, transform: `translate(${at[0]} ${-at[1]}) scale(${radius * 0.031})` }, initials(name)));
 }
 
 export class BattleMap {
