@@ -132,7 +132,11 @@ impl Appraiser<'_> {
         let then = vec![action.id; if repeats { self.arms.extra_attacks.min(100) as usize } else { 0 }];
         // A weapon that can be swung or thrown is swung.
         let swung = action.long_range.is_some() && action.hit_tags().has(Tags::MELEE);
-        let range = if swung { Some(Feet::SQUARE) } else { action.range.or(action.area.map(|area| area.extent())) };
+        let range = if swung {
+            Some(Feet::SQUARE)
+        } else {
+            action.range.or(action.area.map(|area| area.extent())).or(action.swing.map(|swing| swing.reach))
+        };
         if range.is_none() && matches!(role, Role::Harm | Role::Hex(_)) {
             return None;
         }
@@ -304,7 +308,8 @@ pub fn is_harmful(defs: Lookup, def: &EffectDef) -> bool {
         _ => is_a_loss(modifier),
     };
     let disables = |flag: &Id| {
-        flags::INCAPACITATING.contains(flag) || [flags::SILENCED, flags::NO_HEALING, flags::ABSENT].contains(flag)
+        flags::INCAPACITATING.contains(flag)
+            || [flags::SILENCED, flags::NO_HEALING, flags::ABSENT, flags::TAUNTED].contains(flag)
     };
     let hinders = def.flags.iter().any(disables) || modifiers.clone().any(hinders);
     let helps =

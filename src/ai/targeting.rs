@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{choose::Planner, nearest::Tree};
-use crate::{data::schema::Targeting, dice::Roller};
+use crate::{data::schema::Targeting, dice::Roller, rules::creature::flags};
 
 /// For each large side: where everyone stood when it was first asked for, in this tick.
 pub(super) type Trees = Vec<Option<Tree>>;
@@ -20,6 +20,13 @@ impl Planner<'_> {
     ) -> Option<Entity> {
         let side = self.identity(who).side();
         let hp = |foe: &Entity| self.health(*foe).map_or(0, |health| health.current());
+        if self.effective(who).has_flag(flags::TAUNTED) {
+            let taunts = self.status(who).effects.iter().rev().filter(|dose| dose.def.flags.contains(&flags::TAUNTED));
+            let mut taunters = taunts.filter_map(|dose| self.entity(dose.source?));
+            if let Some(taunter) = taunters.find(|taunter| self.sides.foes(side).any(|foe| foe == *taunter)) {
+                return Some(taunter);
+            }
+        }
         match targeting {
             Targeting::LowestHp => self.sides.foes(side).min_by_key(hp),
             Targeting::HighestHp => self.sides.foes(side).min_by_key(|foe| -hp(foe)),

@@ -2,6 +2,10 @@
 
 use bevy::{ecs::query::QueryData, prelude::*};
 
+use super::{
+    agenda::{Resolution, StanceTask},
+    creature::POISE,
+};
 use crate::{
     data::schema::{Activation, Rest, Skill, Stage},
     dice::Roller,
@@ -64,7 +68,11 @@ pub fn change_goods(
             }
             task => {
                 if let (Ok(mut own), Ok((dice, flights))) = (owners.get_mut(who), arenas.get_mut(out.arena)) {
+                    let lent = own.activity.lent_flags().to_vec();
                     change(out, id, &mut own, economy, (dice, flights), task);
+                    if own.activity.lent_flags() != lent {
+                        out.changes.outdate(who);
+                    }
                 }
             }
         }
@@ -91,6 +99,7 @@ impl GoodsTask {
             | Self::Regenerate(who, ..)
             | Self::Mark(who, ..)
             | Self::Guard(who, _)
+            | Self::Stance(who, _)
             | Self::Prepare(who, _)
             | Self::CancelPreparing(who)
             | Self::DelayPreparing(who, _)
@@ -134,6 +143,7 @@ fn change(
                 out.announce(Stage::Guarding, || Occasion::about(id, Stage::Guarding));
             }
         }
+        GoodsTask::Stance(_, task) => take_stance(out, id, own, task),
         GoodsTask::Prepare(_, None) => own.activity.preparing = None,
         GoodsTask::Prepare(_, Some(preparing)) => {
             flights.begun = flights.begun.wrapping_add(1);
@@ -176,7 +186,28 @@ fn change(
     }
 }
 
+fn take_stance(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, task: StanceTask) {
+    let activity = timers(out, own);
+    match task {
+        StanceTask::Begin(stroke) => activity.stroke = Some(stroke),
+        StanceTask::Struck(ids) => activity.stroke.iter_mut().for_each(|stroke| stroke.struck.extend(&ids)),
+        StanceTask::CutShort => {
+            (activity.preparing, activity.stroke, activity.buffered) = (None, None, None);
+            (activity.recovery, activity.general_cooldown) = (Ticks::ZERO, Ticks::ZERO);
+        }
+        StanceTask::Buffer(buffered) => activity.buffered = Some(buffered),
+        StanceTask::Stun(time) => {
+            (activity.stroke, activity.buffered, activity.recovery) = (None, None, activity.recovery.max(time));
+            out.agenda.then(GoodsTask::CancelPreparing(id));
+        }
+    }
+}
+
 pub fn regenerate(pools: &mut Mut<Pools>, [stamina, mana]: [Ratio; 2], elapsed: Ticks) {
+    if pools.poise.is_moving(pools.poise.regen) {
+        let rate = pools.poise.regen;
+        pools.poise.regenerate(rate, elapsed);
+    }
     if pools.stamina.is_moving(stamina) || pools.mana.is_moving(mana) {
         pools.stamina.regenerate(stamina, elapsed);
         pools.mana.regenerate(mana, elapsed);
@@ -202,6 +233,16 @@ fn shift(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, what: Id, change
             out.note(id, || Fact::LegendaryResistance { left });
         }
         return 0;
+    }
+    if what == POISE {
+        let (before, poise) = (own.pools.poise.current, &mut own.pools.poise);
+        poise.set(before.saturating_add(change));
+        let change = poise.current - before;
+        if poise.current == 0 && poise.max() > 0 {
+            poise.set(MAX_AMOUNT);
+            out.agenda.then(Resolution::Stagger(id));
+        }
+        return change;
     }
     if what == STAMINA || what == MANA {
         let pool = if what == STAMINA { &mut own.pools.stamina } else { &mut own.pools.mana };
@@ -293,6 +334,7 @@ fn upkeep(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, dice: &mut Roll
 fn rest(own: &mut OwnerItem, length: Rest, timers: &[Id], slots: bool) {
     let (reserves, is_long) = (&mut *own.reserves, length == Rest::Long);
     own.pools.stamina.set(MAX_AMOUNT);
+    own.pools.poise.set(MAX_AMOUNT);
     reserves.spent.retain(|timer, _| !is_long && !timers.contains(timer));
     reserves.recharging.clear();
     reserves.legendary_actions.refill();

@@ -1,9 +1,10 @@
 //! Time passing. Both clocks count the same timers down; they differ in when, and by how much.
 
+use crate::rules::creature::Stroke;
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use crate::{
-    data::schema::{Rest, Stat, StatSet, Uses},
+    data::schema::{Rest, Stat, StatSet, Stretch, Uses},
     rules::{
         access::{ClockOutbox, ClockTasks, Resolver},
         agenda::{
@@ -110,6 +111,7 @@ fn next_due(out: &ClockOutbox, arena: &TimersItem, creatures: &Query<Ageing>) ->
     for own in arena.timed.0.iter().filter_map(|id| creatures.get(out.roster.entity(*id)?).ok()) {
         consider(own.activity.preparing.as_ref().map(|preparing| preparing.remaining));
         consider(own.activity.cooldowns.get(&REACTION).copied());
+        consider(own.activity.next_step());
         consider(own.remains.filter(|_| *own.life == Life::Dead).and_then(Remains::time_left));
         consider(steady_rates(out, own.effective, own.pools).is_none().then_some(Ticks(1)));
         for dose in &own.status.effects {
@@ -128,6 +130,10 @@ struct Due {
     expiries: Vec<Task>,
     /// Those who began first launch first.
     launches: Vec<((Ticks, u64), CreatureId)>,
+    /// What waited in an input buffer.
+    buffered: Vec<Task>,
+    /// Those whose stroke has come to another stretch, with other flags.
+    changed: Vec<CreatureId>,
 }
 
 impl Due {
@@ -141,7 +147,7 @@ impl Due {
     fn queue(mut self, agenda: &mut Agenda) {
         self.launches.sort_unstable();
         let launches = self.launches.into_iter().map(|(_, id)| Resolution::Launch(id).into()).collect();
-        for tasks in [launches, self.expiries, self.ticks, self.landings] {
+        for tasks in [self.buffered, launches, self.expiries, self.ticks, self.landings] {
             if !tasks.is_empty() {
                 agenda.when_settled(Task::All(tasks));
             }
@@ -199,7 +205,24 @@ fn elapse(
         }
         own.remains.is_some() || has_timers(&own.status, &own.activity, &own.pools, own.reserves, own.effective)
     });
+    due.changed.iter().filter_map(|id| out.roster.entity(*id)).for_each(|who| out.changes.outdate(who));
     due.queue(out.agenda);
+}
+
+fn age_stroke(id: CreatureId, activity: &mut Activity, elapsed: Ticks, due: &mut Due) {
+    if let Some(stroke) = &mut activity.stroke {
+        let before = stroke.stretch();
+        stroke.elapsed = stroke.elapsed + elapsed;
+        due.changed.extend((stroke.stretch() != before && stroke.action.during != default()).then_some(id));
+    }
+    due.landings.extend(activity.is_gliding().then(|| Resolution::Glide(id).into()));
+    let is_live = |stroke: &Stroke| stroke.action.swing.is_some() && stroke.stretch() == Some(Stretch::Active);
+    due.landings.extend(activity.stroke.as_deref().is_some_and(is_live).then(|| Resolution::Sweep(id).into()));
+    activity.stroke.take_if(|stroke| stroke.elapsed >= stroke.end());
+    activity.buffered.iter_mut().for_each(|buffered| buffered.wait = buffered.wait - elapsed);
+    if let Some(ready) = activity.buffered.take_if(|buffered| buffered.wait.is_zero()) {
+        due.buffered.push(Resolution::Attempt(ready.action, Box::new(ready.order)).into());
+    }
 }
 
 fn age(id: CreatureId, own: &mut AgeingItem, elapsed: Ticks, passes: impl Fn(Option<Place>) -> bool, due: &mut Due) {
@@ -207,6 +230,7 @@ fn age(id: CreatureId, own: &mut AgeingItem, elapsed: Ticks, passes: impl Fn(Opt
         if own.activity.cooldowns.get(&REACTION).is_some_and(|left| *left <= elapsed) {
             own.economy.reaction = false;
         }
+        age_stroke(id, &mut own.activity, elapsed, due);
         if own.activity.count_down(elapsed) {
             due.launches.extend(own.activity.preparing.as_ref().map(|preparing| ((Ticks::ZERO, preparing.serial), id)));
         }

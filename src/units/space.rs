@@ -77,6 +77,10 @@ impl fmt::Display for Feet {
 pub struct Degrees(pub(crate) Ratio);
 
 impl Degrees {
+    /// The shortest turn from this heading to another: above -180, and at most 180.
+    pub(crate) fn turn_to(self, other: Self) -> Self {
+        Self::from_f64(180.0 - (180.0 + self.to_f64() - other.to_f64()).rem_euclid(360.0))
+    }
     /// A whole turn.
     pub const CIRCLE: Self = Self::new(360);
 

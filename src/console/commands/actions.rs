@@ -29,6 +29,7 @@ pub const USE_OPTIONS: &[Opt] = &[
     option("slot", "LEVEL", Slot::Text, "The spell slot to spend. Otherwise it is the lowest that is left."),
     ADV,
     DIS,
+    option("hold", "DURATION", Slot::Text, "How long a charged action is held."),
     option("as", "ID", Slot::Text, "The creature of a summons or a shape, or one of the action's choices."),
     option("passed", "NAMES", Slot::Names, "Who passed its save, or none. No save is rolled."),
     ANY_RANGE,
@@ -166,6 +167,7 @@ pub fn action_use(args: &Args, legendary: bool) -> Result<Order, Refusal> {
         force: args.has("force"),
         any_range: args.has("any-range"),
         form: args.option("as", parsed)?,
+        hold: args.option("hold", parsed)?,
     };
     Ok(Request::Use(action_use).into())
 }

@@ -1,7 +1,6 @@
 //! The table of commands. Parsing, help, completion and the reference in `docs/` all come from it.
 
 mod actions;
-mod arena;
 mod board;
 mod campaign;
 mod combat;
@@ -39,7 +38,6 @@ pub const AREAS: &[(&str, &[Command])] = &[
     ("Reactions", reactions::REACTIONS),
     ("Table", table::TABLE),
     ("Phones", super::phones::PHONES),
-    ("Real time", arena::ARENA),
     ("Campaign", campaign::CAMPAIGN),
 ];
 

@@ -1,6 +1,5 @@
 //! Requests as the command lines that make them.
 
-mod arena;
 mod ground;
 mod maps;
 mod table;
@@ -224,7 +223,6 @@ impl Speller<'_> {
             Request::Ground(request) => self.ground(request),
             Request::Maps(request) => self.maps(request),
             Request::Table(request) => self.table(request),
-            Request::Arena(request) => self.arena(request),
             Request::Batch(requests) => {
                 text(requests.iter().map(|one| self.request(one)).collect::<Vec<_>>().join("\n"))
             }
@@ -291,6 +289,7 @@ impl Speller<'_> {
             .option("passed", self.passed(action.passed.as_deref()))
             .switch("any-range", action.any_range)
             .option("as", action.form)
+            .option("hold", action.hold)
             .switch("force", action.force)
     }
 

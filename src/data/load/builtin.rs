@@ -29,6 +29,7 @@ pub(super) const DEFINITIONS: &[Asset] = assets![
     "features.ron",
     "arena.ron",
     "examples.ron",
+    "timing.ron",
     "actions.ron",
     "characters.ron",
     "spells.ron",

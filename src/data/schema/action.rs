@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    Charge, Combo, During, EVERY_ACTION, Projectile, Swing, Window,
     dialect::sparse,
     formula::Formula,
     modifier::Modifier,
@@ -14,7 +15,7 @@ use super::{
 };
 use crate::{
     dice::Dice,
-    units::{Amount, Chance, Feet, Id, Ratio, Ticks},
+    units::{Amount, Chance, Degrees, Feet, Id, Ratio, Ticks},
 };
 
 sparse! {
@@ -46,7 +47,30 @@ sparse! {
         pub transit: Ticks,
         /// Feet a second. The flight to its aim adds to `transit`.
         pub speed: Option<Feet>,
-        pub recovery: Ticks,
+        /// The time between the launch and the recovery, in which its swing is live.
+pub active: Ticks,
+pub swing: Option<Swing>,
+pub projectile: Option<Projectile>,
+/// Its area is marked where the target stands at the start, and stays there.
+pub telegraph: bool,
+pub during: During,
+/// What each hit takes of its target's poise.
+pub poise: Amount,
+/// How long a hit keeps its target from acting, and one that is blocked.
+pub hitstun: Ticks,
+pub blockstun: Ticks,
+pub windows: Vec<Window>,
+pub combo: Option<Combo>,
+/// The ids or tags of the actions that it cuts short at any time.
+pub cancels: Vec<Id>,
+pub charge: Option<Charge>,
+/// How far its user closes in during the wind-up.
+pub lunge: Feet,
+/// How far its user turns after the target in each second of the wind-up.
+pub tracking: Degrees,
+/// How far it carries its user along the steered heading, while it is active.
+pub dash: Feet,
+pub recovery: Ticks,
         pub cooldown: Ticks,
         /// Actions that name the same thing here share their cooldown, recharge and uses.
         pub shared: Option<Id>,
@@ -89,6 +113,7 @@ impl ActionDef {
     /// Whether the rules can play it. Otherwise it is shown by name and left to the game master.
     pub fn is_playable(&self) -> bool {
         self.attack.is_some()
+            || !self.active.is_zero()
             || !self.sequence.is_empty()
             || self.does.iter().any(|outcome| !matches!(outcome, Outcome::Remind(_)))
     }
@@ -130,7 +155,7 @@ impl ActionDef {
     pub fn farthest(&self) -> Option<Feet> {
         match (self.long_range.or(self.range), self.area) {
             (range, Some(area)) => Some(range.unwrap_or_default() + area.extent()),
-            (range, None) => range,
+            (range, None) => range.or(self.swing.map(|swing| swing.reach + self.lunge)),
         }
     }
 
@@ -143,6 +168,21 @@ impl ActionDef {
 
     pub fn has_tag(&self, tag: Id) -> bool {
         self.tags.contains(&tag)
+    }
+
+    pub fn busy_after_launch(&self) -> Ticks {
+        self.active + self.recovery
+    }
+
+    /// Whether anything needs to know how far it has come after its launch.
+    #[inline]
+    pub fn has_stroke(&self) -> bool {
+        !self.active.is_zero() || self.combo.is_some() || !self.windows.is_empty() || !self.during.recovery.is_empty()
+    }
+
+    /// Whether one of these ids or tags means it.
+    pub fn is_among(&self, names: &[Id]) -> bool {
+        names.iter().any(|name| [self.id, EVERY_ACTION].contains(name) || self.has_tag(*name))
     }
 
     /// The key of its cooldown, recharge and uses.

@@ -32,7 +32,7 @@ keywords! {
         StrMod = "str_mod", DexMod = "dex_mod", ConMod = "con_mod", IntMod = "int_mod", WisMod = "wis_mod", ChaMod = "cha_mod",
         Hp = "hp", MaxHp = "max_hp", TempHp = "temp_hp", Ac = "ac", Speed = "speed", Moved = "moved", Reach = "reach",
         Size = "size", Level = "level", Proficiency = "proficiency", SpellDc = "spell_dc", SpellMod = "spell_mod",
-        Stamina = "stamina", MaxStamina = "max_stamina", Mana = "mana", MaxMana = "max_mana", BaseAc = "base_ac", Cr = "cr", Alertness = "passive_perception", Distance = "distance",
+        Stamina = "stamina", MaxStamina = "max_stamina", Mana = "mana", MaxMana = "max_mana", BaseAc = "base_ac", Angle = "angle", Aspect = "aspect", Poise = "poise", Cr = "cr", Alertness = "passive_perception", Distance = "distance",
     }
 }
 

@@ -23,6 +23,8 @@ sparse! {
         pub types: Vec<Id>,
         pub flags: Vec<Id>,
         pub immune: Vec<Id>,
+        /// In the `flags` section: the ids or tags of the actions that the flag inhibits, or `all`.
+        pub forbids: Vec<Id>,
         /// Library actions and reactions that it lends.
         pub knows: Vec<Id>,
         pub modifiers: Vec<Modifier>,

@@ -19,6 +19,7 @@ mod skill;
 mod statistic;
 mod syntax;
 mod tactics;
+mod timing;
 mod uses;
 mod weapon;
 
@@ -45,5 +46,6 @@ pub use skill::SkillName;
 pub use statistic::{Ability, Against, Challenge, Kind, Material, Resistance, Size, Stat, StatSet, proficiency_at};
 pub use syntax::{Expr, Pick, Whom};
 pub use tactics::{TacticsDef, Targeting};
+pub use timing::{Charge, Combo, During, EVERY_ACTION, Projectile, Stretch, Swing, Window};
 pub use uses::{Rest, Uses};
 pub use weapon::WeaponDef;

@@ -27,6 +27,14 @@ use crate::{
 pub fn land(resolver: &mut Resolver, mut launched: Box<Launched>) {
     // What was launched still lands when its user has left the board.
     let (fight, user) = (resolver.fight, resolver.fight.anyone(launched.order.user));
+    if !launched.order.handling.as_ref().is_some_and(|handling| handling.has_met) {
+        if launched.action.swing.is_some() {
+            let stroke = fight.activity(user).stroke.as_deref().filter(|own| own.action.id == launched.action.id);
+            return super::swing::sweep(resolver, &launched.action, &launched.order, stroke);
+        } else if launched.action.projectile.is_some() && fight.rules.map {
+            return super::projectile::fly(resolver, *launched);
+        }
+    }
     let Launched { action, order, cause, rooms, strikes: targets, .. } = &mut *launched;
     if !action.sequence.is_empty() {
         for (part, order) in plan_sequence(fight, user, action, order).unwrap_or_default() {
@@ -43,6 +51,9 @@ pub fn land(resolver: &mut Resolver, mut launched: Box<Launched>) {
         *cause = cause_of(fight, user, action, order, resolver.is_recording());
     }
     targets_of(fight, user, action, order, targets);
+    if targets.is_empty() && action.area.is_some() && action.deals_damage() {
+        resolver.note(user, || Fact::Said(format!("hits nobody with {}.", action.title())));
+    }
     if action.takes == Some(Activation::AfterHit)
         && let Some((struck, is_critical)) = fight.economy(user).opening
     {

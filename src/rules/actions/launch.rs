@@ -4,19 +4,24 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::needs::{allowed_uses, check, check_means, inhibition, legendary_cost, slot_for};
+use super::{
+    needs::{allowed_uses, check, check_means, inhibition, legendary_cost, slot_for},
+    windows::cuts_in,
+};
 use crate::{
     data::schema::{ActionDef, Activation, AttackRoll, Stage, Stat, StatSet},
     rules::{
         access::{Fight, Resolver},
-        agenda::{Agenda, Bill, EffectTask, Flight, GoodsTask, Launched, MovementTask, Resolution, TimeTask},
-        creature::{Preparing, flags},
+        agenda::{
+            Agenda, Bill, EffectTask, Flight, GoodsTask, Launched, MovementTask, Resolution, StanceTask, TimeTask,
+        },
+        creature::{Preparing, Stroke, flags},
         journal::{ActionStage, Fact, Obstacle, Progress, Sighting},
         map,
         modifiers::{self, Scope},
         movement::{self, Leg},
         repertoire, triggers,
-        values::{Cause, Ids, Occasion, Order, Tags, outlive},
+        values::{Cause, Ids, Impact, Occasion, Order, Tags, outlive},
     },
     units::{Chance, CreatureId, Point, Ticks},
 };
@@ -55,8 +60,18 @@ pub fn begin(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, mut
     {
         resolver.agenda.then(MovementTask::Face(order.user, spot));
     }
+    let activity = fight.activity(user);
+    if (activity.stroke.is_some() || cuts_in(activity, action)) && !order.part && !order.reaction {
+        resolver.agenda.then(GoodsTask::Stance(order.user, StanceTask::CutShort));
+    }
+    if action.telegraph {
+        order.at = aim_of(fight, &order);
+    }
+    let held =
+        order.handling.as_ref().zip(action.charge).map_or(Ticks::ZERO, |(own, charge)| own.charge.min(charge.up_to));
     // Real dice have been thrown already, and a reaction comes at once.
-    let wait = if order.real.is_some() || order.reaction { Ticks::ZERO } else { as_waited(fight, action.prepare) };
+    let wait =
+        if order.real.is_some() || order.reaction { Ticks::ZERO } else { as_waited(fight, action.prepare + held) };
     if wait.is_zero() {
         return launch(resolver, user, action, order);
     }
@@ -149,7 +164,7 @@ pub fn bill_for(fight: &Fight, user: Entity, action: &ActionDef, order: &mut Ord
         recharge: action.recharge,
         legendary_actions: legendary_cost(action, order),
         cooldown: action.cooldown,
-        recovery: as_waited(fight, action.recovery),
+        recovery: as_waited(fight, action.busy_after_launch()),
         ..free
     }
 }
@@ -233,6 +248,14 @@ fn release(resolver: &mut Resolver, user: Entity, launched: Box<Launched>, trans
     if launched.cause.concentration && !launched.order.only_judges() {
         resolver.agenda.then(EffectTask::Concentrate(launched.order.user, launched.action.title()));
     }
+    if launched.action.has_stroke() && fight.clock.is_realtime() {
+        let stroke = Stroke {
+            action: launched.action.clone(),
+            order: Order { prompt: None, ..launched.order.clone() },
+            ..default()
+        };
+        resolver.agenda.then(GoodsTask::Stance(launched.order.user, StanceTask::Begin(Box::new(stroke))));
+    }
     if transit.is_zero() {
         // All that is launched in one tick is launched before any of it lands.
         return resolver.agenda.soon(Resolution::Land(launched));
@@ -261,7 +284,7 @@ fn transit(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Ti
         .then(|| movement::walking_time(fight, user, walk_destination(fight, user, order).ok()?.to).ok());
     let flight = action
         .speed
-        .filter(|_| fight.rules.map)
+        .filter(|_| fight.rules.map && action.projectile.is_none())
         .and_then(|speed| Some(fight.spot(user).distance(aim_of(fight, order)?).time_at(speed)));
     let time = as_waited(fight, action.transit + walk.flatten().unwrap_or_default() + flight.unwrap_or_default());
     if order.real.is_some() { Ticks::ZERO } else { time }
@@ -290,6 +313,7 @@ pub fn cause_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, 
         depth: order.depth,
         at: order.at,
         with: order.with,
+        impact: Impact::of(action, order.handling.as_deref()),
         form: order.form.or(action.choices.first().copied()),
         features: modifiers::features_of(fight.defs, action),
         prompt: order.prompt.clone(),

@@ -1,11 +1,18 @@
 //! An action's course: its needs, its preparation, its launch and flight, and its landing.
 
 mod economy;
+mod impact;
 mod landing;
 mod launch;
 mod needs;
+mod projectile;
+mod swing;
+mod windows;
 
 pub use economy::{count_attack, spent_share, takes_turns};
+pub use impact::{stagger, take_impact};
 pub use landing::{answer_damage, land, resume_landing, strike};
 pub use launch::{attempt, begin, bill_for, cause_of, finish_preparing, resume_launch, share_of_turn};
 pub use needs::{check, check_means, check_timers, check_user, inhibition, legendary_cost, slot_for, target_limit};
+pub use swing::{glide, sweep_on};
+pub use windows::{buffer, follow_combo};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::windows::{continues_combo, cuts_in};
 use crate::{
     data::{
         load::stat_block,
@@ -69,7 +70,8 @@ fn check_form(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, fo
 pub fn check_user(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
     refuse(inhibition(fight, user, action))?;
     let is_own = fight.arms(user).actions.iter().any(|own| own.id == action.id);
-    let itself = (action.needs_knowledge() && !is_own).then_some(action.id);
+    let itself =
+        (action.needs_knowledge() && !is_own && !continues_combo(fight.activity(user), action.id)).then_some(action.id);
     let mut needed = itself.into_iter().chain(action.needs.knows.iter().copied());
     refuse(needed.find(|id| !repertoire::knows(fight, user, *id)).map(Obstacle::NotKnown))?;
     if order.prepaid {
@@ -95,7 +97,12 @@ pub fn inhibition(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obs
             is_spell().then_some(flags::SILENCED),
             is_spell().then_some(flags::NO_SPELLS),
         ];
-        let mut forbidden = action.needs.not_flags.iter().copied().chain(implied.into_iter().flatten());
+        let forbids = |flag: &Id| {
+            let rules = fight.defs.get(|all| &all.flags, *flag);
+            is_deed && rules.is_some_and(|rules| action.is_among(&rules.forbids))
+        };
+        let by_data = effective.flags.iter().copied().filter(forbids);
+        let mut forbidden = action.needs.not_flags.iter().copied().chain(implied.into_iter().flatten()).chain(by_data);
         if let Some(flag) =
             effective.incapacity.filter(|_| is_deed).or_else(|| forbidden.find(|flag| effective.has_flag(*flag)))
         {
@@ -178,13 +185,10 @@ fn is_nearby(fight: &Fight, user: Entity, thing: Id) -> bool {
 
 pub fn check_timers(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
     let (activity, is_realtime) = (fight.activity(user), fight.clock.is_realtime());
-    let running = |left: Ticks| Some(left).filter(|left| !left.is_zero() && !order.part && !order.reaction);
+    let is_at_once = order.reaction || cuts_in(activity, action);
+    let running = |left: Ticks| Some(left).filter(|left| !left.is_zero() && !order.part && !is_at_once);
     refuse(
-        activity
-            .preparing
-            .as_ref()
-            .filter(|_| !order.reaction)
-            .map(|preparing| Obstacle::Preparing(preparing.action.id)),
+        activity.preparing.as_ref().filter(|_| !is_at_once).map(|preparing| Obstacle::Preparing(preparing.action.id)),
     )?;
     refuse(activity.cooldowns.get(&action.timer()).map(|left| Obstacle::Cooldown(*left)))?;
     refuse(running(activity.recovery).filter(|left| is_realtime || *left >= Ticks::ROUND).map(Obstacle::Recovering))?;
@@ -222,7 +226,8 @@ pub fn target_limit(fight: &Fight, user: Entity, action: &ActionDef, slot: Optio
 
 pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
     // The `to` of its answer has picked them, by a test of its own.
-    if order.prompt.is_some() && action.farthest().is_none() {
+    // A swing only faces its target.
+    if (order.prompt.is_some() && action.farthest().is_none()) || action.swing.is_some() {
         return Ok(());
     }
     let limit = target_limit(fight, user, action, slot_for(fight, user, action, order.slot).unwrap_or(order.slot));

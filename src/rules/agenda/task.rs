@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::rules::creature::Stroke;
 use serde::{Deserialize, Serialize};
 
 use super::frames::{
@@ -11,8 +12,8 @@ use super::frames::{
 use crate::{
     data::schema::{Ability, ActionDef, Activation, DoorState, EffectDef, Measure, Rest, Transformation},
     rules::{
-        creature::{ActiveEffect, Boosts, Life, Preparing, Readied, Sighted},
-        values::{D20, Occasion, Order, Sweep, Term, TurnEdge},
+        creature::{ActiveEffect, Boosts, Buffered, Life, Preparing, Readied, Sighted},
+        values::{D20, Impact, Occasion, Order, Sweep, Term, TurnEdge},
     },
     units::{Amount, CreatureId, Degrees, Feet, Id, Point, Ratio, SquareSet, Ticks},
 };
@@ -114,6 +115,13 @@ pub enum Resolution {
     /// An action has been declared, and open to answers.
     Release(Box<Launched>),
     Land(Box<Launched>),
+    /// One more tick of its swing.
+    Sweep(CreatureId),
+    /// One tick of its lunge, tracking or dash.
+    Glide(CreatureId),
+    /// A hit has landed on it. With `true`, it was blocked.
+    Impact(CreatureId, Arc<Impact>, bool),
+    Stagger(CreatureId),
     /// Its targets have been open to answers.
     Aimed(Box<Launched>),
     /// Goes on with its strikes. With `true`, one has been open to answers.
@@ -199,6 +207,7 @@ pub enum GoodsTask {
     Regenerate(CreatureId, [Ratio; 2], Ticks),
     Mark(CreatureId, Id, Ratio),
     Guard(CreatureId, bool),
+    Stance(CreatureId, StanceTask),
     Prepare(CreatureId, Option<Box<Preparing>>),
     CancelPreparing(CreatureId),
     DelayPreparing(CreatureId, Ticks),
@@ -429,4 +438,17 @@ impl super::Agenda {
         self.soon(TurnTask::Withdraw(ids.clone()));
         self.before_the_run_goes_on(ArrivalTask::Despawn(ids));
     }
+}
+
+/// What timing changes about a creature.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum StanceTask {
+    Begin(Box<Stroke>),
+    /// Its swing has met these.
+    Struck(Vec<CreatureId>),
+    /// Another action takes the place of the one under way.
+    CutShort,
+    Buffer(Box<Buffered>),
+    /// It loses what it was doing, and cannot act for this long.
+    Stun(Ticks),
 }

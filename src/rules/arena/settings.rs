@@ -50,6 +50,8 @@ pub struct Rules {
     pub damage_scale: Ratio,
     pub stamina_cost: StaminaCost,
     pub general_cooldown: Ticks,
+    #[serde(default, skip_serializing_if = "crate::data::schema::is_default")]
+    pub input_buffer: Ticks,
     pub player_dice: PlayerDice,
     pub map: bool,
     pub auto_place: bool,
@@ -72,6 +74,7 @@ impl Default for Rules {
             preset: Preset::Default,
             ties: Ties::Bonus,
             initiative: InitiativeRule::Once,
+            input_buffer: Ticks::ZERO,
             massive_damage: MassiveDamage::Off,
             resist_and_vulnerable: ResistAndVulnerable::Resist,
             friendly_fire: true,

@@ -2,11 +2,12 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use super::Stroke;
 use bevy::prelude::*;
 
-use super::changes::outdate;
+use super::{Buffered, changes::outdate};
 use crate::{
-    data::schema::{ActionDef, Activation, sparse},
+    data::schema::{ActionDef, Activation, Stretch, sparse},
     rules::values::{Order, Place},
     units::{CreatureId, Feet, Id, Ratio, Ticks},
 };
@@ -43,7 +44,9 @@ sparse! {
     #[component(on_insert = outdate)]
     pub struct Activity {
         pub(crate) preparing: Option<Box<Preparing>>,
-        pub(crate) recovery: Ticks,
+        pub(crate) stroke: Option<Box<Stroke>>,
+pub(crate) buffered: Option<Box<Buffered>>,
+pub(crate) recovery: Ticks,
         pub(crate) general_cooldown: Ticks,
         /// By the action's timer.
         pub(crate) cooldowns: BTreeMap<Id, Ticks>,
@@ -70,7 +73,39 @@ impl Activity {
     }
 
     pub(crate) fn is_counting(&self) -> bool {
-        self.is_busy() || !self.cooldowns.is_empty()
+        self.is_busy() || !self.cooldowns.is_empty() || self.stroke.is_some() || self.buffered.is_some()
+    }
+
+    /// The action under way, and the stretch that it is in.
+    pub(crate) fn doing(&self) -> Option<(&ActionDef, Stretch)> {
+        let winding_up = self.preparing.as_deref().map(|own| (&*own.action, Stretch::WindUp));
+        winding_up.or_else(|| self.stroke.as_deref().and_then(|own| Some((&*own.action, own.stretch()?))))
+    }
+
+    /// The flags that it has for that.
+    #[inline]
+    pub(crate) fn lent_flags(&self) -> &[Id] {
+        self.doing().map_or(&[], |(action, stretch)| action.during.flags(stretch))
+    }
+
+    /// Whether its action moves or turns it in this tick.
+    pub(crate) fn is_gliding(&self) -> bool {
+        let closes_in = |own: &Preparing| own.action.lunge > Feet::ZERO || own.action.tracking != default();
+        let dashes = |own: &Stroke| own.action.dash > Feet::ZERO && own.elapsed <= own.action.active;
+        self.preparing.as_deref().map_or_else(|| self.stroke.as_deref().is_some_and(dashes), closes_in)
+    }
+
+    /// The time until its stroke or its buffer next needs looking at.
+    pub(crate) fn next_step(&self) -> Option<Ticks> {
+        let stroke = self.stroke.as_deref().map(|own| match own.stretch() {
+            Some(Stretch::Active) => Ticks(1),
+            Some(_) => own.action.busy_after_launch() - own.elapsed,
+            None => own.end() - own.elapsed,
+        });
+        [stroke, self.buffered.as_ref().map(|own| own.wait), self.is_gliding().then_some(Ticks(1))]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     /// Returns whether a preparation is now complete.

@@ -51,3 +51,8 @@ pub const DISENGAGED: Id = flag("disengaged");
 pub const NO_SPELLS: Id = flag("no_spells");
 /// Being invisible does nothing for it.
 pub const OUTLINED: Id = flag("outlined");
+/// Hits take none of its poise, and do not stun it.
+pub const HYPER_ARMOUR: Id = flag("hyper_armour");
+pub const STAGGERED: Id = flag("staggered");
+/// The autopilot attacks whoever set it.
+pub const TAUNTED: Id = flag("taunted");

@@ -14,6 +14,7 @@ use crate::{
 pub const LEGENDARY_RESISTANCES: Id = Id::known("legendary_resistances");
 pub const STAMINA: Id = Id::known("stamina");
 pub const MANA: Id = Id::known("mana");
+pub const POISE: Id = Id::known("poise");
 pub const GOLD: Id = Id::known("gold");
 
 sparse! {
@@ -82,6 +83,8 @@ sparse! {
         pub stamina: Pool,
         /// Its mana.
         pub mana: Pool,
+        /// What hits must wear down to stagger it.
+        pub poise: Pool,
     }
 }
 

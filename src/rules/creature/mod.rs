@@ -13,13 +13,16 @@ mod roster;
 mod sides;
 mod statistics;
 mod status;
+mod stroke;
 
 pub use activity::{Activity, Economy, Preparing, REACTION, Readied};
 pub(crate) use changes::blank;
 pub use changes::{Blank, Changes, change, read};
 pub use defences::{Armor, Block, Defense, Guard, HitHandlers, KNOCK_BACK, LastStand, Reflection, Resistances};
 pub use effective::Effective;
-pub use goods::{GOLD, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, Pool, Pools, Reserves, STAMINA, Stock};
+pub use goods::{
+    GOLD, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, POISE, Pool, Pools, Reserves, STAMINA, Stock,
+};
 pub use health::Health;
 pub use identity::{Door, FOES, Identity, Intent, PARTY, Pilot, Position, ReactionChoice, Secrecy, Sighted};
 pub use life::{DeathSaves, HitResponse, LastHit, Life, Prevented, Remains, Tally, TempHp};
@@ -30,3 +33,4 @@ pub use roster::{
 pub use sides::{Side, SideIndex};
 pub use statistics::{Arms, Initiative, Stats, TrueForm};
 pub use status::{ActiveEffect, Boosts, Status, count_periods};
+pub use stroke::{Buffered, Stroke};

@@ -118,6 +118,9 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
             depth: hit.depth,
         });
     }
+    if let Some(impact) = &hit.origin.impact {
+        resolver.agenda.soon(Resolution::Impact(id, impact.clone(), hit.tags.has(Tags::BLOCKED)));
+    }
     if damage > 0 {
         match fight.activity(who).preparing.as_ref().map(|preparing| preparing.action.when_hit) {
             Some(Interruption::Cancel) => resolver.agenda.soon(GoodsTask::CancelPreparing(id)),

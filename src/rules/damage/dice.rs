@@ -136,6 +136,9 @@ pub fn roll_damage(
     } else {
         roll_parts(resolver, &mut damage, scope, parts, cause, Luck::default());
     }
+    if let Some(times) = damage.origin.impact.as_ref().and_then(|impact| impact.times) {
+        damage.adjust(Adjustment { times, ..default() }, "Charge");
+    }
     damage
 }
 

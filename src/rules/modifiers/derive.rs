@@ -62,7 +62,7 @@ pub fn has_timers(
 ) -> bool {
     activity.is_counting()
         || activity.readied.is_some()
-        || (pools.stamina.regen, pools.mana.regen) != default()
+        || (pools.stamina.regen, pools.mana.regen, pools.poise.regen) != default()
         || effective.modifies.intersects(StatSet::of(&REGENERATION_RATES))
         || reserves.needs_upkeep()
         || status.effects.iter().any(|dose| dose.is_timed() || dose.until.is_some() || dose.save_ends.is_some())
@@ -105,7 +105,9 @@ fn features(fight: &Fight, who: Entity) -> (Vec<Holding>, Vec<Id>) {
     let fallen = if fight.life(who).is_down() { flags::OF_THE_FALLEN } else { &[] };
     let lent = holdings.iter().flat_map(|holding| holding.def.flags.iter().map(move |flag| (*flag, Some(holding))));
     let (mut flags, mut of_flags) = (Vec::new(), Vec::new());
-    for (flag, setter) in lent.chain(status.flags.iter().chain(fallen).map(|flag| (*flag, None))) {
+    for (flag, setter) in
+        lent.chain(status.flags.iter().chain(fallen).chain(fight.activity(who).lent_flags()).map(|flag| (*flag, None)))
+    {
         if !flags.contains(&flag) {
             flags.push(flag);
         }

@@ -278,6 +278,15 @@ impl<'a> Scope<'a> {
             Measure::MaxHp => whole(fight.health(who).map_or(0, Health::max)),
             Measure::TempHp => whole(fight.temp_hp(who).0),
             Measure::Ac => whole(own.armor_class()),
+            Measure::Angle | Measure::Aspect => {
+                let (viewer, other) = if measure == Measure::Angle { (self.me, who) } else { (who, self.me) };
+                let own = fight.position(viewer);
+                let is_apart = own.spot != fight.spot(other);
+                let turn =
+                    if is_apart { own.facing.turn_to(own.spot.bearing(fight.spot(other))).to_f64() } else { 0.0 };
+                Ratio::from_f64(turn.abs())
+            }
+            Measure::Poise => whole(fight.pools(who).poise.current()),
             Measure::BaseAc => whole(fight.stats(who).ac),
             Measure::Cr => {
                 let cr = fight.identity(who).cr.filter(|_| fight.stats(who).level.is_none());

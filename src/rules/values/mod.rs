@@ -1,6 +1,7 @@
 //! Plain values that components, frames and the journal are made of. They hold stable ids, so all can be saved.
 
 mod d20;
+mod handling;
 mod holding;
 mod occasion;
 mod order;
@@ -9,6 +10,7 @@ mod place;
 mod tags;
 
 pub use d20::{D20, Edge, Term, Test};
+pub use handling::{Handling, Impact, Shot};
 pub use holding::{Adjustment, Holding};
 pub use occasion::{Occasion, OccasionRef, Origin, Prompt, outlive};
 pub use order::{Cause, Ids, Order, RealDamage, RealDice};

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    Impact,
     d20::{D20, Term, Test},
     holding::Holding,
     parts::Parts,
@@ -23,6 +24,7 @@ sparse! {
         pub spell_level: u32,
         /// The rules that come with the action.
         pub features: Option<Arc<[Holding]>>,
+        pub impact: Option<Arc<Impact>>,
     }
 }
 

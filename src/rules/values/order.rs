@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
+    Handling, Impact,
     d20::{D20, Edge},
     holding::Holding,
     occasion::{Occasion, Origin, Prompt},
@@ -51,6 +52,7 @@ sparse! {
         pub with: Option<Id>,
         /// The creature or the choice that `--as` names.
         pub form: Option<Id>,
+        pub handling: Option<Box<Handling>>,
         pub real: Option<Box<RealDice>>,
         pub prompt: Option<Arc<Prompt>>,
         /// How many hits and triggers led to it.
@@ -129,6 +131,7 @@ sparse! {
         pub totals: Option<Vec<Amount>>,
         pub with: Option<Id>,
         pub form: Option<Id>,
+        pub impact: Option<Arc<Impact>>,
         pub features: Option<Arc<[Holding]>>,
         pub prompt: Option<Arc<Prompt>>,
     }
@@ -147,6 +150,7 @@ impl Cause {
             attack: self.attack.filter(|_| !self.is_rider),
             spell_level: self.slot,
             features: self.features.clone(),
+            impact: self.impact.clone().filter(|_| !self.is_rider),
         }
     }
 

@@ -13,7 +13,7 @@ use crate::{
         creature::{Inventory, Life},
         journal::Obstacle,
         repertoire,
-        values::{Edge, Ids, Order},
+        values::{Edge, Handling, Ids, Order},
     },
     session::{
         reply::{Done, Refusal, refuse},
@@ -99,9 +99,17 @@ pub fn use_action(cx: &mut Context, wish: &Use) -> Done {
         force: wish.force,
         any_range: wish.any_range,
         form: wish.form,
+        handling: wish.hold.map(|charge| Box::new(Handling { charge, ..default() })),
         legendary: wish.legendary,
         ..default()
     };
+    let mut order = order;
+    let action = cx.ask(|fight| actions::follow_combo(fight, user, &action, &mut order));
+    let mut is_buffered = false;
+    cx.resolve(|resolver| is_buffered = actions::buffer(resolver, user, &action, &order));
+    if is_buffered {
+        return Ok(());
+    }
     check(cx, user, &action, &order)?;
     cx.resolve(|resolver| actions::begin(resolver, user, &action, order));
     Ok(())

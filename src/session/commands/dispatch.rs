@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
-    actions, arena, attack, board, combat, context::Context, dice, effects, explain, fifth, files, ground, health, log,
-    maps, placing, play, populate, reactions, recruit, reload, rewind, table, undo, values,
+    actions, attack, board, combat, context::Context, dice, effects, explain, fifth, files, ground, health, log, maps,
+    placing, play, populate, reactions, recruit, reload, rewind, table, undo, values,
 };
 use crate::{
     dice::Roller,
@@ -63,7 +63,6 @@ fn goes_on(cx: &Context, request: &Request) -> bool {
         Ground(request) => ground::goes_on(request),
         Maps(_) => false,
         Table(request) => table::goes_on(cx, request),
-        Arena(request) => arena::goes_on(request),
         _ => true,
     }
 }
@@ -182,7 +181,6 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
         Ground(request) => ground::perform(cx, request),
         Maps(request) => maps::perform(cx, files, request),
         Table(request) => table::perform(cx, request),
-        Arena(request) => arena::perform(cx, request),
 
         Batch(requests) => requests.iter().try_for_each(|request| perform(cx, undo, tuning, files, request)),
         Undo(_) | Redo(_) | Amend(..) | Mend { .. } | Load(_) => refuse("That cannot be part of a batch."),

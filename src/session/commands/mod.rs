@@ -5,7 +5,6 @@
 
 mod actions;
 pub mod amend;
-mod arena;
 mod attack;
 mod board;
 mod combat;

@@ -205,8 +205,8 @@ pub fn keeping_pools_full<T>(cx: &mut Context, work: impl FnOnce(&mut Context) -
     let result = work(cx);
     for (who, was) in before {
         let Some(mut pools) = cx.world.get_mut::<Pools>(who).filter(|pools| **pools != was) else { continue };
-        let Pools { stamina, mana } = &mut *pools;
-        for (pool, was) in [(stamina, was.stamina), (mana, was.mana)] {
+        let Pools { stamina, mana, poise } = &mut *pools;
+        for (pool, was) in [(stamina, was.stamina), (mana, was.mana), (poise, was.poise)] {
             if was.max == Some(was.current) && pool.current == was.current {
                 pool.set(pool.max());
             }

@@ -134,6 +134,13 @@ pub fn rules() -> Vec<Field> {
             general_cooldown
         ),
         plain!(
+            "rules.input_buffer",
+            Form::Duration,
+            "An action given this close to when its user is free starts then",
+            Rules,
+            input_buffer
+        ),
+        plain!(
             "rules.player_dice",
             Form::Choice(PlayerDice::WORDS),
             "With ask, a player's save waits for 'answer'",

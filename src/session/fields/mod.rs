@@ -12,6 +12,7 @@ mod outfit;
 #[cfg(test)]
 mod reference;
 mod state;
+mod timing;
 
 use std::sync::{Arc, LazyLock};
 
@@ -151,6 +152,7 @@ impl Default for Fields {
                 ("Height and senses", ground::of_creatures()),
                 ("Reactions", defence::reactions()),
                 ("Class", vec![outfit::class()]),
+                ("Action combat", timing::of_creatures()),
                 ("Own actions", actions::of_stat_blocks()),
                 ("Actions", actions::of_libraries()),
                 ("Effects", effects::of_libraries()),

@@ -2,7 +2,6 @@
 //!
 //! Saves store requests with their undo steps: add variants and defaulted fields, and rename nothing.
 
-pub mod arena;
 pub mod ground;
 pub mod maps;
 pub mod player;
@@ -179,7 +178,6 @@ pub enum Request {
     Ground(ground::GroundRequest),
     Maps(maps::MapsRequest),
     Table(table::TableRequest),
-    Arena(arena::ArenaRequest),
 
     /// All of these as one step, or none of them.
     Batch(Vec<Request>),
@@ -306,6 +304,8 @@ sparse! {
         pub passed: Option<Vec<CreatureId>>,
         /// The creature of a summons or a shape, or one of the action's choices.
         pub form: Option<Id>,
+        /// How long a charged action is held.
+        pub hold: Option<Ticks>,
         /// The game master's override: needs, range and costs are waived.
         pub force: bool,
         /// Range, cover and sight are waived, and it is paid for as usual.

@@ -8,23 +8,6 @@ use crate::{
     units::{Feet, Id},
 };
 
-const CREATURE_TYPES: [&str; 14] = [
-    "aberration",
-    "beast",
-    "celestial",
-    "construct",
-    "dragon",
-    "elemental",
-    "fey",
-    "fiend",
-    "giant",
-    "humanoid",
-    "monstrosity",
-    "ooze",
-    "plant",
-    "undead",
-];
-
 /// How many an action may be aimed at when its text names no number, or a shape that the board lacks.
 const SEVERAL: u32 = 20;
 
@@ -32,7 +15,7 @@ const SEVERAL: u32 = 20;
 pub fn creature_types(text: &str) -> Vec<Id> {
     let named = |word: &str| {
         let singular = word.strip_suffix("ies").map_or_else(|| word.trim_end_matches('s').into(), |s| format!("{s}y"));
-        CREATURE_TYPES.into_iter().find(|known| *known == singular).map(Id::known)
+        crate::data::schema::CREATURE_TYPES.iter().copied().find(|known| *known == singular).map(Id::known)
     };
     text.split(|c: char| !c.is_ascii_alphabetic()).filter_map(named).collect()
 }

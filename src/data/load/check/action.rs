@@ -30,6 +30,7 @@ impl Scope<'_> {
         self.rules(&action.modifiers, &action.triggers, setting)?;
         each(&action.answers, |answer| self.answer(answer)).at("answers")?;
         let stages = action.answers.iter().map(|answer| Stages::from(answer.on.stage())).collect();
+        self.timing(action, setting)?;
         self.outcomes(&action.does, Setting { stages, ..setting }).at("does")
     }
 

@@ -9,6 +9,7 @@ mod modifier;
 mod outcome;
 #[cfg(test)]
 mod tests;
+mod timing;
 
 use std::{collections::BTreeMap, fmt, ops::RangeInclusive, sync::Arc};
 

@@ -150,7 +150,7 @@ impl Scope<'_> {
     }
 
     /// Outside a stat block its user may be anyone, so anyone's action will do.
-    fn usable(&self, id: Id, setting: Setting) -> Checked {
+    pub(super) fn usable(&self, id: Id, setting: Setting) -> Checked {
         match setting.owner {
             // The attacks of the `attack.` and `offhand` fields are in no library.
             _ if ["attack", "offhand_attack"].contains(&id.as_str()) => Ok(()),

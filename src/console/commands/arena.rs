@@ -1,3 +1,0 @@
-use crate::console::command::Command;
-
-pub const ARENA: &[Command] = &[];
