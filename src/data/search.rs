@@ -117,9 +117,9 @@ mod tests {
             ]
         );
         assert_eq!(named("red drag adu"), ["adult_red_dragon", "adult_red_dragon_2024"]);
-        assert_eq!(named("will o wisp"), ["will_o_wisp"]);
-        assert_eq!(named("undead ogre"), ["ogre_zombie"]);
-        assert_eq!(named("").len(), 334);
+        assert_eq!(named("will o wisp"), ["will_o_wisp", "will_o_wisp_2024"]);
+        assert_eq!(named("undead ogre"), ["ogre_zombie", "ogre_zombie_2024"]);
+        assert_eq!(named("").len(), 334 + 331);
     }
 
     #[test]

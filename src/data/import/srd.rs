@@ -152,7 +152,12 @@ fn counts() -> Vec<String> {
             rows.entry("Traits").or_default()[if known.is_automated() { 0 } else { 2 }] += 1;
         }
         let spells = rows.entry("Spells in stat blocks").or_default();
-        spells[0] += creature.knows.len() + creature.innate.len();
+        for spell in
+            creature.knows.iter().chain(creature.innate.keys()).map(|id| &crate::data::load::builtin().actions[id])
+        {
+            let has_reminder = spell.any_outcome(|outcome| matches!(outcome, Outcome::Remind(_)));
+            spells[if spell.is_playable() { usize::from(has_reminder) } else { 2 }] += 1;
+        }
         let lacking = creature.notes.lines().filter(|line| line.starts_with("Spells not automated:"));
         spells[2] += lacking.map(|line| line.split(',').count()).sum::<usize>();
     }

@@ -15,7 +15,13 @@ const SEVERAL: u32 = 20;
 pub fn creature_types(text: &str) -> Vec<Id> {
     let named = |word: &str| {
         let singular = word.strip_suffix("ies").map_or_else(|| word.trim_end_matches('s').into(), |s| format!("{s}y"));
-        crate::data::schema::CREATURE_TYPES.iter().copied().find(|known| *known == singular).map(Id::known)
+        // A swarm of beasts is of the type `beast`.
+        crate::data::schema::CREATURE_TYPES
+            .iter()
+            .copied()
+            .filter(|known| *known != "swarm")
+            .find(|known| *known == singular)
+            .map(Id::known)
     };
     text.split(|c: char| !c.is_ascii_alphabetic()).filter_map(named).collect()
 }
