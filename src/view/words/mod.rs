@@ -20,7 +20,6 @@ pub use share::{share, share_spent};
 pub use standing::Summary;
 pub use standing::{describe, scoreboard, status, summary};
 pub use terms::explain_terms;
-#[cfg(any(feature = "gui", feature = "web"))]
 pub use waiting::OpenOffer;
 pub use waiting::{damage_parts, offers};
 
