@@ -202,7 +202,7 @@ fn effects(ui: &mut Ui, sheet: &Sheet, requests: &mut Vec<Request>) {
 fn notes(ui: &mut Ui, sheet: &Sheet) {
     widgets::section(ui, "Traits and notes");
     for feature in &sheet.traits {
-        let mark = if feature.automated { "" } else { "(not automated) " };
+        let mark = if feature.is_automated() { "" } else { "(not automated) " };
         ui.label(named(&feature.name, &format!("{mark}{}", feature.text)));
     }
     fifth::notes(ui, sheet.id, &sheet.notes, "Your notes. Its turn shows them.");
