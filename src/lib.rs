@@ -52,8 +52,10 @@ pub use data::schema::{Kind, Resistance};
 #[doc(hidden)]
 pub use gui::open as open_window;
 pub use plugin::{
-    Acted, ActionState, ArenaView, Arenas, Blocked, Died, Direct, HitLanded, LastStood, Missed, OpenOffer, Refused,
-    SkirmishAppExt, SkirmishPlugin, SkirmishSystems, TurnStarted, UseAction, actions_of, get_field,
+    Acted, ActionState, ArenaView, Arenas, Blocked, Died, Direct, EffectChanged, Fell, FightState, FollowTransform,
+    HitLanded, LastStood, Missed, OpenOffer, Paused, Refused, Rollback, SaveMade, SkirmishAppExt, SkirmishPlugin,
+    SkirmishSystems, Statistics, TurnStarted, UseAction, Won, actions_of, default_arena, fight_is_paused,
+    fight_is_waiting, get_field, run_command, statistics_of, usable_actions,
 };
 pub use rules::registry::Persistent;
 pub use rules::{
@@ -69,6 +71,16 @@ pub use rules::{
 pub use session::{Refusal, Reply, Session};
 pub use sim::Odds;
 pub use units::{Amount, Chance, CreatureId, Degrees, Feet, Id, ParseError, Point, Ratio, Ticks};
+
+/// What most games need. None of it has the name of anything in Bevy's prelude.
+pub mod prelude {
+    pub use crate::{
+        Acted, Arena, Arenas, Block, Chance, Combatant, CreatureName, Died, Direct, EffectChanged, Feet, Fell,
+        FollowTransform, Health, Hit, HitLanded, Identity, Kind, Life, Missed, Paused, Pilot, Point, Pool, Pools,
+        Position, Refused, SaveMade, SkirmishAppExt, SkirmishPlugin, SkirmishSystems, Ticks, TurnStarted, UseAction,
+        Won, fight_is_paused, fight_is_waiting,
+    };
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,4 +1,4 @@
-//! Choosing what to do, the same way on both clocks.
+//! The quick choice: the most damage on the foe at hand. Novices make it, and everyone does in real time.
 
 use bevy::prelude::*;
 
@@ -12,16 +12,16 @@ use crate::{
         creature::{SideIndex, Targets},
         damage, effects, map,
         modifiers::Scope,
-        outcomes,
+        movement, outcomes,
         values::{Order, Tags},
     },
-    units::{Chance, Feet, Point},
+    units::{Chance, Feet, Id, Point},
 };
 
 /// These outweigh any amount of damage, in this order.
 const RESCUE: f64 = 4e12;
 const MEND: f64 = 3e12;
-const PREFERRED: f64 = 2e12;
+pub(super) const PREFERRED: f64 = 2e12;
 const PREPARE: f64 = 1e12;
 /// An area is tried on this many of the nearest foes.
 const AIMS: usize = 8;
@@ -33,6 +33,8 @@ pub(super) struct Plan<'w> {
     /// All that it is aimed at, where that is more than `target`.
     pub others: Option<Targets>,
     pub at: Option<Point>,
+    pub slot: Option<u32>,
+    pub form: Option<Id>,
     pub worth: f64,
 }
 
@@ -59,7 +61,9 @@ impl<'w> Planner<'w> {
     pub(super) fn choose(&self, who: Entity, moves: &'w Moves, situation: Situation) -> Option<Plan<'w>> {
         let mut best: Option<Plan> = None;
         for own in &moves.all {
-            if self.has_turn_for(who, own, situation.legendary)
+            if own.is_obvious
+                && !moves.tactics.priorities.names(own.action.id)
+                && self.has_turn_for(who, own, situation.legendary)
                 && self.is_ready(who, own)
                 && let Some(mut plan) = self.plan(who, moves, own, situation)
             {
@@ -75,7 +79,7 @@ impl<'w> Planner<'w> {
     }
 
     #[inline]
-    fn has_turn_for(&self, who: Entity, own: &Move, legendary: bool) -> bool {
+    pub(super) fn has_turn_for(&self, who: Entity, own: &Move, legendary: bool) -> bool {
         let economy = self.economy(who);
         match own.action.takes {
             Some(Activation::Legendary(_)) => legendary,
@@ -101,6 +105,11 @@ impl<'w> Planner<'w> {
 
     #[inline]
     pub(super) fn can_reach(&self, who: Entity, own: &Move, target: Entity, stride: Feet) -> bool {
+        // A swing must find its target's middle.
+        let is_beyond = |range: Feet| self.rules.map && !self.spot(who).within(range + stride, self.spot(target));
+        if own.action.swing.is_some() && own.range.is_some_and(is_beyond) {
+            return false;
+        }
         target == who
             || own.range.is_some_and(|range| map::is_within(self.fight, who, range + stride, target))
                 && (stride > Feet::ZERO || map::is_exposed(self.fight, who, target))
@@ -108,8 +117,9 @@ impl<'w> Planner<'w> {
 
     #[inline]
     pub(super) fn plan(&self, who: Entity, moves: &Moves, own: &'w Move, situation: Situation) -> Option<Plan<'w>> {
-        let aimed = |target: Entity, worth: f64| Plan { chosen: own, target, others: None, at: None, worth };
+        let aimed = |target: Entity, worth: f64| Plan::at(own, target, worth);
         match (own.role, own.action.area) {
+            (Role::Other, _) => None,
             (Role::Harm | Role::Hex(_), Some(area)) => self.plan_area(who, moves, own, area, situation),
             (Role::Harm, None) => {
                 let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
@@ -232,6 +242,7 @@ impl<'w> Planner<'w> {
         let (action, status) = (&own.action, self.status(foe));
         let misfits = |outcome: &Outcome| matches!(outcome, Outcome::If(branch) if branch.otherwise.is_empty() && !outcomes::fits(Scope::of(self.fight, who).about(foe), branch));
         if !action.needs.target_flags.iter().all(|flag| self.effective(foe).has_flag(*flag))
+            || !Scope::of(self.fight, who).about(foe).allows(&action.needs.target)
             || action.does.first().is_some_and(misfits)
             || !outcomes::works_on(self.fight, action, foe)
         {
@@ -285,18 +296,16 @@ impl<'w> Planner<'w> {
         if !self.rules.map {
             // With no map, an area catches one foe for every 10 feet of its size, and at least two.
             let caught: Targets = foes.take((area.extent().to_f64() / 10.0).ceil().max(2.0) as usize).collect();
-            return Some(Plan {
-                chosen: own,
-                target: situation.foe?,
-                worth: appraise(&caught)?,
-                others: Some(caught),
-                at: None,
-            });
+            let worth = appraise(&caught)?;
+            return Some(Plan { others: Some(caught), ..Plan::at(own, situation.foe?, worth) });
         }
         let mut aims: Targets = foes.filter(|foe| self.can_reach(who, own, *foe, Feet::ZERO)).collect();
         aims.sort_by_key(|foe| here.distance_squared(self.spot(*foe)));
         let spots = aims.iter().take(AIMS).flat_map(|foe| {
             let there = self.spot(*foe);
+            // What spreads from its user is only pointed, so its aim need not lie as far off as the foe.
+            let pointed = own.action.range.filter(|range| !area.is_thrown(Some(*range)) && !here.within(*range, there));
+            let there = pointed.map_or(there, |range| here.towards(there, range - movement::MARGIN));
             // A burst that is thrown can also go behind a foe, to spare the friends in front of it.
             let behind = own
                 .action
@@ -310,7 +319,7 @@ impl<'w> Planner<'w> {
         let plans =
             spots.filter_map(|spot| Some((spot, appraise(&map::caught_by(self.fight, who, &own.action, area, spot))?)));
         let (spot, worth) = plans.reduce(|best, next| if next.1 > best.1 { next } else { best })?;
-        Some(Plan { chosen: own, target: who, others: Some(Targets::new()), at: Some(spot), worth })
+        Some(Plan { others: Some(Targets::new()), at: Some(spot), ..Plan::at(own, who, worth) })
     }
 
     /// A smite after a hit, or the next attack that is owed. `stride` is how far it could walk for it.
@@ -328,7 +337,7 @@ impl<'w> Planner<'w> {
             if let Some((chosen, target)) = smite.zip(self.entity(struck).filter(|target| self.can_act_on(*target)))
                 && self.worth_against(who, chosen, target) > 0.0
             {
-                return Some(Plan { chosen, target, others: None, at: None, worth: chosen.value });
+                return Some(Plan::at(chosen, target, chosen.value));
             }
         }
         let owed = &self.economy(who).owed;
@@ -355,25 +364,35 @@ impl<'w> Planner<'w> {
             || moves.all.iter().filter(|own| own.role == Role::Harm && own.action.activation() == Activation::Action);
         let best = |a: &&Move, b: &&Move| a.value.total_cmp(&b.value);
         let ready = attacks().filter(|own| own.action.area.is_none() && self.is_ready(who, own)).max_by(best);
-        ready.or_else(|| attacks().max_by(best))?.range
+        let own = ready.or_else(|| attacks().max_by(best))?;
+        // A swing, and an area that spreads from its user, are measured from its middle and not from its edge.
+        let is_from_the_middle =
+            own.action.swing.is_some() || own.action.area.is_some_and(|area| !area.is_thrown(own.action.range));
+        let bulk = Feet::new(
+            5 * (self.identity(who).size.squares() - 1) * i64::from(is_from_the_middle && !self.rules.has_grid()),
+        );
+        own.range.map(|range| (range - bulk).max(Feet::new(1)))
     }
 }
 
-impl Plan<'_> {
+impl<'w> Plan<'w> {
+    pub fn at(chosen: &'w Move, target: Entity, worth: f64) -> Self {
+        Self { chosen, target, others: None, at: None, slot: None, form: None, worth }
+    }
     /// Queues it. After a walk that is still to be made, its needs are checked again.
     ///
     /// Returns whether the creature may have more to do in its turn.
     #[inline]
     pub fn carry_out(&self, resolver: &mut Resolver, who: Entity, part: bool, after_walk: bool) -> bool {
         let (fight, own) = (resolver.fight, self.chosen);
-        let mut order = Order { user: fight.id(who), at: self.at, part, ..default() };
+        let mut order = Order { user: fight.id(who), at: self.at, slot: self.slot, form: self.form, part, ..default() };
         match &self.others {
             Some(targets) => order.targets.extend(targets.iter().map(|target| fight.id(*target))),
             None => order.targets.push(fight.id(self.target)),
         }
         let activation = own.action.activation();
         // A turn's attacks are taken one at a time, so that each can find a new target.
-        let owes = !part && !own.then.is_empty() && !matches!(activation, Activation::Legendary(_));
+        let owes = !part && !own.then.is_empty() && matches!(activation, Activation::Action | Activation::Lair);
         if owes {
             resolver.agenda.then(GoodsTask::Owe(order.user, own.then.clone()));
         }
@@ -386,7 +405,12 @@ impl Plan<'_> {
         } else if after_walk {
             resolver.agenda.then(Resolution::Attempt(own.action.clone(), Box::new(order)));
         } else {
-            actions::begin(resolver, who, &own.action, order);
+            let action = if fight.clock.is_realtime() {
+                &actions::follow_combo(fight, who, &own.action, &mut order)
+            } else {
+                &own.action
+            };
+            actions::begin(resolver, who, action, order);
         }
         let economy = fight.economy(who);
         let has_acted = economy.action || (!part && matches!(activation, Activation::Action | Activation::Lair));

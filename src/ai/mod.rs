@@ -1,27 +1,41 @@
 //! The autopilot: one way of choosing, and a driver for each clock. It queues the tasks that a person's commands do.
 
+mod advice;
 mod choose;
+mod footing;
 mod known;
 mod moves;
 mod nearest;
+mod options;
+mod priorities;
+mod rating;
 mod realtime;
 mod sides;
+mod survey;
+mod tactician;
 mod targeting;
 mod turn;
 mod walking;
+mod worth;
 
 use bevy::prelude::*;
 use choose::Planner;
 use known::KnownMoves;
 
-use crate::rules::{
-    access::Resolvers,
-    agenda::{Limit, Mode, Subject, TimeTask},
-    creature::{Combatant, Intent, SideIndex},
-    modifiers::{self, Derive},
+use crate::{
+    rules::{
+        access::Resolvers,
+        agenda::{Limit, Mode, Run, Subject, TimeTask},
+        creature::{Combatant, Intent, SideIndex},
+        modifiers::{self, Derive},
+    },
+    units::Ticks,
 };
+
+pub use advice::{Suggestion, suggest, trace};
 pub use known::share_moves;
 pub use moves::{Moves, is_harmful};
+pub use priorities::Passed;
 pub use sides::index_sides;
 
 pub fn plugin(app: &mut App) {
@@ -50,11 +64,12 @@ fn decide(
             resolver.agenda.run = match run.limit {
                 _ if run.to_the_finish && sides.is_decided() => None,
                 Limit::Time(end) if fight.clock.time < end => {
-                    if run.mode != Mode::Waiting {
-                        planner.play_tick(resolver, &known, &mut intents, run.mode);
-                    }
+                    let idle = match run.mode {
+                        Mode::Waiting => Ticks::ZERO,
+                        mode => planner.play_tick(resolver, &known, &mut intents, mode),
+                    };
                     resolver.agenda.finally(TimeTask::Tick);
-                    Some(run)
+                    Some(Run { idle, ..run })
                 }
                 _ => planner.play_turn(resolver, &known, run),
             };

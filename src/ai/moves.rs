@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::rating::{Rating, USUAL_HIT, estimate};
 use crate::{
     data::{
         lookup::Lookup,
         schema::{
-            Ability, ActionDef, Activation, AttackRoll, Detail, EffectDef, Formula, Kind, Measure, Modifier, Node,
-            Operator, Outcome, Stat, TacticsDef,
+            Ability, ActionDef, Activation, Application, AttackRoll, Destination, Detail, EffectDef, Formula, Kind,
+            Measure, Modifier, Node, Outcome, Stat, TacticsDef, ZoneDef,
         },
     },
     rules::{
@@ -34,6 +35,8 @@ pub enum Role {
     Cure(Id),
     /// Gives its user another action.
     Surge,
+    /// Only weighing its outcomes tells.
+    Other,
 }
 
 #[derive(Clone, Debug)]
@@ -51,13 +54,48 @@ pub struct Move {
     /// A part that lays a condition on an area and has no limit of its own, such as a dragon's Frightful Presence.
     /// Those who have met it are inured, so the autopilot uses it once between long rests.
     pub opener: Option<Id>,
+    /// The quick choice can tell when it is worth taking.
+    pub is_obvious: bool,
+    /// Whatever its range, it is cast on its user: a summons.
+    pub is_for_itself: bool,
+    pub travel: Option<Travel>,
+}
+
+/// How a move gets its user about.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Travel {
+    pub dashes: bool,
+    pub disengages: bool,
+    /// It teleports, as far as its range.
+    pub blinks: bool,
+    /// It takes its user off the field.
+    pub leaves: bool,
+    /// The choice with which it disengages.
+    pub form: Option<Id>,
+}
+
+impl Move {
+    pub fn zone(&self) -> Option<&ZoneDef> {
+        self.action.does.iter().find_map(|outcome| if let Outcome::Zone(zone) = outcome { Some(zone) } else { None })
+    }
 }
 
 /// A creature's options.
 #[derive(Debug, Default)]
 pub struct Moves {
     pub all: Vec<Move>,
-    pub tactics: Arc<TacticsDef>,
+    /// What anyone can do.
+    pub common: Vec<Move>,
+    pub tactics: TacticsDef,
+    /// Of the effects that its moves can leave.
+    ratings: Vec<(Id, Rating)>,
+    /// The damage that it deals in a usual round, and with one blow.
+    pub threat: f64,
+    pub strike: f64,
+    /// It does as well from afar as from close by.
+    pub is_ranged: bool,
+    pub casts: bool,
+    pub swings: bool,
     /// What it has and the autopilot does not play.
     pub unmodelled: Vec<String>,
     /// It has something besides its action to use in a turn.
@@ -70,6 +108,15 @@ impl Moves {
             (fight.identity(who), fight.arms(who), fight.stats(who), fight.knowledge(who));
         Appraiser { identity, arms, stats, knowledge, defs: fight.defs, actions: repertoire::all_of(fight, who) }
             .moves()
+    }
+
+    /// One of its actions by itself.
+    pub fn find(&self, id: Id) -> Option<&Move> {
+        self.all.iter().find(|own| own.action.id == id)
+    }
+
+    pub fn rating(&self, defs: Lookup, def: &EffectDef) -> Rating {
+        self.ratings.iter().find(|(id, _)| *id == def.id).map_or_else(|| Rating::of(defs, def), |(_, rating)| *rating)
     }
 
     pub fn can_harm(&self) -> bool {
@@ -89,28 +136,31 @@ struct Appraiser<'a> {
 impl Appraiser<'_> {
     fn moves(&self) -> Moves {
         let policy = |id: Id| self.defs.get(|all| &all.tactics, id);
-        let tactics =
+        let policy =
             self.identity.tactics.and_then(policy).or(policy(Id::known("default"))).cloned().unwrap_or_default();
-        let mut moves = Moves { tactics, ..default() };
+        let mut moves =
+            Moves { tactics: policy.under(self.identity.conduct.as_deref().unwrap_or(&default())), ..default() };
         // What answers an event is offered when that happens, and is no move.
-        for action in self.actions.iter().filter(|action| {
-            !moves.tactics.avoid.contains(&action.id) && action.answers.is_empty() && !action.is_flavour()
-        }) {
+        let avoided = moves.tactics.avoid.clone();
+        let is_a_move = |action: &ActionDef| {
+            !avoided.contains(&action.id) && action.answers.is_empty() && !action.is_flavour() && !action.is_lengthy()
+        };
+        let common =
+            repertoire::shelved(self.defs, |action| action.needs.nothing && action.activation() == Activation::Action);
+        moves.common = common.filter(|action| is_a_move(action)).filter_map(|action| self.single(action)).collect();
+        for action in self.actions.iter().filter(|action| is_a_move(action)) {
             let playable = match action.activation() {
                 Activation::Reaction => false,
                 Activation::Lair => self.identity.kind == Kind::Lair,
                 _ => true,
             };
-            // Only a person can tell when it is worth taking.
-            let ways: Vec<_> = if action.has_tag(Id::known("situational")) {
-                Vec::new()
-            } else if action.sequence.is_empty() {
+            let ways: Vec<_> = if action.sequence.is_empty() {
                 self.single(action).into_iter().collect()
             } else {
                 action.sequence.iter().filter_map(|way| self.sequence(action, way)).collect()
             };
             let is_own = self.knowledge.has(action.id) || self.arms.actions.iter().any(|own| own.id == action.id);
-            if is_own && (ways.is_empty() || !playable) {
+            if is_own && (ways.is_empty() || !playable) && !moves.tactics.priorities.names(action.id) {
                 moves.unmodelled.push(action.title());
             } else if is_own && action.any_outcome(|outcome| matches!(outcome, Outcome::Remind(_))) {
                 moves.unmodelled.push(format!("{} (in part)", action.title()));
@@ -122,11 +172,104 @@ impl Appraiser<'_> {
             .all
             .iter()
             .any(|own| matches!(own.action.activation(), Activation::Bonus | Activation::Free | Activation::AfterHit));
+        self.size_up(&mut moves);
         moves
     }
 
+    /// What others need to know of it, and the ratings of its effects.
+    fn size_up(&self, moves: &mut Moves) {
+        let harmful = || moves.all.iter().filter(|own| own.role == Role::Harm);
+        let usual = |own: &Move| {
+            let is_scarce = own.action.recharge.is_some()
+                || own.action.uses.is_some()
+                || own.action.spell.as_ref().is_some_and(|spell| spell.level > 0);
+            own.value * if own.action.area.is_some() { 1.8 } else { 1.0 } * if is_scarce { 0.55 } else { 1.0 }
+        };
+        let best = |wanted: &dyn Fn(&Move) -> bool| harmful().filter(|own| wanted(own)).map(usual).fold(0.0, f64::max);
+        let takes = |own: &Move, share: Activation| own.action.activation() == share;
+        let is_far = |own: &Move| own.range > Some(Feet::new(20)) && own.action.recharge.is_none();
+        let [near, far] =
+            [false, true].map(|wanted| best(&|own| takes(own, Activation::Action) && is_far(own) == wanted));
+        let legendary = best(&|own| matches!(own.action.takes, Some(Activation::Legendary(1))));
+        let sneak = self.arms.sneak_attack.as_ref().map_or(0.0, |dice| USUAL_HIT * dice.average());
+        let threat = near.max(far) + best(&|own| takes(own, Activation::Bonus)) + 2.0 * legendary + sneak;
+        let blows = harmful().filter(|own| own.action.attack.is_some() && own.action.spell.is_none());
+        let strike = blows.map(|own| own.value / (own.then.len() + 1) as f64).fold(0.0, f64::max);
+        (moves.threat, moves.strike) = (threat, strike);
+        moves.is_ranged = far > 0.0 && (far >= near || moves.tactics.keep_away > Feet::ZERO);
+        moves.swings = moves.all.iter().any(|own| own.action.swing.is_some());
+        moves.casts = moves.all.iter().any(|own| own.action.spell.is_some());
+        let mut left = Vec::new();
+        moves
+            .all
+            .iter()
+            .chain(&moves.common)
+            .flat_map(|own| &own.action.does)
+            .for_each(|outcome| effects_of(outcome, &mut left));
+        left.sort_unstable();
+        left.dedup();
+        moves.ratings = left.into_iter().filter_map(|id| Some((id, self.rating(id)?))).collect();
+    }
+
+    fn rating(&self, effect: Id) -> Option<Rating> {
+        self.defs.get(|all| &all.effects, effect).map(|def| Rating::of(self.defs, def))
+    }
+
+    /// Whether weighing can make something of an outcome.
+    fn is_weighable(&self, outcome: &Outcome) -> bool {
+        use Outcome::*;
+        match outcome {
+            Effect(effect) | Apply(Application { effect, .. }) => {
+                self.rating(*effect).is_some_and(|rating| rating.is_known())
+            }
+            Damage(_) | Heal(_) | TempHp(_) | Kill | Stabilize | Revive(_) | Cure(_) | Dispel | Escape | Distract => {
+                true
+            }
+            Push(_) | Zone(_) | Summon(_) | Transform(_) | Strike | Attack | Cast(_) | Use(_) | Move(_) => true,
+            Save(save) => !save.damage.is_empty(),
+            _ => false,
+        }
+    }
+
+    fn travel(&self, action: &ActionDef) -> Option<Travel> {
+        let mut left = Vec::new();
+        action.does.iter().for_each(|outcome| effects_of(outcome, &mut left));
+        let is_own = action.range.is_none() && action.area.is_none();
+        let is_a_move = action.does.iter().all(|outcome| matches!(outcome, Outcome::Move(_) | Outcome::OnUser(_)));
+        let ratings = || left.iter().filter(|_| is_own).filter_map(|id| self.rating(*id));
+        let travel = Travel {
+            dashes: ratings().any(|rating| rating.dashes > 0.0)
+                || (is_a_move && action.any_outcome(|own| matches!(own, Outcome::Move(_)))),
+            disengages: ratings().any(|rating| rating.disengages),
+            leaves: ratings().any(|rating| rating.is_away),
+            blinks: action.any_outcome(|outcome| *outcome == Outcome::Teleport(Destination::Aim)),
+            form: None,
+        };
+        (travel != Travel::default()).then_some(Travel { form: action.choices.last().copied(), ..travel })
+    }
+
+    /// How near it must be for an action that is made of a move and a blow.
+    fn reach_of(&self, action: &ActionDef) -> Option<Feet> {
+        let melee = || self.actions.iter().filter_map(|own| own.melee_reach()).max().or(Some(Feet::SQUARE));
+        let blow = action.does.iter().find_map(|outcome| match outcome {
+            Outcome::Use(id) => self.actions.iter().find(|own| own.id == *id)?.range,
+            Outcome::Strike => melee(),
+            _ => None,
+        })?;
+        let walked = action
+            .does
+            .iter()
+            .map(|outcome| if let Outcome::Move(most) = outcome { self.estimate(action, most.node()) } else { 0.0 });
+        Some((blow + Feet::from_f64(walked.sum())).min(action.range?))
+    }
+
     fn single(&self, action: &Arc<ActionDef>) -> Option<Move> {
-        let (role, value) = self.appraise(action)?;
+        let travel = self.travel(action);
+        let is_weighable = || travel.is_some() || action.any_outcome(|outcome| self.is_weighable(outcome));
+        let (role, value) = self.appraise(action).or_else(|| is_weighable().then_some((Role::Other, 0.0)))?;
+        if matches!(role, Role::Hex(_) | Role::Boon(_)) && !is_weighable() {
+            return None;
+        }
         let repeats =
             action.activation() == Activation::Action && action.attack.is_some() && action.hit_tags().has(Tags::WEAPON);
         let then = vec![action.id; if repeats { self.arms.extra_attacks.min(100) as usize } else { 0 }];
@@ -135,11 +278,12 @@ impl Appraiser<'_> {
         let range = if swung {
             Some(Feet::SQUARE)
         } else {
-            action.range.or(action.area.map(|area| area.extent())).or(action.swing.map(|swing| swing.reach))
+            let spread = action.area.filter(|area| !area.is_thrown(action.range)).map(|area| area.extent());
+            self.reach_of(action).or(spread).or(action.range).or(action.swing.map(|swing| swing.reach + action.lunge))
         };
-        if range.is_none() && matches!(role, Role::Harm | Role::Hex(_)) {
-            return None;
-        }
+        let role = if range.is_none() && matches!(role, Role::Harm | Role::Hex(_)) { Role::Other } else { role };
+        let changes_sides = action.any_outcome(|outcome| matches!(outcome, Outcome::Transform(_) | Outcome::Summon(_)));
+        let role = if changes_sides && role != Role::Harm { Role::Other } else { role };
         let is_simple = action.needs == default()
             && action.cost.is_empty()
             && (action.recharge, &action.uses, &action.spell, action.shared) == (None, &None, &None, None)
@@ -153,6 +297,10 @@ impl Appraiser<'_> {
             then,
             is_simple,
             opener: None,
+            is_obvious: !action.has_tag(Id::known("situational")),
+            is_for_itself: action.does.iter().all(|outcome| matches!(outcome, Outcome::Summon(_) | Outcome::OnUser(_)))
+                && action.attack.is_none(),
+            travel,
         })
     }
 
@@ -172,9 +320,13 @@ impl Appraiser<'_> {
             range: Some(harmful().filter_map(|part| part.range).min()?),
             then: parts.iter().rev().map(|part| part.action.id).collect(),
             is_simple: false,
+            is_obvious: true,
+            is_for_itself: false,
+            travel: None,
             opener: parts
                 .iter()
                 .find(|part| matches!(part.role, Role::Hex(_)) && part.action.area.is_some() && part.is_simple)
+                .filter(|part| !matches!(part.action.does[..], [Outcome::If(_)]))
                 .map(|part| part.action.id),
         })
     }
@@ -184,7 +336,7 @@ impl Appraiser<'_> {
         let damage = self.damage(action, &action.does, 0);
         if damage > 0.0 {
             let tier = if level == 0.0 { self.stats.cantrip_tier(self.identity) } else { 1 };
-            let lands = if action.attack.is_some() { 0.65 } else { 1.0 } * action.miss.rest().ratio().to_f64();
+            let lands = if action.attack.is_some() { USUAL_HIT } else { 1.0 } * action.miss.rest().ratio().to_f64();
             return Some((Role::Harm, damage * lands * f64::from(tier) * f64::from(action.strikes.unwrap_or(1))));
         }
         self.purpose(action, &action.does, 0).map(|(role, value)| (role, value.unwrap_or(4.0 + 4.0 * level)))
@@ -243,6 +395,10 @@ impl Appraiser<'_> {
                     .defs
                     .get(|all| &all.actions, *id)
                     .map_or(0.0, |cast| self.damage(action, &cast.does, depth + 1)),
+                Outcome::Use(id) if action.range.is_some() && action.spell.is_none() => {
+                    let used = self.actions.iter().find(|own| own.id == *id);
+                    used.map_or(0.0, |used| USUAL_HIT * self.damage(used, &used.does, depth + 1))
+                }
                 Outcome::Kill => 50.0,
                 _ => 0.0,
             }
@@ -261,23 +417,15 @@ impl Appraiser<'_> {
 
     /// What depends on the moment counts as 1.
     fn estimate(&self, action: &ActionDef, node: &Node) -> f64 {
-        match node {
-            Node::Number(number) => number.to_f64(),
-            Node::Dice(dice) => dice.average(),
+        estimate(node, &|other| match other {
             Node::Detail(Detail::Mod) => self.modifier(action.attack).into(),
-            Node::Measure(_, Measure::Level) => self.stats.level_with(self.identity).into(),
-            Node::Binary(operator, sides) => {
-                let [left, right] = [0, 1].map(|side| self.estimate(action, &sides[side]));
-                match operator {
-                    Operator::Plus => left + right,
-                    Operator::Minus => left - right,
-                    Operator::Times => left * right,
-                    Operator::Over if right != 0.0 => left / right,
-                    _ => 1.0,
-                }
+            Node::Detail(Detail::Slot) => action.spell.as_ref().map_or(1, |spell| spell.level).into(),
+            Node::Detail(Detail::Level) | Node::Measure(_, Measure::Level) => {
+                self.stats.level_with(self.identity).into()
             }
+            Node::Measure(_, Measure::Speed) => self.stats.speed.to_f64(),
             _ => 1.0,
-        }
+        })
     }
 
     fn modifier(&self, roll: Option<AttackRoll>) -> i32 {
@@ -291,6 +439,17 @@ impl Appraiser<'_> {
             (_, Some(casting)) => best(&[casting]),
             (_, None) => best(&[Ability::Int, Ability::Wis, Ability::Cha]),
         }
+    }
+}
+
+/// Adds the effects that an outcome can leave, those of its zone too.
+fn effects_of(outcome: &Outcome, found: &mut Vec<Id>) {
+    match outcome {
+        Outcome::Effect(effect) | Outcome::Apply(Application { effect, .. }) => found.push(*effect),
+        Outcome::Zone(zone) => {
+            zone.triggers.iter().flat_map(|trigger| &trigger.does).for_each(|inner| effects_of(inner, found))
+        }
+        other => other.children().for_each(|inner| effects_of(inner, found)),
     }
 }
 

@@ -30,6 +30,11 @@ impl Planner<'_> {
         match targeting {
             Targeting::LowestHp => self.sides.foes(side).min_by_key(hp),
             Targeting::HighestHp => self.sides.foes(side).min_by_key(|foe| -hp(foe)),
+            Targeting::Threat => {
+                let threat = |foe: &Entity| self.activity(who).threat.get(&self.id(*foe)).copied().unwrap_or(0);
+                let drawn = self.sides.foes(side).filter(|foe| threat(foe) > 0).min_by_key(|foe| -threat(foe));
+                drawn.or_else(|| self.pick_foe(dice, trees, who, Targeting::Nearest))
+            }
             Targeting::Nearest if self.rules.map => self.nearest_foe(trees, who),
             Targeting::Nearest => self.sides.foes(side).next(),
             Targeting::Random => {

@@ -6,14 +6,17 @@ use super::{
     choose::{Planner, Situation},
     known::KnownMoves,
     moves::Moves,
+    priorities::Step,
+    tactician::Tactician,
     targeting::Trees,
 };
 use crate::{
-    data::schema::{ActionDef, Targeting},
+    data::schema::{ActionDef, Expertise, Targeting},
     rules::{
         access::Resolver,
-        agenda::{Limit, Mode, Resolution, Run, Task},
-        life, turns,
+        actions,
+        agenda::{Limit, Mode, Resolution, Run, Task, Walk},
+        life, movement, turns,
     },
     units::{Feet, Ticks},
 };
@@ -34,7 +37,7 @@ impl<'w> Planner<'w> {
         resolver.agenda.finally(Task::Autopilot);
         if run.legends.is_none() {
             let moves = known.get(who).ok()?.get(self.fight, who);
-            if run.decisions < MAX_DECISIONS && self.act(resolver, who, moves) {
+            if run.decisions < MAX_DECISIONS && self.act(resolver, known, who, moves, &mut run.option) {
                 return Some(Run { decisions: run.decisions + 1, ..run });
             }
             if run.mode == Mode::Everyone && !self.sides.legends.is_empty() {
@@ -50,7 +53,7 @@ impl<'w> Planner<'w> {
                 self.sides.legends.iter().enumerate().skip(done).filter(|(_, legend)| **legend != who)
             {
                 let moves = known.get(legend).ok()?.get(self.fight, legend);
-                if self.act_legendarily(resolver, &mut Trees::new(), legend, moves).is_some() {
+                if self.act_legendarily(resolver, known, &mut Trees::new(), legend, moves).is_some() {
                     return Some(Run { legends: Some((holder, index + 1)), ..run });
                 }
             }
@@ -73,7 +76,14 @@ impl<'w> Planner<'w> {
 
     /// Does one thing, and returns whether there may be more to do in this turn.
     #[inline(always)]
-    fn act(&self, resolver: &mut Resolver, who: Entity, moves: &'w Moves) -> bool {
+    fn act(
+        &self,
+        resolver: &mut Resolver,
+        known: &'w Query<&KnownMoves>,
+        who: Entity,
+        moves: &'w Moves,
+        option: &mut Option<usize>,
+    ) -> bool {
         if !self.can_act(who) {
             let owes = life::owes_death_save(*self.life(who), self.economy(who), self.effective(who));
             if owes {
@@ -91,8 +101,35 @@ impl<'w> Planner<'w> {
         if moves.all.is_empty() {
             return false;
         }
+        if option.is_none()
+            && moves.tactics.morale.is_some()
+            && !self.economy(who).action
+            && self.flee(resolver, who, moves)
+        {
+            return false;
+        }
         let trees = &mut Trees::new();
         let foe = self.pick_foe(resolver.dice, trees, who, self.targeting(moves));
+        if option.is_some() {
+            return Tactician::new(self, known, who, moves, None).act(resolver, option.take());
+        }
+        match self.first_priority(who, foe, &moves.tactics.priorities.0) {
+            Some((_, Step::Use(action, order))) if self.economy(who).owed.is_empty() => {
+                actions::count_attack(resolver, who, &action);
+                actions::begin(resolver, who, &action, *order);
+                return true;
+            }
+            Some((_, Step::Retreat(heading))) => {
+                let goal = self.spot(who).along(heading, self.stride(who));
+                let way = movement::way_to(self, who, goal, None).ok().filter(|_| self.rules.map);
+                way.into_iter()
+                    .for_each(|way| resolver.agenda.then(Resolution::Walk(Walk::along(self.id(who), way, false))));
+                return false;
+            }
+            Some((_, Step::Wait)) => return false,
+            _ if self.weighs(moves) => return Tactician::new(self, known, who, moves, foe).act(resolver, None),
+            _ => {}
+        }
         let stride = if self.rules.map && !moves.tactics.hold_ground { self.stride(who) } else { Feet::ZERO };
         let mut situation = Situation { foe, stride, legendary: false };
         let owed = self.follow_through(resolver.agenda, who, moves, situation);
@@ -114,6 +151,12 @@ impl<'w> Planner<'w> {
     }
 
     #[inline]
+    /// Whether it weighs its options. With one plain attack, no map and its target set by a rule, it has none.
+    fn weighs(&self, moves: &Moves) -> bool {
+        let has_options = self.rules.map || moves.all.len() > 1 || self.targeting(moves) == Targeting::Nearest;
+        has_options && moves.tactics.skill.unwrap_or(self.rules.skill) != Expertise::Novice && !self.clock.is_realtime()
+    }
+
     pub(super) fn targeting(&self, moves: &Moves) -> Targeting {
         moves.tactics.targeting.unwrap_or(self.rules.targeting)
     }
@@ -122,6 +165,7 @@ impl<'w> Planner<'w> {
     pub(super) fn act_legendarily(
         &self,
         resolver: &mut Resolver,
+        known: &'w Query<&KnownMoves>,
         trees: &mut Trees,
         legend: Entity,
         moves: &'w Moves,
@@ -133,7 +177,10 @@ impl<'w> Planner<'w> {
             return None;
         }
         let foe = self.pick_foe(resolver.dice, trees, legend, self.targeting(moves));
-        let plan = self.choose(legend, moves, Situation { foe, stride: Feet::ZERO, legendary: true })?;
+        let plan = match self.weighs(moves) {
+            true => Tactician::new(self, known, legend, moves, foe).legendary(),
+            false => self.choose(legend, moves, Situation { foe, stride: Feet::ZERO, legendary: true }),
+        }?;
         plan.carry_out(resolver, legend, false, false);
         Some(&plan.chosen.action)
     }

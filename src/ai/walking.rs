@@ -12,11 +12,11 @@ use crate::{
         access::Resolver,
         agenda::{Agenda, EffectTask, GoodsTask, Resolution, Walk, Waypoint},
         creature::flags,
-        map::{self, Body, Space},
+        map,
         modifiers::Scope,
         movement::{self, MARGIN, Way},
     },
-    units::{Degrees, Feet, Point, Ratio, Square, squares},
+    units::{Degrees, Feet, Point, Ratio},
 };
 
 impl Planner<'_> {
@@ -92,25 +92,9 @@ impl Planner<'_> {
         map::is_within(self.fight, who, range, target) && map::is_exposed(self.fight, who, target)
     }
 
-    /// The way to the nearest place from which it has `target` in range, with nothing in between.
-    pub(super) fn way_to_strike(&self, who: Entity, target: Entity, range: Feet) -> Option<Way> {
-        let (fight, own, theirs) = (self.fight, self.position(who).z, self.position(target).z);
-        let z = if Scope::of(fight, who).can_fly() { own.clamp(theirs - range, theirs + range) } else { own };
-        let (goal, space) = (Space::of(fight, target), Space { level: squares(z), ..Space::of(fight, who) });
-        let arrives = |spot: Point| {
-            let is_near = if fight.rules.has_grid() {
-                space.moved_to(Square::at(spot)).gap(goal, fight.rules.distance) <= range
-            } else {
-                map::is_within_from(fight, who, spot, range, target)
-            };
-            is_near && map::has_line_of_effect(fight, Body::standing(fight, who, spot), Body::of(fight, target))
-        };
-        movement::way_towards(fight, who, (goal, range), z, arrives)
-    }
-
     /// Walks as far as `budget` goes, and dashes if that is not far enough and its action is unspent.
     fn walk_round(&self, resolver: &mut Resolver, who: Entity, target: Entity, range: Feet, mut budget: Feet) -> bool {
-        let Some(way) = self.way_to_strike(who, target, range) else { return false };
+        let Some(way) = movement::way_to_strike(self.fight, who, target, range) else { return false };
         let (arrives, stride) = (way.cost() <= budget, self.stride(who));
         if !arrives && budget <= stride && !self.economy(who).action {
             resolver.agenda.then(GoodsTask::Spend(self.id(who), Activation::Action));

@@ -6,6 +6,7 @@ use super::open::open_session;
 use super::output::{self, Stop};
 use crate::{
     console::{SceneResult, is_scene, run_scenes_in},
+    data::load,
     session::{Refusal, Session},
     store::Store,
 };
@@ -37,7 +38,14 @@ impl Check {
 
 fn check(store: Option<&Store>, file: &Path) -> Result<(), Refusal> {
     if !is_scene(file) {
-        return open_session(store, Some(file), Some(0)).map(drop);
+        let refusal = open_session(store, Some(file), Some(0)).err().map(|refusal| refusal.to_string());
+        let library = store.and_then(|store| store.user_library().ok());
+        let text = load::read_text(file).ok().filter(|text| !load::is_save(text));
+        let reviewed = text.iter().flat_map(|text| load::review(text, file, library.as_deref().as_slice()));
+        let mut mistakes: Vec<_> = reviewed.map(|mistake| mistake.to_string()).collect();
+        let first = refusal.filter(|refusal| !mistakes.contains(refusal));
+        mistakes.splice(..0, first);
+        return if mistakes.is_empty() { Ok(()) } else { Err(Refusal::new(mistakes.join("\n"))) };
     }
     // Only playing a scene tells whether its lines are commands.
     let results = run_scenes_in(&[file.into()], &Session::seeded, &mut |_| {});

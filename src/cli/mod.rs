@@ -7,6 +7,8 @@ mod import;
 mod input;
 mod open;
 mod output;
+mod prep;
+mod progress;
 mod prompt;
 mod roll;
 mod run;
@@ -52,6 +54,16 @@ enum Command {
     Export(export::Export),
     /// Plays a fight many times, and reports the odds
     Sim(Box<sim::Sim>),
+    /// Plays a chain of encounters and rests, with wounds and resources carried over
+    Day(prep::Day),
+    /// Proposes three small changes that bring an encounter to a difficulty
+    Balance(prep::Balance),
+    /// Makes an encounter for a party, from a creature type and a difficulty
+    Make(prep::Make),
+    /// Scales a monster to another challenge rating
+    Scale(prep::Scale),
+    /// Measures how well the autopilot plays; it takes some minutes
+    Evidence,
     /// Prints a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -67,6 +79,11 @@ pub fn main() -> ExitCode {
         Some(Command::Import(import)) => import.run(),
         Some(Command::Export(export)) => export.run(),
         Some(Command::Sim(sim)) => sim.run(),
+        Some(Command::Day(day)) => day.run(),
+        Some(Command::Balance(balance)) => balance.run(),
+        Some(Command::Make(make)) => make.run(),
+        Some(Command::Scale(scale)) => scale.run(),
+        Some(Command::Evidence) => prep::evidence(),
         Some(Command::Completions { shell }) => completions(shell),
         None => window(program.file),
     };

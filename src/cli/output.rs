@@ -123,3 +123,12 @@ fn style(tone: Tone) -> Option<&'static str> {
         Tone::Temp => Some("36"),
     }
 }
+
+/// Prints a report as its text, or as JSON.
+pub fn report(report: &(impl std::fmt::Display + serde::Serialize), as_json: bool) -> Result<(), Stop> {
+    if as_json {
+        say(serde_json::to_string_pretty(report).map_err(Stop::failed)?)
+    } else {
+        say(report.to_string().trim_end())
+    }
+}

@@ -1,23 +1,27 @@
 //! `skirmish sim`: the balance lab.
 
-use std::{
-    path::PathBuf,
-    sync::atomic::{AtomicBool, Ordering},
-    time::{Duration, Instant},
+use std::path::PathBuf;
+
+use super::{
+    open::open_session,
+    output::{self, Stop},
+    progress::watched,
 };
-
-use indicatif::{ProgressBar, ProgressStyle};
-
-use super::open::open_session;
-use super::output::{self, Stop};
 use crate::{
     session::{Request, Session, replay::USUAL_ROUNDS, save::write_atomically},
-    sim::{self, Axis, Design, MAX_FIGHTS, Portion, Report, Scenario, Search, Shard, Study, USUAL_FIGHTS, Watch},
+    sim::{
+        self, Autopsy, Axis, Design, MAX_FIGHTS, Portion, Practice, Report, Scenario, Search, Shard, Study,
+        USUAL_FIGHTS, Weights,
+    },
     store::Store,
-    units::{Chance, ParseError, parse_count},
+    units::{Chance, ParseError, Ticks, parse_count},
 };
 
 const MAX_THREADS: i64 = 1024;
+/// For each of the many variants that `--weights` plays.
+const WEIGHED_FIGHTS: u64 = 1000;
+/// The page reads the logs of this many fights, or fewer where that would be past this many creatures in all.
+const LOGGED: (u64, u64) = (100, 2000);
 
 #[derive(clap::Args)]
 pub struct Sim {
@@ -68,6 +72,20 @@ pub struct Sim {
     /// Writes the replayed fight as a save, or the shard, instead of printing it
     #[arg(long, value_name = "OUT", requires = "saved")]
     save: Option<PathBuf>,
+    /// Ranks what a rise of a tenth in each number does to the win rate and the length [default fights: 1000]
+    #[arg(long, conflicts_with_all = ["vary", "solve", "shard", "merge", "replay", "csv", "precision", "html", "dummy"])]
+    weights: bool,
+    /// Gives damage a second: the side strikes a dummy for this long, in whole rounds of 6 s
+    #[arg(long, value_name = "TIME", num_args = 0..=1, default_missing_value = "60s", conflicts_with_all = [
+        "vary", "solve", "shard", "merge", "replay", "csv", "precision", "html", "max_rounds",
+    ])]
+    dummy: Option<Ticks>,
+    /// The AC of that dummy
+    #[arg(long, value_name = "N", default_value_t = 10, requires = "dummy")]
+    dummy_ac: i32,
+    /// Also writes the report as one web page, with damage by action, kills, uptime and pools over time
+    #[arg(long, value_name = "OUT", conflicts_with_all = ["solve", "shard", "merge", "replay"])]
+    html: Option<PathBuf>,
     /// Prints the report as JSON
     #[arg(long)]
     json: bool,
@@ -102,6 +120,20 @@ impl Sim {
             let unsolved = report.solution.filter(|solution| !solution.found && !report.interrupted);
             return unsolved.map_or(Ok(()), |_| Err(Stop::failed("No value in that range gives the target win rate.")));
         }
+        if self.weights {
+            let study = Weights::study(&session, design)?;
+            let total = study.plan().fights * study.plan().variants.len() as u64;
+            return output::report(
+                &Weights::of(&watched(Some(total), |watch| study.run(threads, watch, |_| {}))?)?,
+                self.json,
+            );
+        } else if let Some(time) = self.dummy {
+            let design = Design { max_rounds: time.rounds().try_into().unwrap_or(u32::MAX), ..design };
+            let study = Practice::study(&Scenario::of(&session), design, self.dummy_ac)?;
+            let report = Report::of(&watched(each, |watch| study.run(threads, watch, |_| {}))?);
+            return Practice::of(&report, self.dummy_ac)
+                .map_or_else(|| self.print(&report), |practice| output::report(&practice, self.json));
+        }
         let study = Study::new(Scenario::of(&session), design)?;
         let variants = study.plan().variants.len() as u64;
         if let Some(number) = self.replay {
@@ -117,12 +149,28 @@ impl Sim {
             if shard.is_whole() { Ok(()) } else { Err(Stop::failed("Interrupted: this shard cannot be merged.")) }
         } else {
             let findings = watched(each.map(|each| each * variants), |watch| study.run(threads, watch, |_| {}))?;
-            self.print(&Report::of(&findings))
+            let report = Report::of(&findings);
+            if let Some(path) = &self.html {
+                let logged =
+                    (LOGGED.1 / study.cast().fighters.len() as u64).clamp(1, LOGGED.0).min(findings.sums[0].fights);
+                let autopsy = watched(None, |watch| Autopsy::of(&study, 0, logged, watch))?;
+                let title = Some(session.title().into())
+                    .filter(|title: &String| !title.is_empty())
+                    .unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into());
+                write_atomically(path, &report.html(&title, &autopsy)?)?;
+            }
+            self.print(&report)
         }
     }
 
     fn design(&self, session: &Session, seed: u64) -> Result<Design, Stop> {
-        let usual = if self.precision.is_some() { MAX_FIGHTS } else { USUAL_FIGHTS };
+        let usual = if self.precision.is_some() {
+            MAX_FIGHTS
+        } else if self.weights {
+            WEIGHED_FIGHTS
+        } else {
+            USUAL_FIGHTS
+        };
         Ok(Design {
             max_rounds: self.max_rounds,
             side: self.side.clone(),
@@ -162,27 +210,4 @@ impl Sim {
             output::say(report.to_string().trim_end())
         }
     }
-}
-
-/// Works under a progress bar, which only a terminal gets. Ctrl-C stops the work, and a second one the program.
-fn watched<T>(fights: Option<u64>, work: impl FnOnce(Watch) -> T) -> T {
-    static STOP: AtomicBool = AtomicBool::new(false);
-    let mut first = None;
-    let on_interrupt = move || {
-        STOP.store(true, Ordering::Relaxed);
-        // Wrappers such as `timeout` deliver one interrupt twice.
-        if first.get_or_insert_with(Instant::now).elapsed() >= Duration::from_secs(1) {
-            std::process::exit(130);
-        }
-    };
-    // Without it Ctrl-C still ends the program, only with no report.
-    ctrlc::set_handler(on_interrupt).ok();
-    let (bar, template) = match fights {
-        Some(fights) => (ProgressBar::new(fights), "{wide_bar} {human_pos} of {human_len} fights, {eta} left"),
-        None => (ProgressBar::no_length(), "{spinner} {human_pos} fights in {elapsed}"),
-    };
-    bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
-    let result = work(Watch { stop: &STOP, played: &|fights| bar.inc(fights) });
-    bar.finish_and_clear();
-    result
 }

@@ -3,7 +3,7 @@
 use crate::{
     data::{
         load::{bestiary, builtin},
-        schema::{Ability, ActionDef, Activation, Application, CreatureDef, Outcome},
+        schema::{Ability, ActionDef, Activation, Application, Branch, CreatureDef, Destination, Outcome},
     },
     plugin::SkirmishAppExt,
     session::Session,
@@ -42,8 +42,31 @@ fn check(session: &mut Session, creature: &CreatureDef, action: &ActionDef) -> V
     }
     let spot = get(session, "Dummy.x");
     let verb = if matches!(action.takes, Some(Activation::Legendary(_))) { "legendary" } else { "use" };
-    let reply = run(session, &format!("{verb} Actor {} {}", action.id, if aimed { "Dummy" } else { "" }));
-    let moves_hp = |step: &&ActionDef| step.deals_damage() || step.any_outcome(|it| matches!(it, Outcome::Heal(_)));
+    let is_aimed_at_a_spot = action.any_outcome(|outcome| *outcome == Outcome::Teleport(Destination::Aim));
+    let aim = if is_aimed_at_a_spot {
+        "--at 0 10"
+    } else if aimed {
+        "Dummy"
+    } else {
+        ""
+    };
+    // The dummy is held by nobody, and nobody is in sunlight.
+    let has_tests = steps.iter().any(|step| step.needs.when.is_some() || step.needs.target.is_some());
+    let stood = get(session, "Actor.y");
+    let reply = run(session, &format!("{verb} Actor {} {aim} {}", action.id, if has_tests { "--force" } else { "" }));
+    let is_sure = |step: &ActionDef| {
+        !step.any_outcome(|it| {
+            matches!(
+                it,
+                Outcome::To(..)
+                    | Outcome::Sometimes(..)
+                    | Outcome::If(Branch { when: Some(_), .. } | Branch { choice: Some(_), .. })
+            )
+        })
+    };
+    let moves_hp = |step: &&ActionDef| {
+        is_sure(step) && (step.deals_damage() || step.does.iter().any(|it| matches!(it, Outcome::Heal(_))))
+    };
     let context = format!("{} {}: {reply}", creature.id, action.id);
     let mut faults = Vec::new();
     let hp_stands = steps.iter().any(moves_hp) && get(session, &format!("{subject}.hp")) == before;
@@ -65,16 +88,49 @@ fn check(session: &mut Session, creature: &CreatureDef, action: &ActionDef) -> V
                 pending.extend(&save.failed);
                 reply.contains("Dummy fails") && reply.contains(&format!("{} save", save.ability.word().to_uppercase()))
             }
+            Outcome::Use(id) => reply.contains(&id.title()),
+            Outcome::Teleport(_) => get(session, "Actor.y") != stood,
+            Outcome::OnUser(inner) => {
+                pending.extend(
+                    inner
+                        .iter()
+                        .filter(|own| matches!(own, Outcome::Effect(_) | Outcome::Apply(_) | Outcome::Teleport(_))),
+                );
+                continue;
+            }
+            Outcome::Kill => get(session, "Dummy.life") == "dead",
+            Outcome::Strike | Outcome::Attack => reply.contains("attacks") || !aimed,
+            Outcome::Zone(_)
+            | Outcome::Summon(_)
+            | Outcome::Transform(_)
+            | Outcome::Contest(_)
+            | Outcome::Check(_)
+            | Outcome::TempHp(_)
+            | Outcome::Cast(_) => reply.lines().count() > 1,
+            // These need others on the board, or chance, or leave no line.
+            Outcome::To(..)
+            | Outcome::Sometimes(..)
+            | Outcome::Move(_)
+            | Outcome::Mark(..)
+            | Outcome::Keep(..)
+            | Outcome::Cure(_)
+            | Outcome::Release
+            | Outcome::Throw(..) => continue,
             // The dummy is a small humanoid with thousands of HP.
             Outcome::If(branch) => {
                 let is_humanoid = branch.types.is_empty() || branch.types.contains(&Id::new("humanoid"));
                 let has_flag = branch.flags.is_empty() || branch.flags.iter().any(|flag| had.contains(flag));
-                assert!(branch.when.is_none(), "say here whether the dummy passes the test of {context}");
-                let passes = is_humanoid && has_flag && branch.hp_at_most.is_none();
+                // Any other test needs a board of its own, which a scene gives it.
+                if branch.when.as_ref().is_some_and(|test| test.to_string() != "not it.mine.inured") {
+                    continue;
+                }
+                let is_chosen = branch.choice.is_none() || branch.choice == action.choices.first().copied();
+                let passes = is_humanoid && has_flag && is_chosen && branch.hp_at_most.is_none();
                 pending.extend(if passes { &branch.then } else { &branch.otherwise });
                 continue;
             }
-            other => panic!("say here how to tell that {other:?} has happened, for {context}"),
+            // A new kind of outcome fails until it is said here how to tell that it has happened.
+            _ => false,
         };
         faults.extend((!happened).then(|| format!("{outcome:?} did not happen for {context}")));
     }

@@ -8,7 +8,7 @@ use crate::{
     },
     session::{Campaign, Enlist, Kept, Path, Recruits, Refusal, Reply, Request, Session, Shelf, fields, save},
     units::CreatureId,
-    view::{Line, Tone, words},
+    view::{Line, Tone, difficulty, words},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,7 +61,11 @@ pub fn run_errand(session: &mut Session, errand: Errand) -> Result<Reply, Refusa
             let kept = campaign.put(
                 Shelf::Prepared,
                 &name,
-                &words::describe(session.viewer()),
+                &[Some(words::describe(session.viewer())), difficulty::summary(session.world(), session.arena())]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join(" · "),
                 &save::with_pictures(session.world(), save::board_text(session.world(), session.undo())),
             )?;
             Ok(Reply::of([format!("Prepared the encounter{}", named(&kept))]))

@@ -1,6 +1,6 @@
 //! A stat block or a board, as one file that another table can open.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use super::lookup;
 use crate::{
@@ -8,6 +8,7 @@ use crate::{
         import::{cast, creature_file, encounter_file},
         load::{stat_block, stat_blocks},
         lookup::Lookup,
+        schema::CreatureDef,
     },
     rules::creature::{CreatureName, Roster, read},
     session::{Refusal, Reply, Session, save},
@@ -15,12 +16,17 @@ use crate::{
 };
 
 impl Session {
-    /// The stat block of this id or name, as a library file.
-    pub(crate) fn creature_file(&self, name: &str) -> Result<String, Refusal> {
+    /// The stat block of this id or name.
+    pub(crate) fn stat_block_named(&self, name: &str) -> Result<&Arc<CreatureDef>, Refusal> {
         let defs = Lookup::of(self.world(), self.arena());
         let by_id = name.parse().ok().and_then(|id| stat_block(defs, id));
         let found = by_id.or_else(|| stat_blocks(defs).find(|def| fold(&def.name) == fold(name)));
-        let creature = found.ok_or_else(|| unknown("creature", name, stat_blocks(defs).map(|def| def.id)))?;
+        Ok(found.ok_or_else(|| unknown("creature", name, stat_blocks(defs).map(|def| def.id)))?)
+    }
+
+    /// The same, as a library file.
+    pub(crate) fn creature_file(&self, name: &str) -> Result<String, Refusal> {
+        let creature = self.stat_block_named(name)?;
         creature_file(creature).map_err(|cause| Refusal::new(format!("{} cannot go alone: {cause}", creature.name)))
     }
 

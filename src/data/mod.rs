@@ -5,5 +5,6 @@ pub mod import;
 pub mod load;
 pub mod lookup;
 pub mod picture;
+pub mod scale;
 pub mod schema;
 pub mod search;

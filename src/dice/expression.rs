@@ -66,6 +66,21 @@ impl Dice {
         Self { terms: first.into_iter().collect(), modifier: 0 }
     }
 
+    /// Dice of the same size whose mean is near this many times its own, and at least 1.
+    pub(crate) fn scaled(&self, factor: f64) -> Self {
+        let wanted = (self.average() * factor).max(1.0);
+        let Some(&first) = self.terms.first().filter(|term| !term.subtracted) else {
+            return Self::flat(wanted.round() as Amount);
+        };
+        let sides = first.sides.min((2.0 * wanted) as u32 / 2 * 2).max(2);
+        let each = f64::from(sides + 1) / 2.0;
+        // The modifier stands for an ability score, which grows more slowly than the dice.
+        let from_dice = wanted - self.modifier.max(0) as f64 * factor.min(factor.sqrt());
+        let count = ((from_dice / each).round() as u32).clamp(1, MAX_DICE);
+        let terms = [Term { count, sides, keep: Keep::All, subtracted: false }].into();
+        Self { terms, modifier: 0 }.plus((wanted - f64::from(count) * each).round_ties_even() as Amount)
+    }
+
     /// The same dice, taken away instead of added.
     pub fn negated(mut self) -> Self {
         self.terms.iter_mut().for_each(|term| term.subtracted = !term.subtracted);

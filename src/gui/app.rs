@@ -37,6 +37,9 @@ const WARM_UP_FRAMES: u32 = 12;
 /// Set once the window is known to work.
 static SHOWN: AtomicBool = AtomicBool::new(false);
 
+/// The open fight's autosave, for the last words after a crash.
+static SAVED_AT: Mutex<Option<PathBuf>> = Mutex::new(None);
+
 /// The board of the game master's window.
 #[derive(Component)]
 struct MainBoard;
@@ -61,7 +64,10 @@ pub fn open(file: Option<PathBuf>) -> Result<(), String> {
         Ok(AppExit::Success) => Ok(()),
         Ok(AppExit::Error(code)) if code.get() == 130 => Ok(()),
         _ if SHOWN.load(Ordering::Relaxed) => {
-            Err("The window failed. Start it again to go on from the autosave.".into())
+            let saved = SAVED_AT.lock().ok().and_then(|mut path| path.take());
+            let place = saved
+                .map_or("Nothing had changed yet.".into(), |path| format!("The fight is saved in {}.", path.display()));
+            Err(format!("The window failed. {place} Start it again to go on."))
         }
         _ => Err(explain(&CAUSE.lock().ok().and_then(|mut cause| cause.take()).unwrap_or_default())),
     }
@@ -174,12 +180,15 @@ fn draw(
     mut window: Single<&mut Window, With<PrimaryWindow>>,
     mut canvas: Single<&mut Canvas, With<MainBoard>>,
     mut state: ResMut<AppState>,
+    gamepads: Query<&Gamepad>,
     mut frames: Local<u32>,
 ) {
     let ctx = context.get_mut();
+    state.panels.controls.pad.read(gamepads);
     let whole = UiBuilder::new().layer_id(LayerId::background()).max_rect(ctx.viewport_rect());
     shell::show(&mut Ui::new(ctx.clone(), "window".into(), whole), &mut state, &mut canvas);
 
+    SAVED_AT.lock().into_iter().for_each(|mut path| *path = state.fight.autosave.path());
     let title = state.window_title();
     if window.title != title {
         window.title = title;

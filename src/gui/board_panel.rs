@@ -10,6 +10,7 @@ use super::{
     help,
     request::AppRequest,
     selection::Selection,
+    widgets,
 };
 use crate::{rules::arena::Rules, session::Request};
 
@@ -35,7 +36,7 @@ pub fn show(
     welcomed: &mut bool,
     (requests, app_requests): (&mut Vec<Request>, &mut Vec<AppRequest>),
 ) {
-    let BoardPanel { display, input, tools, hints, .. } = panel;
+    let BoardPanel { display, input, tools, hints, is_wide } = panel;
     let rect = ui.max_rect();
     let response = ui.interact(rect, Id::new("board"), Sense::CLICK | Sense::DRAG);
     let overlay = |ui: &mut Ui, rect: Rect, layout| ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
@@ -70,6 +71,20 @@ pub fn show(
     (bar.spacing_mut().button_padding, bar.spacing_mut().item_spacing.x) = (vec2(8.0, 4.0), 4.0);
     if controls.fighter().is_none() {
         tools.bar(&mut bar, fight, requests, app_requests);
+    }
+    if fight.table.realtime {
+        let mut bar = overlay(ui, clear.shrink(8.0), Layout::left_to_right(Align::Min));
+        (bar.spacing_mut().button_padding, bar.spacing_mut().item_spacing.x) = (vec2(8.0, 4.0), 4.0);
+        let start = fight.session.timeline().span().map(|(first, _)| first).filter(|first| *first < fight.table.time);
+        let restart = bar.add_enabled(start.is_some(), widgets::small_button("Restart"));
+        requests.extend(
+            start
+                .filter(|_| restart.on_hover_text("Back to the start, with the numbers as they are tuned").clicked())
+                .map(Request::Rewind),
+        );
+        if *is_wide && bar.add(widgets::small_button("Tuning")).clicked() {
+            app_requests.push(AppRequest::OpenTuning);
+        }
     }
     let below = clear.shrink(8.0).translate(vec2(0.0, 30.0));
     if display.steered && overlay(ui, below, Layout::top_down(Align::Max)).button("Show everyone").clicked() {

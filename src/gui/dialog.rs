@@ -3,12 +3,14 @@
 use bevy_egui::egui::Context;
 
 use super::{
-    campaign::{Browser, Editor, Encounters, Import, SummaryDialog},
+    arena::Rebinding,
+    campaign::{Browser, Character, Editor, Encounters, Import, Prepare, SummaryDialog},
     fight::Fight,
     help,
     mend::Mend,
     new_creature::NewCreature,
     request::{AppRequest, OpenDialog},
+    settings::Settings,
 };
 use crate::store::Store;
 
@@ -17,9 +19,12 @@ pub enum Dialog {
     NewCreature(Box<NewCreature>),
     Library(Box<Browser>),
     Editor(Box<Editor>),
+    Character(Character),
+    Difficulty(Box<Prepare>),
     Import(Box<Import>),
     Encounters(Box<Encounters>),
     Mend(Box<Mend>),
+    Keys(Rebinding),
     Summary(Box<SummaryDialog>),
 }
 
@@ -35,7 +40,12 @@ impl Dialog {
                     None => browser,
                 }))
             }
-            OpenDialog::Editor { creature, in_place } => Self::Editor(Editor::new(&creature, in_place).into()),
+            OpenDialog::Editor { creature, in_place, news } => {
+                Self::Editor(Editor::new(&creature, in_place, news).into())
+            }
+            OpenDialog::Character(who) => Self::Character(Character::new(who)),
+            OpenDialog::Difficulty => Self::Difficulty(Prepare::new().into()),
+            OpenDialog::Keys => Self::Keys(Rebinding::default()),
             OpenDialog::ImportFiles(files) => Self::Import(Import::of_files(store, &files).into()),
             OpenDialog::ImportText(text) => Self::Import(Import::of_text(store, text).into()),
             OpenDialog::Encounters => Self::Encounters(Encounters::new(fight, store).into()),
@@ -50,6 +60,7 @@ impl Dialog {
         ctx: &Context,
         fight: &mut Fight,
         store: &Store,
+        settings: &mut Settings,
         app_requests: &mut Vec<AppRequest>,
     ) -> bool {
         match self {
@@ -63,6 +74,9 @@ impl Dialog {
             Self::Import(import) => import.show(ctx, fight, store, app_requests),
             Self::Encounters(encounters) => encounters.show(ctx, fight, store, app_requests),
             Self::Mend(mend) => mend.show(ctx, fight),
+            Self::Character(sheet) => sheet.show(ctx, fight),
+            Self::Difficulty(prepare) => prepare.show(ctx, fight, app_requests),
+            Self::Keys(rebinding) => rebinding.show(ctx, &mut settings.keys),
             Self::Summary(summary) => summary.show(ctx, fight, store, app_requests),
         }
     }

@@ -6,7 +6,7 @@ use bevy_egui::egui::Context;
 
 use super::{fonts::Fallback, reply::Notice};
 use crate::{
-    data::lookup::Lookup,
+    data::{difficulty::Rating, lookup::Lookup},
     rules::{
         creature::Pilot,
         journal::{Audience, Journal},
@@ -27,6 +27,8 @@ pub struct Fight {
     pub board: Board,
     pub answers: Answers,
     pub damage_types: Vec<Id>,
+    /// How hard XP say that it is.
+    pub rating: Option<Rating>,
     /// The answer to the last command, where the log does not hold it.
     pub notice: Option<Notice>,
     /// Why the last autosave failed.
@@ -57,6 +59,7 @@ impl Fight {
             board: Board::default(),
             answers: Answers::default(),
             damage_types: Vec::new(),
+            rating: None,
             notice: (!notices.is_empty()).then(|| Notice::problem(&notices.join("\n"))),
             unsaved: None,
             means: Means::default(),
@@ -170,6 +173,7 @@ impl Fight {
             .texts()
             .chain(self.board.scenery.zones.iter().map(|zone| &*zone.name))
             .for_each(|text| fonts.cover(ctx, text));
+        self.rating = if self.table.realtime { None } else { crate::view::difficulty::rating(world, arena) };
         self.damage_types = Lookup::of(world, arena).types().into_iter().collect();
         fonts.cover(ctx, self.title());
         self.table.rows.iter().for_each(|row| row.texts().for_each(|text| fonts.cover(ctx, text)));

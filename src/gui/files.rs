@@ -23,6 +23,7 @@ pub enum FilePurpose {
     SaveOverlay,
     Import,
     ExportLog(Audience),
+    ExportTest,
     Map,
     /// For the selected tokens.
     Portrait,
@@ -45,11 +46,13 @@ impl FilePurpose {
             Self::Save => ("Save a copy", Some(" save.ron")),
             Self::SaveOverlay => ("Save the tuning as an overlay", Some(" overlay.ron")),
             Self::Import => ("Import creatures or a party", None),
+            Self::ExportTest => ("Export the fight as a test", Some(" test.scene")),
             Self::ExportLog(Audience::Gm) => ("Export the log", Some(" log.md")),
             Self::ExportLog(Audience::Players) => ("Export the log as the players saw it", Some(" players log.md")),
         };
         let extensions: &[&str] = match self {
-            Self::Import => &["json", "csv", "tsv", "txt", "md"],
+            Self::Import => &["json", "csv", "tsv", "txt", "md", "xml", "yaml", "monster", "ron"],
+            Self::ExportTest => &["scene"],
             Self::ExportLog(_) => &["md"],
             Self::Map => MAP_FILES,
             Self::Portrait => &MAP_FILES[..4],

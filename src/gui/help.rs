@@ -29,6 +29,7 @@ pub fn shortcuts(ctx: &Context) -> bool {
             "Take the offered reaction, or pass",
         ),
         (key(shortcuts::AUTO_TURN), "The autopilot plays this turn"),
+        (shortcuts::SUGGESTIONS.map(key).join(", "), "Take a monster's suggested option"),
         (key(shortcuts::LIBRARY), "Add from the library"),
         (key(shortcuts::ENCOUNTERS), "Parties and encounters"),
         (key(shortcuts::IMPORT), "Import"),
@@ -56,6 +57,7 @@ pub fn shortcuts(ctx: &Context) -> bool {
         ("1 to 9, left click".into(), "Use an action, or the first"),
         ("Shift, right button".into(), "Hold to block"),
         ("Space".into(), "Dodge"),
+        ("Q, middle button".into(), "Lock on, or let go"),
         ("P, Esc".into(), "Pause, hand it back"),
     ];
     let list = |ui: &mut Ui, title: &str, rows: &[(String, &str)]| {
@@ -74,7 +76,7 @@ pub fn shortcuts(ctx: &Context) -> bool {
             ui.columns_const(|[left, right]| {
                 list(left, "At the table", &table);
                 list(right, "On the board", &board);
-                list(right, "In real time", &arena);
+                list(right, "In real time, until rebound", &arena);
             });
         });
     })

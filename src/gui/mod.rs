@@ -33,6 +33,7 @@ mod mend;
 mod menu;
 mod new_creature;
 mod pacing;
+mod picker;
 mod players;
 mod players_window;
 mod prompt;

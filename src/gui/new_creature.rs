@@ -53,7 +53,15 @@ impl NewCreature {
                     ctx.request_repaint();
                 }
                 if ui.button("Done").clicked() {
-                    ui.close();
+                    let is_begun =
+                        !self.name.trim().is_empty() || self.values.iter().any(|value| !value.trim().is_empty());
+                    self.problem = None;
+                    if is_begun {
+                        self.add(fight);
+                    }
+                    if self.problem.is_none() {
+                        ui.close();
+                    }
                 }
             });
         })

@@ -25,6 +25,7 @@ pub enum AppRequest {
     CloseNotice,
     /// Shows the Act tab's list of actions.
     OpenPalette,
+    OpenTuning,
     /// Shows the Tuning tab at the rules.
     OpenRules,
     #[cfg(feature = "web")]
@@ -47,7 +48,12 @@ pub enum OpenDialog {
     Editor {
         creature: Arc<CreatureDef>,
         in_place: bool,
+        /// Where it came from, if it is newly made.
+        news: Option<String>,
     },
+    Character(CreatureId),
+    Difficulty,
+    Keys,
     /// With no files, it asks for a text.
     ImportFiles(Vec<PathBuf>),
     ImportText(String),

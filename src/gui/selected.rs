@@ -1,5 +1,6 @@
 //! The right panel: the selected creature, a function for each section.
 
+use crate::view::explain_feature;
 use bevy_egui::egui::{
     Align, Align2, Button, Label, Layout, RichText, ScrollArea, Sense, Ui, WidgetType, containers::menu::MenuButton,
     pos2, vec2,
@@ -11,13 +12,13 @@ use super::{
     fight::Fight,
     menu,
     quick_hit::QuickHit,
-    request::AppRequest,
+    request::{AppRequest, OpenDialog},
     shortcuts,
     theme::{self, EFFECT, MUTED, TEXT},
     widgets::{self, named},
 };
 use crate::{
-    data::schema::Ability,
+    data::{lookup::Lookup, schema::Ability},
     rules::creature::Life,
     session::{Request, Use},
     units::CreatureId,
@@ -46,7 +47,7 @@ pub fn show(
         ui.label(theme::muted("Click a row or a token, or press Alt+↓. Then type a number to hit it."));
         return None;
     };
-    heading(ui, fight, sheet, selected);
+
     if fight.table.realtime
         && selected.len() == 1
         && fight.table.row(sheet.id).is_some_and(|row| row.life == Life::Alive)
@@ -64,10 +65,12 @@ pub fn show(
     if selected.len() == 1 {
         effects(ui, sheet, requests);
         pools(ui, sheet);
-        statistics(ui, sheet);
+        if !fight.table.realtime {
+            statistics(ui, sheet);
+        }
         defences(ui, sheet);
         wanted = wanted.or(actions(ui, sheet, &fight.board, requests));
-        notes(ui, sheet);
+        notes(ui, sheet, fight.session.defs());
     }
     widgets::section(ui, "In the fight");
     ui.horizontal_wrapped(|ui| {
@@ -82,7 +85,9 @@ pub fn show(
     wanted
 }
 
-fn heading(ui: &mut Ui, fight: &Fight, sheet: &Sheet, selected: &[CreatureId]) {
+/// It stays put while the rest scrolls.
+pub fn heading(ui: &mut Ui, fight: &Fight, selected: &[CreatureId], app_requests: &mut Vec<AppRequest>) {
+    let Some(sheet) = fight.sheet() else { return };
     let (title, detail) = if selected.len() == 1 {
         (sheet.name.clone(), sheet.summary.clone())
     } else {
@@ -93,7 +98,15 @@ fn heading(ui: &mut Ui, fight: &Fight, sheet: &Sheet, selected: &[CreatureId]) {
     };
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        ui.heading(title);
+        ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().button_padding = vec2(8.0, 3.0);
+            if selected.len() == 1 && ui.add(widgets::small_button("Edit…")).clicked() {
+                app_requests.push(OpenDialog::Character(sheet.id).into());
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(title).heading()).truncate())
+            });
+        });
         let detail = ui.label(theme::muted(detail));
         if selected.len() == 1 && sheet.speed.is_modified() {
             widgets::explain(detail, &sheet.speed);
@@ -114,13 +127,17 @@ fn pools(ui: &mut Ui, sheet: &Sheet) {
 
 fn statistics(ui: &mut Ui, sheet: &Sheet) {
     widgets::section(ui, "Statistics");
-    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 62.0), Sense::hover());
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 72.0), Sense::hover());
     for (index, (ability, score)) in Ability::ALL.iter().zip(sheet.abilities).enumerate() {
         let x = rect.left() + rect.width() * (index as f32 + 0.5) / 6.0;
-        let modifier = format!("{:+}", Ability::modifier(score)).replace('-', "−");
-        for (y, text, size, colour) in
-            [(8.0, ability.label(), 11.0, MUTED), (30.0, score.to_string(), 16.0, TEXT), (53.0, modifier, 14.0, MUTED)]
-        {
+        let [modifier, save] =
+            [Ability::modifier(score), sheet.saves[index]].map(|bonus| format!("{bonus:+}").replace('-', "−"));
+        for (y, text, size, colour) in [
+            (8.0, ability.label(), 11.0, MUTED),
+            (27.0, score.to_string(), 16.0, TEXT),
+            (46.0, modifier, 13.0, MUTED),
+            (64.0, format!("save {save}"), 10.5, EFFECT),
+        ] {
             ui.painter().text(pos2(x, rect.top() + y), Align2::CENTER_CENTER, text, theme::plain(size), colour);
         }
     }
@@ -199,11 +216,11 @@ fn effects(ui: &mut Ui, sheet: &Sheet, requests: &mut Vec<Request>) {
     }
 }
 
-fn notes(ui: &mut Ui, sheet: &Sheet) {
+fn notes(ui: &mut Ui, sheet: &Sheet, defs: Lookup) {
     widgets::section(ui, "Traits and notes");
     for feature in &sheet.traits {
         let mark = if feature.is_automated() { "" } else { "(not automated) " };
-        ui.label(named(&feature.name, &format!("{mark}{}", feature.text)));
+        ui.label(named(&feature.name, &format!("{mark}{}", explain_feature(feature, defs))));
     }
     fifth::notes(ui, sheet.id, &sheet.notes, "Your notes. Its turn shows them.");
 }

@@ -10,6 +10,8 @@ pub struct Selection {
     ids: Vec<CreatureId>,
     /// The scoreboard has yet to scroll to this row.
     pub reveal: Option<CreatureId>,
+    /// A form wants several targets, so a plain click adds or drops one.
+    pub gathers: bool,
 }
 
 impl Selection {
@@ -40,8 +42,8 @@ impl Selection {
     pub fn click(&mut self, id: CreatureId, modifiers: Modifiers, table: &Table) {
         let range = self.primary().and_then(|last| table.place_of(last).zip(table.place_of(id)));
         match range {
-            _ if modifiers.command && self.has(id) => self.ids.retain(|other| *other != id),
-            _ if modifiers.command => self.add(id),
+            _ if (modifiers.command || self.gathers) && self.has(id) => self.ids.retain(|other| *other != id),
+            _ if modifiers.command || self.gathers => self.add(id),
             Some((from, to)) if modifiers.shift => {
                 table.rows[from.min(to)..=from.max(to)].iter().for_each(|row| self.add(row.id));
                 self.add(id);

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::arena::Bindings;
+
 /// Users' files hold this: add defaulted fields, and rename nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -12,11 +14,22 @@ pub struct Settings {
     pub timeline: bool,
     pub forecast: bool,
     pub turn_timer: bool,
+    /// The sheet turns to whoever's turn begins.
+    pub follow_turn: bool,
+    pub keys: Bindings,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { zoom: 1.0, welcomed: false, timeline: true, forecast: false, turn_timer: false }
+        Self {
+            zoom: 1.0,
+            welcomed: false,
+            timeline: true,
+            forecast: false,
+            turn_timer: false,
+            follow_turn: true,
+            keys: Bindings::default(),
+        }
     }
 }
 

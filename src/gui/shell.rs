@@ -1,13 +1,15 @@
 //! Lays the panels out, and hands each its view and its state.
 
-use bevy_egui::egui::{Button, CentralPanel, Color32, Frame, Id, Margin, Panel, ScrollArea, Ui, Vec2, vec2};
+use bevy_egui::egui::{
+    Align, Button, CentralPanel, Color32, Frame, Id, Layout, Margin, Panel, ScrollArea, Ui, Vec2, vec2,
+};
 
-use super::files;
 use super::{
     board::canvas::Canvas,
     board_panel, campaign, console_panel,
     fifth::{self, Outcome, turn_card},
-    keys,
+    fight::Fight,
+    files, keys,
     request::{AppRequest, OpenDialog},
     selected, shortcuts,
     state::{AppState, Panels},
@@ -61,21 +63,24 @@ fn frame(fill: Color32, margin: Margin) -> Frame {
 }
 
 fn lab_panels(ui: &mut Ui, state: &mut AppState) {
-    let AppState { fight, panels: Panels { lab, .. }, prompt, app_requests, .. } = state;
+    let AppState { fight, panels: Panels { lab, .. }, prompt, requests, app_requests, .. } = state;
     let form = Panel::left("lab form").resizable(false).exact_size(300.0);
     form.frame(frame(PANEL, Margin::ZERO)).show(ui, |ui| lab.controls(ui, fight));
     CentralPanel::default().frame(frame(LOG_PANEL, ABOVE_CONSOLE)).show(ui, |ui| {
-        console_panel::show(ui, fight, prompt, app_requests, |ui, app_requests| lab.page(ui, fight, app_requests));
+        console_panel::show(ui, fight, prompt, app_requests, |ui, app_requests| {
+            lab.page(ui, fight, requests, app_requests)
+        });
     });
 }
 
 fn fight_panels(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas, size: Vec2) {
     // The sheet comes first, so that a draft in it is committed before a click selects someone else.
-    let has_map = state.fight.board.scenery.bounds.is_some();
+    let (has_map, is_realtime) = (state.fight.board.scenery.bounds.is_some(), state.fight.table.realtime);
     // The board must not change its size under a drag.
     if !ui.input(|input| input.pointer.any_down()) {
-        state.panels.board.is_wide =
-            has_map && state.panels.tab == Tab::Selected && state.panels.selection.ids().is_empty();
+        let Panels { board, tab, selection, controls, .. } = &mut state.panels;
+        let is_idle = selection.ids().is_empty() || controls.fighter().is_some();
+        board.is_wide = (has_map || is_realtime) && *tab == Tab::Selected && is_idle;
     }
     let size = if has_map { Vec2::new(size.x * 0.8, size.y) } else { size };
     if !state.panels.board.is_wide {
@@ -87,15 +92,15 @@ fn fight_panels(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas, size: Ve
     }
     Panel::left("left")
         .resizable(false)
-        .exact_size((size.x * 0.292).clamp(348.0, 440.0))
+        .exact_size(if is_realtime { 336.0 } else { (size.x * 0.292).clamp(348.0, 440.0) })
         .frame(frame(PANEL, Margin::ZERO))
         .show(ui, |ui| left(ui, state));
 
     let AppState { fight, panels, prompt, settings, requests, app_requests, .. } = state;
-    let Panels { log, timeline, board, selection, controls, act, tab, .. } = panels;
+    let Panels { log, timeline, frames, board, selection, controls, act, tab, .. } = panels;
     let has_timeline = fight.table.realtime && settings.timeline;
     let (least, share) = if has_timeline {
-        (130.0, 0.22)
+        (110.0, 0.15)
     } else if has_map {
         (130.0, 0.17)
     } else {
@@ -111,8 +116,17 @@ fn fight_panels(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas, size: Ve
             console_panel::show(ui, fight, prompt, app_requests, |ui, _| log.show(ui, &fight.session, requests));
         });
     if has_timeline {
-        let panel = Panel::bottom("timeline").resizable(false).exact_size((size.y * 0.17).clamp(110.0, 220.0));
+        let panel = Panel::bottom("timeline").resizable(false).exact_size((size.y * 0.14).clamp(110.0, 220.0));
         panel.frame(frame(LOG_PANEL, Margin::symmetric(16, 6))).show(ui, |ui| {
+            if frames.has_exchange() {
+                let strip = Panel::right("frames")
+                    .resizable(false)
+                    .exact_size(ui.available_width() * 0.42)
+                    .show_separator_line(false);
+                strip
+                    .frame(Frame::new().inner_margin(Margin { left: 12, ..Margin::ZERO }))
+                    .show(ui, |ui| frames.show(ui, fight));
+            }
             timeline.show(ui, fight, selection.ids(), requests);
         });
     }
@@ -130,13 +144,21 @@ fn fight_panels(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas, size: Ve
         );
     });
     requests.extend(fifth::finished_notes(ui.ctx()));
+    // With nobody selected, the sheet is that of whoever has the turn.
+    if settings.follow_turn && act.has_turn_passed(fight) {
+        selection.set([]);
+    }
     act.update(ui.ctx(), fight, selection, tab);
+    selection.gathers = *tab == Tab::Act && act.takes_several();
 }
 
 /// From the bottom up. The scoreboard has the room that is left.
 fn left(ui: &mut Ui, state: &mut AppState) {
     let AppState { fight, panels, settings, requests, app_requests, .. } = state;
     add_buttons(ui, app_requests);
+    if !fight.table.realtime {
+        difficulty_line(ui, fight, &mut settings.forecast, app_requests);
+    }
     panels.lab.forecast(ui, &fight.session, settings.forecast, panels.playback.playing);
     panels.turn_card.time_turn(ui.ctx(), settings.turn_timer.then_some(&fight.table));
     let wanted = turn_card::show(ui, fight, &mut panels.turn_card, requests, app_requests);
@@ -146,15 +168,33 @@ fn left(ui: &mut Ui, state: &mut AppState) {
     panels.scoreboard.show(ui, &fight.table, &mut panels.selection, requests);
 }
 
+fn difficulty_line(ui: &mut Ui, fight: &Fight, has_forecast: &mut bool, app_requests: &mut Vec<AppRequest>) {
+    let foot = Panel::bottom("difficulty").resizable(false).show_separator_line(false);
+    foot.frame(Frame::new().inner_margin(Margin { left: 12, right: 12, top: 6, bottom: 0 })).show(ui, |ui| {
+        ui.spacing_mut().interact_size.y = 20.0;
+        ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding = vec2(8.0, 2.0);
+            fight.rating.iter().for_each(|rating| campaign::rating_chip(ui, "By XP: ", rating));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if ui.add(widgets::small_button("Balance…")).clicked() {
+                    app_requests.push(OpenDialog::Difficulty.into());
+                }
+                *has_forecast ^= ui.add(widgets::small_button("Forecast").selected(*has_forecast)).clicked();
+            });
+        });
+    });
+}
+
 fn add_buttons(ui: &mut Ui, app_requests: &mut Vec<AppRequest>) {
     let foot = Panel::bottom("add").resizable(false).show_separator_line(false);
     foot.frame(Frame::new().inner_margin(Margin { left: 12, right: 12, top: 8, bottom: 12 })).show(ui, |ui| {
+        let is_narrow = ui.available_width() < 320.0;
         ui.columns_const(|[left, right]| {
             let button = |ui: &mut Ui, label, shortcut| {
                 let button = Button::new(theme::muted(label)).min_size(vec2(ui.available_width(), 32.0));
                 ui.add(button).on_hover_text(ui.ctx().format_shortcut(&shortcut)).clicked()
             };
-            if button(left, "+ From the library…", shortcuts::LIBRARY) {
+            if button(left, if is_narrow { "+ Library…" } else { "+ From the library…" }, shortcuts::LIBRARY) {
                 app_requests.push(OpenDialog::LIBRARY.into());
             }
             if button(right, "+ New creature…", shortcuts::NEW_CREATURE) {
@@ -165,24 +205,29 @@ fn add_buttons(ui: &mut Ui, app_requests: &mut Vec<AppRequest>) {
 }
 
 fn right(ui: &mut Ui, state: &mut AppState) {
-    let AppState { fight, panels, fonts, requests, app_requests, .. } = state;
-    let Panels { tab, selection, selected, act, tuning, turn_card, .. } = panels;
+    let AppState { fight, panels, fonts, settings, requests, app_requests, .. } = state;
+    let Panels { tab, selection, selected, act, tuning, turn_card, controls, .. } = panels;
     Frame::new().inner_margin(Margin { left: 16, right: 16, top: 8, bottom: 0 }).show(ui, |ui| {
         widgets::tabs(ui, tab, &[(Tab::Selected, "Selected"), (Tab::Act, "Act"), (Tab::Tuning, "Tuning")]);
     });
-    fight.turn_to(selection.primary(), ui.ctx(), fonts);
+    let on_turn = fight.table.turn.filter(|_| settings.follow_turn && *tab == Tab::Selected && !fight.table.realtime);
+    let shown = if selection.ids().is_empty() { on_turn.as_slice() } else { selection.ids() }.to_vec();
+    fight.turn_to(shown.last().copied(), ui.ctx(), fonts);
+    if *tab == Tab::Selected {
+        let head = Frame::new().inner_margin(Margin { left: 16, right: 16, top: 0, bottom: 0 });
+        head.show(ui, |ui| selected::heading(ui, fight, &shown, app_requests));
+    }
     ScrollArea::vertical().id_salt(*tab as u8).auto_shrink(false).show(ui, |ui| {
         Frame::new().inner_margin(Margin { left: 16, right: 16, top: 0, bottom: 16 }).show(ui, |ui| match tab {
             Tab::Selected => {
-                act.wanted =
-                    act.wanted.or(selected::show(ui, fight, selection.ids(), selected, requests, app_requests));
+                act.wanted = act.wanted.or(selected::show(ui, fight, &shown, selected, requests, app_requests));
             }
             Tab::Act => {
                 if let Some(outcome) = act.show(ui, fight, selection, tab, requests) {
                     turn_card.wants_focus = outcome == Outcome::Done;
                 }
             }
-            Tab::Tuning => tuning.show(ui, fight, selection, requests, app_requests),
+            Tab::Tuning => tuning.show(ui, fight, selection, controls, requests, app_requests),
         });
     });
 }

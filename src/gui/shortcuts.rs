@@ -23,3 +23,8 @@ pub const PLAYERS: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, 
 // A letter would be typing in the console, which has the focus while an offer is open.
 pub const TAKE_OFFER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F2);
 pub const PASS_OFFER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::F3);
+pub const SUGGESTIONS: [KeyboardShortcut; 3] = [
+    KeyboardShortcut::new(Modifiers::NONE, Key::F5),
+    KeyboardShortcut::new(Modifiers::NONE, Key::F6),
+    KeyboardShortcut::new(Modifiers::NONE, Key::F7),
+];

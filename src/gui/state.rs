@@ -6,7 +6,7 @@ use bevy::prelude::Resource;
 use bevy_egui::egui::{Context, Event};
 
 use super::{
-    arena::{Controls, Playback, Reloader, Timeline, Tuning},
+    arena::{Controls, FrameStrip, Playback, Reloader, Timeline, Tuning},
     board_panel::BoardPanel,
     dialog::Dialog,
     fifth::{ActPanel, offer_card::OfferCard, turn_card::TurnCard},
@@ -74,6 +74,7 @@ pub struct Panels {
     pub controls: Controls,
     pub tuning: Tuning,
     pub timeline: Timeline,
+    pub frames: FrameStrip,
     pub reloader: Reloader,
     pub act: ActPanel,
     pub screen: Screen,
@@ -142,6 +143,7 @@ impl AppState {
             AppRequest::Run(line) => self.run(&line),
             AppRequest::CloseNotice => self.fight.notice = None,
             AppRequest::OpenPalette => self.panels.act.open_palette(ctx, &mut self.panels.tab),
+            AppRequest::OpenTuning => self.panels.tab = Tab::Tuning,
             AppRequest::OpenRules => {
                 self.panels.tab = Tab::Tuning;
                 self.panels.tuning.turn_to_rules();
@@ -180,7 +182,7 @@ impl AppState {
         if matches!(dialog, Dialog::Summary(_)) && self.picker.is_open() {
             return;
         }
-        let is_open = dialog.show(ctx, &mut self.fight, &self.store, &mut self.app_requests);
+        let is_open = dialog.show(ctx, &mut self.fight, &self.store, &mut self.settings, &mut self.app_requests);
         dialog.names().into_iter().for_each(|name| self.fonts.cover(ctx, name));
         if !is_open {
             self.dialog = None;
@@ -206,6 +208,10 @@ impl AppState {
                 return self
                     .requests
                     .push(Request::Maps(MapsRequest::Portray(self.panels.selection.ids().to_vec(), Some(path))));
+            }
+            FilePurpose::ExportTest => {
+                self.pause();
+                return self.app_requests.push(AppRequest::Run(format!("export {}", path.display())));
             }
             FilePurpose::Save => return self.requests.push(Request::Save(path)),
             FilePurpose::Import => return self.open_dialog(OpenDialog::ImportFiles(vec![path])),
@@ -290,6 +296,7 @@ impl AppState {
     /// Before the panels: time passes, and files that changed are read again.
     pub fn begin_frame(&mut self, ctx: &Context) {
         self.panels.reloader.poll(ctx, &self.store, &mut self.fight);
+        self.panels.controls.keys.clone_from(&self.settings.keys);
         let was_running = self.panels.playback.is_running();
         if let Some(ticks) = self.panels.playback.due(ctx, &self.fight.table) {
             // An answer gives way to the log when play starts.
@@ -354,7 +361,15 @@ impl AppState {
 
     fn refresh(&mut self, ctx: &Context) -> bool {
         let Some(beats) = self.fight.refresh(ctx, &mut self.fonts) else { return false };
-        self.panels.board.display.cosmetics.start(beats);
+        self.panels.frames.follow(&self.fight, &beats);
+        let steered = self.panels.controls.fighter();
+        if beats
+            .iter()
+            .any(|beat| beat.is_felt() && steered.is_some_and(|id| beat.target == id || beat.source == Some(id)))
+        {
+            self.panels.playback.stop_for_hit();
+        }
+        self.panels.board.display.cosmetics.start(beats, self.fight.table.realtime);
         self.panels.selection.forget_missing(&self.fight.table);
         true
     }

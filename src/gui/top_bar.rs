@@ -188,13 +188,18 @@ fn file_menu(ui: &mut Ui, app_requests: &mut Vec<AppRequest>) {
             app_requests.push(AppRequest::PickFile(FilePurpose::ExportLog(audience)));
         }
     }
-    ui.separator();
-    ui.label(widgets::caption("  Samples"));
-    for sample in load::samples() {
-        if ui.button(sample.title).clicked() {
-            app_requests.push(AppRequest::SwitchFight(FightSource::Sample(*sample)));
-        }
+    if ui.button("Export as a test…").clicked() {
+        app_requests.push(AppRequest::PickFile(FilePurpose::ExportTest));
     }
+    ui.separator();
+    ui.menu_button("Samples", |ui| {
+        widgets::menu_spacing(ui);
+        for sample in load::samples() {
+            if ui.button(sample.title).clicked() {
+                app_requests.push(AppRequest::SwitchFight(FightSource::Sample(*sample)));
+            }
+        }
+    });
 }
 
 fn fight_menu(
@@ -222,6 +227,9 @@ fn fight_menu(
         if ui.add_enabled(applies, Button::new(label)).clicked() {
             requests.push(request);
         }
+    }
+    if ui.button("Balance, or make an encounter…").clicked() {
+        app_requests.push(OpenDialog::Difficulty.into());
     }
     if ui.button("Summary").clicked() {
         app_requests.push(OpenDialog::Summary.into());
@@ -264,6 +272,10 @@ fn view_menu(ui: &mut Ui, settings: &mut Settings, app_requests: &mut Vec<AppReq
     ui.checkbox(&mut settings.timeline, "Timeline in real time");
     ui.checkbox(&mut settings.forecast, "Live forecast");
     ui.checkbox(&mut settings.turn_timer, "Turn timer");
+    ui.checkbox(&mut settings.follow_turn, "The sheet follows the turn");
+    if ui.button("Keys for fighting…").clicked() {
+        app_requests.push(OpenDialog::Keys.into());
+    }
     ui.separator();
     egui::gui_zoom::zoom_menu_buttons(ui);
 }

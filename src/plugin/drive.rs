@@ -1,6 +1,6 @@
 //! Runs the rules once an update: the game's messages, and then the frame's time.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use bevy::{
     ecs::{entity::EntityHashMap, message::MessageCursor},
@@ -8,12 +8,14 @@ use bevy::{
 };
 
 use super::{
-    Acted, Blocked, Died, Direct, LastStood, Missed, Refused, SkirmishSystems, TurnStarted, UseAction,
-    host::{adopt_arenas, find_edits, follow_edits, restore_components},
+    Direct, Refused, SkirmishSystems, UseAction,
+    host::{adopt_arenas, check_handlers, find_edits, follow_edits, restore_components, take_names},
     inspect::{arena_of, find_field},
     offers,
     orders::Direction,
-    publish::publish,
+    pausing::Paused,
+    publish::{publish, tell},
+    transforms,
 };
 use crate::{
     data::{load, lookup::Lookup, schema::ActionDef},
@@ -23,12 +25,12 @@ use crate::{
         agenda::{Agenda, Dose, EffectTask, Limit, Mode, Run, Task, Terms, TurnTask},
         arena::{Arena, Clock, Phase, TurnOrder},
         arrival,
-        creature::{CreatureName, DefaultArena, Health, Identity, Membership, Roster, read},
+        creature::{CreatureName, DefaultArena, Health, Identity, Life, Membership, Resistances, Roster, Status, read},
         damage::{self, DamagePipeline, Hit},
         drive, repertoire, turns,
-        values::Order,
+        values::{Edge, Order, Tags},
     },
-    session::{fields, handlers::HitLanded},
+    session::fields,
     units::{Id, Ticks, unknown},
     view::words,
 };
@@ -53,15 +55,20 @@ pub(super) fn plugin(app: &mut App) {
     if app.world().contains_resource::<Inbox>() {
         return;
     }
-    app.add_message::<UseAction>().add_message::<Direct>().add_message::<Refused>();
-    app.add_message::<Acted>().add_message::<Missed>();
-    app.add_message::<HitLanded>()
-        .add_message::<Blocked>()
-        .add_message::<LastStood>()
-        .add_message::<Died>()
-        .add_message::<TurnStarted>();
-    let systems =
-        (build_pipeline.run_if(run_once), adopt_arenas, restore_components, find_edits.pipe(follow_edits), run_rules);
+    app.add_message::<UseAction>()
+        .add_message::<Direct>()
+        .add_plugins((super::publish::plugin, super::reflect::plugin));
+    let systems = (
+        build_pipeline.run_if(run_once),
+        adopt_arenas,
+        restore_components,
+        take_names,
+        check_handlers,
+        transforms::read,
+        find_edits.pipe(follow_edits),
+        run_rules,
+        transforms::write,
+    );
     app.init_resource::<Inbox>().add_systems(PostUpdate, systems.chain().in_set(SkirmishSystems));
 }
 
@@ -79,19 +86,27 @@ fn run_rules(world: &mut World) {
     let mut inbox = std::mem::take(&mut *world.resource_mut::<Inbox>());
     let arenas: Vec<_> = world.query_filtered::<Entity, With<Arena>>().iter(world).collect();
 
-    for Direct { subject, direction } in inbox.directions.read(world.resource()).cloned().collect::<Vec<_>>() {
-        let subject = subject.unwrap_or(world.resource::<DefaultArena>().0);
-        let result = direct(world, &mut inbox, subject, &direction);
-        answer(world, subject, result);
+    let mut directions: VecDeque<_> = inbox.directions.read(world.resource()).cloned().collect();
+    let mut wishes: Vec<_> = inbox.actions.read(world.resource()).cloned().collect();
+    let mut hits: Vec<_> = inbox.hits.read(world.resource()).cloned().collect();
+    // Directions set the scene for actions and hits, but a turn or a stretch of time waits for what was made before it.
+    loop {
+        let moves_on = |next: &Direct| {
+            matches!(next.direction, Direction::NextTurn | Direction::EndCombat | Direction::Advance(_))
+        };
+        while let Some(next) = directions.pop_front_if(|next| !moves_on(next)) {
+            obey(world, &mut inbox, next);
+        }
+        let next = directions.pop_front();
+        for wish in wishes.extract_if(.., |wish| next.as_ref().is_none_or(|next| wish.serial < next.serial)) {
+            let result = use_action(world, &wish);
+            answer(world, wish.user, result);
+        }
+        hits.drain(..).for_each(|hit| send(world, hit));
+        drive::settle_all(world, &arenas);
+        let Some(next) = next else { break };
+        obey(world, &mut inbox, next);
     }
-    for wish in inbox.actions.read(world.resource()).cloned().collect::<Vec<_>>() {
-        let result = use_action(world, &wish);
-        answer(world, wish.user, result);
-    }
-    for hit in inbox.hits.read(world.resource()).cloned().collect::<Vec<_>>() {
-        send(world, hit);
-    }
-    drive::settle_all(world, &arenas);
     inbox.paces.retain(|arena, _| arenas.contains(arena));
     for &arena in &arenas {
         advance(world, arena, inbox.paces.entry(arena).or_default());
@@ -100,20 +115,43 @@ fn run_rules(world: &mut World) {
     publish(world, &arenas);
 }
 
+fn obey(world: &mut World, inbox: &mut Inbox, Direct { subject, direction, .. }: Direct) {
+    let subject = subject.unwrap_or(world.resource::<DefaultArena>().0);
+    let result = direct(world, inbox, subject, &direction);
+    answer(world, subject, result);
+}
+
+/// Any word is a damage type, so only one that is a letter away from a known one is taken for a slip.
+fn misspelt_type(world: &World, arena: Entity, hit: &Hit) -> Option<String> {
+    let (defs, own) = (Lookup::of(world, arena), read::<Resistances>(world, hit.target));
+    let is_known = |typed: &Id| {
+        defs.layers().any(|layer| layer.types.contains(typed)) || own.entries.keys().any(|(name, _)| name == typed)
+    };
+    let typed = hit.parts().iter().filter_map(|part| part.damage_type).find(|typed| !is_known(typed))?;
+    let meant =
+        defs.types().into_iter().find(|known| strsim::damerau_levenshtein(known.as_str(), typed.as_str()) == 1)?;
+    Some(unknown("damage type", typed.as_str(), [meant]).0)
+}
+
 fn send(world: &mut World, hit: Hit) {
     let subject = hit.target;
     // One whom the game has despawned meanwhile is no mistake.
     let Ok(has_health) = world.get_entity(subject).map(|target| target.contains::<Health>()) else { return };
     let reason = match arena_of(world, subject) {
-        _ if !has_health => "It has no Health, so it takes no hits.",
-        Err(_) => "It is no combatant, or its arena is gone.",
+        _ if !has_health => "It has no Health, so it takes no hits.".into(),
+        Err(_) => "It is no combatant, or its arena is gone.".into(),
+        _ if hit.was_negative => "An amount cannot be negative. Use Hit::healing to heal.".into(),
+        _ if hit.tags().has(Tags::HEALING) && *read::<Life>(world, subject) == Life::Dead => {
+            "It is dead, and cannot be healed.".into()
+        }
+        Ok(arena) if let Some(slip) = misspelt_type(world, arena, &hit) => slip,
         Ok(arena) => {
             drive::go_on(world, arena);
             with_resolver(world, arena, |resolver| damage::send(resolver, hit));
             return;
         }
     };
-    world.write_message(Refused { subject, reason: reason.into() });
+    tell(world, Refused { subject, reason });
 }
 
 fn answer(world: &mut World, subject: Entity, result: Result<(), String>) {
@@ -121,7 +159,7 @@ fn answer(world: &mut World, subject: Entity, result: Result<(), String>) {
         drive::settle(world, arena);
     }
     if let Err(reason) = result {
-        world.write_message(Refused { subject, reason });
+        tell(world, Refused { subject, reason });
     }
 }
 
@@ -143,18 +181,42 @@ fn direct(world: &mut World, inbox: &mut Inbox, subject: Entity, direction: &Dir
             let affected = if owner == arena { read::<Roster>(world, arena).entities().collect() } else { vec![owner] };
             fields::review(world, arena, &affected, true);
         }
-        Direction::StatBlock(_) | Direction::ApplyEffect(_) | Direction::RemoveEffect(_) | Direction::React(_)
+        Direction::StatBlock(_) | Direction::ApplyEffect { .. } | Direction::RemoveEffect(_) | Direction::React(_)
             if subject == arena =>
         {
             return Err("That needs a combatant: name one with `on`.".into());
         }
         Direction::StatBlock(id) => give_stat_block(world, arena, subject, *id)?,
-        Direction::ApplyEffect(id) => {
-            let def = Lookup::of(world, arena).effect(*id).map_err(|error| error.to_string())?;
-            let dose = Dose::task(who, def, Terms::default());
+        Direction::Advance(_) if !read::<Clock>(world, arena).is_realtime() => {
+            return Err("That needs the real-time clock.".into());
+        }
+        Direction::Advance(time) => {
+            drive::go_on(world, arena);
+            play(
+                world,
+                arena,
+                inbox.paces.entry(arena).or_default(),
+                Limit::Time(read::<Clock>(world, arena).time + *time),
+            );
+        }
+        Direction::ApplyEffect { effect, source, lasts } => {
+            let def = Lookup::of(world, arena).effect(*effect).map_err(|error| error.to_string())?;
+            let member =
+                |source| world.get::<Membership>(source).filter(|member| member.arena == arena).map(Membership::id);
+            let source =
+                source.map(|source| member(source).ok_or("The source is no combatant of this arena.")).transpose()?;
+            let dose = Dose::task(who, def, Terms { source, lasts: *lasts, ..default() });
             carry_out(world, arena, dose);
         }
-        Direction::RemoveEffect(id) => carry_out(world, arena, EffectTask::Cure(who, *id)),
+        Direction::RemoveEffect(id) => {
+            let (defs, status) = (Lookup::of(world, arena), read::<Status>(world, subject));
+            let is_known = defs.layers().flat_map(|layer| layer.effects.values()).any(|def| def.answers_to(*id))
+                || defs.types().contains(id);
+            if !is_known && !status.has(*id) && !status.effects.iter().any(|dose| dose.def.answers_to(*id)) {
+                return Err(unknown("effect", id.as_str(), defs.all(|all| &all.effects).into_keys()).0);
+            }
+            carry_out(world, arena, EffectTask::Cure(who, *id));
+        }
         Direction::Autopilot(on) => inbox.paces.entry(arena).or_default().autopilot = *on,
         Direction::Seed(seed) => _ = with_resolver(world, arena, |resolver| resolver.dice.reseed(*seed)),
         Direction::RollInitiative => enlist_everyone(world, arena),
@@ -221,7 +283,10 @@ fn use_action(world: &mut World, wish: &UseAction) -> Result<(), String> {
         go_on_with(world, wish.user)?;
     }
     let (action, order) = ask(world, arena, |fight| plan(fight, wish))?;
-    with_resolver(world, arena, |resolver| actions::begin(resolver, wish.user, &action, order));
+    with_resolver(world, arena, |resolver| {
+        actions::count_attack(resolver, wish.user, &action);
+        actions::begin(resolver, wish.user, &action, order);
+    });
     Ok(())
 }
 
@@ -233,7 +298,17 @@ fn plan(fight: &Fight, wish: &UseAction) -> Result<(Arc<ActionDef>, Order), Stri
         return Err("A target is no combatant of this arena.".into());
     }
     let targets = wish.targets.iter().map(|target| fight.id(*target)).collect();
-    let order = Order { user: fight.id(wish.user), targets, at: wish.spot, ..default() };
+    let edge = Edge::called(wish.advantage, wish.disadvantage);
+    let mut order = Order { user: fight.id(wish.user), targets, at: wish.spot, slot: wish.slot, edge, ..default() };
+    let action =
+        if fight.clock.is_realtime() { actions::follow_combo(fight, wish.user, &action, &mut order) } else { action };
+    if wish.is_in_turn && actions::takes_turns(fight) {
+        if fight.holder() != Some(wish.user) {
+            return Err(format!("It is not {}'s turn.", fight.name(wish.user)));
+        } else if actions::spent_share(fight, wish.user, &action).is_some() {
+            return Err(format!("{} has used that part of its turn.", fight.name(wish.user)));
+        }
+    }
     actions::check(fight, wish.user, &action, &order)
         .map_err(|obstacle| words::obstacle(&fight.name(wish.user).to_string(), &action.title(), obstacle))?;
     Ok((action, order))
@@ -242,7 +317,7 @@ fn plan(fight: &Fight, wish: &UseAction) -> Result<(Arc<ActionDef>, Order), Stri
 /// Lets the frame's time pass in whole ticks or, on the turn clock, has the autopilot play one turn.
 fn advance(world: &mut World, arena: Entity, pace: &mut Pace) {
     // The clock stands while someone is asked, and does not catch up afterwards.
-    if read::<Agenda>(world, arena).waiting.is_some() {
+    if read::<Agenda>(world, arena).waiting.is_some() || world.get::<Paused>(arena).is_some() {
         return;
     }
     let clock = *read::<Clock>(world, arena);
@@ -259,13 +334,15 @@ fn advance(world: &mut World, arena: Entity, pace: &mut Pace) {
         };
         ask(world, arena, its_turn).filter(|_| pace.autopilot && !is_paused)
     };
-    if let Some(limit) = limit {
-        let is_steered = |fight: &Fight| fight.roster.entities().any(|who| fight.pilot(who).is_some());
-        let mode = match pace.autopilot {
-            true => Mode::Everyone,
-            false if ask(world, arena, is_steered) => Mode::Steering,
-            false => Mode::Waiting,
-        };
-        drive::play(world, arena, Run::new(mode, limit, !clock.is_realtime()));
-    }
+    limit.into_iter().for_each(|limit| play(world, arena, pace, limit));
+}
+
+fn play(world: &mut World, arena: Entity, pace: &Pace, limit: Limit) {
+    let is_steered = |fight: &Fight| fight.roster.entities().any(|who| fight.pilot(who).is_some());
+    let mode = match pace.autopilot {
+        true => Mode::Everyone,
+        false if ask(world, arena, is_steered) => Mode::Steering,
+        false => Mode::Waiting,
+    };
+    drive::play(world, arena, Run::new(mode, limit, !read::<Clock>(world, arena).is_realtime()));
 }

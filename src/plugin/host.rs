@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use crate::{
+    dice::Roller,
     rules::{
         agenda::{Agenda, EffectTask, LifeTask, Task, TurnTask},
         arena::{Arena, Listeners, Questions, ReactionRule, Rules},
         creature::{
-            Activity, Combatant, CreatureName, Departure, Departures, Health, Identity, Initiative, Life, Membership,
-            Pools, Position, Resistances, Status, TempHp, change,
+            Activity, Combatant, CreatureName, Departure, Departures, Health, HitHandlers, Identity, Initiative,
+            KNOCK_BACK, Life, Membership, Pools, Position, Resistances, Status, TempHp, change,
         },
         drive,
         journal::Journal,
     },
-    units::CreatureId,
+    session::handlers::Handlers,
+    units::{CreatureId, Id, unknown},
 };
 
 macro_rules! indispensable {
@@ -35,10 +37,38 @@ macro_rules! indispensable {
 indispensable!(Activity, CreatureName, Identity, Initiative, Life, Pools, Position, Resistances, Status, TempHp);
 
 /// A game has nobody to spend reactions by hand, and needs entities where the journal holds names.
-pub(super) fn adopt_arenas(mut arenas: Query<(&mut Rules, &mut Journal), With<Arena>>) {
-    for (mut rules, mut journal) in arenas.iter_mut().filter(|(_, journal)| journal.sightings.is_none()) {
+pub(super) fn adopt_arenas(mut arenas: Query<(&mut Rules, &mut Journal, &mut Roller), With<Arena>>) {
+    for (mut rules, mut journal, mut dice) in arenas.iter_mut().filter(|(_, journal, _)| journal.sightings.is_none()) {
+        if *dice == Roller::default() {
+            dice.reseed(rand::random());
+        }
         journal.sightings = Some(Vec::new());
         rules.reactions = ReactionRule::Auto;
+    }
+}
+
+/// A combatant with no name of its own goes by its Bevy `Name`.
+pub(super) fn take_names(
+    mut commands: Commands,
+    named: Query<(Entity, &Name, &CreatureName), Or<(Added<Name>, Added<CreatureName>)>>,
+) {
+    for (who, name, _) in named.iter().filter(|(.., own)| **own == default()) {
+        commands.entity(who).try_insert(CreatureName::new(name.as_str()));
+    }
+}
+
+pub(super) fn check_handlers(
+    mut commands: Commands,
+    added: Option<Res<Handlers>>,
+    named: Query<(Entity, &HitHandlers), Changed<HitHandlers>>,
+) {
+    let known =
+        || added.iter().flat_map(|added| &added.0).map(|(name, _)| *name).chain(BUILT_IN_HANDLERS.iter().copied());
+    for (subject, own) in &named {
+        for name in own.names.iter().filter(|name| known().all(|known| known != **name)) {
+            let reason = unknown("hit handler", name.as_str(), known()).0;
+            commands.queue(move |world: &mut World| super::publish::tell(world, super::Refused { subject, reason }));
+        }
     }
 }
 
@@ -103,3 +133,6 @@ fn stop_asking(world: &mut World, arena: Entity, departures: &[Departure]) {
     change(world, arena, |questions: &mut Questions| questions.0.retain(|question| !has_left(question.who)));
     change(world, arena, |agenda: &mut Agenda| agenda.waiting = None);
 }
+
+/// The window plays the first three, and the rules the last.
+const BUILT_IN_HANDLERS: [Id; 4] = [Id::known("camera_shake"), Id::known("flash"), Id::known("dissolve"), KNOCK_BACK];

@@ -3,17 +3,24 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::{
+    data::schema::Ability,
     rules::{
         access::ask,
         actions,
         agenda::{Agenda, Offer},
         arena::{Arena, Clock, TurnOrder},
         creature::{DefaultArena, Membership, Roster, read},
-        drive, repertoire,
+        drive,
+        modifiers::Scope,
+        repertoire,
         values::Order,
     },
-    session::fields::{self, Found},
-    units::{CreatureId, Id, ParseError, Ticks},
+    session::{
+        Refusal, Reply, Session,
+        fields::{self, Found},
+        handlers::Handlers,
+    },
+    units::{CreatureId, Feet, Id, ParseError, Ticks},
 };
 
 /// A system parameter that reads arenas: whose turn it is, the order, the time and open offers. A step may use it too.
@@ -125,6 +132,15 @@ pub fn actions_of(world: &mut World, combatant: Entity) -> Vec<ActionState> {
         return Vec::new();
     }
     drive::notice_changes(world);
+    usable_actions(world, combatant)
+}
+
+/// The same with no `&mut World`. What the game has changed since the rules last ran may not count yet.
+pub fn usable_actions(world: &World, combatant: Entity) -> Vec<ActionState> {
+    let member = *read::<Membership>(world, combatant);
+    if world.get::<Arena>(member.arena).is_none() {
+        return Vec::new();
+    }
     ask(world, member.arena, |fight| {
         let order = Order { user: member.id, ..default() };
         let states = repertoire::all_of(fight, combatant).into_iter().map(|action| ActionState {
@@ -135,6 +151,47 @@ pub fn actions_of(world: &mut World, combatant: Entity) -> Vec<ActionState> {
         });
         states.collect()
     })
+}
+
+/// A combatant's main numbers, effects applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Its armor class.
+    pub ac: i32,
+    /// STR, DEX, CON, INT, WIS and CHA.
+    pub scores: [i32; 6],
+    /// How far it walks in six seconds.
+    pub speed: Feet,
+}
+
+/// `None` for an entity that is gone, or no combatant.
+pub fn statistics_of(world: &World, combatant: Entity) -> Option<Statistics> {
+    let arena = world.get::<Membership>(combatant).and_then(|_| arena_of(world, combatant).ok())?;
+    Some(ask(world, arena, |fight| {
+        let scope = Scope::of(fight, combatant);
+        Statistics {
+            ac: scope.armor_class(),
+            scores: std::array::from_fn(|index| scope.score(Ability::ALL[index])),
+            speed: scope.speed(),
+        }
+    }))
+}
+
+/// Runs one console command in a game's arena: `include ambush.ron`, `add wolf --count 3`, `attack Wolf --by Ann`.
+///
+/// What it sets off is told in the next update. It keeps no undo step, and its cost grows with the arena.
+///
+/// # Errors
+///
+/// If the command is refused, which changes nothing, or `subject` is no arena and no combatant.
+pub fn run_command(world: &mut World, subject: Entity, line: &str) -> Result<Reply, Refusal> {
+    let arena = arena_of(world, subject)?;
+    // They play when the hits are told.
+    let handlers = world.remove_resource::<Handlers>();
+    let reply = Session::borrow(world, arena, |session| session.run(line));
+    handlers.into_iter().for_each(|handlers| world.insert_resource(handlers));
+    reply
 }
 
 /// A field's value as `get` prints it in the console, effects applied.

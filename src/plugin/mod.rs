@@ -7,13 +7,23 @@ mod inspect;
 mod news;
 mod offers;
 mod orders;
+mod pausing;
 mod publish;
+mod reflect;
+mod rollback;
+mod transforms;
 
 use bevy::prelude::*;
 pub use extend::SkirmishAppExt;
-pub use inspect::{ActionState, ArenaView, Arenas, OpenOffer, actions_of, get_field};
-pub use news::{Acted, Blocked, Died, LastStood, Missed, Refused, TurnStarted};
+pub use inspect::{
+    ActionState, ArenaView, Arenas, OpenOffer, Statistics, actions_of, get_field, run_command, statistics_of,
+    usable_actions,
+};
+pub use news::{Acted, Blocked, Died, EffectChanged, Fell, LastStood, Missed, Refused, SaveMade, TurnStarted, Won};
 pub use orders::{Direct, UseAction};
+pub use pausing::{Paused, default_arena, fight_is_paused, fight_is_waiting};
+pub use rollback::{FightState, Rollback};
+pub use transforms::FollowTransform;
 
 pub use crate::session::handlers::HitLanded;
 use crate::{rules::damage::Hit, session::RulesPlugin};
@@ -21,7 +31,8 @@ use crate::{rules::damage::Hit, session::RulesPlugin};
 /// Adds the rules to an app, under `MinimalPlugins` or `DefaultPlugins`.
 ///
 /// It reads the [`Hit`], [`UseAction`] and [`Direct`] messages in [`SkirmishSystems`], and writes [`Acted`],
-/// [`Missed`], [`HitLanded`], [`Blocked`], [`LastStood`], [`Died`], [`TurnStarted`] and [`Refused`] there. It writes
+/// [`Missed`], [`HitLanded`], [`Blocked`], [`LastStood`], [`Fell`], [`Died`], [`Won`], [`EffectChanged`],
+/// [`SaveMade`], [`TurnStarted`] and [`Refused`] there. It writes
 /// no file, prints nothing and leaves the app's timestep alone: on the real-time clock it turns `Time` into ticks of
 /// its own.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,25 +1,72 @@
 //! What a game sends to the rules, besides hits.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use bevy::prelude::*;
 
-use crate::units::{Id, Point};
+use crate::units::{Id, Point, Ticks};
+
+/// Counts the messages as they are made, so that an action made before a `next_turn` is carried out before it.
+fn serial() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
 
 /// Asks a combatant to use an action: one of its own, its weapon, or one from a library.
 ///
 /// Needs, costs, range and cooldowns are checked. On the turn clock it is not held to its user's turn, or to one action a
-/// turn, since reactions and house rules are the game's to allow. [`Arenas`](crate::Arenas) says whose turn it is.
+/// turn, unless you ask for that with [`in_turn`](Self::in_turn).
 #[derive(Message, Clone, Debug)]
 pub struct UseAction {
     pub(super) user: Entity,
     pub(super) action: Id,
     pub(super) targets: Vec<Entity>,
     pub(super) spot: Option<Point>,
+    pub(super) slot: Option<u32>,
+    pub(super) advantage: bool,
+    pub(super) disadvantage: bool,
+    pub(super) is_in_turn: bool,
+    pub(super) serial: u64,
 }
 
 impl UseAction {
     /// With no target, an action is aimed at its user.
     pub fn new(user: Entity, action: impl Into<Id>) -> Self {
-        Self { user, action: action.into(), targets: Vec::new(), spot: None }
+        Self {
+            user,
+            action: action.into(),
+            targets: Vec::new(),
+            spot: None,
+            slot: None,
+            advantage: false,
+            disadvantage: false,
+            is_in_turn: false,
+            serial: serial(),
+        }
+    }
+
+    /// Pays for a spell with a slot of this level, instead of the lowest that is left.
+    #[must_use]
+    pub fn with_slot(self, level: u32) -> Self {
+        Self { slot: Some(level), ..self }
+    }
+
+    /// Gives its attack rolls advantage.
+    #[must_use]
+    pub fn with_advantage(self) -> Self {
+        Self { advantage: true, ..self }
+    }
+
+    /// Gives its attack rolls disadvantage.
+    #[must_use]
+    pub fn with_disadvantage(self) -> Self {
+        Self { disadvantage: true, ..self }
+    }
+
+    /// Has it refused unless its user has the turn, and the action or bonus action that it takes.
+    #[must_use]
+    pub fn in_turn(self) -> Self {
+        Self { is_in_turn: true, ..self }
     }
 
     /// Adds a target.
@@ -40,13 +87,15 @@ pub struct Direct {
     /// A combatant or an arena; unset, the default arena.
     pub(super) subject: Option<Entity>,
     pub(super) direction: Direction,
+    pub(super) serial: u64,
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Direction {
     Set(String, String),
     StatBlock(Id),
-    ApplyEffect(Id),
+    ApplyEffect { effect: Id, source: Option<Entity>, lasts: Option<Ticks> },
+    Advance(Ticks),
     RemoveEffect(Id),
     RollInitiative,
     NextTurn,
@@ -59,7 +108,7 @@ pub(super) enum Direction {
 
 impl Direct {
     fn of(direction: Direction) -> Self {
-        Self { subject: None, direction }
+        Self { subject: None, direction, serial: serial() }
     }
 
     /// Sets a field as the console does: `rules.ties` or, [`on`](Self::on) a combatant, `weapon` or `items.sword`.
@@ -77,7 +126,17 @@ impl Direct {
 
     /// Puts an effect or a condition on the combatant that it is [`on`](Self::on), for the effect's own duration.
     pub fn apply_effect(effect: impl Into<Id>) -> Self {
-        Self::of(Direction::ApplyEffect(effect.into()))
+        Self::apply_effect_with(effect, None, None)
+    }
+
+    /// The same, from a source and for a time. Doses from different sources end apart.
+    pub fn apply_effect_with(effect: impl Into<Id>, source: Option<Entity>, lasts: Option<Ticks>) -> Self {
+        Self::of(Direction::ApplyEffect { effect: effect.into(), source, lasts })
+    }
+
+    /// Lets exactly this time pass on the real-time clock, even in an arena that is [`Paused`](crate::Paused).
+    pub fn advance(time: Ticks) -> Self {
+        Self::of(Direction::Advance(time))
     }
 
     /// Ends the effects that have this id, element or flag, on the combatant that it is [`on`](Self::on).
@@ -102,7 +161,7 @@ impl Direct {
         Self::of(Direction::EndCombat)
     }
 
-    /// Starts the dice anew. Until then every arena has the seed 0.
+    /// Starts the dice anew. Until then an arena has a seed from the system.
     pub fn seed(seed: u64) -> Self {
         Self::of(Direction::Seed(seed))
     }

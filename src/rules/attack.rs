@@ -227,9 +227,9 @@ pub fn damage_parts(fight: &Fight, action: &ActionDef, cause: &Cause, target: Cr
         amount: damage::dice_for(&scope, &part.amount, cause, index == 0).into(),
         ..part.clone()
     };
-    let mut parts: Vec<_> = own.iter().enumerate().map(resolved).collect();
     let occasion = damage::foresee(&scope, own, cause, Some(target));
     let applying = damage::damage_modifiers(fight, &occasion);
+    let mut parts: Vec<_> = damage::replaced(own, &applying).iter().enumerate().map(resolved).collect();
     for (_, added) in
         damage::additions(&applying, own.first().and_then(|first| first.damage_type)).filter(|_| !own.is_empty())
     {

@@ -57,6 +57,7 @@ pub fn change_goods(
                 }
             }
             GoodsTask::RegainAction(_) => economy.action = false,
+            GoodsTask::RegainReaction(_) => economy.reaction = false,
             GoodsTask::Owe(_, attacks) => economy.owed = attacks,
             GoodsTask::UseMovement(_, feet) => economy.moved = economy.moved + feet,
             GoodsTask::Diagonal(_, is_odd) => economy.odd_diagonal = is_odd,
@@ -87,6 +88,8 @@ impl GoodsTask {
             Self::Spend(who, _)
             | Self::RefundSlot(who, _)
             | Self::RegainAction(who)
+            | Self::RegainReaction(who)
+            | Self::Threaten(who, ..)
             | Self::Owe(who, _)
             | Self::UseMovement(who, _)
             | Self::Diagonal(who, _)
@@ -135,6 +138,10 @@ fn change(
             *skill = Chance::new(skill.ratio() + growth.ratio());
         }
         GoodsTask::Regenerate(_, rates, elapsed) => regenerate(&mut own.pools, rates, elapsed),
+        GoodsTask::Threaten(_, by, more) => {
+            let threat = own.activity.threat.entry(by).or_default();
+            *threat = threat.saturating_add(more).clamp(0, MAX_AMOUNT);
+        }
         GoodsTask::Mark(_, name, Ratio::ZERO) => _ = own.activity.marks.remove(&name),
         GoodsTask::Mark(_, name, number) => _ = own.activity.marks.insert(name, number),
         GoodsTask::Guard(_, is_up) if own.activity.is_guarding != is_up => {
@@ -283,7 +290,7 @@ fn pay(out: &mut Outbox, own: &mut OwnerItem, mut economy: Mut<Economy>, bill: &
     }
     if bill.spends_use {
         let spent = own.reserves.spent.entry(timer).or_default();
-        *spent = spent.saturating_add(1);
+        *spent = spent.saturating_add(1).saturating_add(bill.more_uses);
     }
     if bill.once_a_turn {
         let now = out.order.moment(out.clock);

@@ -4,8 +4,9 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use bevy::prelude::*;
 
+use super::agenda::Mode;
 use crate::{
-    data::schema::{ActionDef, Activation, Stage},
+    data::schema::{ActionDef, Activation, Expertise, Stage},
     rules::{
         access::{Fight, Resolver},
         actions,
@@ -96,6 +97,19 @@ fn open_offers(fight: &Fight, agenda: &Agenda) -> Vec<Offer> {
     offers
 }
 
+/// Whether a reaction is worth its price to the autopilot. One that only answers for a person takes all that helps.
+fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer) -> bool {
+    let who = fight.anyone(offer.who);
+    let action = fight.effective(who).reactions.iter().find(|action| action.id == offer.action);
+    let answer = action.and_then(|action| action.answers.get(offer.answer)).filter(|answer| answer.deserves.is_some());
+    answer.zip(agenda.occasion(offer.occasion)).is_none_or(|(answer, occasion)| {
+        let scope = Scope::of(fight, who).during(occasion).about(triggers::subject_of(fight, answer.on, occasion));
+        !agenda.is_played_by(Mode::Everyone)
+            || fight.expertise(who) == Expertise::Novice
+            || scope.allows(&answer.deserves)
+    })
+}
+
 /// Lets the autopilot take what helps, and then waits for everyone else. It comes again after each answer, so an
 /// offer that has lost its point is withdrawn.
 pub fn offer(resolver: &mut Resolver) {
@@ -108,7 +122,7 @@ pub fn offer(resolver: &mut Resolver) {
     let is_its_own =
         |offer: &Offer| triggers::decider(fight, resolver.agenda, fight.anyone(offer.who)) == Decider::Autopilot;
     let (own, asked): (Vec<_>, Vec<_>) = open_offers(fight, resolver.agenda).into_iter().partition(is_its_own);
-    let chosen = own.iter().find(|offer| offer.helps != Some(false));
+    let chosen = own.iter().find(|offer| offer.helps != Some(false) && is_deserved(fight, resolver.agenda, offer));
     if let Some((offer, (action, order))) =
         chosen.and_then(|offer| Some((offer, order_for(fight, resolver.agenda, offer)?)))
         && resolver.may_chain(order.depth - 1)

@@ -296,5 +296,5 @@ fn cover_against(fight: &Fight, call: &SaveCall, who: Entity) -> Option<Term> {
     let action = repertoire::find(fight, user, cause.id?).filter(|action| !action.has_tag(map::IGNORES_COVER))?;
     let (own, is_thrown) = (Body::of(fight, user), action.area.is_some_and(|area| area.is_thrown(action.range)));
     let origin = if is_thrown { Body::point(map::landing_spot(fight, own, cause.at?)) } else { own };
-    Term::of_cover(map::cover_from(fight, user, origin, who))
+    Term::of_cover(map::cover_from(fight, user, origin, who, Body::of(fight, who)))
 }

@@ -70,12 +70,13 @@ pub fn pass_time(mut tasks: ClockTasks, mut creatures: Query<Ageing>, mut arenas
 }
 
 fn tick(out: &mut ClockOutbox, arena: &mut TimersItem, creatures: &mut Query<Ageing>) {
-    let Some(Run { mode, limit: Limit::Time(end), to_the_finish, .. }) = out.agenda.run else { return };
+    let Some(Run { mode, limit: Limit::Time(end), to_the_finish, idle, .. }) = out.agenda.run else { return };
     if out.clock.time >= end || (to_the_finish && arena.sides.is_decided()) {
         out.agenda.run = None;
         return;
     }
-    let step = if mode == Mode::Waiting { next_due(out, arena, creatures).min(end - out.clock.time) } else { Ticks(1) };
+    let most = if mode == Mode::Waiting { end - out.clock.time } else { idle.min(end - out.clock.time) };
+    let step = if most > Ticks(1) { next_due(out, arena, creatures).min(most) } else { Ticks(1) };
     out.clock.time = out.clock.time + step;
     out.agenda.finally(if mode == Mode::Waiting { TimeTask::Tick.into() } else { Task::Autopilot });
     if out.clock.time.0.is_multiple_of(Ticks::ROUND.0) {

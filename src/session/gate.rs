@@ -45,7 +45,6 @@ impl Session {
     }
 
     /// Brings a company into a fight that has just been opened, as no undo step.
-    #[cfg(feature = "gui")]
     pub(crate) fn receive(&mut self, company: &Company) -> Reply {
         company.arrive(&mut self.context, &mut self.undo);
         self.revision += 1;

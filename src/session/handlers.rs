@@ -14,15 +14,20 @@ use crate::{
 };
 
 /// Damage or healing has gone through the pipeline.
-#[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HitLanded {
     /// The combatant who dealt it.
     pub source: Option<Entity>,
     /// Who took it.
+    #[event_target]
     pub target: Entity,
     /// What the defences left of it, even where that is more than the target had. Healing is negative.
     pub amount: Amount,
+    /// What temporary HP took of it.
+    pub absorbed: Amount,
+    /// The HP that the target really gained or, if negative, lost.
+    pub hp_change: Amount,
     /// The target's HP before it.
     pub hp_before: Amount,
     /// The target's health afterwards.
@@ -51,8 +56,20 @@ pub fn landed(world: &World, arena: Entity, hit: &HitRecord) -> Option<HitLanded
     let source = hit.source.as_ref().and_then(|source| entity_of(world, arena, source));
     let target = entity_of(world, arena, &hit.target).filter(|_| !hit.tags.has(Tags::CANCELLED))?;
     let damage_type = hit.parts.iter().rev().max_by_key(|part| part.amount.abs()).and_then(|part| part.damage_type);
-    let HitRecord { total: amount, hp_before, health, tags, .. } = *hit;
-    Some(HitLanded { source, target, amount, hp_before, health, tags, damage_type, cause: hit.trace.cause_id })
+    let HitRecord { total: amount, hp_before, health, tags, absorbed, .. } = *hit;
+    let hp_change = health.current() - hp_before;
+    Some(HitLanded {
+        source,
+        target,
+        amount,
+        absorbed,
+        hp_change,
+        hp_before,
+        health,
+        tags,
+        damage_type,
+        cause: hit.trace.cause_id,
+    })
 }
 
 /// The handlers of an arena's hits from entry `from` on.

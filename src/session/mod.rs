@@ -138,6 +138,20 @@ impl Session {
         let mut world = build_world(&setup);
         let arena = world.resource::<DefaultArena>().0;
         world.entity_mut(arena).insert(Roller::seeded(seed));
+        Self::around(world, arena, setup)
+    }
+
+    /// Lends a game's world to a session that lasts for one piece of work.
+    pub(crate) fn borrow<T>(world: &mut World, arena: Entity, work: impl FnOnce(&mut Self) -> T) -> T {
+        drive::notice_changes(world);
+        let mut session = Self::around(std::mem::take(world), arena, Arc::new(|_| {}));
+        let result = work(&mut session);
+        *world = session.context.world;
+        world.resource_mut::<Changes>().touched = None;
+        result
+    }
+
+    fn around(mut world: World, arena: Entity, setup: Setup) -> Self {
         Self {
             undo: Undo::new(&mut world, arena),
             context: Context { world, arena, audience: Audience::Gm, reply: default(), went_on_to: 0 },

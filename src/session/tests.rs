@@ -247,7 +247,8 @@ fn a_raised_count_adds_to_the_combat_and_brings_back_nobody_who_was_deleted() {
 fn a_seed_gives_the_same_fight_on_every_machine() {
     let mut session = played(
         2024,
-        "new Ann side=blue max_hp=90 str=16 weapon=longsword x=-20 block.chance=0.4 block.reduction=0.5 block.angle=120
+        "set rules.skill novice
+         new Ann side=blue max_hp=90 str=16 weapon=longsword x=-20 block.chance=0.4 block.reduction=0.5 block.angle=120
          new Bob side=blue max_hp=70 dex=16 weapon=longbow x=-40 y=13 dodge=0.2
          new Orc side=red max_hp=80 str=18 weapon=greataxe x=25 y=-7 crit.chance=0.1
          new Imp side=red max_hp=60 items.sword=1 max_stamina=30 stamina_regen=3 x=31 y=22

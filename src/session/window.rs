@@ -63,6 +63,12 @@ impl Session {
         commands::usual_total(&self.context, wish)
     }
 
+    /// The autopilot's best options for the turn under way: what it would do, and why.
+    pub(crate) fn suggestions(&mut self) -> Vec<(String, String)> {
+        let options = crate::ai::suggest(&mut self.context.world, self.context.arena);
+        options.iter().map(|option| crate::view::words::suggestion(self.viewer(), option)).collect()
+    }
+
     /// Those whose legendary resistance would undo a save that the last step failed.
     pub(crate) fn could_resist(&self) -> Vec<CreatureId> {
         let members = self.of_arena::<Roster>().members().iter().map(|(id, _)| *id);

@@ -20,8 +20,8 @@ pub struct Crew<'a> {
     study: &'a Study,
     watch: Watch<'a>,
     workers: Vec<Worker>,
-    /// Who won each fight of this stage in the first variant. It is empty when there is no other.
-    first_winners: Vec<AtomicU32>,
+    /// Who won each fight of this stage in the first variant, and its length. It is empty when there is no other.
+    first_winners: Vec<[AtomicU32; 2]>,
 }
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ struct Shift<'a> {
     fights: Range<u64>,
     variants: Range<usize>,
     first_sides: &'a [String],
-    first_winners: &'a [AtomicU32],
+    first_winners: &'a [[AtomicU32; 2]],
     next_variant: AtomicUsize,
     /// By variant: the first fight that nobody has taken.
     next_fights: Vec<AtomicU64>,
@@ -54,7 +54,7 @@ impl<'a> Crew<'a> {
     /// unless a batch had to be given up.
     pub fn play(&mut self, fights: Range<u64>, sums: &mut [Sums]) -> Result<(), Refusal> {
         if sums.len() > 1 {
-            self.first_winners.resize_with((fights.end - fights.start) as usize, AtomicU32::default);
+            self.first_winners.resize_with((fights.end - fights.start) as usize, Default::default);
         }
         self.share_out(fights.clone(), 0..1, sums)?;
         self.share_out(fights, 1..sums.len(), sums)
@@ -129,16 +129,21 @@ impl Worker {
             };
             let is_whole = engine.play_while(plan.seed, batch.clone(), goes_on, |fight| {
                 sums.add(fight, side);
+                let length =
+                    if sums.lineup.realtime { fight.time.0.try_into().unwrap_or(u32::MAX) } else { fight.rounds };
                 match shift.first_winners.get((fight.number - shift.fights.start) as usize) {
-                    Some(winner) if variant == 0 => {
-                        winner.store(fight.winner.map_or(DRAW, |side| side as u32), Relaxed)
+                    Some([winner, first_length]) if variant == 0 => {
+                        winner.store(fight.winner.map_or(DRAW, |side| side as u32), Relaxed);
+                        first_length.store(length, Relaxed);
                     }
-                    Some(winner) => {
+                    Some([winner, first_length]) => {
                         sums.compare(same_sides.get(winner.load(Relaxed) as usize).copied().flatten(), fight.winner);
+                        sums.compare_length(first_length.load(Relaxed), length);
                     }
                     None => {}
                 }
             });
+            sums.unused = engine.unused();
             if !is_whole {
                 self.engine = None;
                 break;

@@ -1,6 +1,10 @@
 //! One thread's worker: many copies of a fight in one world, played side by side and reset in place.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+    sync::Arc,
+};
 
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
@@ -11,9 +15,9 @@ use crate::{
     rules::{
         access::{self, ask, with_resolvers},
         arena::Arena,
-        creature::{Combatant, DefaultArena, Life, MANA, Roster, STAMINA, Tally, read},
+        creature::{Combatant, DefaultArena, Health, Life, MANA, Reserves, Roster, STAMINA, Tally, read},
         drive,
-        journal::Journal,
+        journal::{Journal, Sighting},
         registry::{Registry, Slot},
     },
     session::{
@@ -37,6 +41,8 @@ pub struct Cast {
     pub uses_map: bool,
     /// Players who take part, and are no fighters because they have no HP.
     pub players_without_hp: Vec<String>,
+    /// The actions that a designer would want to hear of, if nobody ever used them.
+    pub designed: BTreeMap<Id, String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +54,9 @@ pub struct Fighter {
     pub is_player: bool,
     pub is_dead: bool,
     pub spot: Point,
+    pub health: Health,
+    /// The spell slots that it has left.
+    pub slots: u32,
     pub can_attack: bool,
     /// Its actions that cost more than it can ever have, each with that cost.
     pub unaffordable: Vec<String>,
@@ -74,12 +83,27 @@ pub struct Fate {
     pub dead: bool,
     /// It ended the fight above 0 HP.
     pub standing: bool,
+    /// How many HP and spell slots it has fewer than at the start.
+    pub hp_lost: u64,
+    pub slots_spent: u32,
 }
 
+type Ending = (&'static Life, &'static Tally, &'static Health, Option<&'static Reserves>);
+
 impl Fate {
-    fn of(life: Life, tally: Tally) -> Self {
+    fn of(fighter: &Fighter, ending: Option<(&Life, &Tally, &Health, Option<&Reserves>)>) -> Self {
+        let (life, tally) = ending.map_or((Life::Dead, Tally::default()), |(life, tally, ..)| (*life, *tally));
+        let (hp, slots) = ending.map_or((0, fighter.slots), |(.., health, reserves)| {
+            (health.current(), reserves.map_or(0, Reserves::slots_left))
+        });
         let standing = life == Life::Alive;
-        Self { tally: Tally { fell: tally.fell || !standing, ..tally }, dead: life == Life::Dead, standing }
+        Self {
+            tally: Tally { fell: tally.fell || !standing, ..tally },
+            dead: life == Life::Dead,
+            standing,
+            hp_lost: (fighter.health.current() - hp).max(0).unsigned_abs(),
+            slots_spent: fighter.slots.saturating_sub(slots),
+        }
     }
 }
 
@@ -108,7 +132,9 @@ pub struct Engine {
     /// How many creatures an arena starts with. Any more have been summoned.
     headcount: usize,
     slots: Vec<Slot>,
-    fates: QueryState<(&'static Life, &'static Tally)>,
+    fates: QueryState<Ending>,
+    /// What is left of [`Cast::designed`] after the fights so far.
+    unused: BTreeMap<Id, String>,
     /// By entity index: what each arena and creature starts a fight with.
     starts: Vec<Option<(Entity, Record)>>,
     /// What was written after this tick has to be reset.
@@ -132,8 +158,9 @@ impl Engine {
         // Arenas, and then creatures, are spawned in a row, which makes them quickest to find.
         let unused = world.resource::<DefaultArena>().0;
         world.entity_mut(unused).clear();
-        let arenas: Vec<_> =
-            (0..width).map(|_| world.spawn((Arena, Journal { muted: true, ..default() })).id()).collect();
+        let arenas: Vec<_> = (0..width)
+            .map(|_| world.spawn((Arena, Journal { muted: true, sightings: Some(Vec::new()), ..default() })).id())
+            .collect();
         let mut starts = Vec::new();
         for &arena in &arenas {
             for (subject, record) in staged.snapshot() {
@@ -155,7 +182,8 @@ impl Engine {
         crate::ai::share_moves(&mut world, &arenas);
         let (cast, start_time, round) =
             ask(&world, arenas[0], |fight| (cast_of(fight), fight.clock.time, fight.order.round));
-        Self {
+        let mut engine = Self {
+            unused: cast.designed.clone(),
             fates: world.query(),
             since: world.increment_change_tick(),
             world,
@@ -167,6 +195,26 @@ impl Engine {
             start_time,
             last_round: round.max(1).saturating_add(max_rounds) - 1,
             max_rounds,
+        };
+        engine.note_uses();
+        engine
+    }
+
+    /// The titles of the designed actions that nobody has used in any of its fights.
+    pub fn unused(&self) -> BTreeSet<String> {
+        self.unused.values().cloned().collect()
+    }
+
+    /// Sightings cost time, so they stop once every action has been seen.
+    fn note_uses(&mut self) {
+        for arena in &self.arenas {
+            let Some(mut journal) = self.world.get_mut::<Journal>(*arena) else { continue };
+            for sighting in journal.sightings.take().into_iter().flatten() {
+                if let Sighting::Acted { action, .. } = sighting {
+                    self.unused.remove(&action);
+                }
+            }
+            journal.sightings = (!self.unused.is_empty()).then(Vec::new);
         }
     }
 
@@ -213,7 +261,7 @@ impl Engine {
                 let roster = read::<Roster>(&self.world, *arena);
                 for (fate, fighter) in fates.iter_mut().zip(&self.cast.fighters) {
                     let own = roster.entity(fighter.id).and_then(|who| self.fates.get_manual(&self.world, who).ok());
-                    *fate = own.map_or(Fate::of(Life::Dead, Tally::default()), |(life, tally)| Fate::of(*life, *tally));
+                    *fate = Fate::of(fighter, own);
                 }
                 let time = standing.time - self.start_time;
                 let rounds = match self.cast.realtime {
@@ -222,6 +270,7 @@ impl Engine {
                 };
                 report(&Fight { number, winner: standing.winner, rounds, time, fates: &fates });
             }
+            self.note_uses();
             self.reset();
         }
         true
@@ -268,15 +317,32 @@ fn cast_of(fight: &access::Fight) -> Cast {
             is_player: identity.is_player(),
             is_dead: fight.is_dead(who),
             spot: fight.spot(who),
+            health: fight.health(who).copied().unwrap_or(Health::new(1)),
+            slots: fight.reserves(who).slots_left(),
             can_attack: moves.can_harm(),
             unaffordable: unaffordable(fight, who),
             unmodelled: moves.unmodelled,
         });
+        cast.designed.extend(designed(fight, who).map(|action| (action.id, action.title())));
     }
     let others = fight.roster.entities().filter(|who| fight.takes_part(*who) && !fight.is_fighter(*who));
     let players = others.filter(|who| fight.identity(*who).is_player());
     cast.players_without_hp = players.map(|who| fight.name(who).to_string()).collect();
     cast
+}
+
+/// In real time every action is part of a design. At a table only those are that the encounter itself defines.
+fn designed<'a>(fight: &'a access::Fight, who: Entity) -> impl Iterator<Item = &'a Arc<ActionDef>> {
+    let (own, is_realtime) = (fight.defs.layers().next(), fight.clock.is_realtime());
+    let is_own_creature = own.zip(fight.identity(who).origin).is_some_and(|(own, id)| own.bestiary.contains_key(&id));
+    let known = fight
+        .knowledge(who)
+        .knows
+        .iter()
+        .filter(move |id| is_realtime || own.is_some_and(|own| own.actions.contains_key(id)));
+    let arms = fight.arms(who).actions.iter().filter(move |_| is_realtime || is_own_creature);
+    let all = known.filter_map(|id| fight.defs.get(|all| &all.actions, *id)).chain(arms);
+    all.filter(|action| action.is_playable() && action.sequence.is_empty() && !action.is_flavour() && !action.is_walk())
 }
 
 fn unaffordable(fight: &access::Fight, who: Entity) -> Vec<String> {

@@ -62,6 +62,15 @@ pub fn choose_side(cast: &Cast, typed: Option<&str>) -> Result<String, Refusal> 
     }
 }
 
+/// Why odds would mislead, if there are players of whom too little is known.
+pub fn unknown_players(cast: &Cast) -> Option<String> {
+    let unarmed = cast.fighters.iter().filter(|fighter| !fighter.is_dead && fighter.is_player && !fighter.can_attack);
+    let unknown: Vec<_> = unarmed.map(|fighter| &fighter.name).chain(&cast.players_without_hp).collect();
+    let verb = if unknown.len() == 1 { "has" } else { "have" };
+    let need = "A player needs HP, and a class, a weapon or an attack.";
+    (!unknown.is_empty()).then(|| format!("{} {verb} no combat profile. {need}", listed(&unknown)))
+}
+
 fn warnings(cast: &Cast) -> Vec<String> {
     let living = || cast.fighters.iter().filter(|fighter| !fighter.is_dead);
     let mut warnings = Vec::new();

@@ -6,11 +6,15 @@ use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use super::{
     Findings,
+    lineup::listed,
     stats::{Estimate, share},
     sums::{HALF_SECOND, Sums, Worst},
+    sweep::{Axis, variation},
 };
 use crate::{
+    console::parse_path,
     rules::creature::Prevented,
+    session::{Refusal, Request, Session},
     units::{Ratio, Ticks},
     view::words::count,
 };
@@ -45,6 +49,10 @@ pub struct Variant {
     pub sides: Vec<(String, SideOdds)>,
     /// One of the study's side dies, or all of it falls.
     pub someone_dies: Estimate,
+    pub someone_falls: Estimate,
+    /// How many HP and spell slots the study's side ends a fight without, on average.
+    pub hp_cost: f64,
+    pub slot_cost: f64,
     pub rounds: Spread,
     /// Only on the real-time clock.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,6 +60,8 @@ pub struct Variant {
     pub creatures: Vec<CreatureOdds>,
     pub typical: Typical,
     pub worst: Worst,
+    /// Unset in a merge of shards that did not keep it.
+    pub best: Option<Worst>,
     pub warnings: Vec<String>,
 }
 
@@ -92,6 +102,9 @@ pub struct CreatureOdds {
     pub dealt: f64,
     pub taken: f64,
     pub healed: f64,
+    /// Damage dealt in each second of the fights. Only on the real-time clock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dealt_per_second: Option<f64>,
     #[serde(serialize_with = "as_map")]
     pub prevented: Vec<(Prevented, f64)>,
     pub unmodelled: Vec<String>,
@@ -126,6 +139,10 @@ impl Report {
                 side.difference = Some(Estimate::paired(change.gained, change.lost, sums.fights));
             }
         }
+        if let Some(first) = report.variants.first_mut().filter(|_| !findings.interrupted) {
+            let idle = findings.idle_paths().map(|path| format!("No value of {path} changed any fight."));
+            first.warnings.extend(idle);
+        }
         report
     }
 
@@ -157,6 +174,7 @@ impl Variant {
     fn of(sums: &Sums, max_rounds: u32) -> Self {
         let (lineup, fights, draws) = (&sums.lineup, sums.fights, sums.wins(None));
         let mean = |sum: u128| sum as f64 / fights as f64;
+        let total_seconds = sums.ticks.max(1) as f64 / Ticks::SECOND.0 as f64;
         let sides = lineup.sides.iter().enumerate().map(|(index, name)| {
             let wins = sums.wins(Some(index));
             (name.clone(), SideOdds { wins, estimate: Estimate::wilson(wins, fights), difference: None })
@@ -170,6 +188,7 @@ impl Variant {
             dealt: mean(sums.dealt),
             taken: mean(sums.taken),
             healed: mean(sums.healed),
+            dealt_per_second: lineup.realtime.then(|| sums.dealt as f64 / total_seconds),
             prevented: Prevented::ALL.iter().copied().zip(sums.prevented.map(mean)).collect(),
             unmodelled: member.unmodelled.clone(),
         });
@@ -183,8 +202,16 @@ impl Variant {
                 count(max_rounds, "round")
             ));
         }
+        if !sums.unused.is_empty() {
+            let unused: Vec<_> = sums.unused.iter().collect();
+            warnings.push(format!("Nobody ever used {}. Check ranges, costs and priorities.", listed(&unused)));
+        }
         Self {
             index: 0,
+            someone_falls: Estimate::wilson(sums.cost.falls, fights),
+            hp_cost: mean(sums.cost.hp),
+            slot_cost: mean(sums.cost.slots),
+            best: sums.best,
             values: Vec::new(),
             fights,
             draws,
@@ -201,6 +228,16 @@ impl Variant {
             worst: sums.worst.unwrap_or_default(),
             warnings,
         }
+    }
+
+    /// What gives a fight its values.
+    #[cfg(feature = "gui")]
+    pub fn request(&self, session: &Session) -> Result<Request, Refusal> {
+        let axis = |(label, _): &(String, Setting)| {
+            Ok(Axis { label: label.clone(), path: parse_path(session, label)?, values: Vec::new() })
+        };
+        let axes = self.values.iter().map(axis).collect::<Result<Vec<_>, Refusal>>()?;
+        variation(session, &axes, &self.values.iter().map(|(_, value)| value.0.clone()).collect::<Vec<_>>())
     }
 
     /// A side that is not in this variant wins nothing.

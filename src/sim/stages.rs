@@ -10,8 +10,6 @@ use super::{
 };
 use crate::session::Refusal;
 
-/// Fights are played in stages. After each one, every variant has had the same fights.
-const FIRST_STAGE: u64 = 500;
 /// A sweep remembers the first variant's winners for one stage, so this bounds its memory.
 const LONGEST_STAGE: u64 = 1 << 17;
 
@@ -50,7 +48,7 @@ impl Study {
     /// How many fights to play next. It depends on the sums alone, so the threads have no say in when a study ends.
     fn next_stage(&self, done: u64, total: u64, sums: &[Sums]) -> Option<u64> {
         let left = total - done;
-        let usual = (3 * done).clamp(FIRST_STAGE, LONGEST_STAGE);
+        let usual = (3 * done).clamp(self.first_stage, LONGEST_STAGE);
         let stage = match self.precision {
             Some(_) if done == 0 => usual,
             Some(precision) => {
@@ -59,7 +57,7 @@ impl Study {
                 });
                 let excess = margins.fold(0.0, f64::max) / precision;
                 let needed = (done as f64 * (excess * excess - 1.0)) as u64;
-                if excess <= 1.0 { 0 } else { needed.clamp(1, usual).next_multiple_of(FIRST_STAGE) }
+                if excess <= 1.0 { 0 } else { needed.clamp(1, usual).next_multiple_of(self.first_stage) }
             }
             // Each stage builds every variant's engine anew, so a short last one is not worth having.
             None if left <= (2 * usual).min(LONGEST_STAGE) => left,

@@ -33,6 +33,18 @@ impl Estimate {
         Self { rate, ci95: [(centre - half).max(-1.0), (centre + half).min(1.0)] }
     }
 
+    /// The mean of some numbers, from their sum and that of their squares.
+    pub fn mean(sum: f64, squares: f64, count: u64) -> Self {
+        let (n, rate) = (count.max(1) as f64, sum / count.max(1) as f64);
+        let half = Z * ((squares / n - rate * rate).max(0.0) / (n - 1.0).max(1.0)).sqrt();
+        Self { rate, ci95: [rate - half, rate + half] }
+    }
+
+    /// Whether the interval leaves out 0.
+    pub fn is_clear(self) -> bool {
+        self.ci95[0] > 0.0 || self.ci95[1] < 0.0
+    }
+
     /// Half the interval's width.
     pub fn margin(self) -> f64 {
         (self.ci95[1] - self.ci95[0]) / 2.0

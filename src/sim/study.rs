@@ -1,6 +1,7 @@
 //! A study: so many fights of each variant of a scenario, on shared dice.
 
 use std::{
+    collections::BTreeMap,
     num::NonZero,
     sync::atomic::{AtomicBool, Ordering},
 };
@@ -19,8 +20,11 @@ use crate::session::{
     replay::{MAX_ROUNDS, USUAL_ROUNDS},
 };
 
+/// Stands for the path in a study of named changes.
+pub const CHANGE: &str = "change";
 pub const MAX_FIGHTS: u64 = 1_000_000_000;
 pub const USUAL_FIGHTS: u64 = 10_000;
+const FIRST_STAGE: u64 = 500;
 
 /// What is asked of a study.
 #[derive(Clone, Debug)]
@@ -33,11 +37,21 @@ pub struct Design {
     /// It ends early once every win rate is known to within this.
     pub precision: Option<f64>,
     pub axes: Vec<Axis>,
+    /// Fights are played in ever longer stages. After each one, every variant has had the same fights.
+    pub first_stage: u64,
 }
 
 impl Design {
     pub fn new(seed: u64, fights: u64) -> Self {
-        Self { seed, fights, max_rounds: USUAL_ROUNDS, side: None, precision: None, axes: Vec::new() }
+        Self {
+            seed,
+            fights,
+            max_rounds: USUAL_ROUNDS,
+            side: None,
+            precision: None,
+            axes: Vec::new(),
+            first_stage: FIRST_STAGE,
+        }
     }
 
     fn check(&self) -> Result<(), Refusal> {
@@ -111,10 +125,27 @@ pub struct Findings {
     pub interrupted: bool,
 }
 
+impl Findings {
+    /// The varied fields whose values all gave the very same fights.
+    pub fn idle_paths(&self) -> impl Iterator<Item = &String> {
+        let is_idle = |axis: usize| {
+            let mut firsts = BTreeMap::new();
+            let all_alike = self.plan.variants.iter().zip(&self.sums).all(|(values, sums)| {
+                let fights = (&sums.endings, &sums.members, sums.ticks);
+                *firsts.entry((&values[..axis], &values[axis + 1..])).or_insert(fights) == fights
+            });
+            all_alike && self.plan.variants.iter().any(|values| values[axis] != self.plan.variants[0][axis])
+        };
+        self.plan.paths.iter().enumerate().filter(move |(axis, _)| is_idle(*axis)).map(|(_, path)| path)
+    }
+}
+
 pub struct Study {
     base: Scenario,
     cast: Cast,
-    axes: Vec<Axis>,
+    /// What makes each variant of the base. With nothing varied there is none.
+    changes: Vec<Request>,
+    pub(super) first_stage: u64,
     pub(super) precision: Option<f64>,
     plan: Plan,
 }
@@ -123,21 +154,55 @@ impl Study {
     /// Checks the limits and every variant's values, before any fight is played.
     pub fn new(base: Scenario, design: Design) -> Result<Self, Refusal> {
         design.check()?;
-        let Design { seed, fights, max_rounds, side, precision, axes } = design;
+        let axes = &design.axes;
         let count = count_variants(axes.iter().map(|axis| axis.values.len()))?;
-        let variants: Vec<_> = (0..count).map(|variant| values_of(&axes, variant)).collect();
+        let variants: Vec<_> = (0..count).map(|variant| values_of(axes, variant)).collect();
+        let mut changes = Vec::new();
         if !axes.is_empty() {
             let mut session = base.session();
             for values in &variants {
-                if session.execute_quietly(variation(&session, &axes, values)?)?.changed {
-                    session.execute_quietly(Request::Undo(1))?;
-                }
+                changes.push(variation(&session, axes, values)?);
+                try_out(&mut session, &changes[changes.len() - 1])?;
             }
         }
+        let paths = axes.iter().map(|axis| axis.label.clone()).collect();
+        Self::planned(base, design, changes, paths, variants)
+    }
+
+    /// The fight as it is, and then with each of these named changes alone. One that the rules refuse is left out.
+    pub fn of_changes(base: Scenario, design: Design, mut changes: Vec<(String, Request)>) -> Result<Self, Refusal> {
+        design.check()?;
+        let mut session = base.session();
+        changes.retain(|(_, change)| try_out(&mut session, change).is_ok());
+        changes.insert(0, ("none".into(), Request::Batch(Vec::new())));
+        count_variants([changes.len()])?;
+        let (variants, changes) = changes.into_iter().map(|(name, change)| (vec![name], change)).unzip();
+        Self::planned(base, design, changes, vec![CHANGE.into()], variants)
+    }
+
+    fn planned(
+        base: Scenario,
+        design: Design,
+        changes: Vec<Request>,
+        paths: Vec<String>,
+        variants: Vec<Vec<String>>,
+    ) -> Result<Self, Refusal> {
+        let Design { seed, fights, max_rounds, side, precision, first_stage, .. } = design;
         let cast = Engine::new(&base, max_rounds, 1).cast().clone();
         let side = choose_side(&cast, side.as_deref())?;
-        let paths = axes.iter().map(|axis| axis.label.clone()).collect();
-        Ok(Self { base, cast, axes, precision, plan: Plan { seed, fights, max_rounds, side, paths, variants } })
+        Ok(Self {
+            base,
+            cast,
+            changes,
+            first_stage,
+            precision,
+            plan: Plan { seed, fights, max_rounds, side, paths, variants },
+        })
+    }
+
+    /// What makes this variant of the fight.
+    pub fn change(&self, variant: usize) -> Option<&Request> {
+        self.changes.get(variant)
     }
 
     pub fn plan(&self) -> &Plan {
@@ -154,11 +219,9 @@ impl Study {
     }
 
     pub(super) fn scenario(&self, variant: usize) -> Result<Scenario, Refusal> {
-        if self.axes.is_empty() {
-            return Ok(self.base.clone());
-        }
+        let Some(change) = self.change(variant) else { return Ok(self.base.clone()) };
         let mut session = self.base.session();
-        session.execute_quietly(variation(&session, &self.axes, &self.plan.variants[variant])?)?;
+        session.execute_quietly(change.clone())?;
         Ok(Scenario::of(&session))
     }
 
@@ -166,4 +229,11 @@ impl Study {
     pub fn replay(&self, variant: usize, number: u64, rounds: u32) -> Result<Session, Refusal> {
         Ok(self.scenario(variant)?.replay(self.plan.seed, number, rounds))
     }
+}
+
+fn try_out(session: &mut Session, change: &Request) -> Result<(), Refusal> {
+    if session.execute_quietly(change.clone())?.changed {
+        session.execute_quietly(Request::Undo(1))?;
+    }
+    Ok(())
 }

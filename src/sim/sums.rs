@@ -2,7 +2,7 @@
 //!
 //! Shard files hold these types: add defaulted fields, and rename nothing.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,25 @@ pub struct Sums {
     /// The fights in which one of the study's side died, or all of it fell.
     pub deadly: u64,
     pub worst: Option<Worst>,
+    #[serde(default)]
+    pub best: Option<Worst>,
+    #[serde(default)]
+    pub cost: Cost,
+    /// How much longer each fight took than in the first variant, in rounds or ticks: the sum, and that of squares.
+    #[serde(default)]
+    pub delay: (i128, u128),
+    /// The designed actions that nobody used.
+    #[serde(default)]
+    pub unused: BTreeSet<String>,
+}
+
+/// What the fights took from the study's side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cost {
+    /// The fights in which one of it fell.
+    pub falls: u64,
+    pub hp: u128,
+    pub slots: u128,
 }
 
 /// The fights of one length and one winner.
@@ -110,6 +129,8 @@ impl Sums {
             }
             if Some(member.side) == side && !member.starts_dead {
                 toll.defeated &= !fate.standing;
+                self.cost.hp += u128::from(fate.hp_lost);
+                self.cost.slots += u128::from(fate.slots_spent);
                 toll.died += u64::from(fate.dead);
                 toll.fell += u64::from(tally.fell);
                 toll.taken = toll.taken.saturating_add(tally.taken.unsigned_abs());
@@ -117,7 +138,14 @@ impl Sums {
             }
         }
         self.deadly += u64::from(toll.defeated || toll.died > 0);
-        self.add_worst(toll);
+        self.cost.falls += u64::from(toll.fell > 0);
+        self.add_toll(toll);
+    }
+
+    /// Counts the same fight's length in the first variant against its length here.
+    pub fn compare_length(&mut self, before: u32, after: u32) {
+        let delay = i128::from(after) - i128::from(before);
+        self.delay = (self.delay.0 + delay, self.delay.1 + delay.unsigned_abs().pow(2));
     }
 
     /// Counts the same fight's winner in the first variant against its winner here.
@@ -138,7 +166,14 @@ impl Sums {
         self.ticks = self.ticks.saturating_add(other.ticks);
         self.deadly += other.deadly;
         other.endings.into_iter().for_each(|ending| self.add_ending(ending));
-        other.worst.into_iter().for_each(|worst| self.add_worst(worst));
+        other.worst.into_iter().chain(other.best).for_each(|toll| self.add_toll(toll));
+        self.cost = Cost {
+            falls: self.cost.falls.saturating_add(other.cost.falls),
+            hp: self.cost.hp.saturating_add(other.cost.hp),
+            slots: self.cost.slots.saturating_add(other.cost.slots),
+        };
+        self.delay = (self.delay.0.saturating_add(other.delay.0), self.delay.1.saturating_add(other.delay.1));
+        self.unused.retain(|action| other.fights == 0 || other.unused.contains(action));
         for (own, other) in self.changes.iter_mut().zip(other.changes) {
             *own = Change { gained: own.gained + other.gained, lost: own.lost + other.lost };
         }
@@ -164,7 +199,7 @@ impl Sums {
         let counted = self.endings.iter().try_fold(0_u64, |sum, ending| sum.checked_add(ending.fights));
         (self.fights, counted) == (fights, Some(fights))
             && (self.members.len(), self.changes.len()) == (self.lineup.members.len(), sides)
-            && self.deadly <= fights
+            && self.deadly.max(self.cost.falls) <= fights
             && self.worst.is_some()
             && self.endings.is_sorted_by(|one, next| one.key() < next.key())
             && self.endings.iter().all(|ending| ending.winner.is_none_or(|side| side < sides))
@@ -183,7 +218,10 @@ impl Sums {
         }
     }
 
-    fn add_worst(&mut self, toll: Worst) {
+    fn add_toll(&mut self, toll: Worst) {
+        if self.best.is_none_or(|best| toll.badness() < best.badness()) {
+            self.best = Some(toll);
+        }
         if self.worst.is_none_or(|worst| toll.badness() > worst.badness()) {
             self.worst = Some(toll);
         }

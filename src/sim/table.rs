@@ -62,6 +62,8 @@ impl Report {
         let deadly = variant.someone_dies;
         writeln!(out, "\nOne of {} dies, or all fall: {} ({})", self.side, percent(deadly.rate, 2), interval(deadly))?;
 
+        let (falls, hp, slots) = (percent(variant.someone_falls.rate, 2), variant.hp_cost, variant.slot_cost);
+        writeln!(out, "One of them falls: {falls}. A fight costs them {hp:.1} HP and {slots:.1} spell slots.")?;
         write!(out, "\nLength: {}", variant.length_words())?;
         let (bars, width) = variant.length().0.bars(MOST_BARS);
         let tallest = bars.iter().map(|(_, fights)| *fights).fold(1, u64::max);
@@ -124,7 +126,7 @@ impl Report {
 }
 
 /// Ends the line under way, and aligns the first `words` columns to the left and the rest to the right.
-fn write_rows(out: &mut Formatter, rows: &[Vec<String>], words: usize) -> fmt::Result {
+pub fn write_rows(out: &mut Formatter, rows: &[Vec<String>], words: usize) -> fmt::Result {
     let columns = rows.first().map_or(0, Vec::len);
     let widths: Vec<_> =
         (0..columns).map(|column| rows.iter().map(|row| row[column].width()).fold(0, usize::max)).collect();

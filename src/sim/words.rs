@@ -4,6 +4,7 @@ use super::{
     Estimate, Report, Variant,
     lineup::listed,
     report::{CreatureOdds, Solution},
+    sums::Worst,
 };
 pub use crate::units::thousands;
 use crate::{rules::creature::Prevented, view::words::count};
@@ -58,12 +59,7 @@ impl Variant {
     }
 
     pub fn worst_words(&self) -> String {
-        let worst = self.worst;
-        let result = if worst.defeated { "a defeat, " } else { "" };
-        format!(
-            "{result}{} down, {} dead, {} damage dealt and {} taken",
-            worst.fell, worst.died, worst.dealt, worst.taken
-        )
+        self.worst.words()
     }
 
     /// A heading and a figure for each column of the table of creatures. A layer that prevented nothing has none.
@@ -74,6 +70,15 @@ impl Variant {
             ("Dealt".into(), Box::new(|creature| format!("{:.1}", creature.dealt))),
             ("Taken".into(), Box::new(|creature| format!("{:.1}", creature.taken))),
         ];
+        if self.seconds.is_some() {
+            columns.insert(
+                3,
+                (
+                    "A second".into(),
+                    Box::new(|creature| format!("{:.2}", creature.dealt_per_second.unwrap_or_default())),
+                ),
+            );
+        }
         if self.creatures.iter().any(|creature| creature.healed > 0.0) {
             columns.push(("Healed".into(), Box::new(|creature| format!("{:.1}", creature.healed))));
         }
@@ -84,6 +89,13 @@ impl Variant {
             }
         }
         columns
+    }
+}
+
+impl Worst {
+    pub fn words(self) -> String {
+        let result = if self.defeated { "a defeat, " } else { "" };
+        format!("{result}{} down, {} dead, {} damage dealt and {} taken", self.fell, self.died, self.dealt, self.taken)
     }
 }
 

@@ -1,13 +1,14 @@
 //! What has just happened to a token, for the board to show.
 
+use bevy::prelude::*;
+
 use crate::{
     rules::{
-        journal::{ActionStage, Entry, Evasion, Event, Fact, HitRecord},
+        journal::{ActionStage, EffectChange, Entry, Evasion, Event, Fact, HitRecord, Who},
         values::Tags,
     },
     units::{Amount, CreatureId, Id},
 };
-use bevy::prelude::*;
 
 /// Something that happened to a token, to be shown for a moment.
 #[derive(Debug)]
@@ -22,6 +23,8 @@ pub struct Beat {
     /// The target's hit handlers.
     pub handlers: Vec<Id>,
     pub fatal: bool,
+    /// An effect that has begun on it.
+    pub effect: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +63,20 @@ impl Remark {
 impl Beat {
     /// As the game master sees it.
     pub fn of(entry: &Entry) -> Option<Self> {
+        let blank = |who: &Who| Self {
+            target: who.id,
+            source: None,
+            change: 0,
+            severity: 0.0,
+            remark: None,
+            handlers: Vec::new(),
+            fatal: false,
+            effect: None,
+        };
         let (who, remark) = match &entry.event {
+            Event::About(who, Fact::Effect { name, change: EffectChange::Began(_) }) if entry.time.is_some() => {
+                return Some(Self { effect: Some(name.clone()), ..blank(who) });
+            }
             Event::Hit(hit) => return (!hit.tags.has(Tags::CANCELLED)).then(|| Self::of_hit(hit)),
             Event::Attack(attack) if !attack.hit => (&attack.target, Remark::Missed),
             Event::About(who, Fact::Evaded { how: Evasion::Dodged, .. }) => (who, Remark::Dodged),
@@ -69,15 +85,13 @@ impl Beat {
             Event::About(who, Fact::Action { stage: ActionStage::Fumbled, .. }) => (who, Remark::Fumbled),
             _ => return None,
         };
-        Some(Self {
-            target: who.id,
-            source: None,
-            change: 0,
-            severity: 0.0,
-            remark: Some(remark),
-            handlers: Vec::new(),
-            fatal: false,
-        })
+        Some(Self { remark: Some(remark), ..blank(who) })
+    }
+
+    /// Whether a blow met a body or a guard.
+    pub fn is_felt(&self) -> bool {
+        self.source.is_some_and(|source| source != self.target)
+            && (self.change < 0 || matches!(self.remark, Some(Remark::Blocked | Remark::Defended)))
     }
 
     fn of_hit(hit: &HitRecord) -> Self {
@@ -97,12 +111,13 @@ impl Beat {
         ];
         Self {
             target: hit.target.id,
-            source: hit.source.as_ref().map(|source| source.id),
+            source: hit.source.as_ref().filter(|_| !hit.tags.has(Tags::PERIODIC)).map(|source| source.id),
             change: -hit.total,
             severity: hit.total.max(0) as f32 / hit.health.max() as f32,
             remark: remarks.into_iter().find(|(holds, _)| *holds).map(|(_, remark)| remark),
             handlers: if hit.total > 0 { hit.handlers.clone() } else { Vec::new() },
             fatal: hit.tags.has(Tags::FATAL),
+            effect: None,
         }
     }
 }

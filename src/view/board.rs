@@ -68,6 +68,8 @@ pub struct Token {
     pub effects: usize,
     /// What it is preparing, and how much of that is done.
     pub casting: Option<(Arc<ActionDef>, f32)>,
+    #[cfg(feature = "gui")]
+    pub stance: super::stance::Stance,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -100,6 +102,15 @@ impl Board {
             turn: read::<TurnOrder>(world, arena).turn.filter(|_| !realtime),
             realtime,
         };
+        #[cfg(feature = "gui")]
+        if realtime && members.len() <= super::stance::MOST_STANCES {
+            crate::rules::access::ask(world, arena, |fight| {
+                board
+                    .tokens
+                    .iter_mut()
+                    .for_each(|token| token.stance = super::stance::Stance::of(fight, fight.anyone(token.id)));
+            });
+        }
         read::<Flights>(world, arena).all.iter().for_each(|flight| board.add_flight(flight));
         board
     }
@@ -175,6 +186,8 @@ impl Token {
             invulnerable: status.has(flags::INVULNERABLE),
             locked: status.has(flags::LOCKED),
             effects: status.effects.len(),
+            #[cfg(feature = "gui")]
+            stance: default(),
             casting: preparing
                 .map(|work| (work.action.clone(), 1.0 - work.remaining.0 as f32 / work.total.0.max(1) as f32)),
         })

@@ -1,10 +1,10 @@
 //! An action in words, built from its numbers.
 
-use super::words::measure;
+use super::{english, words::measure};
 use crate::{
     data::schema::{
-        ActionDef, Activation, Application, Area, AttackRoll, Branch, CheckDef, DamageDice, Expr, FeatureDef, Modifier,
-        Outcome, Rest, SaveDef, SkillName, Trigger, Until, Uses, ZoneDef,
+        ActionDef, Activation, Application, Area, AttackRoll, Branch, CheckDef, Counter, DamageDice, Expr, FeatureDef,
+        Modifier, Node, Outcome, Rest, Role, SaveDef, SkillName, Trigger, Until, Uses, ZoneDef,
     },
     units::{Chance, Feet, Id, Ratio, Ticks},
 };
@@ -22,12 +22,7 @@ pub fn describe_action(action: &ActionDef) -> String {
         AttackRoll::Spell => "spell attack".into(),
         AttackRoll::Strength | AttackRoll::Dexterity | AttackRoll::Finesse => "weapon attack".into(),
     });
-    let area = action.area.map(|area| match area {
-        Area::Sphere(radius) => format!("{radius} ft radius"),
-        Area::Cube(side) => format!("{side} ft cube"),
-        Area::Cone(length) => format!("{length} ft cone"),
-        Area::Line(length, width) => format!("{length} × {width} ft line"),
-    });
+    let area = action.area.map(describe_area);
     let strikes = action.strikes.filter(|strikes| *strikes > 1).map(|strikes| format!("{strikes} times"));
     let ways = action.sequence.iter().map(|way| describe_way(way)).collect::<Vec<_>>().join(", or ");
     let parts = [
@@ -41,7 +36,16 @@ pub fn describe_action(action: &ActionDef) -> String {
     joined(parts, " · ")
 }
 
-/// The same, but an action that only leaves an effect is told by what that effect does.
+pub fn describe_area(area: Area) -> String {
+    match area {
+        Area::Sphere(radius) => format!("{radius} ft radius"),
+        Area::Cube(side) => format!("{side} ft cube"),
+        Area::Cone(length) => format!("{length} ft cone"),
+        Area::Line(length, width) => format!("{length} × {width} ft line"),
+    }
+}
+
+/// As [`describe_action`], but an action that only leaves an effect is told by what that effect does.
 #[cfg(any(feature = "gui", feature = "web"))]
 pub fn explain_action(action: &ActionDef, defs: crate::data::lookup::Lookup) -> String {
     let left = match &action.does[..] {
@@ -81,7 +85,7 @@ pub fn describe_limits(action: &ActionDef) -> Vec<String> {
     [range, targets, state, recharge, uses, shared, cost, concentration, answers].into_iter().flatten().collect()
 }
 
-/// What a feature does: `ac +2 if me is bloodied; when it dies: 2d6 fire`.
+/// What a feature does: `AC +2 if it is bloodied; when it dies: 2d6 fire`.
 pub fn describe_feature(feature: &FeatureDef) -> String {
     let list = |label: &str, ids: &[Id]| (!ids.is_empty()).then(|| format!("{label}{}", names(ids, ", ")));
     let parts = [
@@ -96,6 +100,18 @@ pub fn describe_feature(feature: &FeatureDef) -> String {
     joined(parts, "; ")
 }
 
+/// Its own words, else those of the feature that it is like, else its rules read out.
+#[cfg(feature = "gui")]
+pub fn explain_feature(feature: &FeatureDef, defs: crate::data::lookup::Lookup) -> String {
+    let general = feature.like.and_then(|id| defs.get(|all| &all.features, id));
+    let texts = [Some(&feature.text), general.map(|own| &own.text)];
+    match texts.into_iter().flatten().find(|text| !text.is_empty()) {
+        Some(text) => text.clone(),
+        None if feature.flavour => "Changes nothing in a fight.".into(),
+        None => describe_feature(general.map_or(feature, |own| own)),
+    }
+}
+
 fn joined(parts: impl IntoIterator<Item = Option<String>>, joint: &str) -> String {
     parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(joint)
 }
@@ -105,7 +121,11 @@ fn rules(modifiers: &[Modifier], triggers: &[Trigger]) -> String {
 }
 
 fn labelled(label: &str, expr: &Option<Expr>) -> Option<String> {
-    expr.as_ref().map(|expr| format!("{label}{expr}"))
+    expr.as_ref().map(|expr| format!("{label}{}", english::number(expr)))
+}
+
+fn tested(label: &str, test: &Option<Expr>) -> Option<String> {
+    test.as_ref().map(|test| format!("{label}{}", english::test(test)))
 }
 
 /// `+1d4`, or `-2`.
@@ -118,7 +138,8 @@ fn modifier(modifier: &Modifier) -> String {
     let word = |holds: bool, word: &str| holds.then(|| word.to_owned());
     let resist = modifier.resist.iter().map(|(what, how)| Some(format!("{how} to {}", name(*what))));
     let changes = [
-        modifier.add.as_ref().map(signed),
+        modifier.add.as_ref().map(english::damage).map(signed),
+        modifier.instead.as_ref().map(|dice| format!("is {}", english::formula(dice))),
         labelled("×", &modifier.times),
         labelled("at least ", &modifier.at_least),
         labelled("at most ", &modifier.at_most),
@@ -133,10 +154,10 @@ fn modifier(modifier: &Modifier) -> String {
         word(modifier.reflects, "reflected"),
     ];
     let parts = [
-        Some(modifier.of.word().replace('_', " ")),
+        Some(english::statistic(modifier.of)),
         Some(joined(changes, ", ")),
-        labelled("for all where ", &modifier.aura),
-        labelled("if ", &modifier.when),
+        modifier.aura.as_ref().map(|aura| format!("for each {}", english::kind(aura.node()))),
+        tested("if ", &modifier.when),
         labelled("with a chance of ", &modifier.chance),
         word(modifier.once_a_turn, "once a turn"),
         word(modifier.spends_charge, "for a charge"),
@@ -146,9 +167,9 @@ fn modifier(modifier: &Modifier) -> String {
 
 /// `when it would be hit, if melee`.
 fn event(trigger: &Trigger) -> String {
-    let who = trigger.of.as_ref().map_or("it".into(), |test| format!("someone ({test})"));
-    let event = format!("when {who} {}", trigger.on.word().replace('_', " "));
-    joined([Some(event), labelled("if ", &trigger.when)], ", ")
+    let who = trigger.of.as_ref().map_or("it".into(), |test| english::any(test.node()));
+    let event = format!("when {who} {}", english::cue(trigger.on));
+    joined([Some(event), tested("if ", &trigger.when)], ", ")
 }
 
 fn trigger(trigger: &Trigger) -> String {
@@ -158,7 +179,7 @@ fn trigger(trigger: &Trigger) -> String {
         trigger.once_a_turn.then(|| "once a turn".into()),
         trigger.uses.as_ref().map(uses),
         (trigger.cooldown != Ticks::ZERO).then(|| format!("once in {}", duration(trigger.cooldown))),
-        trigger.to.as_ref().map(|whom| format!("on {whom}")),
+        trigger.to.as_ref().map(|whom| format!("on {}", english::whom(whom))),
     ];
     joined([Some(joined(terms, ", ")), Some(outcomes(&trigger.does))], ": ")
 }
@@ -166,8 +187,8 @@ fn trigger(trigger: &Trigger) -> String {
 fn uses(uses: &Uses) -> String {
     let count = match &uses.plus {
         None => uses.count.to_string(),
-        Some(plus) if uses.count == 0 => format!("({plus})"),
-        Some(plus) => format!("({}+{plus})", uses.count),
+        Some(plus) if uses.count == 0 => format!("({})", english::number(plus)),
+        Some(plus) => format!("({} + {})", uses.count, english::number(plus)),
     };
     format!("{count}/{}", if uses.rest == Rest::Short { "short rest" } else { "day" })
 }
@@ -198,16 +219,16 @@ fn outcomes(list: &[Outcome]) -> String {
 fn outcome(outcome: &Outcome) -> String {
     match outcome {
         Outcome::Damage(parts) => damage(parts),
-        Outcome::Heal(amount) => format!("heals {amount}"),
-        Outcome::TempHp(amount) => format!("{amount} temporary HP"),
+        Outcome::Heal(amount) => format!("heals {}", english::formula(amount)),
+        Outcome::TempHp(amount) => format!("{} temporary HP", english::formula(amount)),
         Outcome::Save(terms) => save(terms),
         Outcome::Effect(id) | Outcome::Flag(id) => name(*id),
         Outcome::Apply(terms) => application(terms),
         Outcome::Cure(id) => format!("ends {}", name(*id)),
         Outcome::Raise(ability, by) => format!("{} {by:+}", ability.label()),
-        Outcome::Give(id, amount) => format!("gives {amount} {}", name(*id)),
-        Outcome::Take(id, amount) => format!("takes {amount} {}", name(*id)),
-        Outcome::Steal(id, amount) => format!("steals {amount} {}", name(*id)),
+        Outcome::Give(id, amount) => format!("gives {} {}", english::number(amount), name(*id)),
+        Outcome::Take(id, amount) => format!("takes {} {}", english::number(amount), name(*id)),
+        Outcome::Steal(id, amount) => format!("steals {} {}", english::number(amount), name(*id)),
         Outcome::Teach(id) => format!("teaches {}", id.title()),
         Outcome::Teleport(_) => "teleports".into(),
         Outcome::Push(feet) if *feet < Feet::ZERO => format!("pulled {} ft", Feet::ZERO - *feet),
@@ -234,10 +255,18 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Dispel => "ends spells".into(),
         Outcome::Revive(hp) => format!("brings the dead back with {hp} HP"),
         Outcome::Vanish => "vanishes".into(),
-        Outcome::SpendMovement(feet) => format!("uses {feet} ft of movement"),
+        Outcome::SpendMovement(feet) => format!("uses {} ft of movement", english::number(feet)),
+        Outcome::Move(feet) => match feet.node() {
+            Node::Number(feet) => format!("moves up to {feet} ft"),
+            _ => format!("moves up to {}", english::number(feet)),
+        },
+        Outcome::ExtraReaction => "has its reaction back".into(),
+        Outcome::Distract => "loses concentration".into(),
         Outcome::Attack => "one weapon attack".into(),
-        Outcome::Mark(id, value) | Outcome::Keep(id, value) => format!("{} becomes {value}", name(*id)),
-        Outcome::Set(what, value) => format!("{} becomes {value}", measure(*what)),
+        Outcome::Mark(id, value) | Outcome::Keep(id, value) => {
+            format!("{} becomes {}", name(*id), english::number(value))
+        }
+        Outcome::Set(what, value) => format!("{} becomes {}", measure(*what), english::number(value)),
         Outcome::Swap => "changes places".into(),
         Outcome::Use(id) => format!("uses {}", id.title()),
         Outcome::Strike => "one melee attack".into(),
@@ -250,7 +279,7 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Transform(form) => {
             format!("becomes {}{}", form.into.title(), if form.keeps_hp { " with the same HP" } else { "" })
         }
-        Outcome::To(whom, inner) => format!("on {whom}: {}", outcomes(inner)),
+        Outcome::To(whom, inner) => format!("on {}: {}", english::whom(whom), outcomes(inner)),
         Outcome::Cancel => "stops it".into(),
         Outcome::Refund => "the slot comes back".into(),
         Outcome::Redirect => "becomes the target".into(),
@@ -258,14 +287,14 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Advantage => "gives advantage".into(),
         Outcome::Disadvantage => "gives disadvantage".into(),
         Outcome::Reroll => "the d20 is thrown again".into(),
-        Outcome::AddToRoll(amount) => format!("{} to the roll", signed(amount)),
-        Outcome::AddToAc(amount) => format!("{} AC", signed(amount)),
+        Outcome::AddToRoll(amount) => format!("{} to the roll", signed(english::formula(amount))),
+        Outcome::AddToAc(amount) => format!("{} AC", signed(english::formula(amount))),
         Outcome::Succeed => "the roll succeeds".into(),
         Outcome::Fail => "the roll fails".into(),
-        Outcome::AddDamage(part) => format!("{} damage", signed(part)),
-        Outcome::ReduceDamage(amount) => format!("{amount} less damage"),
+        Outcome::AddDamage(part) => format!("{} damage", signed(english::damage(part))),
+        Outcome::ReduceDamage(amount) => format!("{} less damage", english::formula(amount)),
         Outcome::ScaleDamage(what, times) => format!("{} damage ×{times}", name(*what)),
-        Outcome::Survive(hp) => format!("stays at {hp} HP"),
+        Outcome::Survive(hp) => format!("stays at {} HP", english::formula(hp)),
     }
 }
 
@@ -279,7 +308,7 @@ fn check(check: &CheckDef) -> String {
     let result = |label: &str, list: &[Outcome]| {
         Some(outcomes(list)).filter(|words| !words.is_empty()).map(|words| format!("on a {label} {words}"))
     };
-    let roll = format!("{ability} check DC {}", check.dc);
+    let roll = format!("{ability} check DC {}", english::number(&check.dc));
     joined([Some(roll), result("success", &check.passed), result("failure", &check.failed)], ", ")
 }
 
@@ -303,12 +332,15 @@ fn zone(zone: &ZoneDef) -> String {
 }
 
 fn damage(parts: &[DamageDice]) -> String {
-    parts.iter().map(ToString::to_string).collect::<Vec<_>>().join(" + ")
+    parts.iter().map(english::damage).collect::<Vec<_>>().join(" + ")
 }
 
 fn save(save: &SaveDef) -> String {
-    let roll =
-        format!("{} {}", save.ability.label(), save.dc.as_ref().map_or_else(|| "save".into(), |dc| format!("DC {dc}")));
+    let roll = format!(
+        "{} {}",
+        save.ability.label(),
+        save.dc.as_ref().map_or_else(|| "save".into(), |dc| format!("DC {}", english::number(dc)))
+    );
     let failure: Vec<_> =
         [damage(&save.damage), outcomes(&save.failed)].into_iter().filter(|s| !s.is_empty()).collect();
     let mut words = if failure.is_empty() { roll } else { format!("{roll} or {}", failure.join(" and ")) };
@@ -342,6 +374,13 @@ fn duration(span: Ticks) -> String {
 }
 
 fn branch(branch: &Branch) -> String {
+    // A test that only spares those who have met it before is told as that.
+    if let (Some(Node::Not(test)), [first @ .., Outcome::Effect(mark)]) =
+        (branch.when.as_ref().map(Expr::node), &branch.then[..])
+        && **test == Node::Counter(Role::It, Counter::Mine, *mark)
+    {
+        return format!("{}, once for each creature", outcomes(first));
+    }
     // Every type but one is that one, the other way round.
     if let [spared] = crate::data::schema::CREATURE_TYPES
         .iter()
@@ -352,7 +391,7 @@ fn branch(branch: &Branch) -> String {
         return format!("if {spared}: {}", outcomes(&branch.otherwise));
     }
     let tests = [
-        labelled("", &branch.when),
+        tested("", &branch.when),
         branch.choice.map(|choice| format!("used as {}", name(choice))),
         Some(names(&branch.flags, " or ")),
         Some(names(&branch.types, " or ")),
@@ -390,7 +429,7 @@ mod tests {
             ("goblin", "scimitar", "+4 · 1d6+2 slashing"),
             ("wolf", "bite", "+4 · 2d4+2 piercing, STR DC 11 or prone"),
             ("adult_red_dragon", "fire_breath", "60 ft cone · DEX DC 21 or 18d6 fire (half on a success)"),
-            ("adult_red_dragon", "detect", "not automated"),
+            ("adult_red_dragon", "detect", "uses Search"),
             ("manticore", "multiattack", "Bite + 2 × Claw, or 3 × Tail Spike"),
             ("ghoul", "claws", "+4 · 2d4+2 slashing, unless undead: CON DC 10 or paralyzed for 1 min (save ends)"),
         ] {

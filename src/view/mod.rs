@@ -9,8 +9,10 @@ mod board;
 #[cfg(feature = "web")]
 mod character;
 mod describe;
+pub mod difficulty;
 #[cfg(any(feature = "gui", feature = "web"))]
 mod due;
+mod english;
 #[cfg(any(feature = "gui", feature = "web"))]
 mod explained;
 mod line;
@@ -24,6 +26,8 @@ mod previews;
 mod scenery;
 #[cfg(any(feature = "gui", feature = "web"))]
 mod sheet;
+#[cfg(feature = "gui")]
+pub mod stance;
 mod stat_block;
 #[cfg(any(feature = "gui", feature = "web"))]
 mod table;
@@ -35,6 +39,8 @@ pub use beat::{Beat, Remark};
 #[cfg(feature = "web")]
 pub use character::{Aim, Ask, Character, Choice, MOST_TARGETS, RealDice};
 pub use describe::{describe_action, describe_limits};
+#[cfg(feature = "gui")]
+pub use describe::{describe_area, explain_feature};
 pub use line::{Line, Tone};
 pub use log::{LogItem, log_items, log_lines};
 pub use lost_pictures::lost_pictures;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    describe::{explain_action, percent},
+    describe::{describe_feature, explain_action, percent},
     explained::Explained,
     table::Gauge,
     words::{dose_name, time_left},
@@ -36,6 +36,7 @@ pub struct Sheet {
     pub summary: String,
     pub speed: Explained,
     pub abilities: [i32; 6],
+    pub saves: [i32; 6],
     pub stamina: Option<Gauge>,
     pub mana: Option<Gauge>,
     pub defences: Vec<String>,
@@ -56,6 +57,8 @@ pub struct ActionLine {
     /// What is left of its own cooldown.
     pub cooldown: Ticks,
     pub is_affordable: bool,
+    /// Something on its user, such as silence, forbids it.
+    pub is_inhibited: bool,
     /// It is meant for a foe.
     pub is_harmful: bool,
 }
@@ -109,6 +112,7 @@ impl Sheet {
             speed: Explained::speed(fight, who),
             summary: reader.summary(),
             abilities: std::array::from_fn(|index| reader.scope.score(Ability::ALL[index])),
+            saves: std::array::from_fn(|index| reader.scope.save_bonus(Ability::ALL[index])),
             stamina: Gauge::of_pool(pools.stamina),
             mana: Gauge::of_pool(pools.mana),
             defences: reader.defences(),
@@ -234,6 +238,11 @@ impl Reader<'_> {
     fn action(&self, def: Arc<ActionDef>) -> ActionLine {
         let defs = self.fight.defs;
         let mut words = vec![explain_action(&self.resolved(&def), self.fight.defs)];
+        let times =
+            [("wind-up", def.prepare), ("live", def.active), ("recovery", def.recovery), ("cooldown", def.cooldown)];
+        let times = times.into_iter().filter(|(_, time)| self.fight.clock.is_realtime() && !time.is_zero());
+        words.extend(times.map(|(what, time)| format!("{what} {time}")));
+        words.retain(|part| !part.is_empty());
         words.extend(def.cost.iter().map(|(what, cost)| format!("{cost} {what}")));
 
         let is_boon = |effect: Id| defs.get(|all| &all.effects, effect).is_some_and(|effect| !is_harmful(defs, effect));
@@ -254,6 +263,7 @@ impl Reader<'_> {
             detail: words.join(" · "),
             cooldown: self.read::<Activity>().cooldowns.get(&def.timer()).copied().unwrap_or_default(),
             is_affordable: def.cost.iter().all(|(what, cost)| self.fight.holding(self.who, *what) >= *cost),
+            is_inhibited: crate::rules::actions::inhibition(self.fight, self.who, &def).is_some(),
             is_harmful: def.does.is_empty() || !helps,
             def,
         }
@@ -273,6 +283,8 @@ impl Reader<'_> {
             effect.charges.map(|charges| super::words::count(charges, "charge")),
         ];
         let detail = terms.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        EffectLine { id: effect.def.id, name: dose_name(effect), detail, text: effect.def.text.clone() }
+        let text =
+            if effect.def.text.is_empty() { describe_feature(effect.def.feature()) } else { effect.def.text.clone() };
+        EffectLine { id: effect.def.id, name: dose_name(effect), detail, text }
     }
 }

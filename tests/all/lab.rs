@@ -140,3 +140,129 @@ fn an_overlay_is_simulated_with_its_fight_and_a_cost_that_cannot_be_paid_is_name
     );
     assert!(sandbox.run(&["check", "tuned.ron"], "").err.contains("--with"));
 }
+
+#[test]
+fn weights_rank_what_matters_and_name_what_does_not() {
+    let sandbox = duel();
+    let found = report(&sandbox, "duel.ron --weights --fights 400 --seed 1");
+    let rate = |start: &str| {
+        let mut all = found["weights"].as_array().unwrap().iter();
+        all.find(|weight| weight["change"].as_str().unwrap().starts_with(start)).unwrap()["win_rate"]["rate"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!(rate("Ann.attack.damage 1d8+2 → 1d8+3") > 0.02 && rate("Bo.ac 12 → 13") < -0.01, "{found}");
+    assert!(found["idle"].as_array().unwrap().contains(&json!("Ann.cha 10 → 11")));
+}
+
+#[test]
+fn a_dummy_gives_damage_a_second() {
+    let sandbox = Sandbox::new();
+    let own = r#"actions: {"poke": (needs: (knowledge: true), range: 5, recovery: "2s", does: [Damage(["10"])])}"#;
+    sandbox.write(
+        "one.ron",
+        format!(r#"(encounter: (clock: realtime), {own}, creatures: [(name: "Ann", max_hp: 9, knows: [poke])])"#),
+    );
+    assert_eq!(report(&sandbox, "one.ron --dummy 60s --fights 3")["creatures"][0]["per_second"], json!(5.0));
+}
+
+#[test]
+fn an_unused_action_and_an_idle_field_are_warned_of() {
+    let sandbox = Sandbox::new();
+    let own = r#"actions: {"dear": (needs: (knowledge: true, flags: ["blessed"]), range: 5, does: [Damage(["99"])])},"#;
+    sandbox.write(
+        "duel.ron",
+        DUEL.replace("creatures:", &format!("{own} creatures:")).replace("side: red,", "side: red, knows: [dear],"),
+    );
+    let text = printed(&sandbox, "duel.ron --fights 40 --vary Ann.cha=8,9 --vary Ann.ac=5,25");
+    assert!(
+        text.contains("Nobody ever used Dear")
+            && text.contains("No value of Ann.cha")
+            && !text.contains("No value of Ann.ac"),
+        "{text}"
+    );
+}
+
+#[test]
+fn the_page_stands_alone_and_keeps_names_as_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("duel.ron", DUEL.replace("\"Bo\"", "\"<img src=x>\""));
+    printed(&sandbox, "duel.ron --fights 30 --seed 5 --vary Ann.ac=10,14 --vary Ann.max_hp=9,20 --html out.html");
+    let page = sandbox.read("out.html");
+    for part in [
+        "&lt;img src=x&gt;",
+        "Time to kill",
+        "Damage by action",
+        "What killed whom",
+        "HP left",
+        "class=\"heat\"",
+        "<b>Best</b>",
+        "--seed 5 --replay",
+    ] {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(["<img", "<script", "http:", "https:", "href"].iter().all(|outside| !page.contains(outside)));
+}
+
+const PARTY: &str = r#"(name: "Ann", kind: player, class: fighter, level: 3), (name: "Bo", kind: player, class: rogue, level: 3, y: 5)"#;
+
+#[test]
+fn a_day_carries_wounds_on_and_a_long_rest_mends_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("party.ron", format!("(creatures: [{PARTY}])"));
+    sandbox.write("orcs.ron", "(creatures: [(from: orc, count: 2, x: 30)])");
+    sandbox.write("day.ron", r#"(party: "party.ron", day: ["orcs.ron", "orcs.ron", "Short Rest", "long rest"])"#);
+    let ran = sandbox.run(&["day", "day.ron", "--days", "20", "--seed", "1", "--json"], "");
+    let steps = &serde_json::from_str::<Value>(&ran.out).expect(&ran.err)["steps"];
+    let hp = [0, 1, 2, 3].map(|step| steps[step]["hp_left"].as_f64().unwrap());
+    assert!(hp[0] < 1.0 && hp[1] < hp[0] && hp[2] > hp[1] && hp[3] > hp[2].max(0.9), "{hp:?}");
+    sandbox.write("bad.ron", r#"(day: ["orcs.ron"])"#);
+    assert!(sandbox.run(&["day", "bad.ron"], "").err.contains("no players"));
+}
+
+#[test]
+fn an_encounter_is_made_balanced_and_scaled_by_playing_it() {
+    let sandbox = Sandbox::new();
+    let run = |line: &str| {
+        let ran = sandbox.run(&line.split(' ').collect::<Vec<_>>(), "");
+        assert_eq!(ran.status, 0, "{}", ran.err);
+        ran.out
+    };
+    sandbox.write("easy.ron", format!("(creatures: [{PARTY}, (from: goblin, x: 30)])"));
+    assert!(run("balance easy.ron --to hard --save hard.ron").contains("makes it hard"));
+    assert!(run("balance hard.ron --to hard").contains("It needs no change"));
+
+    sandbox.write("party.ron", format!("(creatures: [{PARTY}])"));
+    assert!(run("make party.ron --type undead --to medium --seed 1 --save made.ron").contains("proves medium"));
+    assert_eq!(sandbox.run(&["run", "made.ron"], "expect @foes.type undead").status, 0);
+
+    run("scale orc 3 big.ron");
+    let numbers =
+        sandbox.run(&["run"], "include big.ron\nstart\nadd orc_cr_3 name=Big\nexpect Big.cr 3\nget Big.max_hp");
+    assert!(
+        (35..80).contains(&numbers.out.lines().last().unwrap().trim().parse().expect(&numbers.err)),
+        "{}",
+        numbers.out
+    );
+}
+
+#[test]
+fn check_tells_every_mistake_and_each_slip() {
+    let sandbox = Sandbox::new();
+    let actions = r#""one": (cost: {"stamnia": 5}, tags: ["mele", "my_own"]), "two": (does: [Effect("nil")]), "three": (recharge: 9)"#;
+    sandbox.write("own.ron", format!("(actions: {{{actions}}})"));
+    let ran = sandbox.run(&["check", "own.ron"], "");
+    assert_eq!((ran.status, ran.err.lines().count()), (1, 4), "{}", ran.err);
+    assert!(["'stamina'", "'melee'", "'nil'", "recharge"].iter().all(|word| ran.err.contains(word)), "{}", ran.err);
+}
+
+#[test]
+fn an_exported_test_fails_when_the_designers_file_changes() {
+    let sandbox = Sandbox::new();
+    let design = DUEL.replace("rules:", "encounter: (clock: realtime), rules:");
+    sandbox.write("duel.ron", &design);
+    assert_eq!(sandbox.run(&["run", "duel.ron", "--seed", "1"], "auto 60s\nexport kept.scene").status, 0);
+    assert_eq!(sandbox.run(&["test", "kept.scene"], "").status, 0);
+    sandbox.write("duel.ron", design.replace("1d8+2", "1"));
+    assert_eq!(sandbox.run(&["test", "kept.scene"], "").status, 1);
+}

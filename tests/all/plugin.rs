@@ -215,3 +215,133 @@ fn a_fight_is_the_same_at_any_frame_rate_and_headless() {
         assert_eq!(app.world().resource::<Time<Fixed>>().timestep(), timestep);
     }
 }
+
+#[test]
+fn a_blow_that_was_sent_before_next_turn_lands_before_the_turn_passes() {
+    let mut app = app();
+    let [ann, orc, bo] = [20, 1, 20].map(|hp| app.world_mut().spawn(Health::new(hp)).id());
+    let numbers = [(ann, "initiative", "30"), (orc, "initiative", "20"), (bo, "initiative", "10"), (orc, "ac", "-99")];
+    send(
+        &mut app,
+        [
+            Direct::seed(1),
+            Direct::set("rules.map", false),
+            Direct::set("weapon", "maul").on(ann),
+            Direct::roll_initiative(),
+        ],
+    );
+    send(&mut app, numbers.map(|(who, path, value)| Direct::set(path, value).on(who)));
+    while standing(&mut app).0 != Some(ann) {
+        send(&mut app, [Direct::next_turn()]);
+    }
+    app.world_mut().write_message(UseAction::new(ann, "maul").on(orc).with_advantage().in_turn());
+    send(&mut app, [Direct::next_turn()]);
+    assert_eq!((hp(&app, orc), standing(&mut app).0), (0, Some(bo)));
+    send(&mut app, [UseAction::new(ann, "maul").on(bo).in_turn()]);
+    assert!(heard::<Refused>(&mut app)[0].reason.contains("turn"));
+}
+
+#[test]
+fn falls_wins_effects_and_saves_are_told_and_can_be_observed() {
+    #[derive(Resource, Default)]
+    struct Seen(Vec<Amount>);
+    let mut app = app();
+    app.init_resource::<Seen>();
+    let ann = app
+        .world_mut()
+        .spawn((Health::new(20), TempHp::new(3), Identity::new(Kind::Player, "party"), Name::new("Ann")))
+        .id();
+    let orc = app.world_mut().spawn(Health::new(20)).id();
+    app.world_mut()
+        .entity_mut(ann)
+        .observe(|hit: On<HitLanded>, mut seen: ResMut<Seen>| seen.0.extend([hit.absorbed, hit.hp_change]));
+    send(&mut app, [Direct::apply_effect_with("bless", Some(orc), Some(Ticks::seconds(3))).on(ann)]);
+    assert_eq!(get_field(app.world(), ann, "effects.bless.remaining").unwrap(), "3s");
+    send(&mut app, [Direct::remove_effect("bless").on(ann)]);
+    assert_eq!(heard::<EffectChanged>(&mut app).iter().map(|news| news.began).collect::<Vec<_>>(), [true, false]);
+
+    assert!(run_command(app.world_mut(), ann, "savingthrow Ann dex 99").unwrap().to_string().contains("Ann fails"));
+    send(&mut app, [Hit::new(ann, 25).by(orc)]);
+    assert_eq!(
+        heard::<SaveMade>(&mut app).iter().map(|save| (save.creature, save.dc, save.passed)).collect::<Vec<_>>(),
+        [(ann, 99, false)]
+    );
+    assert_eq!(heard::<Fell>(&mut app).iter().map(|fall| fall.creature).collect::<Vec<_>>(), [ann]);
+    assert_eq!(heard::<Won>(&mut app).iter().map(|win| win.side.to_string()).collect::<Vec<_>>(), ["foes"]);
+    assert_eq!(app.world().resource::<Seen>().0, [3, -20]);
+}
+
+#[test]
+fn slips_are_refused_and_change_nothing() {
+    let mut app = app();
+    let [orc, dead] = [20, 1].map(|hp| app.world_mut().spawn(Health::new(hp)).id());
+    send(&mut app, [Hit::new(dead, 5)]);
+    app.world_mut().entity_mut(orc).insert(HitHandlers::new(["flsah"]));
+    app.world_mut().write_message(Direct::remove_effect("blses").on(orc));
+    send(
+        &mut app,
+        [Hit::new(orc, -3), Hit::new(orc, 3).of_type("fier"), Hit::healing(dead, 5), Hit::new(orc, 1).of_type("void")],
+    );
+    let reasons: Vec<_> = heard::<Refused>(&mut app).into_iter().map(|refused| refused.reason).collect();
+    assert_eq!((reasons.len(), hp(&app, orc), hp(&app, dead)), (5, 19, 0), "{reasons:?}");
+    for (reason, word) in reasons.iter().zip(["'flash'", "'bless'", "negative", "'fire'", "dead"]) {
+        assert!(reason.contains(word), "{reason}");
+    }
+}
+
+#[test]
+fn a_fight_that_is_rolled_back_plays_to_the_same_hash() {
+    let mut app = in_real_time();
+    let arena = default_arena(app.world()).unwrap();
+    app.world_mut().entity_mut(arena).insert(Paused);
+    for line in ["start", "add wolf --count 3 side=wild", "add guard --count 3 side=town x=20"] {
+        run_command(app.world_mut(), arena, line).unwrap();
+    }
+    send(&mut app, [Direct::autopilot(true), Direct::advance(Ticks::seconds(1))]);
+    let mut rollback = Rollback::new(app.world_mut(), arena);
+    let (state, first) = (rollback.capture(app.world_mut()), rollback.hash(app.world_mut()));
+    let mut ends = Vec::new();
+    for _ in 0..2 {
+        (0..20).for_each(|_| send(&mut app, [Direct::advance(Ticks::seconds(1))]));
+        ends.push(rollback.hash(app.world_mut()));
+        rollback.restore(app.world_mut(), &state);
+        assert_eq!(rollback.hash(app.world_mut()), first);
+    }
+    assert!(ends[0] == ends[1] && ends[0] != first && !heard::<Died>(&mut app).is_empty());
+    assert_eq!(
+        get_field(app.world(), arena, "encounter.time").unwrap(),
+        "1s",
+        "no time passes by itself while it is paused"
+    );
+}
+
+#[test]
+fn a_transform_and_a_position_follow_each_other() {
+    let mut app = app();
+    let orc = app
+        .world_mut()
+        .spawn((Health::new(9), FollowTransform::in_3d(2.0), Transform::from_xyz(20.0, 0.0, -10.0)))
+        .id();
+    app.update();
+    assert_eq!(["x", "y"].map(|axis| get_field(app.world(), orc, axis).unwrap()), ["10", "5"]);
+    send(&mut app, [Direct::set("y", 15).on(orc), Direct::set("ac", 17).on(orc)]);
+    assert_eq!(app.world().get::<Transform>(orc).unwrap().translation, Vec3::new(20.0, 0.0, -30.0));
+    assert_eq!(statistics_of(app.world(), orc).map(|own| (own.ac, own.scores[0])), Some((17, 10)));
+}
+
+#[test]
+fn components_are_reflected_and_two_games_have_other_dice() {
+    let mut app = app();
+    let orc = app.world_mut().spawn(Health::new(9)).id();
+    let registry = app.world().resource::<AppTypeRegistry>().read();
+    let component = registry.get_with_type_path("skirmish::Health").unwrap().data::<ReflectComponent>().unwrap();
+    assert_eq!(component.reflect(app.world().entity(orc)).unwrap().downcast_ref(), Some(&Health::new(9)));
+
+    let throw = || {
+        let mut app = self::app();
+        app.update();
+        let arena = default_arena(app.world()).unwrap();
+        run_command(app.world_mut(), arena, "roll 8d1000000").unwrap().to_string()
+    };
+    assert_ne!(throw(), throw());
+}

@@ -4,13 +4,14 @@ use skirmish::Session;
 
 use crate::game::play;
 
-/// The figures are those of release 0.1.0, which had no reactions.
+/// The figures are those of release 0.1.0, which had no reactions, and whose autopilot is today's novice.
 #[test]
 fn a_seed_gives_the_same_spells_and_saves_on_every_machine() {
     let mut session = Session::seeded(2024);
     play(
         &mut session,
-        "new Ann side=blue max_hp=90 str=16 weapon=longsword x=-20 block.chance=0.4 block.reduction=0.5 block.angle=120
+        "set rules.skill novice
+         new Ann side=blue max_hp=90 str=16 weapon=longsword x=-20 block.chance=0.4 block.reduction=0.5 block.angle=120
          new Wiz side=blue max_hp=70 int=18 level=5 x=-60 knows.fireball=true knows.fire_bolt=true slots.3=1
          new Orc side=red max_hp=120 str=18 weapon=greataxe x=25 y=-7
          new Hag side=red max_hp=110 wis=16 level=5 x=31 y=2 knows.sacred_flame=true knows.hold_person=true slots.2=1",

@@ -111,13 +111,15 @@ pub const ACTIONS: &[Command] = &[
         options: &[
             option("heading", "DEGREES", Slot::Text, "The way that it walks. Otherwise it stands."),
             option("facing", "DEGREES", Slot::Text, "The way that it faces."),
+            option("lock", "NAME", Slot::Name, "It keeps facing this creature, and swings at it."),
             switch("block", "It holds its guard up."),
             switch("release", "Hands it back to the autopilot."),
         ],
         parse: |args| {
             args.alone("release")?;
             let (heading, facing) = (args.option("heading", parsed)?, args.option("facing", parsed)?);
-            let pilot = Pilot { heading, facing, blocking: args.has("block") };
+            let lock_on = args.option("lock", |name| crate::console::names::one(args.session, name))?;
+            let pilot = Pilot { heading, facing, blocking: args.has("block"), lock_on };
             Ok(Request::Steer(args.name()?, (!args.has("release")).then_some(pilot)).into())
         },
     },

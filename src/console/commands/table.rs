@@ -6,21 +6,44 @@ use crate::{
         syntax::{Slot, switch},
         words::{option_name, split_first},
     },
-    session::Refusal,
+    session::{Refusal, Request, request::table::TableRequest},
 };
 
-pub const TABLE: &[Command] = &[Command {
-    name: "amend",
-    usage: "amend N [--preview] COMMAND | amend N --drop [--preview]",
-    summary: "Replaces the Nth step from the end, and plays what followed again with the dice that it had.",
-    examples: &["amend 2 damage Bob 12", "amend 2 --preview damage Bob 12", "amend 3 --drop"],
-    slots: &[Slot::Value],
-    options: &[
-        switch("drop", "Removes the step."),
-        switch("preview", "Changes nothing, and says what would differ. It stands before the command."),
-    ],
-    parse: amend,
-}];
+pub const TABLE: &[Command] = &[
+    Command {
+        name: "amend",
+        usage: "amend N [--preview] COMMAND | amend N --drop [--preview]",
+        summary: "Replaces the Nth step from the end, and plays what followed again with the dice that it had.",
+        examples: &["amend 2 damage Bob 12", "amend 2 --preview damage Bob 12", "amend 3 --drop"],
+        slots: &[Slot::Value],
+        options: &[
+            switch("drop", "Removes the step."),
+            switch("preview", "Changes nothing, and says what would differ. It stands before the command."),
+        ],
+        parse: amend,
+    },
+    Command {
+        name: "suggest",
+        usage: "suggest [N]",
+        summary: "The autopilot's best three options for the turn under way. With N, it plays the turn from that one.",
+        examples: &["suggest"],
+        slots: &[Slot::Text],
+        options: &[],
+        parse: |args| {
+            let taken = args.optional(positive)?.map(|number| TableRequest::TakeSuggestion(number as usize - 1));
+            Ok(Request::Table(taken.unwrap_or(TableRequest::Suggest)).into())
+        },
+    },
+    Command {
+        name: "why",
+        usage: "why NAME",
+        summary: "Each line of a creature's priority list, and why it is followed or passed over.",
+        examples: &["why Ann"],
+        slots: &[Slot::Name],
+        options: &[],
+        parse: |args| Ok(Request::Table(TableRequest::Why(args.name()?)).into()),
+    },
+];
 
 fn amend(args: &Args) -> Result<Order, Refusal> {
     let (mut rest, mut back, mut drop, mut preview) = (args.head, None, false, false);

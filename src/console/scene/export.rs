@@ -1,6 +1,6 @@
 //! A played fight as a scene that replays it and asserts its result.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{
     runner::{self, SEED},
@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     console::spelling::spell,
-    rules::creature::Roster,
+    rules::{arena::Clock, creature::Roster},
     session::{self, Enlist, Recruits, Refusal, Reply, Request, Session, fields, save::write_atomically},
     view::words::count,
 };
@@ -25,7 +25,7 @@ pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
     // Names change as a fight goes on, so each request is spelt at its own moment.
     let mut replay = fresh();
     replay.open_text(&start, &start_file)?;
-    let mut lines = vec![spell(&replay, &Request::Load(start_name.into()))];
+    let (load, mut lines) = (spell(&replay, &Request::Load(start_name.into())), Vec::new());
     for request in steps.iter().flatten().flat_map(single_requests) {
         for request in definition_for(request, session, &replay).iter().chain([request]) {
             lines.push(spell(&replay, request));
@@ -35,20 +35,40 @@ pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
     lines.extend(["".into(), "# The result".into()]);
     lines.extend(result(session).iter().map(|expectation| spell(session, expectation)));
     let title = crate::units::printable_line(&file.file_stem().unwrap_or_default().to_string_lossy());
-    let scene = format!("== {title}\n{}\n", lines.join("\n"));
-
+    let scene_with = |designs: &[PathBuf]| {
+        let reloads: String =
+            designs.iter().map(|design| spell(session, &Request::Reload(design.clone())) + "\n").collect();
+        format!("== {title}\n{load}\n{reloads}{}\n", lines.join("\n"))
+    };
     let trial = tempfile::tempdir().map_err(cannot_replay)?;
     write_atomically(&trial.path().join(start_name), &start)?;
-    for scene in script::scenes(&scene) {
-        let played = runner::play(&scene, &trial.path().join("trial.scene"), fresh(), export);
-        played.map_err(|failure| {
-            cannot_replay(if session.viewer().is_gm() { &failure.actual } else { "see it under view gm" })
-        })?;
-    }
+    let try_out = |scene: &str| {
+        script::scenes(scene)
+            .iter()
+            .try_for_each(|scene| runner::play(scene, &trial.path().join("trial.scene"), fresh(), export).map(drop))
+    };
+    try_out(&scene_with(&[])).map_err(|failure| {
+        cannot_replay(if session.viewer().is_gm() { &failure.actual } else { "see it under view gm" })
+    })?;
+    // The scene reads the designer's files again, so that an edit to them can fail it.
+    let designs: Vec<_> = session.files.sources().keys().filter_map(|design| design.canonicalize().ok()).collect();
+    let follows =
+        !designs.is_empty() && session.of_arena::<Clock>().is_realtime() && try_out(&scene_with(&designs)).is_ok();
+    let folder = std::path::absolute(session.files.locate(file))
+        .ok()
+        .and_then(|file| file.parent()?.canonicalize().ok())
+        .unwrap_or_default();
+    let near = |design: &PathBuf| pathdiff::diff_paths(design, &folder).unwrap_or_else(|| design.clone());
+    let scene = scene_with(&designs.iter().filter(|_| follows).map(near).collect::<Vec<_>>());
     write_atomically(&session.files.locate(&start_file), &start)?;
     write_atomically(&session.files.locate(file), &scene)?;
     let steps = count(steps.len() as u64, "step");
-    Ok(Reply::of([format!("Wrote {}, which replays the last {steps} from {}", file.display(), start_file.display())]))
+    let numbers = if follows { ", with the numbers that the fight's own file has when it runs" } else { "" };
+    Ok(Reply::of([format!(
+        "Wrote {}, which replays the last {steps} from {}{numbers}",
+        file.display(),
+        start_file.display()
+    )]))
 }
 
 fn cannot_replay(cause: impl std::fmt::Display) -> Refusal {

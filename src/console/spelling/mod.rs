@@ -188,6 +188,7 @@ impl Speller<'_> {
             Request::Steer(id, Some(pilot)) => of("steer", id)
                 .option("heading", pilot.heading)
                 .option("facing", pilot.facing)
+                .option("lock", pilot.lock_on.map(|id| self.name(id)))
                 .switch("block", pilot.blocking),
             Request::Rewind(time) => text("rewind").word(Some(time)),
             Request::Replay { seed, number, max_rounds } => {

@@ -18,6 +18,9 @@ impl Speller<'_> {
                     text("check").word(Some(names.join(","))).word(Some(skill.map_or(ability.word(), SkillName::word)));
                 line.word(Some(dc).filter(|dc| **dc != 0)).switch("adv", *adv).switch("dis", *dis)
             }
+            TableRequest::Suggest => text("suggest"),
+            TableRequest::TakeSuggestion(index) => text("suggest").word(Some(index + 1)),
+            TableRequest::Why(id) => text("why").word(Some(self.name(*id))),
             TableRequest::Answer(id, given) => {
                 let line = text("answer").word(Some(self.name(*id)));
                 match given {

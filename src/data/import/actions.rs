@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{
     block::{Feature, Section, StatBlock},
-    patterns,
+    casting, patterns,
     prose::{Heading, read_action, read_routine},
+    riders,
     text::{as_typed, count, excerpt, flat, group, is_title, pattern, sentences, slug, without_brackets},
 };
 use crate::{
@@ -33,6 +34,15 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
                 readings.push(Reading { action: ActionDef { answers, range, does, ..action }, unread: String::new() });
                 continue;
             }
+            if let Some(stated) = patterns::of_action(&action.name, &prose, catalog) {
+                riders::overlay(&mut action, stated);
+                readings.push(Reading { action, unread: String::new() });
+                continue;
+            }
+            if let Some(copies) = casting::read(&action, &mut block.creature, catalog) {
+                readings.extend(copies.into_iter().map(|action| Reading { action, unread: String::new() }));
+                continue;
+            }
             let unread = read_action(&mut action, &prose, catalog);
             if !action.is_playable() && action.shared.is_none() && !feature.fallback.is_empty() {
                 read_action(&mut action, &feature.fallback, catalog);
@@ -40,12 +50,18 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
                     .does
                     .extend((action.is_playable() && !unread.is_empty()).then(|| Outcome::Remind(unread.clone())));
             }
+            let has_reminder = action.any_outcome(|outcome| matches!(outcome, Outcome::Remind(_)));
+            let unread = if has_reminder { riders::read(&mut action, &prose, catalog) } else { unread };
             readings.push(Reading { action, unread });
         }
     }
     read_routines(&mut readings, &block.creature, catalog);
 
-    let manual: Vec<_> = readings.iter().filter(|r| !r.action.is_playable()).map(|r| r.action.name.as_str()).collect();
+    let manual: Vec<_> = readings
+        .iter()
+        .filter(|r| !r.action.is_playable() && !r.action.is_flavour())
+        .map(|r| r.action.name.as_str())
+        .collect();
     if !manual.is_empty() {
         block.warnings.push(format!("actions that are shown but not automated: {}", manual.join(", ")));
     }
@@ -175,11 +191,18 @@ fn read_routines(readings: &mut [Reading], creature: &CreatureDef, catalog: &Cat
                 sequence.push(way);
             }
         }
-        if !sequence.is_empty() {
+        // One shape of a shapechanger lists the legendary attacks of its other shapes, which it cannot make.
+        let lacks_the_attack = sequence.is_empty()
+            && matches!(action.takes, Some(Activation::Legendary(_)))
+            && creature.name.ends_with(" Form")
+            && pattern!(r"^the [a-z]+ makes one [a-z ]+\.$").is_match(&opening);
+        if lacks_the_attack {
+            readings[index].action.tags.push(Id::known("flavour"));
+        } else if !sequence.is_empty() {
             let reading = &mut readings[index];
             reading.action.sequence = sequence;
             reading.action.does = (!unread.is_empty()).then(|| Outcome::Remind(unread.clone())).into_iter().collect();
-            reading.unread = unread;
+            reading.unread = riders::read(&mut reading.action, &text, catalog);
         }
     }
 }

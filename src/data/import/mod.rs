@@ -5,6 +5,7 @@
 mod actions;
 mod assemble;
 mod block;
+mod casting;
 mod character;
 mod defences;
 mod encounter;
@@ -20,6 +21,7 @@ mod pasted;
 mod patterns;
 mod prose;
 mod record;
+mod riders;
 mod scores;
 mod spells;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Recognises traits and reactions by the rows of `assets/import_patterns.ron`.
+//! Recognises traits, reactions and actions by the rows of `assets/import_patterns.ron` and `import_actions.ron`.
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
@@ -7,15 +7,20 @@ use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 
 use super::{
     prose::Heading,
-    text::{compile, flat, group, pattern, slug, without_brackets},
+    text::{compile, count, flat, group, one_line, pattern, slug, without_brackets},
 };
-use crate::data::schema::{ActionDef, Activation, Catalog, CreatureDef, ron_dialect};
+use crate::{
+    data::schema::{ActionDef, Activation, Application, Catalog, CreatureDef, Expr, Size, ron_dialect},
+    units::Id,
+};
 
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 struct Patterns {
     traits: Vec<Row>,
     reactions: Vec<Row>,
+    actions: Vec<Row>,
+    riders: Vec<Row>,
 }
 
 #[derive(Deserialize)]
@@ -26,7 +31,23 @@ struct Row {
     #[serde(default)]
     text: Vec<Pattern>,
     gives: String,
+    #[serde(default)]
+    only_if: Option<Expr>,
+    #[serde(default)]
+    amends: Option<(Id, String)>,
+    #[serde(default)]
+    without: Vec<Id>,
 }
+
+/// What some words that were left to the game master add to an action.
+pub struct Rider {
+    pub gives: ActionDef,
+    pub only_if: Option<Expr>,
+    pub amends: Option<(Id, Application)>,
+    pub without: Vec<Id>,
+}
+
+type Blanks<'a> = BTreeMap<&'a str, String>;
 
 struct Pattern(Regex);
 
@@ -39,6 +60,44 @@ impl<'de> Deserialize<'de> for Pattern {
 const SOURCE: &str = include_str!("../../../assets/import_patterns.ron");
 /// A test reads the file, so the fallback is never seen.
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| ron_dialect().from_str(SOURCE).unwrap_or_default());
+
+const ACTION_SOURCE: &str = include_str!("../../../assets/import_actions.ron");
+static ACTIONS: LazyLock<Patterns> = LazyLock::new(|| ron_dialect().from_str(ACTION_SOURCE).unwrap_or_default());
+
+/// A whole action that is known by its name or its words.
+pub fn of_action(name: &str, text: &str, catalog: &Catalog) -> Option<ActionDef> {
+    first_match(&ACTIONS.actions, name, text, None, catalog)
+}
+
+/// Takes all that is known out of `left`, a part of the text of the action with this name.
+pub fn take_riders(name: &str, text: &str, left: &mut String, catalog: &Catalog) -> Vec<Rider> {
+    let (name, text) = (slug(&without_brackets(name)), flat(text).to_ascii_lowercase());
+    let mut riders = Vec::new();
+    for row in &ACTIONS.riders {
+        let Some(Pattern(own)) = row.text.first() else { continue };
+        loop {
+            let lower = left.to_ascii_lowercase();
+            let Some(span) = own.find(&lower).map(|found| found.range()).filter(|span| !span.is_empty()) else { break };
+            let subjects = std::iter::once(lower.as_str()).chain(std::iter::repeat(text.as_str()));
+            let rider = row.blanks(name.as_str(), subjects, &text, catalog).and_then(|blanks| {
+                let amends = match &row.amends {
+                    Some((effect, terms)) => Some((*effect, filled(terms, &blanks)?)),
+                    None => None,
+                };
+                Some(Rider {
+                    gives: filled(&row.gives, &blanks)?,
+                    only_if: row.only_if.clone(),
+                    amends,
+                    without: row.without.clone(),
+                })
+            });
+            let Some(rider) = rider else { break };
+            riders.push(rider);
+            *left = one_line(&format!("{} {}", &left[..span.start], &left[span.end..]));
+        }
+    }
+    riders
+}
 
 /// The fields of a stat block that make a trait work.
 pub fn of_trait(heading: &Heading, text: &str, catalog: &Catalog) -> Option<CreatureDef> {
@@ -61,19 +120,47 @@ fn first_match<T: DeserializeOwned>(
 ) -> Option<T> {
     let (name, text) = (slug(&without_brackets(name)), flat(text).to_ascii_lowercase());
     rows.iter().find_map(|row| {
-        let mut found: BTreeMap<_, _> = uses.map(|count| ("uses", count.to_string())).into_iter().collect();
-        let of_name = row.name.iter().map(|pattern| (pattern, name.as_str()));
-        for (Pattern(pattern), subject) in of_name.chain(row.text.iter().map(|pattern| (pattern, text.as_str()))) {
+        let mut blanks = row.blanks(name.as_str(), std::iter::repeat(text.as_str()), &text, catalog)?;
+        blanks.extend(uses.map(|count| ("uses", count.to_string())));
+        filled(&row.gives, &blanks)
+    })
+}
+
+impl Row {
+    /// What its groups hold, if its name matches and each of its texts matches its subject.
+    fn blanks<'a>(
+        &self,
+        name: &'a str,
+        subjects: impl Iterator<Item = &'a str>,
+        whole: &str,
+        catalog: &Catalog,
+    ) -> Option<Blanks<'_>> {
+        let mut found = Blanks::new();
+        for (Pattern(pattern), subject) in self.name.iter().zip([name]).chain(self.text.iter().zip(subjects)) {
             let captures = pattern.captures(subject)?;
             for key in pattern.capture_names().flatten() {
                 let words = captures.name(key).map_or("", |words| words.as_str());
-                found.insert(key, if key.ends_with("types") { types_in(words, catalog) } else { words.to_owned() });
+                let value = match key.rsplit_once('_').map_or(key, |(_, ending)| ending) {
+                    "types" => types_in(words, catalog),
+                    "id" if key != "id" => slug(words).to_string(),
+                    "size" => (words.parse::<Size>().ok()? as u8).to_string(),
+                    "count" => count(words)?.to_string(),
+                    _ => words.to_owned(),
+                };
+                found.insert(key, value);
             }
         }
-        // A blank that nothing fills stays as it is, and then the row does not parse.
-        let fill = |blank: &Captures| found.get(group(blank, 1)).map_or(group(blank, 0), String::as_str).to_owned();
-        ron_dialect().from_str(&pattern!(r"\{([a-z_]+)\}").replace_all(&row.gives, fill)).ok()
-    })
+        if let Some(dc) = pattern!(r"\bdc ?([0-9]{1,3})").captures(whole) {
+            found.entry("dc").or_insert_with(|| group(&dc, 1).to_owned());
+        }
+        Some(found)
+    }
+}
+
+/// A blank that nothing fills stays as it is, and then the row does not parse.
+fn filled<T: DeserializeOwned>(template: &str, blanks: &Blanks) -> Option<T> {
+    let fill = |blank: &Captures| blanks.get(group(blank, 1)).map_or(group(blank, 0), String::as_str).to_owned();
+    ron_dialect().from_str(&pattern!(r"\{([a-z_]+)\}").replace_all(template, fill)).ok()
 }
 
 /// The damage types that some words name, as the items of a list.
@@ -98,6 +185,8 @@ mod tests {
     fn the_file_of_patterns_parses() {
         let patterns: Patterns = ron_dialect().from_str(SOURCE).unwrap();
         assert!(!patterns.traits.is_empty() && !patterns.reactions.is_empty());
+        let patterns: Patterns = ron_dialect().from_str(ACTION_SOURCE).unwrap();
+        assert!(!patterns.actions.is_empty() && !patterns.riders.is_empty());
     }
 
     #[test]

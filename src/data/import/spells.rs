@@ -24,6 +24,7 @@ pub fn is_list(feature: &Feature) -> bool {
     pattern!("spell ?casting|pact magic").is_match(&title)
         && !title.contains("only)")
         && feature.section != Section::Legendary
+        && !title.contains("recharge")
 }
 
 pub fn names_any(text: &str) -> bool {
@@ -66,11 +67,11 @@ pub fn read(block: &mut StatBlock, heading: &Heading, text: &str, catalog: &Cata
     lacking.len() < spells.len()
 }
 
-fn find(name: &str, catalog: &Catalog) -> Option<Id> {
+pub(super) fn find(name: &str, catalog: &Catalog) -> Option<Id> {
     // Outside the SRD some spells carry their inventor's name.
     let anonymous = name.split_once("'s ").map(|(_, rest)| slug(rest));
     let is_spell = |id: &Id| catalog.actions.get(id).is_some_and(|action| action.spell.is_some());
-    [slug(name), Id::new(name)].into_iter().chain(anonymous).find(is_spell)
+    [slug(name), Id::new(name), slug(&format!("{name} spell"))].into_iter().chain(anonymous).find(is_spell)
 }
 
 /// The spells in lower case, and the slots from the first level up.

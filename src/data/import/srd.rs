@@ -146,7 +146,8 @@ fn counts() -> Vec<String> {
     for creature in bestiary().values() {
         for action in &creature.actions {
             let reminds = action.any_outcome(|outcome| matches!(outcome, Outcome::Remind(_)));
-            rows.entry(group(action)).or_default()[if action.is_playable() { usize::from(reminds) } else { 2 }] += 1;
+            rows.entry(group(action)).or_default()
+                [if action.is_playable() || action.is_flavour() { usize::from(reminds) } else { 2 }] += 1;
         }
         for known in &creature.traits {
             rows.entry("Traits").or_default()[if known.is_automated() { 0 } else { 2 }] += 1;

@@ -37,9 +37,10 @@ pub(super) const DEFINITIONS: &[Asset] = assets![
     "spells/low.ron",
     "spells/high.ron",
     "spells/peaceful.ron",
-    "classes.ron"
+    "classes.ron",
+    "monsters.ron"
 ];
-pub(super) const REVISIONS: &[Asset] = assets!["srd2024.ron"];
+pub(super) const REVISIONS: &[Asset] = assets!["srd2024.ron", "classes_2024.ron"];
 pub(super) const REVISED_CREATURES: &[Asset] = assets!["bestiary_2024.ron"];
 /// The end of the id of each monster of SRD 5.2.
 const REVISED_SUFFIX: &str = "_2024";
@@ -69,7 +70,11 @@ pub fn bestiary() -> &'static BTreeMap<Id, Arc<CreatureDef>> {
 
 /// What SRD 5.2 changes in the built-in definitions.
 pub fn revised() -> &'static Catalog {
-    static CATALOG: LazyLock<Catalog> = LazyLock::new(|| merged(REVISIONS));
+    static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
+        let mut catalog = merged(REVISIONS);
+        super::class::inherit_classes(&mut catalog, &[builtin()]);
+        catalog
+    });
     &CATALOG
 }
 
@@ -106,7 +111,7 @@ pub struct Sample {
     pub text: &'static str,
 }
 
-/// The sample encounters. The first is for the table, the next three are on the real-time clock, and the rest have maps.
+/// The sample encounters. The first is for the table, the next six are on the real-time clock, and the rest have maps.
 pub fn samples() -> &'static [Sample] {
     macro_rules! samples {
         ($($id:literal: $title:literal),*) => {
@@ -117,7 +122,10 @@ pub fn samples() -> &'static [Sample] {
         "ambush": "Ambush at the Ford",
         "shield_duel": "Shield Duel",
         "last_stand": "Last Stand",
-        "mage_fight": "Mage Fight", "keep": "The Border Keep", "cave": "The Chasm", "forest_road": "Fog on the Forest Road"
+        "mage_fight": "Mage Fight",
+        "parry_duel": "Parry Duel",
+        "ember_king": "The Ember King",
+        "horde": "The Horde", "keep": "The Border Keep", "cave": "The Chasm", "forest_road": "Fog on the Forest Road"
     ]
 }
 

@@ -1,5 +1,7 @@
+use std::sync::Arc;
+
 use crate::{
-    data::schema::{Ability, ClassDef, CreatureDef, Progression},
+    data::schema::{Ability, Catalog, ClassDef, CreatureDef, Progression},
     units::Amount,
 };
 
@@ -40,6 +42,34 @@ fn spell_slots(progression: Progression, level: u32) -> Vec<u32> {
     };
     let slots = |levels: &&[u32]| levels.iter().filter(|gained| **gained <= caster_level).count() as u32;
     GAINED_AT.iter().map(slots).take_while(|slots| *slots > 0).collect()
+}
+
+/// Gives each class that is `like` another that one's levels. The first of `known` that has it counts.
+pub fn inherit_classes(catalog: &mut Catalog, known: &[&Catalog]) {
+    for class in catalog.classes.values_mut() {
+        if let Some(base) = class.like.and_then(|like| known.iter().find_map(|layer| layer.classes.get(&like))) {
+            *class = Arc::new(base.changed_by(class));
+        }
+    }
+}
+
+impl ClassDef {
+    /// This class with the changes of one that is `like` it.
+    fn changed_by(&self, changes: &Self) -> Self {
+        let mut class = self.clone();
+        for level in class.levels.values_mut() {
+            [&mut level.knows, &mut level.feats, &mut level.effects]
+                .into_iter()
+                .for_each(|ids| ids.retain(|id| !changes.drops.contains(id)));
+            level.actions.retain(|action| !changes.drops.contains(&action.id));
+        }
+        changes.levels.iter().for_each(|(level, gained)| class.levels.entry(*level).or_default().overlay(gained));
+        Self {
+            name: changes.name.clone(),
+            hit_die: if changes.hit_die > 0 { changes.hit_die } else { class.hit_die },
+            ..class
+        }
+    }
 }
 
 impl CreatureDef {

@@ -11,6 +11,8 @@ mod normalise;
 mod outline;
 mod reading;
 mod rebase;
+#[cfg(feature = "cli")]
+mod slips;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -20,15 +22,18 @@ pub use builtin::{
     Sample, bestiary, built_in_creature, builtin, revised, revised_bestiary, sample_map, samples, stat_block,
     stat_blocks,
 };
-pub use check::check_creature;
+pub use check::{check_creature, check_test};
 pub use class::class_profile;
 pub use document::{Located, Placement, Terrain, to_ron};
 pub use error::{FileError, Place};
 pub use lower::implied_features;
 pub use normalise::{normalise, normalise_creature};
 pub use outline::is_save;
+#[cfg(feature = "cli")]
+pub use reading::review;
 pub use reading::{Loaded, load_text};
 pub use rebase::rebase;
+pub use source::Source;
 #[cfg(any(test, fuzzing))]
 pub use text::decode;
 pub use text::{MAX_FILE_BYTES, decode_lossy, read_bytes, read_text};

@@ -35,18 +35,10 @@ pub struct Loaded {
 /// Loads text as if it were the file at `path`, which errors name and includes are relative to.
 /// Ids resolve against the file, its includes, `known` and the built-in library.
 pub fn load_text(text: &str, path: &Path, known: &[&Catalog]) -> Result<Loaded, FileError> {
-    let mut reading = Reading::default();
-    reading.visit(text, path)?;
-
-    let mut loaded = Loaded { files: reading.included, ..Loaded::default() };
-    for (_, document) in &reading.parts {
-        loaded.catalog.merge(&document.catalog);
-        loaded.rooms.retain(|room| document.rooms.binary_search_by_key(&room.id, |newer| newer.id).is_err());
-        loaded.rooms.extend(document.rooms.iter().cloned());
-    }
+    let (mut loaded, parts) = gather(text, path, known)?;
     let scope: Vec<_> = [&loaded.catalog].into_iter().chain(known.iter().copied()).collect();
     let mut creatures = 0;
-    for (source, document) in reading.parts {
+    for (source, document) in parts {
         check_document(&document, &loaded.rooms, &scope).map_err(|fault| source.locate(&fault))?;
         for placement in &document.creatures {
             creatures += u64::from(placement.count);
@@ -65,6 +57,37 @@ pub fn load_text(text: &str, path: &Path, known: &[&Catalog]) -> Result<Loaded, 
         loaded.stat_fields.extend(document.stat_fields);
     }
     Ok(loaded)
+}
+
+/// The files, and all their definitions and rooms, unchecked.
+fn gather(text: &str, path: &Path, known: &[&Catalog]) -> Result<(Loaded, Vec<(Source, Document)>), FileError> {
+    let mut reading = Reading::default();
+    reading.visit(text, path)?;
+    let mut loaded = Loaded { files: reading.included, ..Loaded::default() };
+    for (_, document) in &mut reading.parts {
+        let earlier: Vec<_> = [&loaded.catalog].into_iter().chain(known.iter().copied()).collect();
+        super::class::inherit_classes(&mut document.catalog, &earlier);
+        loaded.catalog.merge(&document.catalog);
+        loaded.rooms.retain(|room| document.rooms.binary_search_by_key(&room.id, |newer| newer.id).is_err());
+        loaded.rooms.extend(document.rooms.iter().cloned());
+    }
+    Ok((loaded, reading.parts))
+}
+
+/// The first mistake of each definition, and the words that look misspelt. None if the file cannot be parsed.
+#[cfg(feature = "cli")]
+pub fn review(text: &str, path: &Path, known: &[&Catalog]) -> Vec<FileError> {
+    let Ok((loaded, parts)) = gather(text, path, known) else { return Vec::new() };
+    let scope: Vec<_> = [&loaded.catalog].into_iter().chain(known.iter().copied()).collect();
+    let sources: Vec<_> = parts.iter().map(|(source, _)| source).collect();
+    let mut mistakes = super::slips::find(&sources);
+    for (source, document) in &parts {
+        mistakes
+            .extend(super::check::all_faults(document, &loaded.rooms, &scope).iter().map(|fault| source.locate(fault)));
+    }
+    mistakes.sort_by_key(|mistake| (mistake.path.clone(), mistake.line, mistake.column));
+    mistakes.dedup();
+    mistakes
 }
 
 #[derive(Default)]

@@ -123,6 +123,11 @@ impl ActionDef {
         self.has_tag(Id::known("flavour"))
     }
 
+    /// It takes a minute or more, so no fight has room for it.
+    pub fn is_lengthy(&self) -> bool {
+        self.has_tag(Id::known("lengthy"))
+    }
+
     pub fn title(&self) -> String {
         if self.name.is_empty() { self.id.title() } else { self.name.clone() }
     }
@@ -163,11 +168,15 @@ impl ActionDef {
     pub fn upcast(&self, slot: Option<u32>) -> u32 {
         let above =
             |(spell, slot): (&Spell, u32)| slot.min(spell.upcast_limit.unwrap_or(slot)).saturating_sub(spell.level);
-        self.spell.as_ref().zip(slot).map_or(0, above)
+        self.spell.as_ref().and_then(|spell| Some((spell, slot.or(spell.cast_at)?))).map_or(0, above)
     }
 
     pub fn has_tag(&self, tag: Id) -> bool {
         self.tags.contains(&tag)
+    }
+
+    pub fn uses_taken(&self) -> u32 {
+        self.uses.as_ref().and_then(|uses| uses.takes).unwrap_or(1).max(1)
     }
 
     pub fn busy_after_launch(&self) -> Ticks {
@@ -217,6 +226,8 @@ sparse! {
         pub not_room_flags: Vec<Id>,
         /// Flags that the target must have.
         pub target_flags: Vec<Id>,
+        /// A test of its target, as `it`.
+        pub target: Option<Expr>,
     }
 }
 
@@ -303,6 +314,8 @@ sparse! {
         pub upcast_strikes: u32,
         /// Slots above this level add nothing more.
         pub upcast_limit: Option<u32>,
+        /// It takes no slot, and is cast at this level.
+        pub cast_at: Option<u32>,
     }
 }
 

@@ -117,6 +117,10 @@ sparse! {
     /// A typical character of one class.
     pub struct ClassDef {
         pub name: String,
+        /// The library's class that it starts from. Its own `levels` then add to those.
+        pub like: Option<Id>,
+        /// The features, actions and effects of that class which it lacks.
+        pub drops: Vec<Id>,
         pub hit_die: u32,
         /// The saves that it is proficient in.
         pub saves: Vec<Ability>,

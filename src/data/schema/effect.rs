@@ -105,6 +105,12 @@ pub enum Moment {
     LongRest,
 }
 
+impl Moment {
+    pub fn is_rest(self) -> bool {
+        matches!(self, Self::ShortRest | Self::LongRest)
+    }
+}
+
 /// What a second dose does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stacking {
@@ -117,6 +123,8 @@ pub enum Stacking {
     Stack(u32),
     /// Replaces a dose that is no stronger; a weaker one does nothing.
     Strongest,
+    /// The dose of each source runs by itself.
+    Separate,
 }
 
 sparse! {

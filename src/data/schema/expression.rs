@@ -32,13 +32,16 @@ keywords! {
         StrMod = "str_mod", DexMod = "dex_mod", ConMod = "con_mod", IntMod = "int_mod", WisMod = "wis_mod", ChaMod = "cha_mod",
         Hp = "hp", MaxHp = "max_hp", TempHp = "temp_hp", Ac = "ac", Speed = "speed", Moved = "moved", Reach = "reach",
         Size = "size", Level = "level", Proficiency = "proficiency", SpellDc = "spell_dc", SpellMod = "spell_mod",
-        Stamina = "stamina", MaxStamina = "max_stamina", Mana = "mana", MaxMana = "max_mana", BaseAc = "base_ac", Angle = "angle", Aspect = "aspect", Poise = "poise", Cr = "cr", Alertness = "passive_perception", Distance = "distance",
+        Stamina = "stamina", MaxStamina = "max_stamina", Mana = "mana", MaxMana = "max_mana", BaseAc = "base_ac", Angle = "angle", Aspect = "aspect", Poise = "poise",
+        WindUp = "windup",
+        Recovery = "recovery",
+        Threat = "threat", Cr = "cr", Alertness = "passive_perception", Distance = "distance",
     }
 }
 
 keywords! {
     /// Numbers that a creature has by name: `it.stacks.frost`.
-    Counter "counter" { Stacks = "stacks", Items = "items", Marks = "marks" }
+    Counter "counter" { Stacks = "stacks", Items = "items", Marks = "marks", Mine = "mine" }
 }
 
 keywords! {
@@ -46,6 +49,9 @@ keywords! {
     State "state" {
         Ally = "ally", Foe = "foe", Other = "other", Present = "present", Player = "player", Conscious = "conscious",
         Able = "able", Down = "down", Dead = "dead", Bloodied = "bloodied", Acting = "acting", Surprised = "surprised", Unready = "unready",
+        Held = "held",
+        Marked = "marked",
+        Concentrating = "concentrating",
     }
 }
 
@@ -56,6 +62,7 @@ keywords! {
         Disadvantage = "disadvantage", Passed = "passed", Half = "half", Roll = "roll", Total = "total", Dc = "dc",
         Typed = "typed", Amount = "amount", Lost = "lost", SpellLevel = "spell_level", Slot = "slot", Distance = "distance", Stacks = "stacks",
         Mod = "mod", Level = "level", Round = "round", Time = "time", Edition = "edition", AttackMod = "attack_mod", Mastered = "mastered",
+        BonusAction = "bonus_action",
     }
 }
 

@@ -45,7 +45,7 @@ pub use place::{Area, RoomDef};
 pub use skill::SkillName;
 pub use statistic::{Ability, Against, Challenge, Kind, Material, Resistance, Size, Stat, StatSet, proficiency_at};
 pub use syntax::{Expr, Pick, Whom};
-pub use tactics::{TacticsDef, Targeting};
+pub use tactics::{Deed, Expertise, Priorities, Priority, TacticsDef, Targeting};
 pub use timing::{Charge, Combo, During, EVERY_ACTION, Projectile, Stretch, Swing, Window};
 pub use uses::{Rest, Uses};
 pub use weapon::WeaponDef;

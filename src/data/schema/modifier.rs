@@ -1,11 +1,12 @@
 //! What changes a roll or a statistic.
 
-use super::dialect::is_default;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::{
+    Formula,
+    dialect::is_default,
     formula::DamageDice,
     statistic::{Resistance, Stat},
     syntax::Expr,
@@ -25,6 +26,8 @@ pub struct Modifier {
     pub add: Option<DamageDice>,
     /// A critical does not double its dice.
     pub undoubled: bool,
+    /// It is thrown in place of the first damage.
+    pub instead: Option<Formula>,
     pub times: Option<Expr>,
     pub at_least: Option<Expr>,
     pub at_most: Option<Expr>,
@@ -58,6 +61,7 @@ impl Modifier {
             aura: None,
             add: None,
             undoubled: false,
+            instead: None,
             times: None,
             at_least: None,
             at_most: None,

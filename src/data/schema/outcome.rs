@@ -44,6 +44,13 @@ pub enum Outcome {
     Vanish,
     /// Uses up this many feet of the turn's movement.
     SpendMovement(Expr),
+    /// The user walks up to this far at once, and for nothing: to the spot aimed at, or up to its target. With neither,
+    /// it has that much more movement.
+    Move(Expr),
+    /// Gives back its reaction.
+    ExtraReaction,
+    /// Ends its concentration.
+    Distract,
     /// The user makes one weapon attack, in melee or at range.
     Attack,
     /// An effect or a condition, for its own duration.
@@ -159,6 +166,21 @@ impl Outcome {
         first.iter().chain(second)
     }
 
+    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let (first, second): (&mut [Self], &mut [Self]) = match self {
+            Self::Save(SaveDef { failed, passed, .. }) | Self::Check(CheckDef { failed, passed, .. }) => {
+                (failed, passed)
+            }
+            Self::If(branch) => (&mut branch.then, &mut branch.otherwise),
+            Self::OnUser(outcomes) | Self::To(_, outcomes) | Self::Sometimes(_, outcomes) => (outcomes, &mut []),
+            Self::Summon(Summons { then: outcomes, .. })
+            | Self::Contest(Contest { won: outcomes, .. })
+            | Self::Pool(HpPool { does: outcomes, .. }) => (outcomes, &mut []),
+            _ => (&mut [], &mut []),
+        };
+        first.iter_mut().chain(second)
+    }
+
     /// Whether this outcome, or one nested in it, passes `test`.
     pub fn any(&self, test: impl Fn(&Self) -> bool + Copy) -> bool {
         test(self) || self.children().any(|child| child.any(test))
@@ -230,6 +252,8 @@ sparse! {
         pub strength: Option<Expr>,
         /// The DC of the check with which its bearer can `escape`.
         pub escape: Option<Expr>,
+        /// What `value` and `that_type` stand for in the effect's rules.
+        pub value: Option<DamageDice>,
     }
 }
 
@@ -295,6 +319,8 @@ pub struct Trigger {
     pub quiet: bool,
     /// Of a reaction: whether taking it would change anything.
     pub helps: Option<Expr>,
+    /// Of a reaction: whether it deserves its price. The autopilot keeps it back otherwise, unless it is a novice.
+    pub deserves: Option<Expr>,
 }
 
 impl Trigger {
@@ -311,6 +337,7 @@ impl Trigger {
             cooldown: Ticks::ZERO,
             quiet: false,
             helps: None,
+            deserves: None,
         }
     }
 }

@@ -84,6 +84,10 @@ keywords! {
         Darkvision = "darkvision",
         Blindsight = "blindsight",
         Truesight = "truesight",
+        /// How far its own light reaches.
+        Light = "light",
+        /// Multiplies the threat that it draws.
+        Threat = "threat",
     }
 }
 
@@ -173,6 +177,10 @@ pub struct Challenge {
 }
 
 impl Challenge {
+    /// Every rating, from the lowest up.
+    pub fn all() -> impl DoubleEndedIterator<Item = Self> {
+        [0, 1, 2, 4].into_iter().chain((1..=30).map(|whole| 8 * whole)).map(|eighths| Self { eighths })
+    }
     pub fn ratio(self) -> Ratio {
         Ratio::whole(self.eighths.into()).over(Ratio::whole(8))
     }

@@ -10,6 +10,8 @@ sparse! {
         pub per_level: bool,
         /// Added to the count.
         pub plus: Option<Expr>,
+        /// How many of them each use takes; 1 when unset.
+        pub takes: Option<u32>,
         /// The rest that brings them back.
         pub rest: Rest,
     }

@@ -12,6 +12,8 @@ use crate::{
 const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 /// After a longer stall the fight slows down instead of leaping.
 const LONGEST_FRAME: f64 = 0.25;
+/// Hit-stop, in seconds of the wall clock. The rules never see it.
+const HIT_STOP: f64 = 0.07;
 /// Play goes on this long after the last blow.
 const AFTERMATH: Ticks = Ticks::seconds(2);
 
@@ -27,6 +29,8 @@ struct Run {
     clock: f64,
     /// The part of a tick that has not been played.
     carry: f64,
+    /// The seconds for which time still stands after a hit.
+    stopped: f64,
     /// When more than one side was last standing.
     contested: Option<Ticks>,
 }
@@ -50,7 +54,7 @@ impl Playback {
     }
 
     fn advance(&mut self, now: f64, table: &Table) -> Option<Ticks> {
-        let mut run = self.run.take().unwrap_or(Run { clock: now, carry: 0.0, contested: None });
+        let mut run = self.run.take().unwrap_or(Run { clock: now, carry: 0.0, stopped: 0.0, contested: None });
         if table.is_contested {
             run.contested = Some(table.time);
         }
@@ -58,9 +62,14 @@ impl Playback {
         if !self.playing {
             return None;
         }
-        let ticks = run.carry + (now - run.clock).min(LONGEST_FRAME) * self.speed * Ticks::SECOND.0 as f64;
-        self.run = Some(Run { clock: now, carry: ticks.fract(), ..run });
+        let passed = (now - run.clock).min(LONGEST_FRAME);
+        let ticks = run.carry + (passed - run.stopped).max(0.0) * self.speed * Ticks::SECOND.0 as f64;
+        self.run = Some(Run { clock: now, carry: ticks.fract(), stopped: (run.stopped - passed).max(0.0), ..run });
         Some(Ticks(ticks as u64))
+    }
+
+    pub fn stop_for_hit(&mut self) {
+        self.run.iter_mut().for_each(|run| run.stopped = HIT_STOP);
     }
 
     pub fn step(&mut self, requests: &mut Vec<Request>) {

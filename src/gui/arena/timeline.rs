@@ -19,6 +19,8 @@ pub struct Timeline {
     /// The span and the creatures that `series` was made for.
     key: (Option<(Ticks, Ticks)>, Vec<CreatureId>),
     series: Vec<Series>,
+    /// The last run, as it was before a rewind cut it off.
+    ghosts: Vec<Series>,
     /// The time that the drag under way last asked for.
     asked: Option<Ticks>,
 }
@@ -70,7 +72,8 @@ impl Timeline {
 
     /// Gives the time under the pointer while it is down.
     fn plot(&self, ui: &mut Ui, index: usize, height: f32, (first, last): (Ticks, Ticks), now: Ticks) -> Option<f64> {
-        let (start, end) = (first.as_secs_f64(), last.max(now).as_secs_f64());
+        let ghosts_end = self.ghosts.iter().filter_map(|ghost| ghost.points[0].last()).map(|point| point.x);
+        let (start, end) = (first.as_secs_f64(), ghosts_end.fold(last.max(now).as_secs_f64(), f64::max));
         let highest =
             self.series.iter().flat_map(|series| &series.points[index]).map(|point| point.y).fold(1.0, f64::max);
         ui.style_mut().text_styles.insert(bevy_egui::egui::TextStyle::Body, theme::plain(10.5));
@@ -82,6 +85,11 @@ impl Timeline {
         let shown = plot.show(ui, |plot| {
             plot.set_plot_bounds_x(start..=start + (end - start).max(SHORTEST) * 1.03);
             plot.set_plot_bounds_y(-0.05 * highest..=1.08 * highest);
+            for ghost in &self.ghosts {
+                let line =
+                    Line::new("The last run", &ghost.points[index][..]).style(egui_plot::LineStyle::dashed_dense());
+                plot.line(line.color(ghost.colour.gamma_multiply(0.4)).width(1.0));
+            }
             for series in &self.series {
                 plot.line(Line::new(&series.name, &series.points[index][..]).color(series.colour).width(1.5));
             }
@@ -111,7 +119,10 @@ impl Timeline {
         if key == self.key {
             return;
         }
-        self.series.clear();
+        let former = std::mem::take(&mut self.series);
+        if key.0.zip(self.key.0).is_some_and(|((_, end), (_, former_end))| end < former_end) {
+            self.ghosts = former;
+        }
         let mut spare = theme::SERIES.into_iter().chain([theme::TEMP_HP, theme::MUTED]).cycle();
         for row in key.1.iter().filter_map(|id| fight.table.row(*id)) {
             let mut points = [Vec::new(), Vec::new()];

@@ -1,7 +1,8 @@
 //! The tuning panel: any number of a fighter, an action, an effect or the rules, while the fight runs.
 
-use bevy_egui::egui::{Button, FontId, Label, Ui, vec2};
+use bevy_egui::egui::{Button, FontId, Label, RichText, Ui, vec2};
 
+use super::controls::Controls;
 use crate::{
     gui::{
         fields::{self, Number},
@@ -22,6 +23,47 @@ use crate::{
 pub struct Tuning {
     subject: Subject,
     filter: String,
+    olds: Olds,
+}
+
+/// What each field was before it was first tuned here.
+#[derive(Default)]
+struct Olds(Vec<(Path, String)>);
+
+impl Olds {
+    /// A field is labelled with its path, less the first `skipped` parts.
+    fn list(
+        &mut self,
+        ui: &mut Ui,
+        all: &[Listing],
+        skipped: usize,
+        path: impl Fn(&str) -> Path,
+        requests: &mut Vec<Request>,
+    ) {
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.y = 3.0;
+            for field in all {
+                let mut value = fields::edit(ui, field, field.path.splitn(skipped + 1, '.').last().unwrap_or_default());
+                if let Some(number) = Number::of(field) {
+                    value = fields::slide(ui, field, number).or(value);
+                }
+                let path = path(&field.path);
+                match self.0.iter().find(|(own, _)| *own == path) {
+                    Some((_, old)) if !field.form.same(old, &field.value) => {
+                        let reset = ui.add(
+                            Button::new(RichText::new(format!("Was {old}. Reset")).size(11.5).color(theme::TURN))
+                                .frame(false)
+                                .small(),
+                        );
+                        value = value.or(reset.clicked().then(|| old.clone()));
+                    }
+                    None if value.is_some() => self.0.push((path.clone(), field.value.clone())),
+                    _ => {}
+                }
+                requests.extend(value.map(|value| Request::Set(path, value)));
+            }
+        });
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -43,6 +85,7 @@ impl Tuning {
         ui: &mut Ui,
         fight: &Fight,
         selection: &mut Selection,
+        controls: &mut Controls,
         requests: &mut Vec<Request>,
         app_requests: &mut Vec<AppRequest>,
     ) {
@@ -63,13 +106,27 @@ impl Tuning {
         }
         let (world, arena) = (fight.session.world(), fight.session.arena());
         match self.subject {
-            Subject::Fighter => self.fighter(ui, fight, selection, requests),
-            Subject::Actions => definitions(ui, list_fields(world, arena, arena), "Actions", 1, requests),
-            Subject::Effects => definitions(ui, list_fields(world, arena, arena), "Effects", 2, requests),
+            Subject::Fighter => {
+                self.fighter(ui, fight, selection, requests);
+                if let Some(who) = selection.primary() {
+                    widgets::folded(ui, "Priority list", |ui| super::behaviour::priorities(ui, fight, who, requests));
+                    if fight.table.realtime {
+                        widgets::folded(ui, "As a training dummy", |ui| {
+                            super::behaviour::as_dummy(ui, fight, who, controls, requests, app_requests)
+                        });
+                    }
+                }
+            }
+            Subject::Actions => {
+                definitions(ui, &mut self.olds, list_fields(world, arena, arena), "Actions", 1, requests)
+            }
+            Subject::Effects => {
+                definitions(ui, &mut self.olds, list_fields(world, arena, arena), "Effects", 2, requests)
+            }
             Subject::Rules => {
                 let mut all = list_fields(world, arena, arena);
-                all.retain(|field| matches!(field.area, "Encounter" | "Rules") && !field.is_state);
-                list(ui, &all, 1, of_arena, requests);
+                all.retain(|field| matches!(field.area, "Encounter" | "Rules" | "Autopilot") && !field.is_state);
+                self.olds.list(ui, &all, 1, of_arena, requests);
             }
         }
         widgets::folded(ui, "Changes so far", |ui| {
@@ -103,10 +160,10 @@ impl Tuning {
         let path = |field: &str| Path::Creatures(selection.ids().to_vec(), field.into());
         ui.push_id(sheet.id, |ui| {
             if !filter.is_empty() {
-                return list(ui, &numbers, 0, path, requests);
+                return self.olds.list(ui, &numbers, 0, path, requests);
             }
             for group in numbers.chunk_by(|one, other| one.area == other.area) {
-                widgets::folded(ui, group[0].area, |ui| list(ui, group, 0, path, requests));
+                widgets::folded(ui, group[0].area, |ui| self.olds.list(ui, group, 0, path, requests));
             }
         });
     }
@@ -117,7 +174,14 @@ fn of_arena(path: &str) -> Path {
 }
 
 /// The fields of one area, folded by definition, whose id is the part of the path at `depth`.
-fn definitions(ui: &mut Ui, mut all: Vec<Listing>, area: &str, depth: usize, requests: &mut Vec<Request>) {
+fn definitions(
+    ui: &mut Ui,
+    olds: &mut Olds,
+    mut all: Vec<Listing>,
+    area: &str,
+    depth: usize,
+    requests: &mut Vec<Request>,
+) {
     let id_of = |field: &Listing| Id::new(field.path.split('.').nth(depth).unwrap_or_default());
     all.retain(|field| field.area == area);
     all.sort_by_cached_key(id_of);
@@ -125,20 +189,6 @@ fn definitions(ui: &mut Ui, mut all: Vec<Listing>, area: &str, depth: usize, req
         ui.label(theme::muted("Nobody on the board has or uses any."));
     }
     for fields in all.chunk_by(|one, other| id_of(one) == id_of(other)) {
-        widgets::folded(ui, &id_of(&fields[0]).title(), |ui| list(ui, fields, depth + 1, of_arena, requests));
+        widgets::folded(ui, &id_of(&fields[0]).title(), |ui| olds.list(ui, fields, depth + 1, of_arena, requests));
     }
-}
-
-/// A field is labelled with its path, less the first `skipped` parts.
-fn list(ui: &mut Ui, all: &[Listing], skipped: usize, path: impl Fn(&str) -> Path, requests: &mut Vec<Request>) {
-    ui.scope(|ui| {
-        ui.spacing_mut().item_spacing.y = 3.0;
-        for field in all {
-            let mut value = fields::edit(ui, field, field.path.splitn(skipped + 1, '.').last().unwrap_or_default());
-            if let Some(number) = Number::of(field) {
-                value = fields::slide(ui, field, number).or(value);
-            }
-            requests.extend(value.map(|value| Request::Set(path(&field.path), value)));
-        }
-    });
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, f32::consts::TAU};
 
-use bevy_egui::egui::{Align2, Color32, Painter, Pos2, Vec2, vec2};
+use bevy_egui::egui::{Color32, Painter, Pos2, Rect, Vec2, vec2};
 
 use super::{camera::Camera, canvas::Canvas};
 use crate::{
@@ -19,6 +19,9 @@ const DISSOLVE: Id = Id::known("dissolve");
 const MOST_SHOWN: usize = 48;
 const NUMBER_SECONDS: f32 = 1.4;
 const BURST_SECONDS: f32 = 0.45;
+const FLASH_SECONDS: f32 = 0.12;
+/// Words that would have to move more lines than this from their token are left to the log.
+const MOST_LINES: usize = 3;
 const SHAKE_SECONDS: f32 = 0.35;
 const DISSOLVE_SECONDS: f32 = 1.2;
 
@@ -32,12 +35,14 @@ pub struct Cosmetics {
 
 struct Playing {
     beat: Beat,
-    /// In seconds. It is negative while it waits for an earlier one on the same token.
+    flashes: bool,
+    /// In seconds.
     age: f32,
 }
 
 impl Cosmetics {
-    pub fn start(&mut self, beats: Vec<Beat>) {
+    /// With `flashes`, every blow does, whatever its target's handlers.
+    pub fn start(&mut self, beats: Vec<Beat>, flashes: bool) {
         let skipped = beats.len().saturating_sub(MOST_SHOWN);
         for (index, beat) in beats.into_iter().enumerate() {
             if beat.handlers.contains(&CAMERA_SHAKE) {
@@ -47,9 +52,7 @@ impl Cosmetics {
                 self.dissolving.insert(beat.target, 0.0);
             }
             if index >= skipped {
-                let earlier = self.playing.iter().rfind(|playing| playing.beat.target == beat.target);
-                let age = earlier.map_or(0.0, |playing| (playing.age - 0.3).clamp(-0.9, 0.0));
-                self.playing.push(Playing { beat, age });
+                self.playing.push(Playing { flashes: flashes && beat.is_felt() && beat.change < 0, beat, age: 0.0 });
             }
         }
         self.playing.drain(..self.playing.len().saturating_sub(MOST_SHOWN));
@@ -90,11 +93,16 @@ impl Cosmetics {
         camera: &Camera,
         place: impl Fn(CreatureId) -> Option<(Pos2, f32)>,
     ) {
-        for Playing { beat, age } in self.playing.iter().filter(|playing| playing.age >= 0.0) {
+        let mut taken: Vec<Rect> = Vec::new();
+        // The newest has the place on the token, and older ones make way downwards, clear of the cast bar.
+        for Playing { beat, age, flashes } in self.playing.iter().rev() {
             let Some((centre, radius)) = place(beat.target).filter(|(at, _)| camera.rect.contains(*at)) else {
                 continue;
             };
             let source = beat.source.and_then(&place).map(|(at, _)| at).filter(|at| *at != centre);
+            if *flashes && *age < FLASH_SECONDS {
+                canvas.disc(centre, radius, TEXT.gamma_multiply(1.0 - age / FLASH_SECONDS));
+            }
             if *age < BURST_SECONDS {
                 burst(canvas, beat, centre, radius, source, age / BURST_SECONDS);
             }
@@ -104,18 +112,25 @@ impl Cosmetics {
             }
             let progress = age / NUMBER_SECONDS;
             let opacity = ((1.0 - progress) * 3.0).min(1.0);
-            let at = centre + vec2(radius * 0.6, -radius - 2.0 - 44.0 * progress.sqrt());
             let (text, colour) = caption(beat);
-            let font = theme::bold(if radius < 12.0 {
+            let size = if radius < 12.0 {
                 12.0
             } else if beat.change == 0 {
-                15.0
+                14.0
             } else {
-                19.0
-            });
-            let shadow = GROUND.gamma_multiply(opacity);
-            painter.text(at + vec2(1.0, 1.5), Align2::CENTER_BOTTOM, &text, font.clone(), shadow);
-            painter.text(at, Align2::CENTER_BOTTOM, text, font, colour.gamma_multiply(opacity));
+                18.0
+            };
+            let words = painter.layout_no_wrap(text, theme::bold(size), colour.gamma_multiply(opacity));
+            let first = Rect::from_center_size(
+                centre - vec2(0.0, radius * 0.35 * progress.sqrt()),
+                words.size() + vec2(8.0, 0.0),
+            );
+            let mut places = (0..MOST_LINES).map(|line| first.translate(vec2(0.0, line as f32 * 24.0)));
+            if let Some(place) = places.find(|place| taken.iter().all(|other| !other.intersects(*place))) {
+                painter.rect_filled(place, 6, GROUND.gamma_multiply(0.85 * opacity));
+                painter.galley(place.min + vec2(4.0, 0.0), words, colour);
+                taken.push(place);
+            }
         }
     }
 }
@@ -144,6 +159,9 @@ fn burst(canvas: &mut Canvas, beat: &Beat, centre: Pos2, radius: f32, source: Op
 }
 
 fn caption(beat: &Beat) -> (String, Color32) {
+    if let Some(effect) = &beat.effect {
+        return (effect.clone(), theme::EFFECT);
+    }
     let number = match beat.change {
         0 if beat.remark.is_some() => String::new(),
         change if change > 0 => format!("+{change}"),

@@ -120,7 +120,9 @@ impl BoardDisplay {
             }
         }
         placed.sort_by_key(|placed| (placed.token.life != Life::Dead, placed.has_turn || placed.selected));
+        placed.iter().for_each(|placed| super::strokes::paint_reach(canvas, &camera, placed));
         placed.iter().for_each(|placed| tokens::paint(canvas, placed, board.realtime));
+        placed.iter().for_each(|placed| super::strokes::paint_state(canvas, placed));
         scenery::paint_projectiles(canvas, &camera, board);
         for placed in placed.iter().filter(|placed| placed.dissolved.is_none()) {
             if let Some(picture) = &placed.token.picture {
@@ -143,7 +145,6 @@ impl BoardDisplay {
         (self.camera.on_screen(self.spot_of(token)) + self.cosmetics.shake(), radius_in_feet(token) * self.camera.scale)
     }
 
-    /// Where a token is drawn, in feet.
     fn paint_ping(&mut self, ui: &Ui, canvas: &mut Canvas) {
         self.ping.take_if(|(_, since)| since.elapsed().as_secs_f32() > PING_SECONDS);
         let Some((spot, since)) = self.ping else { return };
@@ -162,6 +163,7 @@ impl BoardDisplay {
         self.camera.centre = focus.map(|token| feet(token.position)).filter(is_off).unwrap_or(self.camera.centre);
     }
 
+    /// Where a token is drawn, in feet.
     fn spot_of(&self, token: &Token) -> Pos2 {
         let pose = self.poses.binary_search_by_key(&token.id, |pose| pose.id);
         pose.map_or(feet(token.position), |index| self.poses[index].spot)

@@ -10,6 +10,7 @@ mod hints;
 mod input;
 pub mod pictures;
 mod scenery;
+mod strokes;
 mod tokens;
 mod tools;
 mod walls;

@@ -66,7 +66,10 @@ impl Placed<'_> {
         let is_shown = self.token.life == Life::Alive && self.radius >= DETAILED;
         let stamina = self.token.stamina.filter(|_| realtime).map(|share| (share, STAMINA));
         let mana = self.token.mana.filter(|_| realtime).map(|share| (share, theme::MANA));
-        [stamina, mana].into_iter().flatten().filter(move |_| is_shown)
+        [stamina, mana, self.token.stance.poise.map(|share| (share, MUTED))]
+            .into_iter()
+            .flatten()
+            .filter(move |_| is_shown)
     }
 
     fn cast_bar(&self) -> Rect {
@@ -174,12 +177,26 @@ fn initials(name: &str) -> String {
     }
 }
 
+/// `Warden` beside `Warlord` as `Wd`: where two would read alike, the first letter that tells them apart.
+fn distinct_initials(name: &str, others: &[String]) -> String {
+    let own = initials(name);
+    let twins = others.iter().filter(|other| *other != name && initials(other) == own);
+    let shared = twins.map(|twin| twin.chars().zip(name.chars()).take_while(|(one, other)| one == other).count()).max();
+    let Some(telling) = shared.and_then(|shared| name.chars().nth(shared)).filter(|letter| letter.is_alphanumeric())
+    else {
+        return own;
+    };
+    let number = name.rsplit_once(" #").map_or("", |(_, number)| number);
+    name.chars().take(1).chain([telling]).chain(number.chars()).collect()
+}
+
 /// Letters on the tokens, and each name wherever it covers nothing else.
 pub fn label(ui: &Ui, all: &[Placed], realtime: bool) {
     let painter = ui.painter();
     let is_crowded = all.len() > MOST_NAMES;
     let selected = all.iter().filter(|placed| placed.selected).count();
     let mut taken = Vec::new();
+    let names: Vec<_> = all.iter().filter(|_| !is_crowded).map(|placed| placed.token.name.to_string()).collect();
     if !is_crowded {
         for placed in all.iter().filter(|placed| placed.dissolved.is_none()) {
             let body = Rect::from_center_size(placed.centre, Vec2::splat(placed.radius * 1.8));
@@ -198,7 +215,7 @@ pub fn label(ui: &Ui, all: &[Placed], realtime: bool) {
             painter.galley(place.min, words, TEMP_HP);
         }
         if token.picture.is_none() && radius >= 11.0 && all.len() <= 4 * MOST_NAMES && !is_covered() {
-            let letters = initials(&token.name.to_string());
+            let letters = distinct_initials(&token.name.to_string(), &names);
             let size = (radius * if letters.chars().count() > 2 { 0.46 } else { 0.58 }).round().min(40.0);
             painter.text(centre, Align2::CENTER_CENTER, letters, theme::bold(size), GROUND);
         }
@@ -250,5 +267,14 @@ mod tests {
     #[test]
     fn initials_tell_duplicates_apart() {
         assert_eq!(["Goblin Chief", "Dire Wolf #12", "Élodie"].map(super::initials), ["GC", "D12", "Él"]);
+    }
+
+    #[test]
+    fn tokens_that_would_read_alike_are_told_apart() {
+        let names = ["Warden", "Warlord", "Wolf #1", "Wight #1", "Ogre"].map(String::from);
+        assert_eq!(
+            names.each_ref().map(|name| super::distinct_initials(name, &names)),
+            ["Wd", "Wl", "Wo1", "Wi1", "Og"]
+        );
     }
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use bevy_egui::egui::{Align, ComboBox, Context, DragValue, Id, Key, Layout, Modifiers, RichText, Ui, WidgetType};
+use bevy_egui::egui::{
+    Align, ComboBox, Context, DragValue, Id, Key, Layout, Modifiers, RichText, ScrollArea, Ui, WidgetType,
+};
 
 use super::{
     common::{self, Feedback},
@@ -19,7 +21,7 @@ use crate::{
         request::{AppRequest, OpenDialog},
         theme, widgets,
     },
-    rules::creature::{Identity, Life, PARTY, Roster, Secrecy, Stats, read},
+    rules::creature::Secrecy,
     session::{Enlist, Recruits, Session},
     store::Store,
 };
@@ -39,6 +41,7 @@ pub struct Browser {
     secrecy: Secrecy,
     /// How many players and their level, for a board that has none yet.
     party: (usize, u32),
+    scaling: Option<super::prepare::Scaling>,
     feedback: Feedback,
 }
 
@@ -73,6 +76,7 @@ impl Browser {
             together: false,
             secrecy: Secrecy::Visible,
             party: (4, 3),
+            scaling: None,
             feedback,
         };
         browser.search();
@@ -129,9 +133,7 @@ impl Browser {
             );
             widgets::name(&field, WidgetType::TextEdit, "Search the library");
             widgets::focus_first(ui, &field);
-            let ratings =
-                ["0", "1/8", "1/4", "1/2"].map(String::from).into_iter().chain((1..=30).map(|cr| cr.to_string()));
-            let ratings: Vec<Challenge> = ratings.filter_map(|cr| cr.parse().ok()).collect();
+            let ratings: Vec<_> = Challenge::all().collect();
             filter(ui, "Any type", &mut self.query.creature_type, self.index.types().into_iter().collect(), |id| {
                 id.title()
             });
@@ -149,7 +151,7 @@ impl Browser {
     }
 
     /// Gives true when the creature is to be added.
-    fn options(&mut self, ui: &mut Ui, app_requests: &mut Vec<AppRequest>) -> bool {
+    fn options(&mut self, ui: &mut Ui, fight: &Fight, app_requests: &mut Vec<AppRequest>) -> bool {
         let Some((creature, is_own)) = self.found.get(self.chosen).cloned() else {
             ui.allocate_space([0.0, 28.0].into());
             return false;
@@ -171,10 +173,25 @@ impl Browser {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let is_added = ui.add(widgets::primary("Add", theme::TURN)).on_hover_text("Enter").clicked();
                 if ui.button("Copy and edit").clicked() {
-                    app_requests.push(OpenDialog::Editor { creature: creature.clone(), in_place: false }.into());
+                    app_requests
+                        .push(OpenDialog::Editor { creature: creature.clone(), in_place: false, news: None }.into());
                 }
+                ui.add_enabled_ui(creature.cr.is_some() && self.scaling.is_none(), |ui| {
+                    widgets::menu(ui, "Scale", |ui| {
+                        ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+                            for cr in Challenge::all()
+                                .filter(|cr| ui.button(format!("To CR {cr}")).clicked())
+                                .collect::<Vec<_>>()
+                            {
+                                self.scaling =
+                                    Some(super::prepare::Scaling::start(ui.ctx(), fight, creature.clone(), cr));
+                                self.feedback = Some(Ok("Scaling it, and trying it in duels…".into()));
+                            }
+                        });
+                    });
+                });
                 if is_own && ui.button("Edit").clicked() {
-                    app_requests.push(OpenDialog::Editor { creature, in_place: true }.into());
+                    app_requests.push(OpenDialog::Editor { creature, in_place: true, news: None }.into());
                 }
                 is_added
             })
@@ -206,20 +223,26 @@ impl Browser {
 
     /// Gives false once it is closed.
     pub fn show(&mut self, ctx: &Context, fight: &mut Fight, app_requests: &mut Vec<AppRequest>) -> bool {
+        if let Some(scaled) = self.scaling.as_ref().and_then(|scaling| scaling.poll()) {
+            (self.scaling, self.feedback) =
+                (None, scaled.map(|editor| app_requests.push(editor.into())).err().map(Err));
+        }
         widgets::dialog(ctx, "Library", 980.0, |ui| {
             let (mut is_added, reveal) = self.search_bar(ui);
             let list = |ui: &mut Ui, browser: &mut Self| {
                 let Self { found, chosen, .. } = browser;
                 is_added |= stat_block::list(ui, found.len(), chosen, reveal, |place| {
                     let (creature, is_own) = &found[place];
+                    let origin = match is_own {
+                        true => "mine",
+                        false if crate::data::load::revised_bestiary().contains_key(&creature.id) => "2024",
+                        false => "2014",
+                    };
                     let rank = creature
                         .cr
                         .map(|cr| format!("CR {cr}"))
                         .or(creature.level.map(|level| format!("level {level}")));
-                    (
-                        creature.name.clone(),
-                        format!("{}{}", if *is_own { "mine  " } else { "" }, rank.unwrap_or_default()),
-                    )
+                    (creature.name.clone(), format!("{origin}  {}", rank.unwrap_or_default()))
                 });
             };
             let card = |ui: &mut Ui, browser: &mut Self| match browser.found.get(browser.chosen) {
@@ -227,7 +250,7 @@ impl Browser {
                 None => drop(ui.label(theme::muted("Nothing matches. File ▸ Import brings your own creatures in."))),
             };
             stat_block::side_by_side(ui, common::list_height(ctx, 240.0), self, list, card);
-            is_added |= self.options(ui, app_requests);
+            is_added |= self.options(ui, fight, app_requests);
             ui.horizontal(|ui| {
                 let more = self.found.get(self.chosen).map(|(creature, _)| (&**creature, self.count));
                 show_difficulty(ui, &fight.session, &mut self.party, more);
@@ -242,14 +265,7 @@ impl Browser {
 
 /// How hard the living foes are for the players on the board, and how hard they would be with `more`.
 fn show_difficulty(ui: &mut Ui, session: &Session, party: &mut (usize, u32), more: Option<(&CreatureDef, u32)>) {
-    let (world, mut levels, mut foes) = (session.world(), Vec::new(), Vec::new());
-    for who in session.of_arena::<Roster>().entities().filter(|who| *read::<Life>(world, *who) != Life::Dead) {
-        match read::<Identity>(world, who) {
-            identity if identity.is_player() => levels.extend(read::<Stats>(world, who).level),
-            identity if identity.side() != PARTY => foes.extend(identity.cr),
-            _ => {}
-        }
-    }
+    let (mut levels, mut foes) = crate::view::difficulty::ratings(session.world(), session.arena());
     if levels.is_empty() {
         ui.add(DragValue::new(&mut party.0).range(1..=12).speed(0.05).suffix(" players"));
         ui.add(DragValue::new(&mut party.1).range(1..=20).speed(0.05).prefix("level "));
@@ -264,12 +280,15 @@ fn show_difficulty(ui: &mut Ui, session: &Session, party: &mut (usize, u32), mor
     for (heading, ratings) in [("Now", now), ("With this", then)] {
         let Some(ratings) = ratings else { continue };
         ui.label(theme::muted(heading).size(13.0));
-        for (edition, Rating { label, xp, bands }) in [("2014", ratings.by_2014), ("2024", ratings.by_2024)] {
-            let bands: String = bands.iter().map(|(band, xp)| format!("\n{band}: {xp} XP")).collect();
-            let colour = if matches!(label, "Deadly" | "Beyond high") { theme::DAMAGE } else { theme::EFFECT };
-            widgets::chip(ui, &format!("{edition}: {label}"), colour)
-                .on_hover_text(RichText::new(format!("This fight counts {xp} XP.{bands}")));
-        }
+        rating_chip(ui, "2014: ", &ratings.by_2014);
+        rating_chip(ui, "2024: ", &ratings.by_2024);
         ui.add_space(8.0);
     }
+}
+
+pub fn rating_chip(ui: &mut Ui, before: &str, Rating { label, xp, bands }: &Rating) {
+    let bands: String = bands.iter().map(|(band, xp)| format!("\n{band}: {xp} XP")).collect();
+    let colour = if matches!(*label, "Deadly" | "Beyond high") { theme::DAMAGE } else { theme::EFFECT };
+    widgets::chip(ui, &format!("{before}{label}"), colour)
+        .on_hover_text(RichText::new(format!("This fight counts {xp} XP.{bands}")));
 }

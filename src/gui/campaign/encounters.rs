@@ -107,7 +107,9 @@ impl Encounters {
         let mut paused = store.paused();
         paused.retain(|fight| Some(&fight.path) != open.as_ref());
         let [parties, prepared] = [Shelf::Parties, Shelf::Prepared].map(|shelf| store.list(shelf));
-        Self { parties, prepared, paused, party_name: String::new(), encounter_name: String::new(), feedback: None }
+        // An encounter is edited by running it, and preparing it again under its name.
+        let encounter_name = prepared.iter().map(title).find(|name| name == fight.title()).unwrap_or_default();
+        Self { parties, prepared, paused, party_name: String::new(), encounter_name, feedback: None }
     }
 
     /// After a switch to a prepared encounter. Gives whether to stay open, for a party to join it.
@@ -139,7 +141,7 @@ impl Encounters {
 
     fn prepared(&mut self, ui: &mut Ui, height: f32, app_requests: &mut Vec<AppRequest>) -> Option<Errand> {
         ui.label(widgets::caption("Prepared encounters"));
-        ui.label(theme::muted("Keep this board. Running it leaves it as it is.").size(12.5));
+        ui.label(theme::muted("Keep this board. To edit one: Run, change, Replace.").size(12.5));
         let mut errand = name_box(ui, "Name of the encounter", &mut self.encounter_name, "Prepare", &self.prepared)
             .map(Errand::Prepare);
         column(ui, "prepared", height, self.prepared.is_empty(), |ui| {

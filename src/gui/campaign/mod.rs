@@ -1,16 +1,26 @@
 //! Around the fight: the library, imports, saved parties and encounters, and the summary.
 
 mod browser;
+mod character;
 mod common;
 mod editor;
 mod encounters;
 mod import;
+mod prepare;
 mod stat_block;
 mod summary;
 
 use bevy_egui::egui::{Context, Event};
 
-pub use self::{browser::Browser, editor::Editor, encounters::Encounters, import::Import, summary::SummaryDialog};
+pub use self::{
+    browser::{Browser, rating_chip},
+    character::Character,
+    editor::Editor,
+    encounters::Encounters,
+    import::Import,
+    prepare::Prepare,
+    summary::SummaryDialog,
+};
 use super::request::{AppRequest, FightSource, OpenDialog};
 use crate::data::{import::read_pasted, load::read_text};
 

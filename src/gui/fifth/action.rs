@@ -176,7 +176,8 @@ impl ActionForm {
             form::labelled(ui, "Slot", |ui| {
                 button_row(ui, |ui| {
                     for (level, stock) in &self.slots {
-                        let button = small_button(&level.to_string()).selected(self.options.slot == Some(*level));
+                        let button = small_button(&format!("{level} · {} left", stock.left))
+                            .selected(self.options.slot == Some(*level));
                         if ui
                             .add_enabled(stock.left > 0, button)
                             .on_hover_text(format!("{} of {} left", stock.left, stock.max))
@@ -209,6 +210,13 @@ impl ActionForm {
         let mut request = self.request(hand);
         if let Some(obstacle) = hand.try_out(&request) {
             ui.label(RichText::new(obstacle.replace(", or add --force", "")).size(13.0).color(theme::DAMAGE));
+            let afar = self.at_any_range(hand);
+            if afar.clone().is_ok_and(|afar| hand.fight.session.preview(afar).is_ok())
+                && ui.add(small_button("Ignore the range, but pay")).clicked()
+            {
+                boxes.entered = true;
+                return self.submit(ui, hand, boxes, afar);
+            }
             let anyway = small_button("Force it, at no cost").shortcut_text(RichText::new("Shift+Enter").size(12.0));
             if ui.add(anyway).clicked() || ui.input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::Enter)) {
                 (self.options.force, boxes.entered) = (true, true);
@@ -218,6 +226,24 @@ impl ActionForm {
                 boxes.is_barred = true;
             }
         }
+        self.submit(ui, hand, boxes, request)
+    }
+
+    fn at_any_range(&mut self, hand: &FormContext) -> Result<Request, String> {
+        self.options.any_range = true;
+        let request = self.request(hand);
+        self.options.any_range = false;
+        request
+    }
+
+    /// The form's button, and all that is under it.
+    fn submit(
+        &mut self,
+        ui: &mut Ui,
+        hand: &mut FormContext,
+        boxes: Boxes,
+        request: Result<Request, String>,
+    ) -> Outcome {
         let is_real = matches!(request, Ok(Request::Attack(_)));
         let verb = match &self.def.spell {
             _ if is_real => "Does it hit?",
@@ -373,6 +399,15 @@ impl Form for ActionForm {
             Step::Roll if self.is_aimed => targets::LABEL,
             Step::Roll | Step::Answers(_) => form::BUTTON,
         }
+    }
+
+    fn takes_several(&self) -> bool {
+        let grows = self
+            .def
+            .spell
+            .as_ref()
+            .is_some_and(|spell| spell.upcast_targets > 0 && self.options.slot > Some(spell.level));
+        self.def.targets.max(self.def.strikes) > Some(1) || grows
     }
 
     fn asks_for_damage(&self) -> bool {

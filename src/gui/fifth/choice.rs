@@ -10,14 +10,16 @@ pub enum Choice {
     Release(CreatureId, Id),
     AreaDamage,
     SavingThrow,
+    Check,
     Condition,
     Concentration,
 }
 
 impl Choice {
-    pub const FOR_THE_SELECTED: [(Self, &str); 4] = [
+    pub const FOR_THE_SELECTED: [(Self, &str); 5] = [
         (Self::Condition, "Condition or tag"),
         (Self::SavingThrow, "Saving throw"),
+        (Self::Check, "Skill check"),
         (Self::AreaDamage, "Area damage"),
         (Self::Concentration, "Concentrate"),
     ];

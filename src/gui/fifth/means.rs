@@ -46,7 +46,7 @@ pub fn economy(ui: &mut Ui, who: CreatureId, means: &Means, requests: &mut Vec<R
         {
             requests.push(set_field(who, "used.movement", feet));
         }
-        widgets::explain(ui.label(theme::muted(format!("/ {} ft", means.movement)).size(12.5)), &means.speed);
+        widgets::explain(ui.label(theme::muted(format!("of {} ft used", means.movement)).size(12.5)), &means.speed);
     });
 }
 
@@ -98,7 +98,7 @@ pub fn sheet_section(
     });
     let row = fight.table.row(sheet.id).filter(|row| selected.len() == 1 && row.life != Life::Dead);
     let (Some(row), means) = (row, &fight.means) else { return wanted };
-    widgets::section(ui, "Left to spend");
+    widgets::section(ui, "Its turn and its day");
     economy(ui, row.id, means, requests);
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;

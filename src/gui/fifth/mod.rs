@@ -2,6 +2,7 @@
 
 mod action;
 mod area_damage;
+mod check;
 mod choice;
 mod condition;
 mod form;
@@ -12,6 +13,7 @@ mod palette;
 mod real_damage;
 mod release;
 mod saves;
+mod suggestions;
 mod targets;
 mod template;
 pub mod turn_card;
@@ -21,6 +23,7 @@ use bevy_egui::egui::{Context, Key, Modifiers, Popup, Rect, Response, Ui};
 use self::{
     action::ActionForm,
     area_damage::AreaDamage,
+    check::Check,
     condition::{Concentration, ConditionForm},
     open_form::Form,
     palette::Palette,
@@ -29,13 +32,14 @@ use self::{
     targets::{FormContext, Targets},
     template::Template,
 };
+use super::{board::camera::Camera, fight::Fight, prompt, selection::Selection, tab::Tab};
+use crate::{session::Request, units::CreatureId};
+
 pub use self::{
     choice::Choice,
     form::Outcome,
     means::{finished_notes, notes, sheet_section},
 };
-use super::{board::camera::Camera, fight::Fight, prompt, selection::Selection, tab::Tab};
-use crate::{session::Request, units::CreatureId};
 
 /// The right panel's Act tab: the list of actions or the open form, and its shape on the board.
 #[derive(Default)]
@@ -55,6 +59,16 @@ pub struct ActPanel {
 impl ActPanel {
     fn close(&mut self) {
         (self.form, self.targets, self.template) = Default::default();
+    }
+
+    /// Since the last [`update`](Self::update).
+    pub fn has_turn_passed(&self, fight: &Fight) -> bool {
+        self.turn.is_some() && self.turn != fight.table.turn
+    }
+
+    /// Whether a click on a token adds it to the targets, instead of replacing them.
+    pub fn takes_several(&self) -> bool {
+        self.form.as_ref().is_some_and(|form| form.takes_several())
     }
 
     pub fn asks_for_damage(&self) -> bool {
@@ -106,6 +120,7 @@ impl ActPanel {
             Choice::Release(user, action) => Release::new(&mut context, user, action).map(|form| Box::new(form) as _),
             Choice::AreaDamage => Some(Box::<AreaDamage>::default()),
             Choice::SavingThrow => Some(Box::<SavingThrow>::default()),
+            Choice::Check => Some(Box::<Check>::default()),
             Choice::Condition => Some(Box::<ConditionForm>::default()),
             Choice::Concentration => Some(Box::<Concentration>::default()),
         };

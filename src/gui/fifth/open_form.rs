@@ -18,7 +18,11 @@ pub trait Form: Send + Sync {
         true
     }
 
-    /// It shows the box for a real hit's damage, once that is waited for.
+    /// Whether each click on a token adds a target.
+    fn takes_several(&self) -> bool {
+        false
+    }
+
     fn asks_for_damage(&self) -> bool {
         false
     }

@@ -38,6 +38,10 @@ impl Form for SavingThrow {
         boxes.submit(ui, context.fight, "Roll", &request)
     }
 
+    fn takes_several(&self) -> bool {
+        true
+    }
+
     fn main_box(&self) -> &'static str {
         SAVE
     }

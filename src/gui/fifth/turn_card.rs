@@ -37,6 +37,7 @@ pub struct TurnCard {
     due: Due,
     means: Means,
     could_resist: Vec<CreatureId>,
+    suggestions: super::suggestions::Suggestions,
     faces: HashMap<CreatureId, String>,
     /// The round and the holder of the turn that is being timed, and when it began.
     timed: Option<((u32, CreatureId), Instant)>,
@@ -60,6 +61,7 @@ impl TurnCard {
             self.means = session.ask(|fight| fight.holder().map(|who| Means::of(fight, who)).unwrap_or_default());
             self.could_resist = session.could_resist();
             self.faces.clear();
+            self.suggestions = super::suggestions::Suggestions::of(session);
         }
     }
 
@@ -135,6 +137,9 @@ pub fn show(
         let drawn = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).animated(false).show(ui, |ui| {
             heading(ui, fight, card, requests, app_requests);
             rolls(ui, card, fight);
+            if card.due.rolls.is_empty() && fight.answers.offers.is_empty() {
+                card.suggestions.show(ui, requests);
+            }
             reminders(ui, fight, card, requests, app_requests)
         });
         if (std::mem::replace(&mut card.height, drawn.content_size.y) - drawn.content_size.y).abs() > 0.5 {

@@ -9,8 +9,9 @@ use crate::{
         widgets,
     },
     session::Session,
-    sim::{self, Estimate, Forecast, Scenario, words},
+    sim::{self, Estimate, Forecast, Outlook, Prospect, Scenario, words},
     units::Id,
+    view::words::count,
 };
 
 #[derive(Default)]
@@ -58,41 +59,79 @@ impl Forecaster {
             match self.shown.as_ref().map(|(forecast, _)| forecast) {
                 None => drop(ui.label(theme::muted("Playing it out…"))),
                 Some(Forecast::Withheld(reason)) => drop(ui.add(Label::new(theme::muted(reason).size(13.0)).wrap())),
-                Some(Forecast::Odds { side, wins, someone_dies, fights, caveats }) => {
-                    let basis = format!("The autopilot played everyone, in {}.", words::fights(*fights));
-                    let hint = |meaning: &str, estimate: Estimate| {
-                        let interval = format!("{meaning}\n95% interval: {}", words::interval(estimate));
-                        [&interval, &basis]
-                            .into_iter()
-                            .chain(caveats.iter().take(12))
-                            .cloned()
-                            .collect::<Vec<_>>()
-                            .join("\n")
-                    };
-                    let (ink, side) = (if is_stale { MUTED } else { TEXT }, Id::new(side));
-                    ui.columns_const(|[left, right]| {
-                        let why = hint("It is the one side left standing.", *wins);
-                        gauge(
-                            left,
-                            &format!("{} wins", side.title()),
-                            *wins,
-                            (ink, theme::side_colour(Some(side))),
-                            &why,
-                        );
-                        let why = hint("One of them dies, or all of them fall.", *someone_dies);
-                        gauge(right, "Someone dies", *someone_dies, (ink, DAMAGE), &why);
-                    });
-                }
+                Some(Forecast::Odds(prospect)) => odds(ui, prospect, if is_stale { MUTED } else { TEXT }),
             }
         });
     }
 }
 
-fn gauge(ui: &mut Ui, label: &str, estimate: Estimate, (ink, fill): (Color32, Color32), hint: &str) {
-    let figure = ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 6.0;
-        ui.label(RichText::new(words::percent(estimate.rate, 0)).font(theme::bold(17.0)).color(ink));
-        ui.add(Label::new(theme::muted(label).size(13.0)).truncate());
+fn odds(ui: &mut Ui, prospect: &Prospect, ink: Color32) {
+    let Prospect { side, fights, outlook, range, caveats } = prospect;
+    let side = Id::new(side);
+    let gauges: [(String, Color32, &str, fn(&Outlook) -> Estimate); 3] = [
+        (
+            format!("{} wins", side.title()),
+            theme::side_colour(Some(side)),
+            "It is the one side left standing.",
+            |own| own.wins,
+        ),
+        ("Someone falls".into(), theme::TURN, "One of them drops to 0 HP.", |own| own.someone_falls),
+        ("Someone dies".into(), DAMAGE, "One of them dies, or all of them fall.", |own| own.someone_dies),
+    ];
+    ui.columns(gauges.len(), |columns| {
+        for (ui, (label, fill, meaning, figure)) in columns.iter_mut().zip(gauges) {
+            let range = range.map(|ends| ends.map(|end| words::percent(figure(&end).rate, 0)));
+            let skill = range
+                .as_ref()
+                .map(|[novice, expert]| format!("\nPlayed by novices {novice}, by experts {expert}."))
+                .unwrap_or_default();
+            let hint = format!(
+                "{meaning}\n95% interval: {}, from {} on autopilot.{skill}",
+                words::interval(figure(outlook)),
+                words::fights(*fights)
+            );
+            gauge(ui, &label, figure(outlook), range, (ink, fill), &hint);
+        }
+    });
+    let amount = |figure: fn(&Outlook) -> f64| {
+        let ends = range.map(|ends| ends.map(|end| figure(&end).round())).filter(|[novice, expert]| novice != expert);
+        ends.map_or(format!("{:.0}", figure(outlook)), |[novice, expert]| {
+            format!("{}–{}", novice.min(expert), novice.max(expert))
+        })
+    };
+    let slots =
+        if outlook.slot_cost >= 0.5 { format!(" and {} slots", amount(|own| own.slot_cost)) } else { String::new() };
+    ui.horizontal(|ui| {
+        ui.label(theme::muted(format!("Costs {} HP{slots}", amount(|own| own.hp_cost))).size(12.0))
+            .on_hover_text("What the side ends the fight without. A range runs between novices and experts.");
+        if !caveats.is_empty() {
+            let label = Label::new(RichText::new(count(caveats.len() as u64, "caveat")).size(12.0).color(theme::TURN))
+                .truncate();
+            ui.add(label).on_hover_text(caveats[..caveats.len().min(12)].join("\n"));
+        }
+    });
+}
+
+fn gauge(
+    ui: &mut Ui,
+    label: &str,
+    estimate: Estimate,
+    range: Option<[String; 2]>,
+    (ink, fill): (Color32, Color32),
+    hint: &str,
+) {
+    let figure = ui.vertical(|ui| {
+        ui.spacing_mut().item_spacing = vec2(5.0, 0.0);
+        ui.add(Label::new(theme::muted(label).size(12.0)).truncate());
+        ui.horizontal(|ui| {
+            ui.label(RichText::new(words::percent(estimate.rate, 0)).font(theme::bold(17.0)).color(ink));
+            if let Some([novice, expert]) = range.filter(|[novice, expert]| novice != expert) {
+                ui.add(
+                    Label::new(theme::muted(format!("{}→{expert}", novice.trim_end_matches('%'))).size(11.0))
+                        .truncate(),
+                );
+            }
+        });
     });
     let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 6.0), Sense::hover());
     widgets::bar(ui.painter(), bar, &[(estimate.rate as f32, fill)]);

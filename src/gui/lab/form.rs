@@ -8,8 +8,8 @@ use crate::{
     console,
     gui::{fight::Fight, theme, widgets},
     session::{Refusal, Session, replay::USUAL_ROUNDS},
-    sim::{Axis, Design, USUAL_FIGHTS, fresh_seed, words},
-    units::parse_count,
+    sim::{Axis, Design, Search, USUAL_FIGHTS, fresh_seed, words},
+    units::{Chance, parse_count},
 };
 
 const BOX_WIDTH: f32 = 130.0;
@@ -20,6 +20,8 @@ pub struct Form {
     seed: String,
     rounds: String,
     side: Option<String>,
+    /// The win rate to solve for.
+    target: String,
     /// Each is a path and its values.
     axes: [(String, String); 2],
 }
@@ -31,6 +33,7 @@ impl Default for Form {
             seed: String::new(),
             rounds: USUAL_ROUNDS.to_string(),
             side: None,
+            target: "50%".into(),
             axes: Default::default(),
         }
     }
@@ -50,6 +53,18 @@ impl Form {
                 .collect::<Result<_, _>>()?,
             ..Design::new(seed, read("Fights", &self.fights)?)
         })
+    }
+
+    /// Whether one field is varied, over a range.
+    pub fn can_solve(&self) -> bool {
+        self.axes[0].1.contains("..") && self.axes[1].0.trim().is_empty()
+    }
+
+    /// The search, and its fights for each value.
+    pub fn search(&self, session: &Session) -> Result<(Search, u64), Refusal> {
+        let (design, (path, range)) = (Design { axes: Vec::new(), ..self.design(session)? }, &self.axes[0]);
+        let (fights, target) = (design.fights, self.target.parse::<Chance>()?.ratio().to_f64());
+        Ok((Search::new(session, design, &format!("{path}={range}"), target)?, fights))
     }
 
     /// Gives true when Enter was pressed in it.
@@ -79,6 +94,9 @@ impl Form {
             let values_box = named_box(ui, &format!("{title}: values"), values, example, f32::INFINITY);
             was_left |= path_box.lost_focus() | values_box.lost_focus();
             describe(ui, &fight.session, path, path_box.id);
+        }
+        if self.can_solve() {
+            row(ui, "Wanted win rate", |ui| named_box(ui, "Wanted win rate", &mut self.target, "50%", BOX_WIDTH));
         }
         was_left && ui.input(|input| input.key_pressed(Key::Enter))
     }

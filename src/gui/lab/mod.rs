@@ -6,13 +6,15 @@ mod job;
 mod plots;
 mod results;
 
+pub use job::Job;
+
 use std::sync::Arc;
 
 use bevy_egui::egui::{
     Align, Button, Context, Frame, Label, Layout, Margin, Panel, RichText, ScrollArea, Sense, Ui, vec2,
 };
 
-use self::{forecast::Forecaster, form::Form, job::Job, results::Results};
+use self::{forecast::Forecaster, form::Form, results::Results};
 use super::{
     fight::Fight,
     request::AppRequest,
@@ -21,8 +23,8 @@ use super::{
 };
 use crate::{
     rules::arena::Encounter,
-    session::{Refusal, Session},
-    sim::{Report, Scenario, Study, words},
+    session::{Refusal, Request, Session},
+    sim::{Design, Report, Scenario, Study, words},
 };
 
 #[derive(Default)]
@@ -33,6 +35,15 @@ pub struct Lab {
     run: Option<Run>,
     results: Results,
     pub problem: Option<Refusal>,
+}
+
+/// So few that a heat map has all its cells at once, and sharpens after.
+const FIRST_FIGHTS: u64 = 20;
+
+#[derive(Clone, Copy)]
+enum Asked {
+    Run,
+    Solve,
 }
 
 /// A study, under way or ended.
@@ -55,18 +66,31 @@ pub struct Replay {
 }
 
 struct Found {
-    study: Arc<Study>,
+    /// Unset for a search, whose fights cannot be replayed.
+    study: Option<Arc<Study>>,
     report: Report,
 }
 
 impl Lab {
+    fn solve(&mut self, ctx: &Context, fight: &Fight) -> Result<(), Refusal> {
+        let (search, each) = self.form.search(&fight.session)?;
+        let fights = each * search.most_tries();
+        let job = Job::start(ctx, true, move |threads, watch, tell| {
+            tell(search.run(threads, watch).map(|report| Found { study: None, report }))
+        });
+        self.results = Results::default();
+        self.run = Some(Run { job: Some(job), about: fight.session.revision(), axes: Vec::new(), fights, found: None });
+        Ok(())
+    }
+
     fn start(&mut self, ctx: &Context, fight: &Fight) -> Result<(), Refusal> {
-        let (design, scenario) = (self.form.design(&fight.session)?, Scenario::of(&fight.session));
+        let design = Design { first_stage: FIRST_FIGHTS, ..self.form.design(&fight.session)? };
+        let scenario = Scenario::of(&fight.session);
         let axes: Vec<_> = design.axes.iter().map(|axis| axis.values.clone()).collect();
         let fights = axes.iter().fold(design.fights, |fights, values| fights.saturating_mul(values.len() as u64));
         let job = Job::start(ctx, true, |threads, watch, tell| {
             let ending = Study::new(scenario, design).map(Arc::new).and_then(|study| {
-                let found = |findings: &_| Found { study: study.clone(), report: Report::of(findings) };
+                let found = |findings: &_| Found { study: Some(study.clone()), report: Report::of(findings) };
                 Ok(found(&study.run(threads, watch, |findings| tell(Ok(found(findings))))?))
             });
             tell(ending);
@@ -89,39 +113,55 @@ impl Lab {
         let (Some((news, has_ended)), Some(run)) = (self.job().map(Job::poll), &mut self.run) else { return };
         run.job.take_if(|_| has_ended);
         match news {
-            Some(Ok(found)) => run.found = Some(found),
+            Some(Ok(found)) => {
+                if let Some(solution) = &found.report.solution {
+                    run.axes =
+                        vec![found.report.variants.iter().map(|variant| variant.values[0].1.0.clone()).collect()];
+                    self.results.chosen = run.axes[0].iter().position(|value| *value == solution.value.0).unwrap_or(0);
+                }
+                run.found = Some(found);
+            }
             Some(Err(refusal)) => (self.problem, self.run) = (Some(refusal), None),
             None => {}
         }
     }
 
     /// The left panel.
-    pub fn controls(&mut self, ui: &mut Ui, fight: &Fight) {
+    pub fn controls(&mut self, ui: &mut Ui, fight: &mut Fight) {
+        // A fight that is over would only be played from its end.
+        let restart = fight.session.timeline().span().map(|(first, _)| first).filter(|_| !fight.table.is_contested);
         self.poll();
         let foot = Panel::bottom("lab run").resizable(false).show_separator_line(false);
-        let mut is_asked = foot
+        let mut asked = foot
             .frame(Frame::new().inner_margin(Margin { top: 8, ..Margin::same(16) }))
-            .show(ui, |ui| self.run_button(ui))
+            .show(ui, |ui| self.run_button(ui, restart.is_some()))
             .inner;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             Frame::new().inner_margin(Margin::symmetric(16, 4)).show(ui, |ui| {
                 widgets::section(ui, "Lab");
-                is_asked |= self.form.show(ui, fight);
+                asked = self.form.show(ui, fight).then_some(Asked::Run).or(asked);
             });
         });
-        if is_asked {
-            self.problem = self.start(ui.ctx(), fight).err();
+        if let Some(asked) = asked {
+            restart.inspect(|first| drop(fight.execute(Request::Rewind(*first))));
+            self.problem = match asked {
+                Asked::Run => self.start(ui.ctx(), fight).err(),
+                Asked::Solve => self.solve(ui.ctx(), fight).err(),
+            };
             ui.ctx().request_repaint();
         }
     }
 
-    fn run_button(&self, ui: &mut Ui) -> bool {
+    fn run_button(&self, ui: &mut Ui, restarts: bool) -> Option<Asked> {
         let size = vec2(ui.available_width(), 34.0);
         if let Some(problem) = &self.problem {
             ui.label(RichText::new(problem.to_string()).color(DAMAGE));
         }
         let Some((job, run)) = self.job().zip(self.run.as_ref()) else {
-            return ui.add_sized(size, widgets::primary("Run", TURN)).clicked();
+            let solve = self.form.can_solve() && ui.add_sized(size, Button::new("Solve for that win rate")).clicked();
+            let run =
+                ui.add_sized(size, widgets::primary(if restarts { "Restart the fight, and run" } else { "Run" }, TURN));
+            return run.clicked().then_some(Asked::Run).or(solve.then_some(Asked::Solve));
         };
         ui.label(theme::muted(format!("{} of {}", words::thousands(job.played()), words::fights(run.fights))));
         let (bar, _) = ui.allocate_exact_size(vec2(size.x, 6.0), Sense::hover());
@@ -129,11 +169,11 @@ impl Lab {
         if ui.add_sized(size, Button::new("Stop")).clicked() {
             job.stop();
         }
-        false
+        None
     }
 
     /// Gives the number of a fight to replay.
-    fn findings(&mut self, ui: &mut Ui, fight: &Fight) -> Option<u64> {
+    fn findings(&mut self, ui: &mut Ui, fight: &Fight, requests: &mut Vec<Request>) -> Option<u64> {
         let Some((run, Found { report, .. })) = self.run.as_ref().and_then(|run| Some((run, run.found.as_ref()?)))
         else {
             ui.add_space(ui.clip_rect().height() * 0.35);
@@ -169,14 +209,30 @@ impl Lab {
                 });
             }
         });
-        self.results.show(ui, report, &run.axes)
+        report.solution.iter().for_each(|solution| drop(ui.label(theme::strong(solution.words(&report.side)))));
+        let replay = self.results.show(ui, report, &run.axes);
+        if let Some(variant) = report
+            .variants
+            .iter()
+            .find(|variant| variant.index == self.results.chosen)
+            .filter(|_| std::mem::take(&mut self.results.applies))
+        {
+            self.problem = variant.request(&fight.session).map(|request| requests.push(request)).err();
+        }
+        replay
     }
 
     /// The middle of the window.
-    pub fn page(&mut self, ui: &mut Ui, fight: &Fight, app_requests: &mut Vec<AppRequest>) {
+    pub fn page(
+        &mut self,
+        ui: &mut Ui,
+        fight: &Fight,
+        requests: &mut Vec<Request>,
+        app_requests: &mut Vec<AppRequest>,
+    ) {
         let scrolled = ScrollArea::vertical().id_salt("lab").auto_shrink(false).show(ui, |ui| {
             ui.set_max_width(ui.available_width() - 12.0);
-            self.findings(ui, fight)
+            self.findings(ui, fight, requests)
         });
         app_requests.extend(scrolled.inner.map(AppRequest::StartReplay));
     }
@@ -198,6 +254,9 @@ impl Lab {
         let Some(Found { study, report }) = self.run.as_ref().and_then(|run| run.found.as_ref()) else {
             return Ok(None);
         };
+        let study = study
+            .as_ref()
+            .ok_or_else(|| Refusal::new("Apply that value and press Run, to watch one of its fights."))?;
         let chosen = self.results.chosen;
         let is_live = report.variants.iter().any(|variant| variant.index == chosen && variant.seconds.is_some());
         let mut session = study.replay(chosen, number, if is_live { 0 } else { report.max_rounds })?;

@@ -105,14 +105,7 @@ pub fn sweep(
 }
 
 /// The first field runs across, and the second upwards.
-pub fn heat_map(
-    ui: &mut Ui,
-    report: &Report,
-    values: [&[String]; 2],
-    chosen: usize,
-    colour: Color32,
-    height: f32,
-) -> Option<usize> {
+pub fn heat_map(ui: &mut Ui, report: &Report, values: [&[String]; 2], chosen: usize, height: f32) -> Option<usize> {
     let [across, up] = values.map(Scale::evenly);
     let (columns, rows) = (across.places.len(), up.places.len());
     let plot = still(ui, "heat map", height)
@@ -138,10 +131,11 @@ pub fn heat_map(
         ui.painter().rect_filled(
             cell.shrink(if has_room { 1.0 } else { 0.0 }),
             0,
-            theme::mix(CARD, colour, rate as f32),
+            // An even fight has no colour.
+            theme::mix(CARD, if rate < 0.5 { theme::DAMAGE } else { theme::PARTY }, (2.0 * rate - 1.0).abs() as f32),
         );
         if has_room {
-            let ink = if rate > 0.6 { GROUND } else { TEXT };
+            let ink = if (rate - 0.5).abs() > 0.3 { GROUND } else { TEXT };
             ui.painter().text(cell.center(), Align2::CENTER_CENTER, words::percent(rate, 0), theme::plain(12.0), ink);
         }
     }

@@ -24,6 +24,8 @@ const MOST_NOTES: usize = 12;
 pub struct Results {
     /// A variant, by its place in the study.
     pub chosen: usize,
+    /// Its values are to be given to the fight.
+    pub applies: bool,
     number: String,
 }
 
@@ -45,7 +47,7 @@ impl Results {
             }
             [across, up] => {
                 widgets::section(ui, &format!("Win rate of {} · click a cell", report.side));
-                plots::heat_map(ui, report, [across, up], self.chosen, colour, height)
+                plots::heat_map(ui, report, [across, up], self.chosen, height)
             }
             _ => None,
         });
@@ -54,7 +56,10 @@ impl Results {
             ui.ctx().request_repaint();
         }
         if !axes.is_empty() {
-            ui.label(theme::strong(variant.title()).color(TURN));
+            ui.horizontal(|ui| {
+                ui.label(theme::strong(variant.title()).color(TURN));
+                self.applies = ui.add(widgets::small_button("Apply to the fight")).clicked();
+            });
         }
         cards(ui, report, variant);
 

@@ -35,7 +35,7 @@ fn a_stretch_of_play_is_one_step_and_is_saved_on_pause() {
 
 #[test]
 fn every_real_time_sample_plays_to_its_end() {
-    for sample in &load::samples()[1..4] {
+    for sample in &load::samples()[1..7] {
         let mut window = Window::on(DUEL);
         window.app().app_requests.push(AppRequest::SwitchFight(FightSource::Sample(*sample)));
         window.harness.run_steps(2);
@@ -80,7 +80,7 @@ fn a_rewind_to_when_a_fighter_was_steered_leaves_it_to_the_autopilot() {
 #[test]
 fn one_drag_of_a_slider_is_one_step_and_goes_in_the_overlay() {
     let mut window = Window::on(DUEL);
-    window.click("TUNING").click("Find a number").write("block.chance");
+    window.click("Tuning").click("Find a number").write("block.chance");
     let rail = window.harness.get_by_label("block.chance slider").rect();
     window.drag(&[rail.center(), rail.left_center(), rail.right_center()]);
     assert_eq!(window.get("Knight.block.chance"), "1");
@@ -152,4 +152,71 @@ fn a_large_battle_that_is_recorded_late_is_the_same_fight() {
     assert!(late.save_text() == prompt.save_text(), "the saves, with their undo steps, are the same");
     late.run("undo").unwrap();
     late.run("expect encounter.time 0s").unwrap();
+}
+
+const FENCERS: &str = r#"(encounter: (clock: realtime), rules: (general_cooldown: "0s"), start: true, creatures: [
+    (name: "Ann", side: blue, max_hp: 500, max_stamina: 900, knows: [jab]),
+    (name: "Orc", side: red, x: 5, facing: 180, max_hp: 500, max_stamina: 900, tactics: dummy),
+])"#;
+
+#[test]
+fn a_blow_shows_its_frame_advantage_and_a_restart_takes_it_back() {
+    let mut window = Window::on(FENCERS);
+    window.select("Ann").press(Modifiers::COMMAND, Key::T).key(Key::Q).key(Key::Num1).harness.run_steps(4);
+    assert_eq!(window.get("Orc.hp"), "494");
+    // The jab has 0.5 s to go when it lands, and stuns for 0.4 s.
+    assert!(window.shows("ANN IS -6 FRAMES"));
+    assert_eq!(window.key(Key::Escape).click("Restart").get("Orc.hp"), "500");
+}
+
+#[test]
+fn a_key_that_is_rebound_is_kept_and_obeyed() {
+    let mut window = Window::on(FENCERS);
+    window.app().app_requests.push(crate::gui::request::OpenDialog::Keys.into());
+    window.harness.run_steps(3);
+    window.click("Key for Action 1").key(Key::J).click("Close");
+    assert_ne!(window.app().store.settings::<crate::gui::settings::Settings>(), Default::default());
+    window.select("Ann").press(Modifiers::COMMAND, Key::T).key(Key::Num1).harness.run_steps(4);
+    assert_eq!(window.get("Orc.hp"), "500");
+    window.key(Key::J).harness.run_steps(4);
+    assert_eq!(window.get("Orc.hp"), "494");
+}
+
+#[test]
+fn a_gamepad_walks_and_strikes() {
+    use bevy::{
+        input::{InputPlugin, gamepad::*},
+        prelude::App,
+    };
+    let mut app = App::new();
+    let pad = app.add_plugins(InputPlugin).world_mut().spawn(Gamepad::default()).id();
+    let mut window = Window::on(FENCERS);
+    window.select("Ann").press(Modifiers::COMMAND, Key::T);
+    let mut send = |window: &mut Window, event: RawGamepadEvent| {
+        app.world_mut().write_message(event);
+        for _ in 0..4 {
+            app.update();
+            window.app().panels.controls.pad.read(app.world().get::<Gamepad>(pad));
+            window.harness.step();
+        }
+    };
+    send(&mut window, RawGamepadButtonChangedEvent::new(pad, GamepadButton::RightTrigger, 1.0).into());
+    assert_eq!(window.get("Orc.hp"), "494");
+    send(&mut window, RawGamepadAxisChangedEvent::new(pad, GamepadAxis::LeftStickY, 1.0).into());
+    assert!(window.get("Ann.y").parse::<f64>().unwrap() > 3.0);
+}
+
+#[test]
+fn a_dummy_plays_back_what_was_recorded_and_counters_when_told_to() {
+    let mut window = Window::on(FENCERS);
+    window.select("Ann").click("TUNING").harness.get_by_label_contains("AS A TRAINING DUMMY").scroll_to_me();
+    window.harness.run_steps(3);
+    window.click("▸ AS A TRAINING DUMMY").harness.get_by_label("Record").scroll_to_me();
+    window.harness.run_steps(3);
+    window.click("Record").key(Key::Num1).harness.run_steps(8);
+    assert_eq!(window.get("Orc.hp"), "494");
+    window.key(Key::Escape).harness.run_steps(50);
+    let hp: i32 = window.get("Orc.hp").parse().unwrap();
+    assert!((470..=488).contains(&hp), "one jab in each lap leaves {hp}");
+    assert_eq!(window.click("Counters").get("Ann.knows.parry"), "true");
 }

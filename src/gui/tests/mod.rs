@@ -1,6 +1,7 @@
 //! The real widgets on a real session, driven by `egui_kittest`.
 
 mod arena;
+mod forms;
 mod hit_points;
 mod lab;
 mod reactions;

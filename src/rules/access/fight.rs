@@ -1,6 +1,5 @@
 //! A read-only view of one arena. A test in a file can ask about anything, so the view is wide.
 
-use super::columns::{ArenaColumns, CreatureColumns};
 use std::ops::Deref;
 
 use bevy::{
@@ -8,9 +7,12 @@ use bevy::{
     prelude::*,
 };
 
-use super::columns::{ArenaTables, Creatures, Tables};
+use super::columns::{ArenaColumns, ArenaTables, CreatureColumns, Creatures, Tables};
 use crate::{
-    data::lookup::{Libraries, Lookup},
+    data::{
+        lookup::{Libraries, Lookup},
+        schema::{Expertise, TacticsDef},
+    },
     rules::{
         arena::{Clock, Encounter, Explored, Listeners, Questions, Rules, TurnOrder, Walls, Zones},
         creature::{
@@ -95,6 +97,10 @@ pub struct Fight<'a> {
 }
 
 impl<'a> Fight<'a> {
+    pub fn creatures(&self) -> &'a Creatures<'a> {
+        self.creatures
+    }
+
     pub fn walls(&self) -> &'a Walls {
         self.walls
     }
@@ -211,6 +217,20 @@ impl Fight<'_> {
         let economy = self.economy(who);
         economy.once.contains(&feature)
             && economy.once_in.is_none_or(|then| Some(then) == self.order.moment(self.clock))
+    }
+
+    /// One entry of its tactics: its own, or else that of its policy.
+    pub fn tactic<T>(&self, who: Entity, entry: impl Fn(&TacticsDef) -> Option<T>) -> Option<T> {
+        self.identity(who).conduct.as_deref().and_then(&entry).or_else(|| entry(self.policy(who)?))
+    }
+
+    pub fn policy(&self, who: Entity) -> Option<&TacticsDef> {
+        let named = |id: Id| self.defs.get(|all| &all.tactics, id);
+        self.identity(who).tactics.and_then(named).or_else(|| named(Id::known("default"))).map(|policy| &**policy)
+    }
+
+    pub fn expertise(&self, who: Entity) -> Expertise {
+        self.tactic(who, |own| own.skill).unwrap_or(self.rules.skill)
     }
 
     pub fn who(&self, who: Entity) -> Who {

@@ -52,6 +52,9 @@ pub fn share_of_turn(action: &ActionDef, order: &Order) -> Option<Activation> {
 #[inline(always)]
 pub fn begin(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, mut order: Order) {
     let fight = resolver.fight;
+    if order.targets.is_empty() && order.at.is_none() && action.farthest().is_some() {
+        order.targets.extend(fight.pilot(user).and_then(|pilot| pilot.lock_on).filter(|_| action.swing.is_some()));
+    }
     if let Some(activation) = share_of_turn(action, &order) {
         resolver.agenda.then(GoodsTask::Spend(order.user, activation));
     }
@@ -161,6 +164,7 @@ pub fn bill_for(fight: &Fight, user: Entity, action: &ActionDef, order: &mut Ord
         slot: order.slot,
         is_cast: order.slot.is_some() && action.takes != Some(Activation::AfterHit) && !order.reaction,
         spends_use: allowed_uses(fight, user, action).is_some(),
+        more_uses: action.uses_taken() - 1,
         recharge: action.recharge,
         legendary_actions: legendary_cost(action, order),
         cooldown: action.cooldown,
@@ -320,7 +324,7 @@ pub fn cause_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, 
         ..default()
     };
     if let Some(spell) = &action.spell {
-        (cause.concentration, cause.slot) = (spell.concentration, order.slot.unwrap_or(spell.level));
+        (cause.concentration, cause.slot) = (spell.concentration, order.slot.or(spell.cast_at).unwrap_or(spell.level));
         cause.upcast = spell.upcast_dice.clone().map(|dice| Box::new((dice, action.upcast(order.slot))));
         if spell.level == 0 && spell.upcast_strikes == 0 {
             cause.extra_dice = stats.cantrip_tier(fight.identity(user)) - 1;

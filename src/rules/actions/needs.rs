@@ -143,7 +143,8 @@ pub fn check_means(fight: &Fight, user: Entity, action: &ActionDef, order: &Orde
         refuse(reserves.recharging.get(&action.timer()).map(|face| Obstacle::Recharging(*face)))?;
     }
     if let Some(allowed) = allowed_uses(fight, user, action) {
-        refuse((reserves.spent.get(&action.timer()).copied().unwrap_or(0) >= allowed).then_some(Obstacle::NoUses))?;
+        let spent = reserves.spent.get(&action.timer()).copied().unwrap_or(0);
+        refuse((spent.saturating_add(action.uses_taken()) > allowed).then_some(Obstacle::NoUses))?;
     }
     let (needs, has) = (legendary_cost(action, order), reserves.legendary_actions.left);
     refuse((has < needs).then_some(Obstacle::NoLegendaryActions { needs, has }))?;
@@ -167,7 +168,8 @@ pub fn slot_for(fight: &Fight, user: Entity, action: &ActionDef, asked: Option<u
     let Some(level) = action.spell.as_ref().map(|spell| spell.level).filter(|level| *level > 0) else {
         return Ok(None);
     };
-    if action.uses.is_some() || fight.knowledge(user).innate.contains_key(&action.id) {
+    let is_free = action.uses.is_some() || action.spell.as_ref().is_some_and(|spell| spell.cast_at.is_some());
+    if is_free || fight.knowledge(user).innate.contains_key(&action.id) {
         return Ok(None);
     }
     let wanted = asked.unwrap_or(level).max(level);
@@ -278,6 +280,7 @@ pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Ent
     )?;
     let mut wanted = action.needs.target_flags.iter().copied();
     refuse(wanted.find(|flag| !fight.effective(target).has_flag(*flag)).map(Obstacle::TargetNeedsFlag))?;
+    refuse((!Scope::of(fight, user).about(target).allows(&action.needs.target)).then_some(Obstacle::NotNow))?;
     match action.farthest() {
         _ if target == user => Ok(()),
         None if action.is_playable() && action.answers.is_empty() => Err(Obstacle::SelfOnly),

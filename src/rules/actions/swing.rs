@@ -88,8 +88,9 @@ pub fn glide(resolver: &mut Resolver, id: CreatureId) {
             let (facing, length) = close_in(fight, who, preparing);
             (facing, length, Some(facing))
         }
-        (None, Some(Stroke { action, elapsed, .. })) => {
-            let Some(heading) = fight.pilot(who).and_then(|pilot| pilot.heading) else { return };
+        (None, Some(Stroke { action, elapsed, order, .. })) => {
+            let chosen = || order.handling.as_ref()?.heading;
+            let Some(heading) = fight.pilot(who).and_then(|pilot| pilot.heading).or_else(chosen) else { return };
             (heading, step_of(action.dash, *elapsed, action.active), None)
         }
         (None, None) => return,

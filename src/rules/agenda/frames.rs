@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     data::schema::{Ability, ActionDef, EffectDef, Ground, Outcome, Outline, SkillName, Wear, is_default, sparse},
+    dice::Dice,
     rules::{
         journal::Trace,
         values::{Cause, Deadline, Edge, Holding, Ids, Occasion, OccasionRef, Order, Origin, Parts, Place, Tags},
@@ -185,7 +186,6 @@ pub struct Saves {
 
 sparse! {
     /// The terms on which one dose is given.
-    #[derive(Copy)]
     pub struct Terms {
         pub source: Option<CreatureId>,
         /// Unset, the effect's own duration.
@@ -198,6 +198,7 @@ sparse! {
         pub damage_type: Option<Id>,
         pub slot: u32,
         pub escape: Option<i32>,
+        pub value: Option<Dice>,
         /// A ward has sent it back, so no other does.
         pub reflected: bool,
         pub depth: u8,
@@ -275,6 +276,7 @@ sparse! {
         /// What the rest is kept under.
         pub timer: Id,
         pub spends_use: bool,
+        pub more_uses: u32,
         pub once_a_turn: bool,
         pub recharge: Option<u32>,
         pub legendary_actions: u32,

@@ -56,11 +56,17 @@ pub struct Run {
     pub decisions: u16,
     /// This holder is done, and so many of the legendary creatures have had their chance.
     pub legends: Option<(CreatureId, usize)>,
+    /// For this long nobody has anything to decide, unless something falls due.
+    #[serde(default, skip_serializing_if = "Ticks::is_zero")]
+    pub idle: Ticks,
+    /// Which of its options, best first, the holder of the turn begins with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub option: Option<usize>,
 }
 
 impl Run {
     pub fn new(mode: Mode, limit: Limit, to_the_finish: bool) -> Self {
-        Self { mode, limit, to_the_finish, decisions: 0, legends: None }
+        Self { mode, limit, to_the_finish, decisions: 0, legends: None, idle: Ticks::ZERO, option: None }
     }
 }
 

@@ -184,6 +184,9 @@ pub enum GoodsTask {
     Pay(Box<Bill>),
     RefundSlot(CreatureId, u32),
     RegainAction(CreatureId),
+    RegainReaction(CreatureId),
+    /// The second has drawn so much more of the first one's threat.
+    Threaten(CreatureId, CreatureId, Amount),
     /// The attacks of its action that are still to come.
     Owe(CreatureId, Vec<Id>),
     UseMovement(CreatureId, Feet),
@@ -359,6 +362,8 @@ pub enum ArrivalTask {
     Transform(CreatureId, Transformation),
     /// It takes its true form again.
     Revert(CreatureId),
+    /// It fights for this side for now or, with none, for its own again.
+    Defect(CreatureId, Option<Id>),
     /// Writes a score, the AC, the speed or the size for good.
     Reshape(CreatureId, Measure, Amount),
     Reveal(CreatureId),

@@ -30,7 +30,7 @@ use crate::{
 ///
 /// A game that never spawns one gets a default arena, which every combatant joins. Despawning that one makes
 /// a new one, with a new clock and the default rules, for those who are spawned from then on.
-#[derive(Component, Debug, Default)]
+#[derive(Component, Clone, Debug, Default)]
 #[component(on_despawn = replace_default_arena)]
 #[require(Rules, Encounter, Clock, TurnOrder, Roller, NextId, Definitions, Flights, Questions)]
 #[require(Zones, Walls, Explored, Agenda, Roster, Journal, SideIndex, Listeners, Timed)]

@@ -28,6 +28,10 @@ pub struct Listeners {
     pub watchers: Vec<Watcher>,
     /// Someone is, or has been, grappled or swallowed, so a move may drag or free a creature.
     pub has_holds: bool,
+    /// Someone counts threat, or has.
+    pub has_threat: bool,
+    /// Someone has a priority list, or has had one.
+    pub has_priorities: bool,
 }
 
 impl Listeners {

@@ -35,7 +35,8 @@ sparse! {
         /// The place that the order has reached. It outlives a holder who leaves.
         pub cursor: Option<Place>,
         /// Everyone in combat, the dead too. During set-up they are in the order of joining.
-        pub seats: Vec<Seat>,
+        /// Shared, so that undo neither copies nor compares it for a turn that passes.
+        pub seats: std::sync::Arc<Vec<Seat>>,
         /// How many have joined so far.
         pub joined: u32,
         /// The last round and turn that the players could see.

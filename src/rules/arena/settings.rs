@@ -2,7 +2,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    data::schema::Targeting,
+    data::schema::{Expertise, Targeting},
     units::{Ratio, Ticks, keywords},
 };
 
@@ -66,6 +66,11 @@ pub struct Rules {
     pub fog: bool,
     /// In real time, bodies push each other apart.
     pub collision: bool,
+    #[serde(skip_serializing_if = "crate::data::schema::is_default")]
+    pub skill: Expertise,
+    /// In real time, how many on autopilot may be attacking one target at once; 0 is any number.
+    #[serde(skip_serializing_if = "crate::data::schema::is_default")]
+    pub max_attackers: u32,
 }
 
 impl Default for Rules {
@@ -93,6 +98,8 @@ impl Default for Rules {
             flanking: false,
             fog: false,
             collision: true,
+            skill: Expertise::Typical,
+            max_attackers: 0,
         }
     }
 }

@@ -84,7 +84,9 @@ pub fn revert(world: &mut World, arena: Entity, id: CreatureId) -> Option<Vec<Ta
 fn restore(world: &mut World, who: Entity) -> Option<()> {
     let TrueForm { identity, stats, arms, resistances, health, .. } =
         TrueForm::clone(read::<Arms>(world, who).true_form.as_ref()?);
-    change(world, who, |own: &mut Identity| *own = Identity { sighted: own.sighted, side: own.side, ..identity });
+    change(world, who, |own: &mut Identity| {
+        *own = Identity { sighted: own.sighted, side: own.side, true_side: own.true_side, ..identity }
+    });
     let is_alive = *read::<Life>(world, who) == Life::Alive;
     let mut entity = world.entity_mut(who);
     entity.insert((stats, arms, resistances));

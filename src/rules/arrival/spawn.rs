@@ -18,14 +18,14 @@ use crate::{
         arena::{Explored, Questions},
         creature::{
             Activity, Combatant, CreatureName, Identity, Initiative, Intent, Membership, Pilot, Position, Roster,
-            Secrecy, Sighted, Stats, Status, change, read,
+            Secrecy, SideIndex, Sighted, Stats, Status, change, read,
         },
         journal::Fact,
         map, movement,
         registry::Registry,
         values::Ids,
     },
-    units::{Amount, CreatureId, Feet, MAX_CREATURES, ParseError, Point, Ratio, SquareSet},
+    units::{Amount, CreatureId, Feet, Id, MAX_CREATURES, ParseError, Point, Ratio, SquareSet},
 };
 
 /// The one way in which the rules and a session make a creature: named, and blank or from a stat block.
@@ -62,6 +62,7 @@ pub fn change_creatures(world: &mut World, mut batch: Local<Vec<Entity>>) {
                 transform(world, arena, id, &transformation).unwrap_or_default()
             }
             Some(ArrivalTask::Revert(id)) => revert(world, arena, id).unwrap_or_default(),
+            Some(ArrivalTask::Defect(id, side)) => defect(world, arena, id, side).unwrap_or_default(),
             Some(ArrivalTask::Reshape(id, what, to)) => reshape(world, arena, id, what, to).unwrap_or_default(),
             Some(ArrivalTask::Reveal(id)) => {
                 read::<Roster>(world, arena)
@@ -184,6 +185,17 @@ fn free_spot(world: &World, arena: Entity, anchor: Entity, who: Entity, at: Opti
             .find(is_free)
             .unwrap_or(centre)
     })
+}
+
+fn defect(world: &mut World, arena: Entity, id: CreatureId, side: Option<Id>) -> Option<Vec<Task>> {
+    let who = read::<Roster>(world, arena).entity(id)?;
+    change(world, who, |identity: &mut Identity| {
+        let own = identity.true_side.take().unwrap_or(identity.side());
+        (identity.side, identity.true_side) = (Some(side.unwrap_or(own)), side.map(|_| own));
+    });
+    world.get_mut::<SideIndex>(arena)?.stale = true;
+    note(world, arena, who, |fight| Fact::Said(format!("now fights for {}.", fight.identity(who).side())));
+    Some(Vec::new())
 }
 
 fn reshape(world: &mut World, arena: Entity, id: CreatureId, what: Measure, to: Amount) -> Option<Vec<Task>> {

@@ -2,14 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::Stroke;
 use bevy::prelude::*;
 
-use super::{Buffered, changes::outdate};
+use super::{Buffered, Stroke, changes::outdate};
 use crate::{
     data::schema::{ActionDef, Activation, Stretch, sparse},
     rules::values::{Order, Place},
-    units::{CreatureId, Feet, Id, Ratio, Ticks},
+    units::{Amount, CreatureId, Feet, Id, Ratio, Ticks},
 };
 
 /// The cooldown that brings a reaction back in real time.
@@ -57,6 +56,8 @@ pub(crate) recovery: Ticks,
         pub(crate) marks: BTreeMap<Id, Ratio>,
         /// Its player was holding its block up when that was last looked at.
         pub(crate) is_guarding: bool,
+        /// What each foe has done to draw it.
+        pub(crate) threat: BTreeMap<CreatureId, Amount>,
     }
 }
 

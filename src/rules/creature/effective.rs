@@ -20,6 +20,9 @@ pub struct Effective {
     pub incapacity: Option<Id>,
     /// It has something that follows a hit, so its hits are worth remembering.
     pub follows_hits: bool,
+    /// It goes for whoever has most threat, so that is worth counting.
+    pub keeps_threat: bool,
+    pub has_priorities: bool,
     /// It was at 0 HP when this was derived.
     pub is_down: bool,
     /// Its initiative bonus and DEX score, which settle ties.

@@ -56,3 +56,15 @@ pub const HYPER_ARMOUR: Id = flag("hyper_armour");
 pub const STAGGERED: Id = flag("staggered");
 /// The autopilot attacks whoever set it.
 pub const TAUNTED: Id = flag("taunted");
+/// It fights for the side of whoever set the flag.
+pub const CONTROLLED: Id = flag("controlled");
+/// It walks through the spaces of foes.
+pub const SLIPS_THROUGH: Id = flag("slips_through");
+/// It walks through walls.
+pub const INCORPOREAL: Id = flag("incorporeal");
+/// Its morale has broken, and the autopilot takes it out of the fight.
+pub const FLEEING: Id = flag("fleeing");
+/// The autopilot does not harm whoever set it.
+pub const CHARMED: Id = flag("charmed");
+/// The areas of its damaging spells spare its friends.
+pub const SPARES_FRIENDS: Id = flag("spares_friends");

@@ -207,6 +207,10 @@ impl Reserves {
         !self.recharging.is_empty() || self.legendary_actions.left < self.legendary_actions.max
     }
 
+    pub fn slots_left(&self) -> u32 {
+        self.slots.iter().map(|slots| slots.left).sum()
+    }
+
     /// The lowest level, from `level` up, that has a slot left.
     pub fn lowest_slot(&self, level: u32) -> Option<u32> {
         (1..).zip(&self.slots).find(|(own, stock)| *own >= level && stock.left > 0).map(|(own, _)| own)

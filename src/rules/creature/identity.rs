@@ -1,9 +1,11 @@
+use std::sync::Arc;
+
 use bevy::prelude::*;
 
 use super::changes::outdate;
 use crate::{
-    data::schema::{Challenge, Kind, Size, sparse},
-    units::{CreatureId, Degrees, Feet, Id, Point, keywords},
+    data::schema::{Challenge, Kind, Size, TacticsDef, sparse},
+    units::{CreatureId, Degrees, Feet, Id, Point, Ticks, keywords},
 };
 
 pub const PARTY: Id = Id::known("party");
@@ -25,6 +27,10 @@ sparse! {
         /// The library entry that it was made from.
         pub(crate) origin: Option<Id>,
         pub(crate) tactics: Option<Id>,
+        /// Where it departs from that policy.
+        pub(crate) conduct: Option<Arc<TacticsDef>>,
+        /// The side that it goes back to when it is no longer controlled.
+        pub(crate) true_side: Option<Id>,
         pub(crate) reactions: ReactionChoice,
         pub(crate) sighted: Sighted,
     }
@@ -145,6 +151,8 @@ sparse! {
         pub facing: Option<Degrees>,
         /// Its block works for certain while this is set, and not at all otherwise.
         pub blocking: bool,
+        /// Whom it keeps facing, and aims at when it names nobody.
+        pub lock_on: Option<CreatureId>,
     }
 }
 
@@ -159,5 +167,9 @@ sparse! {
         pub waiting: bool,
         /// The next corner on its way round what lies between it and its foe.
         pub via: Option<Point>,
+        /// It has slipped up, and does nothing before this time.
+        pub hesitates_until: Ticks,
+        /// The line of its priority list that it followed last, and when.
+        pub followed: Option<(u32, Ticks)>,
     }
 }

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::changes::outdate;
 use crate::{
     data::schema::{Ability, EffectDef, Stat, sparse},
+    dice::Dice,
     rules::values::{Deadline, Holding, Place},
     units::{Amount, CreatureId, Id, Ticks},
 };
@@ -34,6 +35,8 @@ sparse! {
         pub slot: u32,
         /// The DC of the check that gets its bearer free.
         pub escape: Option<i32>,
+        /// What `value` stands for in its rules.
+        pub value: Option<Dice>,
     }
 }
 
@@ -52,6 +55,7 @@ impl ActiveEffect {
             is_dose: true,
             magical: self.magical,
             slot: self.slot,
+            value: self.value.clone(),
             ..Holding::of(self.def.feature())
         }
     }

@@ -8,17 +8,18 @@ use super::{
     wave::Wave,
 };
 use crate::{
-    data::schema::{Ability, Interruption, Stage},
+    data::schema::{Ability, Interruption, Stage, Stat},
     rules::{
         access::{Resolver, Resolvers},
         agenda::{Agenda, GoodsTask, HitStage, LifeTask, Resolution, SaveCall, SaveTerms, Stake, Task},
         arena::MassiveDamage,
         creature::{Changes, HitResponse, KNOCK_BACK, LastHit, Life, Tally},
         journal::{Event, HitRecord, Trace},
+        modifiers::Scope,
         triggers::{self, Decider},
         values::Tags,
     },
-    units::{CreatureId, Feet},
+    units::{CreatureId, Feet, Ratio},
 };
 
 /// Runs after the last step, hit by hit, so that entries and tasks keep the order of their hits.
@@ -97,6 +98,9 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
     if !hit.is_live() {
         return withdraw_riders(resolver.agenda, hit.batch, id);
     }
+    if let Some(source) = source.filter(|_| fight.listeners.has_threat) {
+        draw_threat(resolver, hit, source);
+    }
     let source = source.map(|source| fight.id(source));
     let mut concentration = (damage > 0 && hit.life_after == Life::Alive && fight.status(who).concentration.is_some())
         .then_some(Resolution::ConcentrationSave(id, damage));
@@ -145,6 +149,21 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
     if fight.rules.massive_damage == MassiveDamage::ConSave && hit.life_after.is_down() && is_massive() {
         resolver.agenda.later(SaveCall::new(Ability::Con, 15, "massive damage", Stake::Life).of(id, SaveTerms::Roll));
     }
+}
+
+/// Damage draws its target's threat, and healing half as much of every foe's.
+#[cold]
+fn draw_threat(resolver: &mut Resolver, hit: &Hit, source: Entity) {
+    let (fight, damage) = (resolver.fight, hit.total());
+    let times =
+        Scope::of(fight, source).ratio(Stat::Threat, fight.tactic(source, |own| own.threat).unwrap_or(Ratio::ONE));
+    let amount = times.of(if damage < 0 { (hit.hp_after - hit.hp_before) / 2 } else { damage });
+    let mut add = |who: Entity| {
+        if fight.effective(who).keeps_threat && !fight.are_friends(who, source) {
+            resolver.agenda.soon(GoodsTask::Threaten(fight.id(who), fight.id(source), amount));
+        }
+    };
+    if damage < 0 { fight.roster.entities().for_each(add) } else { add(hit.target) }
 }
 
 #[inline(never)]

@@ -1,5 +1,7 @@
 //! From dice to hits. Every amount of damage or healing is thrown here, however it was asked for.
 
+use std::borrow::Cow;
+
 use bevy::prelude::*;
 
 use super::hit::Hit;
@@ -79,6 +81,15 @@ pub fn foresee(scope: &Scope, parts: &[DamageDice], cause: &Cause, target: Optio
         damage_type: scope.damage_type(part.damage_type),
     };
     Occasion { parts: parts.iter().map(average).collect(), ..cause.occasion(Stage::Damage, target) }
+}
+
+/// The parts of a hit, with other dice for the first where a modifier says so.
+pub fn replaced<'a>(parts: &'a [DamageDice], applying: &[Applied]) -> Cow<'a, [DamageDice]> {
+    let mut parts = Cow::Borrowed(parts);
+    if let Some(instead) = applying.iter().find_map(|applied| applied.modifier.instead.as_ref()) {
+        parts.to_mut().iter_mut().take(1).for_each(|first| first.amount = instead.clone());
+    }
+    parts
 }
 
 /// What modifiers add to a hit. With no type of its own, an addition takes that of the first part.
@@ -182,7 +193,7 @@ fn roll_modified(
     damage.tags |= applying.iter().map(|applied| Tags::of(&applied.modifier.tags)).collect();
 
     let luck = applying.iter().fold(Luck::default(), |luck, applied| applied.luck(luck));
-    roll_parts(resolver, damage, scope, parts, cause, luck);
+    roll_parts(resolver, damage, scope, &replaced(parts, if cause.is_rider { &[] } else { &applying }), cause, luck);
     let totals = cause.totals.as_deref().filter(|_| !cause.is_rider);
     let mut further = totals.map(|totals| totals.iter().skip(parts.len()));
     for (applied, DamageDice { amount, damage_type }) in

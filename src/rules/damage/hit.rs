@@ -64,6 +64,8 @@ pub struct Hit {
     pub(crate) void: bool,
     /// Someone may answer if it would leave 0 HP.
     pub(crate) is_watched: bool,
+    /// A game gave it an amount below 0.
+    pub(crate) was_negative: bool,
     /// It cannot kill.
     pub(crate) meets_undying: bool,
     /// The sum of the parts, once [`Step::Scale`] has taken it.
@@ -85,7 +87,8 @@ pub struct Hit {
 impl Hit {
     /// Untyped damage from nobody.
     pub fn new(target: Entity, amount: Amount) -> Self {
-        Self::of_parts(target, smallvec![Part { amount: amount.clamp(0, MAX_AMOUNT), damage_type: None }])
+        let parts = smallvec![Part { amount: amount.clamp(0, MAX_AMOUNT), damage_type: None }];
+        Self { was_negative: amount < 0, ..Self::of_parts(target, parts) }
     }
 
     /// Healing. It skips every step before [`Step::Health`].
@@ -104,6 +107,7 @@ impl Hit {
     /// Adds damage of another type to the same hit.
     pub fn plus(mut self, amount: Amount, damage_type: impl Into<Id>) -> Self {
         self.parts.push(Part { amount: amount.clamp(0, MAX_AMOUNT), damage_type: Some(damage_type.into()) });
+        self.was_negative |= amount < 0;
         self
     }
 
@@ -240,6 +244,7 @@ impl Hit {
             void: false,
             is_watched: false,
             meets_undying: false,
+            was_negative: false,
             summed: None,
             absorbed: 0,
             rescued: None,

@@ -16,7 +16,8 @@ mod steps;
 mod wave;
 
 pub use dice::{
-    Thrown, additions, damage_modifiers, dice_for, foresee, roll_damage, roll_healing, send, strike, strike_all,
+    Thrown, additions, damage_modifiers, dice_for, foresee, replaced, roll_damage, roll_healing, send, strike,
+    strike_all,
 };
 pub use hit::Hit;
 pub use pipeline::{add_step, is_extended, plugin};

@@ -75,7 +75,7 @@ pub fn resume_apply(resolver: &mut Resolver, mut dose: Box<Dose>) {
                 source: Some(dose.who),
                 reflected: true,
                 depth: dose.terms.depth.saturating_add(1),
-                ..dose.terms
+                ..dose.terms.clone()
             };
             dose.who = other;
             resolver.agenda.then(Resolution::Apply(dose));
@@ -117,6 +117,12 @@ pub fn review(resolver: &mut Resolver, id: CreatureId, is_preparation_inhibited:
     }
     if fight.arms(who).true_form.as_ref().is_some_and(|form| status.effect(form.during).is_none()) {
         agenda.then(ArrivalTask::Revert(id));
+    }
+    let (identity, master) = (fight.identity(who), fight.givers_of(who, flags::CONTROLLED).next());
+    match master.map(|master| fight.identity(master).side()) {
+        Some(side) if side != identity.side() => agenda.then(ArrivalTask::Defect(id, Some(side))),
+        None if identity.true_side.is_some() => agenda.then(ArrivalTask::Defect(id, None)),
+        _ => {}
     }
     if fight.listeners.has_holds && !fight.can_act(who) {
         agenda.then(EffectTask::LetGo(id));

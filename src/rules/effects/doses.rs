@@ -40,6 +40,7 @@ pub fn take(out: &mut Outbox, status: &mut Status, given: &Dose) {
         damage_type: terms.damage_type,
         slot: terms.slot,
         escape: terms.escape,
+        value: terms.value.clone(),
     };
     let change = stack(&mut status.effects, dose);
     let is_taken = matches!(change, EffectChange::Began(_) | EffectChange::Renewed { .. });
@@ -58,6 +59,7 @@ fn stack(effects: &mut Vec<ActiveEffect>, mut dose: ActiveEffect) -> EffectChang
     let overlaps = match dose.def.stacking {
         Stacking::Refresh => is_spell || dose.def.condition,
         Stacking::Strongest => is_spell,
+        Stacking::Separate => true,
         Stacking::Extend | Stacking::Stack(_) => false,
     };
     let is_same = |held: &ActiveEffect| {
@@ -77,7 +79,7 @@ fn stack(effects: &mut Vec<ActiveEffect>, mut dose: ActiveEffect) -> EffectChang
     let held = &mut effects[index];
     *held = match dose.def.stacking {
         Stacking::Strongest if dose.strength < held.strength => return EffectChange::TooWeak,
-        Stacking::Refresh | Stacking::Strongest => dose,
+        Stacking::Refresh | Stacking::Strongest | Stacking::Separate => dose,
         Stacking::Extend => {
             let remaining = held.remaining.zip(dose.remaining).map(|(left, more)| left + more);
             ActiveEffect { remaining, place: held.place, ..dose }

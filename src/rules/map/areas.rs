@@ -10,7 +10,10 @@ use super::{
 };
 use crate::{
     data::schema::{ActionDef, Area, WallKind},
-    rules::{access::Fight, creature::Targets},
+    rules::{
+        access::Fight,
+        creature::{Targets, flags},
+    },
     units::{Feet, Id, Point, Segment, Square, SquareSet},
 };
 
@@ -94,8 +97,14 @@ impl Blast {
             && fight.health(who).is_some()
             && fight.takes_part(who)
             && !is_shut_off(fight, user, who)
-            && !(action.has_tag(Id::known("selective")) && fight.are_friends(user, who))
+            && !(fight.are_friends(user, who) && is_selective(fight, user, action))
     }
+}
+
+fn is_selective(fight: &Fight, user: Entity, action: &ActionDef) -> bool {
+    let is_sculpted =
+        || fight.effective(user).has_flag(flags::SPARES_FRIENDS) && action.spell.is_some() && action.deals_damage();
+    action.has_tag(Id::known("selective")) || is_sculpted()
 }
 
 pub fn caught_by(fight: &Fight, user: Entity, action: &ActionDef, area: Area, aim: Point) -> Targets {

@@ -93,9 +93,8 @@ pub fn may_have_cover(fight: &Fight) -> bool {
     fight.rules.map && (fight.rules.creature_cover || has_barriers(fight))
 }
 
-/// The best cover that `target` has against something at `from`, which is `source` or what it has made.
-pub fn cover_from(fight: &Fight, source: Entity, from: Body, target: Entity) -> Cover {
-    let to = Body::of(fight, target);
+/// The best cover that `target` would have at `to` against something at `from`, which is `source` or what it has made.
+pub fn cover_from(fight: &Fight, source: Entity, from: Body, target: Entity, to: Body) -> Cover {
     let line = Segment::new(from.middle(), to.middle());
     let is_between = |other: Entity| {
         let body = Body::of(fight, other);
@@ -117,7 +116,7 @@ pub fn cover(fight: &Fight, attacker: Entity, target: Entity) -> Cover {
     if is_shut_off(fight, attacker, target) {
         return Cover::Total;
     }
-    cover_from(fight, attacker, Body::of(fight, attacker), target)
+    cover_from(fight, attacker, Body::of(fight, attacker), target, Body::of(fight, target))
 }
 
 /// Whether a friend of the attacker's who can act stands at the opposite side or corner of the target.

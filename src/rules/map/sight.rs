@@ -10,12 +10,12 @@ use super::{
     zones::outline_of,
 };
 use crate::{
-    data::schema::{Light, WallKind},
+    data::schema::{Light, Stat, WallKind},
     rules::{
         access::Fight,
         creature::{Secrecy, flags},
     },
-    units::{Feet, Point, Segment, Square, SquareSet},
+    units::{Feet, Point, Ratio, Segment, Square, SquareSet},
 };
 
 /// With no picture to bound it, the party's view ends this many squares away.
@@ -49,7 +49,14 @@ fn is_bright_enough(fight: &Fight, viewer: Entity, spot: Point, distance: impl F
     let is_magical = here().any(|zone| zone.ground.magical_dark);
     let is_lit = || {
         let reaches = |from: Point| is_clear(fight, Segment::new(from, spot), WallKind::stops_sight);
+        let shines = |who: Entity| {
+            let light = fight.effective(who).steady(Stat::Light).map(|light| Feet(light.ratio(Ratio::ZERO)));
+            light.is_some_and(|light| {
+                !fight.is_dead(who) && fight.spot(who).within(light, spot) && reaches(fight.spot(who))
+            })
+        };
         here().any(|zone| zone.ground.light && (zone.shape.is_some() || reaches(outline_of(fight, zone).middle())))
+            || fight.roster.entities().any(shines)
     };
     let is_dark = fight.encounter.light == Light::Dark || here().any(|zone| zone.ground.dark);
     if !is_magical && (!is_dark || is_lit()) {

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{cover::has_line_of_effect, space::Body};
 use crate::{
-    data::schema::Outline,
+    data::schema::{Cue, Outline, Trigger},
     rules::{access::Fight, agenda::Zone},
     units::{Feet, Id, Point, Square},
 };
@@ -71,4 +71,11 @@ pub fn is_in(fight: &Fight, who: Entity, place: Id) -> bool {
         && (has_flag_on(fight, who, place)
             || fight.encounter.room_at(fight.spot(who)).is_some_and(|room| room.id == place)
             || zones_on(fight, who).any(|zone| zone.holding.def.id == place))
+}
+
+/// Whether a zone does something to whoever is in it. One that follows a friend is taken to spare them.
+pub fn harms(fight: &Fight, zone: &Zone, who: Entity) -> bool {
+    let acts = |trigger: &Trigger| matches!(trigger.on, Cue::Enters | Cue::StartsTurn | Cue::EndsTurn);
+    (!zone.tick.is_empty() || zone.holding.def.triggers.iter().any(acts))
+        && !zone.follows.is_some_and(|id| fight.are_friends(fight.anyone(id), who))
 }

@@ -10,7 +10,8 @@ use crate::{
         load::implied_features,
         lookup::{Definitions, Libraries, Lookup},
         schema::{
-            Ability, ActionDef, Activation, Catalog, FeatureDef, Senses, Stages, Stat, StatSet, Trigger, is_default,
+            Ability, ActionDef, Activation, Catalog, FeatureDef, Senses, Stages, Stat, StatSet, Targeting, Trigger,
+            is_default,
         },
     },
     rules::{
@@ -160,6 +161,8 @@ fn collect(fight: &Fight, who: Entity, followers: &mut Followers) -> (Effective,
     let mut effective = Effective {
         incapacity: flags::INCAPACITATING.iter().copied().find(|flag| flags.contains(flag)),
         is_down: fight.life(who).is_down(),
+        has_priorities: fight.tactic(who, |own| own.priorities.0.first().map(drop)).is_some(),
+        keeps_threat: fight.tactic(who, |own| own.targeting).unwrap_or(fight.rules.targeting) == Targeting::Threat,
         reach: repertoire::melee_attacks(fight, who).iter().filter_map(|attack| attack.melee_reach()).max(),
 
         flags,
@@ -264,6 +267,8 @@ pub fn derive(
         if let (Ok(mut effective), Ok((mut listeners, _))) = (effectives.get_mut(*who), indices.get_mut(*arena)) {
             listeners.enrol(watcher, derived.hears | derived.answers);
             listeners.has_holds |= derived.has_flag(flags::GRAPPLED) || derived.has_flag(flags::ENCLOSED);
+            listeners.has_threat |= derived.keeps_threat;
+            listeners.has_priorities |= derived.has_priorities;
             *effective = derived;
         }
     }

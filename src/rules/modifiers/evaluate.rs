@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use super::scope::{MAX_NESTING, Scope};
 use crate::{
     data::schema::{
-        Ability, ActionDef, AttackRoll, Challenge, Counter, Detail, Expr, Formula, Measure, Node, Operator, Outcome,
-        Role, SkillName, State, THAT_TYPE,
+        Ability, ActionDef, Activation, AttackRoll, Challenge, Counter, Detail, Expr, Formula, Measure, Node, Operator,
+        Outcome, Role, SkillName, State, THAT_TYPE,
     },
     dice::Dice,
     rules::{
@@ -16,7 +16,7 @@ use crate::{
         map, repertoire,
         values::{Occasion, Tags, Test, total_of},
     },
-    units::{Amount, CreatureId, Feet, Id, MAX_AMOUNT, Ratio},
+    units::{Amount, CreatureId, Feet, Id, MAX_AMOUNT, Ratio, Ticks},
 };
 
 /// With no map, an attack that is not in melee comes from this far.
@@ -28,6 +28,10 @@ fn truth(holds: bool) -> Ratio {
 
 fn whole(number: impl Into<Amount>) -> Ratio {
     Ratio::whole(number.into())
+}
+
+fn seconds(time: Ticks) -> Ratio {
+    Ratio::from_f64(time.as_secs_f64())
 }
 
 impl<'a> Scope<'a> {
@@ -126,7 +130,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn value(&self, node: &Node) -> Ratio {
+    pub fn value(&self, node: &Node) -> Ratio {
         let fight = self.fight;
         match node {
             Node::Number(number) => *number,
@@ -146,6 +150,7 @@ impl<'a> Scope<'a> {
             Node::Measure(role, measure) => self.measure(self.role(*role), *measure),
             Node::Counter(role, counter, name) => match (self.role(*role), counter) {
                 (who, Counter::Stacks) => whole(fight.status(who).effect(*name).map_or(0, |dose| dose.strength)),
+                (who, Counter::Mine) => truth(fight.status(who).dose(*name, Some(fight.id(self.me))).is_some()),
                 (who, Counter::Items) => whole(fight.holding(who, *name)),
                 (who, Counter::Marks) => fight.activity(who).marks.get(name).copied().unwrap_or_default(),
             },
@@ -257,6 +262,11 @@ impl<'a> Scope<'a> {
                     let seat = |who: Option<CreatureId>| fight.order.seat(who?);
                     fight.order.round == 1 && seat(Some(fight.id(who))) > seat(fight.order.turn)
                 }
+                State::Held => [flags::GRAPPLED, flags::ENCLOSED]
+                    .into_iter()
+                    .any(|flag| fight.givers_of(who, flag).any(|holder| holder == self.me)),
+                State::Marked => super::noticing::marked_by(fight, self.me, who).is_some(),
+                State::Concentrating => fight.status(who).concentration.is_some(),
                 State::Acting => fight.holder() == Some(who),
             }
     }
@@ -287,6 +297,10 @@ impl<'a> Scope<'a> {
                 Ratio::from_f64(turn.abs())
             }
             Measure::Poise => whole(fight.pools(who).poise.current()),
+            Measure::WindUp => super::noticing::noticed(fight, self.me, who)
+                .map_or(whole(MAX_AMOUNT), |preparing| seconds(preparing.remaining)),
+            Measure::Recovery => seconds(fight.activity(who).recovery),
+            Measure::Threat => whole(fight.activity(self.me).threat.get(&fight.id(who)).copied().unwrap_or(0)),
             Measure::BaseAc => whole(fight.stats(who).ac),
             Measure::Cr => {
                 let cr = fight.identity(who).cr.filter(|_| fight.stats(who).level.is_none());
@@ -357,9 +371,10 @@ impl<'a> Scope<'a> {
                 let mastery = used.and_then(|id| fight.defs.get(|all| &all.weapons, id)?.mastery);
                 truth(mastery.is_some() && mastery == self.holding.map(|holding| holding.def.id))
             }
+            Detail::BonusAction => truth(self.action().is_some_and(|action| action.activation() == Activation::Bonus)),
             Detail::Level => whole(fight.level(self.user)),
             Detail::Round => whole(fight.order.round),
-            Detail::Time => Ratio::from_f64(fight.clock.time.as_secs_f64()),
+            Detail::Time => seconds(fight.clock.time),
             Detail::Edition => whole(if fight.rules.is_2024() { 2024 } else { 2014 }),
         }
     }

@@ -3,10 +3,12 @@
 mod bonuses;
 mod derive;
 mod evaluate;
+mod noticing;
 mod scope;
 
 pub use bonuses::features_of;
 #[cfg(test)]
 pub use derive::is_derived;
 pub use derive::{Derive, NoticeChanges, REGENERATION_RATES, derive, has_timers, notice_changes};
+pub use noticing::marked_by;
 pub use scope::{Applied, Applying, Scope, charges_left, holdings};

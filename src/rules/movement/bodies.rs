@@ -9,7 +9,7 @@ use crate::{
         map::{self, Body},
         modifiers::Scope,
     },
-    units::{Feet, Point, Segment},
+    units::{Feet, Point, Segment, Ticks},
 };
 
 /// A body keeps this far from a wall that it walks at.
@@ -40,7 +40,12 @@ pub fn slide(fight: &Fight, who: Entity, from: Point, mut to: Point) -> Point {
 }
 
 /// Parts the bodies that overlap, and returns where each of those goes. `spot` is where one stands after its step.
-pub fn separate(fight: &Fight, everyone: &[Entity], spot: impl Fn(Entity) -> Point) -> Vec<(Entity, Point)> {
+pub fn separate(
+    fight: &Fight,
+    everyone: &[Entity],
+    spot: impl Fn(Entity) -> Point,
+    time: Ticks,
+) -> Vec<(Entity, Point)> {
     struct Disc {
         row: i64,
         at: [f64; 3],
@@ -88,7 +93,7 @@ pub fn separate(fight: &Fight, everyone: &[Entity], spot: impl Fn(Entity) -> Poi
     }
     let shoved = |disc: &Disc| {
         let ([x, y], from) = (disc.shove, spot(disc.who));
-        let share = (SHOVE / (x * x + y * y).sqrt()).min(1.0);
+        let share = (SHOVE * time.0 as f64 / (x * x + y * y).sqrt()).min(1.0);
         (disc.who, slide(fight, disc.who, from, from.shifted(x * share, y * share)))
     };
     discs.iter().filter(|disc| disc.shove != [0.0; 2] && fight.stats(disc.who).speed > Feet::ZERO).map(shoved).collect()

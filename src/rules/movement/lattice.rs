@@ -7,7 +7,7 @@ use pathfinding::prelude::astar;
 use smallvec::SmallVec;
 
 use crate::{
-    data::schema::{Cue, DoorState, Outline, Wall, WallKind},
+    data::schema::{DoorState, Outline, Wall, WallKind},
     rules::{
         access::Fight,
         agenda::Zone,
@@ -61,6 +61,7 @@ pub struct Lattice<'a> {
     is_aloft: bool,
     flies: bool,
     is_unhindered: bool,
+    meets_walls: bool,
     /// What crawling and dragging add, as multiples of a step.
     burden: i64,
     floor: Feet,
@@ -70,12 +71,6 @@ pub struct Lattice<'a> {
     feared: SmallVec<[Space; 1]>,
     tile: RefCell<Option<(Square, Arc<Tile>)>>,
     limits: [Square; 2],
-}
-
-pub fn is_harmful(zone: &Zone) -> bool {
-    let triggers = zone.holding.def.triggers.iter();
-    !zone.tick.is_empty()
-        || triggers.clone().any(|trigger| matches!(trigger.on, Cue::Enters | Cue::StartsTurn | Cue::EndsTurn))
 }
 
 /// Those whom a creature holds, and takes along.
@@ -114,9 +109,8 @@ impl<'a> Lattice<'a> {
         let (has_grid, effective) = (fight.rules.has_grid(), fight.effective(who));
         let whole = Space { level: squares(z), ..Space::of(fight, who) };
         let space = Space { width: if has_grid { whole.width } else { 1 }, ..whole };
-        let spares = |zone: &Zone| zone.follows.is_some_and(|id| fight.are_friends(fight.anyone(id), who));
-        let zones =
-            fight.zones.0.iter().map(|zone| (map::outline_of(fight, zone), zone, is_harmful(zone) && !spares(zone)));
+
+        let zones = fight.zones.0.iter().map(|zone| (map::outline_of(fight, zone), zone, map::harms(fight, zone, who)));
         let zones: Vec<_> =
             zones.filter(|(_, zone, harms)| *harms || zone.ground.difficult || zone.ground.pit > Feet::ZERO).collect();
         let conjured: Vec<_> = map::solid_zones(fight).collect();
@@ -147,6 +141,7 @@ impl<'a> Lattice<'a> {
             is_aloft: z > floor,
             flies: Scope::of(fight, who).can_fly(),
             is_unhindered: effective.has_flag(flags::UNHINDERED),
+            meets_walls: !effective.has_flag(flags::INCORPOREAL) && (!fight.walls().is_empty() || !conjured.is_empty()),
             burden: burden(fight, who),
             floor,
             crowd,
@@ -262,7 +257,7 @@ impl<'a> Lattice<'a> {
 
     pub fn steps(&self, (from, is_odd): Node) -> SmallVec<[Step; 8]> {
         let (own, rule, [low, high]) = (self.crowd_at(from), self.fight.rules.distance, self.limits);
-        let has_walls = !self.fight.walls().is_empty() || !self.conjured.is_empty();
+        let has_walls = self.meets_walls;
         let crossings = if has_walls { self.crossings(from) } else { default() };
         let is_plain = |index: usize| {
             !has_walls
@@ -369,7 +364,7 @@ fn crowd_about(fight: &Fight, who: Entity, own: Space) -> HashMap<Square, Crowd>
     {
         let (space, reach) = (Space::of(fight, other), threat_of(fight, other, who));
         let apart = (fight.identity(other).size as i32 - fight.identity(who).size as i32).abs();
-        let bars = !fight.are_friends(who, other) && apart < 2;
+        let bars = !fight.are_friends(who, other) && apart < 2 && !fight.effective(who).has_flag(flags::SLIPS_THROUGH);
         let about = reach.map_or(0, |reach| squares(reach).min(12));
         let first = space.first.plus(Square(1 - own.width - about, 1 - own.width - about));
         for square in first.up_to(space.last().plus(Square(about, about))) {

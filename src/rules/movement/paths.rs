@@ -73,7 +73,8 @@ fn cost_of_line(fight: &Fight, who: Entity, line: Segment) -> Option<Feet> {
     }
     let (body, flies) = (Body::of(fight, who), Scope::of(fight, who).can_fly());
     let floor = map::floor_under(fight, body);
-    for wall in map::barriers(fight, line).filter(|wall| !wall.segment().holds(line.from)) {
+    let is_solid = !fight.effective(who).has_flag(flags::INCORPOREAL);
+    for wall in map::barriers(fight, line).filter(|wall| is_solid && !wall.segment().holds(line.from)) {
         cost = cost + if wall.kind.stops_movement() { return None } else { Feet::new(5 * i64::from(body.z <= floor)) };
     }
     let matters = |zone: &&crate::rules::agenda::Zone| {
@@ -173,7 +174,7 @@ pub fn way_to(fight: &Fight, who: Entity, to: Point, z: Option<Feet>) -> Result<
 
 /// The autopilot's way to the first spot that `arrives` takes, all of which lie within `range` of `target`.
 /// It opens doors that are not locked. `z` is a height to fly to.
-pub fn way_towards(
+fn way_towards(
     fight: &Fight,
     who: Entity,
     (target, range): (Space, Feet),
@@ -188,6 +189,22 @@ pub fn way_towards(
     let way =
         if fight.rules.has_grid() { Way::of_steps(&steps) } else { straightened(fight, who, start.0, &steps, None) };
     Some(if z == from { way } else { way.rising(here, from, z) })
+}
+
+/// The way to the nearest place from which it has `target` in range, with nothing in between.
+pub fn way_to_strike(fight: &Fight, who: Entity, target: Entity, range: Feet) -> Option<Way> {
+    let (own, theirs) = (fight.position(who).z, fight.position(target).z);
+    let z = if Scope::of(fight, who).can_fly() { own.clamp(theirs - range, theirs + range) } else { own };
+    let (goal, space) = (Space::of(fight, target), Space { level: squares(z), ..Space::of(fight, who) });
+    let arrives = |spot: Point| {
+        let is_near = if fight.rules.has_grid() {
+            space.moved_to(Square::at(spot)).gap(goal, fight.rules.distance) <= range
+        } else {
+            map::is_within_from(fight, who, spot, range, target)
+        };
+        is_near && map::has_line_of_effect(fight, Body::standing(fight, who, spot), Body::of(fight, target))
+    };
+    way_towards(fight, who, (goal, range), z, arrives)
 }
 
 /// As much of a way as this much movement pays for, ending on nobody's square.
@@ -218,12 +235,13 @@ pub fn shortened(fight: &Fight, who: Entity, mut way: Way, budget: Feet) -> Way 
 }
 
 /// Whether a step that opens a door may still be taken.
-pub fn is_still_open(fight: &Fight, from: Point, step: &Waypoint) -> bool {
+pub fn is_still_open(fight: &Fight, who: Entity, from: Point, step: &Waypoint) -> bool {
     let is_opened = |wall: &crate::data::schema::Wall| {
         Some(wall.name) == step.opens && fight.encounter.door(wall.name) != DoorState::Locked
     };
     let from = if fight.rules.has_grid() { Square::at(from).centre() } else { from };
-    !map::has_barriers(fight)
+    fight.effective(who).has_flag(flags::INCORPOREAL)
+        || !map::has_barriers(fight)
         || map::barriers(fight, Segment::new(from, step.to))
             .all(|wall| !wall.kind.stops_movement() || is_opened(&wall) || wall.segment().holds(from))
 }

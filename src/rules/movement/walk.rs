@@ -110,7 +110,8 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
         if walk.is_forced { Feet::new(crate::units::MAX_AMOUNT) } else { scope.movement_left() + MARGIN + MARGIN };
     let is_stopped = *fight.life(who) != Life::Alive || scope.pace() == Feet::ZERO;
     let is_cut_short = step.cost > left && fight.rules.has_grid();
-    if fight.is_dead(who) || (walk.has_begun && (is_stopped || is_cut_short || !is_still_open(fight, from, &step))) {
+    if fight.is_dead(who) || (walk.has_begun && (is_stopped || is_cut_short || !is_still_open(fight, who, from, &step)))
+    {
         return;
     }
     walk.has_begun = true;

@@ -180,6 +180,7 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
                 resolver.agenda.then(EffectTask::End(fight.id(scope.me), holding.def.id, holding.giver));
             }
         }
+        Outcome::Move(most) => super::places::move_freely(resolver, scope, Feet(scope.number(most)), cause),
         Outcome::Say(text) => {
             targets.iter().for_each(|id| resolver.note(fight.anyone(*id), || Fact::Said(text.clone())))
         }
@@ -289,6 +290,8 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
             LifeTask::Set { who: id, life: Life::Stable, is_correction: true, depth: 0 }.into()
         }
         Outcome::ExtraAction => GoodsTask::RegainAction(id).into(),
+        Outcome::ExtraReaction => GoodsTask::RegainReaction(id).into(),
+        Outcome::Distract => EffectTask::DropConcentration(id).into(),
         Outcome::Summon(summons) => {
             let stat_block = summons.creature.map(|usual| cause.form.unwrap_or(usual));
             let cr =
@@ -385,7 +388,9 @@ fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope: Sco
         Until::TurnEnds => Deadline { begun: true, ..next(TurnEdge::End, fight.order.turn.unwrap_or(id)) },
     };
     let chosen_type = cause.form.filter(|form| fight.defs.layers().any(|layer| layer.types.contains(form)));
+    let chosen_type = application.value.as_ref().and_then(|value| value.damage_type).or(chosen_type);
     let terms = Terms {
+        value: application.value.as_ref().map(|value| scope.dice(&value.amount)),
         source: cause.user,
         lasts: application.lasts,
         until: application.until.map(deadline),

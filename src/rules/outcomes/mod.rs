@@ -6,4 +6,4 @@ mod deliver;
 mod places;
 
 pub use deliver::{deliver, deliver_next, fits, works_on};
-pub use places::tick_zone;
+pub use places::{shape_of, tick_zone};

@@ -8,7 +8,7 @@ use crate::{
     data::schema::{Destination, FeatureDef, Outline, RoomDef, ZoneDef},
     rules::{
         access::Resolver,
-        agenda::{Delivery, EffectTask, Resolution, Zone},
+        agenda::{Delivery, EffectTask, GoodsTask, Resolution, Walk, Zone},
         map::{self, Body},
         modifiers::Scope,
         movement, triggers,
@@ -30,7 +30,7 @@ pub fn teleport_to(scope: Scope, destination: Destination, cause: &Cause) -> Opt
     Some(movement::landing_square(fight, scope.it, spot))
 }
 
-fn shape_of(zone: &ZoneDef, maker: Point, spot: Point) -> Option<Outline> {
+pub fn shape_of(zone: &ZoneDef, maker: Point, spot: Point) -> Option<Outline> {
     let wall = zone.length.map(|length| {
         // It is set square to the grid or on its diagonal, so that it runs through the centres of squares.
         let across = Degrees::from_f64((maker.bearing(spot).to_f64() / 45.0).round() * 45.0 + 90.0);
@@ -88,5 +88,22 @@ pub fn tick_zone(resolver: &mut Resolver, zone: &Zone, periods: u64) {
         let cause = Cause { tags: cause.tags | Tags::PERIODIC, ..cause };
         let delivery = Delivery { outcomes: zone.tick.clone(), cause, targets: Ids::from_slice(&[id]) };
         (0..periods).for_each(|_| resolver.agenda.then(Resolution::Deliver(Box::new(delivery.clone()))));
+    }
+}
+
+/// The user of `scope` walks up to so far, and pays nothing for it.
+pub fn move_freely(resolver: &mut Resolver, scope: Scope, most: Feet, cause: &Cause) {
+    let (fight, who, target) = (resolver.fight, scope.user, scope.it);
+    let reach = fight.effective(who).reach.unwrap_or(Feet::SQUARE);
+    let way = match cause.at {
+        _ if !fight.rules.map || !fight.can_act(who) || Scope::of(fight, who).pace() == Feet::ZERO => None,
+        Some(spot) => movement::way_to(fight, who, spot, None).ok(),
+        None if target == who => return resolver.agenda.then(GoodsTask::UseMovement(fight.id(who), Feet::ZERO - most)),
+        None if map::is_within(fight, who, reach, target) => None,
+        None => movement::way_to_strike(fight, who, target, reach),
+    };
+    if let Some(mut way) = way.map(|way| movement::shortened(fight, who, way, most)) {
+        way.0.iter_mut().for_each(|step| step.cost = Feet::ZERO);
+        resolver.agenda.then(Resolution::Walk(Walk::along(fight.id(who), way, true)));
     }
 }

@@ -3,6 +3,7 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
+    sync::Arc,
 };
 
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -72,7 +73,7 @@ impl Seating<'_, '_> {
             out.order.joined = joined.saturating_add(1);
             self.change(out, id, |initiative| (initiative.joined, initiative.squad) = (Some(joined), squad));
             let seat = self.place_of(out.rules, out.roster, id).map(|place| Seat { id, place });
-            out.order.seats.extend(seat);
+            Arc::make_mut(&mut out.order.seats).extend(seat);
         }
         if out.order.is_running() {
             out.agenda.then(Resolution::RollInitiative { ids, opens_combat: false });
@@ -120,8 +121,9 @@ impl Seating<'_, '_> {
             self.roll_off(out);
         }
         let (rules, roster, order) = (out.rules, out.roster, &mut *out.order);
-        order.seats.retain_mut(|seat| self.place_of(rules, roster, seat.id).map(|place| seat.place = place).is_some());
-        order.seats.sort_unstable_by_key(|seat| (seat.place, seat.id));
+        Arc::make_mut(&mut order.seats)
+            .retain_mut(|seat| self.place_of(rules, roster, seat.id).map(|place| seat.place = place).is_some());
+        Arc::make_mut(&mut order.seats).sort_unstable_by_key(|seat| (seat.place, seat.id));
         if let Some(holder) = order.turn.filter(|holder| self.get(roster, *holder).in_combat()) {
             order.cursor = self.place_of(rules, roster, holder);
         }
@@ -243,7 +245,7 @@ fn unseat(out: &mut ClockOutbox, leaves: impl Fn(CreatureId) -> bool) {
     if out.order.turn.is_some_and(&leaves) {
         pass_turn(out.agenda);
     }
-    out.order.seats.retain(|seat| !leaves(seat.id));
+    Arc::make_mut(&mut out.order.seats).retain(|seat| !leaves(seat.id));
 }
 
 /// Has the turn pass once all that is queued has settled, and before the autopilot goes on.

@@ -18,6 +18,8 @@ sparse! {
         pub shot: Option<Shot>,
         /// Its targets are those whom its swing or its projectile has met.
         pub has_met: bool,
+        /// The way that the autopilot dashes.
+        pub heading: Option<Degrees>,
     }
 }
 

@@ -83,6 +83,7 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
             | TempHp(..)
             | AdjustHp(..)
             | Move { .. }
+            | NextTurn
             | Set(..)
             | Get(_)
             | Expect(..)

@@ -97,6 +97,6 @@ pub fn condition(cx: &mut Context, condition: &Condition) -> Done {
     if let Some(caster) = caster.filter(|caster| cx.of::<Status>(*caster).concentration.is_none()) {
         cx.submit(EffectTask::Concentrate(cx.id(caster), name));
     }
-    bearers.into_iter().for_each(|who| cx.submit(Dose::task(cx.id(who), &def, terms)));
+    bearers.into_iter().for_each(|who| cx.submit(Dose::task(cx.id(who), &def, terms.clone())));
     Ok(())
 }

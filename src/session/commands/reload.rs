@@ -1,6 +1,9 @@
 //! Taking a file's numbers again while its fight goes on.
 
-use std::{collections::BTreeSet, path::Path as FilePath};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path as FilePath,
+};
 
 use bevy::prelude::*;
 
@@ -15,7 +18,7 @@ use crate::{
         agenda::{EffectTask, TurnTask},
         arena::{Phase, TurnOrder},
         arrival::apply_stat_block,
-        creature::{Arms, Health, Identity, Membership, Position, Roster},
+        creature::{Arms, CreatureName, Health, Identity, Membership, Position, Roster},
     },
     session::{
         fields,
@@ -37,12 +40,35 @@ pub fn reload(cx: &mut Context, undo: &Undo, tuning: &Tuning, files: &mut Files,
     let loaded = read_definitions(cx.defs(), &text, &located, true)?;
     let tuned = cx.of_arena::<Definitions>().own.clone();
     let rebased = Loaded { catalog: load::rebase(files.definitions(), &loaded.catalog, &tuned), ..loaded.clone() };
+    let before = design(cx);
     populate::furnish(cx, &rebased)?;
     cx.silently(|cx| populate::keeping_pools_full(cx, |cx| retune(cx, files, &rebased, &tuned)))?;
     files.note_reload(undo.serial(), |step| tuning.was_tuned_in(step));
     files.remember(cx.defs(), &loaded);
     cx.reply.lines.clear();
-    cx.say(format!("Reloaded {}", path.display()))
+    cx.say(format!("Reloaded {}", path.display()))?;
+    let changed = |(path, new): (String, String)| {
+        Some(format!("  {path}: {} → {new}", before.get(&path).filter(|old| **old != new)?))
+    };
+    let changes: Vec<_> = design(cx).into_iter().filter_map(changed).collect();
+    changes.iter().take(MOST_TOLD).try_for_each(|line| cx.confide(line.clone()))?;
+    if changes.len() > MOST_TOLD { cx.confide(format!("  and {} more", changes.len() - MOST_TOLD)) } else { Ok(()) }
+}
+
+const MOST_TOLD: usize = 12;
+
+/// The numbers of the design by their whole paths, for the arena and the first of each name.
+fn design(cx: &Context) -> BTreeMap<String, String> {
+    let mut seen = BTreeSet::new();
+    let named = cx.of_arena::<Roster>().entities().map(|who| (who, cx.of::<CreatureName>(who).base.clone()));
+    let owners =
+        named.filter(|(_, name)| seen.insert(name.clone())).take(100).map(|(who, name)| (who, format!("{name}.")));
+    let fields_of = |(subject, owner): (Entity, String)| {
+        let all =
+            fields::list(&cx.world, cx.arena, subject).into_iter().filter(|field| !field.is_state && field.is_writable);
+        all.map(move |field| (format!("{owner}{}", field.path), field.value))
+    };
+    owners.chain([(cx.arena, String::new())]).flat_map(fields_of).collect()
 }
 
 fn retune(cx: &mut Context, files: &Files, loaded: &Loaded, former: &Catalog) -> Done {

@@ -7,7 +7,7 @@ use crate::{
     rules::{
         agenda::Agenda,
         arena::TurnOrder,
-        creature::{Changes, Health, Initiative, Life, Roster, Secrecy},
+        creature::{Changes, Effective, Health, Identity, Initiative, Life, Roster, Secrecy},
         drive,
         journal::Audience,
     },
@@ -23,7 +23,10 @@ use crate::{
 
 pub fn set(cx: &mut Context, path: &Path, value: &str) -> Done {
     let (found, subjects) = paths::resolve(cx.names(), path)?;
-    let mut unlogged = Vec::new();
+    let ties = |cx: &Context, who: &Entity| {
+        (cx.of::<Effective>(*who).ties, *cx.of::<Initiative>(*who), cx.of::<Identity>(*who).kind)
+    };
+    let (mut unlogged, former_ties): (_, Vec<_>) = (Vec::new(), subjects.iter().map(|who| ties(cx, who)).collect());
     for &subject in &subjects {
         cx.world.resource_mut::<Changes>().touch(subject);
         let (before, log_from) = (found.get(&cx.world, cx.arena, subject), cx.journal().end());
@@ -42,6 +45,7 @@ pub fn set(cx: &mut Context, path: &Path, value: &str) -> Done {
     }
     let field = found.field();
     let moves_ties = matches!(field.area, "Statistics" | "Rules" | "Class") || field.pattern == "kind";
+    let moves_ties = moves_ties && (field.is_of_arena() || subjects.iter().map(|who| ties(cx, who)).ne(former_ties));
     let mut affected = subjects;
     if field.is_of_arena() {
         cx.touch_anyone();

@@ -98,6 +98,29 @@ fn numbers() -> Vec<Number> {
         number!(transit, Form::Duration, "The time from its launch until it lands"),
         number!(speed, Form::Decimal(1, 1_000_000), "Feet a second; the flight to its aim adds to its transit"),
         number!(active, Form::Duration, "How long its swing is live"),
+        number!(lunge, Form::RATE, "How far its user closes in during the wind-up"),
+        number!(dash, Form::RATE, "How far it carries its user while it is live"),
+        number!(tracking, Form::Decimal(0, 3600), "The degrees that its user turns in each second of the wind-up"),
+        number!(
+            reach,
+            Form::RATE,
+            "How far its swing reaches",
+            |action| action.swing.map(|swing| swing.reach).spell(),
+            |action, text| {
+                action.swing.as_mut().ok_or_else(|| lacks("swing"))?.reach = Spelt::read(text)?;
+                Ok(())
+            }
+        ),
+        number!(
+            arc,
+            Form::Decimal(0, 360),
+            "How wide its swing is",
+            |action| action.swing.map(|swing| swing.arc).spell(),
+            |action, text| {
+                action.swing.as_mut().ok_or_else(|| lacks("swing"))?.arc = Spelt::read(text)?;
+                Ok(())
+            }
+        ),
         number!(poise, Form::AMOUNT, "What each hit takes of its target's poise"),
         number!(hitstun, Form::Duration, "How long a hit keeps its target from acting"),
         number!(blockstun, Form::Duration, "The same, for a hit that is blocked"),

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::{
-    data::schema::{Ability, Challenge, Kind, Light, Resistance, Size, Targeting},
+    data::schema::{Ability, Challenge, Expertise, Kind, Light, Resistance, Size, Targeting},
     dice::Dice,
     rules::{
         arena::{
@@ -147,7 +147,7 @@ spelt!(
     ClockKind
 );
 spelt!(Preset, InitiativeRule, Ties, MassiveDamage, ResistAndVulnerable, StaminaCost, PlayerDice, NpcHealth);
-spelt!(ReactionRule, ReactionChoice, Distance, Light);
+spelt!(ReactionRule, ReactionChoice, Distance, Light, Expertise);
 
 macro_rules! spelt_whole {
     ($($kind:ty),*) => {$(

@@ -12,6 +12,7 @@ mod outfit;
 #[cfg(test)]
 mod reference;
 mod state;
+mod tactics;
 mod timing;
 
 use std::sync::{Arc, LazyLock};
@@ -153,12 +154,14 @@ impl Default for Fields {
                 ("Reactions", defence::reactions()),
                 ("Class", vec![outfit::class()]),
                 ("Action combat", timing::of_creatures()),
+                ("Tactics", tactics::of_creatures()),
                 ("Own actions", actions::of_stat_blocks()),
                 ("Actions", actions::of_libraries()),
                 ("Effects", effects::of_libraries()),
                 ("Encounter", arena::encounter()),
                 ("Rules", arena::rules()),
                 ("Battlefield", ground::of_arenas()),
+                ("Autopilot", tactics::of_arenas()),
             ];
             Arc::new(
                 areas
@@ -251,6 +254,20 @@ impl Found {
         (self.field().get)(&Look { world, arena, subject, keys: self.keys, base: true })
     }
 
+    pub fn listing(&self, world: &World, arena: Entity, subject: Entity) -> Listing {
+        let field = self.field();
+        Listing {
+            path: self.path(),
+            area: field.area,
+            form: field.form,
+            help: field.help,
+            value: self.get_base(world, arena, subject),
+            effective: self.get(world, arena, subject),
+            is_writable: field.is_writable(),
+            is_state: field.is_state,
+        }
+    }
+
     /// Whether it could be set to `value`, as far as can be told with no creature.
     pub fn check(&self, value: &str) -> Result<(), ParseError> {
         let field = self.field();
@@ -322,22 +339,13 @@ pub fn review(world: &mut World, arena: Entity, subjects: &[Entity], reseat: boo
 /// Every field of a creature, or of the arena. A keyed one is listed for each key in use.
 pub fn list(world: &World, arena: Entity, subject: Entity) -> Vec<Listing> {
     let look = |keys: [Id; 2], base: bool| Look { world, arena, subject, keys, base };
-    let mut listings = Vec::new();
-    for field in world.resource::<Fields>().0.iter().filter(|field| field.is_of_arena() == (subject == arena)) {
+    let (mut listings, table) = (Vec::new(), world.resource::<Fields>());
+    for (index, field) in table.0.iter().enumerate().filter(|(_, field)| field.is_of_arena() == (subject == arena)) {
         let placeholders = field.pattern.split('.').filter(|part| is_placeholder(part)).count();
         let in_use = if placeholders == 0 { vec![Id::default()] } else { (field.keys)(&look(default(), true)) };
         // A pattern with two keys lists them in pairs.
         for keys in in_use.chunks(placeholders.max(1)).map(|keys| [keys[0], keys[keys.len() - 1]]) {
-            listings.push(Listing {
-                path: spell(field.pattern, &keys),
-                area: field.area,
-                form: field.form,
-                help: field.help,
-                value: (field.get)(&look(keys, true)),
-                effective: (field.get)(&look(keys, false)),
-                is_writable: field.is_writable(),
-                is_state: field.is_state,
-            });
+            listings.push(Found { table: table.clone(), index, keys }.listing(world, arena, subject));
         }
     }
     listings

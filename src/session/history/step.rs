@@ -96,10 +96,11 @@ impl Step {
 
     pub(super) fn weight(&self) -> usize {
         let values = self.changes.iter().flat_map(|change| &change.values);
-        let seats = |value: &Value| {
-            value.as_ref().and_then(|stored| stored.get::<TurnOrder>()).map_or(0, |order| order.seats.len() / 8)
+        let seats = |value: &Value| Some(value.as_ref()?.get::<TurnOrder>()?.seats.clone());
+        let new_seats = |before, after| {
+            seats(after).filter(|after| seats(before).is_none_or(|before| !std::sync::Arc::ptr_eq(&before, after)))
         };
-        values.map(|(_, _, after)| 1 + seats(after)).sum::<usize>()
+        values.map(|(_, before, after)| 1 + new_seats(before, after).map_or(0, |seats| seats.len() / 8)).sum::<usize>()
             + ENTRY_WEIGHT * (self.log_before.entries.len() + self.log_after.entries.len())
             + self.requests.0.as_ref().map_or(0, Vec::len)
     }

@@ -11,7 +11,7 @@ use crate::{
     data::load,
     rules::{
         arena::{Clock, TurnOrder},
-        creature::{Life, Tally},
+        creature::{Health, Life, Reserves, Tally},
     },
     session::Session,
     sim::{Engine, Scenario, engine::Fate},
@@ -47,8 +47,10 @@ fn assert_replay_shows(replay: &Session, engine: &Engine, fates: &[Fate]) {
     for (fighter, fate) in engine.cast().fighters.iter().zip(fates) {
         let who = replay.world().entity(replay.entity(fighter.id).unwrap());
         let tally = Tally { fell: fate.tally.fell, ..*who.get::<Tally>().unwrap() };
+        let hp_lost = (fighter.health.current() - who.get::<Health>().unwrap().current()).max(0).unsigned_abs();
+        let slots_spent = fighter.slots - who.get::<Reserves>().unwrap().slots_left();
         let [dead, standing] = [Life::Dead, Life::Alive].map(|life| who.get() == Some(&life));
-        assert_eq!(Fate { tally, dead, standing }, *fate, "{}", fighter.name);
+        assert_eq!(Fate { tally, dead, standing, hp_lost, slots_spent }, *fate, "{}", fighter.name);
     }
 }
 

@@ -10,7 +10,7 @@ use super::{DUEL, board, findings, report, run, study};
 use crate::{
     rules::creature::Prevented,
     session::Session,
-    sim::{Axis, Design, Engine, Forecast, Report, Scenario, Search, Shard, Study, Watch, forecast, merge},
+    sim::{Axis, Design, Engine, Forecast, Outlook, Report, Scenario, Search, Shard, Study, Watch, forecast, merge},
 };
 
 fn winners(session: &Session, fights: u64) -> Vec<Option<usize>> {
@@ -150,9 +150,9 @@ fn a_report_warns_of_what_makes_its_numbers_doubtful() {
     let peace = report(&board("new Ann side=red max_hp=1\nnew Bo max_hp=1 x=5"), 3, &[]);
     assert_eq!((peace.variants[0].draws, peace.variants[0].rounds.mean), (3, 100.0));
     assert!(peace.to_string().contains("Ann and Bo have no attack"));
-    let monsters = report(&board("start\nadd mimic --count 2\nadd guard side=town x=5"), 1, &[]);
-    assert!(monsters.unmodelled()[0].starts_with("Mimic #1 and Mimic #2: "), "{monsters}");
-    assert!(monsters.to_string().contains("Adhesive") && !monsters.to_string().contains("False Appearance"));
+    let monsters = report(&board("start\nadd roper --count 2\nadd guard side=town x=5"), 1, &[]);
+    assert!(monsters.unmodelled()[0].starts_with("Roper #1 and Roper #2: "), "{monsters}");
+    assert!(monsters.to_string().contains("Grasping Tendrils") && !monsters.to_string().contains("False Appearance"));
 }
 
 #[test]
@@ -253,6 +253,12 @@ fn a_forecast_needs_every_living_players_profile_and_counts_no_old_death() {
     let won = last(
         "new Cy kind=player side=red max_hp=9\nstart\nadd Cy\nadd --group all\nset Cy.life dead\nset Ann.invulnerable true",
     );
-    let Forecast::Odds { side, wins, someone_dies, fights, .. } = won else { panic!("{won:?}") };
-    assert_eq!((side.as_str(), wins.rate, someone_dies.rate, fights), ("red", 1.0, 0.0, 500));
+    let Forecast::Odds(prospect) = won else { panic!("{won:?}") };
+    let Outlook { wins, someone_falls, someone_dies, hp_cost, .. } = prospect.outlook;
+    assert_eq!(
+        (&*prospect.side, wins.rate, someone_falls.rate, someone_dies.rate, hp_cost),
+        ("red", 1.0, 0.0, 0.0, 0.0)
+    );
+    assert!(wins.margin() <= 0.015);
+    assert_eq!(prospect.range.map(|ends| ends.map(|end| end.wins.rate)), Some([1.0, 1.0]));
 }

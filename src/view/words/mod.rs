@@ -1,5 +1,6 @@
 //! The words for what the journal holds, and for how the fight stands.
 
+mod advice;
 mod conditions;
 mod dice;
 mod fact;
@@ -10,6 +11,7 @@ mod standing;
 mod terms;
 mod waiting;
 
+pub use advice::{suggestion, trace};
 pub use conditions::{conditions, dose_name, dying, shown_flags, time_left};
 pub use dice::{d20, faces};
 pub(super) use fact::measure;

@@ -194,6 +194,7 @@ fn unnamed_choices(tokens: &[Token], known: &[&ActionDef]) -> Vec<Id> {
     let kinds = tokens.iter().take_while(|token| matches!(token, Token::Word("melee" | "ranged" | "weapon"))).count();
     let fits = |action: &ActionDef| match tokens[kinds..] {
         [Token::Word("cantrip"), ..] => action.spell.as_ref().is_some_and(|spell| spell.level == 0),
+        [Token::Word("spell"), Token::Word("from"), ..] => action.spell.is_some() && action.deals_damage(),
         [_, Token::Word("with" | "using"), ..] => false,
         [Token::Word("attack" | "attacks"), ..] => {
             let tagged = |kind: &Token| matches!(kind, Token::Word(tag) if action.has_tag(Id::new(tag)));

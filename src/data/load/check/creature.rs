@@ -7,7 +7,7 @@ use super::{
 use crate::{
     data::{
         load::{bestiary, class_profile},
-        schema::{ClassDef, CreatureDef, TacticsDef},
+        schema::{ClassDef, CreatureDef, Deed, TacticsDef},
     },
     units::{Id, MAX_REPEATS},
 };
@@ -28,6 +28,10 @@ impl Scope<'_> {
 
     pub(super) fn class(&self, class: &ClassDef) -> Checked {
         name(&class.name)?;
+        // One that is like a class of another file has taken that one's levels by now.
+        let is_alone = || "'like' must name a class of the library or of an included file".into();
+        require(class.like.is_none(), is_alone).at("like")?;
+        require(class.drops.is_empty(), || "'drops' needs 'like'".into()).at("drops")?;
         number("hit_die", Some(class.hit_die), 1..=1000)?;
         let mut whole = CreatureDef::default();
         class.levels.iter().try_for_each(|(level, gained)| {
@@ -71,6 +75,12 @@ impl Scope<'_> {
     pub(super) fn tactics(&self, tactics: &TacticsDef) -> Checked {
         distance("keep_away", Some(tactics.keep_away))?;
         each(&tactics.prefer, |id| self.anyones_action(*id)).at("prefer")?;
+        each(&tactics.priorities.0, |line| {
+            line.on.iter().try_for_each(|whom| self.whom(whom))?;
+            self.optional(&line.when)?;
+            if let Deed::Use(action) = line.deed { self.anyones_action(action) } else { Ok(()) }
+        })
+        .at("priorities")?;
         each(&tactics.avoid, |id| self.anyones_action(*id)).at("avoid")
     }
 

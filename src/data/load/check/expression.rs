@@ -46,7 +46,7 @@ impl Scope<'_> {
         match node {
             Node::Deals(word) => self.bare_word(*word),
             Node::AmountOf(id) => self.type_or_that_type(id),
-            Node::Counter(_, Counter::Stacks, id) => self.effect_id(id),
+            Node::Counter(_, Counter::Stacks | Counter::Mine, id) => self.effect_id(id),
             // The quick attack of the `attack.` fields is in no library.
             Node::ActionIs(id) if id.as_str() != "attack" => self.anyones_action(*id),
             Node::EffectIs(id) => one_of("effect, element or flag", *id, self.effect_names().chain(self.types())),

@@ -50,6 +50,7 @@ impl Scope<'_> {
     fn trigger(&self, trigger: &Trigger, setting: Setting) -> Checked {
         self.listening(trigger)?;
         require(!trigger.does.is_empty(), || "a trigger needs something to do, as in does: [Heal(5)]".into())?;
+        require(trigger.deserves.is_none(), || "deserves is for an action's answers".into()).at("deserves")?;
         require(trigger.helps.is_none(), || "helps is for an action's answers; a trigger always works".into())
             .at("helps")?;
         self.optional(&trigger.chance).at("chance")?;

@@ -22,7 +22,7 @@ use crate::{
     data::{
         load::built_in_creature,
         lookup::EVERY_TYPE,
-        schema::{Catalog, CreatureDef, RoomDef, Stages, THAT_TYPE},
+        schema::{Catalog, CreatureDef, Expr, RoomDef, Stages, THAT_TYPE},
     },
     units::{Amount, Feet, Id, MAX_AMOUNT, MAX_CREATURES, MAX_NAME, MAX_STATISTIC, Ratio, thousands, unknown},
 };
@@ -222,6 +222,22 @@ pub(super) fn check_document(document: &Document, rooms: &[RoomDef], known: &[&C
     .at("creatures")
 }
 
+/// Where [`check_document`] stops at the first, this has one for each definition that is at fault.
+#[cfg(feature = "cli")]
+pub fn all_faults(document: &Document, rooms: &[RoomDef], known: &[&Catalog]) -> Vec<Fault> {
+    let (scope, mut faults) = (Scope::new(known, rooms), Vec::new());
+    macro_rules! each_alone {
+        ($($table:ident),*) => {$(
+            for (id, entry) in &document.catalog.$table {
+                faults.extend(scope.catalog(&Catalog { $table: [(*id, entry.clone())].into(), ..Catalog::default() }).err());
+            }
+        )*};
+    }
+    each_alone!(actions, effects, features, flags, weapons, bestiary, classes, tactics);
+    faults.extend(check_document(document, rooms, known).err());
+    faults
+}
+
 fn check_room(room: &RoomDef) -> Checked {
     name(&room.name)?;
     let has_floor = room.from.x != room.to.x && room.from.y != room.to.y;
@@ -235,4 +251,9 @@ pub fn check_creature(creature: &CreatureDef, known: &[&Catalog]) -> Result<(), 
         let path: Vec<_> = fault.path.iter().map(Step::to_string).collect();
         format!("{}: {}", path.join("."), fault.cause)
     })
+}
+
+/// A test that is typed by itself.
+pub fn check_test(test: &Expr, known: &[&Catalog]) -> Result<(), String> {
+    Scope::new(known, &[]).expression(test).map_err(|fault| fault.cause)
 }

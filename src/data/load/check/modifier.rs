@@ -29,11 +29,14 @@ impl Scope<'_> {
         modifier.add.iter().try_for_each(|add| self.typed_amount(add)).at("add")?;
         modifier.resist.keys().try_for_each(|id| self.type_or_that_type(id)).at("resist")?;
         each(&modifier.tags, |id| one_of("tag of a hit", *id, GIVEN_TAGS.into_iter().map(Id::known))).at("tags")?;
+        modifier.instead.iter().try_for_each(|instead| self.formula(instead)).at("instead")?;
+        require(modifier.instead.is_none() || modifier.of == Stat::Damage, || "only damage has 'instead'".into())
+            .at("instead")?;
         check_numbers(modifier)?;
         check_fields(modifier)?;
         require(setting.is_in_effect || !modifier.spends_charge, || "only an effect has charges to spend".into())
             .at("spends_charge")?;
-        require(changes_something(modifier), || {
+        require(modifier.instead.is_some() || changes_something(modifier), || {
             "this modifier changes nothing; give it add, times, advantage or the like".into()
         })
     }

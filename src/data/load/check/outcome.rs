@@ -62,7 +62,7 @@ impl Scope<'_> {
                 nested(&pool.does).at("does")
             }
             Outcome::Throw(_, formula) | Outcome::Revive(formula) => self.formula(formula),
-            Outcome::SpendMovement(feet) => self.expression(feet),
+            Outcome::SpendMovement(feet) | Outcome::Move(feet) => self.expression(feet),
             Outcome::Effect(id) => self.effect_id(id),
             Outcome::Apply(application) => self.application(application),
             Outcome::End => require(setting.is_in_effect, || {
@@ -117,6 +117,8 @@ impl Scope<'_> {
             | Outcome::Kill
             | Outcome::Stabilize
             | Outcome::ExtraAction
+            | Outcome::ExtraReaction
+            | Outcome::Distract
             | Outcome::Strike
             | Outcome::Remind(_)
             | Outcome::Say(_)
@@ -136,6 +138,7 @@ impl Scope<'_> {
         require(!is_default(&application.effect), || "the field 'effect' is missing".into())?;
         self.effect_id(&application.effect).at("effect")?;
         check_duration(application.lasts)?;
+        application.value.iter().try_for_each(|value| self.damage(value)).at("value")?;
         application.escape.iter().try_for_each(|dc| self.bounded("escape", dc, STATISTIC))?;
         application.dc.iter().try_for_each(|dc| self.bounded("dc", dc, STATISTIC))?;
         application.strength.iter().try_for_each(|strength| self.bounded("strength", strength, 1..=*COUNT.end()))

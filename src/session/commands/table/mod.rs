@@ -1,5 +1,6 @@
 //! Handles requests about running the table.
 
+mod advice;
 mod answer;
 
 use super::{context::Context, fifth};
@@ -15,12 +16,16 @@ use crate::{
 pub fn goes_on(cx: &Context, request: &TableRequest) -> bool {
     match request {
         TableRequest::Answer(who, _) => !fifth::is_awaited(cx, *who),
-        TableRequest::Check { .. } => true,
+        TableRequest::Check { .. } | TableRequest::TakeSuggestion(_) => true,
+        TableRequest::Suggest | TableRequest::Why(_) => false,
     }
 }
 
 pub fn perform(cx: &mut Context, request: &TableRequest) -> Done {
     match request {
+        TableRequest::Suggest => advice::suggest(cx),
+        TableRequest::TakeSuggestion(index) => advice::take(cx, *index),
+        TableRequest::Why(who) => advice::why(cx, *who),
         TableRequest::Answer(who, given) => answer::answer(cx, *who, *given),
         TableRequest::Check { targets, ability, skill, dc, adv, dis } => {
             let call = SaveCall::new(*ability, *dc, "", Stake::Nothing);

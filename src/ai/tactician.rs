@@ -1,0 +1,278 @@
+//! A turn that is weighed: which of its options a typical player or an expert takes next.
+
+use bevy::prelude::*;
+
+use super::{
+    choose::{Plan, Planner},
+    footing::Footing,
+    known::KnownMoves,
+    moves::{Move, Moves, Role},
+    options::{Choice, Options},
+    survey::Survey,
+};
+use crate::{
+    data::schema::{Activation, Targeting},
+    rules::{access::Resolver, agenda::GoodsTask, creature::flags, map, movement},
+    units::Feet,
+};
+
+/// With nothing better than this of its own, it thinks of what anyone can do.
+const FEEBLE: f64 = 0.5;
+
+pub struct Tactician<'a, 'w> {
+    planner: &'a Planner<'w>,
+    survey: Survey<'w>,
+    only: Option<Entity>,
+}
+
+impl<'a, 'w> Tactician<'a, 'w> {
+    /// `picked` is the foe of its targeting rule. Only `nearest`, unless its tactics insist, leaves it a choice.
+    pub fn new(
+        planner: &'a Planner<'w>,
+        known: &'w Query<&KnownMoves>,
+        who: Entity,
+        moves: &'w Moves,
+        picked: Option<Entity>,
+    ) -> Self {
+        let is_bound = moves.tactics.targeting.is_some()
+            || planner.rules.targeting != Targeting::Nearest
+            || planner.effective(who).has_flag(flags::TAUNTED);
+        Self { planner, survey: Survey::of(planner, known, who, moves), only: picked.filter(|_| is_bound) }
+    }
+
+    fn options(&self, stride: Feet) -> Options<'_, 'w> {
+        Options { planner: self.planner, survey: &self.survey, stride, only: self.only }
+    }
+
+    fn stride(&self) -> Feet {
+        let me = &self.survey.me;
+        if self.planner.rules.map && !me.moves.tactics.hold_ground { self.planner.stride(me.who) } else { Feet::ZERO }
+    }
+
+    fn ready(&self, moves: &'w [Move], legendary: bool) -> impl Iterator<Item = &'w Move> {
+        let me = self.survey.me;
+        moves.iter().filter(move |own| {
+            self.planner.has_turn_for(me.who, own, legendary)
+                && !me.moves.tactics.priorities.names(own.action.id)
+                && self.planner.is_ready(me.who, own)
+        })
+    }
+
+    /// Whether the walk that it needs can be made. Only walls and ground can make it longer than it looks.
+    fn is_feasible(&self, choice: &Choice, stride: Feet) -> bool {
+        let (fight, me) = (self.planner.fight, self.survey.me.who);
+        choice.walk.is_none_or(|(target, range)| {
+            !(fight.rules.has_grid() || movement::has_terrain(fight))
+                || movement::way_to_strike(fight, me, target, range).is_some_and(|way| way.cost() <= stride)
+        })
+    }
+
+    /// What it could do with its turn, the best first: each move once, and then the same moves on others.
+    pub fn best(&self, count: usize) -> Vec<Choice<'w>> {
+        let (stride, moves) = (self.stride(), self.survey.me.moves);
+        let all = self.options(stride).of(self.ready(&moves.all, false), true);
+        let (mut distinct, mut repeats) = (Vec::<Choice>::new(), Vec::new());
+        for choice in all.into_iter().filter(|choice| self.is_feasible(choice, stride)) {
+            let action = &choice.plan.chosen.action;
+            let is_within =
+                |other: &Choice| other.plan.chosen.then.contains(&action.id) && other.plan.target == choice.plan.target;
+            if distinct.iter().any(|other| other.plan.chosen.action.id == action.id) {
+                let is_same =
+                    |other: &Choice| other.plan.chosen.action.id == action.id && other.caught == choice.caught;
+                repeats.extend((!distinct.iter().chain(&repeats).any(is_same)).then_some(choice));
+            } else if !distinct.iter().any(is_within) {
+                distinct.push(choice);
+            }
+            if distinct.len() == count {
+                break;
+            }
+        }
+        distinct.into_iter().chain(repeats).take(count).collect()
+    }
+
+    pub fn legendary(&self) -> Option<Plan<'w>> {
+        let choices = self.options(Feet::ZERO).of(self.ready(&self.survey.me.moves.all, true), false);
+        let price = |choice: &Choice| match choice.plan.chosen.action.takes {
+            Some(Activation::Legendary(cost)) => f64::from(cost.max(1)),
+            _ => 1.0,
+        };
+        let best = choices
+            .into_iter()
+            .rev()
+            .max_by(|one, other| (one.plan.worth / price(one)).total_cmp(&(other.plan.worth / price(other))));
+        best.map(|choice| choice.plan)
+    }
+
+    /// Does one thing, and returns whether there may be more to do. `option` is one of [`Self::best`] to begin with.
+    pub fn act(&self, resolver: &mut Resolver, option: Option<usize>) -> bool {
+        let (planner, me, stride) = (self.planner, self.survey.me, self.stride());
+        if let Some(choice) = option.and_then(|index| self.best(index + 1).into_iter().nth(index)) {
+            return self.take(resolver, &choice, false);
+        }
+        if let Some(choice) = self.follow_through(resolver, stride) {
+            return self.take(resolver, &choice, true);
+        }
+        let (options, footing) = (self.options(stride), Footing { planner, survey: &self.survey });
+        let has_action = !planner.economy(me.who).action;
+        if me.moves.is_ranged && has_action && footing.is_engaged() {
+            if options.parting_blows() == 0.0 && footing.step_away(resolver, stride, 0.0) {
+                return true;
+            } else if let Some(plan) = self.way_out(&footing).filter(|_| options.parting_blows() > 0.0) {
+                plan.carry_out(resolver, me.who, false, false);
+                return true;
+            }
+        }
+        let mut choices = options.of(self.ready(&me.moves.all, false), false);
+        let mut tries = 0..4;
+        choices.retain(|choice| choice.walk.is_none() || (tries.next().is_some() && self.is_feasible(choice, stride)));
+        let action_worth =
+            choices.iter().find(|choice| choice.takes(Activation::Action)).map_or(0.0, |best| best.plan.worth);
+        if let Some(plan) = has_action.then(|| self.way_in(&footing, action_worth, stride)).flatten() {
+            plan.carry_out(resolver, me.who, false, false);
+            return true;
+        }
+        // What only readies it for a blow is no use in a turn without one.
+        choices.retain(|choice| {
+            !choice.takes(Activation::Free) || action_worth > 0.0 || choice.gain.damage > 0.0 || choice.gain.once > 0.0
+        });
+        if let Some(choice) =
+            next_of(&choices).filter(|choice| choice.plan.worth > FEEBLE || choice.gain.damage > 0.0 || !has_action)
+        {
+            return self.take(resolver, choice, false);
+        }
+        if let Some(surge) = self.ready(&me.moves.all, false).find(|own| own.role == Role::Surge && !has_action) {
+            let fresh = me
+                .moves
+                .all
+                .iter()
+                .filter(|own| own.action.activation() == Activation::Action && planner.is_ready(me.who, own));
+            if options.of(fresh, false).first().is_some_and(|best| best.plan.worth > 0.5 * me.threat) {
+                Plan::at(surge, me.who, 0.0).carry_out(resolver, me.who, false, false);
+                return true;
+            }
+        }
+        if has_action {
+            if stride > Feet::ZERO && footing.close_in(resolver, self.only, stride) {
+                return !planner.economy(me.who).action;
+            }
+            let common = self.options(Feet::ZERO).of(self.ready(&me.moves.common, false), false);
+            let feeble = choices.first().filter(|choice| choice.walk.is_none());
+            let best = common
+                .first()
+                .into_iter()
+                .chain(feeble)
+                .max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth));
+            // A fight in which everyone only dodges would never end.
+            if let Some(choice) =
+                feeble.filter(|own| own.plan.chosen.role == Role::Harm && planner.order.round > 3).or(best)
+            {
+                return self.take(resolver, choice, false);
+            }
+        }
+        footing.step_away(resolver, stride, options.parting_blows());
+        false
+    }
+
+    fn take(&self, resolver: &mut Resolver, choice: &Choice<'w>, part: bool) -> bool {
+        let (planner, me) = (self.planner, self.survey.me);
+        if let Some((target, range)) = choice.walk {
+            let arrives = planner.walk_up(resolver, me.who, target, range, self.stride());
+            // An area is aimed again from where the walk has ended.
+            if !arrives || choice.plan.at.is_some() {
+                return arrives;
+            }
+        }
+        choice.plan.carry_out(resolver, me.who, part, choice.walk.is_some())
+            || me.moves.has_extras
+            || (planner.rules.map && (me.moves.is_ranged || !planner.zones.0.is_empty()))
+    }
+
+    /// A smite after a hit, or the next attack that is owed.
+    fn follow_through(&self, resolver: &mut Resolver, stride: Feet) -> Option<Choice<'w>> {
+        let (planner, me) = (self.planner, self.survey.me);
+        let economy = planner.economy(me.who);
+        if let Some(struck) = economy.opening.filter(|_| me.moves.has_extras).and_then(|(id, _)| planner.entity(id)) {
+            let smites = me
+                .moves
+                .all
+                .iter()
+                .filter(|own| own.action.takes == Some(Activation::AfterHit) && planner.is_ready(me.who, own));
+            let best = Options { only: Some(struck), ..self.options(Feet::ZERO) }.of(smites, false).into_iter().next();
+            if best.is_some() {
+                return best;
+            }
+        }
+        if economy.owed.is_empty() {
+            return None;
+        }
+        let next = economy.owed.iter().enumerate().rev().find_map(|(index, id)| {
+            let own = me.moves.find(*id).filter(|own| planner.is_ready(me.who, own))?;
+            let choices = self.options(stride).of([own].into_iter(), true);
+            Some((index, choices.into_iter().take(3).find(|choice| self.is_feasible(choice, stride))?))
+        });
+        let (left, choice) = next.unzip();
+        let is_aimed_again = choice.as_ref().is_some_and(|choice| choice.walk.is_some() && choice.plan.at.is_some());
+        let left = left.unwrap_or(0) + usize::from(is_aimed_again);
+        resolver.agenda.then(GoodsTask::Owe(planner.id(me.who), economy.owed[..left].to_vec()));
+        choice
+    }
+
+    /// What gets it out of reach without its action.
+    fn way_out(&self, footing: &Footing<'_, 'w>) -> Option<Plan<'w>> {
+        let me = self.survey.me;
+        let mut quick = self.ready(&me.moves.all, false).filter(|own| own.action.activation() != Activation::Action);
+        quick.find_map(|own| match own.travel {
+            Some(travel) if travel.disengages && self.stride() > Feet::SQUARE => {
+                Some(Plan { form: travel.form, ..Plan::at(own, me.who, 0.0) })
+            }
+            // A slot is spent on it only by someone whom those blows could fell.
+            Some(travel) if travel.blinks && (own.action.spell.is_none() || me.hp < 2.0 * me.danger) => {
+                let spot = footing.safest(own.range?, 0.0, true)?;
+                Some(Plan { at: Some(spot), others: Some(default()), ..Plan::at(own, me.who, 0.0) })
+            }
+            _ => None,
+        })
+    }
+
+    /// What takes it far enough, without its action, for a much better one.
+    fn way_in(&self, footing: &Footing, worth: f64, stride: Feet) -> Option<Plan<'w>> {
+        let (planner, me) = (self.planner, self.survey.me);
+        if !planner.rules.map || me.moves.tactics.hold_ground || worth > 0.6 * me.threat {
+            return None;
+        }
+        self.ready(&me.moves.all, false).find_map(|own| {
+            let travel = own.travel.filter(|travel| travel.blinks || travel.dashes)?;
+            let more = if travel.blinks { own.range? } else { planner.speed(me.who) };
+            let is_quick = own.action.activation() != Activation::Action;
+            let actions = self.ready(&me.moves.all, false).filter(|own| own.action.activation() == Activation::Action);
+            let best = self.options(stride + more).of(actions, false).into_iter().next()?;
+            let (target, range) =
+                best.walk.filter(|_| if is_quick { best.plan.worth > 1.5 * worth + 2.0 } else { worth == 0.0 })?;
+            if range <= Feet::new(10) && footing.would_be_alone(target) {
+                return None;
+            } else if !travel.blinks {
+                return is_quick.then(|| Plan::at(own, me.who, 0.0));
+            }
+            let (here, gap) = (planner.spot(me.who), map::gap(planner, me.who, target));
+            let spot = here.towards(planner.spot(target), (gap - range + Feet::new(1)).min(more - Feet::SQUARE));
+            (is_quick || more > stride + stride).then(|| Plan {
+                at: Some(spot),
+                others: Some(default()),
+                ..Plan::at(own, me.who, 0.0)
+            })
+        })
+    }
+}
+
+/// What comes first of the best action and the best that goes with it. Only one of them may take a slot.
+fn next_of<'c, 'w>(choices: &'c [Choice<'w>]) -> Option<&'c Choice<'w>> {
+    let is_action = |choice: &Choice| choice.takes(Activation::Action) || choice.takes(Activation::Lair);
+    let best = |wants_action: bool, may_cast: bool| {
+        choices.iter().find(|choice| is_action(choice) == wants_action && (may_cast || !choice.takes_a_slot()))
+    };
+    let worth = |pair: &[Option<&Choice>; 2]| pair.iter().flatten().map(|choice| choice.plan.worth).sum::<f64>();
+    let pairs = [[best(true, true), best(false, false)], [best(true, false), best(false, true)]];
+    let [action, extra] = if worth(&pairs[0]) >= worth(&pairs[1]) { pairs[0] } else { pairs[1] };
+    // An extra that deals no damage makes the action better.
+    extra.filter(|extra| extra.gain.damage == 0.0 && extra.walk.is_none()).or(action).or(extra)
+}

@@ -1,0 +1,49 @@
+//! An action that only casts a spell, such as "Misty Step (3/Day)", becomes a copy of that spell that takes no slot.
+
+use super::{
+    spells,
+    text::{flat, group, number_in, pattern, slug, without_brackets},
+};
+use crate::{
+    data::{
+        load::revised,
+        schema::{ActionDef, Catalog, CreatureDef},
+    },
+    units::{Id, Ticks},
+};
+
+/// One action for each spell that it may cast. They share its uses and its recharge.
+pub fn read(action: &ActionDef, creature: &mut CreatureDef, catalog: &Catalog) -> Option<Vec<ActionDef>> {
+    let text = flat(&action.text).to_ascii_lowercase();
+    let found = pattern!(
+        r"^the [a-z' -]+? (?:casts|uses spellcasting to cast) (?:the )?(.+?)",
+        r"(?: spell)?(?: on (itself|that creature))?(?: twice)?(?:, (?:requiring|using|and it)| in response|\.)",
+    )
+    .captures(&text)?;
+    let names = group(&found, 1).replace(", or ", ",").replace(" or ", ",");
+    let copy = |name: &str| {
+        let id = spells::find(without_brackets(name).trim(), catalog)?;
+        let spell = revised().actions.get(&id).or(catalog.actions.get(&id))?;
+        let mut copy = ActionDef {
+            takes: action.takes,
+            recharge: action.recharge,
+            uses: action.uses.clone(),
+            ..ActionDef::clone(spell)
+        };
+        let terms = copy.spell.as_mut()?;
+        terms.cast_at = Some(number_in(name, pattern!("level ([1-9]) version")).unwrap_or(terms.level));
+        copy.range = copy.range.filter(|_| group(&found, 2) != "itself");
+        copy.cooldown = if text.contains("can't take this action again") { Ticks::ROUND } else { Ticks::ZERO };
+        Some(copy)
+    };
+    let mut copies: Vec<_> = names.split(',').map(copy).collect::<Option<_>>()?;
+    let (own, is_one) = (slug(&action.name), copies.len() == 1);
+    for copy in &mut copies {
+        copy.name = if copy.id == own { action.name.clone() } else { format!("{} ({})", action.name, copy.title()) };
+        (copy.id, copy.shared) = if is_one { (own, None) } else { (Id::new(&format!("{own}_{}", copy.id)), Some(own)) };
+    }
+    if let Some(dc) = number_in(&text, pattern!(r"spell save dc ([0-9]{1,3})")) {
+        creature.casting.get_or_insert_default().dc.get_or_insert(dc);
+    }
+    Some(copies)
+}

@@ -1,0 +1,13 @@
+//! A game master's preparation, checked by simulation: balancing, scaling, making an encounter, and a whole day.
+
+mod balance;
+mod day;
+mod hardness;
+mod make;
+mod scaling;
+
+pub use balance::{Proposal, balance};
+pub use day::Day;
+pub use hardness::{Hardness, Trial};
+pub use make::{Band, make};
+pub use scaling::{Scaled, scale};
