@@ -52,12 +52,13 @@ pub use data::schema::{Kind, Resistance};
 #[doc(hidden)]
 pub use gui::open as open_window;
 pub use plugin::{
-    Acted, ActionState, ArenaView, Arenas, Blocked, Died, Direct, EffectChanged, Fell, FightState, FollowTransform,
-    HitLanded, LastStood, Missed, OpenOffer, Paused, Refused, Rollback, SaveMade, SkirmishAppExt, SkirmishPlugin,
-    SkirmishSystems, Statistics, TurnStarted, UseAction, Won, actions_of, default_arena, fight_is_paused,
-    fight_is_waiting, get_field, run_command, statistics_of, usable_actions,
+    Acted, ActionState, ArenaView, Arenas, Blocked, Combatants, Died, Direct, EffectChanged, Fell, FightState,
+    FollowTransform, HitLanded, InArena, LastStood, Missed, OpenOffer, Paused, Refused, Rollback, SaveMade,
+    SkirmishAppExt, SkirmishPlugin, SkirmishSystems, Statistics, TurnStarted, UseAction, Won, actions_of,
+    default_arena, fight_is_paused, fight_is_waiting, get_field, run_command, statistics_of, usable_actions,
 };
-pub use rules::registry::Persistent;
+#[cfg(feature = "asset")]
+pub use plugin::{Library, LibraryRead};
 pub use rules::{
     arena::Arena,
     creature::{
@@ -68,6 +69,7 @@ pub use rules::{
     journal::Progress,
     values::{Part, Tags},
 };
+pub use rules::{custom::CustomOutcome, registry::Persistent};
 pub use session::{Refusal, Reply, Session};
 pub use sim::Odds;
 pub use units::{Amount, Chance, CreatureId, Degrees, Feet, Id, ParseError, Point, Ratio, Ticks};
@@ -75,10 +77,10 @@ pub use units::{Amount, Chance, CreatureId, Degrees, Feet, Id, ParseError, Point
 /// What most games need. None of it has the name of anything in Bevy's prelude.
 pub mod prelude {
     pub use crate::{
-        Acted, Arena, Arenas, Block, Chance, Combatant, CreatureName, Died, Direct, EffectChanged, Feet, Fell,
-        FollowTransform, Health, Hit, HitLanded, Identity, Kind, Life, Missed, Paused, Pilot, Point, Pool, Pools,
-        Position, Refused, SaveMade, SkirmishAppExt, SkirmishPlugin, SkirmishSystems, Ticks, TurnStarted, UseAction,
-        Won, fight_is_paused, fight_is_waiting,
+        Acted, Arena, Arenas, Block, Chance, Combatant, Combatants, CreatureName, Died, Direct, EffectChanged, Feet,
+        Fell, FollowTransform, Health, Hit, HitLanded, Identity, InArena, Kind, Life, Missed, Paused, Pilot, Point,
+        Pool, Pools, Position, Refused, SaveMade, SkirmishAppExt, SkirmishPlugin, SkirmishSystems, Ticks, TurnStarted,
+        UseAction, Won, fight_is_paused, fight_is_waiting,
     };
 }
 

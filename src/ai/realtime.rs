@@ -32,8 +32,10 @@ const LEGENDARY: u64 = 120;
 
 /// Someone who slips up does nothing for this long.
 const HESITATION: Ticks = Ticks(20);
-/// In a crowd of this many, bodies are parted on every so many ticks, by as much more.
-const CROWD: (usize, u64) = (256, 6);
+/// From this many on, fighters are a crowd.
+const CROWD: usize = 256;
+/// A crowd decides and walks on every so many ticks, by as much more. Its bodies are parted half as often.
+const CROWD_BEAT: u64 = 3;
 
 /// What is gathered while everyone decides.
 #[derive(Default)]
@@ -72,6 +74,8 @@ impl<'w> Planner<'w> {
             let attacked = intents.get(who).ok().and_then(|intent| intent.foe).filter(|_| self.activity(who).is_busy());
             attacked.into_iter().for_each(|foe| *tick.attackers.entry(foe).or_default() += 1);
         }
+        let (beat, now) = (self.beat(), self.clock.time.0);
+        let next_beat = Ticks(beat - now % beat);
         let moves = |who: Entity| known.get(who).ok().map(|known| known.get(self.fight, who));
         if mode == Mode::Steering {
             self.roster.entities().for_each(|who| self.obey(resolver, steps, who));
@@ -79,14 +83,17 @@ impl<'w> Planner<'w> {
             let thinks = self.clock.time.0.is_multiple_of(THINK);
             // All decide where they stand, and only then does anyone move: nobody gains by coming first.
             for &who in &self.sides.actors {
-                let (activity, Ok(mut intent)) = (self.activity(who), intents.get_mut(who)) else { continue };
                 // A priority list is gone through on every tick, so that a parry can come on the right one.
                 let is_alert = self.listeners.has_priorities
                     && moves(who).is_some_and(|moves| !moves.tactics.priorities.0.is_empty());
+                if !is_alert && !now.is_multiple_of(beat) && self.pilot(who).is_none() {
+                    continue;
+                }
+                let (activity, Ok(mut intent)) = (self.activity(who), intents.get_mut(who)) else { continue };
                 if is_alert || self.pilot(who).is_some() {
                     idle = Ticks(1);
                 } else if activity.is_busy() && activity.preparing.is_none() {
-                    idle = idle.min(activity.recovery.max(activity.general_cooldown));
+                    idle = idle.min(activity.recovery.max(activity.general_cooldown).max(next_beat));
                 }
                 if (is_alert || ((thinks || !intent.waiting) && !activity.is_busy()))
                     && self.pilot(who).is_none()
@@ -97,13 +104,13 @@ impl<'w> Planner<'w> {
                     intent.set_if_neq(decided);
                 }
                 if !intent.waiting && !activity.is_busy() && self.can_act(who) {
-                    idle = Ticks(1);
+                    idle = idle.min(next_beat);
                 }
             }
             for &who in &self.sides.actors {
                 if self.pilot(who).is_some() {
                     self.obey(resolver, steps, who);
-                } else if let Some(mut intent) =
+                } else if now.is_multiple_of(beat) && let Some(mut intent) =
                     intents.get_mut(who).ok().filter(|intent| intent.waiting && self.rules.map)
                     && moves(who).is_some_and(|moves| self.walk_on(resolver, steps, who, moves, *intent))
                 {
@@ -111,7 +118,7 @@ impl<'w> Planner<'w> {
                 }
             }
         }
-        let period = if self.sides.actors.len() < CROWD.0 { 1 } else { CROWD.1 };
+        let period = if beat == 1 { 1 } else { 2 * beat };
         if self.rules.collision && self.rules.map && mode == Mode::Everyone && self.clock.time.0.is_multiple_of(period)
         {
             let shoved =
@@ -121,14 +128,19 @@ impl<'w> Planner<'w> {
         if !steps.all.is_empty() {
             resolver.agenda.then(MovementTask::Strides(std::mem::take(&mut steps.all)));
         }
-        if resolver.agenda.is_busy() || period > 1 { Ticks(1) } else { idle }
+        if resolver.agenda.is_busy() || beat > 1 { idle.min(next_beat) } else { idle }
+    }
+
+    fn beat(&self) -> u64 {
+        if self.sides.actors.len() < CROWD { 1 } else { CROWD_BEAT }
     }
 
     fn step_length(&self, who: Entity) -> Feet {
+        let ticks = if self.pilot(who).is_some() { 1 } else { self.beat().cast_signed() };
         // The steps of a round differ by a millionth, so that they add up to the speed exactly.
         let (speed, round) = (self.speed(who).0.millionths(), Ticks::ROUND.0 as i64);
         let tick = (self.clock.time.0 % Ticks::ROUND.0) as i64;
-        Feet(Ratio::from_millionths(speed * (tick + 1) / round - speed * tick / round))
+        Feet(Ratio::from_millionths(speed * (tick + ticks) / round - speed * tick / round))
     }
 
     fn step(&self, resolver: &mut Resolver, steps: &mut Steps, who: Entity, leg: &Leg, facing: Option<Degrees>) {

@@ -138,6 +138,7 @@ impl Scale {
 pub fn evidence() -> Result<(), Stop> {
     watched(None, |watch| {
         let evidence = sim::Evidence { threads: all_threads(), watch };
+        output::say(sim::damage_a_round(10_000, all_threads(), watch)?)?;
         output::say(evidence.mirror_matches()?)?;
         output::say(evidence.losses_by_difficulty()?)?;
         output::say(evidence.misleading_ratings()?)

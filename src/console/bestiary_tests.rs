@@ -40,6 +40,9 @@ fn check(session: &mut Session, creature: &CreatureDef, action: &ActionDef) -> V
     if action.any_outcome(|outcome| matches!(outcome, Outcome::Push(feet) if *feet < Feet::ZERO)) {
         run(session, "move Dummy 15 0");
     }
+    if action.takes == Some(Activation::AfterHit) {
+        run(session, "attack Dummy --by Actor");
+    }
     let spot = get(session, "Dummy.x");
     let verb = if matches!(action.takes, Some(Activation::Legendary(_))) { "legendary" } else { "use" };
     let is_aimed_at_a_spot = action.any_outcome(|outcome| *outcome == Outcome::Teleport(Destination::Aim));

@@ -222,5 +222,5 @@ fn notes(ui: &mut Ui, sheet: &Sheet, defs: Lookup) {
         let mark = if feature.is_automated() { "" } else { "(not automated) " };
         ui.label(named(&feature.name, &format!("{mark}{}", explain_feature(feature, defs))));
     }
-    fifth::notes(ui, sheet.id, &sheet.notes, "Your notes. Its turn shows them.");
+    fifth::notes(ui, sheet.id, &sheet.notes, ("Notes", "Your notes. Its turn shows them."));
 }

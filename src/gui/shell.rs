@@ -118,7 +118,7 @@ fn fight_panels(ui: &mut Ui, state: &mut AppState, canvas: &mut Canvas, size: Ve
     if has_timeline {
         let panel = Panel::bottom("timeline").resizable(false).exact_size((size.y * 0.14).clamp(110.0, 220.0));
         panel.frame(frame(LOG_PANEL, Margin::symmetric(16, 6))).show(ui, |ui| {
-            if frames.has_exchange() {
+            if frames.wants_room(ui.input(|input| input.pointer.any_down() || input.pointer.any_released())) {
                 let strip = Panel::right("frames")
                     .resizable(false)
                     .exact_size(ui.available_width() * 0.42)

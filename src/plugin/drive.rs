@@ -18,17 +18,21 @@ use super::{
     transforms,
 };
 use crate::{
-    data::{load, lookup::Lookup, schema::ActionDef},
+    data::{
+        load,
+        lookup::Lookup,
+        schema::{ActionDef, Stage, Word},
+    },
     rules::{
         access::{Fight, ask, with_resolver},
         actions,
-        agenda::{Agenda, Dose, EffectTask, Limit, Mode, Run, Task, Terms, TurnTask},
+        agenda::{Agenda, Dose, EffectTask, Limit, Mode, Resolution, Run, Task, Terms, TurnTask},
         arena::{Arena, Clock, Phase, TurnOrder},
         arrival,
         creature::{CreatureName, DefaultArena, Health, Identity, Life, Membership, Resistances, Roster, Status, read},
         damage::{self, DamagePipeline, Hit},
         drive, repertoire, turns,
-        values::{Edge, Order, Tags},
+        values::{Edge, Occasion, Order, Origin, Tags},
     },
     session::fields,
     units::{Id, Ticks, unknown},
@@ -61,14 +65,18 @@ pub(super) fn plugin(app: &mut App) {
     let systems = (
         build_pipeline.run_if(run_once),
         adopt_arenas,
+        super::relations::move_house,
         restore_components,
         take_names,
         check_handlers,
         transforms::read,
         find_edits.pipe(follow_edits),
         run_rules,
+        super::relations::relate,
         transforms::write,
     );
+    #[cfg(feature = "asset")]
+    app.add_plugins(super::assets::LibraryAssets);
     app.init_resource::<Inbox>().add_systems(PostUpdate, systems.chain().in_set(SkirmishSystems));
 }
 
@@ -217,6 +225,7 @@ fn direct(world: &mut World, inbox: &mut Inbox, subject: Entity, direction: &Dir
             }
             carry_out(world, arena, EffectTask::Cure(who, *id));
         }
+        Direction::Raise(event) => return raise(world, arena, subject, *event),
         Direction::Autopilot(on) => inbox.paces.entry(arena).or_default().autopilot = *on,
         Direction::Seed(seed) => _ = with_resolver(world, arena, |resolver| resolver.dice.reseed(*seed)),
         Direction::RollInitiative => enlist_everyone(world, arena),
@@ -231,6 +240,25 @@ fn direct(world: &mut World, inbox: &mut Inbox, subject: Entity, direction: &Dir
         Direction::React(action) => return offers::react(world, arena, subject, *action),
         Direction::Pass => return offers::pass(world, arena, (subject != arena).then_some(who)),
     }
+    Ok(())
+}
+
+fn raise(world: &mut World, arena: Entity, subject: Entity, event: Id) -> Result<(), String> {
+    let words = Lookup::of(world, arena).layers().flat_map(|layer| &layer.words);
+    let events: Vec<_> = words.filter(|(kind, _)| *kind == Word::Event).map(|(_, id)| *id).collect();
+    if !events.contains(&event) {
+        return Err(unknown("event", event.as_str(), events).0);
+    }
+    let occasions = ask(world, arena, |fight| {
+        let concerned = fight
+            .roster
+            .members()
+            .iter()
+            .filter(|(_, who)| *who == subject || (subject == arena && !fight.is_dead(*who)));
+        let origin = Origin { action: Some(event), ..default() };
+        concerned.map(|(id, _)| Occasion { origin: origin.clone(), ..Occasion::about(*id, Stage::Custom) }).collect()
+    });
+    carry_out(world, arena, Resolution::Raise(occasions));
     Ok(())
 }
 

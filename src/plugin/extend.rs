@@ -11,9 +11,12 @@ use crate::{
     data::{
         load::{self, FileError},
         lookup::Libraries,
+        schema::{Catalog, Word},
     },
     rules::{
+        custom::{self, ConditionSet, CustomOutcome, Customs},
         damage::{self, Hit, Step, Wave},
+        modifiers::{self, Derive},
         registry::{Persistent, Registry},
     },
     session::{
@@ -75,6 +78,29 @@ pub trait SkirmishAppExt: sealed::Sealed {
         handle: impl Fn(&mut World, &HitLanded) + Send + Sync + 'static,
     ) -> &mut Self;
 
+    /// Adds an outcome, which files write as `Custom("name", "2 + me.level")`. Add it before the files that use it.
+    ///
+    /// It may change the persistent components of its user and its target. It runs in simulations too, so it must read
+    /// nothing else that could differ between two runs, and it must despawn nobody.
+    fn add_outcome(
+        &mut self,
+        name: &str,
+        carry_out: impl Fn(&mut World, CustomOutcome) + Send + Sync + 'static,
+    ) -> &mut Self;
+
+    /// Adds a condition: a flag that a creature has for as long as its `T` passes the test.
+    ///
+    /// Files ask for it as for any flag, with `me has name`, and can give it rules under `flags`.
+    fn add_condition<T: Component>(
+        &mut self,
+        name: &str,
+        holds: impl Fn(&T) -> bool + Send + Sync + 'static,
+    ) -> &mut Self;
+
+    /// Adds an event for [`Direct::raise`](crate::Direct::raise), which files answer with
+    /// `on: custom, when: "event is name"`. Add it before the files that use it.
+    fn add_trigger_event(&mut self, name: &str) -> &mut Self;
+
     /// Adds the actions, effects and other definitions of a library file's text. `name` is what errors call it.
     fn add_library(&mut self, name: &str, text: &str) -> Result<&mut Self, FileError>;
 }
@@ -110,6 +136,12 @@ fn add_modifier<const SCALING: bool>(app: &mut App, modifier: Modifier) -> &mut 
 
 fn with_rules(app: &mut App) -> &mut App {
     if app.is_plugin_added::<RulesPlugin>() { app } else { app.add_plugins(RulesPlugin) }
+}
+
+fn add_word<'a>(app: &'a mut App, kind: Word, name: &str) -> &'a mut App {
+    let word = Catalog { words: vec![(kind, Id::new(name))], ..default() };
+    with_rules(app).world_mut().resource_mut::<Libraries>().0.insert(0, Arc::new(word));
+    app
 }
 
 impl SkirmishAppExt for App {
@@ -170,6 +202,35 @@ impl SkirmishAppExt for App {
     ) -> &mut Self {
         self.world_mut().get_resource_or_init::<Handlers>().0.push((Id::new(name), Arc::new(handle)));
         self
+    }
+
+    fn add_outcome(
+        &mut self,
+        name: &str,
+        carry_out: impl Fn(&mut World, CustomOutcome) + Send + Sync + 'static,
+    ) -> &mut Self {
+        add_word(self, Word::Outcome, name)
+            .world_mut()
+            .resource_mut::<Customs>()
+            .outcomes
+            .insert(Id::new(name), Arc::new(carry_out));
+        self
+    }
+
+    fn add_condition<T: Component>(
+        &mut self,
+        name: &str,
+        holds: impl Fn(&T) -> bool + Send + Sync + 'static,
+    ) -> &mut Self {
+        let mut customs = with_rules(self).world_mut().resource_mut::<Customs>();
+        customs.conditions += 1;
+        let (own, last) = (ConditionSet(customs.conditions), ConditionSet(customs.conditions - 1));
+        let follow = custom::follow_condition(Id::new(name), holds);
+        self.add_systems(Derive, follow.in_set(own).after(last).before(modifiers::derive))
+    }
+
+    fn add_trigger_event(&mut self, name: &str) -> &mut Self {
+        add_word(self, Word::Event, name)
     }
 
     fn add_library(&mut self, name: &str, text: &str) -> Result<&mut Self, FileError> {

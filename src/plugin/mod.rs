@@ -1,5 +1,7 @@
 //! The rules in someone else's Bevy app.
 
+#[cfg(feature = "asset")]
+mod assets;
 mod drive;
 mod extend;
 mod host;
@@ -10,9 +12,12 @@ mod orders;
 mod pausing;
 mod publish;
 mod reflect;
+mod relations;
 mod rollback;
 mod transforms;
 
+#[cfg(feature = "asset")]
+pub use assets::{Library, LibraryRead};
 use bevy::prelude::*;
 pub use extend::SkirmishAppExt;
 pub use inspect::{
@@ -22,6 +27,7 @@ pub use inspect::{
 pub use news::{Acted, Blocked, Died, EffectChanged, Fell, LastStood, Missed, Refused, SaveMade, TurnStarted, Won};
 pub use orders::{Direct, UseAction};
 pub use pausing::{Paused, default_arena, fight_is_paused, fight_is_waiting};
+pub use relations::{Combatants, InArena};
 pub use rollback::{FightState, Rollback};
 pub use transforms::FollowTransform;
 

@@ -96,6 +96,7 @@ pub(super) enum Direction {
     StatBlock(Id),
     ApplyEffect { effect: Id, source: Option<Entity>, lasts: Option<Ticks> },
     Advance(Ticks),
+    Raise(Id),
     RemoveEffect(Id),
     RollInitiative,
     NextTurn,
@@ -142,6 +143,12 @@ impl Direct {
     /// Ends the effects that have this id, element or flag, on the combatant that it is [`on`](Self::on).
     pub fn remove_effect(effect: impl Into<Id>) -> Self {
         Self::of(Direction::RemoveEffect(effect.into()))
+    }
+
+    /// Raises an event that [`add_trigger_event`](crate::SkirmishAppExt::add_trigger_event) has added: for the combatant
+    /// that it is [`on`](Self::on), or else for everyone alive in the arena.
+    pub fn raise(event: impl Into<Id>) -> Self {
+        Self::of(Direction::Raise(event.into()))
     }
 
     /// Has everyone alive join the combat and roll. The first turn begins, if none has.

@@ -17,6 +17,7 @@ macro_rules! reflected {
 
         pub(super) fn plugin(app: &mut App) {
             $(app.register_type::<$kind>();)*
+            app.register_type::<super::InArena>().register_type::<super::Combatants>();
             app.register_type::<Arena>().register_type::<Membership>().register_type::<Paused>().register_type::<FollowTransform>();
         }
     };

@@ -11,6 +11,7 @@ use crate::rules::{
     agenda::{Agenda, EffectTask, Inboxes, Mode, Run, SaveTerms, Subject, Task, Waiting},
     arena::Questions,
     creature::{Changes, SideIndex, read},
+    custom::Customs,
     damage::{self, DamagePipeline, Wave},
     modifiers::{Derive, NoticeChanges},
     values::RealDamage,
@@ -76,6 +77,7 @@ pub fn settle_while(world: &mut World, arenas: &[Entity], goes_on: &mut dyn FnMu
     }
     *world.resource_mut::<Inboxes>() = inboxes;
     world.resource_mut::<Wave>().is_extended = is_extended;
+    let has_conditions = world.resource::<Customs>().conditions > 0;
     let (mut from, mut runs) = (0, 0_u64);
     loop {
         runs += 1;
@@ -96,7 +98,8 @@ pub fn settle_while(world: &mut World, arenas: &[Entity], goes_on: &mut dyn FnMu
         } else {
             world.run_schedule(subject)
         }
-        if !world.resource::<Changes>().is_fresh() {
+        // A game's step may have changed what a condition of its own reads.
+        if !world.resource::<Changes>().is_fresh() || (subject == Subject::Damage && has_conditions) {
             refresh(world);
         }
         from = subject as usize + 1;

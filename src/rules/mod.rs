@@ -11,6 +11,7 @@ pub mod arena;
 pub mod arrival;
 pub mod attack;
 pub mod creature;
+pub mod custom;
 pub mod d20;
 pub mod damage;
 pub mod drive;
@@ -56,6 +57,7 @@ use crate::{
 pub fn plugin(app: &mut App) {
     app.init_resource::<Changes>()
         .init_resource::<Inboxes>()
+        .init_resource::<custom::Customs>()
         .init_resource::<Registry>()
         .init_resource::<DefaultArena>();
     for subject in Subject::VARIANTS.iter().filter(|subject| **subject != Subject::Damage) {
@@ -68,6 +70,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(NoticeChanges, modifiers::notice_changes)
         .add_systems(Derive, modifiers::derive)
         .add_systems(Subject::Resolution, resolve::resolve)
+        .add_systems(Subject::Custom, custom::carry_out_outcomes)
         .add_systems(Subject::Goods, goods::change_goods)
         .add_systems(Subject::Movement, movement::change_positions)
         .add_systems(Subject::Life, life::change_lives)

@@ -52,13 +52,15 @@ pub fn weapon_attack(weapon: &WeaponDef) -> ActionDef {
     }
 }
 
-/// A bonus action, whose damage has no modifier.
+pub const OFFHAND_ATTACK: Id = Id::known("offhand_attack");
+
+/// A bonus action, whose damage has no modifier unless that is negative.
 fn offhand_attack(weapon: &WeaponDef) -> ActionDef {
     let does = vec![Outcome::Damage(vec![DamageDice {
-        amount: weapon.damage.clone().into(),
+        amount: Formula { dice: weapon.damage.clone(), plus: Some(Expr::known("min(mod, 0)")) },
         damage_type: weapon.damage_type,
     }])];
-    let (id, name) = (Id::known("offhand_attack"), format!("Off-hand {}", weapon.name));
+    let (id, name) = (OFFHAND_ATTACK, format!("Off-hand {}", weapon.name));
     ActionDef { id, name, takes: Some(Activation::Bonus), does, ..weapon_attack(weapon) }
 }
 

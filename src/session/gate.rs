@@ -7,6 +7,7 @@ use super::{
     commands::{
         amend, attempt,
         files::load,
+        script::{self, Script},
         undo::{label, take_back, travel},
     },
     history::Step,
@@ -159,8 +160,7 @@ impl Session {
         self.undo.end_gesture(&mut self.context.world);
     }
 
-    /// The save as of the oldest step that can be played again, and the requests of each step since.
-    pub(crate) fn replay_script(&mut self) -> Result<(String, Vec<Vec<Request>>), Refusal> {
-        amend::replay_script(&mut self.context, &mut self.undo)
+    pub(crate) fn script(&mut self, through_rewinds: bool) -> Result<Script, Refusal> {
+        script::script(&mut self.context, &mut self.undo, through_rewinds)
     }
 }

@@ -31,6 +31,7 @@ mod table;
 mod tests;
 mod weights;
 pub mod words;
+mod yardstick;
 
 #[cfg(feature = "cli")]
 pub use autopsy::Autopsy;
@@ -47,3 +48,4 @@ pub use stats::Estimate;
 pub use study::{Design, Findings, MAX_FIGHTS, Study, USUAL_FIGHTS, Watch, all_threads, fresh_seed};
 pub use sweep::Axis;
 pub use weights::Weights;
+pub use yardstick::damage_a_round;

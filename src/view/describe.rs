@@ -267,6 +267,7 @@ fn outcome(outcome: &Outcome) -> String {
             format!("{} becomes {}", name(*id), english::number(value))
         }
         Outcome::Set(what, value) => format!("{} becomes {}", measure(*what), english::number(value)),
+        Outcome::Custom(id, amount) => format!("{} {}", id.words(), english::number(amount)),
         Outcome::Swap => "changes places".into(),
         Outcome::Use(id) => format!("uses {}", id.title()),
         Outcome::Strike => "one melee attack".into(),
@@ -448,7 +449,7 @@ mod tests {
         let feature: FeatureDef = crate::data::schema::ron_dialect().from_str(text).unwrap();
         assert_eq!(
             describe_feature(&feature),
-            "ac +2 if me is bloodied; when it takes damage, if melee, once a turn, on source: 1d6 fire"
+            "AC +2 if it is bloodied; when it takes damage, if the blow is melee, once a turn, on the attacker: 1d6 fire"
         );
     }
 }

@@ -192,6 +192,7 @@ fn clause(node: &Node, holds: bool) -> String {
         Node::SaveIs(ability) => format!("the roll {is} for {}", ability.label()),
         Node::SkillIs(skill) => format!("the roll {is} for {}", Id::new(skill.word()).title()),
         Node::ActionIs(id) => format!("the action {is} {}", id.title()),
+        Node::EventIs(id) => format!("the event {is} {}", id.words()),
         Node::ActionHas(tag) => format!("the action {is} {}", tag.words()),
         Node::EffectIs(id) => format!("the effect {is} {}", id.words()),
         Node::Detail(Detail::Attack) => format!("the blow {is} an attack"),
@@ -308,6 +309,7 @@ pub fn cue(cue: Cue) -> String {
     match cue {
         Cue::StartsTurn => "starts its turn".into(),
         Cue::EndsTurn => "ends its turn".into(),
+        Cue::Custom => "meets an event".into(),
         Cue::Casts => "casts a spell".into(),
         Cue::RollsAttack => "rolls to hit".into(),
         Cue::Drops => "drops to 0 HP".into(),

@@ -231,7 +231,7 @@ mod tests {
     use crate::data::load::{bestiary, builtin};
 
     #[test]
-    fn a_block_shows_its_numbers_and_marks_what_is_left_out() {
+    fn a_block_shows_its_numbers() {
         let text = stat_block(&bestiary()[&Id::new("lich")], builtin()).to_string();
         for line in [
             "Medium undead · CR 21 (33000 XP)",
@@ -240,8 +240,7 @@ mod tests {
             "CON 16 (+3, save +10)",
             "Rejuvenation",
             "Legendary actions (3 a round)",
-            "Frightening Gaze (range 10 ft, costs 2): WIS DC 18 or frightened for 1 min (save ends)",
-            "Left to the GM: Who saves is immune for 24 hours.",
+            "Frightening Gaze (range 10 ft, costs 2): WIS DC 18 or frightened for 1 min (save ends), once for each creature",
             "Fireball (level 3, range 150 ft): 20 ft radius · DEX save or 8d6 fire (half on a success)",
         ] {
             assert!(text.contains(line), "{line} is not in\n{text}");

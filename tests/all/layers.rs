@@ -11,7 +11,7 @@ use regex::Regex;
 /// A module imports only from those before it.
 const ROOMS: &str = "units dice data rules ai view session store console sim plugin web gui cli fuzzing";
 const SUBJECTS: &str = "values creature journal agenda arena access map repertoire modifiers triggers d20 damage saves \
-    life goods effects fog movement outcomes attack actions reactions turns time resolve drive registry arrival";
+    life goods effects fog movement outcomes attack actions reactions turns time custom resolve drive registry arrival";
 
 type Module = Vec<String>;
 

@@ -4,6 +4,7 @@
 
 #[cfg(feature = "cli")]
 mod battlefield;
+mod custom;
 mod extending;
 mod faults;
 mod game;

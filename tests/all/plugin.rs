@@ -302,12 +302,17 @@ fn a_fight_that_is_rolled_back_plays_to_the_same_hash() {
     let (state, first) = (rollback.capture(app.world_mut()), rollback.hash(app.world_mut()));
     let mut ends = Vec::new();
     for _ in 0..2 {
-        (0..20).for_each(|_| send(&mut app, [Direct::advance(Ticks::seconds(1))]));
+        let deaths = (0..40).map(|_| {
+            send(&mut app, [Direct::advance(Ticks::seconds(1))]);
+            heard::<Died>(&mut app).len()
+        });
+        assert!(deaths.sum::<usize>() > 0);
         ends.push(rollback.hash(app.world_mut()));
         rollback.restore(app.world_mut(), &state);
         assert_eq!(rollback.hash(app.world_mut()), first);
     }
-    assert!(ends[0] == ends[1] && ends[0] != first && !heard::<Died>(&mut app).is_empty());
+    assert_eq!(ends[0], ends[1]);
+    assert_ne!(ends[0], first);
     assert_eq!(
         get_field(app.world(), arena, "encounter.time").unwrap(),
         "1s",

@@ -17,16 +17,22 @@ const OF_EACH_CREATURE: [&str; 8] = ["hp", "temp_hp", "life", "stamina", "mana",
 const OF_THE_ARENA: [&str; 3] = ["encounter.round", "encounter.turn", "encounter.time"];
 
 pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
+    // A rewind also fills the pools whose size was tuned, which no command does. Such a fight is kept from there on.
+    write_scene(session, file, true).or_else(|_| write_scene(session, file, false))
+}
+
+fn write_scene(session: &mut Session, file: &Path, through_rewinds: bool) -> Result<Reply, Refusal> {
     let start_file = file.with_extension("start.ron");
     let start_name = Path::new(start_file.file_name().unwrap_or_default());
-    let (start, steps) = session.replay_script()?;
+    let script = session.script(through_rewinds)?;
+    let start = script.start;
     let fresh = || Session::with_setup(SEED, session.setup().clone());
 
     // Names change as a fight goes on, so each request is spelt at its own moment.
     let mut replay = fresh();
     replay.open_text(&start, &start_file)?;
     let (load, mut lines) = (spell(&replay, &Request::Load(start_name.into())), Vec::new());
-    for request in steps.iter().flatten().flat_map(single_requests) {
+    for request in &script.requests {
         for request in definition_for(request, session, &replay).iter().chain([request]) {
             lines.push(spell(&replay, request));
             replay.execute_quietly(request.clone()).map_err(cannot_replay)?;
@@ -62,7 +68,7 @@ pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
     let scene = scene_with(&designs.iter().filter(|_| follows).map(near).collect::<Vec<_>>());
     write_atomically(&session.files.locate(&start_file), &start)?;
     write_atomically(&session.files.locate(file), &scene)?;
-    let steps = count(steps.len() as u64, "step");
+    let steps = count(script.steps as u64, "step");
     let numbers = if follows { ", with the numbers that the fight's own file has when it runs" } else { "" };
     Ok(Reply::of([format!(
         "Wrote {}, which replays the last {steps} from {}{numbers}",
@@ -73,13 +79,6 @@ pub fn export(session: &mut Session, file: &Path) -> Result<Reply, Refusal> {
 
 fn cannot_replay(cause: impl std::fmt::Display) -> Refusal {
     Refusal::new(format!("This fight cannot be replayed as a scene: {cause}"))
-}
-
-fn single_requests(request: &Request) -> Vec<&Request> {
-    match request {
-        Request::Batch(requests) => requests.iter().flat_map(single_requests).collect(),
-        single => vec![single],
-    }
 }
 
 /// A scene has no user's library, so it defines the creatures that came from there.

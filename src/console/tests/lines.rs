@@ -65,6 +65,8 @@ const TEMPLATES: &[&str] = &[
     "walk $ {#|-#} # {|--force}",
     "attack $ --by $ --total 2# {--damage #|--damage ask|--damage roll --crit}",
     "answer {--damage #|--damage roll|$ --auto}",
+    "use $ {web|spirit_guardians|spiritual_weapon|conjure_animals|polymorph|banishment|mirror_image} $ --force",
+    "use $ {grapple|shove|dodge|escape} $",
     "tag $ marked {|--rounds 2}",
     "{status|scoreboard|log|summary|history|get $.hp|get encounter.order|damage $ --showmods}",
 ];

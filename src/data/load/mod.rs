@@ -34,6 +34,6 @@ pub use reading::review;
 pub use reading::{Loaded, load_text};
 pub use rebase::rebase;
 pub use source::Source;
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, fuzzing, feature = "asset"))]
 pub use text::decode;
 pub use text::{MAX_FILE_BYTES, decode_lossy, read_bytes, read_text};

@@ -11,6 +11,13 @@ use super::{
 };
 use crate::units::Id;
 
+/// A kind of word that a game can add to the rules language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Word {
+    Outcome,
+    Event,
+}
+
 sparse! {
     /// A set of definitions: the built-in ones, a user's, or an encounter's own.
     pub struct Catalog {
@@ -27,6 +34,9 @@ sparse! {
         pub tactics: BTreeMap<Id, Arc<TacticsDef>>,
         pub classes: BTreeMap<Id, Arc<ClassDef>>,
         pub bestiary: BTreeMap<Id, Arc<CreatureDef>>,
+        /// What a game has added. No file holds it.
+        #[serde(skip)]
+        pub words: Vec<(Word, Id)>,
     }
 }
 
@@ -41,6 +51,7 @@ impl Catalog {
                 self.types.push(*name);
             }
         }
+        self.words.extend(&other.words);
         overlay(&mut self.groups, &other.groups);
         overlay(&mut self.weapons, &other.weapons);
         overlay(&mut self.actions, &other.actions);

@@ -36,6 +36,8 @@ pub enum Stage {
     Guarding,
     /// A creature has left a zone.
     Left,
+    /// A game has announced an event of its own.
+    Custom,
 }
 
 keywords! {
@@ -52,7 +54,7 @@ keywords! {
         Drops = "drops", Dies = "dies", WouldGainEffect = "would_gain_effect", GainsEffect = "gains_effect",
         StartsTurn = "starts_turn", EndsTurn = "ends_turn", LeavesReach = "leaves_reach", Moves = "moves",
         Enters = "enters",
-        Leaves = "leaves", RaisesBlock = "raises_block",
+        Leaves = "leaves", RaisesBlock = "raises_block", Custom = "custom",
     }
 }
 
@@ -80,6 +82,7 @@ impl Cue {
             Self::Enters => Stage::Entered,
             Self::Leaves => Stage::Left,
             Self::RaisesBlock => Stage::Guarding,
+            Self::Custom => Stage::Custom,
         }
     }
 

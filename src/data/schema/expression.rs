@@ -152,6 +152,8 @@ pub enum Node {
     ActionIs(Id),
     ActionHas(Id),
     EffectIs(Id),
+    /// It is this event of a game's.
+    EventIs(Id),
     /// How many fighters pass a test, each as `it`.
     Count(Box<Node>),
     Not(Box<Node>),

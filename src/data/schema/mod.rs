@@ -24,7 +24,7 @@ mod uses;
 mod weapon;
 
 pub use action::{ActionDef, Activation, AttackRoll, Interruption, Skill, Wear};
-pub use catalog::Catalog;
+pub use catalog::{Catalog, Word};
 pub use creature::{Casting, ClassDef, CreatureDef, Progression, Regeneration, ResistDef};
 pub use cue::{Cue, Stage, Stages};
 pub(crate) use dialect::sparse;

@@ -109,6 +109,8 @@ pub enum Outcome {
     Remind(String),
     /// A line in the log, after the target's name: `Say("does not regenerate this turn.")`.
     Say(String),
+    /// An outcome that a game has added, with a number for it.
+    Custom(Id, Expr),
 
     // These change the event that a trigger or a reaction answers.
     Cancel,

@@ -247,6 +247,8 @@ impl<'a> Parser<'a> {
             "within" => Ok(binary(Operator::AtMost, Node::Measure(Role::It, Measure::Distance), self.binary(SUMS)?)),
             "value" => Ok(Node::Value),
             "weapon_die" => Ok(Node::WeaponDie),
+            // A library may have a damage type of this name.
+            "event" if self.peek() == Some("is") => self.about_the_event("event"),
             name if name.starts_with(char::is_alphabetic) && self.take("(") => self.call(name),
             subject @ ("save" | "skill" | "action" | "effect") => self.about_the_event(subject),
             word if word.trim_start_matches('d').starts_with(|c: char| c.is_ascii_digit() || c == '%' || c == '.') => {
@@ -296,6 +298,7 @@ impl<'a> Parser<'a> {
             "save" => keyword(parser.next()?).map(Node::SaveIs),
             "skill" => keyword(parser.next()?).map(Node::SkillIs),
             "action" => parser.name().map(Node::ActionIs),
+            "event" => parser.name().map(Node::EventIs),
             _ => parser.name().map(Node::EffectIs),
         })
     }

@@ -20,6 +20,7 @@ const KINDS: [(&str, Color32); 4] =
 pub struct FrameStrip {
     spans: Vec<Span>,
     last: Option<Exchange>,
+    has_room: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,8 +41,10 @@ struct Exchange {
 }
 
 impl FrameStrip {
-    pub fn has_exchange(&self) -> bool {
-        self.last.is_some()
+    /// It keeps its room while the pointer is down, or the timeline beside it would change under a drag.
+    pub fn wants_room(&mut self, is_dragging: bool) -> bool {
+        self.has_room = if is_dragging { self.has_room } else { self.last.is_some() };
+        self.has_room
     }
 
     pub fn follow(&mut self, fight: &Fight, beats: &[Beat]) {

@@ -141,13 +141,13 @@ fn draft_id() -> Id {
 }
 
 /// The game master's notes on a creature. [`finished_notes`] keeps what is typed.
-pub fn notes(ui: &mut Ui, who: CreatureId, notes: &str, hint: &str) {
+pub fn notes(ui: &mut Ui, who: CreatureId, notes: &str, (label, hint): (&str, &str)) {
     let field = ui.id().with(("notes", who));
     let draft = ui.data(|data| data.get_temp::<NotesDraft>(draft_id())).filter(|draft| draft.field == field);
     let mut text = draft.as_ref().map_or(notes, |draft| &draft.text).to_owned();
     let edit = TextEdit::multiline(&mut text).id(field).hint_text(hint.to_owned()).font(theme::plain(13.0));
     let edit = ui.add(edit.desired_rows(2).desired_width(f32::INFINITY).margin(vec2(8.0, 6.0)));
-    widgets::name(&edit, WidgetType::TextEdit, "Notes");
+    widgets::name(&edit, WidgetType::TextEdit, label);
     if edit.changed() || (edit.has_focus() && draft.is_some()) {
         let draft = NotesDraft { field, who, text, pass: ui.ctx().cumulative_pass_nr() };
         ui.data_mut(|data| data.insert_temp(draft_id(), draft));

@@ -189,7 +189,7 @@ fn heading(
         });
     });
     if card.due.is_lair {
-        return means::notes(ui, row.id, &card.due.notes, "Write the lair's actions here.");
+        return means::notes(ui, row.id, &card.due.notes, ("Lair actions", "Write the lair's actions here."));
     }
     means::economy(ui, row.id, &card.means, requests);
     if !card.due.notes.is_empty() {

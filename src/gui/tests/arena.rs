@@ -155,7 +155,7 @@ fn a_large_battle_that_is_recorded_late_is_the_same_fight() {
 }
 
 const FENCERS: &str = r#"(encounter: (clock: realtime), rules: (general_cooldown: "0s"), start: true, creatures: [
-    (name: "Ann", side: blue, max_hp: 500, max_stamina: 900, knows: [jab]),
+    (name: "Ann", side: blue, x: 0, max_hp: 500, max_stamina: 900, knows: [jab]),
     (name: "Orc", side: red, x: 5, facing: 180, max_hp: 500, max_stamina: 900, tactics: dummy),
 ])"#;
 

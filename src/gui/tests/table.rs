@@ -144,7 +144,7 @@ fn a_saved_party_joins_a_new_board_with_its_wounds() {
 #[test]
 fn notes_survive_a_change_of_turn_while_they_are_typed() {
     let mut window = fight(&["new Cave kind=lair", "add Cave", "turn Cave"]);
-    window.click("Notes").write("Rocks fall").press(Modifiers::COMMAND, Key::Enter);
+    window.click("Lair actions").write("Rocks fall").press(Modifiers::COMMAND, Key::Enter);
     assert_eq!(window.get("Cave.notes"), "Rocks fall");
 }
 

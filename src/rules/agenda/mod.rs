@@ -10,6 +10,6 @@ pub use frames::{
 };
 pub use stack::{Agenda, Inboxes, Limit, MAX_CHAIN, Mode, Run, Waiting};
 pub use task::{
-    Arrival, ArrivalTask, EffectTask, GoodsTask, LifeTask, MovementTask, Resolution, Score, StanceTask, Stride,
-    Subject, Task, TaskKind, TimeTask, TurnTask,
+    Arrival, ArrivalTask, CustomTask, EffectTask, GoodsTask, LifeTask, MovementTask, Resolution, Score, StanceTask,
+    Stride, Subject, Task, TaskKind, TimeTask, TurnTask,
 };

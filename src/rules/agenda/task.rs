@@ -33,6 +33,7 @@ pub enum Subject {
     Time,
     Arrival,
     Turns,
+    Custom,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +49,7 @@ pub enum Task {
     Time(TimeTask),
     Arrival(ArrivalTask),
     Turns(TurnTask),
+    Custom(CustomTask),
     /// These, one after another.
     All(Vec<Task>),
     /// These in a frame of their own: all that they set off is over before anything else goes on.
@@ -102,8 +104,18 @@ tasks!(
     Effects(EffectTask),
     Time(TimeTask),
     Arrival(ArrivalTask),
-    Turns(TurnTask)
+    Turns(TurnTask),
+    Custom(CustomTask)
 );
+
+/// An outcome that a game carries out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CustomTask {
+    pub name: Id,
+    pub user: Option<CreatureId>,
+    pub target: CreatureId,
+    pub amount: Ratio,
+}
 
 /// Decides something, with dice and tests. It changes no creature: it queues the tasks that do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

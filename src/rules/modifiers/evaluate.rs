@@ -8,7 +8,7 @@ use super::scope::{MAX_NESTING, Scope};
 use crate::{
     data::schema::{
         Ability, ActionDef, Activation, AttackRoll, Challenge, Counter, Detail, Expr, Formula, Measure, Node, Operator,
-        Outcome, Role, SkillName, State, THAT_TYPE,
+        Outcome, Role, SkillName, Stage, State, THAT_TYPE,
     },
     dice::Dice,
     rules::{
@@ -170,6 +170,9 @@ impl<'a> Scope<'a> {
             )),
             Node::SkillIs(skill) => truth(self.occasion.is_some_and(|occasion| occasion.skill == Some(*skill))),
             Node::ActionIs(id) => truth(self.occasion.is_some_and(|occasion| occasion.origin.action == Some(*id))),
+            Node::EventIs(id) => {
+                truth(self.occasion.is_some_and(|own| own.stage == Stage::Custom && own.origin.action == Some(*id)))
+            }
             Node::ActionHas(tag) => truth(self.action().is_some_and(|action| action.has_tag(*tag))),
             Node::EffectIs(name) => {
                 truth(self.occasion.and_then(|own| own.effect.as_ref()).is_some_and(|def| def.answers_to(*name)))
@@ -367,6 +370,7 @@ impl<'a> Scope<'a> {
                 let used = self
                     .occasion
                     .and_then(|own| own.origin.action)
+                    .map(|id| fight.arms(self.me).offhand.as_ref().filter(|_| id == repertoire::OFFHAND_ATTACK).map_or(id, |weapon| weapon.id))
                     .filter(|id| fight.arms(self.me).masteries.contains(id));
                 let mastery = used.and_then(|id| fight.defs.get(|all| &all.weapons, id)?.mastery);
                 truth(mastery.is_some() && mastery == self.holding.map(|holding| holding.def.id))

@@ -18,8 +18,8 @@ use crate::{
     rules::{
         access::{Fight, Resolver},
         agenda::{
-            Agenda, Arrival, ArrivalTask, Arrivals, Delivery, Dose, EffectTask, GoodsTask, LifeTask, MovementTask,
-            Resolution, SaveCall, Task, Terms,
+            Agenda, Arrival, ArrivalTask, Arrivals, CustomTask, Delivery, Dose, EffectTask, GoodsTask, LifeTask,
+            MovementTask, Resolution, SaveCall, Task, Terms,
         },
         creature::Life,
         damage::{self, Thrown},
@@ -260,6 +260,9 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
             });
             resolver.note(who, || Fact::Learned { action: *action, learned });
             if learned { GoodsTask::Learn(id, *action).into() } else { return }
+        }
+        Outcome::Custom(name, amount) => {
+            CustomTask { name: *name, user, target: id, amount: scope.number(amount) }.into()
         }
         Outcome::Cure(name) => EffectTask::Cure(id, *name).into(),
         Outcome::Mark(name, number) => GoodsTask::Mark(id, *name, scope.number(number)).into(),

@@ -48,7 +48,8 @@ fn fits(cue: Cue, occasion: &Occasion) -> bool {
         | Cue::Moves
         | Cue::Enters
         | Cue::Leaves
-        | Cue::RaisesBlock => true,
+        | Cue::RaisesBlock
+        | Cue::Custom => true,
     }
 }
 

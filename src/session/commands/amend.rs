@@ -1,22 +1,20 @@
-//! Playing steps again: for a late reaction, and for an exported scene.
+//! Playing steps again: for a late reaction.
 
 use super::{
     context::Context,
     reactions,
-    retake::{Correction, Retake, leaves_the_fight, play_again, requests_of},
+    retake::{Correction, Retake, play_again},
 };
 use crate::{
     rules::{
         creature::Reserves,
-        drive,
         journal::{Amended, Amendment, Audience, Event, Fact, HitRef},
     },
     session::{
         files::Files,
-        history::{LogTail, Step, Undo},
-        reply::{Done, Refusal, refuse},
+        history::{Step, Undo},
+        reply::{Done, refuse},
         request::Request,
-        save,
         tuning::Tuning,
     },
     units::CreatureId,
@@ -96,42 +94,4 @@ fn keep(
     let label = format!("{verb} for {}", cx.names().true_name(amended.who));
     retake.keep(cx, undo, tuning, label, request, Some(amended));
     Ok(())
-}
-
-/// The save as of the oldest step that can be played again, and the requests of each step since.
-pub fn replay_script(cx: &mut Context, undo: &mut Undo) -> Result<(String, Vec<Vec<Request>>), Refusal> {
-    undo.close_step(&mut cx.world);
-    let (done, mut script) = (undo.history.done(), Vec::new());
-    for (index, step) in done.iter().enumerate().rev() {
-        let requests = requests_of(cx, index, step)?;
-        if requests.iter().any(is_unscriptable) {
-            break;
-        }
-        script.push(requests);
-    }
-    let mut first = done.len() - script.len();
-    // A late reaction needs the step that it amends.
-    while let Some(offset) =
-        done.range(first..).rposition(|step| step.amended.is_some_and(|amended| amended.step < done[first].serial))
-    {
-        first += offset + 1;
-    }
-    script.truncate(done.len() - first);
-    script.reverse();
-    let log = LogTail::of(cx.journal(), 0);
-    done.range(first..).rev().for_each(|step| step.cross(&mut cx.world, &mut undo.ledger, false));
-    let start = save::logged_text(&cx.world, undo);
-    done.range(first..).for_each(|step| step.cross(&mut cx.world, &mut undo.ledger, true));
-    log.restore(cx.journal_mut(), 0);
-    drive::refresh(&mut cx.world);
-    Ok((start, script))
-}
-
-/// Whether a scene cannot hold it: it takes something that the fight itself does not, or counts steps.
-fn is_unscriptable(request: &Request) -> bool {
-    match request {
-        Request::Include(_) | Request::Mend { .. } => true,
-        Request::Batch(requests) => requests.iter().any(is_unscriptable),
-        other => leaves_the_fight(other),
-    }
 }

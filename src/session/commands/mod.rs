@@ -30,6 +30,7 @@ mod recruit;
 mod reload;
 mod retake;
 mod rewind;
+pub mod script;
 mod table;
 pub mod undo;
 mod values;

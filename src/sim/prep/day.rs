@@ -215,7 +215,8 @@ fn win(session: &mut Session, seed: u64, number: u64) -> Result<bool, Refusal> {
     }
     let mut after: Vec<_> =
         [Life::Unconscious, Life::Stable].into_iter().flat_map(with_life).map(|id| Request::AdjustHp(id, 1)).collect();
-    after.extend([Request::End, Request::Wait(PAUSE)]);
+    let clock = |kind: &str| Request::Set(crate::session::Path::Arena("encounter.clock".into()), kind.into());
+    after.extend([Request::End, clock("realtime"), Request::Wait(PAUSE), clock("turns")]);
     session.execute_quietly(Request::Batch(after)).map(|_| true)
 }
 

@@ -127,6 +127,7 @@ fn cause(viewer: Viewer, fight: &Fight, occasion: &Occasion) -> String {
         (Stage::Moved, _) => format!("{name} has moved"),
         (Stage::Entered, _) => format!("{name} has entered a zone"),
         (Stage::Left, _) => format!("{name} has left a zone"),
+        (Stage::Custom, _) => format!("{name} meets {}", occasion.origin.action.unwrap_or_default().words()),
         (Stage::Guarding, _) => format!("{name} raises a block"),
     };
     text + "."

@@ -2,7 +2,7 @@
 
 use super::{Checked, Scope, Within, number, one_of, require};
 use crate::{
-    data::schema::{Counter, DamageDice, Detail, Expr, Formula, Node, State, TESTED_TAGS, THAT_TYPE, Whom},
+    data::schema::{Counter, DamageDice, Detail, Expr, Formula, Node, State, TESTED_TAGS, THAT_TYPE, Whom, Word},
     units::{Id, unknown},
 };
 
@@ -45,6 +45,7 @@ impl Scope<'_> {
     fn node(&self, node: &Node) -> Checked {
         match node {
             Node::Deals(word) => self.bare_word(*word),
+            Node::EventIs(id) => self.added(Word::Event, *id),
             Node::AmountOf(id) => self.type_or_that_type(id),
             Node::Counter(_, Counter::Stacks | Counter::Mine, id) => self.effect_id(id),
             // The quick attack of the `attack.` fields is in no library.

@@ -22,7 +22,7 @@ use crate::{
     data::{
         load::built_in_creature,
         lookup::EVERY_TYPE,
-        schema::{Catalog, CreatureDef, Expr, RoomDef, Stages, THAT_TYPE},
+        schema::{Catalog, CreatureDef, Expr, RoomDef, Stages, THAT_TYPE, Word},
     },
     units::{Amount, Feet, Id, MAX_AMOUNT, MAX_CREATURES, MAX_NAME, MAX_STATISTIC, Ratio, thousands, unknown},
 };
@@ -132,6 +132,15 @@ impl<'a> Scope<'a> {
 
     fn defined<T: 'a>(&self, what: &str, table: fn(&Catalog) -> &Table<T>, id: Id) -> Checked {
         if self.get(table, id).is_some() { Ok(()) } else { one_of(what, id, self.ids(table)) }
+    }
+
+    fn added(&self, kind: Word, id: Id) -> Checked {
+        let words = self.catalogs.iter().flat_map(|catalog| &catalog.words);
+        let what = if kind == Word::Outcome { "custom outcome" } else { "custom event" };
+        one_of(what, id, words.filter(|(own, _)| *own == kind).map(|(_, id)| *id)).map_err(|fault| Fault {
+            cause: format!("{} Only a game that has added it can use it.", fault.cause),
+            ..fault
+        })
     }
 
     fn action_id(&self, id: &Id) -> Checked {

@@ -2,6 +2,7 @@
 
 use super::{AMOUNT, COUNT, Checked, STATISTIC, Scope, Setting, Within, amount, each, name, number, one_of, require};
 use crate::{
+    data::schema::Word,
     data::schema::{ActionDef, Application, Cue, Destination, Measure, Outcome, Summons, ZoneDef, is_default},
     units::{Feet, Id, MAX_REPEATS, Ratio, Ticks},
 };
@@ -80,6 +81,9 @@ impl Scope<'_> {
             }
             Outcome::Give(_, count) | Outcome::Take(_, count) | Outcome::Steal(_, count) => {
                 self.bounded("an amount", count, AMOUNT).at(1)
+            }
+            Outcome::Custom(id, amount) => {
+                self.added(Word::Outcome, *id).at(0).and_then(|()| self.expression(amount).at(1))
             }
             Outcome::Teach(id) => self.action_id(id),
             Outcome::Cast(id) => self.cast(*id),
