@@ -8,6 +8,7 @@ const fn flag(name: &'static str) -> Id {
 
 pub const INVULNERABLE: Id = flag("invulnerable");
 pub const NO_HEALING: Id = flag("no_healing");
+pub const NO_TEMP_HP: Id = flag("no_temp_hp");
 pub const NO_REACTIONS: Id = flag("no_reactions");
 /// At 0 HP it falls instead of dying, and neither death saves nor damage kill it.
 pub const UNDYING: Id = flag("undying");

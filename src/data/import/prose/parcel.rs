@@ -301,7 +301,8 @@ impl<'a> Parcel<'a> {
         let mut reminder = (!unread.is_empty()).then(|| Outcome::Remind(unread.clone()));
         if let Some((mut save, guard)) = self.save {
             let only_failure_matters = save.damage.is_empty() && (save.failed.is_empty() || !unread.contains("immune"));
-            if (self.unread_follows_failure || only_failure_matters) && !unread.contains("Success:") {
+            let has_own_success = unread.replace("Failure or Success:", "").contains("Success:");
+            if (self.unread_follows_failure || only_failure_matters) && !has_own_success {
                 save.failed.extend(reminder.take());
             }
             self.outcomes.extend(guard.wrap(vec![Outcome::Save(save)]));
