@@ -110,8 +110,9 @@ impl<'w> Planner<'w> {
             for &who in &self.sides.actors {
                 if self.pilot(who).is_some() {
                     self.obey(resolver, steps, who);
-                } else if now.is_multiple_of(beat) && let Some(mut intent) =
-                    intents.get_mut(who).ok().filter(|intent| intent.waiting && self.rules.map)
+                } else if now.is_multiple_of(beat)
+                    && let Some(mut intent) =
+                        intents.get_mut(who).ok().filter(|intent| intent.waiting && self.rules.map)
                     && moves(who).is_some_and(|moves| self.walk_on(resolver, steps, who, moves, *intent))
                 {
                     *intent = Intent { foe: intent.foe, followed: intent.followed, ..default() };

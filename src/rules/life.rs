@@ -82,7 +82,9 @@ pub fn change_lives(
                 if out.agenda.has_added() { out.agenda.then(LifeTask::Fallen(id)) } else { clear_up(out, id, own) }
             }
             LifeTask::Fallen(_) => clear_up(out, id, own),
-            LifeTask::TempHp(_, offered) if *own.life != Life::Dead && own.health.is_some() && !own.effective.has_flag(flags::NO_TEMP_HP) => {
+            LifeTask::TempHp(_, offered)
+                if *own.life != Life::Dead && own.health.is_some() && !own.effective.has_flag(flags::NO_TEMP_HP) =>
+            {
                 let from = own.temp_hp.0;
                 // It never stacks: the higher amount stands.
                 own.temp_hp.0 = from.max(offered);

@@ -270,6 +270,7 @@ fn detail(detail: Detail) -> Option<&'static str> {
         Detail::Dc => "the DC",
         Detail::Amount => "the damage",
         Detail::Lost => "the HP lost",
+        Detail::BaseLevel => "the spell's own level",
         Detail::SpellLevel => "the spell's level",
         Detail::Slot => "the slot's level",
         Detail::Distance => "the distance",

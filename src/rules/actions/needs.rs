@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::windows::{continues_combo, cuts_in};
-use crate::{data::schema::{Node, Role, State},
+use crate::{
+    data::schema::{Node, Role, State},
     data::{
         load::stat_block,
         schema::{ActionDef, Activation, Outcome},
@@ -271,7 +272,11 @@ fn check_spot(fight: &Fight, user: Entity, action: &ActionDef, spot: Point) -> R
 pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Entity) -> Result<(), Obstacle> {
     let is_for_the_dead = || {
         action.any_outcome(|outcome| matches!(outcome, Outcome::Steal(..) | Outcome::Revive(_)))
-            || action.needs.target.as_ref().is_some_and(|test| test.node().any(|node| *node == Node::Is(Role::It, State::Dead)))
+            || action
+                .needs
+                .target
+                .as_ref()
+                .is_some_and(|test| test.node().any(|node| *node == Node::Is(Role::It, State::Dead)))
     };
     refuse((fight.is_dead(target) && action.area.is_none() && !is_for_the_dead()).then_some(Obstacle::TargetDead))?;
     let harms_only = || {

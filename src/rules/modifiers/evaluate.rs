@@ -354,6 +354,9 @@ impl<'a> Scope<'a> {
             }
             Detail::Amount => of(|own| whole(total_of(&own.parts).abs())),
             Detail::Lost => of(|own| whole(own.lost)),
+            Detail::BaseLevel => {
+                whole(self.action().and_then(|action| Some(action.spell.as_ref()?.level)).unwrap_or(0))
+            }
             Detail::SpellLevel => of(|own| whole(own.origin.spell_level)),
             Detail::Slot => {
                 whole(self.holding.map(|holding| holding.slot).filter(|slot| *slot > 0).unwrap_or(self.slot))
@@ -370,7 +373,14 @@ impl<'a> Scope<'a> {
                 let used = self
                     .occasion
                     .and_then(|own| own.origin.action)
-                    .map(|id| fight.arms(self.me).offhand.as_ref().filter(|_| id == repertoire::OFFHAND_ATTACK).map_or(id, |weapon| weapon.id))
+                    .map(|id| {
+                        fight
+                            .arms(self.me)
+                            .offhand
+                            .as_ref()
+                            .filter(|_| id == repertoire::OFFHAND_ATTACK)
+                            .map_or(id, |weapon| weapon.id)
+                    })
                     .filter(|id| fight.arms(self.me).masteries.contains(id));
                 let mastery = used.and_then(|id| fight.defs.get(|all| &all.weapons, id)?.mastery);
                 truth(mastery.is_some() && mastery == self.holding.map(|holding| holding.def.id))
