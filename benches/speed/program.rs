@@ -41,22 +41,59 @@ impl Bench {
 
 pub fn against_the_floor() -> Outcome {
     const FIGHTS: u64 = 1_000_000;
-    /// The engine plays a tenth as many, so that the turns stay close together.
-    const SHARE: u64 = 10;
+
     let bench = Bench::reference()?;
     // No fire is dealt, so the effect never comes into play.
     let oiled = format!("{REFERENCE}effect @heroes oiled\neffect @raiders oiled\n");
     bench.play(&oiled, &["--save", "oiled.ron"])?;
     let floor = bench.build_floor()?;
-    let (mut floors, mut ours, mut oiled) = (Vec::new(), Vec::new(), Vec::new());
+    bench.play(include_str!("../warband.txt"), &["--save", "warband.ron"])?;
+    bench.play(include_str!("../dragon.txt"), &["--save", "dragon.ron"])?;
+    let fights = [("fight.ron", 30_000), ("oiled.ron", 30_000), ("warband.ron", 1500), ("dragon.ron", 1000)];
+    let (mut floors, mut costs) = (Vec::new(), [const { Vec::new() }; 4]);
     for _ in 0..TURNS {
         floors.push(measure(Command::new(&floor).arg(FIGHTS.to_string()))?.cpu);
-        ours.push(bench.sim("fight.ron", FIGHTS / SHARE, 1, &[])?.cpu * SHARE as f64);
-        oiled.push(bench.sim("oiled.ron", FIGHTS / SHARE, 1, &[])?.cpu * SHARE as f64);
+        for ((file, count), costs) in fights.iter().zip(&mut costs) {
+            costs.push(bench.sim(file, *count, 1, &[])?.cpu * (FIGHTS as f64 / *count as f64));
+        }
     }
-    let (floor, ours, oiled) = (median(floors), median(ours), median(oiled));
-    println!("  CPU a fight: floor {floor:.2} µs   skirmish {ours:.2} µs   {:.1}×", ours / floor);
-    println!("  with `oiled` on everyone: {oiled:.2} µs   {:.2}× the plain fight", oiled / ours);
+    let (floor, [ours, oiled, warband, dragon]) = (median(floors), costs.map(median));
+    println!("  CPU a fight: floor {floor:.2} µs");
+    for (name, cost) in [("reference fight", ours), ("warband", warband), ("dragon", dragon)] {
+        println!("  {name}: {cost:.0} µs   {:.0}× the floor", cost / floor);
+    }
+    println!("  with `oiled` on everyone: {oiled:.0} µs   {:.2}× the reference fight", oiled / ours);
+    Ok(())
+}
+
+/// Duels that last the whole minute: one of plain swords, and one whose priority lists are gone through on every tick.
+pub fn duel() -> Outcome {
+    let bench = Bench::new()?;
+    bench.play(&armies(2, 60_000), &["--save", "swords.ron"])?;
+    std::fs::write(bench.path("sample.ron"), include_str!("../../assets/samples/parry_duel.ron"))?;
+    bench.play(
+        "include sample.ron\nset @blue.max_hp 60000\nset @red.max_hp 60000\nheal @blue 60000\nheal @red 60000\n",
+        &["--save", "parries.ron"],
+    )?;
+    for (file, fights) in [("swords.ron", 3000), ("parries.ron", 400)] {
+        let costs = (0..3).map(|_| Ok(bench.sim(file, fights, 1, &["--max-rounds", "10"])?.cpu));
+        let cost = median(costs.collect::<Result<_, Box<dyn Error>>>()?) / fights as f64;
+        println!("  {file}: {:.2} ms for 60 s   {:.0}× real time", 1000.0 * cost, 60.0 / cost);
+    }
+    Ok(())
+}
+
+pub fn arrivals() -> Outcome {
+    let bench = Bench::new()?;
+    let add = |count: usize| bench.play(&format!("start\n{}", "add goblin --new\n".repeat(count)), &[]);
+    let import = |count: usize| {
+        let rows: String = (0..count).map(|hp| format!("Twin,{},12\n", hp + 1)).collect();
+        let own = Bench::new()?;
+        std::fs::write(own.path("twins.csv"), format!("Name,HP,AC\n{rows}"))?;
+        measure(own.skirmish("import").arg("twins.csv").stderr(std::process::Stdio::null()))
+    };
+    println!("  10,000 of `add goblin --new` against 1,000: {:.1}×", add(10_000)?.cpu / add(1000)?.cpu);
+    println!("  importing 3,000 namesakes against 300: {:.1}×", import(3000)?.cpu / import(300)?.cpu);
     Ok(())
 }
 

@@ -330,7 +330,11 @@ impl<'w> Options<'_, 'w> {
         let foes = self.survey.foes.iter().take(if is_thrown { 1 } else { 2 });
         let walks = foes.filter(|foe| foe.gap > near && self.stride >= Feet::SQUARE).map(|foe| {
             let length = (foe.gap - near).min(self.stride);
-            (here.towards(fight.spot(foe.who), length), Some((foe.who, foe.gap - length)))
+            let (straight, range) = (here.towards(fight.spot(foe.who), length), foe.gap - length);
+            // Squares and walls decide where that walk really ends.
+            let is_winding = fight.rules.has_grid() || movement::has_terrain(fight);
+            let end = is_winding.then(|| movement::way_to_strike(fight, me, foe.who, range)?.end()).flatten();
+            (end.unwrap_or(straight), Some((foe.who, range)))
         });
         std::iter::once((here, None)).chain(walks).collect()
     }

@@ -100,8 +100,8 @@ pub fn welcome(ui: &mut Ui, table: &Table, preset: Preset, requests: &mut Vec<Re
                 ui.spacing_mut().item_spacing.y = 2.0;
                 ui.label(widgets::caption("What next · F1 lists the shortcuts").color(theme::TURN));
                 ui.label(next);
-                if preset == Preset::Default && !table.realtime {
-                    requests.extend(edition(ui));
+                if !table.realtime && (table.phase != Phase::Running || preset == Preset::Default) {
+                    requests.extend(edition(ui, preset));
                 }
             });
             !ui.button("Got it").clicked()
@@ -111,11 +111,13 @@ pub fn welcome(ui: &mut Ui, table: &Table, preset: Preset, requests: &mut Vec<Re
 }
 
 /// The choice goes along to the table's next encounters.
-fn edition(ui: &mut Ui) -> Option<Request> {
+fn edition(ui: &mut Ui, current: Preset) -> Option<Request> {
     let asked = ui.horizontal_wrapped(|ui| {
         ui.label(theme::muted("Which rules does your table play?"));
         let editions = [("2014", Preset::Srd2014), ("2024", Preset::Srd2024)];
-        editions.map(|(year, preset)| ui.button(year).clicked().then_some(preset))
+        editions.map(|(year, preset)| {
+            ui.add(bevy_egui::egui::Button::new(year).selected(preset == current)).clicked().then_some(preset)
+        })
     });
     asked
         .inner

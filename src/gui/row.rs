@@ -28,6 +28,7 @@ pub struct Emphasis {
     pub selected: bool,
     /// Initiative means nothing on the real-time clock, and is left out.
     pub realtime: bool,
+    pub asks_initiative: bool,
 }
 
 /// The response is that of the card as a whole.
@@ -85,8 +86,13 @@ fn contents(ui: &mut Ui, row: &Row, emphasis: Emphasis, fill: Color32, requests:
     let mut cell = part(ui, line.with_min_x(line.left() + 12.0), Layout::left_to_right(Align::Center));
     if row.in_combat && !emphasis.realtime {
         let initiative = row.initiative.map_or(String::new(), |value| value.to_string());
-        let draft =
-            Draft { font: theme::bold(16.0), fill, hint: "init", ..Draft::new("Initiative", &initiative, 30.0) };
+        let draft = Draft {
+            font: theme::bold(16.0),
+            fill,
+            hint: "init",
+            takes_focus: emphasis.asks_initiative,
+            ..Draft::new("Initiative", &initiative, 30.0)
+        };
         requests.extend(draft.show(&mut cell).map(|text| match text.parse() {
             Ok(value) => Request::SetInitiative(row.id, value),
             Err(_) => set("initiative", text),
@@ -169,7 +175,7 @@ fn state(ui: &mut Ui, row: &Row) {
         widgets::bar(ui.painter(), rect, &[(health.now as f32 / whole, HEALTH), (row.temp_hp as f32 / whole, TEMP_HP)]);
     }
     if !row.chips.is_empty() {
-        widgets::chips(ui, row.chips.iter().map(|chip| (chip.text.as_str(), chip_colour(chip.kind))));
+        widgets::chips(ui, &row.chips, chip_colour);
     }
 }
 

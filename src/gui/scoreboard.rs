@@ -27,6 +27,8 @@ pub struct Scoreboard {
     turn: Option<CreatureId>,
     /// For how many more frames that row is kept in view: the rows and the turn's card take a few to find their size.
     settling: u8,
+    /// The player whose initiative is typed next.
+    next_to_ask: Option<CreatureId>,
 }
 
 /// Fewer than this are no mob.
@@ -78,7 +80,8 @@ impl Scoreboard {
         if selection.reveal.is_some() {
             self.settling = 0;
         }
-        let reveal = selection.reveal.take().or(new_turn);
+        let asked = self.next_to_ask.take();
+        let reveal = asked.or(selection.reveal.take()).or(new_turn);
         let fighting = table.rows.partition_point(|row| row.in_combat);
         let (fighters, others) = table.rows.split_at(fighting);
         let fighters_title = if table.realtime { "Fighters" } else { "Initiative" };
@@ -95,7 +98,7 @@ impl Scoreboard {
                         continue;
                     }
                     widgets::section(ui, title);
-                    let Self { list, unfolded, .. } = self;
+                    let Self { list, unfolded, next_to_ask, .. } = self;
                     let items = items(rows, unfolded, |id| table.turn == Some(id) || selection.has(id));
                     list.show(ui, items.iter().copied(), row::HEIGHT, reveal.map(|id| (id, false)), |ui, item| {
                         let row = match item {
@@ -113,8 +116,17 @@ impl Scoreboard {
                             has_turn: table.turn == Some(row.id),
                             selected: selection.has(row.id),
                             realtime: table.realtime,
+                            asks_initiative: asked == Some(row.id),
                         };
                         let card = row::show(ui, row, emphasis, requests);
+                        if matches!(requests.last(), Some(Request::SetInitiative(who, _)) if *who == row.id)
+                            && ui.input(|input| input.key_pressed(bevy_egui::egui::Key::Enter))
+                        {
+                            let waits =
+                                |other: &&Row| other.is_player && other.initiative.is_none() && other.id != row.id;
+                            *next_to_ask = rows.iter().find(waits).map(|other| other.id);
+                            ui.ctx().request_repaint();
+                        }
                         if card.clicked() {
                             selection.click(row.id, ui.input(|input| input.modifiers), table);
                         }

@@ -147,7 +147,7 @@ fn defences(ui: &mut Ui, sheet: &Sheet) {
     for (title, chips, colour) in [("Defences", &sheet.defences, EFFECT), ("Carries", &sheet.items, MUTED)] {
         if !chips.is_empty() {
             widgets::section(ui, title);
-            widgets::chips(ui, chips.iter().map(|text| (text.as_str(), colour)));
+            widgets::chips(ui, chips, |_| colour);
         }
     }
 }

@@ -78,12 +78,20 @@ pub fn chip(ui: &mut Ui, text: &str, colour: Color32) -> Response {
     response
 }
 
-/// Lays chips out in as many lines as they need.
-pub fn chips<'a>(ui: &mut Ui, all: impl IntoIterator<Item = (&'a str, Color32)>) {
+/// Lays chips out in as many lines as they need. Under the pointer, each says what it means.
+pub fn chips<'a>(
+    ui: &mut Ui,
+    all: impl IntoIterator<Item = &'a crate::view::Chip>,
+    colour: impl Fn(crate::view::ChipKind) -> Color32,
+) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing = vec2(5.0, 4.0);
         ui.spacing_mut().interact_size.y = 20.0;
-        ui.horizontal_wrapped(|ui| all.into_iter().for_each(|(text, colour)| drop(chip(ui, text, colour))));
+        ui.horizontal_wrapped(|ui| {
+            for own in all {
+                chip(ui, &own.text, colour(own.kind)).on_hover_ui(|ui| drop(ui.label(own.meaning.to_string())));
+            }
+        });
     });
 }
 
@@ -121,18 +129,32 @@ pub struct Draft<'a> {
     pub fill: Color32,
     pub align: Align,
     pub width: f32,
+    pub takes_focus: bool,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(label: &'a str, value: &'a str, width: f32) -> Self {
         let font = theme::plain(theme::BODY_SIZE);
-        Self { label, value, hint: "", font, colour: TEXT, fill: GROUND, align: Align::Center, width }
+        Self {
+            label,
+            value,
+            hint: "",
+            font,
+            colour: TEXT,
+            fill: GROUND,
+            align: Align::Center,
+            width,
+            takes_focus: false,
+        }
     }
 
     /// Gives the text in the frame that commits it.
     pub fn show(self, ui: &mut Ui) -> Option<String> {
         let id = ui.id().with(self.label);
         let draft_id = id.with("draft");
+        if self.takes_focus {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
         let had_focus = ui.memory(|memory| memory.had_focus_last_frame(id) || memory.has_focus(id));
         // Only typing makes a draft, so a value that changes under an untouched box is not written back.
         let pass = ui.ctx().cumulative_pass_nr();

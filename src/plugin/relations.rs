@@ -19,14 +19,19 @@ pub struct InArena(pub Entity);
 #[reflect(Component)]
 pub struct Combatants(Vec<Entity>);
 
+/// What the plugin last put in [`InArena`], to tell a game's edit from its own.
+#[derive(Component)]
+pub(super) struct Related(Entity);
+
 pub(super) fn move_house(
     mut commands: Commands,
-    moved: Query<(Entity, &InArena, &Membership), Changed<InArena>>,
+    moved: Query<(Entity, &InArena, &Membership, Option<&Related>), Changed<InArena>>,
     arenas: Query<(), With<Arena>>,
 ) {
-    for (who, InArena(arena), _) in moved.iter().filter(|(_, to, member)| to.0 != member.arena && arenas.contains(to.0))
-    {
-        commands.entity(who).try_insert(Combatant::in_arena(*arena));
+    for (who, &InArena(arena), member, related) in &moved {
+        if arena != member.arena && related.is_none_or(|related| related.0 != arena) && arenas.contains(arena) {
+            commands.entity(who).try_insert(Combatant::in_arena(arena));
+        }
     }
 }
 
@@ -38,8 +43,9 @@ pub(super) fn relate(
     for (who, member, related) in &members {
         if !arenas.contains(member.arena) {
             commands.entity(who).try_remove::<InArena>();
-        } else if related != Some(&InArena(member.arena)) {
-            commands.entity(who).try_insert(InArena(member.arena));
+        } else {
+            let is_news = || related != Some(&InArena(member.arena));
+            commands.entity(who).try_insert(Related(member.arena)).try_insert_if(InArena(member.arena), is_news);
         }
     }
 }

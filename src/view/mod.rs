@@ -8,6 +8,7 @@ mod beat;
 mod board;
 #[cfg(feature = "web")]
 mod character;
+mod chip;
 mod describe;
 pub mod difficulty;
 #[cfg(any(feature = "gui", feature = "web"))]
@@ -52,10 +53,11 @@ pub use viewer::Viewer;
 pub use {
     answers::{Answers, OfferLine},
     board::{Board, Token},
+    chip::{Chip, ChipKind},
     due::{Due, DueRoll, Means},
     explained::Explained,
     players::{PlayersRow, PlayersToken, PlayersView, Seen, Vitality},
     scenery::{Fog, Scenery, WallShape, ZoneShape},
     sheet::{ActionLine, Sheet},
-    table::{ChipKind, Gauge, Row, Table},
+    table::{Gauge, Row, Table},
 };

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    describe::{describe_feature, explain_action, percent},
+    chip::{Chip, ChipKind, Meaning},
+    describe::{explain_action, percent},
     explained::Explained,
     table::Gauge,
     words::{dose_name, time_left},
@@ -39,8 +40,8 @@ pub struct Sheet {
     pub saves: [i32; 6],
     pub stamina: Option<Gauge>,
     pub mana: Option<Gauge>,
-    pub defences: Vec<String>,
-    pub items: Vec<String>,
+    pub defences: Vec<Chip>,
+    pub items: Vec<Chip>,
     pub actions: Vec<ActionLine>,
     pub effects: Vec<EffectLine>,
     pub traits: Vec<Arc<FeatureDef>>,
@@ -116,14 +117,24 @@ impl Sheet {
             stamina: Gauge::of_pool(pools.stamina),
             mana: Gauge::of_pool(pools.mana),
             defences: reader.defences(),
-            items: inventory.items.iter().map(|(item, count)| format!("{} ×{count}", item.title())).collect(),
+            items: inventory
+                .items
+                .iter()
+                .map(|(item, count)| {
+                    Chip::new(
+                        ChipKind::Note,
+                        format!("{} ×{count}", item.title()),
+                        "Actions may need it, or use it up.",
+                    )
+                })
+                .collect(),
             actions: repertoire::all_of(fight, who)
                 .into_iter()
                 .filter(is_its_own)
                 .map(|action| reader.action(action))
                 .collect(),
             effects: fight.status(who).effects.iter().map(|effect| reader.effect(effect)).collect(),
-            traits: arms.traits.clone(),
+            traits: reader.feats().chain(arms.traits.iter().cloned()).collect(),
             notes: read::<Identity>(world, who).notes.clone(),
             is_free: fight.can_act(who) && !read::<Activity>(world, who).is_busy(),
         }
@@ -135,8 +146,7 @@ impl Sheet {
         let traits = self.traits.iter().flat_map(|feature| [&feature.name, &feature.text]);
         actions
             .chain(traits)
-            .chain(&self.defences)
-            .chain(&self.items)
+            .chain(self.defences.iter().chain(&self.items).map(|chip| &chip.text))
             .chain([&self.summary, &self.notes])
             .map(String::as_str)
     }
@@ -145,6 +155,17 @@ impl Sheet {
 impl Reader<'_> {
     fn read<T: crate::rules::creature::Blank>(&self) -> &T {
         read(self.world, self.who)
+    }
+
+    /// Its features from the library, but for those that a trait of its own stands for.
+    fn feats(&self) -> impl Iterator<Item = Arc<FeatureDef>> {
+        let own = &self.read::<crate::rules::creature::Arms>().traits;
+        let unlisted = self.stats.feats.iter().filter(|id| own.iter().all(|listed| Id::new(&listed.name) != **id));
+        let known = unlisted.filter_map(|id| self.fight.defs.get(|all| &all.features, *id));
+        known.map(|feat| {
+            let name = if feat.name.is_empty() { feat.id.title() } else { feat.name.clone() };
+            Arc::new(FeatureDef { name, text: feat.text.clone(), like: Some(feat.id), ..default() })
+        })
     }
 
     fn summary(&self) -> String {
@@ -164,7 +185,8 @@ impl Reader<'_> {
             .join(" · ")
     }
 
-    fn defences(&self) -> Vec<String> {
+    fn defences(&self) -> Vec<Chip> {
+        let chip = |text: String, meaning| Chip::new(ChipKind::Effect, text, meaning);
         let mut all = Vec::new();
         let entries = self.read::<Resistances>().entries.iter().map(|((name, against), how)| (name, *against, how));
         let lent = self.scope.applying(Stat::DamageTaken);
@@ -174,30 +196,43 @@ impl Reader<'_> {
             let name = if against == Against::All { name.to_string() } else { format!("{against} {name}") };
             all.push(match how {
                 Resistance::Normal => continue,
-                Resistance::Resistant => format!("Resists {name}"),
-                Resistance::Vulnerable => format!("Vulnerable to {name}"),
-                Resistance::Both => format!("Resists and is vulnerable to {name}"),
-                Resistance::Immune => format!("Immune to {name}"),
-                Resistance::Times(times) => format!("Takes {name} ×{times}"),
+                Resistance::Resistant => chip(format!("Resists {name}"), "Takes half of that damage, rounded down."),
+                Resistance::Vulnerable => chip(format!("Vulnerable to {name}"), "Takes twice that damage."),
+                Resistance::Both => {
+                    chip(format!("Resists and is vulnerable to {name}"), "That damage is halved, and then doubled.")
+                }
+                Resistance::Immune => chip(format!("Immune to {name}"), "Takes none of that damage."),
+                Resistance::Times(times) => {
+                    chip(format!("Takes {name} ×{times}"), "That damage is multiplied. Below 0, it heals.")
+                }
             });
         }
-        all.extend(self.stats.immune.iter().map(|name| format!("Never {}", name.words())));
-        let (block, armor) = (self.read::<Block>(), self.read::<Armor>());
-        for (chance, layer, rest) in [
-            (self.stats.dodge, "Dodge", String::new()),
-            (block.guard.chance, "Block", format!(" over {}°", block.angle)),
-            (self.read::<Defense>().0.chance, "Defense", String::new()),
-            (armor.reduction, "Armor", String::new()),
-        ] {
-            all.extend((chance != Chance::NEVER).then(|| format!("{layer} {}{rest}", percent(chance))));
-        }
-        all.extend((armor.flat != 0).then(|| format!("Armor {} a hit", armor.flat)));
         all.extend(
-            self.read::<Reflection>()
-                .shares
+            self.stats
+                .immune
                 .iter()
-                .map(|(name, share)| format!("Reflects {} of {name}", percent(*share))),
+                .map(|name| chip(format!("Never {}", name.words()), "Immune to this condition or effect.")),
         );
+        let (block, armor) = (self.read::<Block>(), self.read::<Armor>());
+        for (chance, layer, rest, meaning) in [
+            (self.stats.dodge, "Dodge", String::new(), "The chance that an action misses it."),
+            (
+                block.guard.chance,
+                "Block",
+                format!(" over {}°", block.angle),
+                "The chance to block a hit from in front.",
+            ),
+            (self.read::<Defense>().0.chance, "Defense", String::new(), "The chance to soften a hit from any side."),
+            (armor.reduction, "Armor", String::new(), "The share of each hit that its armor takes."),
+        ] {
+            all.extend((chance != Chance::NEVER).then(|| chip(format!("{layer} {}{rest}", percent(chance)), meaning)));
+        }
+        all.extend(
+            (armor.flat != 0).then(|| chip(format!("Armor {} a hit", armor.flat), "This much comes off each hit.")),
+        );
+        all.extend(self.read::<Reflection>().shares.iter().map(|(name, share)| {
+            chip(format!("Reflects {} of {name}", percent(*share)), "That share goes back to whoever dealt it.")
+        }));
         all
     }
 
@@ -283,8 +318,7 @@ impl Reader<'_> {
             effect.charges.map(|charges| super::words::count(charges, "charge")),
         ];
         let detail = terms.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let text =
-            if effect.def.text.is_empty() { describe_feature(effect.def.feature()) } else { effect.def.text.clone() };
+        let text = Meaning::Effect(effect.def.clone()).to_string();
         EffectLine { id: effect.def.id, name: dose_name(effect), detail, text }
     }
 }

@@ -3,6 +3,7 @@
 use bevy::{ecs::world::EntityRef, prelude::*};
 
 use super::{
+    chip::{Chip, ChipKind, Meaning},
     explained::Explained,
     words::{dose_name, dying, shown_flags, time_left},
 };
@@ -41,6 +42,7 @@ pub struct Row {
     pub name: String,
     /// Unset for a trap or a door.
     pub side: Option<Id>,
+    pub is_player: bool,
     pub in_combat: bool,
     pub initiative: Option<i32>,
     pub surprised: bool,
@@ -57,21 +59,6 @@ pub struct Row {
 pub struct Gauge {
     pub now: Amount,
     pub max: Amount,
-}
-
-/// One thing to know at a glance: `Frightened · 1 rd`.
-#[derive(Debug)]
-pub struct Chip {
-    pub text: String,
-    pub kind: ChipKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ChipKind {
-    Effect,
-    TempHp,
-    Danger,
-    Note,
 }
 
 impl Gauge {
@@ -139,6 +126,7 @@ impl Row {
             id,
             name: part::<CreatureName>(creature).to_string(),
             side: side_of(part(creature)),
+            is_player: part::<Identity>(creature).is_player(),
             in_combat: initiative.in_combat(),
             initiative: initiative.score(),
             surprised: initiative.surprised,
@@ -150,52 +138,79 @@ impl Row {
             chips: Vec::new(),
         };
         if row.life != Life::Dead {
-            row.add_chips(creature, status, fight.clock.is_realtime());
-            let readied = reactions::readied(fight, creature.id());
-            row.chips.extend(
-                readied.map(|own| Chip { text: format!("Readied: {}", own.action.title()), kind: ChipKind::Note }),
-            );
+            row.add_chips(fight, creature, status);
         }
         row
     }
 
-    fn add_chips(&mut self, creature: EntityRef, status: &Status, realtime: bool) {
+    fn add_chips(&mut self, fight: &Fight, creature: EntityRef, status: &Status) {
+        use ChipKind::{Danger, Effect, Note};
         // Two wolves may each have knocked it prone.
-        let mut add = |kind, text: String| {
-            if self.chips.iter().all(|chip| chip.text != text) {
-                self.chips.push(Chip { text, kind });
+        let mut add = |chip: Chip| {
+            if self.chips.iter().all(|other| other.text != chip.text) {
+                self.chips.push(chip);
             }
         };
         match self.life {
-            Life::Unconscious => add(ChipKind::Danger, dying(*part(creature))),
-            Life::Stable => add(ChipKind::Note, "Stable".into()),
+            Life::Unconscious => add(Chip::new(
+                Danger,
+                dying(*part(creature)),
+                "At 0 HP. Three passed death saves make it stable, and three failed ones kill it.",
+            )),
+            Life::Stable => add(Chip::new(Note, "Stable", "At 0 HP, and makes no death saves until it is hurt again.")),
             _ => {}
         }
         match self.secrecy {
-            Secrecy::Hidden => add(ChipKind::Note, "Hidden from players".into()),
-            Secrecy::Unseen => add(ChipKind::Note, "Unseen by players".into()),
+            Secrecy::Hidden => add(Chip::new(Note, "Hidden from players", "They see a row called ???, and no token.")),
+            Secrecy::Unseen => add(Chip::new(Note, "Unseen by players", "They see no row, token or line of it.")),
             Secrecy::Visible => {}
         }
         if self.surprised {
-            add(ChipKind::Effect, "Surprised".into());
+            add(Chip::new(
+                Effect,
+                "Surprised",
+                "It loses its first turn or, under SRD 5.2, rolls initiative with disadvantage.",
+            ));
         }
         if let Some(label) = &status.concentration {
-            add(ChipKind::Effect, format!("Concentrating: {label}"));
+            add(Chip::new(
+                Effect,
+                format!("Concentrating: {label}"),
+                "Damage calls for a CON save, and a failure ends it.",
+            ));
         }
         for effect in status.effects.iter().take(MOST_CHIPS) {
-            let left = effect.remaining.map_or(String::new(), |left| format!(" · {}", time_left(left, realtime)));
-            add(ChipKind::Effect, dose_name(effect) + &left);
+            let left = effect.remaining.map(|left| format!(" · {}", time_left(left, fight.clock.is_realtime())));
+            let text = dose_name(effect) + &left.unwrap_or_default();
+            add(Chip { text, kind: Effect, meaning: Meaning::Effect(effect.def.clone()) });
         }
-        shown_flags(status, self.life).take(MOST_CHIPS).for_each(|flag| add(ChipKind::Effect, flag));
+        for text in shown_flags(status, self.life).take(MOST_CHIPS) {
+            add(Chip { meaning: Meaning::of_flag(fight.defs, Id::new(&text)), text, kind: Effect });
+        }
         let untold = status.effects.len().saturating_sub(MOST_CHIPS) + status.flags.len().saturating_sub(MOST_CHIPS);
         if untold > 0 {
-            add(ChipKind::Effect, format!("{untold} more"));
+            add(Chip::new(Effect, format!("{untold} more"), "Its sheet lists them all."));
         }
         if self.temp_hp > 0 {
-            add(ChipKind::TempHp, format!("+{} temp", self.temp_hp));
+            add(Chip::new(
+                ChipKind::TempHp,
+                format!("+{} temp", self.temp_hp),
+                "Temporary HP. Damage takes these first.",
+            ));
         }
         if let Some(stand) = creature.get::<LastStand>().filter(|stand| stand.charges > 0) {
-            add(ChipKind::Note, format!("Last stand ×{}", stand.charges));
+            add(Chip::new(
+                Note,
+                format!("Last stand ×{}", stand.charges),
+                "Each charge gets it through one killing blow.",
+            ));
+        }
+        if let Some(readied) = reactions::readied(fight, creature.id()) {
+            add(Chip::new(
+                Note,
+                format!("Readied: {}", readied.action.title()),
+                "It can release this as its reaction, until its next turn.",
+            ));
         }
     }
 

@@ -240,7 +240,8 @@ proptest! {
         let doings = ["damage ? 7 --type cold", "damage Ann 1 --by ?", "heal ? 3", "turn ?", "effect ? might", "move ? 600 600"];
         for (index, (line, (name, play), aside)) in steps.into_iter().enumerate() {
             // The autopilot would have a secret creature act in plain sight, and `add --all` would seat the unseen one.
-            if ["auto", "play", "add --all", "arrange", "replay"].iter().any(|word| line.starts_with(word)) || line.ends_with("reactions auto") {
+            // `amend` counts steps, so it would take back the very one that hid it.
+            if ["auto", "play", "add --all", "arrange", "replay", "amend"].iter().any(|word| line.starts_with(word)) || line.ends_with("reactions auto") {
                 continue;
             }
             // A hidden holder of the turn would lend its own weapon.

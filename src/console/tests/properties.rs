@@ -113,3 +113,12 @@ proptest! {
         prop_assert_eq!(crate::run_scenes(folder.path(), |_| {}), Ok(1));
     }
 }
+
+#[test]
+fn undo_brings_back_a_hidden_creature_that_gave_way_to_a_newcomer() {
+    let mut session = played("set rules.auto_place true\nnew Elf hidden=true");
+    let before = state(&mut session);
+    session.run("new Orc").unwrap();
+    session.run("undo").unwrap();
+    assert_eq!(state(&mut session), before);
+}

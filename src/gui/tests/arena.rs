@@ -217,6 +217,7 @@ fn a_dummy_plays_back_what_was_recorded_and_counters_when_told_to() {
     assert_eq!(window.get("Orc.hp"), "494");
     window.key(Key::Escape).harness.run_steps(50);
     let hp: i32 = window.get("Orc.hp").parse().unwrap();
-    assert!((470..=488).contains(&hp), "one jab in each lap leaves {hp}");
+    // A lap is under three seconds, and thirteen have passed.
+    assert!((458..=470).contains(&hp), "one jab in each lap leaves {hp}");
     assert_eq!(window.click("Counters").get("Ann.knows.parry"), "true");
 }

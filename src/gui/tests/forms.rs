@@ -97,3 +97,19 @@ fn a_proposal_is_taken_as_one_step() {
     assert!(window.shows("Undo takes it back") && window.app().fight.session.undo_label() != before.as_deref());
     assert_eq!(window.click("Close").click("Undo").app().fight.session.undo_label(), before.as_deref());
 }
+
+#[test]
+fn enter_goes_from_one_players_initiative_to_the_next_and_a_chip_says_what_it_means() {
+    let mut window = Window::on(
+        r#"(start: true, creatures: [
+            (name: "Ann", kind: player, max_hp: 9), (name: "Orc", max_hp: 9, effects: [prone]), (name: "Bo", kind: player, max_hp: 9),
+        ])"#,
+    );
+    window.harness.get_all_by_label("Initiative").next().unwrap().click();
+    window.harness.run_steps(3);
+    window.write("17").key(Key::Enter).write("12").key(Key::Enter);
+    assert_eq!(["Ann", "Orc", "Bo"].map(|name| window.get(&format!("{name}.initiative"))), ["17", "none", "12"]);
+    window.harness.get_by_label("Prone").hover();
+    window.harness.run_steps(8);
+    assert!(window.shows("Attacks with disadvantage"));
+}

@@ -109,6 +109,7 @@ fn place(cx: &mut Context, newcomers: &[Entity], minds_secrets: bool) -> BTreeSe
         let (facing, z) = (Degrees::new(if at[0] > 0 { 180 } else { 0 }), cx.of::<Position>(who).z);
         let facing = Some(cx.of::<Position>(who).facing).filter(|own| *own != default()).unwrap_or(facing);
         cx.world.entity_mut(who).insert(Position { spot: Point::new(5 * at[0], 5 * at[1]), facing, z });
+        cx.world.resource_mut::<crate::rules::creature::Changes>().touch(who);
     }
     claimed
 }

@@ -90,7 +90,10 @@ pub fn read(mut block: StatBlock, record: Record) -> Result<StatBlock, String> {
         ("lairs", Section::Lair, record.flag("isLair")),
     ] {
         for item in record.items(field).into_iter().filter(|_| shown) {
-            let text = fill_tags(&item.text("desc"), &block, record, proficiency);
+            // Its texts are Markdown.
+            let lines =
+                crate::data::import::markdown::lines(&fill_tags(&item.text("desc"), &block, record, proficiency));
+            let text = lines.into_iter().map(|line| line.text).collect::<Vec<_>>().join("\n");
             let mut feature = Feature::new(section, item.text("name"), text);
             if field == "mythics" {
                 feature.is_mythic = true;
