@@ -188,7 +188,7 @@ impl Own<'_> {
     /// Its own actions, and then those that everyone has. A reaction is here only where none is offered.
     fn choices(&self) -> Vec<Choice> {
         let is_own = |id: Id| self.sheet.actions.iter().any(|line| line.def.id == id);
-        let common = repertoire::shelved(self.fight.defs, |action| action.needs.nothing && action.answers.is_empty());
+        let common = repertoire::shelved(self.fight.defs, ActionDef::is_common);
         let all = self.sheet.actions.iter().map(|line| &line.def).chain(common.filter(|action| !is_own(action.id)));
         let is_listed = |action: &&Arc<ActionDef>| match action.activation() {
             Activation::Legendary(_) | Activation::Lair => false,

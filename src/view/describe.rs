@@ -45,6 +45,17 @@ pub fn describe_area(area: Area) -> String {
     }
 }
 
+/// Its steps keep numbers or test them, which read out as bookkeeping. An attack's numbers are wanted all the same.
+#[cfg(any(feature = "gui", feature = "web"))]
+fn is_intricate(action: &ActionDef) -> bool {
+    action.attack.is_none()
+        && action.any_outcome(|outcome| match outcome {
+            Outcome::Mark(..) | Outcome::Keep(..) | Outcome::Throw(..) | Outcome::Contest(_) => true,
+            Outcome::If(branch) => branch.when.is_some() && !action.deals_damage(),
+            _ => false,
+        })
+}
+
 /// As [`describe_action`], but an action that only leaves an effect is told by what that effect does.
 #[cfg(any(feature = "gui", feature = "web"))]
 pub fn explain_action(action: &ActionDef, defs: crate::data::lookup::Lookup) -> String {
@@ -57,7 +68,11 @@ pub fn explain_action(action: &ActionDef, defs: crate::data::lookup::Lookup) -> 
     match left {
         Some(def) if !def.text.is_empty() => def.text.clone(),
         Some(def) => describe_feature(def.feature()),
-        None if action.spell.is_some() && !action.text.is_empty() && !action.deals_damage() => action.text.clone(),
+        None if !action.text.is_empty()
+            && ((action.spell.is_some() && !action.deals_damage()) || is_intricate(action)) =>
+        {
+            action.text.clone()
+        }
         None => describe_action(action),
     }
 }

@@ -94,6 +94,20 @@ impl Sheet {
         ask(world, arena, |fight| Self::gather(world, fight, who))
     }
 
+    /// The same, with what anyone can do after its own actions.
+    pub fn with_common_actions(world: &World, arena: Entity, who: Entity) -> Self {
+        ask(world, arena, |fight| {
+            let mut sheet = Self::gather(world, fight, who);
+            let reader = Reader { world, fight, who, stats: fight.stats(who), scope: Scope::of(fight, who) };
+            let is_common =
+                |action: &ActionDef| action.is_common() && sheet.actions.iter().all(|own| own.def.id != action.id);
+            let common: Vec<_> =
+                repertoire::shelved(fight.defs, is_common).map(|action| reader.action(action.clone())).collect();
+            sheet.actions.extend(common);
+            sheet
+        })
+    }
+
     fn gather(world: &World, fight: &Fight, who: Entity) -> Self {
         let reader = Reader { world, fight, who, stats: fight.stats(who), scope: Scope::of(fight, who) };
         let (arms, pools, inventory) = (fight.arms(who), fight.pools(who), fight.inventory(who));

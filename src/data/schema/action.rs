@@ -152,6 +152,11 @@ impl ActionDef {
         self.sole_amount().is_some()
     }
 
+    /// Anyone can take it on a turn, as Dodge or Grapple.
+    pub fn is_common(&self) -> bool {
+        self.needs.nothing && self.answers.is_empty()
+    }
+
     pub fn is_walk(&self) -> bool {
         self.does.iter().any(|outcome| matches!(outcome, Outcome::Walk))
     }

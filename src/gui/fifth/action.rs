@@ -72,8 +72,10 @@ impl ActionForm {
     pub fn new(hand: &mut FormContext, user: CreatureId, action: Id) -> Option<Self> {
         let session = &mut hand.fight.session;
         let who = session.entity(user)?;
-        let line: ActionLine =
-            Sheet::of(session.world(), session.arena(), who).actions.into_iter().find(|line| line.def.id == action)?;
+        let line: ActionLine = Sheet::with_common_actions(session.world(), session.arena(), who)
+            .actions
+            .into_iter()
+            .find(|line| line.def.id == action)?;
         let def = line.def.clone();
         let mut form = session.ask(|fight| {
             let level = def
@@ -161,7 +163,7 @@ impl ActionForm {
         Attack { target, weapon, by, adv, dis, input, damage: RealDamage::Asked, critical, force, any_range, slot }
     }
 
-    fn show_options(&mut self, ui: &mut Ui, boxes: &mut Boxes) {
+    fn show_options(&mut self, ui: &mut Ui, boxes: &mut Boxes, defs: crate::data::lookup::Lookup) {
         if self.is_single_attack() {
             boxes.text(ui, TO_HIT, &mut self.to_hit, "Real total, if any");
             boxes.text(ui, "or the d20", &mut self.face, "Real face, if any");
@@ -172,6 +174,7 @@ impl ActionForm {
         } else if self.def.has_one_amount() {
             boxes.text(ui, ROLLED, &mut self.amount, "Real total, if any");
         }
+        self.options.form = super::variant::show(ui, &self.def, self.options.form, defs);
         if !self.slots.is_empty() {
             form::labelled(ui, "Slot", |ui| {
                 button_row(ui, |ui| {
@@ -205,7 +208,7 @@ impl ActionForm {
         if self.def.area.is_some() && self.is_aimed && !hand.template.is_armed() && ui.add(aim_again).clicked() {
             hand.template.take_up(hand.fight, self.user, &self.def, hand.selection);
         }
-        self.show_options(ui, &mut boxes);
+        self.show_options(ui, &mut boxes, hand.fight.session.defs());
 
         let mut request = self.request(hand);
         if let Some(obstacle) = hand.try_out(&request) {

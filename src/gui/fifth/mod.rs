@@ -17,6 +17,7 @@ mod suggestions;
 mod targets;
 mod template;
 pub mod turn_card;
+mod variant;
 
 use bevy_egui::egui::{Context, Key, Modifiers, Popup, Rect, Response, Ui};
 

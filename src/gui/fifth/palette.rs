@@ -56,12 +56,13 @@ impl Entry {
 /// A creature's actions; `out_of_turn`, only its legendary ones.
 fn actions_of(session: &mut Session, id: CreatureId, out_of_turn: bool) -> Vec<Entry> {
     let Some(who) = session.entity(id) else { return Vec::new() };
-    let sheet = Sheet::of(session.world(), session.arena(), who);
+    let sheet = Sheet::with_common_actions(session.world(), session.arena(), who);
     let mut entries = Vec::new();
     for line in &sheet.actions {
         let (rank, group) = match (line.def.activation(), &line.def.spell) {
             (Activation::Legendary(_), _) => (5, format!("{}, legendary", sheet.name)),
             _ if out_of_turn => continue,
+            _ if line.def.is_common() => (7, "Anyone's actions".into()),
             (Activation::Lair, _) => (6, "Lair actions".into()),
             (_, Some(_)) => (3, "Spells".into()),
             (Activation::Bonus, _) => (1, "Bonus actions".into()),

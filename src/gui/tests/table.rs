@@ -172,3 +172,13 @@ fn a_cantrip_is_listed_with_the_dice_of_its_casters_level() {
     let sheet = crate::view::Sheet::of(session.world(), session.arena(), wizard);
     assert!(sheet.actions.iter().any(|action| action.detail.contains("2d10 fire")));
 }
+
+#[test]
+fn anyones_actions_and_a_spells_choices_are_in_the_window() {
+    let mut window = fight(&["set Ann.knows.blindness_deafness true", "set Ann.max_slots.2 1", "dice 1"]);
+    choose(&mut window, "blindness").write("ogre").click("Deafened").click("Cast");
+    assert_eq!(["deafened", "blinded"].map(|flag| window.get(&format!("Ogre.flags.{flag}"))), ["true", "false"]);
+    window.click("Undo");
+    choose(&mut window, "dodge").click("Use");
+    assert_eq!(window.get("Ann.used.action"), "true");
+}
