@@ -70,7 +70,7 @@ impl<'w> Planner<'w> {
     ) -> Ticks {
         let (steps, tick) = (&mut Steps::default(), &mut Tick::default());
         let mut idle = if mode == Mode::Steering { Ticks(1) } else { Ticks(THINK - self.clock.time.0 % THINK) };
-        for &who in self.sides.actors.iter().filter(|_| self.rules.max_attackers > 0) {
+        for &who in self.sides.actors.iter().filter(|who| self.rules.max_attackers > 0 && self.can_act(**who)) {
             let attacked = intents.get(who).ok().and_then(|intent| intent.foe).filter(|_| self.activity(who).is_busy());
             attacked.into_iter().for_each(|foe| *tick.attackers.entry(foe).or_default() += 1);
         }
@@ -132,8 +132,9 @@ impl<'w> Planner<'w> {
         if resolver.agenda.is_busy() || beat > 1 { idle.min(next_beat) } else { idle }
     }
 
+    /// It goes by the roster. The index of sides keeps the dead until a run begins, and how time is cut must not count.
     fn beat(&self) -> u64 {
-        if self.sides.actors.len() < CROWD { 1 } else { CROWD_BEAT }
+        if self.roster.members().len() < CROWD { 1 } else { CROWD_BEAT }
     }
 
     fn step_length(&self, who: Entity) -> Feet {

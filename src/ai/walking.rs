@@ -109,7 +109,7 @@ impl Planner<'_> {
     fn elbow_room(&self, who: Entity, start: Point, end: Point, goal: Point, budget: Feet) -> Option<Point> {
         /// In a larger crowd, looking for room would cost more than the fight.
         const CROWD: usize = 64;
-        let actors = Some(&self.sides.actors).filter(|actors| actors.len() <= CROWD)?;
+        let actors = Some(&self.sides.actors).filter(|_| self.roster.members().len() <= CROWD)?;
         let is_free = |spot: Point| {
             !actors
                 .iter()

@@ -136,7 +136,7 @@ fn statistics(ui: &mut Ui, sheet: &Sheet) {
             (8.0, ability.label(), 11.0, MUTED),
             (27.0, score.to_string(), 16.0, TEXT),
             (46.0, modifier, 13.0, MUTED),
-            (64.0, format!("save {save}"), 10.5, EFFECT),
+            (64.0, format!("{} {save}", if rect.width() < 280.0 { "sv" } else { "save" }), 10.5, EFFECT),
         ] {
             ui.painter().text(pos2(x, rect.top() + y), Align2::CENTER_CENTER, text, theme::plain(size), colour);
         }

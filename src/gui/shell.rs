@@ -220,7 +220,12 @@ fn right(ui: &mut Ui, state: &mut AppState) {
     ScrollArea::vertical().id_salt(*tab as u8).auto_shrink(false).show(ui, |ui| {
         Frame::new().inner_margin(Margin { left: 16, right: 16, top: 0, bottom: 16 }).show(ui, |ui| match tab {
             Tab::Selected => {
-                act.wanted = act.wanted.or(selected::show(ui, fight, &shown, selected, requests, app_requests));
+                let wanted = selected::show(ui, fight, &shown, selected, requests, app_requests);
+                // A button on the sheet is about that creature, even if it is shown only because it has the turn.
+                if wanted.is_some_and(|choice| !matches!(choice, fifth::Choice::Action(..) | fifth::Choice::AreaDamage)) {
+                    selection.set(shown.iter().copied());
+                }
+                act.wanted = act.wanted.or(wanted);
             }
             Tab::Act => {
                 if let Some(outcome) = act.show(ui, fight, selection, tab, requests) {

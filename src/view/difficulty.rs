@@ -29,9 +29,14 @@ pub fn ratings(world: &World, arena: Entity) -> (Vec<u32>, Vec<Challenge>) {
 
 /// By the table's edition.
 pub fn rating(world: &World, arena: Entity) -> Option<Rating> {
-    let (levels, foes) = ratings(world, arena);
+    rating_against(world, arena, &ratings(world, arena).1)
+}
+
+/// How hard these foes would be for the party on the board.
+pub fn rating_against(world: &World, arena: Entity, foes: &[Challenge]) -> Option<Rating> {
+    let levels = ratings(world, arena).0;
     let is_revised = read::<Rules>(world, arena).preset == Preset::Srd2024;
-    difficulty(&levels, &foes).map(|both| if is_revised { both.by_2024 } else { both.by_2014 })
+    difficulty(&levels, foes).map(|both| if is_revised { both.by_2024 } else { both.by_2014 })
 }
 
 /// `Hard`, or with no party on the board `1,100 XP`.

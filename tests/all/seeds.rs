@@ -32,3 +32,18 @@ fn a_seed_gives_the_same_spells_and_saves_on_every_machine() {
     assert_eq!(standing, ["39 20.059428", "70 -60", "32 25", "94 31"]);
     assert_eq!(answer("roll 1d1000000".into()), "1d1000000: [986099] = 986099");
 }
+
+#[test]
+fn a_real_time_fight_is_the_same_however_its_time_is_cut() {
+    let crowd = "set encounter.clock realtime\nset rules.auto_place true\nset rules.max_attackers 2\nstart
+        add kobold --count 130 side=blue\nadd kobold --count 130 side=red";
+    let sample = |name| format!("include \"{}/assets/samples/{name}.ron\"", env!("CARGO_MANIFEST_DIR"));
+    for (board, seconds) in [(sample("horde"), 14), (sample("ember_king"), 8), (crowd.to_owned(), 6)] {
+        let [whole, cut] = [format!("auto {seconds}s"), "auto 0.25s\n".repeat(4 * seconds)].map(|time| {
+            let mut session = skirmish::Session::seeded(1);
+            crate::game::play(&mut session, &format!("{board}\n{time}"));
+            session.run("log").unwrap().to_string()
+        });
+        assert!(whole.contains("HP") && whole == cut, "{board}");
+    }
+}

@@ -101,12 +101,25 @@ fn column(ui: &mut Ui, name: &str, height: f32, is_empty: bool, contents: impl F
     );
 }
 
+/// The party comes along, so it is the one to rate an encounter for.
+fn rate(encounter: &mut Kept, table: &crate::session::Session) {
+    use crate::view::difficulty::{rating_against, ratings};
+    let has_party = !ratings(table.world(), table.arena()).0.is_empty();
+    let opened = has_party.then(|| crate::session::Session::open(&encounter.path).ok()).flatten();
+    let foes = opened.map(|opened| ratings(opened.world(), opened.arena()).1).unwrap_or_default();
+    if let Some(rating) = rating_against(table.world(), table.arena(), &foes) {
+        let size = encounter.detail.split(" · ").next().unwrap_or_default();
+        encounter.detail = format!("{size} · {} for this party", rating.label);
+    }
+}
+
 impl Encounters {
     pub fn new(fight: &Fight, store: &Store) -> Self {
         let open = fight.autosave.path();
         let mut paused = store.paused();
         paused.retain(|fight| Some(&fight.path) != open.as_ref());
-        let [parties, prepared] = [Shelf::Parties, Shelf::Prepared].map(|shelf| store.list(shelf));
+        let [parties, mut prepared] = [Shelf::Parties, Shelf::Prepared].map(|shelf| store.list(shelf));
+        prepared.iter_mut().for_each(|encounter| rate(encounter, &fight.session));
         // An encounter is edited by running it, and preparing it again under its name.
         let encounter_name = prepared.iter().map(title).find(|name| name == fight.title()).unwrap_or_default();
         Self { parties, prepared, paused, party_name: String::new(), encounter_name, feedback: None }
