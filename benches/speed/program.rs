@@ -146,7 +146,16 @@ pub fn melee() -> Outcome {
         "  CPU for {SECONDS} s with a log: 1,000 fighters {small:.2} s   10,000 fighters {large:.2} s   {:.1}×",
         large / small
     );
-    println!("  10,000 fighters run at {:.1}× real time", SECONDS / large);
+    bench.play(&armies(10_000, 600), &["--save", "melee.ron"])?;
+    let simulated =
+        |rounds: &str| Ok::<_, Box<dyn Error>>(bench.sim("melee.ron", 1, 1, &["--max-rounds", rounds])?.cpu);
+    // The first round bears the loading of the file.
+    let bare = simulated("11")? - simulated("1")?;
+    println!(
+        "  10,000 fighters: {:.1}× real time with a printed log, {:.1}× in a simulation",
+        SECONDS / large,
+        SECONDS / bare
+    );
     Ok(())
 }
 

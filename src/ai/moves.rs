@@ -265,7 +265,8 @@ impl Appraiser<'_> {
 
     fn single(&self, action: &Arc<ActionDef>) -> Option<Move> {
         let travel = self.travel(action);
-        let is_weighable = || travel.is_some() || action.any_outcome(|outcome| self.is_weighable(outcome));
+        let is_weighable =
+            || travel.is_some() || action.is_upkeep() || action.any_outcome(|outcome| self.is_weighable(outcome));
         let (role, value) = self.appraise(action).or_else(|| is_weighable().then_some((Role::Other, 0.0)))?;
         if matches!(role, Role::Hex(_) | Role::Boon(_)) && !is_weighable() {
             return None;

@@ -32,10 +32,8 @@ const LEGENDARY: u64 = 120;
 
 /// Someone who slips up does nothing for this long.
 const HESITATION: Ticks = Ticks(20);
-/// From this many on, fighters are a crowd.
-const CROWD: usize = 256;
-/// A crowd decides and walks on every so many ticks, by as much more. Its bodies are parted half as often.
-const CROWD_BEAT: u64 = 3;
+/// A crowd of this many decides and walks on every so many ticks, by as much more. Its bodies are parted half as often.
+const CROWDS: [(usize, u64); 2] = [(4096, 6), (256, 3)];
 
 /// What is gathered while everyone decides.
 #[derive(Default)]
@@ -76,6 +74,7 @@ impl<'w> Planner<'w> {
         }
         let (beat, now) = (self.beat(), self.clock.time.0);
         let next_beat = Ticks(beat - now % beat);
+        idle = idle.max(if mode == Mode::Steering { Ticks(1) } else { next_beat });
         let moves = |who: Entity| known.get(who).ok().map(|known| known.get(self.fight, who));
         if mode == Mode::Steering {
             self.roster.entities().for_each(|who| self.obey(resolver, steps, who));
@@ -134,7 +133,7 @@ impl<'w> Planner<'w> {
 
     /// It goes by the roster. The index of sides keeps the dead until a run begins, and how time is cut must not count.
     fn beat(&self) -> u64 {
-        if self.roster.members().len() < CROWD { 1 } else { CROWD_BEAT }
+        CROWDS.iter().find(|(least, _)| self.roster.members().len() >= *least).map_or(1, |(_, beat)| *beat)
     }
 
     fn step_length(&self, who: Entity) -> Feet {

@@ -93,6 +93,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let (fight, me, action) = (self.fight, self.survey.me.who, self.action);
         self.marks.borrow_mut().clear();
         let mut worth = self.of(self.scope(target.who), &action.does, target, depth);
+        worth.other += f64::from(action.is_upkeep() && fight.economy(me).action);
         let mut lands = action.miss.rest().ratio().to_f64();
         if action.attack.is_some() {
             lands *= attack::odds(fight, me, action, target.who).hit;

@@ -222,7 +222,8 @@ fn right(ui: &mut Ui, state: &mut AppState) {
             Tab::Selected => {
                 let wanted = selected::show(ui, fight, &shown, selected, requests, app_requests);
                 // A button on the sheet is about that creature, even if it is shown only because it has the turn.
-                if wanted.is_some_and(|choice| !matches!(choice, fifth::Choice::Action(..) | fifth::Choice::AreaDamage)) {
+                if wanted.is_some_and(|choice| !matches!(choice, fifth::Choice::Action(..) | fifth::Choice::AreaDamage))
+                {
                     selection.set(shown.iter().copied());
                 }
                 act.wanted = act.wanted.or(wanted);

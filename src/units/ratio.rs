@@ -43,7 +43,8 @@ impl Ratio {
 
     /// The nearest ratio to a float.
     pub fn from_f64(value: f64) -> Self {
-        Self::from_millionths((value * SCALE as f64).round() as i64)
+        // `round` is a call into the C library on most x86 targets.
+        Self::from_millionths((value * SCALE as f64 + 0.5_f64.copysign(value)) as i64)
     }
 
     /// The nearest float.

@@ -152,6 +152,11 @@ impl ActionDef {
         self.sole_amount().is_some()
     }
 
+    /// It keeps something going, and is worth whatever a turn has left over.
+    pub fn is_upkeep(&self) -> bool {
+        self.has_tag(Id::known("upkeep"))
+    }
+
     /// Anyone can take it on a turn, as Dodge or Grapple.
     pub fn is_common(&self) -> bool {
         self.needs.nothing && self.answers.is_empty()
