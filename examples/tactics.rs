@@ -14,8 +14,8 @@ new Brienne kind=player class=fighter level=3 x=-20 y=5
 new Vex kind=player class=rogue level=3 x=-20 y=-5
 start
 add --all
-add goblin x=20 y=10
-add goblin x=25 y=-10
+add wolf x=20 y=10
+add wolf x=25 y=-10
 add orc x=15 y=0";
 
 #[derive(Component)]
