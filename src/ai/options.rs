@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::{
     choose::{PREFERRED, Plan, Planner},
+    footing::Footing,
     moves::{Move, Role},
     survey::{Fighter, Survey},
     worth::{Weighing, Worth},
@@ -175,7 +176,12 @@ impl<'w> Options<'_, 'w> {
             // Blows that are left over when it falls go to another.
             let spare =
                 if own.then.is_empty() || survey.foes.len() < 2 { 0.0 } else { (gain.damage - target.hp).max(0.0) };
-            let toll = if walks { self.toll(target.who) } else { 0.0 };
+            let footing = Footing { planner: self.planner, survey };
+            // Whoever gets to a foe ahead of sturdier friends draws its blows.
+            let is_rash =
+                walks && !target.is_friend && own.range <= Some(Feet::new(10)) && footing.would_be_alone(target.who);
+            let toll = if walks { self.toll(target.who) } else { 0.0 }
+                + if is_rash { (0.3 * target.threat).min(0.8 * gain.damage * target.price) } else { 0.0 };
             let worth = weighing.total(&gain, target) + gain.once + 0.5 * spare + swept - toll;
             // Even a blow that does next to nothing beats standing idle.
             let worth = if own.role == Role::Harm && own.is_simple && !walks && gain.damage >= 0.0 {

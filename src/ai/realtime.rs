@@ -88,7 +88,12 @@ impl<'w> Planner<'w> {
                 if !is_alert && !now.is_multiple_of(beat) && self.pilot(who).is_none() {
                     continue;
                 }
-                let (activity, Ok(mut intent)) = (self.activity(who), intents.get_mut(who)) else { continue };
+                let Ok(mut intent) = intents.get_mut(who) else { continue };
+                // A crowd wakes on every beat anyway, so those who wait in it need no look until they think.
+                if beat > 1 && intent.waiting && !thinks && !is_alert && self.pilot(who).is_none() {
+                    continue;
+                }
+                let activity = self.activity(who);
                 if is_alert || self.pilot(who).is_some() {
                     idle = Ticks(1);
                 } else if activity.is_busy() && activity.preparing.is_none() {
@@ -112,7 +117,7 @@ impl<'w> Planner<'w> {
                 } else if now.is_multiple_of(beat)
                     && let Some(mut intent) =
                         intents.get_mut(who).ok().filter(|intent| intent.waiting && self.rules.map)
-                    && moves(who).is_some_and(|moves| self.walk_on(resolver, steps, who, moves, *intent))
+                    && self.walk_on(resolver, steps, who, || Some(moves(who)?.tactics.keep_away), *intent)
                 {
                     *intent = Intent { foe: intent.foe, followed: intent.followed, ..default() };
                 }
@@ -288,9 +293,17 @@ impl<'w> Planner<'w> {
     }
 
     /// Takes a step, if it has a reason to. Returns whether that brings it as near as it wants to be.
-    fn walk_on(&self, resolver: &mut Resolver, steps: &mut Steps, who: Entity, moves: &Moves, intent: Intent) -> bool {
-        let keep_away = moves.tactics.keep_away;
-        if intent.closing_to.is_none() && intent.via.is_none() && keep_away == Feet::ZERO {
+    fn walk_on(
+        &self,
+        resolver: &mut Resolver,
+        steps: &mut Steps,
+        who: Entity,
+        keep_away: impl FnOnce() -> Option<Feet>,
+        intent: Intent,
+    ) -> bool {
+        let has_a_goal = intent.closing_to.is_some() || intent.via.is_some();
+        let keep_away = if has_a_goal { Feet::ZERO } else { keep_away().unwrap_or_default() };
+        if !has_a_goal && keep_away == Feet::ZERO {
             return false;
         }
         let Some(foe) = intent.foe.and_then(|id| self.entity(id)).filter(|_| self.can_act(who)) else { return false };

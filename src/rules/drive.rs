@@ -85,21 +85,25 @@ pub fn settle_while(world: &mut World, arenas: &[Entity], goes_on: &mut dyn FnMu
             return false;
         }
         let inboxes = world.resource::<Inboxes>();
-        let Some(subject) = Subject::VARIANTS[from..]
+        let next = Subject::VARIANTS[from..]
             .iter()
             .chain(Subject::VARIANTS)
             .copied()
-            .find(|subject| inboxes.has_work(*subject))
-        else {
-            return true;
-        };
+            .find(|subject| inboxes.has_work(*subject));
+        // Nearly every action starts a timer, and only these systems ask who has one.
+        if matches!(next, None | Some(Subject::Effects | Subject::Time | Subject::Turns))
+            && !world.resource::<Changes>().is_fresh()
+        {
+            refresh(world);
+        }
+        let Some(subject) = next else { return true };
         if subject == Subject::Damage {
             world.run_schedule(DamagePipeline)
         } else {
             world.run_schedule(subject)
         }
         // A game's step may have changed what a condition of its own reads.
-        if !world.resource::<Changes>().is_fresh() || (subject == Subject::Damage && has_conditions) {
+        if !world.resource::<Changes>().is_fresh_but_for_timers() || (subject == Subject::Damage && has_conditions) {
             refresh(world);
         }
         from = subject as usize + 1;

@@ -120,9 +120,9 @@ pub fn all_of(fight: &Fight, who: Entity) -> Vec<Arc<ActionDef>> {
     let is_held = |item: &Id| [STAMINA, MANA].contains(item) || fight.holding(who, *item) > 0;
     let is_usable = |action: &ActionDef| {
         !action.needs.nothing
+            && (knows(fight, who, action.id) || !action.needs_knowledge())
             && action.needs.items.iter().chain(action.cost.keys()).all(is_held)
             && action.needs.knows.iter().all(|id| knows(fight, who, *id))
-            && (!action.needs_knowledge() || knows(fight, who, action.id))
             && actions.iter().all(|own| own.id != action.id)
     };
     let usable: Vec<_> = shelved(fight.defs, &is_usable).cloned().collect();

@@ -55,7 +55,12 @@ impl Changes {
 
     #[inline]
     pub fn is_fresh(&self) -> bool {
-        self.stale.is_empty() && self.timed.is_empty() && self.zoned.is_empty()
+        self.is_fresh_but_for_timers() && self.timed.is_empty()
+    }
+
+    #[inline]
+    pub fn is_fresh_but_for_timers(&self) -> bool {
+        self.stale.is_empty() && self.zoned.is_empty()
     }
 }
 

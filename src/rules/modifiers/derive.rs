@@ -144,7 +144,11 @@ pub struct Followers(Option<((Arc<Catalog>, bool), Vec<Arc<ActionDef>>)>);
 impl Followers {
     fn of(&mut self, defs: Lookup) -> &[Arc<ActionDef>] {
         let is_revised = defs.revised.is_some();
-        self.0.take_if(|((own, was_revised), _)| !Arc::ptr_eq(own, &defs.own.own) || *was_revised != is_revised);
+        // Each arena that defines nothing has an empty catalog of its own.
+        let is_alike = |own: &Arc<Catalog>| {
+            Arc::ptr_eq(own, &defs.own.own) || (own.actions.is_empty() && defs.own.own.actions.is_empty())
+        };
+        self.0.take_if(|((own, was_revised), _)| !is_alike(own) || *was_revised != is_revised);
         &self
             .0
             .get_or_insert_with(|| {
