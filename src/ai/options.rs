@@ -338,8 +338,8 @@ impl<'w> Options<'_, 'w> {
             let length = (foe.gap - near).min(self.stride);
             let (straight, range) = (here.towards(fight.spot(foe.who), length), foe.gap - length);
             // Squares and walls decide where that walk really ends.
-            let is_winding = fight.rules.has_grid() || movement::has_terrain(fight);
-            let end = is_winding.then(|| movement::way_to_strike(fight, me, foe.who, range)?.end()).flatten();
+            let end =
+                self.planner.ways_wind().then(|| movement::way_to_strike(fight, me, foe.who, range)?.end()).flatten();
             (end.unwrap_or(straight), Some((foe.who, range)))
         });
         std::iter::once((here, None)).chain(walks).collect()

@@ -67,14 +67,13 @@ impl<'w> Planner<'w> {
         mode: Mode,
     ) -> Ticks {
         let (steps, tick) = (&mut Steps::default(), &mut Tick::default());
-        let mut idle = if mode == Mode::Steering { Ticks(1) } else { Ticks(THINK - self.clock.time.0 % THINK) };
         for &who in self.sides.actors.iter().filter(|who| self.rules.max_attackers > 0 && self.can_act(**who)) {
             let attacked = intents.get(who).ok().and_then(|intent| intent.foe).filter(|_| self.activity(who).is_busy());
             attacked.into_iter().for_each(|foe| *tick.attackers.entry(foe).or_default() += 1);
         }
         let (beat, now) = (self.beat(), self.clock.time.0);
         let next_beat = Ticks(beat - now % beat);
-        idle = idle.max(if mode == Mode::Steering { Ticks(1) } else { next_beat });
+        let mut idle = if mode == Mode::Steering { Ticks(1) } else { Ticks(THINK - now % THINK).max(next_beat) };
         let moves = |who: Entity| known.get(who).ok().map(|known| known.get(self.fight, who));
         if mode == Mode::Steering {
             self.roster.entities().for_each(|who| self.obey(resolver, steps, who));

@@ -62,7 +62,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
     fn is_feasible(&self, choice: &Choice, stride: Feet) -> bool {
         let (fight, me) = (self.planner.fight, self.survey.me.who);
         choice.walk.is_none_or(|(target, range)| {
-            !(fight.rules.has_grid() || movement::has_terrain(fight))
+            !self.planner.ways_wind()
                 || movement::way_to_strike(fight, me, target, range).is_some_and(|way| way.cost() <= stride)
         })
     }

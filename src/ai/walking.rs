@@ -52,6 +52,11 @@ impl Planner<'_> {
         }
     }
 
+    /// Whether squares, walls or ground can make a walk anything but a straight line.
+    pub(super) fn ways_wind(&self) -> bool {
+        self.rules.has_grid() || movement::has_terrain(self.fight)
+    }
+
     /// Queues a walk towards a creature, and returns whether it will end within range.
     pub(super) fn walk_up(
         &self,
@@ -61,7 +66,7 @@ impl Planner<'_> {
         range: Feet,
         budget: Feet,
     ) -> bool {
-        if self.rules.has_grid() || movement::has_terrain(self.fight) {
+        if self.ways_wind() {
             return self.walk_round(resolver, who, target, range, budget);
         }
         let (start, goal) = (self.spot(who), self.spot(target));

@@ -244,8 +244,7 @@ fn direct(world: &mut World, inbox: &mut Inbox, subject: Entity, direction: &Dir
 }
 
 fn raise(world: &mut World, arena: Entity, subject: Entity, event: Id) -> Result<(), String> {
-    let words = Lookup::of(world, arena).layers().flat_map(|layer| &layer.words);
-    let events: Vec<_> = words.filter(|(kind, _)| *kind == Word::Event).map(|(_, id)| *id).collect();
+    let events: Vec<_> = Lookup::of(world, arena).layers().flat_map(|layer| layer.added(Word::Event)).collect();
     if !events.contains(&event) {
         return Err(unknown("event", event.as_str(), events).0);
     }

@@ -41,6 +41,10 @@ sparse! {
 }
 
 impl Catalog {
+    pub fn added(&self, kind: Word) -> impl Iterator<Item = Id> + Clone {
+        self.words.iter().filter(move |(own, _)| *own == kind).map(|(_, id)| *id)
+    }
+
     /// Adds the definitions of `other`, which win over those with the same id.
     pub fn merge(&mut self, other: &Self) {
         fn overlay<T: Clone>(into: &mut BTreeMap<Id, T>, from: &BTreeMap<Id, T>) {

@@ -135,9 +135,9 @@ impl<'a> Scope<'a> {
     }
 
     fn added(&self, kind: Word, id: Id) -> Checked {
-        let words = self.catalogs.iter().flat_map(|catalog| &catalog.words);
+        let words = self.catalogs.iter().flat_map(|catalog| catalog.added(kind));
         let what = if kind == Word::Outcome { "custom outcome" } else { "custom event" };
-        one_of(what, id, words.filter(|(own, _)| *own == kind).map(|(_, id)| *id)).map_err(|fault| Fault {
+        one_of(what, id, words).map_err(|fault| Fault {
             cause: format!("{} Only a game that has added it can use it.", fault.cause),
             ..fault
         })
