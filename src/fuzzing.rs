@@ -1,20 +1,45 @@
 //! The entry points of the harness in `fuzz/`. Each must return, whatever its input.
 
-use std::fs;
+use std::{fmt::Display, fs, str::FromStr};
 
 use crate::{
     console::{complete, junit, run_scenes_in},
-    data::{import, load::decode},
+    data::{
+        import,
+        load::decode,
+        picture::vtt,
+        schema::{DamageDice, Expr, Priorities, Whom},
+    },
     dice::{Dice, Roller},
     session::Session,
 };
 
-/// An expression that parses must survive being written, and both ways of rolling it must agree.
-pub fn dice(input: &[u8]) {
+/// Both ways of rolling dice must agree.
+fn dice(input: &[u8]) {
     if let Ok(dice) = String::from_utf8_lossy(input).parse::<Dice>() {
         assert_eq!(dice.to_string().parse().as_ref(), Ok(&dice));
         assert_eq!(Roller::seeded(1).total(&dice, true), Roller::seeded(1).throw(&dice, true).total);
     }
+}
+
+/// A test, an amount, a pick or a priority list that parses must survive being written.
+pub fn expression(input: &[u8]) {
+    fn survives<T: FromStr + Display>(text: &str) {
+        if let Ok(written) = text.parse::<T>().map(|read| read.to_string()) {
+            assert!(written.parse::<T>().is_ok(), "{written}");
+        }
+    }
+    let text = String::from_utf8_lossy(input);
+    survives::<Expr>(&text);
+    survives::<DamageDice>(&text);
+    survives::<Whom>(&text);
+    survives::<Priorities>(&text);
+    dice(input);
+}
+
+/// The bytes are read as a Universal VTT map.
+pub fn map(input: &[u8]) {
+    vtt::read(input).ok();
 }
 
 /// Lines are completed and run on a board with a fight under way.

@@ -26,6 +26,11 @@ const PREPARE: f64 = 1e12;
 /// An area is tried on this many of the nearest foes.
 const AIMS: usize = 8;
 
+/// An area or a zone catches one foe for every 10 feet of its size, and at least two.
+pub(super) fn caught_without_a_map(extent: Feet) -> usize {
+    (extent.to_f64() / 10.0).ceil().max(2.0) as usize
+}
+
 pub(super) struct Plan<'w> {
     pub chosen: &'w Move,
     /// Whom it must get within range of.
@@ -294,8 +299,7 @@ impl<'w> Planner<'w> {
             (spares_friends && worths.len() >= wanted).then(|| worths.iter().sum::<f64>())
         };
         if !self.rules.map {
-            // With no map, an area catches one foe for every 10 feet of its size, and at least two.
-            let caught: Targets = foes.take((area.extent().to_f64() / 10.0).ceil().max(2.0) as usize).collect();
+            let caught: Targets = foes.take(caught_without_a_map(area.extent())).collect();
             let worth = appraise(&caught)?;
             return Some(Plan { others: Some(caught), ..Plan::at(own, situation.foe?, worth) });
         }

@@ -1,6 +1,7 @@
 //! The autopilot: one way of choosing, and a driver for each clock. It queues the tasks that a person's commands do.
 
 mod advice;
+mod appraise;
 mod choose;
 mod footing;
 mod known;
@@ -26,7 +27,7 @@ use crate::{
     rules::{
         access::Resolvers,
         agenda::{Limit, Mode, Run, Subject, TimeTask},
-        creature::{Combatant, Intent, SideIndex},
+        creature::{Equipped, Intent, SideIndex},
         modifiers::{self, Derive},
     },
     units::Ticks,
@@ -34,12 +35,13 @@ use crate::{
 
 pub use advice::{Suggestion, suggest, trace};
 pub use known::share_moves;
-pub use moves::{Moves, is_harmful};
+pub use moves::Moves;
 pub use priorities::Passed;
+pub use rating::is_harmful;
 pub use sides::index_sides;
 
 pub fn plugin(app: &mut App) {
-    app.register_required_components::<Combatant, KnownMoves>()
+    app.register_required_components::<Equipped, KnownMoves>()
         .add_systems(Derive, known::forget_moves.after(modifiers::derive))
         .add_systems(Subject::Autopilot, decide);
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    choose::{PREFERRED, Plan, Planner},
+    choose::{PREFERRED, Plan, Planner, caught_without_a_map},
     footing::Footing,
     moves::{Move, Role},
     survey::{Fighter, Survey},
@@ -289,11 +289,9 @@ impl<'w> Options<'_, 'w> {
             (foes >= wanted).then_some(Choice { plan, walk: None, gain, chance: None, caught })
         };
         if !fight.rules.map {
-            // With no map, an area catches one foe for every 10 feet of its size, and at least two. A zone holds everyone.
-            let most = area.map_or(usize::MAX, |area| (area.extent().to_f64() / 10.0).ceil().max(2.0) as usize);
-            let choice = appraise(&|who| zone.is_some() || survey.foes.iter().take(most).any(|foe| foe.who == who))?;
-            let named = choice.caught.iter().copied().take(if area.is_some() { most } else { 1 }).collect();
-            return Some(Choice { plan: Plan { others: Some(named), ..choice.plan }, ..choice });
+            let most = caught_without_a_map(area.map(Area::extent).or(zone.map(ZoneDef::extent))?);
+            let choice = appraise(&|who| survey.foes.iter().take(most).any(|foe| foe.who == who))?;
+            return Some(Choice { plan: Plan { others: Some(choice.caught.clone()), ..choice.plan }, ..choice });
         }
         let mut best: Option<Choice> = None;
         for (from, walk) in self.stands(own, area) {

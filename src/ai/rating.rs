@@ -9,7 +9,7 @@ use crate::{
         },
     },
     rules::creature::flags,
-    units::{Id, Ticks},
+    units::{Chance, Id, Ratio, Ticks},
 };
 
 /// How often an attack hits, and a save fails, where the numbers are not at hand.
@@ -264,4 +264,42 @@ pub fn estimate(node: &Node, other: &dyn Fn(&Node) -> f64) -> f64 {
         }
         _ => other(node),
     }
+}
+
+/// Whether an effect is one to put on a foe.
+pub fn is_harmful(defs: Lookup, def: &EffectDef) -> bool {
+    let of_flags = def.flags.iter().filter_map(|flag| defs.get(|all| &all.flags, *flag));
+    let modifiers = of_flags.flat_map(|rules| &rules.modifiers).chain(&def.modifiers);
+    let is_a_loss = |modifier: &Modifier| modifier.add.as_ref().is_some_and(|add| add.amount.dice.average() < 0.0);
+    let hinders = |modifier: &Modifier| match modifier.of {
+        Stat::Attack => modifier.disadvantage || is_a_loss(modifier),
+        Stat::Attacked => modifier.advantage,
+        Stat::Speed => modifier.at_most.is_some() || is_a_loss(modifier),
+        Stat::DamageAgainst => !is_a_loss(modifier),
+        Stat::DamageTaken => false,
+        _ => is_a_loss(modifier),
+    };
+    let disables = |flag: &Id| {
+        flags::INCAPACITATING.contains(flag)
+            || [flags::SILENCED, flags::NO_HEALING, flags::ABSENT, flags::TAUNTED].contains(flag)
+    };
+    let hinders = def.flags.iter().any(disables) || modifiers.clone().any(hinders);
+    let helps =
+        modifiers.clone().any(|modifier| modifier.of == Stat::Attack && modifier.advantage && modifier.when.is_none());
+    let hurts = |outcome: &Outcome| outcome.any(|inner| !inner.damage().is_empty() || *inner == Outcome::Kill);
+    let own = def.tick.iter().chain(&def.expiry).chain(def.trigger.iter().flat_map(|trigger| &trigger.does));
+    let own = own.chain(
+        def.triggers
+            .iter()
+            .filter(|trigger| trigger.to.is_none())
+            .flat_map(|trigger| &trigger.does)
+            .filter(|outcome| !matches!(outcome, Outcome::To(..))),
+    );
+    (!helps && (hinders || def.condition))
+        || own.into_iter().any(hurts)
+        || def.marked_damage.is_some()
+        || def.roll_dice.as_ref().is_some_and(|dice| dice.average() < 0.0)
+        || def.ward.as_ref().is_some_and(|ward| ward.times > Ratio::ONE && ward.chance != Some(Chance::NEVER))
+        || (!def.add.is_empty() && def.add.values().all(|added| *added < Ratio::ZERO))
+        || def.multiply.get(&Stat::Speed).is_some_and(|times| *times < Ratio::ONE)
 }

@@ -14,7 +14,7 @@ use crate::{
         load::stat_block,
         schema::{
             ActionDef, Activation, Application, Branch, Counter, Cover, CreatureDef, DamageDice, Formula, Node,
-            Outcome, SaveDef, Stat, StatSet, Summons, Transformation, Until, ZoneDef,
+            Outcome, SaveDef, Stat, StatSet, Summons, Transformation, Until, ZoneDef, ZoneMove,
         },
     },
     rules::{
@@ -80,7 +80,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
     }
 
     fn scope(&self, target: Entity) -> Scope<'w> {
-        let slot = self.action.spell.as_ref().map_or(0, |spell| self.slot.or(spell.cast_at).unwrap_or(spell.level));
+        let slot =
+            self.slot.or(self.action.spell.as_ref().map(|spell| spell.cast_at.unwrap_or(spell.level))).unwrap_or(0);
         Scope { attack: self.action.attack, slot, ..Scope::of(self.fight, self.survey.me.who).about(target) }
     }
 
@@ -253,6 +254,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
             }
             Outcome::Zone(zone) if zone.follows => Worth { once: self.aura(zone, depth), ..default() },
             Outcome::Zone(zone) => self.zone(zone, target, depth).times(self.survey.horizon.min(1.4)),
+            Outcome::MoveZone(terms) => self.moving(terms, target, depth),
+            Outcome::Flee(feet) => Worth::other(-sign * 0.04 * self.number(&scope, feet.node())),
             Outcome::Summon(summons) => Worth { once: self.summons(&scope, summons), ..default() },
             Outcome::Transform(terms) => Worth::other(sign * self.shape(terms, target)),
             Outcome::Strike | Outcome::Attack if target.who != me.who => Worth { damage: me.moves.strike, ..default() },
@@ -388,6 +391,27 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let good = self.good_of(rating, target, 1.0);
         worth.other += if target.is_friend { good } else { -good };
         worth
+    }
+
+    /// Bringing a zone of its own over a creature, once it holds no foe.
+    fn moving(&self, terms: &ZoneMove, target: &Fighter, depth: u8) -> Worth {
+        let (fight, me) = (self.fight, self.fight.id(self.survey.me.who));
+        let Some(zone) = fight.zones.0.iter().rfind(|zone| zone.is(me, terms.zone) && !terms.away) else {
+            return default();
+        };
+        let is_in_reach = !fight.rules.map || zone.spot.within(terms.by, fight.spot(target.who));
+        if !is_in_reach || self.survey.foes.iter().any(|foe| map::zone_has(fight, zone, foe.who)) {
+            return default();
+        }
+        let (rules, tick) = (&zone.holding.def, zone.tick.clone());
+        let def = ZoneDef {
+            modifiers: rules.modifiers.clone(),
+            triggers: rules.triggers.clone(),
+            every: zone.every,
+            tick,
+            ..default()
+        };
+        Weighing { slot: Some(zone.holding.slot), marks: default(), ..*self }.zone(&def, target, depth)
     }
 
     /// A zone that goes with its maker meets those who are near, and those who will come.

@@ -39,7 +39,17 @@ pub struct Face {
 pub struct Luck {
     /// A die that shows this or less is thrown again, once.
     pub reroll: u32,
+    /// That is done for only so many dice of a roll.
+    pub rerolled_dice: Option<u32>,
     pub lowest_face: u32,
+}
+
+impl Luck {
+    /// Counts a die that was thrown again.
+    fn spend(&mut self) {
+        self.rerolled_dice = self.rerolled_dice.map(|left| left.saturating_sub(1));
+        self.reroll *= u32::from(self.rerolled_dice != Some(0));
+    }
 }
 
 /// A roll with every die kept, for the log.
@@ -154,11 +164,11 @@ impl Roller {
     }
 
     #[inline]
-    fn roll(&mut self, dice: &Dice, critical: bool, luck: Luck, mut show: impl FnMut(Face)) -> Amount {
+    fn roll(&mut self, dice: &Dice, critical: bool, mut luck: Luck, mut show: impl FnMut(Face)) -> Amount {
         let mut total = dice.modifier;
         for term in &dice.terms {
             for _ in 0..1 + u8::from(critical) {
-                self.roll_term(term, luck, |value, dropped| {
+                self.roll_term(term, &mut luck, |value, dropped| {
                     let counted = if dropped { 0 } else { Amount::from(value) };
                     total += if term.subtracted { -counted } else { counted };
                     show(Face { value, dropped, subtracted: term.subtracted });
@@ -169,19 +179,23 @@ impl Roller {
     }
 
     #[inline]
-    fn roll_term(&mut self, term: &Term, luck: Luck, mut fell: impl FnMut(u32, bool)) {
+    fn roll_term(&mut self, term: &Term, luck: &mut Luck, mut fell: impl FnMut(u32, bool)) {
         let (kept, sign) = match term.keep {
             Keep::All => {
                 return (0..term.count).for_each(|_| {
-                    let (kept, replaced) = self.lucky_die(term.sides, luck);
-                    replaced.into_iter().for_each(|face| fell(face, true));
+                    let (kept, replaced) = self.lucky_die(term.sides, *luck);
+                    if let Some(face) = replaced {
+                        luck.spend();
+                        fell(face, true);
+                    }
                     fell(kept, false);
                 });
             }
             Keep::Highest(kept) => (kept, -1),
             Keep::Lowest(kept) => (kept, 1),
         };
-        let mut faces: Vec<(u32, bool)> = (0..term.count).map(|_| (self.lucky_die(term.sides, luck).0, true)).collect();
+        let mut faces: Vec<(u32, bool)> =
+            (0..term.count).map(|_| (self.lucky_die(term.sides, *luck).0, true)).collect();
         let mut best_first: Vec<_> = faces.iter_mut().collect();
         best_first.sort_by_key(|(value, _)| sign * i64::from(*value));
         best_first.into_iter().take(kept as usize).for_each(|(_, dropped)| *dropped = false);

@@ -29,7 +29,9 @@ use crate::{
         agenda::{Agenda, Dose, EffectTask, Limit, Mode, Resolution, Run, Task, Terms, TurnTask},
         arena::{Arena, Clock, Phase, TurnOrder},
         arrival,
-        creature::{CreatureName, DefaultArena, Health, Identity, Life, Membership, Resistances, Roster, Status, read},
+        creature::{
+            CreatureName, DefaultArena, Health, Identity, Life, Membership, Resistances, Roster, Status, equip, read,
+        },
         damage::{self, DamagePipeline, Hit},
         drive, repertoire, turns,
         values::{Edge, Occasion, Order, Origin, Tags},
@@ -180,6 +182,9 @@ fn carry_out(world: &mut World, arena: Entity, task: impl Into<Task>) {
 fn direct(world: &mut World, inbox: &mut Inbox, subject: Entity, direction: &Direction) -> Result<(), String> {
     let arena = arena_of(world, subject).map_err(|error| error.to_string())?;
     let who = read::<Membership>(world, subject).id;
+    if subject != arena {
+        equip(world, subject);
+    }
     match direction {
         Direction::Set(path, value) => {
             let (found, owner) = find_field(world, subject, path).map_err(|error| error.to_string())?;
@@ -269,6 +274,7 @@ fn go_on_with(world: &mut World, subject: Entity) -> Result<Entity, String> {
 }
 
 fn enlist_everyone(world: &mut World, arena: Entity) {
+    equip(world, arena);
     drive::go_on(world, arena);
     let (phase, ids) = ask(world, arena, |fight| {
         (fight.order.phase, fight.bystanders().into_iter().map(|who| fight.id(who)).collect())
@@ -304,6 +310,8 @@ fn use_action(world: &mut World, wish: &UseAction) -> Result<(), String> {
     if world.get::<Arena>(arena).is_none() {
         return Err("It is no combatant.".into());
     }
+    equip(world, wish.user);
+    drive::refresh(world);
     // One that is refused passes no offer.
     if read::<Agenda>(world, arena).waiting.is_some() {
         ask(world, arena, |fight| plan(fight, wish))?;
@@ -365,6 +373,9 @@ fn advance(world: &mut World, arena: Entity, pace: &mut Pace) {
 }
 
 fn play(world: &mut World, arena: Entity, pace: &Pace, limit: Limit) {
+    if pace.autopilot {
+        equip(world, arena);
+    }
     let is_steered = |fight: &Fight| fight.roster.entities().any(|who| fight.pilot(who).is_some());
     let mode = match pace.autopilot {
         true => Mode::Everyone,

@@ -10,8 +10,8 @@ use crate::rules::d20::{self, Die};
 use crate::rules::journal::{AttackRecord, Event, Sighting};
 use crate::rules::map::{self, Space};
 use crate::rules::modifiers::Scope;
-use crate::rules::modifiers::features_of;
-use crate::rules::values::{Cause, Edge, Occasion, Order, Origin, RealDamage, Tags, Term, Test};
+
+use crate::rules::values::{Cause, Edge, Occasion, Order, RealDamage, Tags, Term, Test};
 use crate::rules::{damage, outcomes, triggers};
 use crate::units::{CreatureId, Feet, Id, Ratio};
 
@@ -21,8 +21,8 @@ fn edge_of_range(fight: &Fight, attacker: Entity, target: Entity, action: &Actio
     if !fight.rules.map || !tags.has(Tags::RANGED) {
         return None;
     }
-    let is_far =
-        action.long_range.and(action.range).is_some_and(|range| !map::is_within(fight, attacker, range, target));
+    let usual = action.long_range.and(action.range).map(|range| Scope::of(fight, attacker).range_of(action, range));
+    let is_far = usual.is_some_and(|range| !map::is_within(fight, attacker, range, target));
     let is_swung = tags.has(Tags::MELEE) && map::is_within(fight, attacker, Feet::SQUARE, target);
     // Creatures on the very same spot have not been placed, so they crowd nobody.
     let crowds = |other: Entity| {
@@ -128,7 +128,10 @@ pub fn advance(
 #[inline(always)]
 fn roll(resolver: &mut Resolver, launched: &Launched, occasion: &mut Occasion, attacker: Entity, target: Entity) {
     let (fight, action, real) = (resolver.fight, &launched.action, launched.order.real.as_deref());
-    let bonus = action.attack.map_or(0, |roll| Scope::of(fight, attacker).base_to_hit(roll));
+    let bonus = match &launched.cause.numbers {
+        Some(numbers) if attacker == Entity::PLACEHOLDER => numbers.to_hit,
+        _ => action.attack.map_or(0, |roll| Scope::of(fight, attacker).base_to_hit(roll)),
+    };
     let die = real.and_then(|real| real.total.map(Die::Total).or(real.face.map(Die::Face))).unwrap_or(Die::Thrown);
     let edge = with_ground(fight, action, occasion, occasion.roll.edge());
     (occasion.roll.advantage, occasion.roll.disadvantage) = (edge.advantage, edge.disadvantage);
@@ -263,15 +266,8 @@ pub struct Odds {
 }
 
 pub fn odds(fight: &Fight, attacker: Entity, action: &ActionDef, target: Entity) -> Odds {
-    let origin = Origin {
-        action: Some(action.id),
-        attack: action.attack,
-        features: features_of(fight.defs, action),
-        ..default()
-    };
-    let (source, aimed) = (Some(fight.id(attacker)), Some(fight.id(target)));
-    let occasion =
-        Occasion { source, target: aimed, origin, tags: action.hit_tags(), test: Some(Test::Attack), ..default() };
+    let using = Scope::of(fight, attacker).using(action);
+    let occasion = Occasion { target: Some(fight.id(target)), test: Some(Test::Attack), ..using };
     let (scope, applying) = (Scope::of(fight, attacker).during(&occasion), d20::modifiers_of(fight, &occasion));
     let edge = with_ground(fight, action, &occasion, d20::edge_of(&applying, default()));
     let added: f64 = applying.iter().filter_map(|applied| applied.dice()).map(|dice| dice.average()).sum();

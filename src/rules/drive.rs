@@ -10,7 +10,7 @@ use crate::rules::{
     actions,
     agenda::{Agenda, EffectTask, Inboxes, Mode, Run, SaveTerms, Subject, Task, Waiting},
     arena::Questions,
-    creature::{Changes, SideIndex, read},
+    creature::{Changes, SideIndex, equip, read},
     custom::Customs,
     damage::{self, DamagePipeline, Wave},
     modifiers::{Derive, NoticeChanges},
@@ -28,6 +28,10 @@ pub fn private_schedule(label: impl ScheduleLabel) -> Schedule {
 /// Brings all that is derived up to date.
 pub fn refresh(world: &mut World) {
     world.run_schedule(Derive);
+    if !world.resource::<Changes>().unequipped.is_empty() {
+        std::mem::take(&mut world.resource_mut::<Changes>().unequipped).into_iter().for_each(|who| equip(world, who));
+        world.run_schedule(Derive);
+    }
 }
 
 /// The same after changes that no rule has made.
@@ -68,15 +72,14 @@ pub fn settle_all(world: &mut World, arenas: &[Entity]) {
 /// The same, asking `goes_on` now and then. False if that stopped it, which leaves the world fit only to be dropped.
 pub fn settle_while(world: &mut World, arenas: &[Entity], goes_on: &mut dyn FnMut(&mut World) -> bool) -> bool {
     refresh(world);
-    let (mut inboxes, is_extended) =
-        (std::mem::take(&mut *world.resource_mut::<Inboxes>()), damage::is_extended(world));
+    let (mut inboxes, exposed) = (std::mem::take(&mut *world.resource_mut::<Inboxes>()), damage::exposed_steps(world));
     for &arena in arenas {
         if let Some(agenda) = world.get_mut::<Agenda>(arena) {
             inboxes.route(arena, agenda.into_inner());
         }
     }
     *world.resource_mut::<Inboxes>() = inboxes;
-    world.resource_mut::<Wave>().is_extended = is_extended;
+    world.resource_mut::<Wave>().exposed = exposed;
     let has_conditions = world.resource::<Customs>().conditions > 0;
     let (mut from, mut runs) = (0, 0_u64);
     loop {

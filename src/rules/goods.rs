@@ -15,7 +15,7 @@ use crate::{
         arena::Flights,
         creature::{
             Activity, Economy, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, Pools, Preparing, REACTION, Reserves,
-            STAMINA, Stock,
+            STAMINA, Stock, slot_index,
         },
         journal::{ActionStage, Fact, Progress, Sighting},
         values::Occasion,
@@ -87,6 +87,7 @@ impl GoodsTask {
             Self::Pay(ref bill) => bill.who,
             Self::Spend(who, _)
             | Self::RefundSlot(who, _)
+            | Self::Restore(who, ..)
             | Self::RegainAction(who)
             | Self::RegainReaction(who)
             | Self::Threaten(who, ..)
@@ -128,6 +129,14 @@ fn change(
             own.reserves.slots.iter_mut().skip(level as usize - 1).take(1).for_each(|stock| stock.set(stock.left + 1))
         }
         GoodsTask::Give(_, what, amount) => _ = give(out, id, own, what, amount),
+        GoodsTask::Restore(_, timer, count) => {
+            let before = Amount::from(own.reserves.spent.remove(&timer).unwrap_or(0));
+            let spent = before.saturating_sub(count).clamp(0, MAX_AMOUNT);
+            own.reserves.spent.extend((spent > 0).then_some((timer, spent as u32)));
+            if spent != before {
+                out.note(id, || Fact::Goods { what: timer, change: before - spent });
+            }
+        }
         GoodsTask::Learn(_, action) => {
             own.knowledge.knows.insert(action);
             out.changes.outdate(own.entity);
@@ -240,6 +249,12 @@ fn shift(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, what: Id, change
             out.note(id, || Fact::LegendaryResistance { left });
         }
         return 0;
+    }
+    if let Some(index) = slot_index(what) {
+        let Some(stock) = own.reserves.slots.get_mut(index) else { return 0 };
+        let before = Amount::from(stock.left);
+        stock.left = before.saturating_add(change).clamp(0, stock.max.max(stock.left).into()) as u32;
+        return Amount::from(stock.left) - before;
     }
     if what == POISE {
         let (before, poise) = (own.pools.poise.current, &mut own.pools.poise);

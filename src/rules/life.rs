@@ -25,11 +25,11 @@ pub struct Living {
     life: &'static mut Life,
     health: Option<&'static mut Health>,
     temp_hp: &'static mut TempHp,
-    saves: &'static mut DeathSaves,
-    tally: &'static mut Tally,
+    saves: Option<&'static mut DeathSaves>,
+    tally: Option<&'static mut Tally>,
     remains: Option<&'static mut Remains>,
     identity: &'static Identity,
-    effective: &'static Effective,
+    effective: Option<&'static Effective>,
     activity: &'static Activity,
     position: &'static Position,
     status: &'static mut Status,
@@ -83,7 +83,9 @@ pub fn change_lives(
             }
             LifeTask::Fallen(_) => clear_up(out, id, own),
             LifeTask::TempHp(_, offered)
-                if *own.life != Life::Dead && own.health.is_some() && !own.effective.has_flag(flags::NO_TEMP_HP) =>
+                if *own.life != Life::Dead
+                    && own.health.is_some()
+                    && !own.effective.is_some_and(|own| own.has_flag(flags::NO_TEMP_HP)) =>
             {
                 let from = own.temp_hp.0;
                 // It never stacks: the higher amount stands.
@@ -145,11 +147,12 @@ fn write_hp(own: &mut LivingItem, hp: Amount) {
 
 /// Makes life agree with HP and death saves, in either direction.
 fn follow(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, depth: Option<u8>) {
+    let saves = own.saves.as_deref().copied().unwrap_or_default();
     let life = match (hp_of(own), *own.life) {
         (Some(0), Life::Alive) if own.identity.is_player() => Life::Unconscious,
         (Some(0), Life::Alive) => Life::Dead,
-        (Some(0), down) if down.is_down() && own.saves.failures >= 3 => Life::Dead,
-        (Some(0), down) if down.is_down() && own.saves.successes >= 3 => Life::Stable,
+        (Some(0), down) if down.is_down() && saves.failures >= 3 => Life::Dead,
+        (Some(0), down) if down.is_down() && saves.successes >= 3 => Life::Stable,
         (Some(0), unchanged) => unchanged,
         (Some(_) | None, _) => Life::Alive,
     };
@@ -178,11 +181,11 @@ fn set(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, life: Life, depth
 }
 
 fn note_change(own: &mut LivingItem, life: Life) {
-    if matches!(life, Life::Alive | Life::Stable) {
-        own.saves.set_if_neq(DeathSaves::default());
+    if let (Life::Alive | Life::Stable, Some(saves)) = (life, &mut own.saves) {
+        saves.set_if_neq(DeathSaves::default());
     }
     match &mut own.remains {
-        _ if life != Life::Alive => own.tally.fell = true,
+        _ if life != Life::Alive => own.tally.iter_mut().for_each(|tally| tally.fell = true),
         Some(remains) => remains.dead_for = Ticks::ZERO,
         None => {}
     }
@@ -229,7 +232,7 @@ pub fn remove_body<O: std::ops::Deref<Target = TurnOrder>, C: std::ops::Deref<Ta
 }
 
 fn death_save(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, roll: D20) {
-    let (natural, count) = (roll.natural, &mut *own.saves);
+    let (natural, Some(count)) = (roll.natural, own.saves.as_deref_mut()) else { return };
     match natural {
         20 => {}
         1 => count.failures = count.failures.saturating_add(2).min(3),

@@ -45,8 +45,9 @@ use crate::{
         arena::{Clock, Encounter, Explored, Flights, Questions, Rules, TurnOrder, Walls, Zones},
         creature::{
             Activity, Armor, Arms, Block, Changes, CreatureName, DeathSaves, DefaultArena, Defense, Door, Economy,
-            Health, HitHandlers, Identity, Initiative, Intent, Inventory, Knowledge, LastHit, LastStand, Life, NextId,
-            Pilot, Pools, Position, Reflection, Remains, Reserves, Resistances, Secrecy, Stats, Status, Tally, TempHp,
+            Equipped, Health, HitHandlers, Identity, Initiative, Intent, Inventory, Knowledge, LastHit, LastStand,
+            Life, NextId, Pilot, Pools, Position, Reflection, Remains, Reserves, Resistances, Secrecy, Stats, Status,
+            Tally, TempHp,
         },
         damage::DamagePipeline,
         modifiers::{Derive, NoticeChanges},
@@ -78,6 +79,13 @@ pub fn plugin(app: &mut App) {
         .add_systems(Subject::Time, time::pass_time)
         .add_systems(Subject::Arrival, arrival::change_creatures)
         .add_systems(Subject::Turns, turns::change_turns);
+
+    // The steps and the steering that read these need the rest of a creature.
+    app.register_required_components::<Block, Equipped>()
+        .register_required_components::<Defense, Equipped>()
+        .register_required_components::<Armor, Equipped>()
+        .register_required_components::<LastStand, Equipped>()
+        .register_required_components::<Pilot, Equipped>();
 
     // Saves hold these keys: never change one.
     app.world_mut()

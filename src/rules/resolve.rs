@@ -51,6 +51,8 @@ fn resolve_other(resolver: &mut Resolver, task: Resolution) {
         }
         Resolution::Look => fog::look(resolver),
         Resolution::Swept(zone) => movement::swept(resolver, &zone, None),
+        Resolution::Drifted(zone, from) => movement::swept(resolver, &zone, Some(from)),
+        Resolution::ZoneEnded(zone) => outcomes::end_zone(resolver, &zone),
         Resolution::ZoneTick(zone, periods) => outcomes::tick_zone(resolver, &zone, periods),
         Resolution::Tick(id, effect, periods) => effects::tick(resolver, id, effect, periods),
         Resolution::Regenerate(id, elapsed) => time::regenerate(resolver, id, elapsed),

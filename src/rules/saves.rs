@@ -51,6 +51,9 @@ fn occasion_of(fight: &Fight, call: &SaveCall, who: CreatureId) -> Occasion {
     let mut occasion = call.cause().map_or_else(default, |cause| cause.occasion(Stage::Rolled, None));
     occasion.tags.set(Tags::MAGICAL, call.magical);
     occasion.origin.attack = None;
+    if let Stake::Outcomes(consequence) = &call.stake {
+        occasion.parts.extend(consequence.damage.iter().flat_map(|damage| damage.parts.iter().copied()));
+    }
     Occasion {
         stage: Stage::Rolled,
         target: Some(who),

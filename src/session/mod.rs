@@ -143,6 +143,7 @@ impl Session {
 
     /// Lends a game's world to a session that lasts for one piece of work.
     pub(crate) fn borrow<T>(world: &mut World, arena: Entity, work: impl FnOnce(&mut Self) -> T) -> T {
+        crate::rules::creature::equip(world, arena);
         drive::notice_changes(world);
         let mut session = Self::around(std::mem::take(world), arena, Arc::new(|_| {}));
         let result = work(&mut session);

@@ -1,10 +1,13 @@
 //! An action in words, built from its numbers.
 
-use super::{english, words::measure};
+use super::{
+    english::{self, duration},
+    words::measure,
+};
 use crate::{
     data::schema::{
         ActionDef, Activation, Application, Area, AttackRoll, Branch, CheckDef, Counter, DamageDice, Expr, FeatureDef,
-        Modifier, Node, Outcome, Rest, Role, SaveDef, SkillName, Trigger, Until, Uses, ZoneDef,
+        Modifier, Node, Outcome, Rest, Role, SaveDef, SkillName, Trigger, Until, Uses, ZoneDef, ZoneMove,
     },
     units::{Chance, Feet, Id, Ratio, Ticks},
 };
@@ -163,6 +166,7 @@ fn modifier(modifier: &Modifier) -> String {
         word(modifier.no_advantage, "never with advantage"),
         modifier.result.map(|result| format!("always {result}")),
         (modifier.reroll > 0).then(|| format!("rerolls {} or less", modifier.reroll)),
+        labelled("on dice up to ", &modifier.rerolled_dice),
         (modifier.lowest_face > 0).then(|| format!("no die below {}", modifier.lowest_face)),
         Some(joined(resist, ", ")),
         Some(names(&modifier.tags, ", ")),
@@ -271,10 +275,15 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Revive(hp) => format!("brings the dead back with {hp} HP"),
         Outcome::Vanish => "vanishes".into(),
         Outcome::SpendMovement(feet) => format!("uses {} ft of movement", english::number(feet)),
-        Outcome::Move(feet) => match feet.node() {
-            Node::Number(feet) => format!("moves up to {feet} ft"),
-            _ => format!("moves up to {}", english::number(feet)),
-        },
+        Outcome::Move(feet) => format!("moves up to {}", english::feet(feet.node())),
+        Outcome::Flee(feet) => format!("walks away, up to {}", english::feet(feet.node())),
+        Outcome::Approach(feet) => format!("walks closer, up to {}", english::feet(feet.node())),
+        Outcome::Rise(feet) => format!("rises {}", english::feet(feet.node())),
+        Outcome::Fall => "falls".into(),
+        Outcome::Restore(id, count) => format!("uses of {} {}", id.title(), signed(english::number(count))),
+        Outcome::MoveZone(ZoneMove { zone, by, away: true }) => format!("{} drifts {by} ft away", zone.title()),
+        Outcome::MoveZone(ZoneMove { zone, by, .. }) => format!("moves {} up to {by} ft", zone.title()),
+        Outcome::EndZone(id) => format!("ends {}", id.title()),
         Outcome::ExtraReaction => "has its reaction back".into(),
         Outcome::Distract => "loses concentration".into(),
         Outcome::Attack => "one weapon attack".into(),
@@ -338,6 +347,7 @@ fn zone(zone: &ZoneDef) -> String {
         zone.ground.difficult.then(|| "of difficult ground".into()),
         (zone.ground.obscured || zone.ground.magical_dark).then(|| "that blocks sight".into()),
         zone.every.map(|every| format!("(every {}: {})", duration(every), outcomes(&zone.tick))),
+        (!zone.ending.is_empty()).then(|| format!("(when it ends: {})", outcomes(&zone.ending))),
         zone.follows.then(|| "that follows".into()),
         zone.lasts.map(|lasts| format!("for {}", duration(lasts))),
         Some(rules(&zone.modifiers, &zone.triggers))
@@ -381,12 +391,6 @@ fn application(terms: &Application) -> String {
     let save_ends = if terms.save_ends.is_some() { " (save ends)" } else { "" };
     let escape = labelled(" (escape DC ", &terms.escape).map(|words| words + ")").unwrap_or_default();
     format!("{}{lasts}{}{save_ends}{escape}", name(terms.effect), until.unwrap_or_default())
-}
-
-fn duration(span: Ticks) -> String {
-    let unit =
-        [(Ticks::HOUR, "h"), (Ticks::seconds(60), "min")].into_iter().find(|(unit, _)| span.0.is_multiple_of(unit.0));
-    unit.map_or_else(|| span.to_string(), |(unit, word)| format!("{} {word}", span.0 / unit.0))
 }
 
 fn branch(branch: &Branch) -> String {

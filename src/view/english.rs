@@ -5,7 +5,7 @@ use crate::{
         Counter, Cue, DamageDice, Detail, Expr, Formula, Measure, Node, Operator, Pick, Role, Size, Stat, State,
         THAT_TYPE, Whom,
     },
-    units::{Id, Ratio},
+    units::{Id, Ratio, Ticks},
 };
 
 /// `the target is bloodied`.
@@ -31,6 +31,13 @@ pub fn damage(part: &DamageDice) -> String {
         .damage_type
         .map(|kind| if kind == THAT_TYPE { " of that type".into() } else { format!(" {}", kind.words()) });
     formula(&part.amount) + &kind.unwrap_or_default()
+}
+
+/// `10 min`, `8 h`.
+pub fn duration(span: Ticks) -> String {
+    let unit =
+        [(Ticks::HOUR, "h"), (Ticks::seconds(60), "min")].into_iter().find(|(unit, _)| span.0.is_multiple_of(unit.0));
+    unit.map_or_else(|| span.to_string(), |(unit, word)| format!("{} {word}", span.0 / unit.0))
 }
 
 pub fn whom(whom: &Whom) -> String {
@@ -99,7 +106,7 @@ fn whose(own: Role) -> String {
     if own == Role::Me { "its".into() } else { format!("{}'s", role(own)) }
 }
 
-fn feet(node: &Node) -> String {
+pub fn feet(node: &Node) -> String {
     if let Node::Number(feet) = node { format!("{feet} ft") } else { amount(node) }
 }
 
@@ -202,6 +209,7 @@ fn clause(node: &Node, holds: bool) -> String {
         Node::Detail(own @ (Detail::Advantage | Detail::Disadvantage)) => format!("the roll {has} {own}"),
         Node::Detail(Detail::Passed) => format!("the roll {}", if holds { "succeeded" } else { "failed" }),
         Node::Detail(Detail::Half) => format!("a success {} the damage", verb("halve")),
+        Node::Detail(Detail::Proficient) => format!("it {is} proficient in the roll"),
         Node::Detail(Detail::Typed) => format!("the damage {has} a type"),
         Node::Detail(Detail::BonusAction) => format!("the action {is} a bonus action"),
         other => format!("{} {} 0", amount(other), if holds { "is above" } else { "is" }),
@@ -232,6 +240,7 @@ fn amount(node: &Node) -> String {
 
         Node::Measure(who, own) => format!("{} {}", whose(*who), measure(*own)),
         Node::Counter(who, Counter::Stacks, id) => format!("{} doses of {}", whose(*who), id.words()),
+        Node::Counter(who, Counter::Spent, id) => format!("{} spent {}", whose(*who), id.words()),
         Node::Counter(who, _, id) => format!("{} {}", whose(*who), id.words()),
         Node::Distance(one, other) => format!("the distance from {} to {}", role(*one), role(*other)),
         Node::Count(test) => format!("1 for each {}", kind(test)),
@@ -313,6 +322,7 @@ pub fn cue(cue: Cue) -> String {
         Cue::Custom => "meets an event".into(),
         Cue::Casts => "casts a spell".into(),
         Cue::RollsAttack => "rolls to hit".into(),
+        Cue::RollsInitiative => "rolls initiative".into(),
         Cue::Drops => "drops to 0 HP".into(),
         Cue::WouldDrop => "would drop to 0 HP".into(),
         Cue::LeavesReach => "moves out of reach".into(),

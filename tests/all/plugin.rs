@@ -350,3 +350,48 @@ fn components_are_reflected_and_two_games_have_other_dice() {
     };
     assert_ne!(throw(), throw());
 }
+
+#[test]
+fn a_creature_that_only_takes_hits_gets_no_more_components() {
+    let mut app = app();
+    let [barrel, ogre] = [10, 50].map(|hp| app.world_mut().spawn(Health::new(hp)).id());
+    let count = |app: &App, who: Entity| app.world().entity(who).archetype().component_count();
+    app.update();
+    let bare = count(&app, barrel);
+    assert!(bare <= 15, "{bare}");
+
+    send(&mut app, [Direct::set("weapon", "club").on(ogre)]);
+    send(&mut app, [Hit::new(barrel, 4).by(ogre), Hit::healing(barrel, 1)]);
+    assert_eq!((hp(&app, barrel), get_field(app.world(), barrel, "ac").unwrap().as_str()), (7, "10"));
+    send(&mut app, [Hit::new(barrel, 7)]);
+    assert_eq!(heard::<Died>(&mut app).len(), 1);
+    assert_eq!(count(&app, barrel), bare);
+    assert!(count(&app, ogre) > bare);
+}
+
+#[test]
+fn a_bare_creature_gets_the_rest_when_it_needs_it() {
+    let mut app = app();
+    let library = r#"(actions: {"tip": (area: Sphere(10), does: [Give("gold", 3), Raise(str, 2)])})"#;
+    app.add_library("tip.ron", library).unwrap();
+    let [patron, beggar] = [(); 2].map(|()| app.world_mut().spawn(Health::new(10)).id());
+    let saint = app.world_mut().spawn((Health::new(10), Position::at(Point::new(90, 0)))).id();
+    app.world_mut().get_mut::<Status>(saint).unwrap().set_flag("invulnerable", true);
+    send(&mut app, [UseAction::new(patron, "tip")]);
+    assert_eq!(["gold", "str"].map(|path| get_field(app.world(), beggar, path).unwrap()), ["3", "12"]);
+    send(&mut app, [Hit::new(saint, 5)]);
+    assert_eq!(hp(&app, saint), 10);
+}
+
+#[test]
+fn a_shot_keeps_the_numbers_of_an_archer_who_is_gone() {
+    let mut app = in_real_time();
+    let shot = r#"(actions: {"lob": (range: 60, transit: "1s", does: [Damage(["mod + level"])])})"#;
+    app.add_library("lob.ron", shot).unwrap();
+    let [archer, orc] = [(); 2].map(|()| app.world_mut().spawn(Health::new(50)).id());
+    send(&mut app, [Direct::set("wis", "20").on(archer), Direct::set("level", "7").on(archer)]);
+    send(&mut app, [UseAction::new(archer, "lob").on(orc)]);
+    app.world_mut().despawn(archer);
+    (0..8).for_each(|_| app.update());
+    assert_eq!(hp(&app, orc), 38);
+}

@@ -189,6 +189,11 @@ impl ActionDef {
         self.uses.as_ref().and_then(|uses| uses.takes).unwrap_or(1).max(1)
     }
 
+    #[inline]
+    pub fn takes_time_to_arrive(&self) -> bool {
+        !self.transit.is_zero() || self.speed.is_some() || self.projectile.is_some()
+    }
+
     pub fn busy_after_launch(&self) -> Ticks {
         self.active + self.recovery
     }

@@ -38,6 +38,8 @@ pub enum Stage {
     Left,
     /// A game has announced an event of its own.
     Custom,
+    /// A creature has rolled the initiative with which it enters a combat.
+    Initiative,
 }
 
 keywords! {
@@ -54,7 +56,7 @@ keywords! {
         Drops = "drops", Dies = "dies", WouldGainEffect = "would_gain_effect", GainsEffect = "gains_effect",
         StartsTurn = "starts_turn", EndsTurn = "ends_turn", LeavesReach = "leaves_reach", Moves = "moves",
         Enters = "enters",
-        Leaves = "leaves", RaisesBlock = "raises_block", Custom = "custom",
+        Leaves = "leaves", RaisesBlock = "raises_block", Custom = "custom", RollsInitiative = "rolls_initiative",
     }
 }
 
@@ -83,6 +85,7 @@ impl Cue {
             Self::Leaves => Stage::Left,
             Self::RaisesBlock => Stage::Guarding,
             Self::Custom => Stage::Custom,
+            Self::RollsInitiative => Stage::Initiative,
         }
     }
 

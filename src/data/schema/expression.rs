@@ -36,12 +36,13 @@ keywords! {
         WindUp = "windup",
         Recovery = "recovery",
         Threat = "threat", Cr = "cr", Alertness = "passive_perception", Distance = "distance",
+        Height = "height", Darkvision = "darkvision", Blindsight = "blindsight", Truesight = "truesight",
     }
 }
 
 keywords! {
     /// Numbers that a creature has by name: `it.stacks.frost`.
-    Counter "counter" { Stacks = "stacks", Items = "items", Marks = "marks", Mine = "mine" }
+    Counter "counter" { Stacks = "stacks", Items = "items", Marks = "marks", Mine = "mine", Spent = "spent" }
 }
 
 keywords! {
@@ -62,7 +63,7 @@ keywords! {
         Disadvantage = "disadvantage", Passed = "passed", Half = "half", Roll = "roll", Total = "total", Dc = "dc",
         Typed = "typed", Amount = "amount", Lost = "lost", SpellLevel = "spell_level", Slot = "slot", Distance = "distance", Stacks = "stacks",
         Mod = "mod", Level = "level", Round = "round", Time = "time", Edition = "edition", AttackMod = "attack_mod", Mastered = "mastered",
-        BonusAction = "bonus_action", BaseLevel = "base_level",
+        BonusAction = "bonus_action", BaseLevel = "base_level", Proficient = "proficient",
     }
 }
 

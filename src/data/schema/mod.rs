@@ -39,7 +39,7 @@ pub use ground::{
 pub use modifier::{Modifier, Verdict};
 pub use outcome::{
     Application, Branch, CheckDef, Contest, Destination, HpPool, Outcome, SaveDef, Summons, Transformation, Trigger,
-    Until, ZoneDef,
+    Until, ZoneDef, ZoneMove,
 };
 pub use place::{Area, RoomDef};
 pub use skill::SkillName;

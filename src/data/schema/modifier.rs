@@ -38,6 +38,8 @@ pub struct Modifier {
     pub result: Option<Verdict>,
     /// A die that shows this or less is thrown again, once.
     pub reroll: u32,
+    /// That is done for at most this many dice of an amount.
+    pub rerolled_dice: Option<Expr>,
     /// A die counts as at least this.
     pub lowest_face: u32,
     /// By damage type or group.
@@ -70,6 +72,7 @@ impl Modifier {
             no_advantage: false,
             result: None,
             reroll: 0,
+            rerolled_dice: None,
             lowest_face: 0,
             resist: BTreeMap::new(),
             tags: Vec::new(),
@@ -82,7 +85,7 @@ impl Modifier {
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let added = self.add.as_ref().and_then(|add| add.amount.plus.as_ref());
-        [&self.when, &self.aura, &self.times, &self.at_least, &self.at_most, &self.chance]
+        [&self.when, &self.aura, &self.times, &self.at_least, &self.at_most, &self.chance, &self.rerolled_dice]
             .into_iter()
             .flatten()
             .chain(added)

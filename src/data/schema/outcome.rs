@@ -47,6 +47,16 @@ pub enum Outcome {
     /// The user walks up to this far at once, and for nothing: to the spot aimed at, or up to its target. With neither,
     /// it has that much more movement.
     Move(Expr),
+    /// The target walks up to this far away from the user, and provokes. In its own turn that is its movement.
+    Flee(Expr),
+    /// The same towards the spot aimed at or, with none, up to the user.
+    Approach(Expr),
+    /// Lifts it this far. A negative distance lowers it gently, as far as the ground.
+    Rise(Expr),
+    /// It drops to the ground.
+    Fall,
+    /// Gives back so many uses of an action or a feature. A negative number spends them.
+    Restore(Id, Expr),
     /// Gives back its reaction.
     ExtraReaction,
     /// Ends its concentration.
@@ -97,6 +107,9 @@ pub enum Outcome {
     /// The user makes one melee attack.
     Strike,
     Zone(ZoneDef),
+    MoveZone(ZoneMove),
+    /// Ends the user's zones of this name.
+    EndZone(Id),
     Summon(Summons),
     Transform(Transformation),
     /// These happen to the user instead.
@@ -256,6 +269,8 @@ sparse! {
         pub escape: Option<Expr>,
         /// What `value` and `that_type` stand for in the effect's rules.
         pub value: Option<DamageDice>,
+        /// Whether it ends with the user's concentration. Unset, it does where a concentration spell or its zone applies it.
+        pub sustained: Option<bool>,
     }
 }
 
@@ -369,9 +384,30 @@ sparse! {
         /// How often `tick` happens to everyone in it.
         pub every: Option<Ticks>,
         pub tick: Vec<Outcome>,
+        /// Happens to all who are in it, together, however it ends.
+        pub ending: Vec<Outcome>,
         pub modifiers: Vec<Modifier>,
         pub triggers: Vec<Trigger>,
     }
+}
+
+impl ZoneDef {
+    /// Its side, length or radius.
+    pub fn extent(&self) -> Feet {
+        self.cube.or(self.length).unwrap_or(self.radius)
+    }
+}
+
+/// Moves one of the user's zones towards the spot aimed at, or else towards the target.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ZoneMove {
+    pub zone: Id,
+    /// The most that it moves.
+    pub by: Feet,
+    /// It drifts away from the user instead.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub away: bool,
 }
 
 /// An ability check of the target's.

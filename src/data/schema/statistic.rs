@@ -88,6 +88,12 @@ keywords! {
         Light = "light",
         /// Multiplies the threat that it draws.
         Threat = "threat",
+        /// How far its actions reach.
+        Range = "range",
+        /// How many creatures one of its actions may be aimed at.
+        Targets = "targets",
+        /// The seconds that the effects and zones of its actions last.
+        Duration = "duration",
     }
 }
 

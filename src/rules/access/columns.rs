@@ -13,9 +13,9 @@ use crate::{
     rules::{
         arena::{Clock, Encounter, Explored, Listeners, Questions, Rules, TurnOrder, Walls, Zones},
         creature::{
-            Activity, Armor, Arms, Blank, Block, CreatureName, Defense, Door, Economy, Effective, Health, HitHandlers,
-            Identity, Initiative, Inventory, Knowledge, LastStand, Life, Membership, Pilot, Pools, Position,
-            Reflection, Remains, Reserves, Resistances, Roster, Secrecy, Stats, Status, TempHp,
+            Activity, Armor, Arms, Blank, Block, CreatureName, Defense, Door, Economy, Effective, Equipped, Health,
+            HitHandlers, Identity, Initiative, Inventory, Knowledge, LastStand, Life, Membership, Pilot, Pools,
+            Position, Reflection, Remains, Reserves, Resistances, Roster, Secrecy, Stats, Status, TempHp,
         },
     },
 };
@@ -92,17 +92,19 @@ impl<'w, T> Tables<'w, T> {
 
 /// Declares the query of some components, and a reader with a method for each.
 macro_rules! columns {
-    ($query:ident, $table:ident { $($get:ident: $kind:ty),* $(,)? } optional { $($maybe:ident: $maybe_kind:ty),* $(,)? }) => {
+    ($query:ident, $table:ident { $($get:ident: $kind:ty),* $(,)? } or_blank { $($lazy:ident: $lazy_kind:ty),* $(,)? } optional { $($maybe:ident: $maybe_kind:ty),* $(,)? }) => {
         #[derive(QueryData)]
         #[query_data(contiguous(mutable))]
         pub struct $query {
             entity: Entity,
             $($get: &'static $kind,)*
+            $($lazy: Option<&'static $lazy_kind>,)*
             $($maybe: Option<&'static $maybe_kind>,)*
         }
 
         pub struct $table<'w> {
             $($get: &'w [$kind],)*
+            $($lazy: &'w [$lazy_kind],)*
             $($maybe: &'w [$maybe_kind],)*
         }
 
@@ -111,13 +113,22 @@ macro_rules! columns {
             pub fn open(entities: &'w Entities, query: &'w Query<$query>) -> Self {
                 let chunks = query.contiguous_iter().into_iter().flatten();
                 Self::new(entities, chunks.map(|chunk| {
-                    (chunk.entity, $table { $($get: chunk.$get,)* $($maybe: chunk.$maybe.unwrap_or_default(),)* })
+                    (chunk.entity, $table {
+                        $($get: chunk.$get,)*
+                        $($lazy: chunk.$lazy.unwrap_or_default(),)*
+                        $($maybe: chunk.$maybe.unwrap_or_default(),)*
+                    })
                 }))
             }
 
             $(#[inline(always)]
             pub fn $get(&self, entity: Entity) -> &'w $kind {
                 self.get(entity, |table| table.$get).unwrap_or_else(|| Blank::blank())
+            })*
+
+            $(#[inline(always)]
+            pub fn $lazy(&self, entity: Entity) -> &'w $lazy_kind {
+                self.get(entity, |table| table.$lazy).unwrap_or_else(|| Blank::blank())
             })*
 
             $(#[inline(always)]
@@ -130,12 +141,14 @@ macro_rules! columns {
 
 columns! {
     CreatureColumns, CreatureTable {
-        membership: Membership, name: CreatureName, identity: Identity, secrecy: Secrecy, temp_hp: TempHp, life: Life,
-        initiative: Initiative, stats: Stats, arms: Arms, resistances: Resistances, position: Position, pools: Pools,
-        inventory: Inventory, knowledge: Knowledge, status: Status, activity: Activity, reserves: Reserves,
+        membership: Membership, name: CreatureName, identity: Identity, temp_hp: TempHp, life: Life,
+        initiative: Initiative, resistances: Resistances, position: Position, pools: Pools, status: Status,
+        activity: Activity,
+    } or_blank {
+        secrecy: Secrecy, stats: Stats, arms: Arms, inventory: Inventory, knowledge: Knowledge, reserves: Reserves,
         economy: Economy, effective: Effective,
     } optional {
-        health: Health, door: Door, pilot: Pilot, handlers: HitHandlers, remains: Remains, reflection: Reflection,
+        equipped: Equipped, health: Health, door: Door, pilot: Pilot, handlers: HitHandlers, remains: Remains, reflection: Reflection,
         block: Block, defense: Defense, armor: Armor, last_stand: LastStand,
     }
 }
@@ -146,7 +159,7 @@ columns! {
         listeners: Listeners, zones: Zones,
         walls: Walls,
         explored: Explored, questions: Questions,
-    } optional {}
+    } or_blank {} optional {}
 }
 
 pub type Creatures<'w> = Tables<'w, CreatureTable<'w>>;

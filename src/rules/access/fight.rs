@@ -17,6 +17,7 @@ use crate::{
         arena::{Clock, Encounter, Explored, Listeners, Questions, Rules, TurnOrder, Walls, Zones},
         creature::{
             CreatureName, Identity, LEGENDARY_RESISTANCES, Life, MANA, Membership, Roster, STAMINA, Secrecy, flags,
+            slot_index,
         },
         journal::{Entry, Event, Journal, Who},
     },
@@ -208,6 +209,9 @@ impl Fight<'_> {
             pool if pool == STAMINA => self.pools(who).stamina.current,
             pool if pool == MANA => self.pools(who).mana.current,
             stock if stock == LEGENDARY_RESISTANCES => self.reserves(who).legendary_resistances.left.into(),
+            slot if let Some(index) = slot_index(slot) => {
+                self.reserves(who).slots.get(index).map_or(0, |stock| stock.left.into())
+            }
             item => self.inventory(who).count(item),
         }
     }

@@ -17,7 +17,8 @@ use crate::{
     units::CreatureId,
 };
 
-type Names<'w, 's> = Query<'w, 's, (&'static Membership, &'static CreatureName, &'static Secrecy, &'static Identity)>;
+type Names<'w, 's> =
+    Query<'w, 's, (&'static Membership, &'static CreatureName, Option<&'static Secrecy>, &'static Identity)>;
 
 pub struct Outbox<'a, O = &'a TurnOrder, C = &'a Clock> {
     pub arena: Entity,
@@ -93,7 +94,10 @@ macro_rules! tasks_param {
             #[inline(always)]
             pub fn each<T: TaskKind>(&mut self, mut perform: impl FnMut(&mut $outbox, T)) {
                 let (inboxes, changes, names) = (&mut *self.inboxes, &mut *self.changes, &self.names);
-                let name = &|who| names.get(who).ok().map(Who::of);
+                let name = &|who| {
+                    let (member, name, secrecy, identity) = names.get(who).ok()?;
+                    Some(Who::of((member, name, &secrecy.copied().unwrap_or_default(), identity)))
+                };
                 inboxes.swap(T::SUBJECT, &mut self.batch);
                 for arena in self.batch.drain(..) {
                     let Ok((agenda, journal, rules, roster, listeners, (order, clock))) = self.arenas.get_mut(arena) else { continue };

@@ -9,7 +9,7 @@ use super::fight::{Fight, Fights, ReadFights, write_entry};
 use crate::{
     dice::Roller,
     rules::{
-        agenda::{Agenda, Inboxes, Subject},
+        agenda::{Agenda, ArrivalTask, Inboxes, Subject},
         journal::{Event, Fact, Journal},
     },
 };
@@ -43,6 +43,13 @@ impl Resolver<'_> {
         let fight = self.fight;
         if who != Entity::PLACEHOLDER {
             self.record(|| Event::About(fight.who(who), fact()));
+        }
+    }
+
+    /// Sees to it that a creature has all its components by the next task.
+    pub fn equip(&mut self, who: Entity) {
+        if self.fight.equipped(who).is_none() {
+            self.agenda.then(ArrivalTask::Equip(self.fight.id(who)));
         }
     }
 

@@ -22,6 +22,7 @@ pub fn take_impact(resolver: &mut Resolver, id: CreatureId, impact: &Impact, is_
     {
         return;
     }
+    resolver.equip(who);
     let time = if is_blocked { impact.blockstun } else { impact.hitstun };
     if !time.is_zero() && fight.clock.is_realtime() {
         resolver.note(who, || {

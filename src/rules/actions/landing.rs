@@ -102,12 +102,6 @@ fn reach_targets(resolver: &mut Resolver, user: Entity, mut launched: Box<Launch
         targets.retain(|id| connects(resolver, user, action, fight.anyone(*id)));
         cause.batch = resolver.agenda.new_serial();
         outcomes::deliver(resolver, &action.does, cause, targets);
-        // What an area does to its user does not hang on its catching anyone.
-        for outcome in action.does.iter().filter(|_| targets.is_empty() && action.area.is_some()) {
-            if let crate::data::schema::Outcome::OnUser(own) = outcome {
-                outcomes::deliver(resolver, own, cause, &[order.user]);
-            }
-        }
         return finish(resolver, &launched);
     }
     if count > targets.len() {

@@ -316,11 +316,13 @@ pub fn cause_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, 
         total: order.total,
         depth: order.depth,
         at: order.at,
+        is_area: action.area.is_some(),
         with: order.with,
         impact: Impact::of(action, order.handling.as_deref()),
         form: order.form.or(action.choices.first().copied()),
         features: modifiers::features_of(fight.defs, action),
         prompt: order.prompt.clone(),
+        numbers: action.takes_time_to_arrive().then(|| scope.numbers(action.attack)),
         ..default()
     };
     if let Some(spell) = &action.spell {

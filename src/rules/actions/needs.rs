@@ -92,10 +92,11 @@ pub fn inhibition(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obs
         return Some(Obstacle::Down(life));
     }
     let is_spell = || action.hit_tags().has(Tags::SPELL);
+    let is_spoken = || is_spell() && !effective.has_flag(flags::CASTS_SILENTLY);
     if !effective.flags.is_empty() {
         let implied = [
             (action.activation() == Activation::Reaction).then_some(flags::NO_REACTIONS),
-            is_spell().then_some(flags::SILENCED),
+            is_spoken().then_some(flags::SILENCED),
             is_spell().then_some(flags::NO_SPELLS),
         ];
         let forbids = |flag: &Id| {
@@ -113,7 +114,7 @@ pub fn inhibition(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obs
     if fight.encounter.flags.is_empty() && fight.encounter.rooms.is_empty() && fight.zones.0.is_empty() {
         return None;
     }
-    let implied = [is_spell().then_some(flags::QUIET), is_violent(fight, action).then_some(flags::PEACEFUL)];
+    let implied = [is_spoken().then_some(flags::QUIET), is_violent(fight, action).then_some(flags::PEACEFUL)];
     let mut forbidden = action.needs.not_room_flags.iter().copied().chain(implied.into_iter().flatten());
     forbidden.find(|flag| map::has_flag_on(fight, user, *flag)).map(Obstacle::RoomInhibits)
 }
@@ -220,11 +221,13 @@ pub fn strikes(fight: &Fight, user: Entity, action: &ActionDef, slot: Option<u32
 
 /// How many it may be aimed at.
 pub fn target_limit(fight: &Fight, user: Entity, action: &ActionDef, slot: Option<u32>) -> u32 {
-    if action.area.is_some() || !action.sequence.is_empty() {
+    let makes_a_zone = || action.does.iter().any(|outcome| matches!(outcome, Outcome::Zone(_) | Outcome::MoveZone(_)));
+    if action.area.is_some() || !action.sequence.is_empty() || (!fight.rules.map && makes_a_zone()) {
         return u32::MAX;
     }
     let more = action.spell.as_ref().map_or(0, |spell| spell.upcast_targets.saturating_mul(action.upcast(slot)));
-    action.targets.unwrap_or(1).saturating_add(more).max(strikes(fight, user, action, slot))
+    let stated = action.targets.unwrap_or(1).saturating_add(more).max(strikes(fight, user, action, slot));
+    Scope::of(fight, user).targets_of(action, stated)
 }
 
 pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
@@ -265,7 +268,8 @@ fn check_spot(fight: &Fight, user: Entity, action: &ActionDef, spot: Point) -> R
         return movement::walking_time(fight, user, map::open_way(fight, user, spot)?).map(drop);
     }
     let distance = map::distance_to_spot(fight, user, spot);
-    let range = action.range.filter(|range| fight.rules.map && distance > *range);
+    let range = action.range.map(|range| Scope::of(fight, user).range_of(action, range));
+    let range = range.filter(|range| fight.rules.map && distance > *range);
     refuse(range.map(|range| Obstacle::OutOfRange { distance, range }))
 }
 
@@ -289,7 +293,7 @@ pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Ent
     let mut wanted = action.needs.target_flags.iter().copied();
     refuse(wanted.find(|flag| !fight.effective(target).has_flag(*flag)).map(Obstacle::TargetNeedsFlag))?;
     refuse((!Scope::of(fight, user).about(target).allows(&action.needs.target)).then_some(Obstacle::NotNow))?;
-    match action.farthest() {
+    match action.farthest().map(|range| Scope::of(fight, user).range_of(action, range)) {
         _ if target == user => Ok(()),
         None if action.is_playable() && action.answers.is_empty() => Err(Obstacle::SelfOnly),
         Some(range) if !map::is_within(fight, user, range, target) => Err(Obstacle::OutOfRange {

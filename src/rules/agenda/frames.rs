@@ -10,7 +10,9 @@ use crate::{
     dice::Dice,
     rules::{
         journal::Trace,
-        values::{Cause, Deadline, Edge, Holding, Ids, Occasion, OccasionRef, Order, Origin, Parts, Place, Tags},
+        values::{
+            Cause, Deadline, Edge, Holding, Ids, Occasion, OccasionRef, Order, Origin, Parts, Place, Tags, UserNumbers,
+        },
     },
     units::{Amount, Chance, CreatureId, Feet, Id, Point, Ratio, Ticks},
 };
@@ -199,6 +201,8 @@ sparse! {
         pub slot: u32,
         pub escape: Option<i32>,
         pub value: Option<Dice>,
+        pub form: Option<Id>,
+        pub numbers: Option<Arc<UserNumbers>>,
         /// A ward has sent it back, so no other does.
         pub reflected: bool,
         pub depth: u8,
@@ -333,8 +337,17 @@ sparse! {
         pub every: Option<Ticks>,
         pub next_tick: Ticks,
         pub tick: Vec<Outcome>,
+        pub ending: Vec<Outcome>,
+        /// With no map: those whom it was aimed at. With none of them, it holds everyone.
+        pub named: Vec<CreatureId>,
         pub remaining: Option<Ticks>,
         pub place: Option<Place>,
         pub concentration: Option<CreatureId>,
+    }
+}
+
+impl Zone {
+    pub fn is(&self, maker: CreatureId, name: Id) -> bool {
+        self.holding.giver == Some(maker) && self.holding.def.id == name
     }
 }

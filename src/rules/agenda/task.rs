@@ -180,6 +180,9 @@ pub enum Resolution {
     Look,
     /// A zone has come over those who stood there.
     Swept(Box<Zone>),
+    /// The same, from this spot.
+    Drifted(Box<Zone>, Point),
+    ZoneEnded(Box<Zone>),
     /// A zone acts on those in it, this many times.
     ZoneTick(Box<Zone>, u64),
     RollInitiative {
@@ -195,6 +198,8 @@ pub enum GoodsTask {
     Spend(CreatureId, Activation),
     Pay(Box<Bill>),
     RefundSlot(CreatureId, u32),
+    /// Gives back so many uses of a timer.
+    Restore(CreatureId, Id, Amount),
     RegainAction(CreatureId),
     RegainReaction(CreatureId),
     /// The second has drawn so much more of the first one's threat.
@@ -339,6 +344,10 @@ pub enum EffectTask {
     /// Ends the zones that have at most this long left or, with no time, those that have no limit.
     EndZones(Option<Ticks>),
     RemoveZone(Id),
+    /// Ends the zones of this name that one creature has made.
+    EndZone(CreatureId, Id),
+    /// Puts this in the place of its maker's newest zone of that name.
+    MoveZone(Box<Zone>),
     Door {
         door: Id,
         state: DoorState,
@@ -379,6 +388,8 @@ pub enum ArrivalTask {
     /// Writes a score, the AC, the speed or the size for good.
     Reshape(CreatureId, Measure, Amount),
     Reveal(CreatureId),
+    /// It takes part in more than hits from now on.
+    Equip(CreatureId),
     Despawn(Vec<CreatureId>),
     /// What has changed in the party's knowledge: of creatures, and of the map.
     Sighted(Vec<(CreatureId, Sighted)>, SquareSet),

@@ -17,8 +17,8 @@ use crate::{
         agenda::{Agenda, ArrivalTask, Arrivals, Delivery, Inboxes, Resolution, Subject, Task, TurnTask},
         arena::{Explored, Questions},
         creature::{
-            Activity, Combatant, CreatureName, Identity, Initiative, Intent, Membership, Pilot, Position, Roster,
-            Secrecy, SideIndex, Sighted, Stats, Status, change, read,
+            Activity, Combatant, CreatureName, Equipped, Identity, Initiative, Intent, Membership, Pilot, Position,
+            Roster, Secrecy, SideIndex, Sighted, Stats, Status, change, equip, read,
         },
         journal::Fact,
         map, movement,
@@ -37,7 +37,7 @@ pub fn spawn(
     one_of_many: bool,
 ) -> Result<Entity, ParseError> {
     make_room_for(world, arena, 1)?;
-    let who = world.spawn(Combatant::in_arena(arena)).id();
+    let who = world.spawn((Combatant::in_arena(arena), Equipped)).id();
     assign_name(world, arena, who, name, one_of_many)?;
     if let Some(def) = def {
         silently(world, arena, |world| apply_stat_block(world, arena, who, def))?;
@@ -70,6 +70,10 @@ pub fn change_creatures(world: &mut World, mut batch: Local<Vec<Entity>>) {
                     .into_iter()
                     .for_each(|who| change(world, who, |secrecy: &mut Secrecy| *secrecy = Secrecy::Visible));
                 vec![TurnTask::Concealed(id).into()]
+            }
+            Some(ArrivalTask::Equip(id)) => {
+                read::<Roster>(world, arena).entity(id).into_iter().for_each(|who| equip(world, who));
+                Vec::new()
             }
             Some(ArrivalTask::Sighted(creatures, squares)) => take_in(world, arena, &creatures, &squares),
             Some(ArrivalTask::Despawn(ids)) => despawn(world, arena, &ids),

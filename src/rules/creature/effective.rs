@@ -3,7 +3,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{ActionDef, Senses, Stages, Stat, StatSet},
+    data::schema::{ActionDef, Senses, Stage, Stages, Stat, StatSet},
     rules::values::{Adjustment, Holding},
     units::{Feet, Id},
 };
@@ -50,6 +50,12 @@ impl Effective {
 
     pub fn steady(&self, stat: Stat) -> Option<Adjustment> {
         self.steady.iter().find(|(own, _)| *own == stat).map(|(_, adjustment)| *adjustment)
+    }
+
+    /// Whether a hit on its creature goes just as it would without this.
+    pub fn is_inert(&self) -> bool {
+        let hears_hits = !(self.answers - Stage::LeavingReach.into()).is_empty();
+        self.holdings.is_empty() && self.flags.is_empty() && self.reach.is_none() && !hears_hits && !self.keeps_threat
     }
 
     pub fn lends(&self, action: Id) -> bool {

@@ -69,3 +69,7 @@ pub const FLEEING: Id = flag("fleeing");
 pub const CHARMED: Id = flag("charmed");
 /// The areas of its damaging spells spare its friends.
 pub const SPARES_FRIENDS: Id = flag("spares_friends");
+/// Silence does not stop its spells.
+pub const CASTS_SILENTLY: Id = flag("casts_silently");
+/// It fights for a side of its own, against everyone.
+pub const HOSTILE: Id = flag("hostile");

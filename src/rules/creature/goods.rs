@@ -216,3 +216,11 @@ impl Reserves {
         (1..).zip(&self.slots).find(|(own, stock)| *own >= level && stock.left > 0).map(|(own, _)| own)
     }
 }
+
+/// Where [`Reserves::slots`] keeps the spell slots that files name as goods: `slot_1` to `slot_9`.
+pub fn slot_index(goods: Id) -> Option<usize> {
+    match goods.as_str().strip_prefix("slot_")?.as_bytes() {
+        [level @ b'1'..=b'9'] => Some(usize::from(level - b'1')),
+        _ => None,
+    }
+}

@@ -21,14 +21,14 @@ pub use changes::{Blank, Changes, change, read};
 pub use defences::{Armor, Block, Defense, Guard, HitHandlers, KNOCK_BACK, LastStand, Reflection, Resistances};
 pub use effective::Effective;
 pub use goods::{
-    GOLD, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, POISE, Pool, Pools, Reserves, STAMINA, Stock,
+    GOLD, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, POISE, Pool, Pools, Reserves, STAMINA, Stock, slot_index,
 };
 pub use health::Health;
 pub use identity::{Door, FOES, Identity, Intent, PARTY, Pilot, Position, ReactionChoice, Secrecy, Sighted};
 pub use life::{DeathSaves, HitResponse, LastHit, Life, Prevented, Remains, Tally, TempHp};
 pub use roster::{
-    Combatant, CreatureName, DefaultArena, Departure, Departures, Membership, NameKey, NextId, ReturningIds, Roster,
-    Targets,
+    Combatant, CreatureName, DefaultArena, Departure, Departures, Equipped, Membership, NameKey, NextId, ReturningIds,
+    Roster, Targets, equip,
 };
 pub use sides::{Side, SideIndex};
 pub use statistics::{Arms, Initiative, Stats, TrueForm};

@@ -29,13 +29,11 @@ pub struct DefaultArena(pub Entity);
 
 /// Makes an entity a creature in a fight. [`Health`](crate::Health) brings it along.
 ///
-/// It brings the components that every creature has. One of those that a game removes is back, blank, by the next update.
+/// It brings the components that a game can read. One of those that a game removes is back, blank, by the next update.
+/// Scores, actions, items and the rest are added once it does more than take hits.
 #[derive(Component, Clone, Copy, Debug)]
 #[component(immutable, on_insert = enter_arena, on_discard = leave_arena)]
-#[require(Membership, CreatureName, Identity, Secrecy, TempHp, Life, DeathSaves, Resistances, Initiative, Stats, Arms)]
-#[require(
-    Position, Pools, Inventory, Knowledge, Status, Activity, Reserves, Economy, Intent, LastHit, Tally, Effective
-)]
+#[require(Membership, CreatureName, Identity, TempHp, Life, Resistances, Initiative, Position, Pools, Status, Activity)]
 #[derive(Default)]
 pub struct Combatant {
     arena: Option<Entity>,
@@ -49,8 +47,24 @@ impl Combatant {
     }
 
     /// One that comes back, from undo or a save, with the id that it had.
-    pub(crate) fn returning(arena: Entity, id: CreatureId) -> Self {
-        Self { arena: Some(arena), id: Some(id) }
+    pub(crate) fn returning(arena: Entity, id: CreatureId) -> (Self, Equipped) {
+        (Self { arena: Some(arena), id: Some(id) }, Equipped)
+    }
+}
+
+/// Brings the rest of a creature's components. One that only takes hits does without, and reads as if they were blank.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[require(Secrecy, DeathSaves, Stats, Arms, Inventory, Knowledge, Reserves, Economy, Intent, LastHit, Tally, Effective)]
+pub struct Equipped;
+
+/// Equips a creature or, given an arena, all that are in it.
+pub fn equip(world: &mut World, subject: Entity) {
+    let all = read::<Roster>(world, subject).entities().chain([subject]);
+    let is_bare = |who: &Entity| {
+        world.get_entity(*who).is_ok_and(|own| own.contains::<Combatant>() && !own.contains::<Equipped>())
+    };
+    for who in all.filter(is_bare).collect::<Vec<_>>() {
+        world.entity_mut(who).insert(Equipped);
     }
 }
 

@@ -8,7 +8,7 @@ use super::changes::outdate;
 use crate::{
     data::schema::{Ability, EffectDef, Stat, sparse},
     dice::Dice,
-    rules::values::{Deadline, Holding, Place},
+    rules::values::{Deadline, Holding, Place, UserNumbers},
     units::{Amount, CreatureId, Id, Ticks},
 };
 
@@ -37,6 +37,10 @@ sparse! {
         pub escape: Option<i32>,
         /// What `value` stands for in its rules.
         pub value: Option<Dice>,
+        /// The choice that the action which left it was used with.
+        pub form: Option<Id>,
+        /// Those of its source.
+        pub numbers: Option<Arc<UserNumbers>>,
     }
 }
 
@@ -56,6 +60,8 @@ impl ActiveEffect {
             magical: self.magical,
             slot: self.slot,
             value: self.value.clone(),
+            form: self.form,
+            numbers: self.numbers.clone(),
             ..Holding::of(self.def.feature())
         }
     }

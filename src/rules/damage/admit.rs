@@ -41,7 +41,7 @@ pub fn admit(mut wave: ResMut<Wave>, mut resolvers: Resolvers, mut changes: ResM
                 break;
             }
             let Some(pending) = resolver.agenda.take::<Box<PendingHit>>() else { break };
-            if let Some(hit) = open(resolver, *pending, wave.is_extended) {
+            if let Some(hit) = open(resolver, *pending, wave.exposed) {
                 // An answer may have sent it to another target.
                 [hit.target, creatures[1]].into_iter().for_each(|who| changes.touch(who));
                 wave.steps |= hit.steps;
@@ -61,7 +61,7 @@ pub fn admit(mut wave: ResMut<Wave>, mut resolvers: Resolvers, mut changes: ResM
 
 /// The hit, unless it has nobody to land on, or has to wait for answers first.
 #[inline(always)]
-fn open(resolver: &mut Resolver, mut pending: PendingHit, is_extended: bool) -> Option<Hit> {
+fn open(resolver: &mut Resolver, mut pending: PendingHit, exposed: Steps) -> Option<Hit> {
     let (fight, stage) = (resolver.fight, pending.stage);
     let is_resumed = matches!(stage, HitStage::Answered | HitStage::Dropping { .. });
     let answered = if is_resumed { resolver.agenda.returned().pop() } else { None };
@@ -87,7 +87,7 @@ fn open(resolver: &mut Resolver, mut pending: PendingHit, is_extended: bool) -> 
     if resolver.is_recording() && !hit.void {
         take_amendments(resolver, &mut hit);
     }
-    choose_steps(fight, &mut hit, is_extended);
+    choose_steps(fight, &mut hit, exposed);
     Some(hit)
 }
 
@@ -123,7 +123,7 @@ fn take_answers(hit: &mut Hit, occasion: Occasion, stage: HitStage) {
 }
 
 #[inline(always)]
-fn choose_steps(fight: &Fight, hit: &mut Hit, is_extended: bool) {
+fn choose_steps(fight: &Fight, hit: &mut Hit, exposed: Steps) {
     let (who, scope) = (hit.target, Scope::of(fight, hit.target));
     let has_rules = hit.origin.features.is_some() && hit.source == Some(who);
     if scope.is_modified(StatSet::of(&LAYERS)) || has_rules {
@@ -136,21 +136,18 @@ fn choose_steps(fight: &Fight, hit: &mut Hit, is_extended: bool) {
         || fight.reflection(who).is_some()
         || scope.is_modified(StatSet::of(&[Stat::DamageTaken]));
     let layers = hit.has_modified_layers();
-    let wanted = if is_extended {
-        Steps::all()
-    } else {
-        Steps::of(Step::Roll, is_altered || hit.parts.iter().any(|part| part.amount < 0))
-            | Steps::of(Step::Veto, !fight.rules.friendly_fire)
-            | Steps::of(Step::Invulnerability, fight.effective(who).has_flag(flags::INVULNERABLE))
-            | Steps::of(Step::Block, layers || fight.block(who).is_some())
-            | Steps::of(Step::Defense, layers || fight.defense(who).is_some())
-            | Steps::of(Step::Armor, layers || fight.armor(who).is_some())
-            | Steps::of(Step::Resist, resists || has_rules)
-            | Steps::of(Step::Scale, fight.rules.damage_scale != Ratio::ONE)
-            | Steps::of(Step::TempHp, fight.temp_hp(who).0 > 0)
-            | Steps::of(Step::LastStand, fight.last_stand(who).is_some())
-            | Steps::of(Step::Health, true)
-    };
+    let wanted = exposed
+        | Steps::of(Step::Roll, is_altered || hit.parts.iter().any(|part| part.amount < 0))
+        | Steps::of(Step::Veto, !fight.rules.friendly_fire)
+        | Steps::of(Step::Invulnerability, fight.effective(who).has_flag(flags::INVULNERABLE))
+        | Steps::of(Step::Block, layers || fight.block(who).is_some())
+        | Steps::of(Step::Defense, layers || fight.defense(who).is_some())
+        | Steps::of(Step::Armor, layers || fight.armor(who).is_some())
+        | Steps::of(Step::Resist, resists || has_rules)
+        | Steps::of(Step::Scale, fight.rules.damage_scale != Ratio::ONE)
+        | Steps::of(Step::TempHp, fight.temp_hp(who).0 > 0)
+        | Steps::of(Step::LastStand, fight.last_stand(who).is_some())
+        | Steps::of(Step::Health, true);
     if !hit.tags.has(Tags::CANCELLED) {
         hit.steps = wanted.starting_at(hit.enters_at) | Steps::of(Step::Scale, hit.late_halvings > 0);
     }

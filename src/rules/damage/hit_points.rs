@@ -71,7 +71,7 @@ pub fn would_drop(mut wave: ResMut<Wave>, mut resolvers: ParamSet<(Resolvers,)>)
 pub fn change_hp(
     mut wave: ResMut<Wave>,
     mut healths: Query<&mut Health>,
-    mut lives: Query<(&mut Life, &mut DeathSaves, &Identity)>,
+    mut lives: Query<(&mut Life, Option<&mut DeathSaves>, &Identity)>,
     effectives: Query<&Effective>,
     rules: Query<&Rules>,
 ) {
@@ -82,7 +82,7 @@ pub fn change_hp(
         *health = health.with_current(hit.rescued.unwrap_or(health.current() - (total - hit.absorbed)));
         (hit.summed, hit.has_landed, hit.hp_after) = (Some(total), true, health.current());
         if (hit.hp_after == 0 || hit.life_before != Life::Alive)
-            && let (Ok((mut life, mut saves, identity)), Ok(rules)) = (lives.get_mut(hit.target), rules.get(hit.arena))
+            && let (Ok((mut life, saves, identity)), Ok(rules)) = (lives.get_mut(hit.target), rules.get(hit.arena))
         {
             hit.life_after = match hit.life_before {
                 _ if hit.hp_after > 0 => Life::Alive,
@@ -94,7 +94,7 @@ pub fn change_hp(
                     Life::Dead
                 }
                 Life::Alive => Life::Unconscious,
-                _ => fail_death_saves(hit, &mut saves),
+                _ => saves.map_or(Life::Dead, |mut saves| fail_death_saves(hit, &mut saves)),
             };
             hit.tags |= Tags::FATAL.when(hit.life_after == Life::Dead);
             *life = hit.life_after;

@@ -20,7 +20,7 @@ pub use dice::{
     strike_all,
 };
 pub use hit::Hit;
-pub use pipeline::{add_step, is_extended, plugin};
+pub use pipeline::{add_step, exposed_steps, plugin};
 pub use resist::susceptibility;
 pub use steps::{DamagePipeline, Step};
 pub use wave::Wave;

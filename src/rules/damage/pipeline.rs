@@ -13,7 +13,7 @@ use super::{
     last_stand::last_stand,
     resist::resist,
     roll::roll,
-    steps::{DamagePipeline, Step},
+    steps::{DamagePipeline, Step, Steps},
     wave::Wave,
 };
 
@@ -26,11 +26,15 @@ struct Conclusion;
 struct Added(Step, usize);
 
 #[derive(Resource, Default)]
-struct AddedSoFar([usize; Step::VARIANTS.len()]);
+struct AddedSoFar {
+    /// By the step that they follow.
+    calls: [usize; Step::VARIANTS.len()],
+    systems: usize,
+}
 
 /// Adds systems between `after` and the next step, behind those that were added there before.
 pub fn add_step<M>(app: &mut App, after: Step, systems: impl IntoScheduleConfigs<ScheduleSystem, M>) {
-    let count = &mut app.world_mut().get_resource_or_init::<AddedSoFar>().into_inner().0[after as usize];
+    let count = &mut app.world_mut().get_resource_or_init::<AddedSoFar>().into_inner().calls[after as usize];
     let earlier = std::mem::replace(count, *count + 1);
     let mut set = Added(after, earlier).after(after).before(Conclusion);
     if let Some(last) = earlier.checked_sub(1) {
@@ -39,7 +43,10 @@ pub fn add_step<M>(app: &mut App, after: Step, systems: impl IntoScheduleConfigs
     if let Some(next) = Step::VARIANTS.get(after as usize + 1) {
         set = set.before(*next);
     }
+    let before = systems_in(app.world());
     app.configure_sets(DamagePipeline, set).add_systems(DamagePipeline, systems.in_set(Added(after, earlier)));
+    let more = systems_in(app.world()) - before;
+    app.world_mut().resource_mut::<AddedSoFar>().systems += more;
 }
 
 pub fn plugin(app: &mut App) {
@@ -76,7 +83,13 @@ fn systems_in(world: &World) -> usize {
     world.resource::<Schedules>().get(DamagePipeline).map_or(0, Schedule::systems_len)
 }
 
-/// Whether another crate has added a step.
-pub fn is_extended(world: &World) -> bool {
-    systems_in(world) != world.resource::<BuiltInSystems>().0
+/// The built-in steps that come after one of another crate's, which may change anything that they read.
+pub fn exposed_steps(world: &World) -> Steps {
+    let added = world.get_resource::<AddedSoFar>();
+    if systems_in(world) != world.resource::<BuiltInSystems>().0 + added.map_or(0, |added| added.systems) {
+        // Systems that were put in the schedule directly could be anywhere.
+        return Steps::all();
+    }
+    let first = added.and_then(|added| added.calls.iter().position(|calls| *calls > 0));
+    first.and_then(|first| Step::VARIANTS.get(first + 1)).map_or(Steps::empty(), |next| Steps::all().starting_at(*next))
 }

@@ -21,8 +21,8 @@ pub struct Wave {
     /// By entity index: the last wave that a creature was in.
     claims: Vec<u64>,
     pub(super) number: u64,
-    /// Another crate has added steps, and any of them may change anything, so none is skipped.
-    pub(crate) is_extended: bool,
+    /// The steps that are never skipped, since one of another crate's comes before them.
+    pub(crate) exposed: Steps,
     /// The most hits in a wave. Only the test that compares waves with single hits sets it.
     pub(crate) limit: Option<usize>,
 }

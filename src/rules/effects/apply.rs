@@ -119,7 +119,8 @@ pub fn review(resolver: &mut Resolver, id: CreatureId, is_preparation_inhibited:
         agenda.then(ArrivalTask::Revert(id));
     }
     let (identity, master) = (fight.identity(who), fight.givers_of(who, flags::CONTROLLED).next());
-    match master.map(|master| fight.identity(master).side()) {
+    let own = effective.has_flag(flags::HOSTILE).then_some(flags::HOSTILE);
+    match master.map(|master| fight.identity(master).side()).or(own) {
         Some(side) if side != identity.side() => agenda.then(ArrivalTask::Defect(id, Some(side))),
         None if identity.true_side.is_some() => agenda.then(ArrivalTask::Defect(id, None)),
         _ => {}

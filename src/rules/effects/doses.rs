@@ -41,6 +41,8 @@ pub fn take(out: &mut Outbox, status: &mut Status, given: &Dose) {
         slot: terms.slot,
         escape: terms.escape,
         value: terms.value.clone(),
+        form: terms.form,
+        numbers: terms.numbers.clone(),
     };
     let change = stack(&mut status.effects, dose);
     let is_taken = matches!(change, EffectChange::Began(_) | EffectChange::Renewed { .. });

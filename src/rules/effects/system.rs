@@ -118,6 +118,13 @@ pub fn change_effects(
             EffectTask::LetGo(holder) => everyone().for_each(|held| release(out, bearers, holder, held)),
             EffectTask::Release { holder, held } => release(out, bearers, holder, held),
             EffectTask::RemoveZone(name) => end_zones(out, &mut zones, |zone| zone.holding.def.id == name),
+            EffectTask::EndZone(maker, name) => end_zones(out, &mut zones, |zone| zone.is(maker, name)),
+            EffectTask::MoveZone(moved) => {
+                let is_it =
+                    |zone: &&mut Zone| moved.holding.giver.is_some_and(|maker| zone.is(maker, moved.holding.def.id));
+                zones.0.iter_mut().rfind(is_it).into_iter().for_each(|zone| zone.clone_from(&moved));
+                out.changes.zoned.push(out.arena);
+            }
             EffectTask::Door { door, state, by } => {
                 _ = if state == DoorState::Closed {
                     encounter.doors.remove(&door)
@@ -223,6 +230,9 @@ fn end_zones(out: &mut Outbox, zones: &mut Mut<Zones>, test: impl Fn(&Zone) -> b
                 out.note(maker, || Fact::Zone { name: zone.holding.name().to_owned(), began: false })
             });
             zone.concentration.into_iter().for_each(|caster| out.agenda.soon(EffectTask::ReviewConcentration(caster)));
+            if !zone.ending.is_empty() {
+                out.agenda.then(Resolution::ZoneEnded(Box::new(zone)));
+            }
         }
     }
 }

@@ -34,6 +34,12 @@ pub fn zone_holds(fight: &Fight, zone: &Zone, body: Body) -> bool {
     !fight.rules.map || outline_holds(fight, zone, outline_of(fight, zone), body)
 }
 
+/// Whether a creature is in it, as it now stands.
+pub fn zone_has(fight: &Fight, zone: &Zone, who: Entity) -> bool {
+    let is_named = || fight.rules.map || zone.named.is_empty() || zone.named.contains(&fight.id(who));
+    !fight.is_absent(who) && is_named() && zone_holds(fight, zone, Body::of(fight, who))
+}
+
 /// A zone that a creature has made stops at walls, unless it spreads round corners. The ground's own lie as drawn.
 pub fn outline_holds(fight: &Fight, zone: &Zone, outline: Outline, body: Body) -> bool {
     let rise = body.rise_to(zone.follows.map_or(zone.z, |id| fight.position(fight.anyone(id)).z));
@@ -43,7 +49,7 @@ pub fn outline_holds(fight: &Fight, zone: &Zone, outline: Outline, body: Body) -
 
 #[inline]
 pub fn zones_on<'a>(fight: &'a Fight<'a>, who: Entity) -> impl Iterator<Item = &'a Zone> {
-    fight.zones.0.iter().filter(move |zone| !fight.is_absent(who) && zone_holds(fight, zone, Body::of(fight, who)))
+    fight.zones.0.iter().filter(move |zone| zone_has(fight, zone, who))
 }
 
 /// The height of the ground. It is below 0 in a pit.

@@ -9,15 +9,15 @@ use super::scope::{Applied, Scope};
 use crate::{
     data::{
         lookup::Lookup,
-        schema::{Ability, ActionDef, AttackRoll, FeatureDef, Resistance, Senses, Stat, THAT_TYPE, Uses},
+        schema::{Ability, ActionDef, AttackRoll, FeatureDef, Resistance, Senses, Stat, StatSet, THAT_TYPE, Uses},
     },
     dice::Luck,
     rules::{
         agenda::{Bill, EffectTask, GoodsTask, Task},
         creature::flags,
-        values::{Adjustment, Holding, Occasion, Origin, Term, Test},
+        values::{Adjustment, Cause, Holding, Occasion, Origin, Term, Test, UserNumbers},
     },
-    units::{Amount, Chance, Feet, Id, MAX_AMOUNT, Ratio},
+    units::{Amount, Chance, Feet, Id, MAX_AMOUNT, Ratio, Ticks},
 };
 
 impl Scope<'_> {
@@ -78,15 +78,65 @@ impl Scope<'_> {
 
     /// The bonus to hit of an action, whatever it is aimed at.
     pub fn bonus_to_hit(&self, action: &ActionDef) -> Option<i32> {
+        let occasion = Occasion { test: Some(Test::Attack), ..self.using(action) };
+        Some(Scope::of(self.fight, self.me).during(&occasion).whole(Stat::Attack, self.base_to_hit(action.attack?)))
+    }
+
+    /// Its use of an action, before that is aimed at anyone.
+    pub fn using(&self, action: &ActionDef) -> Occasion {
         let origin = Origin {
             action: Some(action.id),
             attack: action.attack,
             features: features_of(self.fight.defs, action),
             ..default()
         };
-        let me = Some(self.fight.id(self.me));
-        let occasion = Occasion { source: me, origin, tags: action.hit_tags(), test: Some(Test::Attack), ..default() };
-        Some(Scope::of(self.fight, self.me).during(&occasion).whole(Stat::Attack, self.base_to_hit(action.attack?)))
+        Occasion { source: Some(self.fight.id(self.me)), origin, tags: action.hit_tags(), ..default() }
+    }
+
+    /// One of an action's own numbers, as the modifiers of its user leave it.
+    #[inline]
+    fn for_action(&self, stat: Stat, action: &ActionDef, base: Ratio) -> Ratio {
+        if !self.is_modified(StatSet::of(&[stat])) {
+            return base;
+        }
+        Scope::of(self.fight, self.me).during(&self.using(action)).ratio(stat, base).max(Ratio::ZERO)
+    }
+
+    pub fn range_of(&self, action: &ActionDef, stated: Feet) -> Feet {
+        Feet(self.for_action(Stat::Range, action, stated.0))
+    }
+
+    pub fn targets_of(&self, action: &ActionDef, stated: u32) -> u32 {
+        self.for_action(Stat::Targets, action, Ratio::whole(stated.into())).truncated().min(u32::MAX.into()) as u32
+    }
+
+    /// How long something that it leaves lasts.
+    pub fn duration(&self, stated: Ticks) -> Ticks {
+        let Some(adjustment) = self.adjustment(Stat::Duration) else { return stated };
+        let seconds = adjustment.ratio(Ratio::from_f64(stated.as_secs_f64())).to_f64();
+        Ticks(1) + Ticks(((seconds * Ticks::SECOND.0 as f64).round() as u64).saturating_sub(1))
+    }
+
+    /// What an action with this attack roll needs of it, should it leave the board before that is over.
+    pub fn numbers(&self, roll: Option<AttackRoll>) -> Arc<UserNumbers> {
+        Arc::new(UserNumbers {
+            to_hit: roll.map_or(0, |roll| self.base_to_hit(roll)),
+            modifier: self.modifier_for(roll),
+            spell_dc: self.spell_dc(),
+            level: self.fight.level(self.me),
+        })
+    }
+
+    /// The same for an effect or a zone of this cause's.
+    pub fn numbers_to_keep(&self, cause: &Cause) -> Option<Arc<UserNumbers>> {
+        let is_there = self.user != Entity::PLACEHOLDER;
+        if is_there { Some(Scope::of(self.fight, self.user).numbers(None)) } else { cause.numbers.clone() }
+    }
+
+    /// The numbers that its user left behind, if that is gone.
+    #[inline]
+    pub fn departed(&self) -> Option<&UserNumbers> {
+        self.numbers.filter(|_| self.user == Entity::PLACEHOLDER)
     }
 
     pub fn initiative_bonus(&self) -> i32 {
@@ -149,6 +199,12 @@ impl Applied<'_> {
     pub fn luck(&self, so_far: Luck) -> Luck {
         Luck {
             reroll: so_far.reroll.max(self.modifier.reroll),
+            rerolled_dice: so_far.rerolled_dice.max(
+                self.modifier
+                    .rerolled_dice
+                    .as_ref()
+                    .map(|most| self.scope.number(most).truncated().clamp(1, 1000) as u32),
+            ),
             lowest_face: so_far.lowest_face.max(self.modifier.lowest_face),
         }
     }

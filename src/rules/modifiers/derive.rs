@@ -274,6 +274,8 @@ pub fn derive(
             listeners.has_threat |= derived.keeps_threat;
             listeners.has_priorities |= derived.has_priorities;
             *effective = derived;
+        } else if !derived.is_inert() {
+            changes.unequipped.push(*who);
         }
     }
 
@@ -283,7 +285,7 @@ pub fn derive(
         let candidates = stale.iter().copied().chain(changes.timed.drain(..).filter_map(placed));
         let timed = candidates.filter(|(arena, who)| is_timed(&fights.get(*arena), *who));
         let sums = stale.iter().map(|(arena, who)| sum_up(&fights.get(*arena), *who));
-        (sums.collect(), timed.map(|(arena, who)| (arena, fights.creatures.membership(who).id)).collect())
+        (sums.collect(), timed.map(|(arena, who)| (arena, fights.creatures.membership(who).id, who)).collect())
     };
     let (mut effectives, mut indices) = access.p1();
     for ((_, who), sums) in stale.iter().zip(sums) {
@@ -291,7 +293,8 @@ pub fn derive(
             (effective.steady, effective.ties, effective.senses) = sums;
         }
     }
-    for (arena, id) in timed {
+    for (arena, id, who) in timed {
+        changes.unequipped.extend((!effectives.contains(who)).then_some(who));
         indices.get_mut(arena).into_iter().for_each(|(_, mut timed)| timed.insert(id));
     }
 }

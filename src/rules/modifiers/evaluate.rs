@@ -152,6 +152,7 @@ impl<'a> Scope<'a> {
                 (who, Counter::Stacks) => whole(fight.status(who).effect(*name).map_or(0, |dose| dose.strength)),
                 (who, Counter::Mine) => truth(fight.status(who).dose(*name, Some(fight.id(self.me))).is_some()),
                 (who, Counter::Items) => whole(fight.holding(who, *name)),
+                (who, Counter::Spent) => whole(fight.reserves(who).spent.get(name).copied().unwrap_or(0)),
                 (who, Counter::Marks) => fight.activity(who).marks.get(name).copied().unwrap_or_default(),
             },
             Node::Is(role, state) => truth(self.is(self.role(*role), *state)),
@@ -159,7 +160,9 @@ impl<'a> Scope<'a> {
                 truth(self.role(*one) == self.role(*other) && self.role(*one) != Entity::PLACEHOLDER)
             }
             Node::IsType(role, name) => truth(fight.identity(self.role(*role)).is_of_type(*name)),
-            Node::IsSize(role, size) => truth(fight.identity(self.role(*role)).size == *size),
+            Node::IsSize(role, size) => {
+                truth(self.role(*role) != Entity::PLACEHOLDER && fight.identity(self.role(*role)).size == *size)
+            }
             Node::Has(role, name) => truth(fight.effective(self.role(*role)).has(*name)),
             Node::In(role, place) => truth(map::is_in(fight, self.role(*role), *place)),
             Node::Sees(viewer, other) => truth(map::sees(fight, self.role(*viewer), self.role(*other))),
@@ -278,6 +281,13 @@ impl<'a> Scope<'a> {
         let (fight, own) = (self.fight, Self { me: who, ..*self });
         let ability = || Ability::ALL[measure as usize % 6];
         match measure {
+            Measure::Distance => self.distance(self.me, who),
+            Measure::SpellDc if let Some(numbers) = self.departed().filter(|_| who == self.user) => {
+                whole(numbers.spell_dc)
+            }
+            Measure::Level if let Some(numbers) = self.departed().filter(|_| who == self.user) => whole(numbers.level),
+            // Someone who is not there has no numbers, not even those of a commoner.
+            _ if who == Entity::PLACEHOLDER && measure != Measure::WindUp => Ratio::ZERO,
             Measure::Str | Measure::Dex | Measure::Con | Measure::Int | Measure::Wis | Measure::Cha => {
                 whole(own.score(ability()))
             }
@@ -322,7 +332,10 @@ impl<'a> Scope<'a> {
             Measure::MaxStamina => whole(fight.pools(who).stamina.max()),
             Measure::Mana => whole(fight.pools(who).mana.current()),
             Measure::MaxMana => whole(fight.pools(who).mana.max()),
-            Measure::Distance => self.distance(self.me, who),
+            Measure::Height => fight.position(who).z.0,
+            Measure::Darkvision => fight.effective(who).senses.darkvision.0,
+            Measure::Blindsight => fight.effective(who).senses.blindsight.0,
+            Measure::Truesight => fight.effective(who).senses.truesight.0,
         }
     }
 
@@ -364,9 +377,18 @@ impl<'a> Scope<'a> {
             Detail::Distance if !fight.rules.map && tags.has(Tags::RANGED) && !is_melee() => AFAR.0,
             Detail::Distance => gap(),
             Detail::Stacks => whole(self.holding.map_or(1, |holding| holding.stacks)),
+            Detail::Mod | Detail::AttackMod if let Some(numbers) = self.departed() => whole(numbers.modifier),
+            Detail::Level if let Some(numbers) = self.departed() => whole(numbers.level),
+            Detail::Proficient => truth(self.occasion.is_some_and(|own| {
+                let stats = fight.stats(self.role(Role::Target));
+                match own.test {
+                    Some(Test::Save(Some(ability))) => stats.saves[ability as usize].is_some(),
+                    _ => own.skill.is_some_and(|skill| stats.skills.contains_key(&skill)),
+                }
+            })),
             Detail::Mod => whole(Self { me: self.user, ..*self }.modifier_for(self.attack)),
             Detail::AttackMod => {
-                let roll = self.occasion.and_then(|occasion| occasion.origin.attack);
+                let roll = self.occasion.map_or(self.attack, |occasion| occasion.origin.attack);
                 whole(Self { me: self.role(Role::Source), ..*self }.modifier_for(roll))
             }
             Detail::Mastered => {

@@ -9,7 +9,7 @@ use crate::{
     rules::{
         access::Fight,
         map,
-        values::{Adjustment, Cause, Holding, Occasion},
+        values::{Adjustment, Cause, Holding, Occasion, UserNumbers},
     },
     units::{Chance, Feet, Ratio},
 };
@@ -29,6 +29,7 @@ pub struct Scope<'a> {
     pub slot: u32,
     pub holding: Option<&'a Holding>,
     pub occasion: Option<&'a Occasion>,
+    pub numbers: Option<&'a UserNumbers>,
     pub nesting: u8,
 }
 
@@ -95,7 +96,18 @@ pub fn charges_left(fight: &Fight, owner: Entity, holding: &Holding) -> Option<u
 impl<'a> Scope<'a> {
     #[inline(always)]
     pub fn of(fight: &'a Fight<'a>, me: Entity) -> Self {
-        Self { fight, me, it: me, user: me, attack: None, slot: 0, holding: None, occasion: None, nesting: 0 }
+        Self {
+            fight,
+            me,
+            it: me,
+            user: me,
+            attack: None,
+            slot: 0,
+            holding: None,
+            occasion: None,
+            numbers: None,
+            nesting: 0,
+        }
     }
 
     /// For the outcomes of an action, a trigger or a tick. `live` is its occasion as it now stands.
@@ -106,6 +118,7 @@ impl<'a> Scope<'a> {
             user,
             attack: cause.attack,
             slot: cause.slot,
+            numbers: cause.numbers.as_deref(),
             holding: prompt.and_then(|prompt| prompt.holding.as_ref()),
             occasion: live.or(prompt.and_then(|prompt| prompt.occasion.as_ref())),
             ..Self::of(fight, prompt.map_or(user, |prompt| fight.anyone(prompt.owner)))

@@ -44,8 +44,7 @@ pub fn swept(resolver: &mut Resolver, zone: &Zone, from: Option<Point>) {
         fight.roster.members().iter().filter(|(id, who)| zone.follows != Some(*id) && !fight.is_dead(*who))
     {
         let body = Body::of(fight, who);
-        if map::zone_holds(fight, zone, body)
-            && before.is_none_or(|before| !map::outline_holds(fight, zone, before, body))
+        if map::zone_has(fight, zone, who) && before.is_none_or(|before| !map::outline_holds(fight, zone, before, body))
         {
             tell(resolver, zone, id, Stage::Entered);
         }

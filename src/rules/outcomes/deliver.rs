@@ -1,34 +1,34 @@
-use std::sync::Arc;
-
 use bevy::prelude::*;
 
 use super::{
     alter::alter,
     checks::{contest, dispel, escape, force_check, stake},
-    places::{make_zone, teleport_to},
+    doses::{apply_on_terms, dc_of},
+    places::{make_zone, move_zone, teleport_to},
+    strikes::{best_strike, take_action},
+    walks::{compel, move_freely, rise},
 };
 use crate::{
     data::{
         load,
         schema::{
-            ActionDef, Activation, Application, Branch, Challenge, DamageDice, Expr, Formula, HpPool, Measure, Node,
-            Outcome, Role, SaveDef, Stage, Transformation, Until,
+            ActionDef, Application, Branch, Challenge, DamageDice, Expr, Formula, HpPool, Measure, Node, Outcome, Role,
+            SaveDef, Stage, Transformation,
         },
     },
     rules::{
         access::{Fight, Resolver},
         agenda::{
-            Agenda, Arrival, ArrivalTask, Arrivals, CustomTask, Delivery, Dose, EffectTask, GoodsTask, LifeTask,
-            MovementTask, Resolution, SaveCall, Task, Terms,
+            Agenda, Arrival, ArrivalTask, Arrivals, CustomTask, Delivery, EffectTask, GoodsTask, LifeTask,
+            MovementTask, Resolution, SaveCall, Task,
         },
         creature::Life,
         damage::{self, Thrown},
         effects,
         journal::{EffectChange, Fact},
-        map,
         modifiers::Scope,
-        repertoire, triggers,
-        values::{Cause, Deadline, Ids, Occasion, Order, Tags, TurnEdge, total_of},
+        movement, repertoire, triggers,
+        values::{Cause, Ids, Occasion, Tags, total_of},
     },
     units::{Amount, CreatureId, Feet, MAX_REPEATS, MAX_STATISTIC, Ratio},
 };
@@ -120,7 +120,15 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
     let occasion = occasion_for(resolver.agenda, cause, first);
     let scope = Scope::of_cause(fight, cause, Some(&occasion)).about(fight.anyone(first));
     match outcome {
-        Outcome::Zone(zone) => make_zone(resolver, zone, cause, first.or(cause.user)),
+        Outcome::Zone(zone) => make_zone(resolver, scope, zone, cause, targets),
+        Outcome::MoveZone(terms) => move_zone(resolver, terms, cause, targets),
+        Outcome::EndZone(name) => {
+            cause.user.into_iter().for_each(|user| resolver.agenda.then(EffectTask::EndZone(user, *name)))
+        }
+        // What it does to its user does not hang on its catching anyone.
+        Outcome::OnUser(outcomes) if !targets.is_empty() || cause.is_area => {
+            deliver(resolver, outcomes, &Cause { batch: 0, ..cause.clone() }, cause.user.as_slice())
+        }
         _ if targets.is_empty() => {}
         Outcome::Damage(parts) => deal(resolver, parts, cause, targets),
         Outcome::Heal(amount) => {
@@ -152,9 +160,7 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             deliver(resolver, &branch.otherwise, cause, &others);
         }
         Outcome::Pool(pool) => spend_pool(resolver, scope, pool, cause, targets),
-        Outcome::OnUser(outcomes) => {
-            deliver(resolver, outcomes, &Cause { batch: 0, ..cause.clone() }, cause.user.as_slice())
-        }
+
         Outcome::To(whom, outcomes) => {
             let others = triggers::pick(scope, Some(whom), Some(resolver.dice));
             let of_feature = cause.prompt.as_ref().filter(|prompt| prompt.holding.is_some());
@@ -180,7 +186,7 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
                 resolver.agenda.then(EffectTask::End(fight.id(scope.me), holding.def.id, holding.giver));
             }
         }
-        Outcome::Move(most) => super::places::move_freely(resolver, scope, Feet(scope.number(most)), cause),
+        Outcome::Move(most) => move_freely(resolver, scope, Feet(scope.number(most)), cause),
         Outcome::Say(text) => {
             targets.iter().for_each(|id| resolver.note(fight.anyone(*id), || Fact::Said(text.clone())))
         }
@@ -208,6 +214,9 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
     if fight.is_dead(who) && !works_on_the_dead {
         return;
     }
+    resolver.equip(who);
+    // A choice that was no creature stands for none.
+    let shape = || cause.form.filter(|form| load::stat_block(fight.defs, *form).is_some());
     let whole = |amount: &Expr| scope.number(amount).truncated().max(0);
     let task: Task = match outcome {
         Outcome::Effect(effect) => {
@@ -216,6 +225,11 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Apply(application) => return apply_on_terms(resolver, application, scope, cause),
         Outcome::Check(check) => return force_check(resolver, scope, check, cause),
         Outcome::Contest(terms) => return contest(resolver, terms, cause, id),
+        Outcome::Flee(most) => return compel(resolver, scope, Feet(scope.number(most)), cause, true),
+        Outcome::Approach(most) => return compel(resolver, scope, Feet(scope.number(most)), cause, false),
+        Outcome::Rise(by) => return rise(resolver, who, Feet(scope.number(by))),
+        Outcome::Fall => return movement::fall(resolver, id),
+        Outcome::Restore(timer, count) => GoodsTask::Restore(id, *timer, scope.number(count).truncated()).into(),
         Outcome::Escape => return escape(resolver, cause, id),
         Outcome::Dispel => return dispel(resolver, cause, id),
         Outcome::Vanish => return resolver.agenda.remove_creatures(vec![id]),
@@ -296,7 +310,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::ExtraReaction => GoodsTask::RegainReaction(id).into(),
         Outcome::Distract => EffectTask::DropConcentration(id).into(),
         Outcome::Summon(summons) => {
-            let stat_block = summons.creature.map(|usual| cause.form.unwrap_or(usual));
+            let stat_block = summons.creature.map(|usual| shape().unwrap_or(usual));
             let cr =
                 stat_block.and_then(|id| load::stat_block(fight.defs, id)?.cr).map_or(Ratio::ZERO, Challenge::ratio);
             let count = match (&summons.budget, &summons.count) {
@@ -314,8 +328,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
             .into()
         }
         Outcome::Transform(terms) => {
-            ArrivalTask::Transform(id, Transformation { into: cause.form.unwrap_or(terms.into), ..terms.clone() })
-                .into()
+            ArrivalTask::Transform(id, Transformation { into: shape().unwrap_or(terms.into), ..terms.clone() }).into()
         }
         _ => return,
     };
@@ -346,10 +359,6 @@ pub fn works_on(fight: &Fight, action: &ActionDef, target: Entity) -> bool {
         || !if fits(Scope::of(fight, target), branch) { &branch.then } else { &branch.otherwise }.is_empty()
 }
 
-fn dc_of(scope: Scope, stated: Option<&Expr>) -> i32 {
-    stated.map_or_else(|| Scope::of(scope.fight, scope.user).spell_dc(), |dc| scope.number(dc).truncated() as i32)
-}
-
 fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cause, targets: &[CreatureId]) {
     let fight = resolver.fight;
     // Dice behind a save are not the attack's, so a critical leaves them alone.
@@ -371,45 +380,6 @@ fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cau
     }
 }
 
-fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope: Scope, cause: &Cause) {
-    let (fight, id) = (resolver.fight, resolver.fight.id(scope.it));
-    let strength =
-        application.strength.as_ref().map(|strength| scope.number(strength).truncated().clamp(0, MAX_STATISTIC) as u32);
-    let is_dropped = cause.concentration && fight.status(scope.user).concentration.is_none();
-    let Some(def) =
-        fight.defs.get(|all| &all.effects, application.effect).filter(|_| !is_dropped && strength != Some(0))
-    else {
-        return;
-    };
-    let user = cause.user.filter(|_| scope.user != Entity::PLACEHOLDER).unwrap_or(id);
-    let next = |edge, who| Deadline { edge, who, begun: false };
-    let deadline = |until| match until {
-        Until::UserStarts => next(TurnEdge::Start, user),
-        Until::UserEnds => next(TurnEdge::End, user),
-        Until::TargetStarts => next(TurnEdge::Start, id),
-        Until::TargetEnds => next(TurnEdge::End, id),
-        Until::TurnEnds => Deadline { begun: true, ..next(TurnEdge::End, fight.order.turn.unwrap_or(id)) },
-    };
-    let chosen_type = cause.form.filter(|form| fight.defs.layers().any(|layer| layer.types.contains(form)));
-    let chosen_type = application.value.as_ref().and_then(|value| value.damage_type).or(chosen_type);
-    let terms = Terms {
-        value: application.value.as_ref().map(|value| scope.dice(&value.amount)),
-        source: cause.user,
-        lasts: application.lasts,
-        until: application.until.map(deadline),
-        save_ends: application.save_ends.map(|ability| (ability, dc_of(scope, application.dc.as_ref()))),
-        concentration: cause.concentrating(),
-        strength,
-        magical: cause.tags.has(Tags::MAGICAL),
-        damage_type: chosen_type.or(scope.occasion.and_then(Occasion::main_type)),
-        slot: cause.slot,
-        escape: application.escape.as_ref().map(|dc| dc_of(scope, Some(dc))),
-        reflected: false,
-        depth: cause.depth,
-    };
-    resolver.agenda.then(Dose::task(id, def, terms));
-}
-
 fn spend_pool(resolver: &mut Resolver, scope: Scope, pool: &HpPool, cause: &Cause, targets: &[CreatureId]) {
     let fight = resolver.fight;
     let mut left = resolver.dice.total(&damage::dice_for(&scope, &pool.hp, cause, true), false);
@@ -424,43 +394,4 @@ fn spend_pool(resolver: &mut Resolver, scope: Scope, pool: &HpPool, cause: &Caus
     };
     let taken: Ids = open.into_iter().take_while(is_covered).map(|(_, id)| id).collect();
     deliver(resolver, &pool.does, cause, &taken);
-}
-
-/// The attack that was named, or else the one in reach with the highest average damage.
-fn best_strike(scope: Scope, cause: &Cause, may_shoot: bool) -> Option<Arc<ActionDef>> {
-    let (fight, user) = (scope.fight, scope.user);
-    let average = |attack: &Arc<ActionDef>| {
-        let scope = Scope { attack: attack.attack, ..Scope::of(fight, user) };
-        attack
-            .does
-            .iter()
-            .flat_map(Outcome::damage)
-            .map(|part| (scope.dice(&part.amount).average() * 2.0) as Amount)
-            .sum::<Amount>()
-    };
-    let is_free =
-        |attack: &ActionDef| attack.recharge.is_none() && attack.uses.is_none() && attack.needs.target_flags.is_empty();
-    let mut attacks = repertoire::melee_attacks(fight, user);
-    attacks.retain(|attack| attack.melee_reach().is_some_and(|reach| map::is_within(fight, user, reach, scope.it)));
-    if may_shoot && attacks.is_empty() {
-        attacks.extend(
-            fight.arms(user).own_actions().filter(|own| own.attack.is_some() && own.activation() == Activation::Action),
-        );
-        attacks.retain(|attack| attack.farthest().is_some_and(|range| map::is_within(fight, user, range, scope.it)));
-    }
-    attacks.into_iter().rev().max_by_key(|attack| (Some(attack.id) == cause.with, is_free(attack), average(attack)))
-}
-
-fn take_action(resolver: &mut Resolver, action: Arc<ActionDef>, cause: &Cause, targets: &[CreatureId]) {
-    if let Some(user) = cause.user.filter(|_| resolver.may_chain(cause.depth)) {
-        let order = Order {
-            user,
-            targets: targets.into(),
-            part: true,
-            reaction: true,
-            depth: cause.depth.saturating_add(1),
-            ..default()
-        };
-        resolver.agenda.then(Task::Nest(vec![Resolution::Attempt(action, Box::new(order)).into()]));
-    }
 }

@@ -3,7 +3,10 @@
 mod alter;
 mod checks;
 mod deliver;
+mod doses;
 mod places;
+mod strikes;
+mod walks;
 
 pub use deliver::{deliver, deliver_next, fits, works_on};
-pub use places::{shape_of, tick_zone};
+pub use places::{end_zone, shape_of, tick_zone};

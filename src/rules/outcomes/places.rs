@@ -1,14 +1,15 @@
-//! Outcomes that concern a place: making a zone, what it does to those in it, and where a teleport ends.
+//! Outcomes that concern a place: making and moving a zone, what it does to those in it, and where a teleport ends.
 
 use std::sync::Arc;
 
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{Destination, FeatureDef, Outline, RoomDef, ZoneDef},
+    data::schema::{Destination, FeatureDef, Outline, RoomDef, ZoneDef, ZoneMove},
     rules::{
-        access::Resolver,
-        agenda::{Delivery, EffectTask, GoodsTask, Resolution, Walk, Zone},
+        access::{Fight, Resolver},
+        agenda::{Delivery, EffectTask, Resolution, Zone},
+        journal::Fact,
         map::{self, Body},
         modifiers::Scope,
         movement, triggers,
@@ -40,8 +41,14 @@ pub fn shape_of(zone: &ZoneDef, maker: Point, spot: Point) -> Option<Outline> {
     wall.or(zone.cube.map(|side| Outline::cube(spot, side)))
 }
 
-pub fn make_zone(resolver: &mut Resolver, zone: &ZoneDef, cause: &Cause, anchor: Option<CreatureId>) {
-    let (fight, maker) = (resolver.fight, resolver.fight.anyone(cause.user));
+/// With no map, those whom a zone that is aimed at them holds.
+fn named(fight: &Fight, cause: &Cause, targets: &[CreatureId]) -> Vec<CreatureId> {
+    if fight.rules.map || targets == cause.user.as_slice() { Vec::new() } else { targets.to_vec() }
+}
+
+pub fn make_zone(resolver: &mut Resolver, scope: Scope, zone: &ZoneDef, cause: &Cause, targets: &[CreatureId]) {
+    let (fight, maker, anchor) = (resolver.fight, scope.user, targets.first().copied().or(cause.user));
+    let own = Scope { me: maker, ..scope };
     let name = if zone.name.is_empty() { cause.id.unwrap_or_default().title() } else { zone.name.clone() };
     let (flags, modifiers, triggers) = (zone.flags.clone(), zone.modifiers.clone(), zone.triggers.clone());
     let def = Arc::new(FeatureDef { id: Id::new(&name), name, flags, modifiers, triggers, ..default() });
@@ -57,6 +64,8 @@ pub fn make_zone(resolver: &mut Resolver, zone: &ZoneDef, cause: &Cause, anchor:
             magical: cause.tags.has(Tags::MAGICAL),
             slot: cause.slot,
             is_sustained: cause.concentration,
+            form: cause.form,
+            numbers: scope.numbers_to_keep(cause),
             ..Holding::of(&def)
         },
         spot: shape.map_or(spot, Outline::middle),
@@ -65,7 +74,7 @@ pub fn make_zone(resolver: &mut Resolver, zone: &ZoneDef, cause: &Cause, anchor:
         shape,
         ground: zone.ground,
         follows: anchor.filter(|_| zone.follows),
-        remaining: zone.lasts,
+        remaining: zone.lasts.map(|lasts| own.duration(lasts)),
         concentration: cause.concentrating(),
         stops_at_walls: !zone.spreads && zone.length.is_none(),
         each_step: zone.each_step,
@@ -73,37 +82,56 @@ pub fn make_zone(resolver: &mut Resolver, zone: &ZoneDef, cause: &Cause, anchor:
         every: zone.every,
         next_tick: zone.every.unwrap_or_default(),
         tick: zone.tick.clone(),
+        ending: zone.ending.clone(),
+        named: if zone.follows { Vec::new() } else { named(fight, cause, targets) },
         ..default()
     })));
 }
 
-pub fn tick_zone(resolver: &mut Resolver, zone: &Zone, periods: u64) {
+pub fn move_zone(resolver: &mut Resolver, terms: &ZoneMove, cause: &Cause, targets: &[CreatureId]) {
     let fight = resolver.fight;
-    let is_inside = |who: Entity| {
-        !fight.is_dead(who) && !fight.is_absent(who) && map::zone_holds(fight, zone, Body::of(fight, who))
+    let Some((maker, zone)) = cause
+        .user
+        .and_then(|maker| Some((fight.anyone(maker), fight.zones.0.iter().rfind(|zone| zone.is(maker, terms.zone))?)))
+    else {
+        return;
     };
-    for &(id, who) in fight.roster.members().iter().filter(|(_, who)| is_inside(*who)) {
+    let (from, own) = (zone.spot, fight.position(maker));
+    let goal = match cause.at.or_else(|| Some(fight.spot(fight.entity(*targets.first()?)?))) {
+        _ if terms.away => from.along(if own.spot == from { own.facing } else { own.spot.bearing(from) }, terms.by),
+        Some(aim) => from.towards(aim, terms.by.min(from.distance(aim))),
+        None => return,
+    };
+    let spot = map::landing_spot(fight, Body::point(from), goal);
+    let named = if terms.away { zone.named.clone() } else { named(fight, cause, targets) };
+    let moved = Box::new(Zone { spot, shape: zone.shape.map(|shape| shape.about(spot)), named, ..zone.clone() });
+    resolver.note(maker, || Fact::Said(format!("moves {}.", zone.holding.name())));
+    resolver.agenda.then(EffectTask::MoveZone(moved.clone()));
+    if zone.sweeps && fight.rules.map {
+        resolver.agenda.then(Resolution::Drifted(moved, from));
+    } else if zone.sweeps && moved.named != zone.named {
+        resolver.agenda.then(Resolution::Swept(moved));
+    }
+}
+
+fn occupants<'a>(fight: &'a Fight, zone: &'a Zone) -> impl Iterator<Item = (CreatureId, Entity)> + 'a {
+    fight.roster.members().iter().copied().filter(|(_, who)| !fight.is_dead(*who) && map::zone_has(fight, zone, *who))
+}
+
+pub fn end_zone(resolver: &mut Resolver, zone: &Zone) {
+    let targets: Ids = occupants(resolver.fight, zone).map(|(id, _)| id).collect();
+    let Some(owner) = zone.holding.giver.or(targets.first().copied()) else { return };
+    let prompt = Prompt { owner, holding: Some(zone.holding.clone()), ..default() };
+    let cause = Cause { concentration: false, ..triggers::cause_of_feature(resolver, prompt, &[]) };
+    resolver.agenda.then(Resolution::Deliver(Box::new(Delivery { outcomes: zone.ending.clone(), cause, targets })));
+}
+
+pub fn tick_zone(resolver: &mut Resolver, zone: &Zone, periods: u64) {
+    for (id, who) in occupants(resolver.fight, zone) {
         let prompt = Prompt { owner: id, holding: Some(zone.holding.clone()), ..default() };
         let cause = triggers::cause_of_feature(resolver, prompt, &[who]);
         let cause = Cause { tags: cause.tags | Tags::PERIODIC, ..cause };
         let delivery = Delivery { outcomes: zone.tick.clone(), cause, targets: Ids::from_slice(&[id]) };
         (0..periods).for_each(|_| resolver.agenda.then(Resolution::Deliver(Box::new(delivery.clone()))));
-    }
-}
-
-/// The user of `scope` walks up to so far, and pays nothing for it.
-pub fn move_freely(resolver: &mut Resolver, scope: Scope, most: Feet, cause: &Cause) {
-    let (fight, who, target) = (resolver.fight, scope.user, scope.it);
-    let reach = fight.effective(who).reach.unwrap_or(Feet::SQUARE);
-    let way = match cause.at {
-        _ if !fight.rules.map || !fight.can_act(who) || Scope::of(fight, who).pace() == Feet::ZERO => None,
-        Some(spot) => movement::way_to(fight, who, spot, None).ok(),
-        None if target == who => return resolver.agenda.then(GoodsTask::UseMovement(fight.id(who), Feet::ZERO - most)),
-        None if map::is_within(fight, who, reach, target) => None,
-        None => movement::way_to_strike(fight, who, target, reach),
-    };
-    if let Some(mut way) = way.map(|way| movement::shortened(fight, who, way, most)) {
-        way.0.iter_mut().for_each(|step| step.cost = Feet::ZERO);
-        resolver.agenda.then(Resolution::Walk(Walk::along(fight.id(who), way, true)));
     }
 }

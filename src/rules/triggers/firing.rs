@@ -112,6 +112,8 @@ pub fn cause_of_feature(resolver: &Resolver, prompt: Prompt, targets: &[Entity])
         tags: Tags::MAGICAL.when(holding.is_some_and(|holding| holding.magical)),
         strength: holding.map_or(1, |holding| holding.stacks),
         is_rider: true,
+        form: holding.and_then(|holding| holding.form),
+        numbers: holding.filter(|holding| holding.giver == user).and_then(|holding| holding.numbers.clone()),
         prompt: Some(Arc::new(prompt)),
         ..default()
     }

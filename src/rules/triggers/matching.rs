@@ -49,6 +49,7 @@ fn fits(cue: Cue, occasion: &Occasion) -> bool {
         | Cue::Enters
         | Cue::Leaves
         | Cue::RaisesBlock
+        | Cue::RollsInitiative
         | Cue::Custom => true,
     }
 }

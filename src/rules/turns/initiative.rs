@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{Ability, Kind, Stat},
+    data::schema::{Ability, Kind, Stage, Stat},
     rules::{
         access::Resolver,
-        agenda::TurnTask,
+        agenda::{Resolution, TurnTask},
         creature::Initiative,
         d20::{self, Die},
         modifiers::{Applied, Scope},
@@ -45,6 +45,10 @@ pub fn roll_initiative(resolver: &mut Resolver, ids: &[CreatureId], opens_combat
     };
     let scores = ids.iter().map(&mut score).collect();
     resolver.agenda.then(TurnTask::Seat { scores, opens_combat });
+    // Where it is rolled anew each round, only the first roll opens a fight.
+    if fight.listeners.heard.has(Stage::Initiative) && (!opens_combat || fight.order.round == 0) {
+        resolver.agenda.then(Resolution::Raise(ids.iter().map(|id| Occasion::about(*id, Stage::Initiative)).collect()));
+    }
 }
 
 /// It is a DEX check, with modifiers of its own besides.

@@ -28,6 +28,20 @@ sparse! {
         pub is_sustained: bool,
         /// The level at which the spell that left it was cast.
         pub slot: u32,
+        /// The choice that the action which left it was used with.
+        pub form: Option<Id>,
+        /// Those of its giver.
+        pub numbers: Option<Arc<UserNumbers>>,
+    }
+}
+
+sparse! {
+    /// Kept with what may outlast its user's stay on the board.
+    pub struct UserNumbers {
+        pub to_hit: i32,
+        pub modifier: i32,
+        pub spell_dc: i32,
+        pub level: u32,
     }
 }
 

@@ -11,7 +11,7 @@ mod tags;
 
 pub use d20::{D20, Edge, Term, Test};
 pub use handling::{Handling, Impact, Shot};
-pub use holding::{Adjustment, Holding};
+pub use holding::{Adjustment, Holding, UserNumbers};
 pub use occasion::{Occasion, OccasionRef, Origin, Prompt, outlive};
 pub use order::{Cause, Ids, Order, RealDamage, RealDice};
 pub use parts::{Part, Parts, share_out, total_of};

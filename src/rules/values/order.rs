@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{
     Handling, Impact,
     d20::{D20, Edge},
-    holding::Holding,
+    holding::{Holding, UserNumbers},
     occasion::{Occasion, Origin, Prompt},
     tags::Tags,
 };
@@ -123,7 +123,8 @@ sparse! {
         pub slot: u32,
         /// The spot that it was aimed at.
         pub at: Option<Point>,
-        /// Of its attack roll.
+        pub is_area: bool,
+/// Of its attack roll.
         pub edge: Edge,
         /// It comes after the first damage, or from a trigger, so it is no attack and nothing is added to it.
         pub is_rider: bool,
@@ -133,6 +134,7 @@ sparse! {
         pub form: Option<Id>,
         pub impact: Option<Arc<Impact>>,
         pub features: Option<Arc<[Holding]>>,
+        pub numbers: Option<Arc<UserNumbers>>,
         pub prompt: Option<Arc<Prompt>>,
     }
 }

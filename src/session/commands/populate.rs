@@ -82,7 +82,7 @@ pub fn adopt(cx: &mut Context, slots: &[Slot], snapshot: &Snapshot) -> Done {
 
 /// Makes one creature from its record in another fight.
 pub fn bring_in(cx: &mut Context, slots: &[Slot], record: &Record) -> Result<Entity, Refusal> {
-    let mut entity = cx.world.spawn(Combatant::in_arena(cx.arena));
+    let mut entity = cx.world.spawn((Combatant::in_arena(cx.arena), crate::rules::creature::Equipped));
     let held = slots.iter().zip(record.iter()).filter(|(_, value)| value.is_some());
     held.for_each(|(slot, value)| (slot.restore)(&mut entity, value));
     let who = entity.id();

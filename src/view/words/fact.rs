@@ -7,7 +7,7 @@ use crate::{
         values::Test,
     },
     units::Ticks,
-    view::{Line, Tone, Viewer},
+    view::{Line, Tone, Viewer, english},
 };
 
 pub(super) fn life_line(name: &str, life: Life, unliving: bool) -> Line {
@@ -230,6 +230,9 @@ fn effect_change(name: &str, effect: &str, change: &EffectChange, realtime: bool
             if !realtime && lasts.0.is_multiple_of(Ticks::ROUND.0) && lasts.rounds() <= 10 =>
         {
             format!("{name}: {effect} for {}.", count(lasts.rounds(), "round"))
+        }
+        EffectChange::Began(Some(lasts)) if *lasts > Ticks::seconds(60) => {
+            format!("{name}: {effect} for {}.", english::duration(*lasts))
         }
         EffectChange::Began(Some(lasts)) => format!("{name}: {effect} for {lasts}."),
         EffectChange::Began(None) => format!("{name}: {effect}."),

@@ -48,8 +48,8 @@ impl Scope<'_> {
             Node::EventIs(id) => self.added(Word::Event, *id),
             Node::AmountOf(id) => self.type_or_that_type(id),
             Node::Counter(_, Counter::Stacks | Counter::Mine, id) => self.effect_id(id),
-            // The quick attack of the `attack.` fields is in no library.
-            Node::ActionIs(id) if id.as_str() != "attack" => self.anyones_action(*id),
+            // The quick attack of the `attack.` fields, and a fall, are in no library.
+            Node::ActionIs(id) if !["attack", "fall"].contains(&id.as_str()) => self.anyones_action(*id),
             Node::EffectIs(id) => one_of("effect, element or flag", *id, self.effect_names().chain(self.types())),
             _ => Ok(()),
         }

@@ -24,7 +24,12 @@ impl Scope<'_> {
         .at("of")?;
         let Modifier { when, aura, times, at_least, at_most, chance, .. } = modifier;
         let tests = [("when", when), ("aura", aura), ("chance", chance)];
-        let numbers = [("times", times), ("at_least", at_least), ("at_most", at_most)];
+        let numbers = [
+            ("times", times),
+            ("at_least", at_least),
+            ("at_most", at_most),
+            ("rerolled_dice", &modifier.rerolled_dice),
+        ];
         tests.into_iter().chain(numbers).try_for_each(|(field, expr)| self.optional(expr).at(field))?;
         modifier.add.iter().try_for_each(|add| self.typed_amount(add)).at("add")?;
         modifier.resist.keys().try_for_each(|id| self.type_or_that_type(id)).at("resist")?;
@@ -87,6 +92,9 @@ fn check_fields(modifier: &Modifier) -> Checked {
     field("result", modifier.result.is_some(), &[TESTS])?;
     only("result", "a critical", modifier.result == Some(Verdict::Critical), &[ATTACKS])?;
     field("reroll", modifier.reroll > 0, &[TESTS, AMOUNTS])?;
+    field("rerolled_dice", modifier.rerolled_dice.is_some(), &[AMOUNTS])?;
+    require(modifier.rerolled_dice.is_none() || modifier.reroll > 0, || "rerolled_dice needs 'reroll'".into())
+        .at("rerolled_dice")?;
     field("lowest_face", modifier.lowest_face > 0, &[TESTS, AMOUNTS])?;
     field("resist", !modifier.resist.is_empty(), &[TAKEN])?;
     field("reflects", modifier.reflects, &[TAKEN])?;

@@ -63,13 +63,22 @@ impl Scope<'_> {
                 nested(&pool.does).at("does")
             }
             Outcome::Throw(_, formula) | Outcome::Revive(formula) => self.formula(formula),
-            Outcome::SpendMovement(feet) | Outcome::Move(feet) => self.expression(feet),
+            Outcome::SpendMovement(feet)
+            | Outcome::Move(feet)
+            | Outcome::Flee(feet)
+            | Outcome::Approach(feet)
+            | Outcome::Rise(feet) => self.expression(feet),
+            Outcome::MoveZone(terms) => {
+                require(terms.by > Feet::ZERO, || "a zone moves by more than 0 ft".into()).at("by")
+            }
             Outcome::Effect(id) => self.effect_id(id),
             Outcome::Apply(application) => self.application(application),
             Outcome::End => require(setting.is_in_effect, || {
                 "End ends the effect that it stands in, and this is none; use Cure(\"name\")".into()
             }),
-            Outcome::Mark(_, value) | Outcome::Keep(_, value) => self.expression(value).at(1),
+            Outcome::Mark(_, value) | Outcome::Keep(_, value) | Outcome::Restore(_, value) => {
+                self.expression(value).at(1)
+            }
             Outcome::Raise(_, change) => number("a change", Some(*change), STATISTIC),
             Outcome::Set(what, to) => {
                 require(WRITABLE.contains(what), || {
@@ -112,6 +121,8 @@ impl Scope<'_> {
             | Outcome::Teleport(_)
             | Outcome::Push(_)
             | Outcome::Swap
+            | Outcome::Fall
+            | Outcome::EndZone(_)
             | Outcome::Escape
             | Outcome::Release
             | Outcome::Dispel
@@ -171,12 +182,13 @@ impl Scope<'_> {
 
     fn zone(&self, zone: &ZoneDef) -> Checked {
         name(&zone.name)?;
-        let size = zone.cube.or(zone.length).unwrap_or(zone.radius);
-        require(size > Feet::ZERO, || "a zone needs a radius above 0, or a cube or a length".into()).at("radius")?;
+        require(zone.extent() > Feet::ZERO, || "a zone needs a radius above 0, or a cube or a length".into())
+            .at("radius")?;
         require(zone.every.is_some() != zone.tick.is_empty(), || "'every' and 'tick' go together".into())
             .at("every")?;
         require(zone.every != Some(Ticks::ZERO), || "every cannot be 0".into()).at("every")?;
         self.outcomes(&zone.tick, Setting::default()).at("tick")?;
+        self.outcomes(&zone.ending, Setting::default()).at("ending")?;
         check_duration(zone.lasts)?;
         self.rules(&zone.modifiers, &zone.triggers, Setting::default())
     }

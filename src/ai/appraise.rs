@@ -1,0 +1,366 @@
+//! Works a creature's moves out from its actions.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    moves::{Move, Moves, Role, Travel},
+    rating::{Rating, USUAL_HIT, estimate, is_harmful},
+};
+use crate::{
+    data::{
+        lookup::Lookup,
+        schema::{
+            Ability, ActionDef, Activation, Application, AttackRoll, Destination, Detail, Formula, Kind, Measure, Node,
+            Outcome,
+        },
+    },
+    rules::{
+        access::Fight,
+        creature::{Arms, Identity, Knowledge, Stats},
+        repertoire,
+        values::Tags,
+    },
+    units::{Feet, Id},
+};
+
+impl Moves {
+    pub fn of(fight: &Fight, who: Entity) -> Self {
+        let (identity, arms, stats, knowledge) =
+            (fight.identity(who), fight.arms(who), fight.stats(who), fight.knowledge(who));
+        Appraiser { identity, arms, stats, knowledge, defs: fight.defs, actions: repertoire::all_of(fight, who) }
+            .moves()
+    }
+}
+
+struct Appraiser<'a> {
+    identity: &'a Identity,
+    arms: &'a Arms,
+    stats: &'a Stats,
+    defs: Lookup<'a>,
+    actions: Vec<Arc<ActionDef>>,
+    knowledge: &'a Knowledge,
+}
+
+impl Appraiser<'_> {
+    fn moves(&self) -> Moves {
+        let policy = |id: Id| self.defs.get(|all| &all.tactics, id);
+        let policy =
+            self.identity.tactics.and_then(policy).or(policy(Id::known("default"))).cloned().unwrap_or_default();
+        let mut moves =
+            Moves { tactics: policy.under(self.identity.conduct.as_deref().unwrap_or(&default())), ..default() };
+        // What answers an event is offered when that happens, and is no move.
+        let avoided = moves.tactics.avoid.clone();
+        let is_a_move = |action: &ActionDef| {
+            !avoided.contains(&action.id) && action.answers.is_empty() && !action.is_flavour() && !action.is_lengthy()
+        };
+        let common =
+            repertoire::shelved(self.defs, |action| action.needs.nothing && action.activation() == Activation::Action);
+        moves.common = common.filter(|action| is_a_move(action)).filter_map(|action| self.single(action)).collect();
+        for action in self.actions.iter().filter(|action| is_a_move(action)) {
+            let playable = match action.activation() {
+                Activation::Reaction => false,
+                Activation::Lair => self.identity.kind == Kind::Lair,
+                _ => true,
+            };
+            let ways: Vec<_> = if action.sequence.is_empty() {
+                self.single(action).into_iter().collect()
+            } else {
+                action.sequence.iter().filter_map(|way| self.sequence(action, way)).collect()
+            };
+            let is_own = self.knowledge.has(action.id) || self.arms.actions.iter().any(|own| own.id == action.id);
+            if is_own && (ways.is_empty() || !playable) && !moves.tactics.priorities.names(action.id) {
+                moves.unmodelled.push(action.title());
+            } else if is_own && action.any_outcome(|outcome| matches!(outcome, Outcome::Remind(_))) {
+                moves.unmodelled.push(format!("{} (in part)", action.title()));
+            }
+            moves.all.extend(ways.into_iter().filter(|_| playable));
+        }
+        moves.unmodelled.extend(self.arms.traits.iter().filter(|own| !own.is_automated()).map(|own| own.name.clone()));
+        moves.has_extras = moves
+            .all
+            .iter()
+            .any(|own| matches!(own.action.activation(), Activation::Bonus | Activation::Free | Activation::AfterHit));
+        self.size_up(&mut moves);
+        moves
+    }
+
+    /// What others need to know of it, and the ratings of its effects.
+    fn size_up(&self, moves: &mut Moves) {
+        let harmful = || moves.all.iter().filter(|own| own.role == Role::Harm);
+        let usual = |own: &Move| {
+            let is_scarce = own.action.recharge.is_some()
+                || own.action.uses.is_some()
+                || own.action.spell.as_ref().is_some_and(|spell| spell.level > 0);
+            own.value * if own.action.area.is_some() { 1.8 } else { 1.0 } * if is_scarce { 0.55 } else { 1.0 }
+        };
+        let best = |wanted: &dyn Fn(&Move) -> bool| harmful().filter(|own| wanted(own)).map(usual).fold(0.0, f64::max);
+        let takes = |own: &Move, share: Activation| own.action.activation() == share;
+        let is_far = |own: &Move| own.range > Some(Feet::new(20)) && own.action.recharge.is_none();
+        let [near, far] =
+            [false, true].map(|wanted| best(&|own| takes(own, Activation::Action) && is_far(own) == wanted));
+        let legendary = best(&|own| matches!(own.action.takes, Some(Activation::Legendary(1))));
+        let sneak = self.arms.sneak_attack.as_ref().map_or(0.0, |dice| USUAL_HIT * dice.average());
+        let threat = near.max(far) + best(&|own| takes(own, Activation::Bonus)) + 2.0 * legendary + sneak;
+        let blows = harmful().filter(|own| own.action.attack.is_some() && own.action.spell.is_none());
+        let strike = blows.map(|own| own.value / (own.then.len() + 1) as f64).fold(0.0, f64::max);
+        (moves.threat, moves.strike) = (threat, strike);
+        moves.is_ranged = far > 0.0 && (far >= near || moves.tactics.keep_away > Feet::ZERO);
+        moves.swings = moves.all.iter().any(|own| own.action.swing.is_some());
+        moves.casts = moves.all.iter().any(|own| own.action.spell.is_some());
+        let mut left = Vec::new();
+        moves
+            .all
+            .iter()
+            .chain(&moves.common)
+            .flat_map(|own| &own.action.does)
+            .for_each(|outcome| effects_of(outcome, &mut left));
+        left.sort_unstable();
+        left.dedup();
+        moves.ratings = left.into_iter().filter_map(|id| Some((id, self.rating(id)?))).collect();
+    }
+
+    fn rating(&self, effect: Id) -> Option<Rating> {
+        self.defs.get(|all| &all.effects, effect).map(|def| Rating::of(self.defs, def))
+    }
+
+    /// Whether weighing can make something of an outcome.
+    fn is_weighable(&self, outcome: &Outcome) -> bool {
+        use Outcome::*;
+        match outcome {
+            Effect(effect) | Apply(Application { effect, .. }) => {
+                self.rating(*effect).is_some_and(|rating| rating.is_known())
+            }
+            Damage(_) | Heal(_) | TempHp(_) | Kill | Stabilize | Revive(_) | Cure(_) | Dispel | Escape | Distract => {
+                true
+            }
+            Push(_) | Zone(_) | MoveZone(_) | Summon(_) | Transform(_) | Strike | Attack | Cast(_) | Use(_)
+            | Move(_) => true,
+            Save(save) => !save.damage.is_empty(),
+            _ => false,
+        }
+    }
+
+    fn travel(&self, action: &ActionDef) -> Option<Travel> {
+        let mut left = Vec::new();
+        action.does.iter().for_each(|outcome| effects_of(outcome, &mut left));
+        let is_own = action.range.is_none() && action.area.is_none();
+        let is_a_move = action.does.iter().all(|outcome| matches!(outcome, Outcome::Move(_) | Outcome::OnUser(_)));
+        let ratings = || left.iter().filter(|_| is_own).filter_map(|id| self.rating(*id));
+        let travel = Travel {
+            dashes: ratings().any(|rating| rating.dashes > 0.0)
+                || (is_a_move && action.any_outcome(|own| matches!(own, Outcome::Move(_)))),
+            disengages: ratings().any(|rating| rating.disengages),
+            leaves: ratings().any(|rating| rating.is_away),
+            blinks: action.any_outcome(|outcome| *outcome == Outcome::Teleport(Destination::Aim)),
+            form: None,
+        };
+        (travel != Travel::default()).then_some(Travel { form: action.choices.last().copied(), ..travel })
+    }
+
+    /// How near it must be for an action that is made of a move and a blow.
+    fn reach_of(&self, action: &ActionDef) -> Option<Feet> {
+        let melee = || self.actions.iter().filter_map(|own| own.melee_reach()).max().or(Some(Feet::SQUARE));
+        let blow = action.does.iter().find_map(|outcome| match outcome {
+            Outcome::Use(id) => self.actions.iter().find(|own| own.id == *id)?.range,
+            Outcome::Strike => melee(),
+            _ => None,
+        })?;
+        let walked = action
+            .does
+            .iter()
+            .map(|outcome| if let Outcome::Move(most) = outcome { self.estimate(action, most.node()) } else { 0.0 });
+        Some((blow + Feet::from_f64(walked.sum())).min(action.range?))
+    }
+
+    fn single(&self, action: &Arc<ActionDef>) -> Option<Move> {
+        let travel = self.travel(action);
+        let is_weighable =
+            || travel.is_some() || action.is_upkeep() || action.any_outcome(|outcome| self.is_weighable(outcome));
+        let (role, value) = self.appraise(action).or_else(|| is_weighable().then_some((Role::Other, 0.0)))?;
+        if matches!(role, Role::Hex(_) | Role::Boon(_)) && !is_weighable() {
+            return None;
+        }
+        let repeats =
+            action.activation() == Activation::Action && action.attack.is_some() && action.hit_tags().has(Tags::WEAPON);
+        let then = vec![action.id; if repeats { self.arms.extra_attacks.min(100) as usize } else { 0 }];
+        // A weapon that can be swung or thrown is swung.
+        let swung = action.long_range.is_some() && action.hit_tags().has(Tags::MELEE);
+        let range = if swung {
+            Some(Feet::SQUARE)
+        } else {
+            let spread = action.area.filter(|area| !area.is_thrown(action.range)).map(|area| area.extent());
+            self.reach_of(action).or(spread).or(action.range).or(action.swing.map(|swing| swing.reach + action.lunge))
+        };
+        let role = if range.is_none() && matches!(role, Role::Harm | Role::Hex(_)) { Role::Other } else { role };
+        let changes_sides = action.any_outcome(|outcome| matches!(outcome, Outcome::Transform(_) | Outcome::Summon(_)));
+        let role = if changes_sides && role != Role::Harm { Role::Other } else { role };
+        let is_simple = action.needs == default()
+            && action.cost.is_empty()
+            && (action.recharge, &action.uses, &action.spell, action.shared) == (None, &None, &None, None)
+            && action.cooldown.is_zero()
+            && action.activation() == Activation::Action;
+        Some(Move {
+            action: action.clone(),
+            role,
+            value: value * (then.len() + 1) as f64,
+            range,
+            then,
+            is_simple,
+            opener: None,
+            is_obvious: !action.has_tag(Id::known("situational")),
+            is_for_itself: action.does.iter().all(|outcome| matches!(outcome, Outcome::Summon(_) | Outcome::OnUser(_)))
+                && action.attack.is_none(),
+            travel,
+        })
+    }
+
+    fn sequence(&self, action: &Arc<ActionDef>, way: &[Id]) -> Option<Move> {
+        let part = |id: &Id| {
+            self.actions
+                .iter()
+                .find(|part| part.id == *id && part.sequence.is_empty())
+                .and_then(|part| self.single(part))
+        };
+        let parts: Vec<_> = way.iter().filter_map(part).collect();
+        let harmful = || parts.iter().filter(|part| part.role == Role::Harm);
+        Some(Move {
+            action: action.clone(),
+            role: Role::Harm,
+            value: harmful().map(|part| part.value / (part.then.len() + 1) as f64).sum(),
+            range: Some(harmful().filter_map(|part| part.range).min()?),
+            then: parts.iter().rev().map(|part| part.action.id).collect(),
+            is_simple: false,
+            is_obvious: true,
+            is_for_itself: false,
+            travel: None,
+            opener: parts
+                .iter()
+                .find(|part| matches!(part.role, Role::Hex(_)) && part.action.area.is_some() && part.is_simple)
+                .filter(|part| !matches!(part.action.does[..], [Outcome::If(_)]))
+                .map(|part| part.action.id),
+        })
+    }
+
+    fn appraise(&self, action: &ActionDef) -> Option<(Role, f64)> {
+        let level = f64::from(action.spell.as_ref().map_or(1, |spell| spell.level));
+        let damage = self.damage(action, &action.does, 0);
+        if damage > 0.0 {
+            let tier = if level == 0.0 { self.stats.cantrip_tier(self.identity) } else { 1 };
+            let lands = if action.attack.is_some() { USUAL_HIT } else { 1.0 } * action.miss.rest().ratio().to_f64();
+            return Some((Role::Harm, damage * lands * f64::from(tier) * f64::from(action.strikes.unwrap_or(1))));
+        }
+        self.purpose(action, &action.does, 0).map(|(role, value)| (role, value.unwrap_or(4.0 + 4.0 * level)))
+    }
+
+    /// What a parcel with no damage is for, and its worth where that is a number of HP.
+    fn purpose(&self, action: &ActionDef, parcel: &[Outcome], depth: u8) -> Option<(Role, Option<f64>)> {
+        let effect = |id: Id| {
+            self.defs
+                .get(|all| &all.effects, id)
+                .map(|def| (if is_harmful(self.defs, def) { Role::Hex(id) } else { Role::Boon(id) }, None))
+        };
+        parcel
+            .iter()
+            .filter(|_| depth < 4)
+            .find_map(|outcome| match outcome {
+                Outcome::Heal(amount) => Some((Role::Heal, Some(self.average(action, amount)))),
+                Outcome::Effect(id) => effect(*id),
+                Outcome::Apply(application) => effect(application.effect),
+                Outcome::ExtraAction => Some((Role::Surge, None)),
+                Outcome::Cure(name) => Some((Role::Cure(*name), None)),
+                // Nobody saves against a kindness.
+                Outcome::Save(save) => self.purpose(action, &save.failed, depth + 1).map(|found| match found {
+                    (Role::Boon(id), worth) => (Role::Hex(id), worth),
+                    other => other,
+                }),
+                Outcome::Pool(pool) => self.purpose(action, &pool.does, depth + 1),
+                Outcome::If(branch) => self
+                    .purpose(action, &branch.then, depth + 1)
+                    .or_else(|| self.purpose(action, &branch.otherwise, depth + 1)),
+                Outcome::OnUser(inner) | Outcome::Sometimes(_, inner) => self.purpose(action, inner, depth + 1),
+                Outcome::Cast(id) => self.purpose(action, &self.defs.get(|all| &all.actions, *id)?.does, depth + 1),
+                _ => None,
+            })
+            .filter(|_| !action.has_tag(Id::known("dodge")))
+    }
+
+    fn damage(&self, action: &ActionDef, parcel: &[Outcome], depth: u8) -> f64 {
+        let worth = |outcome: &Outcome| {
+            let own: f64 = outcome.damage().iter().map(|part| self.average(action, &part.amount)).sum();
+            match outcome {
+                Outcome::Damage(_) => own.max(0.1),
+                Outcome::Save(save) => {
+                    own * if save.half { 0.75 } else { 0.55 } + 0.55 * self.damage(action, &save.failed, depth + 1)
+                }
+                Outcome::Sometimes(chance, inner) => chance.ratio().to_f64() * self.damage(action, inner, depth + 1),
+                // A test with one empty side only says whom it works on, and those are the only ones aimed at.
+                Outcome::If(branch) if parcel.len() == 1 && (branch.then.is_empty() || branch.otherwise.is_empty()) => {
+                    self.damage(action, &branch.then, depth + 1) + self.damage(action, &branch.otherwise, depth + 1)
+                }
+                Outcome::If(branch) => {
+                    (self.damage(action, &branch.then, depth + 1) + self.damage(action, &branch.otherwise, depth + 1))
+                        / 2.0
+                }
+                Outcome::Cast(id) => self
+                    .defs
+                    .get(|all| &all.actions, *id)
+                    .map_or(0.0, |cast| self.damage(action, &cast.does, depth + 1)),
+                Outcome::Use(id) if action.range.is_some() && action.spell.is_none() => {
+                    let used = self.actions.iter().find(|own| own.id == *id);
+                    used.map_or(0.0, |used| USUAL_HIT * self.damage(used, &used.does, depth + 1))
+                }
+                Outcome::Kill => 50.0,
+                _ => 0.0,
+            }
+        };
+        parcel.iter().filter(|_| depth < 4).map(worth).sum()
+    }
+
+    /// Effects are left out, so that a move's worth stays the same through a fight.
+    fn average(&self, action: &ActionDef, formula: &Formula) -> f64 {
+        let score = |ability: Ability| self.stats.abilities[ability as usize];
+        let power = action.power.map_or(0, |power| power.times.of(score(power.from).into()));
+        formula.dice.average()
+            + formula.plus.as_ref().map_or(0.0, |plus| self.estimate(action, plus.node()))
+            + power as f64
+    }
+
+    /// What depends on the moment counts as 1.
+    fn estimate(&self, action: &ActionDef, node: &Node) -> f64 {
+        estimate(node, &|other| match other {
+            Node::Detail(Detail::Mod) => self.modifier(action.attack).into(),
+            Node::Detail(Detail::Slot) => action.spell.as_ref().map_or(1, |spell| spell.level).into(),
+            Node::Detail(Detail::Level) | Node::Measure(_, Measure::Level) => {
+                self.stats.level_with(self.identity).into()
+            }
+            Node::Measure(_, Measure::Speed) => self.stats.speed.to_f64(),
+            _ => 1.0,
+        })
+    }
+
+    fn modifier(&self, roll: Option<AttackRoll>) -> i32 {
+        let best = |of: &[Ability]| {
+            of.iter().map(|ability| Ability::modifier(self.stats.abilities[*ability as usize])).max().unwrap_or(0)
+        };
+        match (roll, self.stats.casting.ability) {
+            (Some(AttackRoll::Strength), _) => best(&[Ability::Str]) + self.arms.weapon_bonus,
+            (Some(AttackRoll::Dexterity), _) => best(&[Ability::Dex]) + self.arms.weapon_bonus,
+            (Some(AttackRoll::Finesse), _) => best(&[Ability::Str, Ability::Dex]) + self.arms.weapon_bonus,
+            (_, Some(casting)) => best(&[casting]),
+            (_, None) => best(&[Ability::Int, Ability::Wis, Ability::Cha]),
+        }
+    }
+}
+
+/// Adds the effects that an outcome can leave, those of its zone too.
+fn effects_of(outcome: &Outcome, found: &mut Vec<Id>) {
+    match outcome {
+        Outcome::Effect(effect) | Outcome::Apply(Application { effect, .. }) => found.push(*effect),
+        Outcome::Zone(zone) => {
+            zone.triggers.iter().flat_map(|trigger| &trigger.does).for_each(|inner| effects_of(inner, found))
+        }
+        other => other.children().for_each(|inner| effects_of(inner, found)),
+    }
+}

@@ -1,0 +1,57 @@
+//! Outcomes that have their user take another action.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use crate::{
+    data::schema::{ActionDef, Activation, Outcome},
+    rules::{
+        access::Resolver,
+        agenda::{Resolution, Task},
+        map,
+        modifiers::Scope,
+        repertoire,
+        values::{Cause, Order},
+    },
+    units::{Amount, CreatureId},
+};
+
+/// The attack that was named, or else the one in reach with the highest average damage.
+pub fn best_strike(scope: Scope, cause: &Cause, may_shoot: bool) -> Option<Arc<ActionDef>> {
+    let (fight, user) = (scope.fight, scope.user);
+    let average = |attack: &Arc<ActionDef>| {
+        let scope = Scope { attack: attack.attack, ..Scope::of(fight, user) };
+        attack
+            .does
+            .iter()
+            .flat_map(Outcome::damage)
+            .map(|part| (scope.dice(&part.amount).average() * 2.0) as Amount)
+            .sum::<Amount>()
+    };
+    let is_free =
+        |attack: &ActionDef| attack.recharge.is_none() && attack.uses.is_none() && attack.needs.target_flags.is_empty();
+    let mut attacks = repertoire::melee_attacks(fight, user);
+    attacks.retain(|attack| attack.melee_reach().is_some_and(|reach| map::is_within(fight, user, reach, scope.it)));
+    if may_shoot && attacks.is_empty() {
+        attacks.extend(
+            fight.arms(user).own_actions().filter(|own| own.attack.is_some() && own.activation() == Activation::Action),
+        );
+        attacks.retain(|attack| attack.farthest().is_some_and(|range| map::is_within(fight, user, range, scope.it)));
+    }
+    attacks.into_iter().rev().max_by_key(|attack| (Some(attack.id) == cause.with, is_free(attack), average(attack)))
+}
+
+pub fn take_action(resolver: &mut Resolver, action: Arc<ActionDef>, cause: &Cause, targets: &[CreatureId]) {
+    if let Some(user) = cause.user.filter(|_| resolver.may_chain(cause.depth)) {
+        let order = Order {
+            user,
+            targets: targets.into(),
+            part: true,
+            reaction: true,
+            depth: cause.depth.saturating_add(1),
+            ..default()
+        };
+        resolver.agenda.then(Task::Nest(vec![Resolution::Attempt(action, Box::new(order)).into()]));
+    }
+}
