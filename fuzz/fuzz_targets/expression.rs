@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| skirmish::fuzzing::dice(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| skirmish::fuzzing::expression(input));
