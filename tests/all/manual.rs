@@ -11,7 +11,7 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 #[cfg(feature = "cli")]
 #[test]
 fn the_way_to_a_tuned_boss_can_be_followed() {
-    let (sandbox, page) = (crate::sandbox::Sandbox::new(), include_str!("../../docs/boss.md"));
+    let (sandbox, page) = (crate::sandbox::Sandbox::new(), include_str!("../../docs/designer.md"));
     sandbox.write("golem.ron", blocks(page, "ron").next().unwrap());
     let lines: Vec<_> = blocks(page, "sh").flat_map(str::lines).collect();
     for line in &lines {

@@ -21,7 +21,7 @@ keywords! {
 }
 
 impl Hardness {
-    /// The shares of its HP that a party ends such a fight without. `docs/lab.md` lists them.
+    /// The shares of its HP that a party ends such a fight without. `docs/difficulty.md` lists them.
     pub fn losses(self) -> Range<f64> {
         match self {
             Self::Easy => 0.05..0.15,
