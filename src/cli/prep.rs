@@ -73,7 +73,10 @@ impl Balance {
         let found = watched(None, |watch| prep::balance(&Scenario::of(&session), self.to, all_threads(), watch))?;
         output::report(&found, self.json)?;
         let Some(path) = &self.save else { return Ok(()) };
-        let taken = found.proposals.get(usize::from(self.take) - 1);
+        if found.now.is(self.to) {
+            return Ok(write_atomically(path, &session.save_text())?);
+        }
+let taken = found.proposals.get(usize::from(self.take) - 1);
         save_with(
             session,
             taken.ok_or_else(|| Stop::failed(format!("There is no change {} to save.", self.take)))?,

@@ -14,7 +14,7 @@ use super::{
     offers,
     orders::Direction,
     pausing::Paused,
-    publish::{publish, tell},
+    publish::{note_contests, publish, tell},
     transforms,
 };
 use crate::{
@@ -107,7 +107,8 @@ fn run_rules(world: &mut World) {
         while let Some(next) = directions.pop_front_if(|next| !moves_on(next)) {
             obey(world, &mut inbox, next);
         }
-        let next = directions.pop_front();
+        note_contests(world, &arenas);
+let next = directions.pop_front();
         for wish in wishes.extract_if(.., |wish| next.as_ref().is_none_or(|next| wish.serial < next.serial)) {
             let result = use_action(world, &wish);
             answer(world, wish.user, result);

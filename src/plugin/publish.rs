@@ -59,6 +59,15 @@ fn publish_sightings(world: &mut World, arena: Entity) {
     }
 }
 
+/// A fight can be decided in the very update in which its sides arrive.
+pub(super) fn note_contests(world: &mut World, arenas: &[Entity]) {
+    for &arena in arenas {
+        if world.get::<Contested>(arena).is_none() {
+            publish_win(world, arena);
+        }
+    }
+}
+
 fn publish_win(world: &mut World, arena: Entity) {
     let (first, is_contested) = {
         let is_up = |who: &Entity| *read::<Life>(world, *who) == Life::Alive && world.get::<Health>(*who).is_some();

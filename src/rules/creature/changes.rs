@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::roster::Membership;
+use super::effective::Effective;
 use crate::units::CreatureId;
 
 /// What a command may have changed, so that undo need not look at everyone.
@@ -104,7 +104,7 @@ pub fn change<T: Component<Mutability = bevy::ecs::component::Mutable> + Default
 ) {
     let Ok(mut entity) = world.get_entity_mut(subject) else { return };
     change(&mut entity.entry::<T>().or_default().into_mut());
-    let is_arena = !entity.contains::<Membership>();
+    let is_arena = !entity.contains::<Effective>();
     let mut changes = world.resource_mut::<Changes>();
     changes.touch(subject);
     // An arena's rules and definitions are watched for changes, and nothing is derived from the rest of it.

@@ -75,7 +75,9 @@ pub fn load(
     if let Some(company) = company {
         company.arrive(cx, undo);
     }
-    let label = format!("Loaded {}", path.display());
+    // They are the fight, and no newcomers to it.
+    cx.reply.created.clear();
+let label = format!("Loaded {}", path.display());
     let step = Step {
         changes: Change::all_between(&before, undo.ledger.snapshot()),
         log_before,
