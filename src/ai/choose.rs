@@ -99,11 +99,11 @@ impl<'w> Planner<'w> {
 
     #[inline]
     pub(super) fn is_ready(&self, who: Entity, own: &Move) -> bool {
-        let (action, order) = (&own.action, &Order { part: true, ..default() });
+        let action = &own.action;
         actions::inhibition(self.fight, who, action).is_none()
             && (own.is_simple
                 || (actions::check_means(self.fight, who, action, &Order::default()).is_ok()
-                    && actions::check_timers(self.fight, who, action, order).is_ok()
+                    && actions::check_timers(self.fight, who, action, &Order { part: true, ..default() }).is_ok()
                     && !(action.spell.as_ref().is_some_and(|spell| spell.concentration)
                         && self.status(who).concentration.is_some())))
     }

@@ -59,7 +59,7 @@ impl Footing<'_, '_> {
         let is_harmful =
             |zone: &&crate::rules::agenda::Zone| map::harms(fight, zone, me.who) && map::zone_holds(fight, zone, body);
         let hazards = fight.zones.0.iter().filter(is_harmful).count() as f64;
-        let range = self.planner.fighting_range(me.who, me.moves).unwrap_or_default();
+        let range = self.survey.fighting_range(self.planner).unwrap_or_default();
         let is_in_the_fight = self.survey.foes.iter().any(|foe| {
             gap(foe) <= range + if me.moves.is_ranged { Feet::ZERO } else { self.planner.speed(me.who) }
                 && map::has_line_of_effect(fight, body, Body::of(fight, foe.who))
@@ -125,7 +125,7 @@ impl Footing<'_, '_> {
         let (planner, me) = (self.planner, &self.survey.me);
         let is_feared = |foe: &Fighter| planner.givers_of(me.who, flags::FRIGHTENED).any(|feared| feared == foe.who);
         let foe = only.and_then(|only| self.survey.find(only)).or(self.survey.foes.iter().find(|foe| !is_feared(foe)));
-        let Some((foe, range)) = foe.zip(planner.fighting_range(me.who, me.moves)) else { return false };
+        let Some((foe, range)) = foe.zip(self.survey.fighting_range(planner)) else { return false };
         if planner.can_strike(me.who, range, foe.who) {
             return false;
         }

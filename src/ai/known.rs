@@ -20,12 +20,23 @@ pub struct KnownMoves {
     moves: Arc<OnceLock<Moves>>,
     /// When each thing that they follow from had last changed, and the actions that were lent to it.
     inputs: ([Tick; 7], Vec<Id>),
+    /// Those that it had with other actions lent to it. The same few effects come and go in fight after fight.
+    earlier: Vec<(Vec<Id>, Arc<OnceLock<Moves>>)>,
 }
 
 impl KnownMoves {
     #[inline]
     pub fn get(&self, fight: &Fight, who: Entity) -> &Moves {
         self.moves.get_or_init(|| Moves::of(fight, who))
+    }
+
+    fn lend(&mut self, lent: Vec<Id>) {
+        const KEPT: usize = 8;
+        let kept = self.earlier.iter().position(|(own, _)| *own == lent).map(|index| self.earlier.remove(index).1);
+        let before =
+            (std::mem::replace(&mut self.inputs.1, lent), std::mem::replace(&mut self.moves, kept.unwrap_or_default()));
+        self.earlier.insert(0, before);
+        self.earlier.truncate(KEPT);
     }
 }
 
@@ -70,8 +81,10 @@ pub(super) fn forget_moves(
             libraries.last_changed(),
         ];
         let inputs = (ticks, effective.holdings.iter().flat_map(|holding| &holding.def.knows).copied().collect());
-        if known.inputs != inputs {
+        if known.inputs.0 != ticks {
             *known = KnownMoves { inputs, ..default() };
+        } else if known.inputs != inputs {
+            known.lend(inputs.1);
         }
     }
 }

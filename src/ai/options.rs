@@ -1,5 +1,7 @@
 //! Every legal use of a creature's moves, each with its worth.
 
+use std::cell::OnceCell;
+
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
@@ -116,15 +118,8 @@ impl<'w> Options<'_, 'w> {
                 && !map::zone_holds(fight, zone, Body::of(fight, me.who))
         };
         let hazards = fight.zones.0.iter().filter(crosses).count() as f64;
-        (self.parting_blows() + hazards * (0.3 * me.hp).min(12.0)) * me.price + 0.01 * line.length().to_f64()
-    }
-
-    /// The damage that leaving its place would draw.
-    pub fn parting_blows(&self) -> f64 {
-        let (fight, me) = (self.planner.fight, self.survey.me.who);
-        let strikes = |foe: &&Fighter| movement::threat_of(fight, foe.who, me).is_some_and(|reach| foe.gap <= reach);
-        let is_free = fight.effective(me).has_flag(flags::DISENGAGED) || !fight.rules.map;
-        self.survey.foes.iter().filter(|_| !is_free).filter(strikes).map(|foe| foe.moves.strike).sum()
+        (self.survey.parting_blows(self.planner) + hazards * (0.3 * me.hp).min(12.0)) * me.price
+            + 0.01 * line.length().to_f64()
     }
 
     /// Whether it may be aimed at this creature, and if so whether it has to walk first.
@@ -268,18 +263,24 @@ impl<'w> Options<'_, 'w> {
             let worth = weighing.total(&gain, one);
             (one.who, one.is_friend, gain, if one.is_friend && tactics.reckless { worth.max(0.0) } else { worth })
         };
-        let each: SmallVec<[_; 16]> = survey.everyone().map(weigh).collect();
+        // Only those whom some aim catches are weighed.
+        let weighed: SmallVec<[_; 16]> = survey.everyone().map(|one| (one, OnceCell::new())).collect();
+        let each = |wanted: &dyn Fn(&Fighter) -> bool| -> SmallVec<[_; 8]> {
+            weighed.iter().filter(|(one, _)| wanted(one)).map(|(one, known)| known.get_or_init(|| weigh(one))).collect()
+        };
         // Friends who fight hand to hand would have to follow their foes into a zone.
-        let followers =
-            survey.friends.iter().filter(|friend| zone.is_some() && !friend.is_down && !friend.moves.is_ranged);
-        let followed: f64 = followers
-            .filter_map(|friend| each.iter().find(|own| own.0 == friend.who))
-            .map(|own| 0.3 * own.3.min(0.0))
-            .sum();
+        let follows = |one: &Fighter| zone.is_some() && one.is_friend && !one.is_down && !one.moves.is_ranged;
+        let followed: f64 = each(&follows).iter().map(|own| 0.3 * own.3.min(0.0)).sum();
         let wanted = if zone.is_some() { 0 } else { (tactics.area_foes as usize).min(survey.foes.len()).max(1) };
         let appraise = |catches: &dyn Fn(Entity) -> bool| {
+            let hostile: SmallVec<[Entity; 8]> =
+                survey.foes.iter().map(|foe| foe.who).filter(|foe| catches(*foe)).collect();
+            if hostile.len() < wanted {
+                return None;
+            }
             let (mut gain, mut worth, mut caught, mut foes) = (Worth::default(), followed, Targets::new(), 0);
-            for (who, is_friend, own_gain, own_worth) in each.iter().filter(|own| catches(own.0)) {
+            let is_caught = |one: &Fighter| if one.is_friend { catches(one.who) } else { hostile.contains(&one.who) };
+            for (who, is_friend, own_gain, own_worth) in each(&is_caught) {
                 gain += Worth { once: 0.0, ..own_gain.times(f64::from(!is_friend || *own_worth > 0.0)) };
                 gain.once = own_gain.once;
                 (worth, foes) = (worth + own_worth, foes + usize::from(!is_friend && *own_worth > 0.0));

@@ -2,6 +2,8 @@
 //!
 //! Worth is counted in the HP of an average foe.
 
+use std::cell::OnceCell;
+
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
@@ -10,7 +12,7 @@ use crate::{
     data::schema::Expertise,
     rules::{
         creature::{Secrecy, flags},
-        map,
+        map, movement,
     },
     units::Feet,
 };
@@ -76,6 +78,9 @@ pub struct Survey<'w> {
     pub friends: SmallVec<[Fighter<'w>; MINDED]>,
     /// For how many more rounds something that lasts is likely to matter.
     pub horizon: f64,
+    /// These two are asked for again and again.
+    fighting_range: OnceCell<Option<Feet>>,
+    parting_blows: OnceCell<f64>,
 }
 
 impl<'w> Survey<'w> {
@@ -129,7 +134,23 @@ impl<'w> Survey<'w> {
             (foe.clout, foe.danger) = (ours, own_threat / count.sqrt());
         }
         let me = friends.first().copied().unwrap_or_else(|| Fighter::of(planner, who, moves, true, Feet::ZERO));
-        Self { me, style, foes, friends, horizon: (0.75 * their_hp / own_threat).clamp(0.75, 4.0) }
+        let horizon = (0.75 * their_hp / own_threat).clamp(0.75, 4.0);
+        Self { me, style, foes, friends, horizon, fighting_range: default(), parting_blows: default() }
+    }
+
+    pub fn fighting_range(&self, planner: &Planner) -> Option<Feet> {
+        *self.fighting_range.get_or_init(|| planner.fighting_range(self.me.who, self.me.moves))
+    }
+
+    /// The damage that leaving its place would draw.
+    pub fn parting_blows(&self, planner: &Planner) -> f64 {
+        *self.parting_blows.get_or_init(|| {
+            let me = self.me.who;
+            let strikes =
+                |foe: &&Fighter| movement::threat_of(planner, foe.who, me).is_some_and(|reach| foe.gap <= reach);
+            let is_free = planner.effective(me).has_flag(flags::DISENGAGED) || !planner.rules.map;
+            self.foes.iter().filter(|_| !is_free).filter(strikes).map(|foe| foe.moves.strike).sum()
+        })
     }
 
     pub fn everyone(&self) -> impl Iterator<Item = &Fighter<'w>> {

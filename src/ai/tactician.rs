@@ -49,10 +49,17 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if self.planner.rules.map && !me.moves.tactics.hold_ground { self.planner.stride(me.who) } else { Feet::ZERO }
     }
 
-    fn ready(&self, moves: &'w [Move], legendary: bool) -> impl Iterator<Item = &'w Move> {
+    /// Those that it could take now. `wanted` comes first, since the rest is dear to ask.
+    fn ready(
+        &self,
+        moves: &'w [Move],
+        legendary: bool,
+        wanted: impl Fn(&Move) -> bool,
+    ) -> impl Iterator<Item = &'w Move> {
         let me = self.survey.me;
         moves.iter().filter(move |own| {
-            self.planner.has_turn_for(me.who, own, legendary)
+            wanted(own)
+                && self.planner.has_turn_for(me.who, own, legendary)
                 && !me.moves.tactics.priorities.names(own.action.id)
                 && self.planner.is_ready(me.who, own)
         })
@@ -70,7 +77,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
     /// What it could do with its turn, the best first: each move once, and then the same moves on others.
     pub fn best(&self, count: usize) -> Vec<Choice<'w>> {
         let (stride, moves) = (self.stride(), self.survey.me.moves);
-        let all = self.options(stride).of(self.ready(&moves.all, false), true);
+        let all = self.options(stride).of(self.ready(&moves.all, false, |_| true), true);
         let (mut distinct, mut repeats) = (Vec::<Choice>::new(), Vec::new());
         for choice in all.into_iter().filter(|choice| self.is_feasible(choice, stride)) {
             let action = &choice.plan.chosen.action;
@@ -91,7 +98,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
     }
 
     pub fn legendary(&self) -> Option<Plan<'w>> {
-        let choices = self.options(Feet::ZERO).of(self.ready(&self.survey.me.moves.all, true), false);
+        let choices = self.options(Feet::ZERO).of(self.ready(&self.survey.me.moves.all, true, |_| true), false);
         let price = |choice: &Choice| match choice.plan.chosen.action.takes {
             Some(Activation::Legendary(cost)) => f64::from(cost.max(1)),
             _ => 1.0,
@@ -115,14 +122,14 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let (options, footing) = (self.options(stride), Footing { planner, survey: &self.survey });
         let has_action = !planner.economy(me.who).action;
         if me.moves.is_ranged && has_action && footing.is_engaged() {
-            if options.parting_blows() == 0.0 && footing.step_away(resolver, stride, 0.0) {
+            if self.survey.parting_blows(planner) == 0.0 && footing.step_away(resolver, stride, 0.0) {
                 return true;
-            } else if let Some(plan) = self.way_out(&footing).filter(|_| options.parting_blows() > 0.0) {
+            } else if let Some(plan) = self.way_out(&footing).filter(|_| self.survey.parting_blows(planner) > 0.0) {
                 plan.carry_out(resolver, me.who, false, false);
                 return true;
             }
         }
-        let mut choices = options.of(self.ready(&me.moves.all, false), false);
+        let mut choices = options.of(self.ready(&me.moves.all, false, |_| true), false);
         let mut tries = 0..4;
         choices.retain(|choice| choice.walk.is_none() || (tries.next().is_some() && self.is_feasible(choice, stride)));
         let action_worth =
@@ -140,7 +147,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         {
             return self.take(resolver, choice, false);
         }
-        if let Some(surge) = self.ready(&me.moves.all, false).find(|own| own.role == Role::Surge && !has_action) {
+        if let Some(surge) = self.ready(&me.moves.all, false, |own| own.role == Role::Surge && !has_action).next() {
             let fresh = me
                 .moves
                 .all
@@ -155,7 +162,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
             if stride > Feet::ZERO && footing.close_in(resolver, self.only, stride) {
                 return !planner.economy(me.who).action;
             }
-            let common = self.options(Feet::ZERO).of(self.ready(&me.moves.common, false), false);
+            let common = self.options(Feet::ZERO).of(self.ready(&me.moves.common, false, |_| true), false);
             let feeble = choices.first().filter(|choice| choice.walk.is_none());
             let best = common
                 .first()
@@ -169,7 +176,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 return self.take(resolver, choice, false);
             }
         }
-        footing.step_away(resolver, stride, options.parting_blows());
+        footing.step_away(resolver, stride, self.survey.parting_blows(planner));
         false
     }
 
@@ -220,7 +227,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
     /// What gets it out of reach without its action.
     fn way_out(&self, footing: &Footing<'_, 'w>) -> Option<Plan<'w>> {
         let me = self.survey.me;
-        let mut quick = self.ready(&me.moves.all, false).filter(|own| own.action.activation() != Activation::Action);
+        let mut quick = self
+            .ready(&me.moves.all, false, |own| own.travel.is_some() && own.action.activation() != Activation::Action);
         quick.find_map(|own| match own.travel {
             Some(travel) if travel.disengages && self.stride() > Feet::SQUARE => {
                 Some(Plan { form: travel.form, ..Plan::at(own, me.who, 0.0) })
@@ -240,11 +248,11 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if !planner.rules.map || me.moves.tactics.hold_ground || worth > 0.6 * me.threat {
             return None;
         }
-        self.ready(&me.moves.all, false).find_map(|own| {
+        self.ready(&me.moves.all, false, |own| own.travel.is_some()).find_map(|own| {
             let travel = own.travel.filter(|travel| travel.blinks || travel.dashes)?;
             let more = if travel.blinks { own.range? } else { planner.speed(me.who) };
             let is_quick = own.action.activation() != Activation::Action;
-            let actions = self.ready(&me.moves.all, false).filter(|own| own.action.activation() == Activation::Action);
+            let actions = self.ready(&me.moves.all, false, |own| own.action.activation() == Activation::Action);
             let best = self.options(stride + more).of(actions, false).into_iter().next()?;
             let (target, range) =
                 best.walk.filter(|_| if is_quick { best.plan.worth > 1.5 * worth + 2.0 } else { worth == 0.0 })?;

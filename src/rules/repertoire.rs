@@ -12,7 +12,7 @@ use crate::{
     dice::Dice,
     rules::{
         access::Fight,
-        creature::{Arms, MANA, STAMINA},
+        creature::{Arms, MANA, STAMINA, slot_index},
         values::Tags,
     },
     units::{Feet, Id},
@@ -52,6 +52,7 @@ pub fn weapon_attack(weapon: &WeaponDef) -> ActionDef {
     }
 }
 
+const QUICK_ATTACK: Id = Id::known("attack");
 pub const OFFHAND_ATTACK: Id = Id::known("offhand_attack");
 
 /// A bonus action, whose damage has no modifier unless that is negative.
@@ -83,7 +84,7 @@ impl Arms {
         let quick = (self.attack_bonus.is_some() || self.attack_damage.is_some()).then(|| {
             let amount = self.attack_damage.clone().unwrap_or(Dice::flat(1)).into();
             let damage = DamageDice { amount, damage_type: self.attack_type };
-            attack(Id::known("attack"), "Attack", false, AttackRoll::Bonus(self.attack_bonus.unwrap_or(0)), damage)
+            attack(QUICK_ATTACK, "Attack", false, AttackRoll::Bonus(self.attack_bonus.unwrap_or(0)), damage)
         });
         let held = self.weapon.as_deref().map(weapon_attack);
         held.into_iter()
@@ -117,7 +118,8 @@ pub fn shelved<'a>(
 /// Its own actions, then those of the library that it has the knowledge and the things for.
 pub fn all_of(fight: &Fight, who: Entity) -> Vec<Arc<ActionDef>> {
     let mut actions: Vec<_> = fight.arms(who).own_actions().collect();
-    let is_held = |item: &Id| [STAMINA, MANA].contains(item) || fight.holding(who, *item) > 0;
+    let is_held =
+        |item: &Id| [STAMINA, MANA].contains(item) || slot_index(*item).is_some() || fight.holding(who, *item) > 0;
     let is_usable = |action: &ActionDef| {
         !action.needs.nothing
             && (knows(fight, who, action.id) || !action.needs_knowledge())
@@ -132,7 +134,13 @@ pub fn all_of(fight: &Fight, who: Entity) -> Vec<Arc<ActionDef>> {
 
 /// The action that `id` means to this creature, whether or not it can use it.
 pub fn find(fight: &Fight, who: Entity, id: Id) -> Option<Arc<ActionDef>> {
-    let own = fight.arms(who).own_actions().find(|action| action.id == id);
+    let arms = fight.arms(who);
+    // The attacks of what it holds are built when they are asked for.
+    let is_held = [QUICK_ATTACK, OFFHAND_ATTACK].contains(&id) || arms.weapon.as_ref().is_some_and(|own| own.id == id);
+    let own = match is_held {
+        true => arms.own_actions().find(|action| action.id == id),
+        false => arms.actions.iter().find(|action| action.id == id).cloned(),
+    };
     own.or_else(|| fight.defs.get(|all| &all.actions, id).cloned())
 }
 

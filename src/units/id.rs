@@ -1,4 +1,4 @@
-use std::{fmt, str::FromStr};
+use std::{cmp::Ordering, fmt, str::FromStr};
 
 use bevy::ecs::intern::Interner;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ pub fn fold(text: &str) -> String {
 /// The name of a damage type, flag, item, action or effect: `fire`, `poison_ward`.
 ///
 /// It ignores case, treats `_` as a space, and is `Copy`, so a hit can carry it for free.
-#[derive(Clone, Copy, Eq, PartialOrd, Ord, Hash, serde_with::SerializeDisplay)]
+#[derive(Clone, Copy, Eq, Hash, serde_with::SerializeDisplay)]
 #[expect(clippy::derived_hash_with_manual_eq, reason = "equality is still that of the text")]
 pub struct Id(&'static str);
 
@@ -39,6 +39,21 @@ impl PartialEq for Id {
         // Equal ids are mostly the same interned text, and unequal ones mostly differ at once.
         let (one, other) = (self.0.as_bytes(), other.0.as_bytes());
         one.len() == other.len() && (one.as_ptr() == other.as_ptr() || (one.first() == other.first() && one == other))
+    }
+}
+
+impl Ord for Id {
+    /// That of the text. A search in a map is mostly settled by the first letter, with no call.
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.as_bytes().first().cmp(&other.0.as_bytes().first()).then_with(|| self.0.cmp(other.0))
+    }
+}
+
+impl PartialOrd for Id {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -77,7 +77,7 @@ pub fn is_shut_off(fight: &Fight, one: Entity, other: Entity) -> bool {
         fight.effective(who).has_flag(flags::ENCLOSED)
             && !fight.givers_of(who, flags::ENCLOSED).any(|holder| holder == than)
     };
-    one != other && (is_inside_another(one, other) || is_inside_another(other, one))
+    fight.listeners.has_holds && one != other && (is_inside_another(one, other) || is_inside_another(other, one))
 }
 
 /// Whether one can be aimed at by the other.

@@ -104,7 +104,11 @@ impl Body {
     }
 
     /// The centre of its square that is nearest to a spot.
+    #[inline]
     pub fn nearest_to(self, spot: Point) -> Point {
+        if self.width <= 1 {
+            return self.spot;
+        }
         self.centres().min_by_key(|own| own.distance_squared(spot)).unwrap_or(self.spot)
     }
 

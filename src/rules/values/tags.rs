@@ -1,6 +1,6 @@
-use std::{fmt, sync::LazyLock};
+use std::fmt;
 
-use bitflags::Flags;
+use bitflags::{Flag, Flags};
 use serde::{Deserialize, Serialize};
 
 use crate::{data::schema::ActionDef, units::Id};
@@ -71,9 +71,9 @@ impl Tags {
 
     /// The tag of this name, or none.
     pub(crate) fn named(name: Id) -> Self {
-        static NAMED: LazyLock<Vec<(Id, Tags)>> =
-            LazyLock::new(|| Tags::FLAGS.iter().map(|flag| (Id::new(flag.name()), *flag.value())).collect());
-        NAMED.iter().find(|(known, _)| *known == name).map_or(Self::empty(), |(_, tags)| *tags)
+        // The flags' names are constants, so this unrolls into a few comparisons of lengths.
+        let is_it = |flag: &&Flag<Self>| flag.name().eq_ignore_ascii_case(name.as_str());
+        Self::FLAGS.iter().find(is_it).map_or(Self::empty(), |flag| *flag.value())
     }
 
     /// The tags that a definition's list names.

@@ -18,7 +18,7 @@ use crate::{
         handlers::run_hit_handlers,
         history::Undo,
         reply::{Done, refuse},
-        request::{AttackInput, Input, Request},
+        request::{AttackInput, Enlist, Input, Recruits, Request},
         tuning::Tuning,
     },
     view::words,
@@ -78,6 +78,7 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
     if !matches!(
         request,
         New { .. }
+            | Add(Enlist { recruits: Recruits::Library { .. }, .. })
             | Damage(_)
             | Heal { .. }
             | TempHp(..)

@@ -77,7 +77,7 @@ pub fn load(
     }
     // They are the fight, and no newcomers to it.
     cx.reply.created.clear();
-let label = format!("Loaded {}", path.display());
+    let label = format!("Loaded {}", path.display());
     let step = Step {
         changes: Change::all_between(&before, undo.ledger.snapshot()),
         log_before,
