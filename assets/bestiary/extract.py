@@ -128,6 +128,7 @@ def main(wheel: str, folder: str, out: str, *second_sources: str) -> None:
     blocks = [audit.from_markdown(name, block) for name, block in printed(Path(folder)).items()]
     for edition, monsters, seconds in [(2014, old, others), (2024, new, blocks)]:
         audit.report(edition, monsters, seconds)
+        Path(out).mkdir(parents=True, exist_ok=True)
         Path(out, f"{edition}.json").write_text(json.dumps(monsters))
 
 

@@ -76,7 +76,7 @@ impl Balance {
         if found.now.is(self.to) {
             return Ok(write_atomically(path, &session.save_text())?);
         }
-let taken = found.proposals.get(usize::from(self.take) - 1);
+        let taken = found.proposals.get(usize::from(self.take) - 1);
         save_with(
             session,
             taken.ok_or_else(|| Stop::failed(format!("There is no change {} to save.", self.take)))?,

@@ -108,7 +108,7 @@ fn run_rules(world: &mut World) {
             obey(world, &mut inbox, next);
         }
         note_contests(world, &arenas);
-let next = directions.pop_front();
+        let next = directions.pop_front();
         for wish in wishes.extract_if(.., |wish| next.as_ref().is_none_or(|next| wish.serial < next.serial)) {
             let result = use_action(world, &wish);
             answer(world, wish.user, result);

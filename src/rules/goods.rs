@@ -253,7 +253,7 @@ fn shift(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, what: Id, change
     if let Some(index) = slot_index(what) {
         let Some(stock) = own.reserves.slots.get_mut(index) else { return 0 };
         let before = Amount::from(stock.left);
-        stock.left = before.saturating_add(change).clamp(0, stock.max.max(stock.left).into()) as u32;
+        stock.left = before.saturating_add(change).clamp(0, MAX_AMOUNT) as u32;
         return Amount::from(stock.left) - before;
     }
     if what == POISE {

@@ -60,6 +60,7 @@ fn occasion_of(fight: &Fight, call: &SaveCall, who: CreatureId) -> Occasion {
         test: Some(if call.is_check { Test::Check(call.ability) } else { Test::Save(Some(call.ability)) }),
         roll: D20 { advantage: call.edge.advantage, disadvantage: call.edge.disadvantage, ..default() },
         dc: call.dc,
+        keeps_concentration: call.stake == Stake::Concentration,
         skill: call.skill,
         effect: threatened_effect(call).and_then(|id| fight.defs.get(|all| &all.effects, id)).cloned(),
         half: matches!(&call.stake, Stake::Outcomes(consequence) if consequence.half),

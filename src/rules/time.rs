@@ -4,7 +4,7 @@ use crate::rules::creature::Stroke;
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use crate::{
-    data::schema::{Rest, Stat, StatSet, Stretch, Uses},
+    data::schema::{Rest, Stage, Stat, StatSet, Stretch, Uses},
     rules::{
         access::{ClockOutbox, ClockTasks, Resolver},
         agenda::{
@@ -20,7 +20,7 @@ use crate::{
         life,
         modifiers::{REGENERATION_RATES, Scope, has_timers},
         repertoire,
-        values::Place,
+        values::{Occasion, Place},
     },
     units::{CreatureId, Ratio, Ticks},
 };
@@ -321,6 +321,10 @@ pub fn rest(resolver: &mut Resolver, rest: Rest) {
         });
         if rest == Rest::Long {
             resolver.agenda.then(LifeTask::Rested(id));
+        }
+        let stage = if rest == Rest::Long { Stage::LongRest } else { Stage::ShortRest };
+        if fight.listeners.heard.has(stage) {
+            resolver.agenda.then(Resolution::Raise(vec![Occasion::about(id, stage)]));
         }
     }
 }

@@ -279,6 +279,10 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Flee(feet) => format!("walks away, up to {}", english::feet(feet.node())),
         Outcome::Approach(feet) => format!("walks closer, up to {}", english::feet(feet.node())),
         Outcome::Rise(feet) => format!("rises {}", english::feet(feet.node())),
+        Outcome::Spend(Activation::Reaction) => "uses up its reaction".into(),
+        Outcome::Spend(share) => {
+            format!("uses up its {}action", if *share == Activation::Bonus { "bonus " } else { "" })
+        }
         Outcome::Fall => "falls".into(),
         Outcome::Restore(id, count) => format!("uses of {} {}", id.title(), signed(english::number(count))),
         Outcome::MoveZone(ZoneMove { zone, by, away: true }) => format!("{} drifts {by} ft away", zone.title()),

@@ -186,6 +186,10 @@ fn clause(node: &Node, holds: bool) -> String {
         Node::Counter(who, Counter::Mine, id) => format!("{} {is} {} by it", role(*who), id.words()),
         Node::Counter(who, _, id) => format!("{} {has} {}", role(*who), id.words()),
         Node::In(who, place) => format!("{} {is} in {}", role(*who), place.words()),
+        Node::Crosses(zone) => {
+            format!("the line of it {} {}", if holds { "crosses" } else { "does not cross" }, zone.title())
+        }
+        Node::Detail(Detail::Concentration) => format!("the save {is} for concentration"),
         Node::Sees(one, other) => format!("{} {} {}", role(*one), verb("see"), role(*other)),
         Node::Tag(tag) => format!(
             "the blow {is} {}",
@@ -323,6 +327,8 @@ pub fn cue(cue: Cue) -> String {
         Cue::Casts => "casts a spell".into(),
         Cue::RollsAttack => "rolls to hit".into(),
         Cue::RollsInitiative => "rolls initiative".into(),
+        Cue::TakesShortRest => "takes a short rest".into(),
+        Cue::TakesLongRest => "takes a long rest".into(),
         Cue::Drops => "drops to 0 HP".into(),
         Cue::WouldDrop => "would drop to 0 HP".into(),
         Cue::LeavesReach => "moves out of reach".into(),

@@ -399,7 +399,8 @@ fn a_shot_keeps_the_numbers_of_an_archer_who_is_gone() {
 #[test]
 fn a_fight_that_is_over_in_its_first_update_is_won() {
     let mut app = app();
-    let [_, orc] = ["crown", "horde"].map(|side| app.world_mut().spawn((Health::new(5), Identity::new(Kind::Npc, side))).id());
+    let [_, orc] =
+        ["crown", "horde"].map(|side| app.world_mut().spawn((Health::new(5), Identity::new(Kind::Npc, side))).id());
     send(&mut app, [Hit::new(orc, 5)]);
     assert_eq!(heard::<Won>(&mut app).iter().map(|win| win.side.to_string()).collect::<Vec<_>>(), ["crown"]);
 }

@@ -21,6 +21,9 @@ fn the_built_in_files_pass_every_check() {
     for (name, text) in DEFINITIONS.iter().chain(CREATURES) {
         load_text(text, Path::new(name), &[]).unwrap_or_else(|error| panic!("{error}"));
     }
+    for (name, text) in super::builtin::REVISIONS {
+        load_text(text, Path::new(name), &[super::builtin::revised()]).unwrap_or_else(|error| panic!("{error}"));
+    }
     for sample in samples() {
         let loaded = load_text(sample.text, Path::new(sample.id), &[]).unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(loaded.title.as_deref(), Some(sample.title));

@@ -11,7 +11,7 @@ use super::{
     place::Area,
     statistic::Ability,
     syntax::Expr,
-    uses::Uses,
+    uses::{Activation, Uses},
 };
 use crate::{
     dice::Dice,
@@ -287,20 +287,6 @@ pub struct Power {
 pub struct Wear {
     pub item: Id,
     pub lasts: Amount,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Activation {
-    Action,
-    Bonus,
-    Reaction,
-    /// Takes nothing.
-    Free,
-    /// Follows one of the user's melee weapon hits, and shares its critical: a smite.
-    AfterHit,
-    /// Costs this many legendary actions.
-    Legendary(u32),
-    Lair,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -40,6 +40,8 @@ pub enum Stage {
     Custom,
     /// A creature has rolled the initiative with which it enters a combat.
     Initiative,
+    ShortRest,
+    LongRest,
 }
 
 keywords! {
@@ -57,6 +59,7 @@ keywords! {
         StartsTurn = "starts_turn", EndsTurn = "ends_turn", LeavesReach = "leaves_reach", Moves = "moves",
         Enters = "enters",
         Leaves = "leaves", RaisesBlock = "raises_block", Custom = "custom", RollsInitiative = "rolls_initiative",
+        TakesShortRest = "takes_short_rest", TakesLongRest = "takes_long_rest",
     }
 }
 
@@ -86,6 +89,8 @@ impl Cue {
             Self::RaisesBlock => Stage::Guarding,
             Self::Custom => Stage::Custom,
             Self::RollsInitiative => Stage::Initiative,
+            Self::TakesShortRest => Stage::ShortRest,
+            Self::TakesLongRest => Stage::LongRest,
         }
     }
 

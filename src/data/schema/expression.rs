@@ -36,7 +36,7 @@ keywords! {
         WindUp = "windup",
         Recovery = "recovery",
         Threat = "threat", Cr = "cr", Alertness = "passive_perception", Distance = "distance",
-        Height = "height", Darkvision = "darkvision", Blindsight = "blindsight", Truesight = "truesight",
+        Height = "height", FlySpeed = "fly_speed", Reactions = "reactions", Darkvision = "darkvision", Blindsight = "blindsight", Truesight = "truesight",
     }
 }
 
@@ -63,7 +63,7 @@ keywords! {
         Disadvantage = "disadvantage", Passed = "passed", Half = "half", Roll = "roll", Total = "total", Dc = "dc",
         Typed = "typed", Amount = "amount", Lost = "lost", SpellLevel = "spell_level", Slot = "slot", Distance = "distance", Stacks = "stacks",
         Mod = "mod", Level = "level", Round = "round", Time = "time", Edition = "edition", AttackMod = "attack_mod", Mastered = "mastered",
-        BonusAction = "bonus_action", BaseLevel = "base_level", Proficient = "proficient",
+        BonusAction = "bonus_action", BaseLevel = "base_level", Proficient = "proficient", Concentration = "concentration",
     }
 }
 
@@ -146,6 +146,8 @@ pub enum Node {
     Has(Role, Id),
     /// It stands in a room or a zone of this name, or where this room flag holds.
     In(Role, Id),
+    /// The line from the source to the target meets a zone of this name.
+    Crosses(Id),
     Sees(Role, Role),
     Distance(Role, Role),
     SaveIs(Ability),

@@ -23,7 +23,7 @@ mod timing;
 mod uses;
 mod weapon;
 
-pub use action::{ActionDef, Activation, AttackRoll, Interruption, Skill, Wear};
+pub use action::{ActionDef, AttackRoll, Interruption, Skill, Wear};
 pub use catalog::{Catalog, Word};
 pub use creature::{Casting, ClassDef, CreatureDef, Progression, Regeneration, ResistDef};
 pub use cue::{Cue, Stage, Stages};
@@ -47,5 +47,5 @@ pub use statistic::{Ability, Against, Challenge, Kind, Material, Resistance, Siz
 pub use syntax::{Expr, Pick, Whom};
 pub use tactics::{Deed, Expertise, Priorities, Priority, TacticsDef, Targeting};
 pub use timing::{Charge, Combo, During, EVERY_ACTION, Projectile, Stretch, Swing, Window};
-pub use uses::{Rest, Uses};
+pub use uses::{Activation, Rest, Uses};
 pub use weapon::WeaponDef;

@@ -12,7 +12,7 @@ use super::{
     modifier::Modifier,
     statistic::{Ability, Size},
     syntax::{Expr, Whom},
-    uses::Uses,
+    uses::{Activation, Uses},
 };
 use crate::{
     dice::Dice,
@@ -57,6 +57,8 @@ pub enum Outcome {
     Fall,
     /// Gives back so many uses of an action or a feature. A negative number spends them.
     Restore(Id, Expr),
+    /// Uses up that share of its turn.
+    Spend(Activation),
     /// Gives back its reaction.
     ExtraReaction,
     /// Ends its concentration.

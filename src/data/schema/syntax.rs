@@ -245,6 +245,7 @@ impl<'a> Parser<'a> {
             "-" => Ok(binary(Operator::Minus, Node::Number(Ratio::ZERO), self.atom()?)),
             "+" => self.atom(),
             "within" => Ok(binary(Operator::AtMost, Node::Measure(Role::It, Measure::Distance), self.binary(SUMS)?)),
+            "crosses" => self.name().map(Node::Crosses),
             "value" => Ok(Node::Value),
             "weapon_die" => Ok(Node::WeaponDie),
             // A library may have a damage type of this name.

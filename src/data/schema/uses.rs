@@ -1,5 +1,7 @@
 //! Limits on how often something can be done.
 
+use serde::{Deserialize, Serialize};
+
 use super::{dialect::sparse, syntax::Expr};
 use crate::units::keywords;
 
@@ -24,4 +26,18 @@ keywords! {
         #[default]
         Long = "long",
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Activation {
+    Action,
+    Bonus,
+    Reaction,
+    /// Takes nothing.
+    Free,
+    /// Follows one of the user's melee weapon hits, and shares its critical: a smite.
+    AfterHit,
+    /// Costs this many legendary actions.
+    Legendary(u32),
+    Lair,
 }

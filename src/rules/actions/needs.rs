@@ -252,6 +252,11 @@ pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Or
     }
     let aimless = order.targets.is_empty() && order.at.is_none();
     refuse((aimless && (action.attack.is_some() || action.is_walk())).then_some(Obstacle::NeedsTarget))?;
+    // With no target it is aimed at its user, who must pass the test of one.
+    refuse(
+        (aimless && action.area.is_none() && !Scope::of(fight, user).allows(&action.needs.target))
+            .then_some(Obstacle::NeedsTarget),
+    )?;
     for id in &order.targets {
         let target = fight.entity(*id).ok_or(Obstacle::TargetGone)?;
         if action.is_walk() {

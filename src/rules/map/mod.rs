@@ -17,5 +17,6 @@ pub use rooms::{Route, effort, may_pass, open_way, room_of, route, terrain_at};
 pub use sight::{field_of_view, is_obscured, may_hide, perceives, sees};
 pub use space::{Body, Space, takes_room};
 pub use zones::{
-    floor_under, harms, has_flag_on, is_in, outline_about, outline_holds, outline_of, zone_has, zone_holds, zones_on,
+    crosses, floor_under, harms, has_flag_on, is_in, outline_about, outline_holds, outline_of, zone_has, zone_holds,
+    zones_on,
 };

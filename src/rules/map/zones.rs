@@ -6,7 +6,7 @@ use super::{cover::has_line_of_effect, space::Body};
 use crate::{
     data::schema::{Cue, Outline, Trigger},
     rules::{access::Fight, agenda::Zone},
-    units::{Feet, Id, Point, Square},
+    units::{Feet, Id, Point, Segment, Square},
 };
 
 pub fn centre_of(fight: &Fight, zone: &Zone) -> Point {
@@ -77,6 +77,17 @@ pub fn is_in(fight: &Fight, who: Entity, place: Id) -> bool {
         && (has_flag_on(fight, who, place)
             || fight.encounter.room_at(fight.spot(who)).is_some_and(|room| room.id == place)
             || zones_on(fight, who).any(|zone| zone.holding.def.id == place))
+}
+
+/// Whether a zone of this name lies between two creatures, or on one of them.
+pub fn crosses(fight: &Fight, from: Entity, to: Entity, name: Id) -> bool {
+    let line = Segment::new(Body::of(fight, from).middle(), Body::of(fight, to).middle());
+    let is_between = |zone: &Zone| match fight.rules.map {
+        true => outline_of(fight, zone).meets(line),
+        false => zone_has(fight, zone, from) || zone_has(fight, zone, to),
+    };
+    ![from, to].contains(&Entity::PLACEHOLDER)
+        && fight.zones.0.iter().any(|zone| zone.holding.def.id == name && is_between(zone))
 }
 
 /// Whether a zone does something to whoever is in it. One that follows a friend is taken to spare them.

@@ -84,7 +84,9 @@ fn is_timed(fight: &Fight, who: Entity) -> bool {
 fn holding_of(defs: Lookup, entry: &Arc<FeatureDef>) -> Option<Holding> {
     let Some(like) = entry.like else {
         let id = || if is_default(&entry.id) { Id::new(&entry.name) } else { entry.id };
-        return entry.has_rules().then(|| Holding::of(&Arc::new(FeatureDef { id: id(), ..FeatureDef::clone(entry) })));
+        // A library's feature with no rules can still be asked for by its id.
+        return (entry.has_rules() || !is_default(&entry.id))
+            .then(|| Holding::of(&Arc::new(FeatureDef { id: id(), ..FeatureDef::clone(entry) })));
     };
     let general = Holding::of(defs.get(|all| &all.features, like)?);
     let types = if entry.types.is_empty() { general.types.clone() } else { entry.types.clone() };

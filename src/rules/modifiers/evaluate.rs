@@ -165,6 +165,7 @@ impl<'a> Scope<'a> {
             }
             Node::Has(role, name) => truth(fight.effective(self.role(*role)).has(*name)),
             Node::In(role, place) => truth(map::is_in(fight, self.role(*role), *place)),
+            Node::Crosses(zone) => truth(map::crosses(fight, self.role(Role::Source), self.role(Role::Target), *zone)),
             Node::Sees(viewer, other) => truth(map::sees(fight, self.role(*viewer), self.role(*other))),
             Node::Distance(one, other) => self.distance(self.role(*one), self.role(*other)),
             Node::SaveIs(ability) => truth(matches!(
@@ -332,6 +333,12 @@ impl<'a> Scope<'a> {
             Measure::MaxStamina => whole(fight.pools(who).stamina.max()),
             Measure::Mana => whole(fight.pools(who).mana.current()),
             Measure::MaxMana => whole(fight.pools(who).mana.max()),
+            Measure::FlySpeed => own.fly_speed().0,
+            Measure::Reactions => truth(
+                fight.can_act(who)
+                    && !fight.economy(who).reaction
+                    && !fight.effective(who).has_flag(flags::NO_REACTIONS),
+            ),
             Measure::Height => fight.position(who).z.0,
             Measure::Darkvision => fight.effective(who).senses.darkvision.0,
             Measure::Blindsight => fight.effective(who).senses.blindsight.0,
@@ -379,6 +386,7 @@ impl<'a> Scope<'a> {
             Detail::Stacks => whole(self.holding.map_or(1, |holding| holding.stacks)),
             Detail::Mod | Detail::AttackMod if let Some(numbers) = self.departed() => whole(numbers.modifier),
             Detail::Level if let Some(numbers) = self.departed() => whole(numbers.level),
+            Detail::Concentration => of(|own| truth(own.keeps_concentration)),
             Detail::Proficient => truth(self.occasion.is_some_and(|own| {
                 let stats = fight.stats(self.role(Role::Target));
                 match own.test {

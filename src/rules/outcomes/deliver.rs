@@ -129,6 +129,9 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
         Outcome::OnUser(outcomes) if !targets.is_empty() || cause.is_area => {
             deliver(resolver, outcomes, &Cause { batch: 0, ..cause.clone() }, cause.user.as_slice())
         }
+        Outcome::If(branch) if targets.is_empty() && cause.is_area && branch.choice.is_some() => {
+            deliver(resolver, if is_chosen(branch, cause) { &branch.then } else { &branch.otherwise }, cause, targets)
+        }
         _ if targets.is_empty() => {}
         Outcome::Damage(parts) => deal(resolver, parts, cause, targets),
         Outcome::Heal(amount) => {
@@ -156,8 +159,11 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
         Outcome::If(branch) if branch.together => {
             let passes = |id: &CreatureId| is_chosen(branch, cause) && fits(scope.about(fight.anyone(*id)), branch);
             let (passing, others): (Ids, Ids) = targets.iter().copied().partition(passes);
-            deliver(resolver, &branch.then, cause, &passing);
-            deliver(resolver, &branch.otherwise, cause, &others);
+            for (outcomes, side) in [(&branch.then, passing), (&branch.otherwise, others)] {
+                if !side.is_empty() {
+                    deliver(resolver, outcomes, cause, &side);
+                }
+            }
         }
         Outcome::Pool(pool) => spend_pool(resolver, scope, pool, cause, targets),
 
@@ -208,7 +214,12 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
     // A trigger of its own death still has things to do.
     let works_on_the_dead = matches!(
         outcome,
-        Outcome::Steal(..) | Outcome::Take(..) | Outcome::Summon(_) | Outcome::Revive(_) | Outcome::Vanish
+        Outcome::Steal(..)
+            | Outcome::Take(..)
+            | Outcome::Summon(_)
+            | Outcome::Revive(_)
+            | Outcome::Vanish
+            | Outcome::Mark(..)
     ) || (cause.prompt.is_some()
         && matches!(outcome, Outcome::If(_) | Outcome::Sometimes(..) | Outcome::Transform(_) | Outcome::Set(..)));
     if fight.is_dead(who) && !works_on_the_dead {
@@ -306,6 +317,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Stabilize if *fight.life(who) == Life::Unconscious => {
             LifeTask::Set { who: id, life: Life::Stable, is_correction: true, depth: 0 }.into()
         }
+        Outcome::Spend(share) => GoodsTask::Spend(id, *share).into(),
         Outcome::ExtraAction => GoodsTask::RegainAction(id).into(),
         Outcome::ExtraReaction => GoodsTask::RegainReaction(id).into(),
         Outcome::Distract => EffectTask::DropConcentration(id).into(),

@@ -122,7 +122,7 @@ pub fn end_zone(resolver: &mut Resolver, zone: &Zone) {
     let targets: Ids = occupants(resolver.fight, zone).map(|(id, _)| id).collect();
     let Some(owner) = zone.holding.giver.or(targets.first().copied()) else { return };
     let prompt = Prompt { owner, holding: Some(zone.holding.clone()), ..default() };
-    let cause = Cause { concentration: false, ..triggers::cause_of_feature(resolver, prompt, &[]) };
+    let cause = Cause { concentration: false, is_area: true, ..triggers::cause_of_feature(resolver, prompt, &[]) };
     resolver.agenda.then(Resolution::Deliver(Box::new(Delivery { outcomes: zone.ending.clone(), cause, targets })));
 }
 

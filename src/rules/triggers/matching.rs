@@ -50,6 +50,8 @@ fn fits(cue: Cue, occasion: &Occasion) -> bool {
         | Cue::Leaves
         | Cue::RaisesBlock
         | Cue::RollsInitiative
+        | Cue::TakesShortRest
+        | Cue::TakesLongRest
         | Cue::Custom => true,
     }
 }

@@ -51,7 +51,8 @@ sparse! {
         pub extra_dc: Vec<Term>,
         pub verdict: Option<Verdict>,
         pub passed: bool,
-        /// A success halves the damage.
+        pub keeps_concentration: bool,
+/// A success halves the damage.
         pub half: bool,
 
         pub parts: Parts,

@@ -150,9 +150,9 @@ fn a_report_warns_of_what_makes_its_numbers_doubtful() {
     let peace = report(&board("new Ann side=red max_hp=1\nnew Bo max_hp=1 x=5"), 3, &[]);
     assert_eq!((peace.variants[0].draws, peace.variants[0].rounds.mean), (3, 100.0));
     assert!(peace.to_string().contains("Ann and Bo have no attack"));
-    let monsters = report(&board("start\nadd shield_guardian --count 2\nadd guard side=town x=5"), 1, &[]);
-    assert!(monsters.unmodelled()[0].starts_with("Shield Guardian #1 and Shield Guardian #2: "), "{monsters}");
-    assert!(monsters.to_string().contains("Spell Storing") && !monsters.to_string().contains("Regeneration"));
+    let monsters = report(&board("start\nadd priest --count 2\nadd guard side=town x=5"), 1, &[]);
+    assert!(monsters.unmodelled()[0].starts_with("Priest #1 and Priest #2: "), "{monsters}");
+    assert!(monsters.to_string().contains("Light") && !monsters.to_string().contains("Divine Eminence"));
 }
 
 #[test]

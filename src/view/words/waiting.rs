@@ -129,6 +129,7 @@ fn cause(viewer: Viewer, fight: &Fight, occasion: &Occasion) -> String {
         (Stage::Left, _) => format!("{name} has left a zone"),
         (Stage::Custom, _) => format!("{name} meets {}", occasion.origin.action.unwrap_or_default().words()),
         (Stage::Guarding, _) => format!("{name} raises a block"),
+        (Stage::ShortRest | Stage::LongRest, _) => format!("{name} has rested"),
         (Stage::Initiative, _) => format!("{name} has rolled initiative"),
     };
     text + "."

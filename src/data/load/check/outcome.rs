@@ -3,7 +3,9 @@
 use super::{AMOUNT, COUNT, Checked, STATISTIC, Scope, Setting, Within, amount, each, name, number, one_of, require};
 use crate::{
     data::schema::Word,
-    data::schema::{ActionDef, Application, Cue, Destination, Measure, Outcome, Summons, ZoneDef, is_default},
+    data::schema::{
+        ActionDef, Activation, Application, Cue, Destination, Measure, Outcome, Summons, ZoneDef, is_default,
+    },
     units::{Feet, Id, MAX_REPEATS, Ratio, Ticks},
 };
 
@@ -70,6 +72,11 @@ impl Scope<'_> {
             | Outcome::Rise(feet) => self.expression(feet),
             Outcome::MoveZone(terms) => {
                 require(terms.by > Feet::ZERO, || "a zone moves by more than 0 ft".into()).at("by")
+            }
+            Outcome::Spend(share) => {
+                require(matches!(share, Activation::Action | Activation::Bonus | Activation::Reaction), || {
+                    "Spend takes Action, Bonus or Reaction".into()
+                })
             }
             Outcome::Effect(id) => self.effect_id(id),
             Outcome::Apply(application) => self.application(application),
