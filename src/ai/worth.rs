@@ -99,6 +99,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
         if action.attack.is_some() {
             lands *= attack::odds(fight, me, action, target.who).hit;
             worth.damage += self.additions(target.who);
+            // It is still worth a little to float that way.
+            lands *= if self.carries_to(target.who) { 1.0 } else { 0.1 };
         }
         (worth.times(lands * f64::from(actions::strikes(fight, me, action, self.slot))), lands)
     }
@@ -123,6 +125,16 @@ impl<'a, 'w> Weighing<'a, 'w> {
         };
         let harm = if target.is_down && worth.damage > 0.0 { 40.0 } else { 1.5 * lost * target.price };
         healing - harm + worth.other
+    }
+
+    /// False for an attack that a zone makes, when that cannot get to its target.
+    fn carries_to(&self, target: Entity) -> bool {
+        let (fight, me) = (self.fight, self.fight.id(self.survey.me.who));
+        self.action.triggers.iter().flat_map(|trigger| &trigger.does).all(|outcome| {
+            let Outcome::MoveZone(terms) = outcome else { return true };
+            let zone = fight.zones.0.iter().rfind(|zone| zone.is(me, terms.zone) && fight.rules.map);
+            zone.is_none_or(|zone| zone.spot.within(terms.by + zone.radius, fight.spot(target)))
+        })
     }
 
     /// The dice that modifiers would add to a hit.

@@ -318,7 +318,7 @@ pub fn set_all<'a>(
     if let Some(&(index, _, value)) = named("hp").filter(|_| named("max_hp").is_none()) {
         found.push((index, find(world, arena, "max_hp", false).map_err(|error| (index, error))?, value));
     }
-    found.sort_by_key(|(_, field, _)| field.index);
+    found.sort_by_key(|(_, field, _)| (outfit::overrules_a_class(field.field().pattern), field.index));
     found
         .iter()
         .try_for_each(|(index, field, value)| field.set(world, arena, subject, value).map_err(|error| (*index, error)))

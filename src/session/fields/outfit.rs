@@ -82,6 +82,12 @@ fn take_class(edit: &mut Edit, id: Id, level: Option<u32>) -> Result<(), ParseEr
     set_all(edit.world, edit.arena, edit.subject, pairs).map_err(|(_, error)| error)
 }
 
+/// Whether a profile writes over this field, so that a value which is given beside the class has to come after it.
+pub fn overrules_a_class(pattern: &str) -> bool {
+    let root = pattern.split('.').next().unwrap_or(pattern);
+    ["slots", "max_slots", "spell", "skills", "sneak_attack", "extra_attacks"].contains(&root)
+}
+
 /// Takes away all that a profile gave.
 fn shed_class(edit: &mut Edit, former: &CreatureDef) -> Result<(), ParseError> {
     edit.change(|stats: &mut Stats| {
