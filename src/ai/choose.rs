@@ -367,7 +367,10 @@ impl<'w> Planner<'w> {
         let attacks =
             || moves.all.iter().filter(|own| own.role == Role::Harm && own.action.activation() == Activation::Action);
         let best = |a: &&Move, b: &&Move| a.value.total_cmp(&b.value);
-        let ready = attacks().filter(|own| own.action.area.is_none() && self.is_ready(who, own)).max_by(best);
+        let usable = || attacks().filter(|own| own.action.area.is_none() && self.is_ready(who, own));
+        // Someone who fights from afar does not come close for its strongest spell.
+        let far = usable().filter(|own| moves.is_ranged && own.range >= Some(Feet::new(60))).max_by(best);
+        let ready = far.or_else(|| usable().max_by(best));
         let own = ready.or_else(|| attacks().max_by(best))?;
         // A swing, and an area that spreads from its user, are measured from its middle and not from its edge.
         let is_from_the_middle =

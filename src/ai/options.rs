@@ -21,7 +21,7 @@ use crate::{
         modifiers::Scope,
         movement, outcomes,
     },
-    units::{Chance, Feet, Point},
+    units::{Chance, Feet, Point, Ratio},
 };
 
 /// An area is tried on this many of the nearest foes.
@@ -118,7 +118,10 @@ impl<'w> Options<'_, 'w> {
                 && !map::zone_holds(fight, zone, Body::of(fight, me.who))
         };
         let hazards = fight.zones.0.iter().filter(crosses).count() as f64;
-        (self.survey.parting_blows(self.planner) + hazards * (0.3 * me.hp).min(12.0)) * me.price
+        // The one whom it is closing with is not left. A free blow also costs it the hold that it had on the others.
+        let holds = |foe: &&Fighter| movement::threat_of(fight, foe.who, me.who).is_some_and(|reach| foe.gap <= reach);
+        let kept = self.survey.find(to).filter(holds).map_or(0.0, |foe| foe.moves.strike);
+        (2.0 * (self.survey.parting_blows(self.planner) - kept).max(0.0) + hazards * (0.3 * me.hp).min(12.0)) * me.price
             + 0.01 * line.length().to_f64()
     }
 
@@ -239,7 +242,8 @@ impl<'w> Options<'_, 'w> {
             return;
         }
         choices.sort_by(|one, other| other.plan.worth.total_cmp(&one.plan.worth));
-        let Some((best, rest)) = choices.split_first_mut() else { return };
+        // Those who are in reach now may not be after a walk.
+        let Some((best, rest)) = choices.split_first_mut().filter(|(best, _)| best.walk.is_none()) else { return };
         for more in rest.iter().filter(|more| more.walk.is_none() && more.plan.worth > more.gain.once).take(limit - 1) {
             best.plan.worth += more.plan.worth - more.gain.once;
             best.gain += more.gain;
@@ -297,9 +301,14 @@ impl<'w> Options<'_, 'w> {
         let mut best: Option<Choice> = None;
         for (from, walk) in self.stands(own, area) {
             let (body, toll) = (Body::standing(fight, me, from), walk.map_or(0.0, |(foe, _)| self.toll(foe) + 0.5));
-            for aim in
-                self.aims(own, from, area.map_or_else(|| zone.map_or(Feet::ZERO, |zone| zone.radius), Area::extent))
-            {
+            for aim in self.aims(
+                own,
+                from,
+                area.map_or_else(
+                    || zone.map_or(Feet::ZERO, |zone| zone.cube.map_or(zone.radius, |side| Feet(side.0 * Ratio::HALF))),
+                    Area::extent,
+                ),
+            ) {
                 let found = match (area, zone) {
                     (Some(area), _) => {
                         let blast = Blast::new(fight, body, action, area, aim, map::height_aimed_at(fight, aim));

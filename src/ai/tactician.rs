@@ -122,10 +122,11 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let (options, footing) = (self.options(stride), Footing { planner, survey: &self.survey });
         let has_action = !planner.economy(me.who).action;
         if me.moves.is_ranged && has_action && footing.is_engaged() {
-            if self.survey.parting_blows(planner) == 0.0 && footing.step_away(resolver, stride, 0.0) {
-                return true;
-            } else if let Some(plan) = self.way_out(&footing).filter(|_| self.survey.parting_blows(planner) > 0.0) {
+            let blows = self.survey.parting_blows(planner);
+            if let Some(plan) = (blows > 0.0).then(|| self.way_out(&footing)).flatten() {
                 plan.carry_out(resolver, me.who, false, false);
+                return true;
+            } else if footing.step_away(resolver, stride, blows) {
                 return true;
             }
         }
@@ -153,7 +154,13 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 .all
                 .iter()
                 .filter(|own| own.action.activation() == Activation::Action && planner.is_ready(me.who, own));
-            if options.of(fresh, false).first().is_some_and(|best| best.plan.worth > 0.5 * me.threat) {
+            // Someone who fights hand to hand keeps it until the foe is in reach.
+            let is_its_way = |best: &Choice| me.moves.is_ranged || best.plan.chosen.range <= Some(Feet::new(20));
+            if options
+                .of(fresh, false)
+                .first()
+                .is_some_and(|best| is_its_way(best) && best.plan.worth > 0.2 * me.threat)
+            {
                 Plan::at(surge, me.who, 0.0).carry_out(resolver, me.who, false, false);
                 return true;
             }

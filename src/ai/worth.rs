@@ -367,7 +367,14 @@ impl<'a, 'w> Weighing<'a, 'w> {
             rating.offence = rating.offence.min(0.0);
         }
         // Keeping the last foe away only puts the fight off.
-        let is_moot = rating.is_away && (target.is_friend || self.survey.foes.len() == 1);
+        let is_away_in_vain = rating.is_away && (target.is_friend || self.survey.foes.len() == 1);
+        let is_a_brief_guard =
+            rating.is_brief && !def.ends_on.is_empty() && rating.offence <= 0.0 && rating.deals <= 0.0;
+        let is_ended_by_its_action = target.who == me
+            && is_a_brief_guard
+            && self.action.activation() == Activation::Bonus
+            && !fight.economy(me).action;
+        let is_moot = is_away_in_vain || is_ended_by_its_action;
         let good = if is_moot { 0.0 } else { self.good_of(rating, target, rounds) };
         Worth { other: if target.is_friend { good } else { -good }, effect: Some(def.id), ..default() }
     }
