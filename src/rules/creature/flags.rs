@@ -72,4 +72,4 @@ pub const SPARES_FRIENDS: Id = flag("spares_friends");
 /// Silence does not stop its spells.
 pub const CASTS_SILENTLY: Id = flag("casts_silently");
 /// It fights for a side of its own, against everyone.
-pub const HOSTILE: Id = flag("hostile");
+pub const FIGHTS_EVERYONE: Id = flag("fights_everyone");

@@ -217,9 +217,9 @@ impl Reserves {
     }
 }
 
-/// Where [`Reserves::slots`] keeps the spell slots that files name as goods: `slot_1` to `slot_9`.
+/// Where [`Reserves::slots`] keeps the spell slots that files name as goods: `spell_slot_1` to `spell_slot_9`.
 pub fn slot_index(goods: Id) -> Option<usize> {
-    match goods.as_str().strip_prefix("slot_")?.as_bytes() {
+    match goods.as_str().strip_prefix("spell_slot_")?.as_bytes() {
         [level @ b'1'..=b'9'] => Some(usize::from(level - b'1')),
         _ => None,
     }

@@ -119,7 +119,7 @@ pub fn review(resolver: &mut Resolver, id: CreatureId, is_preparation_inhibited:
         agenda.then(ArrivalTask::Revert(id));
     }
     let (identity, master) = (fight.identity(who), fight.givers_of(who, flags::CONTROLLED).next());
-    let own = effective.has_flag(flags::HOSTILE).then_some(flags::HOSTILE);
+    let own = effective.has_flag(flags::FIGHTS_EVERYONE).then_some(Id::known("hostile"));
     match master.map(|master| fight.identity(master).side()).or(own) {
         Some(side) if side != identity.side() => agenda.then(ArrivalTask::Defect(id, Some(side))),
         None if identity.true_side.is_some() => agenda.then(ArrivalTask::Defect(id, None)),
