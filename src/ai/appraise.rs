@@ -22,7 +22,7 @@ use crate::{
         repertoire,
         values::Tags,
     },
-    units::{Feet, Id},
+    units::{Feet, Id, known},
 };
 
 impl Moves {
@@ -46,8 +46,7 @@ struct Appraiser<'a> {
 impl Appraiser<'_> {
     fn moves(&self) -> Moves {
         let policy = |id: Id| self.defs.get(|all| &all.tactics, id);
-        let policy =
-            self.identity.tactics.and_then(policy).or(policy(Id::known("default"))).cloned().unwrap_or_default();
+        let policy = self.identity.tactics.and_then(policy).or(policy(known!("default"))).cloned().unwrap_or_default();
         let mut moves =
             Moves { tactics: policy.under(self.identity.conduct.as_deref().unwrap_or(&default())), ..default() };
         // What answers an event is offered when that happens, and is no move.
@@ -105,7 +104,9 @@ impl Appraiser<'_> {
         let threat = near.max(far) + best(&|own| takes(own, Activation::Bonus)) + 2.0 * legendary + sneak;
         let blows = harmful().filter(|own| own.action.attack.is_some() && own.action.spell.is_none());
         let strike = blows.map(|own| own.value / (own.then.len() + 1) as f64).fold(0.0, f64::max);
-        (moves.threat, moves.strike) = (threat, strike);
+        let blasts = harmful().filter_map(|own| Some((usual(own) / 1.8, own.action.area?.extent().min(Feet::new(30)))));
+        (moves.threat, moves.strike, moves.blast) =
+            (threat, strike, blasts.max_by(|one, other| one.0.total_cmp(&other.0)));
         moves.is_ranged = far > 0.0 && (far >= near || moves.tactics.keep_away > Feet::ZERO);
         moves.swings = moves.all.iter().any(|own| own.action.swing.is_some());
         moves.casts = moves.all.iter().any(|own| own.action.spell.is_some());
@@ -209,9 +210,11 @@ impl Appraiser<'_> {
             then,
             is_simple,
             opener: None,
-            is_obvious: !action.has_tag(Id::known("situational")),
+            is_obvious: !action.has_tag(known!("situational")),
             is_for_itself: action.does.iter().all(|outcome| matches!(outcome, Outcome::Summon(_) | Outcome::OnUser(_)))
                 && action.attack.is_none(),
+            is_two_edged: role != Role::Heal
+                && action.any_outcome(|outcome| matches!(outcome, Outcome::Save(_) | Outcome::If(_) | Outcome::Dispel)),
             travel,
         })
     }
@@ -234,6 +237,7 @@ impl Appraiser<'_> {
             is_simple: false,
             is_obvious: true,
             is_for_itself: false,
+            is_two_edged: false,
             travel: None,
             opener: parts
                 .iter()
@@ -283,7 +287,7 @@ impl Appraiser<'_> {
                 Outcome::Cast(id) => self.purpose(action, &self.defs.get(|all| &all.actions, *id)?.does, depth + 1),
                 _ => None,
             })
-            .filter(|_| !action.has_tag(Id::known("dodge")))
+            .filter(|_| !action.has_tag(known!("dodge")))
     }
 
     fn damage(&self, action: &ActionDef, parcel: &[Outcome], depth: u8) -> f64 {

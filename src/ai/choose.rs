@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::moves::{Move, Moves, Role};
 use crate::{
-    data::schema::{Activation, Area, Outcome},
+    data::schema::{ActionDef, Activation, Area, Outcome},
     rules::{
         access::{Fight, Resolver},
         actions,
@@ -99,13 +99,15 @@ impl<'w> Planner<'w> {
 
     #[inline]
     pub(super) fn is_ready(&self, who: Entity, own: &Move) -> bool {
-        let action = &own.action;
-        actions::inhibition(self.fight, who, action).is_none()
-            && (own.is_simple
-                || (actions::check_means(self.fight, who, action, &Order::default()).is_ok()
-                    && actions::check_timers(self.fight, who, action, &Order { part: true, ..default() }).is_ok()
-                    && !(action.spell.as_ref().is_some_and(|spell| spell.concentration)
-                        && self.status(who).concentration.is_some())))
+        (own.is_simple || self.has_means(who, &own.action))
+            && actions::inhibition(self.fight, who, &own.action).is_none()
+    }
+
+    fn has_means(&self, who: Entity, action: &ActionDef) -> bool {
+        let order = &Order { part: true, ..default() };
+        !(action.spell.as_ref().is_some_and(|spell| spell.concentration) && self.status(who).concentration.is_some())
+            && actions::check_means(self.fight, who, action, &Order::default()).is_ok()
+            && actions::check_timers(self.fight, who, action, order).is_ok()
     }
 
     #[inline]
@@ -243,7 +245,7 @@ impl<'w> Planner<'w> {
     }
 
     /// A move's worth against this foe: nothing if it cannot work, and little for what is wasted.
-    fn worth_against(&self, who: Entity, own: &Move, foe: Entity) -> f64 {
+    pub(super) fn worth_against(&self, who: Entity, own: &Move, foe: Entity) -> f64 {
         let (action, status) = (&own.action, self.status(foe));
         let misfits = |outcome: &Outcome| matches!(outcome, Outcome::If(branch) if branch.otherwise.is_empty() && !outcomes::fits(Scope::of(self.fight, who).about(foe), branch));
         if !action.needs.target_flags.iter().all(|flag| self.effective(foe).has_flag(*flag))
@@ -264,8 +266,7 @@ impl<'w> Planner<'w> {
         let damage_type =
             action.does.iter().find_map(|outcome| outcome.damage().first()).and_then(|part| part.damage_type);
         let tags = actions::cause_of(self.fight, who, action, &Order { user: self.id(who), ..default() }, false).tags;
-        let taken = damage::susceptibility(&Scope::of(self.fight, foe), damage_type, tags);
-        let share: f64 = taken.steps(self.rules).map(|(_, ratio)| ratio.to_f64()).product();
+        let share = damage::share_taken(&Scope::of(self.fight, foe), damage_type, tags);
         let crowded = tags.has(Tags::RANGED)
             && !tags.has(Tags::MELEE)
             && action.attack.is_some()

@@ -4,23 +4,27 @@ use bevy::prelude::*;
 
 use super::{
     choose::{Plan, Planner},
-    moves::Moves,
+    moves::{Moves, Role},
+    rating::cost_of_crossing,
     survey::{Fighter, Survey},
 };
 use crate::{
     data::schema::{Activation, Cover},
     rules::{
         access::Resolver,
-        agenda::{Dose, GoodsTask, Resolution, TurnTask, Walk},
+        agenda::{Dose, GoodsTask, Resolution, TurnTask, Walk, Zone},
         creature::flags,
         map::{self, Body},
         movement,
     },
-    units::{Degrees, Feet, Point, Ticks},
+    units::{Degrees, Feet, Point, Segment, Ticks},
 };
 
 /// Someone who flees has got away once no foe is this near.
 const OUT_OF_REACH: Feet = Feet::new(30);
+
+/// How much more damage counts when it would be the last.
+const LETHAL: f64 = 10.0;
 
 pub struct Footing<'a, 'w> {
     pub planner: &'a Planner<'w>,
@@ -37,45 +41,89 @@ impl Footing<'_, '_> {
             && self.survey.foes.iter().any(|foe| self.reach_of(foe).is_some_and(|reach| foe.gap <= reach))
     }
 
-    /// The damage that it can expect at a spot, and what it loses by being too far from the fight.
-    fn risk(&self, spot: Point) -> f64 {
+    /// What it loses by walking to within `range` of a creature: the blows of those whom it leaves or passes, and
+    /// harmful ground.
+    pub fn toll(&self, to: &Fighter, range: Feet) -> f64 {
         let (fight, me) = (self.planner.fight, &self.survey.me);
-        let body = Body::standing(fight, me.who, spot);
-        let gap = |other: &Fighter| map::gap_from(fight, me.who, spot, other.who);
-        let company = self.survey.friends.iter().filter(|friend| !friend.is_down).count().max(1) as f64;
-        let from_foe = |foe: &Fighter| match self.reach_of(foe) {
-            _ if !me.moves.is_ranged => 0.0,
-            Some(reach) if gap(foe) <= reach => foe.threat,
-            Some(reach) if gap(foe) <= reach + self.planner.speed(foe.who) => foe.threat / company.sqrt(),
-            None if map::may_have_cover(fight) => {
-                match map::cover_from(fight, foe.who, Body::of(fight, foe.who), me.who, body) {
-                    Cover::None => foe.threat / company,
-                    Cover::Half => 0.8 * foe.threat / company,
-                    Cover::ThreeQuarters | Cover::Total => 0.6 * foe.threat / company,
-                }
-            }
-            _ => 0.0,
+        let (here, length) = (fight.spot(me.who), to.gap - range);
+        let line = Segment::new(here, here.towards(fight.spot(to.who), length));
+        let blow = |&(foe, reach): &(usize, Feet)| {
+            let foe = &self.survey.foes[foe];
+            let reaches = |spot: Point| map::is_within_from(fight, me.who, spot, reach, foe.who);
+            // A way that winds goes round those who merely stand on the line.
+            let is_passed =
+                || foe.gap < length + reach && !self.planner.ways_wind() && reaches(line.nearest_to(foe.body.spot));
+            let is_left = foe.who != to.who && (foe.gap <= reach || is_passed()) && !reaches(line.to);
+            if is_left { foe.moves.strike } else { 0.0 }
         };
-        let is_harmful =
-            |zone: &&crate::rules::agenda::Zone| map::harms(fight, zone, me.who) && map::zone_holds(fight, zone, body);
-        let hazards = fight.zones.0.iter().filter(is_harmful).count() as f64;
-        let range = self.survey.fighting_range(self.planner).unwrap_or_default();
-        let is_in_the_fight = self.survey.foes.iter().any(|foe| {
-            gap(foe) <= range + if me.moves.is_ranged { Feet::ZERO } else { self.planner.speed(me.who) }
-                && map::has_line_of_effect(fight, body, Body::of(fight, foe.who))
-        });
-        let nearest_friend = self.survey.friends.iter().skip(1).map(gap).min().unwrap_or_default();
-        self.survey.foes.iter().map(from_foe).sum::<f64>()
-            + hazards * (0.4 * me.max_hp).min(15.0)
-            + if is_in_the_fight { 0.0 } else { 0.3 * me.threat }
-            + 0.03 * (nearest_friend - Feet::new(30)).to_f64().max(0.0)
+        // A free blow also costs it the hold that it had on that foe.
+        let blows = 2.0 * self.survey.guards(self.planner).iter().map(blow).sum::<f64>();
+        let burns = self.cost_of_ground(line);
+        (blows + burns * if burns < me.hp { 1.0 } else { LETHAL }) * me.price + 0.01 * to.gap.to_f64()
+    }
+
+    /// The damage of the harmful zones that a straight walk would take it into.
+    fn cost_of_ground(&self, line: Segment) -> f64 {
+        let (fight, me) = (self.planner.fight, &self.survey.me);
+        let crosses = |zone: &&Zone| {
+            map::harms(fight, zone, me.who)
+                && map::outline_of(fight, zone).meets(line)
+                && !map::zone_holds(fight, zone, me.body)
+        };
+        fight.zones.0.iter().filter(crosses).map(|zone| cost_of_crossing(fight.defs, zone)).sum()
+    }
+
+    /// For a spot: the damage that it can expect there, and what it loses by being too far from the fight.
+    fn risks(&self) -> impl Fn(Point) -> f64 {
+        let (planner, survey, fight, me) = (self.planner, self.survey, self.planner.fight, &self.survey.me);
+        let company = survey.friends.iter().filter(|friend| !friend.is_down).count().max(1) as f64;
+        let reaches = |foe: &Fighter| self.reach_of(foe).map(|reach| (reach, reach + planner.speed(foe.who)));
+        let foes: Vec<_> = survey.foes.iter().map(|foe| (foe, reaches(foe))).collect();
+        let harmful = fight.zones.0.iter().filter(|zone| map::harms(fight, zone, me.who));
+        let harmful: Vec<_> = harmful.map(|zone| (zone, cost_of_crossing(fight.defs, zone))).collect();
+        let range = survey.fighting_range(planner).unwrap_or_default()
+            + if me.moves.is_ranged { Feet::ZERO } else { planner.speed(me.who) };
+        let blasts = survey.foes.iter().filter_map(|foe| foe.moves.blast).filter(|_| me.moves.is_ranged);
+        let (blast, width) = blasts.max_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or_default();
+        move |spot| {
+            let (body, gap) = (Body::standing(fight, me.who, spot), |who| map::gap_from(fight, me.who, spot, who));
+            let (mut risk, mut is_in_the_fight) = (0.0, false);
+            for &(foe, reaches) in &foes {
+                let gap = gap(foe.who);
+                is_in_the_fight = is_in_the_fight || (gap <= range && map::has_line_of_effect(fight, body, foe.body));
+                risk += match reaches {
+                    _ if !me.moves.is_ranged => 0.0,
+                    Some((reach, _)) if gap <= reach => foe.threat,
+                    Some((_, charge)) if gap <= charge => foe.threat / company.sqrt(),
+                    None if map::may_have_cover(fight) => match map::cover_from(fight, foe.who, foe.body, me.who, body)
+                    {
+                        Cover::None => foe.threat / company,
+                        Cover::Half => 0.8 * foe.threat / company,
+                        Cover::ThreeQuarters | Cover::Total => 0.6 * foe.threat / company,
+                    },
+                    _ => 0.0,
+                };
+            }
+            risk += harmful
+                .iter()
+                .filter(|(zone, _)| map::zone_holds(fight, zone, body))
+                .map(|(_, cost)| cost)
+                .sum::<f64>();
+            let nearest_friend = survey.friends.iter().skip(1).map(|friend| gap(friend.who)).min();
+            // One area catches those who stand together.
+            let is_bunched = nearest_friend.is_some_and(|gap| gap <= width);
+            risk + if is_in_the_fight { 0.0 } else { 0.3 * me.threat }
+                + if is_bunched { survey.style.spreads * blast } else { 0.0 }
+                + 0.03 * (nearest_friend.unwrap_or_default() - Feet::new(30)).to_f64().max(0.0)
+        }
     }
 
     /// The spot within `most` that is better than its own by more than `toll`, if there is one.
     pub fn safest(&self, most: Feet, toll: f64, is_a_leap: bool) -> Option<Point> {
         let (fight, me) = (self.planner.fight, self.survey.me.who);
-        let (here, now) = (fight.spot(me), self.risk(fight.spot(me)));
-        if now <= toll + 0.5 || most < Feet::SQUARE {
+        let risk = (most >= Feet::SQUARE).then(|| self.risks())?;
+        let (here, now) = (fight.spot(me), risk(fight.spot(me)));
+        if now <= toll + 0.5 {
             return None;
         }
         let away = self.survey.foes.first().map_or(0.0, |foe| fight.spot(foe.who).bearing(here).to_f64());
@@ -90,8 +138,7 @@ impl Footing<'_, '_> {
         };
         let spots =
             lengths.into_iter().flat_map(|length| ways.map(|way| here.along(way, length))).filter(is_on_the_map);
-        let mut better: Vec<_> =
-            spots.map(|spot| (self.risk(spot) + 0.01 * here.distance(spot).to_f64(), spot)).collect();
+        let mut better: Vec<_> = spots.map(|spot| (risk(spot) + 0.01 * here.distance(spot).to_f64(), spot)).collect();
         better.retain(|(risk, _)| risk + toll + 0.5 < now);
         better.sort_by(|one, other| one.0.total_cmp(&other.0));
         let can_get_there = |spot: &Point| match is_a_leap {
@@ -115,18 +162,36 @@ impl Footing<'_, '_> {
     /// Whether going up to this foe would put it ahead of sturdier friends.
     pub fn would_be_alone(&self, foe: Entity) -> bool {
         let is_sturdier = |friend: &Fighter| !friend.moves.is_ranged && friend.hp > 1.1 * self.survey.me.hp;
-        let is_behind = |friend: &Fighter| map::gap(self.planner, friend.who, foe) > Feet::new(10);
+        let is_behind = |friend: &Fighter| !map::is_within(self.planner, friend.who, Feet::new(10), foe);
         self.survey.friends.iter().any(is_sturdier) && self.survey.friends.iter().all(is_behind)
     }
 
-    /// With nothing in reach, it goes for the fight: at a dash, unless that would leave it alone among foes.
-    /// Returns whether it walks.
-    pub fn close_in(&self, resolver: &mut Resolver, only: Option<Entity>, stride: Feet) -> bool {
+    /// The nearest foe that is worth going up to.
+    fn quarry(&self) -> Option<&Fighter<'_>> {
         let (planner, me) = (self.planner, &self.survey.me);
         let is_feared = |foe: &Fighter| planner.givers_of(me.who, flags::FRIGHTENED).any(|feared| feared == foe.who);
-        let foe = only.and_then(|only| self.survey.find(only)).or(self.survey.foes.iter().find(|foe| !is_feared(foe)));
+        let can_be_hurt = |foe: &&Fighter| {
+            me.moves.all.iter().any(|own| own.role == Role::Harm && planner.worth_against(me.who, own, foe.who) > 0.01)
+        };
+        let mut open = self.survey.foes.iter().filter(|foe| !is_feared(foe) && !foe.is_driven_off);
+        let best = open.clone().filter(|foe| !foe.can_wait).find(can_be_hurt);
+        best.or_else(|| open.next())
+    }
+
+    /// With nothing in reach, it goes for the fight: at a dash, if it has its action and that would not leave it alone
+    /// among foes. Returns whether it walks.
+    pub fn close_in(&self, resolver: &mut Resolver, only: Option<Entity>, stride: Feet) -> bool {
+        let (planner, me) = (self.planner, &self.survey.me);
+        let foe = only.and_then(|only| self.survey.find(only)).or_else(|| self.quarry());
         let Some((foe, range)) = foe.zip(self.survey.fighting_range(planner)) else { return false };
-        if planner.can_strike(me.who, range, foe.who) {
+        let has_action = !planner.economy(me.who).action;
+        let here = planner.spot(me.who);
+        let line = Segment::new(here, here.towards(foe.body.spot, (foe.gap - range).min(stride + stride)));
+        let is_too_dear = || match has_action {
+            true => self.cost_of_ground(line) >= me.hp,
+            false => self.toll(foe, range) > 1.0 || self.would_be_alone(foe.who),
+        };
+        if planner.can_strike(me.who, range, foe.who) || is_too_dear() {
             return false;
         }
         let (dash, is_early) = (stride + planner.speed(me.who), planner.order.round <= 2);
@@ -141,7 +206,7 @@ impl Footing<'_, '_> {
         if foe.gap <= stops_at && stops_at > range {
             return false;
         }
-        let dashes = stops_at == range || foe.gap - stops_at > stride;
+        let dashes = has_action && (stops_at == range || foe.gap - stops_at > stride);
         if dashes {
             resolver.agenda.then(GoodsTask::Spend(planner.id(me.who), Activation::Action));
         }

@@ -1,6 +1,7 @@
 //! The autopilot: one way of choosing, and a driver for each clock. It queues the tasks that a person's commands do.
 
 mod advice;
+mod aiming;
 mod appraise;
 mod choose;
 mod footing;
@@ -17,6 +18,7 @@ mod tactician;
 mod targeting;
 mod turn;
 mod walking;
+mod weighing;
 mod worth;
 
 use bevy::prelude::*;

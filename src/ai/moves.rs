@@ -47,6 +47,8 @@ pub struct Move {
     pub is_obvious: bool,
     /// Whatever its range, it is cast on its user: a summons.
     pub is_for_itself: bool,
+    /// It can help one creature and harm another.
+    pub is_two_edged: bool,
     pub travel: Option<Travel>,
 }
 
@@ -83,6 +85,8 @@ pub struct Moves {
     pub strike: f64,
     /// It does as well from afar as from close by.
     pub is_ranged: bool,
+    /// What its best area deals to each whom it catches, and how far apart two can stand and both be caught.
+    pub blast: Option<(f64, Feet)>,
     pub casts: bool,
     pub swings: bool,
     /// What it has and the autopilot does not play.

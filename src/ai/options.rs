@@ -1,31 +1,25 @@
 //! Every legal use of a creature's moves, each with its worth.
 
-use std::cell::OnceCell;
-
 use bevy::prelude::*;
-use smallvec::SmallVec;
 
 use super::{
-    choose::{PREFERRED, Plan, Planner, caught_without_a_map},
+    aiming::{Aim, Aiming},
+    choose::{PREFERRED, Plan, Planner},
     footing::Footing,
     moves::{Move, Role},
     survey::{Fighter, Survey},
-    worth::{Weighing, Worth},
+    weighing::Weighing,
+    worth::Worth,
 };
 use crate::{
-    data::schema::{Activation, Area, Outcome, Outline, ZoneDef},
+    data::schema::{Activation, Outcome},
     rules::{
         actions,
         creature::{Targets, flags},
-        map::{self, Blast, Body},
         modifiers::Scope,
-        movement, outcomes,
     },
-    units::{Chance, Feet, Point, Ratio},
+    units::{Chance, Feet},
 };
-
-/// An area is tried on this many of the nearest foes.
-const AIMS: usize = 6;
 
 /// One thing that a creature could do.
 pub struct Choice<'w> {
@@ -51,12 +45,16 @@ pub struct Options<'a, 'w> {
 impl<'w> Options<'_, 'w> {
     /// The best first. With `each_target`, a move is there once for each creature that it could be aimed at.
     pub fn of(&self, moves: impl Iterator<Item = &'w Move>, each_target: bool) -> Vec<Choice<'w>> {
-        let mut all = Vec::new();
+        let mut all = Vec::with_capacity(16);
         for own in moves {
             let first = all.len();
             self.add(own, &mut all);
             let prefers = self.survey.me.moves.tactics.prefer.iter().position(|id| *id == own.action.id);
-            all[first..].sort_by(|one, other| other.plan.worth.total_cmp(&one.plan.worth));
+            if let Some(best) =
+                (first..all.len()).rev().max_by(|one, other| all[*one].plan.worth.total_cmp(&all[*other].plan.worth))
+            {
+                all[first..=best].rotate_right(1);
+            }
             if let Some((rank, best)) = prefers.zip(all.get_mut(first)) {
                 best.plan.worth = PREFERRED - rank as f64;
             }
@@ -80,9 +78,12 @@ impl<'w> Options<'_, 'w> {
                 let mut weighing = Weighing::new(fight, self.survey, action, slot);
                 weighing.form = form;
                 let (first, cost) = (all.len(), self.cost(own, slot));
-                match (action.area, own.zone().filter(|zone| !zone.follows)) {
-                    (None, None) => self.add_targets(own, &weighing, all),
-                    (area, zone) => all.extend(self.best_area(own, &weighing, area, zone)),
+                if action.area.is_none() && own.zone().is_none_or(|zone| zone.follows) {
+                    self.add_targets(own, &weighing, all);
+                } else if let Some(Aim { plan, walk, gain, caught }) =
+                    Aiming::new(self.planner, own, &weighing).best(self.stride)
+                {
+                    all.push(Choice { plan, walk, gain, chance: None, caught });
                 }
                 for choice in &mut all[first..] {
                     (choice.plan.slot, choice.plan.form) = (slot.filter(|_| slot != lowest), form);
@@ -96,7 +97,7 @@ impl<'w> Options<'_, 'w> {
                         },
                     );
                 }
-                all.retain(|choice| choice.plan.worth > 0.0);
+                all.extract_if(first.., |choice| choice.plan.worth <= 0.0 || choice.plan.worth.is_nan()).for_each(drop);
             }
         }
     }
@@ -108,26 +109,12 @@ impl<'w> Options<'_, 'w> {
         levels * self.survey.style.thrift * if is_nearly_won { 2.0 } else { 1.0 }
     }
 
-    /// What it loses by walking up to a creature: the blows of those whom it leaves, and harmful ground.
-    fn toll(&self, to: Entity) -> f64 {
-        let (fight, me) = (self.planner.fight, &self.survey.me);
-        let line = crate::units::Segment::new(fight.spot(me.who), fight.spot(to));
-        let crosses = |zone: &&crate::rules::agenda::Zone| {
-            map::harms(fight, zone, me.who)
-                && map::outline_of(fight, zone).meets(line)
-                && !map::zone_holds(fight, zone, Body::of(fight, me.who))
-        };
-        let hazards = fight.zones.0.iter().filter(crosses).count() as f64;
-        // The one whom it is closing with is not left. A free blow also costs it the hold that it had on the others.
-        let holds = |foe: &&Fighter| movement::threat_of(fight, foe.who, me.who).is_some_and(|reach| foe.gap <= reach);
-        let kept = self.survey.find(to).filter(holds).map_or(0.0, |foe| foe.moves.strike);
-        (2.0 * (self.survey.parting_blows(self.planner) - kept).max(0.0) + hazards * (0.3 * me.hp).min(12.0)) * me.price
-            + 0.01 * line.length().to_f64()
-    }
-
     /// Whether it may be aimed at this creature, and if so whether it has to walk first.
     fn needs_walk(&self, own: &Move, target: &Fighter) -> Option<bool> {
         let (fight, me, action) = (self.planner.fight, self.survey.me.who, &own.action);
+        if target.gap > own.range.unwrap_or_default() + self.stride + Feet::SQUARE {
+            return None;
+        }
         let is_meant = if target.is_friend {
             let limit = self.survey.me.moves.tactics.heal_below;
             own.role != Role::Heal || (limit != Chance::NEVER && target.hp <= limit.ratio().to_f64() * target.max_hp)
@@ -142,10 +129,8 @@ impl<'w> Options<'_, 'w> {
         if !is_fit {
             None
         } else if self.planner.can_reach(me, own, target.who, Feet::ZERO) {
-            actions::check_target(fight, me, action, target.who)
-                .is_ok()
+            (!action.sequence.is_empty() || actions::check_target(fight, me, action, target.who).is_ok())
                 .then_some(false)
-                .or((!action.sequence.is_empty()).then_some(false))
         } else {
             (self.stride > Feet::ZERO && self.planner.can_reach(me, own, target.who, self.stride) && !is_feared())
                 .then_some(true)
@@ -157,20 +142,27 @@ impl<'w> Options<'_, 'w> {
         let (foes, friends) = match own.role {
             _ if own.range.is_none() || own.is_for_itself => (&[][..], &survey.friends[..1.min(survey.friends.len())]),
             Role::Harm | Role::Hex(_) => (&survey.foes[..], &[][..]),
-            Role::Heal => (&[][..], &survey.friends[..]),
+            Role::Heal | Role::Boon(_) | Role::Cure(_) if own.action.attack.is_none() && !own.is_two_edged => {
+                (&[][..], &survey.friends[..])
+            }
             _ => (&survey.foes[..], &survey.friends[..]),
         };
-        // The parts of a routine that catch an area do so whoever its blows are for.
-        let parts = || own.then.iter().filter_map(|id| survey.me.moves.find(*id));
-        let sweeping = parts().filter(|part| !own.action.sequence.is_empty() && part.action.area.is_some());
-        let swept: f64 =
-            sweeping.filter_map(|part| self.of([part].into_iter(), false).pop()).map(|choice| choice.plan.worth).sum();
         if own.opener.is_some_and(|id| fight.reserves(survey.me.who).spent.contains_key(&id)) {
             return;
         }
+        let (mut blows, mut swept) = (Vec::new(), 0.0);
+        for run in own.then.chunk_by(PartialEq::eq).filter(|_| !own.action.sequence.is_empty()) {
+            let (Some(part), count) = (survey.me.moves.find(run[0]), run.len() as f64) else { continue };
+            if part.action.area.is_some() {
+                // It catches its area whoever the blows are for.
+                swept += count * self.of([part].into_iter(), false).pop().map_or(0.0, |choice| choice.plan.worth);
+            } else if self.planner.is_ready(survey.me.who, part) {
+                blows.push((part, Weighing::new(fight, survey, &part.action, None), count));
+            }
+        }
         for target in foes.iter().chain(friends) {
             let Some(walks) = self.needs_walk(own, target) else { continue };
-            let (mut gain, lands) = self.routine(own, weighing, target);
+            let (mut gain, lands) = self.routine(own, weighing, &blows, target);
             // Blows that are left over when it falls go to another.
             let spare =
                 if own.then.is_empty() || survey.foes.len() < 2 { 0.0 } else { (gain.damage - target.hp).max(0.0) };
@@ -178,7 +170,7 @@ impl<'w> Options<'_, 'w> {
             // Whoever gets to a foe ahead of sturdier friends draws its blows.
             let is_rash =
                 walks && !target.is_friend && own.range <= Some(Feet::new(10)) && footing.would_be_alone(target.who);
-            let toll = if walks { self.toll(target.who) } else { 0.0 }
+            let toll = if walks { footing.toll(target, own.range.unwrap_or_default()) } else { 0.0 }
                 + if is_rash { (0.3 * target.threat).min(0.8 * gain.damage * target.price) } else { 0.0 };
             let worth = weighing.total(&gain, target) + gain.once + 0.5 * spare + swept - toll;
             // Even a blow that does next to nothing beats standing idle.
@@ -216,19 +208,21 @@ impl<'w> Options<'_, 'w> {
     }
 
     /// An action with all the attacks that come with it, on one creature.
-    fn routine(&self, own: &Move, weighing: &Weighing<'_, 'w>, target: &Fighter) -> (Worth, f64) {
+    fn routine(
+        &self,
+        own: &Move,
+        weighing: &Weighing,
+        parts: &[(&Move, Weighing, f64)],
+        target: &Fighter,
+    ) -> (Worth, f64) {
         if own.action.sequence.is_empty() {
             let (gain, lands) = weighing.against(target);
             return (Worth { damage: gain.damage * (own.then.len() + 1) as f64, ..gain }, lands);
         }
         let mut sum = Worth::default();
-        for run in own.then.chunk_by(PartialEq::eq) {
-            let Some(part) = self.survey.me.moves.find(run[0]).filter(|part| part.action.area.is_none()) else {
-                continue;
-            };
-            let (gain, _) = Weighing::new(self.planner.fight, self.survey, &part.action, None).against(target);
-            let is_open = self.planner.is_ready(self.survey.me.who, part) && self.needs_walk(part, target).is_some();
-            sum += Worth { damage: gain.damage * run.len() as f64, ..gain }.times(f64::from(is_open));
+        for (_, weighing, count) in parts.iter().filter(|(part, ..)| self.needs_walk(part, target).is_some()) {
+            let (gain, _) = weighing.against(target);
+            sum += Worth { damage: gain.damage * count, ..gain };
         }
         (sum, 1.0)
     }
@@ -251,142 +245,17 @@ impl<'w> Options<'_, 'w> {
         }
         best.plan.others = Some(best.caught.clone());
     }
-
-    /// The best place for an area or a zone, from where it stands or after a walk towards a foe.
-    fn best_area(
-        &self,
-        own: &'w Move,
-        weighing: &Weighing<'_, 'w>,
-        area: Option<Area>,
-        zone: Option<&ZoneDef>,
-    ) -> Option<Choice<'w>> {
-        let (fight, survey, action) = (self.planner.fight, self.survey, &*own.action);
-        let (me, tactics) = (survey.me.who, &survey.me.moves.tactics);
-        let weigh = |one: &Fighter<'w>| {
-            let gain = weighing.against(one).0;
-            let worth = weighing.total(&gain, one);
-            (one.who, one.is_friend, gain, if one.is_friend && tactics.reckless { worth.max(0.0) } else { worth })
-        };
-        // Only those whom some aim catches are weighed.
-        let weighed: SmallVec<[_; 16]> = survey.everyone().map(|one| (one, OnceCell::new())).collect();
-        let each = |wanted: &dyn Fn(&Fighter) -> bool| -> SmallVec<[_; 8]> {
-            weighed.iter().filter(|(one, _)| wanted(one)).map(|(one, known)| known.get_or_init(|| weigh(one))).collect()
-        };
-        // Friends who fight hand to hand would have to follow their foes into a zone.
-        let follows = |one: &Fighter| zone.is_some() && one.is_friend && !one.is_down && !one.moves.is_ranged;
-        let followed: f64 = each(&follows).iter().map(|own| 0.3 * own.3.min(0.0)).sum();
-        let wanted = if zone.is_some() { 0 } else { (tactics.area_foes as usize).min(survey.foes.len()).max(1) };
-        let appraise = |catches: &dyn Fn(Entity) -> bool| {
-            let hostile: SmallVec<[Entity; 8]> =
-                survey.foes.iter().map(|foe| foe.who).filter(|foe| catches(*foe)).collect();
-            if hostile.len() < wanted {
-                return None;
-            }
-            let (mut gain, mut worth, mut caught, mut foes) = (Worth::default(), followed, Targets::new(), 0);
-            let is_caught = |one: &Fighter| if one.is_friend { catches(one.who) } else { hostile.contains(&one.who) };
-            for (who, is_friend, own_gain, own_worth) in each(&is_caught) {
-                gain += Worth { once: 0.0, ..own_gain.times(f64::from(!is_friend || *own_worth > 0.0)) };
-                gain.once = own_gain.once;
-                (worth, foes) = (worth + own_worth, foes + usize::from(!is_friend && *own_worth > 0.0));
-                caught.push(*who);
-            }
-            let plan = Plan { others: Some(Targets::new()), ..Plan::at(own, me, worth + gain.once) };
-            (foes >= wanted).then_some(Choice { plan, walk: None, gain, chance: None, caught })
-        };
-        if !fight.rules.map {
-            let most = caught_without_a_map(area.map(Area::extent).or(zone.map(ZoneDef::extent))?);
-            let choice = appraise(&|who| survey.foes.iter().take(most).any(|foe| foe.who == who))?;
-            return Some(Choice { plan: Plan { others: Some(choice.caught.clone()), ..choice.plan }, ..choice });
-        }
-        let mut best: Option<Choice> = None;
-        for (from, walk) in self.stands(own, area) {
-            let (body, toll) = (Body::standing(fight, me, from), walk.map_or(0.0, |(foe, _)| self.toll(foe) + 0.5));
-            for aim in self.aims(
-                own,
-                from,
-                area.map_or_else(
-                    || zone.map_or(Feet::ZERO, |zone| zone.cube.map_or(zone.radius, |side| Feet(side.0 * Ratio::HALF))),
-                    Area::extent,
-                ),
-            ) {
-                let found = match (area, zone) {
-                    (Some(area), _) => {
-                        let blast = Blast::new(fight, body, action, area, aim, map::height_aimed_at(fight, aim));
-                        appraise(&|who| blast.catches(fight, me, action, who))
-                    }
-                    (None, zone) => {
-                        let (zone, spot) = (zone?, map::landing_spot(fight, body, aim));
-                        let outline =
-                            outcomes::shape_of(zone, from, spot).unwrap_or(Outline::Sphere(spot, zone.radius));
-                        appraise(&|who| Body::of(fight, who).centres().any(|centre| outline.holds(centre, Feet::ZERO)))
-                    }
-                };
-                if let Some(found) =
-                    found.filter(|found| best.as_ref().is_none_or(|best| found.plan.worth - toll > best.plan.worth))
-                {
-                    best = Some(Choice {
-                        plan: Plan { at: Some(aim), worth: found.plan.worth - toll, ..found.plan },
-                        walk,
-                        ..found
-                    });
-                }
-            }
-        }
-        best
-    }
-
-    /// Where it could let an area go from. Only one that starts from its user, or falls short, is worth a walk.
-    fn stands(&self, own: &Move, area: Option<Area>) -> SmallVec<[(Point, Option<(Entity, Feet)>); 3]> {
-        let (fight, me) = (self.planner.fight, self.survey.me.who);
-        let (here, range) = (fight.spot(me), own.range.unwrap_or_default());
-        let is_thrown = area.is_none_or(|area| area.is_thrown(own.action.range));
-        let near = if is_thrown { range } else { Feet::from_f64(range.to_f64() / 3.0).max(Feet::SQUARE) };
-        let foes = self.survey.foes.iter().take(if is_thrown { 1 } else { 2 });
-        let walks = foes.filter(|foe| foe.gap > near && self.stride >= Feet::SQUARE).map(|foe| {
-            let length = (foe.gap - near).min(self.stride);
-            let (straight, range) = (here.towards(fight.spot(foe.who), length), foe.gap - length);
-            // Squares and walls decide where that walk really ends.
-            let end =
-                self.planner.ways_wind().then(|| movement::way_to_strike(fight, me, foe.who, range)?.end()).flatten();
-            (end.unwrap_or(straight), Some((foe.who, range)))
-        });
-        std::iter::once((here, None)).chain(walks).collect()
-    }
-
-    /// The spots that are worth aiming at.
-    fn aims(&self, own: &Move, from: Point, extent: Feet) -> SmallVec<[Point; 24]> {
-        let (fight, action) = (self.planner.fight, &own.action);
-        let Some(range) = action.range.filter(|_| action.area.is_none_or(|area| area.is_thrown(action.range))) else {
-            let is_round = matches!(action.area, Some(Area::Sphere(_))) || action.area.is_none();
-            let towards = |spot: Point| from.towards(spot, from.distance(spot).min(action.range.unwrap_or(extent)));
-            return if is_round {
-                SmallVec::from_slice(&[from])
-            } else {
-                self.marks().into_iter().map(towards).collect()
-            };
-        };
-        // A burst can also go behind a foe, to spare the friends in front of it.
-        let behind = self.survey.foes.iter().take(AIMS).map(|foe| fight.spot(foe.who));
-        let behind = behind.map(|spot| spot.along(from.bearing(spot), extent - Feet::new(1)));
-        let all = self.marks().into_iter().chain(behind.filter(|_| extent > Feet::SQUARE));
-        all.filter(|spot| from.within(range, *spot)).collect()
-    }
-
-    /// Where the foes stand and, for an expert, what lies between them.
-    fn marks(&self) -> SmallVec<[Point; 24]> {
-        let spots: SmallVec<[Point; AIMS]> =
-            self.survey.foes.iter().take(AIMS).map(|foe| self.planner.spot(foe.who)).collect();
-        let pairs = spots.iter().enumerate().flat_map(|(index, one)| spots[..index].iter().map(|other| (*one, *other)));
-        let between = pairs
-            .filter(|_| self.survey.style.aims_finely)
-            .map(|(one, other)| crate::units::Segment::new(one, other).at(0.5));
-        spots.iter().copied().chain(between).collect()
-    }
 }
 
 impl Choice<'_> {
     pub fn takes(&self, share: Activation) -> bool {
         self.plan.chosen.action.activation() == share
+    }
+
+    /// Whether it is no use in a turn without a blow. To someone on its way to the fight, that is all that has few uses.
+    pub fn only_readies(&self, user: Entity, is_on_its_way: bool) -> bool {
+        let is_for_a_blow = self.takes(Activation::Free) || (is_on_its_way && self.plan.chosen.action.uses.is_some());
+        is_for_a_blow && self.plan.target == user && self.gain.damage + self.gain.healing + self.gain.once <= 0.0
     }
 
     pub fn takes_a_slot(&self) -> bool {

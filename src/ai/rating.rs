@@ -8,7 +8,7 @@ use crate::{
             Stat, Trigger, Verdict,
         },
     },
-    rules::creature::flags,
+    rules::{agenda::Zone, creature::flags},
     units::{Chance, Id, Ratio, Ticks},
 };
 
@@ -28,6 +28,8 @@ pub struct Rating {
     /// Damage that it deals, and HP that it loses, in each round.
     pub deals: f64,
     pub loses: f64,
+    /// The further weapon attacks that it makes in each round.
+    pub blows: f64,
     /// HP that it gains once.
     pub gains: f64,
     /// How many more times its speed it can move.
@@ -52,9 +54,9 @@ impl Rating {
         rating
     }
 
-    pub fn of_modifiers(modifiers: &[Modifier]) -> Self {
+    pub fn of_modifiers<'a>(modifiers: impl Iterator<Item = &'a Modifier>) -> Self {
         let mut rating = Self::default();
-        modifiers.iter().for_each(|modifier| rating.add_modifier(modifier));
+        modifiers.for_each(|modifier| rating.add_modifier(modifier));
         rating
     }
 
@@ -73,8 +75,9 @@ impl Rating {
             lent.add_outcomes(defs, &action.does, 1.0, true, depth + 1);
             // One that takes the action only replaces another.
             let share = if action.activation() == Activation::Action { 0.4 } else { 1.0 };
-            self.deals += share * lent.deals.max(1.0) * if action.attack.is_some() { USUAL_HIT } else { 1.0 };
-            self.offence += share * lent.offence.max(0.0);
+            self.deals += share * lent.deals.max(0.2) * if action.attack.is_some() { USUAL_HIT } else { 1.0 };
+            (self.offence, self.blows) =
+                (self.offence + share * lent.offence.max(0.0), self.blows + share * lent.blows);
         }
         for &flag in &feature.flags {
             self.add_flag(flag);
@@ -174,8 +177,7 @@ impl Rating {
     }
 
     fn add_trigger(&mut self, defs: Lookup, trigger: &Trigger, depth: u8) {
-        let ends = trigger.does.contains(&Outcome::End);
-        self.is_fragile |= ends && trigger.on == Cue::TakesDamage;
+        self.is_fragile |= breaks(trigger);
         let is_each_round = matches!(trigger.on, Cue::StartsTurn | Cue::EndsTurn);
         let often = how_often(trigger.when.as_ref().map(|test| test.node())) * if is_each_round { 1.0 } else { 0.7 };
         let stops = |outcome: &Outcome| outcome.any(|inner| matches!(inner, Outcome::Cancel | Outcome::Fail));
@@ -201,7 +203,8 @@ impl Rating {
                 Outcome::Heal(amount) | Outcome::TempHp(amount) => self.loses -= 0.6 * often * usual_amount(amount),
                 Outcome::Survive(_) => self.gains += 5.0,
                 Outcome::Kill if !is_outward => self.loses += 50.0 * often,
-                Outcome::Attack | Outcome::Strike | Outcome::ExtraAction => self.offence += 0.5 * often,
+                Outcome::Attack | Outcome::Strike => self.blows += often,
+                Outcome::ExtraAction => self.offence += 0.5 * often,
                 Outcome::AddToRoll(amount) => self.deals += 0.5 * often * usual_amount(amount),
                 Outcome::Effect(effect) | Outcome::Apply(crate::data::schema::Application { effect, .. })
                     if !is_outward =>
@@ -219,6 +222,23 @@ impl Rating {
             *(if is_outward { &mut self.deals } else { &mut self.loses }) += often * lands * damage;
         }
     }
+}
+
+/// Whether it ends its effect when the bearer takes damage.
+pub fn breaks(trigger: &Trigger) -> bool {
+    trigger.on == Cue::TakesDamage && trigger.does.contains(&Outcome::End)
+}
+
+/// The damage that a zone deals to someone who passes through it.
+pub fn cost_of_crossing(defs: Lookup, zone: &Zone) -> f64 {
+    let lost = |outcomes: &[Outcome]| {
+        let mut rating = Rating::default();
+        rating.add_outcomes(defs, outcomes, 1.0, false, 0);
+        // What only holds or hinders is still worth going round.
+        rating.loses.max(4.0)
+    };
+    let worst = zone.holding.def.triggers.iter().map(|trigger| lost(&trigger.does)).fold(lost(&zone.tick), f64::max);
+    worst * if zone.each_step { 3.0 } else { 1.0 }
 }
 
 /// A test that names a type, a save or an effect seldom holds.

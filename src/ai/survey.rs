@@ -2,25 +2,31 @@
 //!
 //! Worth is counted in the HP of an average foe.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{choose::Planner, known::KnownMoves, moves::Moves};
+use super::{choose::Planner, known::KnownMoves, moves::Moves, rating::breaks};
 use crate::{
     data::schema::Expertise,
     rules::{
         creature::{Secrecy, flags},
-        map, movement,
+        map::{self, Body},
+        movement,
     },
-    units::Feet,
+    units::{Feet, Id, Point},
 };
 
 /// In a larger fight it minds only the nearest of each side.
 const MINDED: usize = 12;
 /// A foe that cannot be seen is still heard this far off, unless it hides.
 const EARSHOT: Feet = Feet::new(30);
+
+/// Nobody runs after a foe that flees further off than this.
+const CHASE: Feet = Feet::new(60);
+/// A creature that deals no more than this in a round is no threat.
+const HARMLESS: f64 = 1.5;
 
 /// Where a typical player and an expert differ.
 #[derive(Clone, Copy)]
@@ -36,6 +42,8 @@ pub struct Style {
     pub waits: bool,
     /// How much of a foe's round it counts for breaking its concentration.
     pub disrupts: f64,
+    /// How much of a foe's area it counts for standing near a friend.
+    pub spreads: f64,
 }
 
 impl Style {
@@ -48,7 +56,23 @@ impl Style {
             aims_finely: is_expert,
             waits: is_expert,
             disrupts: if is_expert { 1.2 } else { 0.6 },
+            spreads: if is_expert { 0.5 } else { 0.0 },
         }
+    }
+
+    /// The worth of a foe's HP, from how few it has and how much it deals, each against the average foe.
+    fn price(self, frailty: f64, menace: f64) -> f64 {
+        // Square roots, unlike other powers, are the same on every machine.
+        let fourth_root = |share: f64| share.sqrt().sqrt();
+        match self.reads_threat {
+            true => (frailty * menace / fourth_root(menace)).clamp(0.105, 10.0),
+            false => fourth_root(frailty).clamp(0.35, 1.75),
+        }
+    }
+
+    /// The same for a blow that is likely to fell it. A typical player heeds a foe's weakness most then.
+    pub fn finishing(self, price: f64) -> f64 {
+        if self.reads_threat { price } else { price * price.max(1.0) }
     }
 }
 
@@ -58,6 +82,10 @@ pub struct Fighter<'w> {
     pub moves: &'w Moves,
     pub is_friend: bool,
     pub is_down: bool,
+    /// It is out of the fight for as long as it is left alone, while others are not.
+    pub can_wait: bool,
+    /// It has been turned or scared off, and is too far away to be worth chasing.
+    pub is_driven_off: bool,
     pub hp: f64,
     pub max_hp: f64,
     /// The damage that it deals in a round, and that it can expect to take.
@@ -67,42 +95,48 @@ pub struct Fighter<'w> {
     pub clout: f64,
     pub price: f64,
     pub gap: Feet,
+    pub body: Body,
 }
 
 pub struct Survey<'w> {
     pub me: Fighter<'w>,
     pub style: Style,
     /// The nearest first.
-    pub foes: SmallVec<[Fighter<'w>; MINDED]>,
+    pub foes: Vec<Fighter<'w>>,
     /// Itself first. The fallen are among them.
-    pub friends: SmallVec<[Fighter<'w>; MINDED]>,
+    pub friends: Vec<Fighter<'w>>,
+    /// They are all at one height.
+    pub is_level: bool,
     /// For how many more rounds something that lasts is likely to matter.
     pub horizon: f64,
-    /// These two are asked for again and again.
+    /// These are asked for again and again.
     fighting_range: OnceCell<Option<Feet>>,
-    parting_blows: OnceCell<f64>,
+    guards: OnceCell<Vec<(usize, Feet)>>,
+    ways: RefCell<Vec<((Entity, Feet), Option<(Feet, Option<Point>)>)>>,
 }
 
 impl<'w> Survey<'w> {
     pub fn of(planner: &Planner<'w>, known: &'w Query<&KnownMoves>, who: Entity, moves: &'w Moves) -> Self {
         let (side, style) =
             (planner.identity(who).side(), Style::of(moves.tactics.skill.unwrap_or(planner.rules.skill)));
-        let nearest = |all: &mut dyn Iterator<Item = Entity>, is_friend: bool| {
-            let mut near: SmallVec<[_; MINDED]> =
-                all.map(|other| (other != who, map::gap(planner, who, other), other)).collect();
-            near.sort_by_key(|(is_other, gap, _)| (*is_other, *gap));
-            let sized = |&(_, gap, other): &(bool, Feet, Entity)| {
-                Some(Fighter::of(planner, other, known.get(other).ok()?.get(planner.fight, other), is_friend, gap))
-            };
-            near.iter().take(MINDED).filter_map(sized).collect::<SmallVec<[Fighter; MINDED]>>()
+        let add_nearest = |all: &mut Vec<Fighter<'w>>, others: &mut dyn Iterator<Item = Entity>, is_friend: bool| {
+            let mut near: SmallVec<[(Feet, Entity); MINDED]> = SmallVec::new();
+            others.for_each(|other| near.push((map::gap(planner, who, other), other)));
+            near.sort_by_key(|(gap, _)| *gap);
+            for &(gap, other) in near.iter().take(MINDED - all.len()) {
+                if let Ok(known) = known.get(other) {
+                    all.push(Fighter::of(planner, other, known.get(planner.fight, other), is_friend, gap));
+                }
+            }
         };
-        let others =
-            planner.sides.friends(side).iter().copied().filter(|other| *other != who && !planner.is_dead(*other));
-        let mut friends = nearest(&mut std::iter::once(who).chain(others), true);
+        let (mut friends, mut foes) = (Vec::with_capacity(MINDED), Vec::with_capacity(MINDED));
+        friends.push(Fighter::of(planner, who, moves, true, Feet::ZERO));
+        let others = planner.sides.friends(side).iter().copied();
+        add_nearest(&mut friends, &mut others.filter(|other| *other != who && !planner.is_dead(*other)), true);
         let present = || planner.sides.foes(side).filter(|foe| !planner.is_absent(*foe));
-        let mut foes = nearest(&mut present().filter(|foe| is_known(planner, &friends, *foe)), false);
+        add_nearest(&mut foes, &mut present().filter(|foe| is_known(planner, &friends, *foe)), false);
         if foes.is_empty() {
-            foes = nearest(&mut present(), false);
+            add_nearest(&mut foes, &mut present(), false);
         }
         let sum = |all: &[Fighter], of: fn(&Fighter) -> f64| all.iter().map(of).sum::<f64>().max(1.0);
         let [own_threat, their_threat] = [&friends, &foes].map(|all| sum(all, |one| one.threat));
@@ -124,18 +158,43 @@ impl<'w> Survey<'w> {
             (friend.price, friend.danger) = (ours, (share * their_threat / standing).min(their_threat));
         }
         let count = foes.len().max(1) as f64;
+        let waits = |foe: &Fighter| price_while_it_waits(planner, side, foe);
+        let is_anyone_active = foes.iter().any(|foe| waits(foe).is_none());
         for foe in &mut foes {
             let frailty = their_hp / count / foe.hp.max(1.0);
             let menace = (foe.threat * count / their_threat).max(0.1);
-            let is_asleep = !planner.can_act(foe.who)
-                && planner.status(foe.who).effects.iter().any(|dose| moves.rating(planner.defs, &dose.def).is_fragile);
-            let price = if style.reads_threat { frailty * menace } else { frailty.sqrt() };
-            foe.price = price.clamp(0.35, 3.0) * if is_asleep && count > 1.0 { 0.1 } else { 1.0 };
+
+            let waiting = waits(foe);
+            foe.price = waiting.filter(|_| is_anyone_active).unwrap_or(style.price(frailty, menace));
+            foe.can_wait = is_anyone_active && waiting.is_some();
+            foe.is_driven_off =
+                waiting.is_some() && foe.gap > CHASE && planner.can_act(foe.who) && foe.moves.threat > HARMLESS;
             (foe.clout, foe.danger) = (ours, own_threat / count.sqrt());
         }
-        let me = friends.first().copied().unwrap_or_else(|| Fighter::of(planner, who, moves, true, Feet::ZERO));
-        let horizon = (0.75 * their_hp / own_threat).clamp(0.75, 4.0);
-        Self { me, style, foes, friends, horizon, fighting_range: default(), parting_blows: default() }
+        let (me, horizon) = (friends[0], (0.75 * their_hp / own_threat).clamp(0.75, 4.0));
+        let is_level = foes.iter().chain(&friends).all(|one| one.body.z == me.body.z);
+        let (fighting_range, guards, ways) = default();
+        Self { me, style, foes, friends, is_level, horizon, fighting_range, guards, ways }
+    }
+
+    /// What the walk to within `range` of a creature costs, and where it ends.
+    pub fn way_to_strike(&self, planner: &Planner, target: Entity, range: Feet) -> Option<(Feet, Option<Point>)> {
+        let mut ways = self.ways.borrow_mut();
+        ways.iter().find(|(asked, _)| *asked == (target, range)).map(|(_, way)| *way).unwrap_or_else(|| {
+            let way = movement::way_to_strike(planner, self.me.who, target, range).map(|way| (way.cost(), way.end()));
+            ways.push(((target, range), way));
+            way
+        })
+    }
+
+    /// The foes who would strike at it for leaving their reach: the place of each in [`Self::foes`], and that reach.
+    pub fn guards(&self, planner: &Planner) -> &[(usize, Feet)] {
+        self.guards.get_or_init(|| {
+            let is_free = planner.effective(self.me.who).has_flag(flags::DISENGAGED) || !planner.rules.map;
+            let guard =
+                |(index, foe): (usize, &Fighter)| Some((index, movement::threat_of(planner, foe.who, self.me.who)?));
+            self.foes.iter().enumerate().filter(|_| !is_free).filter_map(guard).collect()
+        })
     }
 
     pub fn fighting_range(&self, planner: &Planner) -> Option<Feet> {
@@ -144,13 +203,8 @@ impl<'w> Survey<'w> {
 
     /// The damage that leaving its place would draw.
     pub fn parting_blows(&self, planner: &Planner) -> f64 {
-        *self.parting_blows.get_or_init(|| {
-            let me = self.me.who;
-            let strikes =
-                |foe: &&Fighter| movement::threat_of(planner, foe.who, me).is_some_and(|reach| foe.gap <= reach);
-            let is_free = planner.effective(me).has_flag(flags::DISENGAGED) || !planner.rules.map;
-            self.foes.iter().filter(|_| !is_free).filter(strikes).map(|foe| foe.moves.strike).sum()
-        })
+        let holding = self.guards(planner).iter().filter(|(foe, reach)| self.foes[*foe].gap <= *reach);
+        holding.map(|(foe, _)| self.foes[*foe].moves.strike).sum()
     }
 
     pub fn everyone(&self) -> impl Iterator<Item = &Fighter<'w>> {
@@ -183,6 +237,8 @@ impl<'w> Fighter<'w> {
             moves,
             is_friend,
             is_down,
+            can_wait: false,
+            is_driven_off: false,
             hp,
             max_hp: max_hp as f64,
             threat,
@@ -190,8 +246,24 @@ impl<'w> Fighter<'w> {
             clout: 1.0,
             price: 1.0,
             gap,
+            body: Body::of(planner, who),
         }
     }
+}
+
+/// What a foe's HP are worth while it is out of the fight. Where damage would bring it back, that is less than nothing.
+fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f64> {
+    planner.status(foe.who).effects.iter().find_map(|dose| {
+        let is_ours = || dose.source.is_some_and(|id| planner.identity(planner.anyone(id)).side() == side);
+        let is_reshaped = || foe.moves.threat <= HARMLESS && planner.arms(foe.who).true_form.is_some();
+        let is_for_good = dose.remaining.is_none() && (dose.until, dose.save_ends, dose.escape) == (None, None, None);
+        let is_helpless = || !planner.can_act(foe.who);
+        if (dose.def.feature().triggers.iter().any(breaks) || is_reshaped()) && (is_helpless() || is_ours()) {
+            Some(-0.15)
+        } else {
+            (is_for_good && dose.def.flags.iter().any(|flag| flags::INCAPACITATING.contains(flag))).then_some(0.1)
+        }
+    })
 }
 
 /// Whether a side can know where a foe is. What the game master keeps secret has shown itself by the second round.

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     data::schema::{Activation, Targeting},
-    rules::{access::Resolver, agenda::GoodsTask, creature::flags, map, movement},
+    rules::{access::Resolver, agenda::GoodsTask, creature::flags, map},
     units::Feet,
 };
 
@@ -67,10 +67,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
 
     /// Whether the walk that it needs can be made. Only walls and ground can make it longer than it looks.
     fn is_feasible(&self, choice: &Choice, stride: Feet) -> bool {
-        let (fight, me) = (self.planner.fight, self.survey.me.who);
         choice.walk.is_none_or(|(target, range)| {
             !self.planner.ways_wind()
-                || movement::way_to_strike(fight, me, target, range).is_some_and(|way| way.cost() <= stride)
+                || self.survey.way_to_strike(self.planner, target, range).is_some_and(|(cost, _)| cost <= stride)
         })
     }
 
@@ -119,7 +118,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(choice) = self.follow_through(resolver, stride) {
             return self.take(resolver, &choice, true);
         }
-        let (options, footing) = (self.options(stride), Footing { planner, survey: &self.survey });
+        let footing = Footing { planner, survey: &self.survey };
         let has_action = !planner.economy(me.who).action;
         if me.moves.is_ranged && has_action && footing.is_engaged() {
             let blows = self.survey.parting_blows(planner);
@@ -130,61 +129,71 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 return true;
             }
         }
-        let mut choices = options.of(self.ready(&me.moves.all, false, |_| true), false);
-        let mut tries = 0..4;
-        choices.retain(|choice| choice.walk.is_none() || (tries.next().is_some() && self.is_feasible(choice, stride)));
-        let action_worth =
-            choices.iter().find(|choice| choice.takes(Activation::Action)).map_or(0.0, |best| best.plan.worth);
-        if let Some(plan) = has_action.then(|| self.way_in(&footing, action_worth, stride)).flatten() {
+        let mut choices = self.open_choices(stride);
+        let best_action = choices.iter().find(|choice| choice.takes(Activation::Action));
+        let (worth, strikes) = best_action.map_or((0.0, false), |best| (best.plan.worth, best.gain.damage > 0.0));
+        if let Some(plan) = has_action.then(|| self.way_in(&footing, worth, stride)).flatten() {
             plan.carry_out(resolver, me.who, false, false);
             return true;
         }
-        // What only readies it for a blow is no use in a turn without one.
-        choices.retain(|choice| {
-            !choice.takes(Activation::Free) || action_worth > 0.0 || choice.gain.damage > 0.0 || choice.gain.once > 0.0
-        });
-        if let Some(choice) =
-            next_of(&choices).filter(|choice| choice.plan.worth > FEEBLE || choice.gain.damage > 0.0 || !has_action)
-        {
+        let is_on_its_way =
+            !strikes && !me.moves.is_ranged && planner.rules.map && (has_action || !footing.is_engaged());
+        choices.retain(|choice| strikes || !choice.only_readies(me.who, is_on_its_way));
+        // Someone who fights hand to hand loses a turn of that by staying behind for a spell.
+        let delay = if is_on_its_way && stride > Feet::ZERO { 0.5 * me.threat } else { 0.0 };
+        let is_worth_it = |choice: &&Choice| {
+            let least = if choice.takes(Activation::Action) { FEEBLE.max(delay) } else { FEEBLE };
+            choice.plan.worth > least || choice.gain.damage > 0.0 || !has_action
+        };
+        if let Some(choice) = next_of(&choices).filter(is_worth_it) {
             return self.take(resolver, choice, false);
         }
-        if let Some(surge) = self.ready(&me.moves.all, false, |own| own.role == Role::Surge && !has_action).next() {
-            let fresh = me
-                .moves
-                .all
-                .iter()
-                .filter(|own| own.action.activation() == Activation::Action && planner.is_ready(me.who, own));
-            // Someone who fights hand to hand keeps it until the foe is in reach.
-            let is_its_way = |best: &Choice| me.moves.is_ranged || best.plan.chosen.range <= Some(Feet::new(20));
-            if options
-                .of(fresh, false)
-                .first()
-                .is_some_and(|best| is_its_way(best) && best.plan.worth > 0.2 * me.threat)
-            {
-                Plan::at(surge, me.who, 0.0).carry_out(resolver, me.who, false, false);
-                return true;
-            }
+        if let Some(plan) = (!has_action).then(|| self.surge(stride)).flatten() {
+            plan.carry_out(resolver, me.who, false, false);
+            return true;
         }
-        if has_action {
-            if stride > Feet::ZERO && footing.close_in(resolver, self.only, stride) {
-                return !planner.economy(me.who).action;
-            }
-            let common = self.options(Feet::ZERO).of(self.ready(&me.moves.common, false, |_| true), false);
-            let feeble = choices.first().filter(|choice| choice.walk.is_none());
-            let best = common
-                .first()
-                .into_iter()
-                .chain(feeble)
-                .max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth));
-            // A fight in which everyone only dodges would never end.
-            if let Some(choice) =
-                feeble.filter(|own| own.plan.chosen.role == Role::Harm && planner.order.round > 3).or(best)
-            {
-                return self.take(resolver, choice, false);
-            }
+        if stride > Feet::ZERO && (has_action || !me.moves.is_ranged) && footing.close_in(resolver, self.only, stride) {
+            return has_action;
+        }
+        if let Some(choice) = has_action.then(|| self.last_resort(choices)).flatten() {
+            return self.take(resolver, &choice, false);
         }
         footing.step_away(resolver, stride, self.survey.parting_blows(planner));
         false
+    }
+
+    /// The best use of each move that it can take now, the best first.
+    fn open_choices(&self, stride: Feet) -> Vec<Choice<'w>> {
+        let moves = self.survey.me.moves;
+        let has_sleeper = self.survey.friends.iter().any(|friend| !friend.is_down && !self.planner.can_act(friend.who));
+        let rousing = self.ready(&moves.common, false, |own| has_sleeper && matches!(own.role, Role::Cure(_)));
+        let mut choices = self.options(stride).of(self.ready(&moves.all, false, |_| true).chain(rousing), false);
+        let mut tries = 0..4;
+        choices.retain(|choice| choice.walk.is_none() || (tries.next().is_some() && self.is_feasible(choice, stride)));
+        choices
+    }
+
+    /// What gives it another action, if it has a good use for one.
+    fn surge(&self, stride: Feet) -> Option<Plan<'w>> {
+        let me = &self.survey.me;
+        let surge = self.ready(&me.moves.all, false, |own| own.role == Role::Surge).next()?;
+        let is_fresh =
+            |own: &&Move| own.action.activation() == Activation::Action && self.planner.is_ready(me.who, own);
+        let best = self.options(stride).of(me.moves.all.iter().filter(is_fresh), false).into_iter().next()?.plan;
+        // Someone who fights hand to hand keeps it until the foe is in reach.
+        let is_its_way = me.moves.is_ranged || best.chosen.range <= Some(Feet::new(20));
+        (is_its_way && best.worth > 0.2 * me.threat).then(|| Plan::at(surge, me.who, 0.0))
+    }
+
+    /// The better of what anyone can do and the first of its own feeble choices.
+    fn last_resort(&self, own: Vec<Choice<'w>>) -> Option<Choice<'w>> {
+        let feeble = own.into_iter().next().filter(|choice| choice.walk.is_none());
+        // A fight in which everyone only dodges would never end.
+        if feeble.as_ref().is_some_and(|own| own.plan.chosen.role == Role::Harm && self.planner.order.round > 3) {
+            return feeble;
+        }
+        let common = self.options(Feet::ZERO).of(self.ready(&self.survey.me.moves.common, false, |_| true), false);
+        common.into_iter().take(1).chain(feeble).max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth))
     }
 
     fn take(&self, resolver: &mut Resolver, choice: &Choice<'w>, part: bool) -> bool {
@@ -198,7 +207,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         choice.plan.carry_out(resolver, me.who, part, choice.walk.is_some())
             || me.moves.has_extras
-            || (planner.rules.map && (me.moves.is_ranged || !planner.zones.0.is_empty()))
+            || (planner.rules.map && (me.moves.is_ranged || choice.gain.damage == 0.0 || !planner.zones.0.is_empty()))
     }
 
     /// A smite after a hit, or the next attack that is owed.
@@ -255,7 +264,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if !planner.rules.map || me.moves.tactics.hold_ground || worth > 0.6 * me.threat {
             return None;
         }
-        self.ready(&me.moves.all, false, |own| own.travel.is_some()).find_map(|own| {
+        self.ready(&me.moves.all, false, |own| own.travel.is_some() && own.role != Role::Heal).find_map(|own| {
             let travel = own.travel.filter(|travel| travel.blinks || travel.dashes)?;
             let more = if travel.blinks { own.range? } else { planner.speed(me.who) };
             let is_quick = own.action.activation() != Activation::Action;
@@ -263,7 +272,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
             let best = self.options(stride + more).of(actions, false).into_iter().next()?;
             let (target, range) =
                 best.walk.filter(|_| if is_quick { best.plan.worth > 1.5 * worth + 2.0 } else { worth == 0.0 })?;
-            if range <= Feet::new(10) && footing.would_be_alone(target) {
+            // Someone who fights from afar does not leap into reach.
+            let is_rash = range <= Feet::new(15) && (me.moves.is_ranged || footing.would_be_alone(target));
+            if is_rash || self.survey.find(target).is_some_and(|foe| foe.is_driven_off) {
                 return None;
             } else if !travel.blinks {
                 return is_quick.then(|| Plan::at(own, me.who, 0.0));

@@ -129,7 +129,7 @@ pub fn weapons(session: &Session, attacker: Option<CreatureId>) -> Ids {
 /// What can be readied. `attack` is one attack with the usual weapon.
 pub fn readiable(session: &Session, user: Option<CreatureId>) -> Ids {
     let weapons = session.defs().all(|all| &all.weapons);
-    actions(session, user).and([Id::known("attack")], true).and(weapons.into_keys(), false)
+    actions(session, user).and([Id::new("attack")], true).and(weapons.into_keys(), false)
 }
 
 /// Only what a creature is offered or has readied is suggested. The session says why anything else is refused.
@@ -161,7 +161,7 @@ pub fn borne(session: &Session, bearers: &[CreatureId]) -> Ids {
 }
 
 pub fn types(session: &Session) -> Ids {
-    Ids::default().and(session.defs().types(), true).and([Id::known("none")], true)
+    Ids::default().and(session.defs().types(), true).and([Id::new("none")], true)
 }
 
 /// The stat blocks that `add` can make. An encounter's own would tell the players what is in store.

@@ -2,7 +2,7 @@
 
 use crate::{
     data::schema::{Catalog, EffectDef},
-    units::{Id, ParseError, unknown},
+    units::{Id, ParseError, known, unknown},
 };
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -32,7 +32,7 @@ pub struct Lookup<'a> {
 }
 
 /// The group that holds every damage type, and untyped damage too.
-pub const EVERY_TYPE: Id = Id::known("all");
+pub const EVERY_TYPE: Id = known!("all");
 
 impl<'a> Lookup<'a> {
     pub fn layers(self) -> impl DoubleEndedIterator<Item = &'a Catalog> {

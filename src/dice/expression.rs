@@ -8,10 +8,19 @@ pub const MAX_DICE: u32 = 10_000;
 pub const MAX_SIDES: u32 = 1_000_000;
 
 /// A dice expression: `d20`, `2d6+3`, `4d6kh3`, `1d8+2d6-1` or a plain number.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde_with::SerializeDisplay)]
+#[derive(Debug, Default, PartialEq, Eq, serde_with::SerializeDisplay)]
 pub struct Dice {
     pub(super) terms: SmallVec<[Term; 1]>,
     pub(super) modifier: Amount,
+}
+
+impl Clone for Dice {
+    /// The derived one goes through an iterator, which costs more than throwing the dice.
+    #[inline]
+    fn clone(&self) -> Self {
+        let terms = if let [only] = self.terms[..] { [only].into() } else { SmallVec::from_slice(&self.terms) };
+        Self { terms, modifier: self.modifier }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +97,7 @@ impl Dice {
     }
 
     /// The mean total. It takes a kept die for an ordinary one.
+    #[inline]
     pub fn average(&self) -> f64 {
         let mean = |term: &Term| {
             let kept = match term.keep {

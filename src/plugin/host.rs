@@ -17,7 +17,7 @@ use crate::{
         journal::Journal,
     },
     session::handlers::Handlers,
-    units::{CreatureId, Id, unknown},
+    units::{CreatureId, Id, known, unknown},
 };
 
 macro_rules! indispensable {
@@ -135,4 +135,4 @@ fn stop_asking(world: &mut World, arena: Entity, departures: &[Departure]) {
 }
 
 /// The window plays the first three, and the rules the last.
-const BUILT_IN_HANDLERS: [Id; 4] = [Id::known("camera_shake"), Id::known("flash"), Id::known("dissolve"), KNOCK_BACK];
+const BUILT_IN_HANDLERS: [Id; 4] = [known!("camera_shake"), known!("flash"), known!("dissolve"), KNOCK_BACK];

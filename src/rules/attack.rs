@@ -1,5 +1,7 @@
 //! An attack roll, from being aimed to its damage. Typed, clicked, real, played or simulated, every one comes here.
 
+use std::cell::OnceCell;
+
 use bevy::prelude::*;
 
 use crate::data::schema::{ActionDef, DamageDice, Outcome, Stage, Stat, Verdict};
@@ -13,29 +15,34 @@ use crate::rules::modifiers::Scope;
 
 use crate::rules::values::{Cause, Edge, Occasion, Order, RealDamage, Tags, Term, Test};
 use crate::rules::{damage, outcomes, triggers};
-use crate::units::{CreatureId, Feet, Id, Ratio};
+use crate::units::{CreatureId, Feet, Id, Ratio, known};
+
+/// Whether a foe who can act stands at a shooter's elbow.
+fn is_crowded(fight: &Fight, attacker: Entity) -> bool {
+    let (side, spot) = (fight.identity(attacker).side(), fight.spot(attacker));
+    fight.roster.entities().any(|other| {
+        fight.identity(other).side() != side
+            && map::is_within(fight, other, Feet::SQUARE, attacker)
+            // Creatures on the very same spot have not been placed, so they crowd nobody.
+            && fight.spot(other) != spot
+            && fight.is_fighter(other)
+            && fight.can_act(other)
+    })
+}
 
 /// What the ground does to a shot: long range, and a foe at the shooter's elbow.
 #[inline(always)]
-fn edge_of_range(fight: &Fight, attacker: Entity, target: Entity, action: &ActionDef, tags: Tags) -> Option<Id> {
-    if !fight.rules.map || !tags.has(Tags::RANGED) {
+fn edge_of_range(fight: &Fight, action: &ActionDef, occasion: &Occasion, crowded: &OnceCell<bool>) -> Option<Id> {
+    if !fight.rules.map || !occasion.tags.has(Tags::RANGED) {
         return None;
     }
+    let (attacker, target) = (fight.anyone(occasion.source), fight.anyone(occasion.target));
     let usual = action.long_range.and(action.range).map(|range| Scope::of(fight, attacker).range_of(action, range));
-    let is_far = usual.is_some_and(|range| !map::is_within(fight, attacker, range, target));
-    let is_swung = tags.has(Tags::MELEE) && map::is_within(fight, attacker, Feet::SQUARE, target);
-    // Creatures on the very same spot have not been placed, so they crowd nobody.
-    let crowds = |other: Entity| {
-        map::is_within(fight, other, Feet::SQUARE, attacker)
-            && !fight.are_friends(other, attacker)
-            && fight.spot(other) != fight.spot(attacker)
-            && fight.is_fighter(other)
-            && fight.can_act(other)
-    };
-    if is_far {
-        Some(Id::known("long_range"))
+    let is_swung = || occasion.tags.has(Tags::MELEE) && map::is_within(fight, attacker, Feet::SQUARE, target);
+    if usual.is_some_and(|range| !map::is_within(fight, attacker, range, target)) {
+        Some(known!("long_range"))
     } else {
-        (!is_swung && fight.roster.entities().any(crowds)).then_some(Id::known("foe_nearby"))
+        (!is_swung() && *crowded.get_or_init(|| is_crowded(fight, attacker))).then_some(known!("foe_nearby"))
     }
 }
 
@@ -51,25 +58,27 @@ pub fn aim(cause: &Cause, order: &Order, target: CreatureId) -> Occasion {
 /// The advantage and disadvantage that an attack would be rolled with.
 pub fn edge_of(fight: &Fight, action: &ActionDef, occasion: &Occasion) -> Edge {
     let edge = d20::edge_of(&d20::modifiers_of(fight, occasion), occasion.roll.edge());
-    with_ground(fight, action, occasion, edge)
+    with_ground(fight, action, occasion, edge, &OnceCell::new())
 }
 
 /// Adds what range, sight and flanking do to an attack.
-fn with_ground(fight: &Fight, action: &ActionDef, occasion: &Occasion, edge: Edge) -> Edge {
+fn with_ground(fight: &Fight, action: &ActionDef, occasion: &Occasion, edge: Edge, crowded: &OnceCell<bool>) -> Edge {
     let (attacker, target) = (fight.anyone(occasion.source), fight.anyone(occasion.target));
-    let mut edge = edge.or(None, edge_of_range(fight, attacker, target, action, occasion.tags));
+    let mut edge = edge.or(None, edge_of_range(fight, action, occasion, crowded));
     if map::may_hide(fight) {
-        let unseen = |viewer, other, reason| map::is_obscured(fight, viewer, other).then_some(Id::known(reason));
-        edge = edge.or(unseen(target, attacker, "unseen_attacker"), unseen(attacker, target, "unseen_target"));
+        let unseen = |viewer, other, reason| map::is_obscured(fight, viewer, other).then_some(reason);
+        edge = edge
+            .or(unseen(target, attacker, known!("unseen_attacker")), unseen(attacker, target, known!("unseen_target")));
     }
     let flanks = fight.rules.flanking
         && fight.rules.map
         && occasion.tags.has(Tags::MELEE)
         && map::flanks(fight, attacker, Space::of(fight, attacker), target);
-    edge.or(flanks.then_some(Id::known("flanking")), None)
+    edge.or(flanks.then_some(known!("flanking")), None)
 }
 
 /// What cover adds to the armor class of `target`.
+#[inline(always)]
 pub fn cover_term(fight: &Fight, action: &ActionDef, attacker: Entity, target: Entity) -> Option<Term> {
     let counts = map::may_have_cover(fight) && !action.has_tag(map::IGNORES_COVER);
     counts.then(|| Term::of_cover(map::cover(fight, attacker, target))).flatten()
@@ -79,28 +88,27 @@ pub fn cover_term(fight: &Fight, action: &ActionDef, attacker: Entity, target: E
 pub enum Progressed {
     Done,
     /// Someone listens at its stage.
-    Heard(Box<Occasion>),
+    Heard,
     /// It is a real hit, and waits for its damage in these parts.
-    Unanswered(Box<Occasion>, Vec<DamageDice>),
+    Unanswered(Vec<DamageDice>),
 }
 
 /// Takes an attack through its stages, as far as it can go. With `is_answered`, its present stage has had its answers.
-#[inline(always)]
 pub fn advance(
     resolver: &mut Resolver,
     launched: &mut Launched,
-    mut occasion: Occasion,
+    occasion: &mut Occasion,
     mut is_answered: bool,
 ) -> Progressed {
     let fight = resolver.fight;
     if is_answered {
-        d20::judge_again(resolver, &mut occasion);
+        d20::judge_again(resolver, occasion);
     }
+    let (attacker, target) = (fight.anyone(occasion.source), fight.anyone(occasion.target));
     loop {
-        if !is_answered && triggers::is_heard(fight, resolver.agenda, &occasion) {
-            return Progressed::Heard(Box::new(occasion));
+        if !is_answered && triggers::is_heard(fight, resolver.agenda, occasion) {
+            return Progressed::Heard;
         }
-        let (attacker, target) = (fight.anyone(occasion.source), fight.anyone(occasion.target));
         occasion.stage = match occasion.stage {
             // An answer may have stopped it, or felled either of the two.
             Stage::Aimed
@@ -111,11 +119,11 @@ pub fn advance(
                 return Progressed::Done;
             }
             Stage::Aimed => {
-                roll(resolver, launched, &mut occasion, attacker, target);
+                roll(resolver, launched, occasion, attacker, target);
                 Stage::Rolled
             }
             Stage::Rolled => {
-                resolver.record(|| Event::Attack(Box::new(record(fight, &launched.action, &occasion))));
+                resolver.record(|| Event::Attack(Box::new(record(fight, &launched.action, occasion))));
                 Stage::Judged
             }
             Stage::Judged => Stage::Settled,
@@ -130,12 +138,15 @@ fn roll(resolver: &mut Resolver, launched: &Launched, occasion: &mut Occasion, a
     let (fight, action, real) = (resolver.fight, &launched.action, launched.order.real.as_deref());
     let bonus = match &launched.cause.numbers {
         Some(numbers) if attacker == Entity::PLACEHOLDER => numbers.to_hit,
-        _ => action.attack.map_or(0, |roll| Scope::of(fight, attacker).base_to_hit(roll)),
+        _ if let Some(roll) = action.attack => Scope::of(fight, attacker).base_to_hit(roll),
+        _ => 0,
     };
     let die = real.and_then(|real| real.total.map(Die::Total).or(real.face.map(Die::Face))).unwrap_or(Die::Thrown);
-    let edge = with_ground(fight, action, occasion, occasion.roll.edge());
-    (occasion.roll.advantage, occasion.roll.disadvantage) = (edge.advantage, edge.disadvantage);
-    occasion.extra_dc.extend(cover_term(fight, action, attacker, target));
+    if fight.rules.map || map::may_hide(fight) {
+        let edge = with_ground(fight, action, occasion, occasion.roll.edge(), &OnceCell::new());
+        (occasion.roll.advantage, occasion.roll.disadvantage) = (edge.advantage, edge.disadvantage);
+        occasion.extra_dc.extend(cover_term(fight, action, attacker, target));
+    }
     d20::roll(resolver, occasion, bonus, die);
     if real.is_some_and(|real| real.critical) {
         // A total does not show its die, so the table has to say that it was a 20.
@@ -179,7 +190,7 @@ fn record(fight: &Fight, action: &ActionDef, occasion: &Occasion) -> AttackRecor
 fn conclude(
     resolver: &mut Resolver,
     launched: &mut Launched,
-    mut occasion: Occasion,
+    occasion: &mut Occasion,
     attacker: Entity,
     target: Entity,
 ) -> Progressed {
@@ -191,7 +202,7 @@ fn conclude(
         Some(RealDamage::Asked) if !resolver.agenda.is_played_by(Mode::Everyone) => {
             let parts = damage_parts(fight, action, cause, id);
             if !parts.is_empty() {
-                return Progressed::Unanswered(Box::new(occasion), parts);
+                return Progressed::Unanswered(parts);
             }
         }
         Some(RealDamage::Totals(totals)) => cause.totals = Some(totals.clone()),
@@ -207,8 +218,8 @@ fn conclude(
         outcomes::deliver(resolver, &action.does, cause, &[id]);
     }
     occasion.stage = Stage::Struck;
-    if triggers::is_heard(fight, resolver.agenda, &occasion) {
-        resolver.agenda.then(Resolution::Raise(vec![occasion]));
+    if triggers::is_heard(fight, resolver.agenda, occasion) {
+        resolver.agenda.then(Resolution::Raise(vec![std::mem::take(occasion)]));
     }
     Progressed::Done
 }
@@ -265,21 +276,40 @@ pub struct Odds {
     pub hit: f64,
 }
 
-pub fn odds(fight: &Fight, attacker: Entity, action: &ActionDef, target: Entity) -> Odds {
-    let using = Scope::of(fight, attacker).using(action);
-    let occasion = Occasion { target: Some(fight.id(target)), test: Some(Test::Attack), ..using };
-    let (scope, applying) = (Scope::of(fight, attacker).during(&occasion), d20::modifiers_of(fight, &occasion));
-    let edge = with_ground(fight, action, &occasion, d20::edge_of(&applying, default()));
-    let added: f64 = applying.iter().filter_map(|applied| applied.dice()).map(|dice| dice.average()).sum();
-    let bonus = f64::from(action.attack.map_or(0, |roll| scope.base_to_hit(roll))) + added;
-    let cover = cover_term(fight, action, attacker, target).map_or(0.0, |term| term.amount.to_f64());
-    let needed = f64::from(Scope::of(fight, target).during(&occasion).armor_class()) + cover - bonus;
-    let critical = (f64::from(21 - scope.whole(Stat::CriticalOn, 20)) / 20.0).clamp(0.05, 0.95);
-    let with_edge = |chance: f64| match (edge.advantage.is_some(), edge.disadvantage.is_some()) {
-        (true, false) => 1.0 - (1.0 - chance) * (1.0 - chance),
-        (false, true) => chance * chance,
-        _ => chance,
-    };
-    let hit = with_edge(((21.0 - needed) / 20.0).clamp(critical, 0.95));
-    Odds { edge, hit }
+/// One attack that is being tried on target after target.
+pub struct Prospects {
+    occasion: Occasion,
+    bonus: i32,
+    crowded: OnceCell<bool>,
+}
+
+impl Prospects {
+    pub fn of(fight: &Fight, attacker: Entity, action: &ActionDef) -> Self {
+        let scope = Scope::of(fight, attacker);
+        let occasion = Occasion { test: Some(Test::Attack), ..scope.using(action) };
+        let bonus = action.attack.map_or(0, |roll| scope.during(&occasion).base_to_hit(roll));
+        Self { occasion, bonus, crowded: OnceCell::new() }
+    }
+
+    pub fn against(&mut self, fight: &Fight, action: &ActionDef, target: Entity) -> Odds {
+        self.occasion.target = Some(fight.id(target));
+        let (occasion, attacker) = (&self.occasion, fight.anyone(self.occasion.source));
+        let (mut edge, mut bonus) = (Edge::default(), f64::from(self.bonus));
+        if d20::is_modified(fight, occasion) {
+            let applying = d20::modifiers_of(fight, occasion);
+            edge = d20::edge_of(&applying, edge);
+            bonus += applying.iter().filter_map(|applied| applied.dice()).map(|dice| dice.average()).sum::<f64>();
+        }
+        let edge = with_ground(fight, action, occasion, edge, &self.crowded);
+        let cover = cover_term(fight, action, attacker, target).map_or(0.0, |term| term.amount.to_f64());
+        let needed = f64::from(Scope::of(fight, target).during(occasion).armor_class()) + cover - bonus;
+        let critical_on = Scope::of(fight, attacker).during(occasion).whole(Stat::CriticalOn, 20);
+        let chance = ((21.0 - needed) / 20.0).clamp((f64::from(21 - critical_on) / 20.0).clamp(0.05, 0.95), 0.95);
+        let hit = match (edge.advantage.is_some(), edge.disadvantage.is_some()) {
+            (true, false) => 1.0 - (1.0 - chance) * (1.0 - chance),
+            (false, true) => chance * chance,
+            _ => chance,
+        };
+        Odds { edge, hit }
+    }
 }

@@ -18,26 +18,38 @@ use crate::{
 const NATURAL_HIT: u32 = 20;
 
 /// Who throws the die.
+#[inline(always)]
 fn roller_of(fight: &Fight, occasion: &Occasion) -> Entity {
     fight.anyone(if occasion.test == Some(Test::Attack) { occasion.source } else { occasion.target })
 }
 
-/// The modifiers of a test: those of whoever rolls it and, for an attack, those of its target.
+/// The statistic of whoever rolls a test.
 #[inline(always)]
-pub fn modifiers_of<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Applying<'a> {
-    let scope = Scope::of(fight, roller_of(fight, occasion)).during(occasion);
+fn stat_of(occasion: &Occasion) -> Stat {
     match occasion.test {
-        Some(Test::Attack) => {
-            let mut all = scope.applying(Stat::Attack);
-            let target = Scope::of(fight, fight.anyone(occasion.target)).during(occasion);
-            if target.is_modified(StatSet::of(&[Stat::Attacked])) {
-                all.extend(target.applying(Stat::Attacked));
-            }
-            all
-        }
-        Some(Test::Save(_)) => scope.applying(Stat::Saves),
-        Some(Test::Check(_)) | None => scope.applying(Stat::Checks),
+        Some(Test::Attack) => Stat::Attack,
+        Some(Test::Save(_)) => Stat::Saves,
+        Some(Test::Check(_)) | None => Stat::Checks,
     }
+}
+
+/// Whether [`modifiers_of`] may find any.
+#[inline(always)]
+pub fn is_modified(fight: &Fight, occasion: &Occasion) -> bool {
+    let modifies = |who, stat| Scope::of(fight, who).during(occasion).is_modified(StatSet::of(&[stat]));
+    modifies(roller_of(fight, occasion), stat_of(occasion))
+        || (occasion.test == Some(Test::Attack) && modifies(fight.anyone(occasion.target), Stat::Attacked))
+}
+
+/// The modifiers of a test: those of whoever rolls it and, for an attack, those of its target.
+#[inline]
+pub fn modifiers_of<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Applying<'a> {
+    let mut all = Scope::of(fight, roller_of(fight, occasion)).during(occasion).applying(stat_of(occasion));
+    let target = Scope::of(fight, fight.anyone(occasion.target)).during(occasion);
+    if occasion.test == Some(Test::Attack) && target.is_modified(StatSet::of(&[Stat::Attacked])) {
+        all.extend(target.applying(Stat::Attacked));
+    }
+    all
 }
 
 pub fn edge_of(applying: &[Applied], given: Edge) -> Edge {
@@ -51,19 +63,17 @@ pub fn edge_of(applying: &[Applied], given: Edge) -> Edge {
 /// Throws one d20 or two. A face that was thrown again stays in the list.
 #[inline(always)]
 pub fn throw_d20(dice: &mut Roller, roll: &mut D20, luck: Luck) {
-    let mut throw = || {
+    let (has_advantage, has_disadvantage) = (roll.advantage.is_some(), roll.disadvantage.is_some());
+    for is_second in [false, true].into_iter().take(1 + usize::from(has_advantage != has_disadvantage)) {
         let (kept, replaced) = dice.lucky_die(20, luck);
         if let Some(face) = replaced {
             roll.faces.push(face);
         }
         roll.faces.push(kept);
-        kept
-    };
-    roll.natural = match (roll.advantage.is_some(), roll.disadvantage.is_some()) {
-        (true, false) => throw().max(throw()),
-        (false, true) => throw().min(throw()),
-        _ => throw(),
-    };
+        if !is_second || (kept > roll.natural) == has_advantage {
+            roll.natural = kept;
+        }
+    }
 }
 
 /// How the die of a test comes to lie.
@@ -79,29 +89,39 @@ pub enum Die {
 /// Rolls an occasion's test. `bonus` is before modifiers.
 #[inline(always)]
 pub fn roll(resolver: &mut Resolver, occasion: &mut Occasion, bonus: i32, die: Die) {
-    let applying = modifiers_of(resolver.fight, occasion);
-    let edge = edge_of(&applying, occasion.roll.edge());
-    let mut roll = D20 { bonus, advantage: edge.advantage, disadvantage: edge.disadvantage, ..default() };
+    if is_modified(resolver.fight, occasion) {
+        return roll_modified(resolver, occasion, bonus, die);
+    }
+    occasion.roll = D20::with(occasion.roll.edge(), bonus);
+    let_fall(resolver.dice, &mut occasion.roll, die, Luck::default());
+    add_up(&mut occasion.roll, die);
+}
+
+#[inline(always)]
+fn let_fall(dice: &mut Roller, roll: &mut D20, die: Die, luck: Luck) {
     match die {
-        Die::Thrown => throw_d20(
-            resolver.dice,
-            &mut roll,
-            applying.iter().fold(Luck::default(), |luck, applied| applied.luck(luck)),
-        ),
+        Die::Thrown => throw_d20(dice, roll, luck),
         Die::Face(face) => (roll.natural, roll.faces) = (face, SmallVec::from_slice(&[face])),
         Die::Total(_) => {}
     }
-    let mut verdict = occasion.verdict;
-    if !applying.is_empty() {
-        verdict = verdict.or(applying.iter().filter_map(|applied| applied.modifier.result).min());
-        add_modifiers(resolver, &mut roll, &applying, matches!(die, Die::Total(_)));
-    }
-    drop(applying);
+}
+
+#[inline(always)]
+fn add_up(roll: &mut D20, die: Die) {
     roll.total = if let Die::Total(total) = die { total } else { roll.natural as i32 + roll.bonus + roll.extra };
-    (occasion.roll, occasion.verdict) = (roll, verdict);
 }
 
 #[inline(never)]
+fn roll_modified(resolver: &mut Resolver, occasion: &mut Occasion, bonus: i32, die: Die) {
+    let applying = modifiers_of(resolver.fight, occasion);
+    let mut roll = D20::with(edge_of(&applying, occasion.roll.edge()), bonus);
+    let_fall(resolver.dice, &mut roll, die, applying.iter().fold(Luck::default(), |luck, applied| applied.luck(luck)));
+    let verdict = occasion.verdict.or(applying.iter().filter_map(|applied| applied.modifier.result).min());
+    add_modifiers(resolver, &mut roll, &applying, matches!(die, Die::Total(_)));
+    drop(applying);
+    add_up(&mut roll, die);
+    (occasion.roll, occasion.verdict) = (roll, verdict);
+}
 fn add_modifiers(resolver: &mut Resolver, roll: &mut D20, applying: &[Applied], is_in_the_total: bool) {
     resolver.agenda.pay_for(applying.iter().flat_map(Applied::costs));
     let (base, mut so_far) = (roll.bonus, Adjustment::default());
@@ -127,10 +147,9 @@ pub fn judge(fight: &Fight, occasion: &mut Occasion) {
     let (natural, mut is_critical) = (occasion.roll.natural, false);
     let is_attack = occasion.test == Some(Test::Attack);
     if is_attack {
-        let scope = |id| Scope::of(fight, fight.anyone(id)).during(occasion);
-        is_critical =
-            natural > 1 && natural as i32 >= scope(occasion.source).whole(Stat::CriticalOn, NATURAL_HIT as i32);
-        occasion.dc = scope(occasion.target).armor_class();
+        let attacker = Scope::of(fight, fight.anyone(occasion.source)).during(occasion);
+        is_critical = natural > 1 && natural as i32 >= attacker.whole(Stat::CriticalOn, NATURAL_HIT as i32);
+        occasion.dc = Scope::of(fight, fight.anyone(occasion.target)).during(occasion).armor_class();
     }
     occasion.passed = match occasion.verdict {
         Some(Verdict::Fails) => false,

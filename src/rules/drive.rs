@@ -81,11 +81,11 @@ pub fn settle_while(world: &mut World, arenas: &[Entity], goes_on: &mut dyn FnMu
     *world.resource_mut::<Inboxes>() = inboxes;
     world.resource_mut::<Wave>().exposed = exposed;
     let has_conditions = world.resource::<Customs>().conditions > 0;
-    let (mut from, mut runs) = (0, 0_u64);
-    loop {
+    let (mut from, mut runs, mut schedules) = (0, 0_u64, Borrowed::default());
+    let is_settled = loop {
         runs += 1;
         if runs.is_multiple_of(BETWEEN_LOOKS) && !goes_on(world) {
-            return false;
+            break false;
         }
         let inboxes = world.resource::<Inboxes>();
         let next = Subject::VARIANTS[from..]
@@ -99,17 +99,38 @@ pub fn settle_while(world: &mut World, arenas: &[Entity], goes_on: &mut dyn FnMu
         {
             refresh(world);
         }
-        let Some(subject) = next else { return true };
-        if subject == Subject::Damage {
-            world.run_schedule(DamagePipeline)
-        } else {
-            world.run_schedule(subject)
-        }
+        let Some(subject) = next else { break true };
+        schedules.run(world, subject);
         // A game's step may have changed what a condition of its own reads.
         if !world.resource::<Changes>().is_fresh_but_for_timers() || (subject == Subject::Damage && has_conditions) {
             refresh(world);
         }
         from = subject as usize + 1;
+    };
+    schedules.give_back(world);
+    is_settled
+}
+
+/// Schedules that stay out of the world while it settles, since finding one costs more than most runs of it.
+#[derive(Default)]
+struct Borrowed(Vec<(Subject, Schedule)>);
+
+impl Borrowed {
+    fn run(&mut self, world: &mut World, subject: Subject) {
+        if subject == Subject::Custom {
+            // A game's outcome has the whole world, and may have it settle.
+            self.give_back(world);
+            return world.run_schedule(subject);
+        }
+        if self.0.iter().all(|(own, _)| *own != subject) {
+            let label = if subject == Subject::Damage { DamagePipeline.intern() } else { subject.intern() };
+            self.0.extend(world.resource_mut::<Schedules>().remove(label).map(|schedule| (subject, schedule)));
+        }
+        self.0.iter_mut().filter(|(own, _)| *own == subject).for_each(|(_, schedule)| schedule.run(world));
+    }
+
+    fn give_back(&mut self, world: &mut World) {
+        self.0.drain(..).for_each(|(_, schedule)| _ = world.resource_mut::<Schedules>().insert(schedule));
     }
 }
 

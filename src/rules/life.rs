@@ -224,7 +224,7 @@ pub fn remove_body<O: std::ops::Deref<Target = TurnOrder>, C: std::ops::Deref<Ta
     id: CreatureId,
 ) {
     let despawn = ArrivalTask::Despawn(vec![id]).into();
-    if out.is_recording() && !out.agenda.is_due(&despawn) {
+    if out.is_recording() && !out.agenda.is_due(|task| *task == despawn) {
         out.note(id, || Fact::BodyRemoved);
         out.agenda.soon(TurnTask::Withdraw(vec![id]));
         out.agenda.before_the_run_goes_on(despawn);

@@ -80,6 +80,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(Subject::Arrival, arrival::change_creatures)
         .add_systems(Subject::Turns, turns::change_turns);
 
+    app.register_required_components::<Equipped, modifiers::Lasting>();
     // The steps and the steering that read these need the rest of a creature.
     app.register_required_components::<Block, Equipped>()
         .register_required_components::<Defense, Equipped>()

@@ -15,14 +15,14 @@ use crate::{
         creature::{Arms, MANA, STAMINA, slot_index},
         values::Tags,
     },
-    units::{Feet, Id},
+    units::{Feet, Id, known},
 };
 
 fn attack(id: Id, name: &str, ranged: bool, roll: AttackRoll, damage: DamageDice) -> ActionDef {
     ActionDef {
         id,
         name: name.to_owned(),
-        tags: vec![Id::known("weapon"), Id::known(if ranged { "ranged" } else { "melee" })],
+        tags: vec![known!("weapon"), if ranged { known!("ranged") } else { known!("melee") }],
         range: Some(Feet::SQUARE),
         takes: Some(Activation::Action),
         attack: Some(roll),
@@ -42,7 +42,7 @@ pub fn weapon_attack(weapon: &WeaponDef) -> ActionDef {
         Formula { dice: weapon.damage.clone(), plus: Some(Expr::built("mod".into(), Node::Detail(Detail::Mod))) };
     let action =
         attack(weapon.id, &weapon.name, weapon.ranged, roll, DamageDice { amount, damage_type: weapon.damage_type });
-    let tags = action.tags.iter().copied().chain(weapon.thrown.then_some(Id::known("ranged"))).collect();
+    let tags = action.tags.iter().copied().chain(weapon.thrown.then_some(known!("ranged"))).collect();
     ActionDef {
         range: weapon.range.or(action.range),
         long_range: weapon.long_range,
@@ -52,8 +52,8 @@ pub fn weapon_attack(weapon: &WeaponDef) -> ActionDef {
     }
 }
 
-const QUICK_ATTACK: Id = Id::known("attack");
-pub const OFFHAND_ATTACK: Id = Id::known("offhand_attack");
+const QUICK_ATTACK: Id = known!("attack");
+pub const OFFHAND_ATTACK: Id = known!("offhand_attack");
 
 /// A bonus action, whose damage has no modifier unless that is negative.
 fn offhand_attack(weapon: &WeaponDef) -> ActionDef {
@@ -152,5 +152,5 @@ pub fn melee_attacks(fight: &Fight, who: Entity) -> Vec<Arc<ActionDef>> {
 }
 
 pub fn unarmed_strike(fight: &Fight) -> Option<Arc<ActionDef>> {
-    fight.defs.get(|all| &all.weapons, Id::known("unarmed_strike")).map(|weapon| Arc::new(weapon_attack(weapon)))
+    fight.defs.get(|all| &all.weapons, known!("unarmed_strike")).map(|weapon| Arc::new(weapon_attack(weapon)))
 }

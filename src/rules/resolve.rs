@@ -28,7 +28,8 @@ fn resolve_other(resolver: &mut Resolver, task: Resolution) {
         Resolution::Release(launched) => actions::resume_launch(resolver, launched),
         Resolution::Land(_) => {}
         Resolution::Aimed(launched) => actions::resume_landing(resolver, launched),
-        Resolution::Strike(launched, is_resumed) => actions::strike(resolver, launched, is_resumed),
+        Resolution::Strike(launched, false) => actions::strike(resolver, launched),
+        Resolution::Strike(launched, true) => actions::resume_strike(resolver, launched),
         Resolution::Deliver(delivery) => outcomes::deliver_next(resolver, delivery),
         Resolution::Saves(all) => saves::call(resolver, *all),
         Resolution::ResumeSaves(call) => saves::resume(resolver, call),

@@ -264,7 +264,7 @@ fn take_share(resolver: &mut Resolver, mut damage: RolledDamage, occasion: &Occa
 
 /// Holds the resolution until the saves that it hangs on are answered. If nobody can be asked, the dice are thrown.
 pub fn await_answers(resolver: &mut Resolver) {
-    let open = resolver.fight.questions.0.iter().filter(|question| question.call.holds_things_up());
+    let open = resolver.fight.questions().0.iter().filter(|question| question.call.holds_things_up());
     let savers: Vec<_> = open.map(|question| question.who).collect();
     let Some(&first) = savers.first() else { return };
     if resolver.agenda.is_going_on || resolver.agenda.is_played_by(Mode::Everyone) {

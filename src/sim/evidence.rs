@@ -140,7 +140,7 @@ impl Evidence<'_> {
         for creature in Band::recruits(&table()?, None) {
             let Some(cr @ 1..=10) = creature.cr.map(Challenge::whole) else { continue };
             let mut session = table()?;
-            muster(&mut session, &["fighter", "rogue", "cleric", "wizard"].map(Id::known), cr, PARTY.as_str())?;
+            muster(&mut session, &["fighter", "rogue", "cleric", "wizard"].map(Id::new), cr, PARTY.as_str())?;
             session.execute_quietly(Request::Batch(
                 Band(vec![(creature.clone(), 1)]).arrival(FOES).chain([Request::Arrange]).collect(),
             ))?;

@@ -247,7 +247,7 @@ struct Ids {
 impl Default for Ids {
     fn default() -> Self {
         let built_in = bestiary().iter().flat_map(|(id, creature)| [*id, Id::new(&creature.name)]);
-        let words = crate::rules::arrival::reserved_words().map(Id::known).chain([Id::default()]);
+        let words = crate::rules::arrival::reserved_words().map(Id::new).chain([Id::default()]);
         Self { reserved: built_in.chain(words).collect(), tried: BTreeMap::new() }
     }
 }

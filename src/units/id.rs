@@ -1,9 +1,19 @@
-use std::{cmp::Ordering, fmt, str::FromStr};
+use std::{
+    cmp::Ordering,
+    collections::HashMap,
+    fmt,
+    hash::{Hash, Hasher},
+    str::FromStr,
+    sync::{LazyLock, PoisonError, RwLock},
+};
 
-use bevy::ecs::intern::Interner;
 use serde::{Deserialize, Serialize};
 
-use super::{ParseError, number_or_text};
+use super::{
+    ParseError,
+    known::{LISTED, Name},
+    number_or_text,
+};
 
 /// The longest name, in characters.
 pub const MAX_NAME: usize = 256;
@@ -29,24 +39,30 @@ pub fn fold(text: &str) -> String {
 /// The name of a damage type, flag, item, action or effect: `fire`, `poison_ward`.
 ///
 /// It ignores case, treats `_` as a space, and is `Copy`, so a hit can carry it for free.
-#[derive(Clone, Copy, Eq, Hash, serde_with::SerializeDisplay)]
-#[expect(clippy::derived_hash_with_manual_eq, reason = "equality is still that of the text")]
-pub struct Id(&'static str);
+#[derive(Clone, Copy, serde_with::SerializeDisplay)]
+pub struct Id(&'static Name);
 
 impl PartialEq for Id {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        // Equal ids are mostly the same interned text, and unequal ones mostly differ at once.
-        let (one, other) = (self.0.as_bytes(), other.0.as_bytes());
-        one.len() == other.len() && (one.as_ptr() == other.as_ptr() || (one.first() == other.first() && one == other))
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Id {}
+
+impl Hash for Id {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.text.hash(state);
     }
 }
 
 impl Ord for Id {
-    /// That of the text. A search in a map is mostly settled by the first letter, with no call.
+    /// That of the text.
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        self.0.as_bytes().first().cmp(&other.0.as_bytes().first()).then_with(|| self.0.cmp(other.0))
+        let by_the_rest = || if self == other { Ordering::Equal } else { self.0.text.cmp(other.0.text) };
+        self.0.prefix.cmp(&other.0.prefix).then_with(by_the_rest)
     }
 }
 
@@ -60,23 +76,30 @@ impl PartialOrd for Id {
 impl Id {
     /// The id that `text` names.
     pub fn new(text: &str) -> Self {
-        static NAMES: Interner<str> = Interner::new();
-        Self(NAMES.intern(&fold(text)).0)
+        static NAMES: LazyLock<RwLock<HashMap<&str, &Name>>> =
+            LazyLock::new(|| RwLock::new(LISTED.iter().map(|name| (name.text, name)).collect()));
+        let folded = fold(text);
+        let found = NAMES.read().unwrap_or_else(PoisonError::into_inner).get(&*folded).copied();
+        Self(found.unwrap_or_else(|| {
+            let (text, mut names) = (&*folded.leak(), NAMES.write().unwrap_or_else(PoisonError::into_inner));
+            names.entry(text).or_insert_with(|| Box::leak(Box::new(Name::of(text))))
+        }))
     }
 
-    /// An id from text that is already folded.
-    pub(crate) const fn known(folded: &'static str) -> Self {
-        Self(folded)
+    /// It searches a list and panics, so it is for constants alone, as `known!` makes them.
+    pub(crate) const fn listed(text: &str) -> Self {
+        Self(Name::listed(text))
     }
 
     /// The id in lower case with underscores.
+    #[inline]
     pub fn as_str(self) -> &'static str {
-        self.0
+        self.0.text
     }
 
     /// `poison_ward` as `poison ward`.
     pub(crate) fn words(self) -> String {
-        self.0.replace('_', " ")
+        self.as_str().replace('_', " ")
     }
 
     /// `poison_ward` as `Poison Ward`.
@@ -85,13 +108,13 @@ impl Id {
             let mut letters = word.chars();
             letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
         };
-        self.0.split('_').map(capitalised).collect::<Vec<_>>().join(" ")
+        self.as_str().split('_').map(capitalised).collect::<Vec<_>>().join(" ")
     }
 }
 
 impl Default for Id {
     fn default() -> Self {
-        Self("unnamed")
+        super::known!("unnamed")
     }
 }
 
@@ -109,7 +132,7 @@ impl From<String> for Id {
 
 impl AsRef<str> for Id {
     fn as_ref(&self) -> &str {
-        self.0
+        self.as_str()
     }
 }
 
@@ -131,13 +154,13 @@ impl FromStr for Id {
 
 impl fmt::Display for Id {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(self.0)
+        formatter.pad(self.as_str())
     }
 }
 
 impl fmt::Debug for Id {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(formatter)
+        self.as_str().fmt(formatter)
     }
 }
 
@@ -154,8 +177,21 @@ mod tests {
 
     #[test]
     fn case_and_spacing_do_not_matter() {
-        assert_eq!(Id::new(" Poison  WARD "), Id::known("poison_ward"));
+        assert_eq!(Id::new(" Poison  WARD "), Id::new("poison_ward"));
         assert_eq!(fold("Élodie d’Arc"), "élodie_d'arc");
         assert_eq!(fold("ΟΔΥΣΣΕΥΣ"), fold("οδυσσευς"));
+    }
+
+    #[test]
+    fn a_listed_name_is_the_one_that_its_text_gives() {
+        assert!(LISTED.iter().all(|name| Id::new(name.text) == Id::listed(name.text)));
+    }
+
+    #[test]
+    fn ids_are_in_the_order_of_their_texts() {
+        let texts = ["a", "ab", "abcdefg", "abcdefgh", "abcdefgh_a", "abcdefghi", "b", "é"];
+        for (one, other) in texts.iter().flat_map(|one| texts.map(|other| (*one, other))) {
+            assert_eq!(Id::new(one).cmp(&Id::new(other)), one.cmp(other), "{one} and {other}");
+        }
     }
 }

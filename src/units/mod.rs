@@ -2,6 +2,7 @@
 
 mod amount;
 mod id;
+mod known;
 pub mod quotes;
 mod ratio;
 mod segment;
@@ -16,6 +17,7 @@ pub use amount::{
     thousands,
 };
 pub use id::{CreatureId, Id, MAX_NAME, fold};
+pub(crate) use known::known;
 pub use ratio::{Chance, Ratio};
 pub use segment::Segment;
 pub use space::{Degrees, Feet, Point};

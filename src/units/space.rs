@@ -144,17 +144,21 @@ impl Point {
     }
 
     /// The straight line to `other`.
+    #[inline]
     pub fn distance(self, other: Self) -> Feet {
         let (x, y) = self.offset(other);
         Feet::from_f64((x * x + y * y).sqrt())
     }
 
     /// Orders by distance with no rounding.
+    #[inline]
     pub(crate) fn distance_squared(self, other: Self) -> i128 {
-        (other.x - self.x).squared() + (other.y - self.y).squared()
+        let squared = |from: Feet, to: Feet| i128::from(to.0.millionths() - from.0.millionths()).pow(2);
+        squared(self.x, other.x) + squared(self.y, other.y)
     }
 
     /// Whether `other` is at most `range` away. The edge counts.
+    #[inline]
     pub(crate) fn within(self, range: Feet, other: Self) -> bool {
         self.distance_squared(other) <= range.squared()
     }
@@ -182,6 +186,7 @@ impl Point {
         self.shifted(x * share, y * share)
     }
 
+    #[inline]
     pub(crate) fn offset(self, other: Self) -> (f64, f64) {
         ((other.x - self.x).to_f64(), (other.y - self.y).to_f64())
     }

@@ -7,6 +7,10 @@ use super::{ParseError, Ratio, number_or_text};
 pub struct Ticks(pub u64);
 
 impl Ticks {
+    /// With the fraction, for an estimate.
+    pub(crate) fn in_rounds(self) -> f64 {
+        self.0 as f64 / Self::ROUND.0 as f64
+    }
     /// No time.
     pub const ZERO: Self = Self(0);
     /// One second.

@@ -171,7 +171,7 @@ impl Own<'_> {
         {
             return Some(Ask::Damage { parts: parts.iter().map(ToString::to_string).collect() });
         }
-        if let Some(question) = fight.questions.0.iter().find(|question| question.who == id) {
+        if let Some(question) = fight.questions().0.iter().find(|question| question.who == id) {
             let ability = question.call.ability;
             let bonus = Scope::of(fight, who).save_bonus(ability);
             return Some(Ask::Save { what: format!("{} save ({bonus:+})", ability.label()), by_face: false });

@@ -82,7 +82,7 @@ pub fn explain_action(action: &ActionDef, defs: crate::data::lookup::Lookup) -> 
 
 /// How far it reaches and what limits it: `reach 10 ft`, `recharge 5–6`, `costs 2`.
 pub fn describe_limits(action: &ActionDef) -> Vec<String> {
-    let melee = action.has_tag(Id::known("melee")) && !action.has_tag(Id::known("ranged"));
+    let melee = action.has_tag(Id::new("melee")) && !action.has_tag(Id::new("ranged"));
     let range = action.range.map(|range| match action.long_range {
         Some(long) => format!("range {range}/{long} ft"),
         None => format!("{} {range} ft", if melee { "reach" } else { "range" }),
@@ -408,7 +408,7 @@ fn branch(branch: &Branch) -> String {
     // Every type but one is that one, the other way round.
     if let [spared] = crate::data::schema::CREATURE_TYPES
         .iter()
-        .filter(|kind| !branch.types.contains(&Id::known(kind)))
+        .filter(|kind| !branch.types.contains(&Id::new(kind)))
         .collect::<Vec<_>>()[..]
         && branch.then.is_empty()
     {

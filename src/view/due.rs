@@ -97,7 +97,7 @@ impl Due {
     }
 
     fn add_rolls(&mut self, fight: &Fight, holder: Option<Entity>) {
-        let asked = fight.questions.0.iter().filter_map(|question| {
+        let asked = fight.questions().0.iter().filter_map(|question| {
             let (who, call) = (fight.entity(question.who)?, &question.call);
             let bonus = Scope::of(fight, who).save_bonus(call.ability);
             Some((who, format!("DC {} {} ({bonus:+})", call.dc, call.ability.label()), call.against.to_string(), false))

@@ -66,7 +66,7 @@ impl AimPreview {
             if action.long_range.or(action.range).is_some_and(|range| !map::is_within(fight, actor, range, target)) {
                 return (format!("{}: out of range", action.title()), false);
             }
-            let odds = attack::odds(fight, actor, action, target);
+            let odds = attack::Prospects::of(fight, actor, action).against(fight, action, target);
             let edge = match (odds.edge.advantage, odds.edge.disadvantage) {
                 (Some(cause), None) => format!(", advantage ({})", cause.title()),
                 (None, Some(cause)) => format!(", disadvantage ({})", cause.title()),

@@ -185,13 +185,13 @@ impl Reader<'_> {
     fn summary(&self) -> String {
         let identity = self.read::<Identity>();
         if matches!(identity.kind, Kind::Lair | Kind::Thing) {
-            return Id::known(identity.kind.word()).title();
+            return Id::new(identity.kind.word()).title();
         }
         let usual = if identity.is_player() { "player" } else { "creature" };
         let what = identity.class.or(identity.creature_type).map_or(usual, Id::as_str).replace('_', " ");
         let rank = identity.cr.map(|cr| format!("CR {cr}")).or(self.stats.level.map(|level| format!("level {level}")));
         let speed = self.scope.speed();
-        let first = format!("{} {what}", Id::known(identity.size.word()).title());
+        let first = format!("{} {what}", Id::new(identity.size.word()).title());
         [Some(first), rank, Some(identity.side().to_string()), Some(format!("{speed} ft"))]
             .into_iter()
             .flatten()

@@ -62,7 +62,7 @@ pub fn stat_block(creature: &CreatureDef, catalog: &Catalog) -> StatBlock {
         let modifier = Ability::modifier(score);
         AbilityRow { ability, score, modifier, save: whole.saves.get(&ability).copied().unwrap_or(modifier) }
     };
-    let kind = format!("{} {}", Id::known(whole.size.word()).title(), names(whole.creature_type.as_slice(), ""));
+    let kind = format!("{} {}", Id::new(whole.size.word()).title(), names(whole.creature_type.as_slice(), ""));
     let subtitle = [
         Some(kind.trim_end().to_owned()),
         class.map(|class| class.name.clone()),

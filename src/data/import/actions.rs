@@ -11,11 +11,11 @@ use super::{
 };
 use crate::{
     data::schema::{ActionDef, Activation, Catalog, CreatureDef, Outcome},
-    units::Id,
+    units::{Id, known},
 };
 
 /// The flag that opens a creature's mythic actions.
-const MYTHIC: Id = Id::known("mythic");
+const MYTHIC: Id = known!("mythic");
 
 /// An action and the part of its text that it does not play.
 struct Reading {
@@ -29,7 +29,7 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
         for (mut action, prose) in split_options(&feature) {
             action.id = free_id(&action, &readings);
             action.needs.flags.extend(feature.is_mythic.then_some(MYTHIC));
-            action.tags.extend(block.magical.contains(&feature.title).then_some(Id::known("magical")));
+            action.tags.extend(block.magical.contains(&feature.title).then_some(Id::new("magical")));
             if let Some(ActionDef { answers, range, does, .. }) = patterns::of_reaction(&action, &prose, catalog) {
                 readings.push(Reading { action: ActionDef { answers, range, does, ..action }, unread: String::new() });
                 continue;
@@ -197,7 +197,7 @@ fn read_routines(readings: &mut [Reading], creature: &CreatureDef, catalog: &Cat
             && creature.name.ends_with(" Form")
             && pattern!(r"^the [a-z]+ makes one [a-z ]+\.$").is_match(&opening);
         if lacks_the_attack {
-            readings[index].action.tags.push(Id::known("flavour"));
+            readings[index].action.tags.push(Id::new("flavour"));
         } else if !sequence.is_empty() {
             let reading = &mut readings[index];
             reading.action.sequence = sequence;

@@ -6,10 +6,10 @@ use super::{
 };
 use crate::{
     data::schema::{Against, Catalog, ResistDef, Resistance},
-    units::Id,
+    units::{Id, known},
 };
 
-const PHYSICAL: [Id; 3] = [Id::known("bludgeoning"), Id::known("piercing"), Id::known("slashing")];
+const PHYSICAL: [Id; 3] = [known!("bludgeoning"), known!("piercing"), known!("slashing")];
 
 pub fn read(block: &mut StatBlock, catalog: &Catalog) {
     let mut lines = std::mem::take(&mut block.damage_lines);

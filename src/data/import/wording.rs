@@ -64,7 +64,7 @@ pub fn damage(parts: &[(Dice, String)]) -> String {
 /// `Dexterity`, from `dex` or the whole word.
 pub fn ability_name(word: &str) -> Option<String> {
     let ability: Ability = word.trim().get(..3)?.to_ascii_lowercase().parse().ok()?;
-    Some(crate::units::Id::known(Ability::IN_FULL[ability as usize]).title())
+    Some(crate::units::Id::new(Ability::IN_FULL[ability as usize]).title())
 }
 
 #[derive(Default)]

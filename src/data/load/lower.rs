@@ -141,7 +141,7 @@ pub fn implied_features(
     regeneration: Option<&Regeneration>,
 ) -> impl Iterator<Item = FeatureDef> {
     let like = |id: &'static str, value: Dice, types: Vec<Id>| FeatureDef {
-        like: Some(Id::known(id)),
+        like: Some(Id::new(id)),
         value: Some(value),
         types,
         ..default()

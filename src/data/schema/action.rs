@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     dice::Dice,
-    units::{Amount, Chance, Degrees, Feet, Id, Ratio, Ticks},
+    units::{Amount, Chance, Degrees, Feet, Id, Ratio, Ticks, known},
 };
 
 sparse! {
@@ -120,12 +120,12 @@ impl ActionDef {
 
     /// It changes nothing in a fight, so nothing is missing where it is not played.
     pub fn is_flavour(&self) -> bool {
-        self.has_tag(Id::known("flavour"))
+        self.has_tag(known!("flavour"))
     }
 
     /// It takes a minute or more, so no fight has room for it.
     pub fn is_lengthy(&self) -> bool {
-        self.has_tag(Id::known("lengthy"))
+        self.has_tag(known!("lengthy"))
     }
 
     pub fn title(&self) -> String {
@@ -154,7 +154,7 @@ impl ActionDef {
 
     /// It keeps something going, and is worth whatever a turn has left over.
     pub fn is_upkeep(&self) -> bool {
-        self.has_tag(Id::known("upkeep"))
+        self.has_tag(known!("upkeep"))
     }
 
     /// Anyone can take it on a turn, as Dodge or Grapple.

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     dice::Dice,
-    units::{Id, Ratio, keywords},
+    units::{Id, Ratio, keywords, known},
 };
 
 keywords! {
@@ -103,7 +103,7 @@ pub const CREATURE_TYPES: &[&str] = &[
 ];
 
 /// Stands for the damage type that a feature was given, or that set a trigger off.
-pub const THAT_TYPE: Id = Id::known("that_type");
+pub const THAT_TYPE: Id = known!("that_type");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {

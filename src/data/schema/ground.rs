@@ -128,6 +128,7 @@ pub enum Outline {
 
 impl Outline {
     /// Whether it holds a spot that lies so far above its own height. Only a sphere has a top.
+    #[inline]
     pub fn holds(self, spot: Point, above: Feet) -> bool {
         match self {
             Self::Sphere(centre, radius) => centre.distance_squared(spot) + above.squared() <= radius.squared(),
@@ -135,22 +136,33 @@ impl Outline {
                 let [low, high] = self.corners();
                 (low.x..=high.x).contains(&spot.x) && (low.y..=high.y).contains(&spot.y)
             }
-            Self::Strip(from, to, spread) => Segment::new(from, to).nearest_to(spot).within(spread, spot),
+            Self::Strip(from, to, spread) => {
+                self.is_near([spot; 2]) && Segment::new(from, to).nearest_to(spot).within(spread, spot)
+            }
         }
+    }
+
+    /// Whether the box that holds it touches another. Most things are too far off to need a closer look.
+    #[inline]
+    fn is_near(self, [from, to]: [Point; 2]) -> bool {
+        let [low, high] = self.corners();
+        low.x <= to.x && from.x <= high.x && low.y <= to.y && from.y <= high.y
     }
 
     pub fn meets(self, line: Segment) -> bool {
         match self {
+            _ if !self.is_near(line.corners()) => false,
             Self::Sphere(centre, _) => self.holds(line.nearest_to(centre), Feet::ZERO),
             Self::Rect(..) => line.enters(self.corners()),
             Self::Strip(from, to, _) => {
-                let nearest = [line.from, line.to, line.nearest_to(from), line.nearest_to(to)];
-                line.touches(Segment::new(from, to)) || nearest.into_iter().any(|spot| self.holds(spot, Feet::ZERO))
+                let nearest = || [line.from, line.to, line.nearest_to(from), line.nearest_to(to)];
+                line.touches(Segment::new(from, to)) || nearest().into_iter().any(|spot| self.holds(spot, Feet::ZERO))
             }
         }
     }
 
     /// The lowest and the highest corner of the box that holds it.
+    #[inline]
     pub fn corners(self) -> [Point; 2] {
         let ([low, high], spread) = match self {
             Self::Sphere(centre, radius) => ([centre; 2], radius),

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::dialect::sparse;
-use crate::units::{Degrees, Feet, Id, Point, Ratio, Ticks};
+use crate::units::{Degrees, Feet, Id, Point, Ratio, Ticks, known};
 
 /// In `forbids`, `cancels` and a window, this stands for every action.
-pub const EVERY_ACTION: Id = Id::known("all");
+pub const EVERY_ACTION: Id = known!("all");
 
 /// The three stretches of an action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,11 +8,11 @@ use crate::{
         theme::{self, CARD, MUTED, TEXT, TURN},
         widgets,
     },
-    units::{Id, Ticks},
+    units::{Id, Ticks, known},
     view::{ActionLine, Sheet},
 };
 
-pub const DODGE: Id = Id::known("dodge");
+pub const DODGE: Id = known!("dodge");
 
 pub fn slots(sheet: &Sheet) -> impl Iterator<Item = &ActionLine> {
     let all = sheet.actions.iter().filter(|action| action.def.is_playable() && !action.def.has_tag(DODGE));

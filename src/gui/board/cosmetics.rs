@@ -7,13 +7,13 @@ use bevy_egui::egui::{Color32, Painter, Pos2, Rect, Vec2, vec2};
 use super::{camera::Camera, canvas::Canvas};
 use crate::{
     gui::theme::{self, DAMAGE, GROUND, HEALTH, MUTED, PARTY, TEMP_HP, TEXT, TURN},
-    units::{CreatureId, Id},
+    units::{CreatureId, Id, known},
     view::{Beat, Remark},
 };
 
-const CAMERA_SHAKE: Id = Id::known("camera_shake");
-const FLASH: Id = Id::known("flash");
-const DISSOLVE: Id = Id::known("dissolve");
+const CAMERA_SHAKE: Id = known!("camera_shake");
+const FLASH: Id = known!("flash");
+const DISSOLVE: Id = known!("dissolve");
 
 /// In a large battle, the oldest numbers give way.
 const MOST_SHOWN: usize = 48;

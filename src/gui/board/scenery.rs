@@ -86,7 +86,8 @@ fn paint_zone(canvas: &mut Canvas, painter: &Painter, camera: &Camera, zone: &Zo
     // The players learn what the ground is by looking at it, and a word would show through the fog.
     if !zone.name.is_empty() && edge != Color32::TRANSPARENT && bounds.width() > 40.0 {
         let label = if word.is_empty() { &zone.name } else { word };
-        painter.text(bounds.center_top() + vec2(0.0, 6.0), Align2::CENTER_TOP, label, theme::plain(12.0), edge);
+        // Above its edge, where nobody who stands in it covers the word.
+        painter.text(bounds.center_top() - vec2(0.0, 2.0), Align2::CENTER_BOTTOM, label, theme::plain(12.0), edge);
     }
 }
 

@@ -137,7 +137,7 @@ impl Page<'_> {
         widgets::folded(ui, "Skills", |ui| {
             SkillName::WORDS
                 .iter()
-                .for_each(|skill| self.field(ui, &format!("skills.{skill}"), &Id::known(skill).title()))
+                .for_each(|skill| self.field(ui, &format!("skills.{skill}"), &Id::new(skill).title()))
         });
     }
 

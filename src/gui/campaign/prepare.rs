@@ -47,7 +47,7 @@ impl Prepare {
         ui.horizontal(|ui| {
             for hardness in Hardness::ALL {
                 let [low, high] = [hardness.losses().start, hardness.losses().end].map(|share| 100.0 * share);
-                ui.selectable_value(&mut self.wanted, *hardness, Id::known(hardness.word()).title())
+                ui.selectable_value(&mut self.wanted, *hardness, Id::new(hardness.word()).title())
                     .on_hover_text(format!("The party ends it without {low:.0} to {high:.0}% of its HP"));
             }
         });
@@ -61,7 +61,7 @@ impl Prepare {
             let makes =
                 ui.button("Make an encounter").on_hover_text("Foes who are there already stay, and count").clicked();
             let label = format!("{} ▾", of_type.map_or("Of any type".into(), Id::title));
-            let types = || ["any"].iter().chain(CREATURE_TYPES).map(|word| (Id::known(word), String::new())).collect();
+            let types = || ["any"].iter().chain(CREATURE_TYPES).map(|word| (Id::new(word), String::new())).collect();
             picker::pick(ui, &label, "Creature type", types)
                 .inspect(|id| self.of_type = Some(*id).filter(|id| id.as_str() != "any"));
             (balances || makes).then_some(makes)

@@ -43,7 +43,7 @@ impl Form for Check {
         context.name_targets(ui, &mut boxes);
         boxes.text(ui, SKILL, &mut self.skill, "stealth, or dex");
         let skills =
-            || SkillName::WORDS.iter().chain(Ability::WORDS).map(|word| (Id::known(word), String::new())).collect();
+            || SkillName::WORDS.iter().chain(Ability::WORDS).map(|word| (Id::new(word), String::new())).collect();
         picker::pick(ui, "Skills ▾", "Skills", skills).inspect(|skill| self.skill = skill.words());
         boxes.text(ui, "DC", &mut self.dc, "If there is one");
         form::edge(ui, &mut self.adv, &mut self.dis);

@@ -23,7 +23,7 @@ use crate::{
 /// Nearly all entities of a kind share one table, in the order in which they were spawned. So a row is first
 /// guessed from the entity's index, and asked of the world only if the guess is wrong.
 pub struct Tables<'w, T> {
-    largest: Option<T>,
+    largest: T,
     /// The entities of the largest table, and the index of the first.
     rows: &'w [Entity],
     first_index: u32,
@@ -40,39 +40,58 @@ enum Elsewhere<'w, T> {
     World(&'w World),
 }
 
-impl<'w, T> Tables<'w, T> {
+impl<'w, T: Default> Tables<'w, T> {
     pub fn of_world(world: &'w World) -> Self {
-        Self { largest: None, rows: &[], first_index: 0, elsewhere: Elsewhere::World(world) }
+        Self { largest: default(), rows: &[], first_index: 0, elsewhere: Elsewhere::World(world) }
     }
 
-    fn new(entities: &'w Entities, chunks: impl Iterator<Item = (&'w [Entity], T)>) -> Self {
-        let (mut largest, mut rows, mut others): (Option<(TableId, T)>, &[Entity], _) = (None, &[], Vec::new());
-        for (own, table) in chunks {
-            let Some(place) = own.first().and_then(|first| entities.get_spawned(*first).ok()) else { continue };
-            if own.len() > rows.len() {
-                rows = own;
-                others.extend(largest.replace((place.table_id, table)));
-            } else {
-                others.push((place.table_id, table));
-            }
-        }
-        let (id, largest) = largest.unzip();
-        let first_index = rows.first().map_or(0, |first| first.index_u32());
-        Self { largest, rows, first_index, elsewhere: Elsewhere::Tables { entities, largest: id, others } }
+    fn of_tables(entities: &'w Entities) -> Self {
+        let elsewhere = Elsewhere::Tables { entities, largest: None, others: Vec::new() };
+        Self { largest: default(), rows: &[], first_index: 0, elsewhere }
     }
 
     #[inline(always)]
-    fn guess(&self, entity: Entity) -> Option<(&T, usize)> {
+    fn add(&mut self, rows: &'w [Entity], table: T) {
+        let (Elsewhere::Tables { entities, largest, others }, Some(first)) = (&mut self.elsewhere, rows.first()) else {
+            return;
+        };
+        let Ok(place) = entities.get_spawned(*first) else { return };
+        if rows.len() <= self.rows.len() {
+            return others.push((place.table_id, table));
+        }
+        if let Some(smaller) = largest.replace(place.table_id) {
+            others.push((smaller, std::mem::take(&mut self.largest)));
+        }
+        (self.largest, self.rows, self.first_index) = (table, rows, first.index_u32());
+    }
+
+    /// Its row in the largest table.
+    #[inline(always)]
+    fn guess(&self, entity: Entity) -> Option<usize> {
         let row = entity.index_u32().wrapping_sub(self.first_index) as usize;
-        self.largest.as_ref().filter(|_| self.rows.get(row) == Some(&entity)).map(|table| (table, row))
+        (row < self.rows.len() && self.rows[row] == entity).then_some(row)
     }
 
     #[inline(always)]
     fn get<C: Component>(&self, entity: Entity, column: impl Fn(&T) -> &'w [C]) -> Option<&'w C> {
         match self.guess(entity) {
-            Some((table, row)) => column(table).get(row),
+            Some(row) => column(&self.largest).get(row),
             None => self.search(entity, &column),
         }
+    }
+
+    #[inline(always)]
+    fn get_or_blank<C: Blank>(&self, entity: Entity, column: impl Fn(&T) -> &'w [C]) -> &'w C {
+        match self.guess(entity) {
+            Some(row) if row < column(&self.largest).len() => &column(&self.largest)[row],
+            _ => self.search_or_blank(entity, column),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search_or_blank<C: Blank>(&self, entity: Entity, column: impl Fn(&T) -> &'w [C]) -> &'w C {
+        self.search(entity, &column).unwrap_or_else(|| C::blank())
     }
 
     #[cold]
@@ -83,7 +102,7 @@ impl<'w, T> Tables<'w, T> {
             Elsewhere::Tables { entities, largest, others } => {
                 let place = entities.get_spawned(entity).ok()?;
                 let mut all =
-                    largest.zip(self.largest.as_ref()).into_iter().chain(others.iter().map(|(id, table)| (*id, table)));
+                    largest.zip(Some(&self.largest)).into_iter().chain(others.iter().map(|(id, table)| (*id, table)));
                 column(all.find(|(id, _)| *id == place.table_id)?.1).get(place.table_row.index())
             }
         }
@@ -102,6 +121,7 @@ macro_rules! columns {
             $($maybe: Option<&'static $maybe_kind>,)*
         }
 
+        #[derive(Default)]
         pub struct $table<'w> {
             $($get: &'w [$kind],)*
             $($lazy: &'w [$lazy_kind],)*
@@ -110,25 +130,29 @@ macro_rules! columns {
 
         impl<'w> Tables<'w, $table<'w>> {
             /// All of these components are stored in tables, so the query is dense.
+            #[inline]
             pub fn open(entities: &'w Entities, query: &'w Query<$query>) -> Self {
-                let chunks = query.contiguous_iter().into_iter().flatten();
-                Self::new(entities, chunks.map(|chunk| {
-                    (chunk.entity, $table {
-                        $($get: chunk.$get,)*
-                        $($lazy: chunk.$lazy.unwrap_or_default(),)*
-                        $($maybe: chunk.$maybe.unwrap_or_default(),)*
-                    })
-                }))
+                let mut tables = Self::of_tables(entities);
+                if let Ok(chunks) = query.contiguous_iter() {
+                    for chunk in chunks {
+                        tables.add(chunk.entity, $table {
+                            $($get: chunk.$get,)*
+                            $($lazy: chunk.$lazy.unwrap_or_default(),)*
+                            $($maybe: chunk.$maybe.unwrap_or_default(),)*
+                        });
+                    }
+                }
+                tables
             }
 
             $(#[inline(always)]
             pub fn $get(&self, entity: Entity) -> &'w $kind {
-                self.get(entity, |table| table.$get).unwrap_or_else(|| Blank::blank())
+                self.get_or_blank(entity, |table| table.$get)
             })*
 
             $(#[inline(always)]
             pub fn $lazy(&self, entity: Entity) -> &'w $lazy_kind {
-                self.get(entity, |table| table.$lazy).unwrap_or_else(|| Blank::blank())
+                self.get_or_blank(entity, |table| table.$lazy)
             })*
 
             $(#[inline(always)]
@@ -156,9 +180,7 @@ columns! {
 columns! {
     ArenaColumns, ArenaTable {
         rules: Rules, encounter: Encounter, definitions: Definitions, roster: Roster, clock: Clock, order: TurnOrder,
-        listeners: Listeners, zones: Zones,
-        walls: Walls,
-        explored: Explored, questions: Questions,
+        listeners: Listeners, zones: Zones, walls: Walls, explored: Explored, questions: Questions,
     } or_blank {} optional {}
 }
 

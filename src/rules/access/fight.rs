@@ -21,7 +21,7 @@ use crate::{
         },
         journal::{Entry, Event, Journal, Who},
     },
-    units::{Amount, CreatureId, Id, Point},
+    units::{Amount, CreatureId, Id, Point, known},
 };
 
 /// Every arena and creature, to read.
@@ -56,20 +56,18 @@ impl<'w> Fights<'w> {
 
     #[inline(always)]
     pub fn get(&self, arena: Entity) -> Fight<'_> {
-        let arenas = &self.arenas;
+        let (arenas, rules) = (&self.arenas, self.arenas.rules(arena));
         Fight {
             arena,
-            rules: arenas.rules(arena),
+            rules,
             encounter: arenas.encounter(arena),
-            defs: Lookup::under(arenas.rules(arena), arenas.definitions(arena), self.libraries),
+            defs: Lookup::under(rules, arenas.definitions(arena), self.libraries),
             roster: arenas.roster(arena),
             clock: arenas.clock(arena),
             order: arenas.order(arena),
             listeners: arenas.listeners(arena),
             zones: arenas.zones(arena),
-            questions: arenas.questions(arena),
             creatures: &self.creatures,
-            walls: arenas.walls(arena),
             arenas,
         }
     }
@@ -91,9 +89,7 @@ pub struct Fight<'a> {
     pub order: &'a TurnOrder,
     pub listeners: &'a Listeners,
     pub zones: &'a Zones,
-    pub questions: &'a Questions,
     creatures: &'a Creatures<'a>,
-    walls: &'a Walls,
     arenas: &'a ArenaTables<'a>,
 }
 
@@ -102,8 +98,13 @@ impl<'a> Fight<'a> {
         self.creatures
     }
 
+    #[inline]
     pub fn walls(&self) -> &'a Walls {
-        self.walls
+        self.arenas.walls(self.arena)
+    }
+
+    pub fn questions(&self) -> &'a Questions {
+        self.arenas.questions(self.arena)
     }
 
     pub fn explored(&self) -> &'a Explored {
@@ -111,6 +112,7 @@ impl<'a> Fight<'a> {
     }
 
     /// Whether it is away for now, as the banished are: it takes no room, and nothing reaches it.
+    #[inline]
     pub fn is_absent(&self, who: Entity) -> bool {
         self.effective(who).has_flag(flags::ABSENT)
     }
@@ -145,7 +147,10 @@ impl Fight<'_> {
     /// Someone who may have left the board, and then reads as a blank creature.
     #[inline(always)]
     pub fn anyone(&self, id: impl Into<Option<CreatureId>>) -> Entity {
-        id.into().and_then(|id| self.entity(id)).unwrap_or(Entity::PLACEHOLDER)
+        match id.into() {
+            Some(id) => self.roster.anyone(id),
+            None => Entity::PLACEHOLDER,
+        }
     }
 
     /// Whoever has the turn.
@@ -230,7 +235,7 @@ impl Fight<'_> {
 
     pub fn policy(&self, who: Entity) -> Option<&TacticsDef> {
         let named = |id: Id| self.defs.get(|all| &all.tactics, id);
-        self.identity(who).tactics.and_then(named).or_else(|| named(Id::known("default"))).map(|policy| &**policy)
+        self.identity(who).tactics.and_then(named).or_else(|| named(known!("default"))).map(|policy| &**policy)
     }
 
     pub fn expertise(&self, who: Entity) -> Expertise {

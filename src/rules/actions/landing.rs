@@ -18,7 +18,7 @@ use crate::{
         map,
         modifiers::Scope,
         movement, outcomes, triggers,
-        values::{Ids, Order, RealDamage, Tags},
+        values::{Ids, Occasion, Order, RealDamage, Tags},
     },
     units::{Chance, CreatureId, Feet},
 };
@@ -108,61 +108,60 @@ fn reach_targets(resolver: &mut Resolver, user: Entity, mut launched: Box<Launch
         *targets = targets.iter().copied().cycle().take(count).collect();
     }
     targets.reverse();
-    strike(resolver, launched, false);
+    strike(resolver, launched);
 }
 
-/// Delivers each strike that is left. With `is_resumed`, one is under way, and its stage has had its answers.
-#[inline(always)]
-pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>, is_resumed: bool) {
+/// Delivers each strike that is left.
+pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
     let (fight, user) = (resolver.fight, resolver.fight.anyone(launched.order.user));
-    let mut resumed = if is_resumed {
-        launched.held.take().map(|held| *held).or_else(|| resolver.agenda.returned().pop())
-    } else {
-        None
-    };
-    loop {
-        let is_answered = resumed.is_some();
-        let occasion = match resumed.take() {
-            Some(occasion) => occasion,
-            None => {
-                let Some(id) = launched.strikes.pop() else { return finish(resolver, &launched) };
-                let target = fight.anyone(id);
-                if fight.is_dead(target)
-                    || (launched.order.real.is_none() && !connects(resolver, user, &launched.action, target))
-                {
-                    continue;
-                }
-                launched.cause.tags.set(
-                    Tags::CRITICAL,
-                    launched.action.takes == Some(Activation::AfterHit) && launched.cause.tags.has(Tags::CRITICAL),
-                );
-                if launched.action.attack.is_none() {
-                    launched.cause.batch = resolver.agenda.new_serial();
-                    outcomes::deliver(resolver, &launched.action.does, &launched.cause, &[id]);
-                    continue;
-                }
-                attack::aim(&launched.cause, &launched.order, id)
-            }
-        };
-        match attack::advance(resolver, &mut launched, occasion, is_answered) {
-            // What one strike has used up is not there for the next.
-            Progressed::Done if !launched.strikes.is_empty() && resolver.agenda.has_added_payment() => {
-                return resolver.agenda.then(Resolution::Strike(launched, false));
-            }
-            Progressed::Done => {}
-            Progressed::Heard(occasion) => {
-                return resolver.agenda.raise(vec![*occasion], Resolution::Strike(launched, true));
-            }
-            Progressed::Unanswered(occasion, _) if resolver.agenda.is_going_on => {
-                resolver.note(user, || Fact::DamageUnanswered);
+    while let Some(id) = launched.strikes.pop() {
+        let Launched { action, order, cause, .. } = &mut *launched;
+        let target = fight.anyone(id);
+        if fight.is_dead(target) || (order.real.is_none() && !connects(resolver, user, action, target)) {
+            continue;
+        }
+        cause.tags -= Tags::CRITICAL.when(action.takes != Some(Activation::AfterHit));
+        if action.attack.is_none() {
+            cause.batch = resolver.agenda.new_serial();
+            outcomes::deliver(resolver, &action.does, cause, &[id]);
+            continue;
+        }
+        let occasion = &mut attack::aim(cause, order, id);
+        match attack::advance(resolver, &mut launched, occasion, false) {
+            Progressed::Done if launched.strikes.is_empty() || !resolver.agenda.has_added_payment() => {}
+            progressed => return pause(resolver, launched, occasion, progressed),
+        }
+    }
+    finish(resolver, &launched);
+}
+
+/// Goes on with the strike under way, whose stage has had its answers, and then with the rest.
+pub fn resume_strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
+    if let Some(occasion) = &mut launched.held.take().map(|held| *held).or_else(|| resolver.agenda.returned().pop()) {
+        match attack::advance(resolver, &mut launched, occasion, true) {
+            Progressed::Done if launched.strikes.is_empty() || !resolver.agenda.has_added_payment() => {}
+            progressed => return pause(resolver, launched, occasion, progressed),
+        }
+    }
+    strike(resolver, launched);
+}
+
+/// Queues the rest of the strikes behind whatever one of them has to wait for.
+#[inline(never)]
+fn pause(resolver: &mut Resolver, mut launched: Box<Launched>, occasion: &mut Occasion, progressed: Progressed) {
+    match progressed {
+        // What one strike has used up is not there for the next.
+        Progressed::Done => resolver.agenda.then(Resolution::Strike(launched, false)),
+        Progressed::Heard => resolver.agenda.raise(vec![std::mem::take(occasion)], Resolution::Strike(launched, true)),
+        Progressed::Unanswered(parts) => {
+            launched.held = Some(Box::new(std::mem::take(occasion)));
+            if resolver.agenda.is_going_on {
+                resolver.note(resolver.fight.anyone(launched.order.user), || Fact::DamageUnanswered);
                 launched.order.real.iter_mut().for_each(|real| real.damage = RealDamage::Nothing);
-                resumed = Some(*occasion);
+                return resume_strike(resolver, launched);
             }
-            Progressed::Unanswered(occasion, parts) => {
-                resolver.agenda.waiting = Some(Waiting::Damage(launched.order.user, parts));
-                launched.held = Some(occasion);
-                return resolver.agenda.then(Resolution::Strike(launched, true));
-            }
+            resolver.agenda.waiting = Some(Waiting::Damage(launched.order.user, parts));
+            resolver.agenda.then(Resolution::Strike(launched, true));
         }
     }
 }
@@ -188,10 +187,11 @@ fn finish(resolver: &mut Resolver, Launched { action, order, cause, .. }: &Launc
 /// At the table the named targets of an area are those caught. An action with times of its own is aimed by one.
 #[inline(always)]
 fn targets_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, targets: &mut Ids) {
-    targets.extend(order.targets.iter().copied().filter(|id| fight.entity(*id).is_some()));
-    let Some(area) = action.area else {
-        return targets.extend(order.targets.is_empty().then_some(order.user));
-    };
+    let named = if order.targets.is_empty() && action.area.is_none() { &[order.user] } else { &order.targets[..] };
+    for &id in named.iter().filter(|id| order.targets.is_empty() || fight.entity(**id).is_some()) {
+        targets.push(id);
+    }
+    let Some(area) = action.area else { return };
     let aim = match (order.at, &targets[..]) {
         (Some(spot), _) => spot,
         (None, []) => fight.spot(user).along(

@@ -49,7 +49,6 @@ pub fn share_of_turn(action: &ActionDef, order: &Order) -> Option<Activation> {
 }
 
 /// Starts an action whose needs are met.
-#[inline(always)]
 pub fn begin(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, mut order: Order) {
     let fight = resolver.fight;
     if order.targets.is_empty() && order.at.is_none() && action.farthest().is_some() {
@@ -151,7 +150,6 @@ pub fn test_skill(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>
 }
 
 /// What a launch uses up. It fills in the order's slot.
-#[inline(always)]
 pub fn bill_for(fight: &Fight, user: Entity, action: &ActionDef, order: &mut Order) -> Bill {
     let free = Bill { who: order.user, timer: action.timer(), ..default() };
     if order.force || order.prepaid {
@@ -173,13 +171,20 @@ pub fn bill_for(fight: &Fight, user: Entity, action: &ActionDef, order: &mut Ord
     }
 }
 
+/// Whether [`bill_for`] may find anything to pay.
+#[inline(always)]
+fn has_price(action: &ActionDef, order: &Order) -> bool {
+    let is_limited = action.spell.is_some() || action.uses.is_some() || action.recharge.is_some();
+    let has_timers = action.cooldown.max(action.active).max(action.recovery) > Ticks::ZERO;
+    is_limited || has_timers || !action.cost.is_empty() || action.wear.is_some() || legendary_cost(action, order) > 0
+}
+
 impl Bill {
-    #[inline(always)]
     pub fn send(self, agenda: &mut Agenda) {
         let is_free = self.goods.is_empty()
             && (self.wear, self.slot, self.recharge) == (None, None, None)
             && (self.spends_use, self.legendary_actions) == (false, 0)
-            && self.cooldown.0 | self.recovery.0 | self.general_cooldown.0 == 0;
+            && self.cooldown.max(self.recovery).max(self.general_cooldown).is_zero();
         if !is_free {
             agenda.then(GoodsTask::Pay(Box::new(self)));
         }
@@ -199,11 +204,14 @@ fn launch(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, mut or
         Bill { who: order.user, general_cooldown, ..default() }.send(resolver.agenda);
         return abandon(resolver, user, action, &order, ActionStage::Fumbled);
     }
-    let (mut bill, transit) = (bill_for(fight, user, action, &mut order), transit(fight, user, action, &order));
-    if !transit.is_zero() && action.is_walk() {
-        bill.recovery = bill.recovery + transit;
+    let transit = transit(fight, user, action, &order);
+    if has_price(action, &order) || pauses || !transit.is_zero() {
+        let bill = bill_for(fight, user, action, &mut order);
+        let recovery = if action.is_walk() { bill.recovery + transit } else { bill.recovery };
+        Bill { general_cooldown, recovery, ..bill }.send(resolver.agenda);
+    } else if !order.force && !order.prepaid {
+        order.slot = None;
     }
-    Bill { general_cooldown, ..bill }.send(resolver.agenda);
     sight(resolver, user, action, &order, Progress::Launched { transit });
     // An attack that lands at once has its roll for a line.
     if resolver.is_recording()
@@ -217,9 +225,13 @@ fn launch(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, mut or
         };
         note_stage(resolver, user, action, &order, stage);
     }
-    let cause = cause_of(fight, user, action, &order, resolver.is_recording());
-    let launched =
-        Box::new(Launched { action: action.clone(), order, cause, rooms: Vec::new(), strikes: Ids::new(), held: None });
+    // It is large, so it is built where it will stay.
+    let (room, action) = (Box::new_uninit(), action.clone());
+    let mut launched = Box::write(
+        room,
+        Launched { action, order, cause: default(), rooms: Vec::new(), strikes: Ids::new(), held: None },
+    );
+    fill_in(&mut launched.cause, fight, user, &launched.action, &launched.order, resolver.is_recording());
     if fight.listeners.heard.has(Stage::Declared) || launched.cause.features.is_some() {
         let declared = Occasion {
             slot: launched.order.slot.filter(|_| !launched.order.force),
@@ -299,32 +311,35 @@ pub fn walk_destination(fight: &Fight, user: Entity, order: &Order) -> Result<Le
 }
 
 /// The user's numbers for one use of an action. Only a journal needs its name.
-#[inline(always)]
 pub fn cause_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, is_named: bool) -> Cause {
+    let mut cause = Cause::default();
+    fill_in(&mut cause, fight, user, action, order, is_named);
+    cause
+}
+
+/// The same into a blank cause.
+#[inline(always)]
+fn fill_in(cause: &mut Cause, fight: &Fight, user: Entity, action: &ActionDef, order: &Order, is_named: bool) {
     let (stats, scope) = (fight.stats(user), Scope::of(fight, user));
     let is_wielded = matches!(action.attack, Some(AttackRoll::Strength | AttackRoll::Dexterity | AttackRoll::Finesse));
-    let mut cause = Cause {
-        user: Some(order.user),
-        id: Some(action.id),
-        name: is_named.then(|| action.title().into()),
-        tags: action.hit_tags() | Tags::MAGICAL.when(is_wielded && fight.arms(user).weapon_bonus > 0),
-        attack: action.attack,
-        crit_chance: scope.chance(Stat::CritChance, stats.crit_chance),
-        crit_multiplier: scope.ratio(Stat::CritMultiplier, stats.crit_multiplier),
-        power: action.power.map_or(0, |power| power.times.of(scope.score(power.from).into())),
-        passed: order.passed.clone(),
-        total: order.total,
-        depth: order.depth,
-        at: order.at,
-        is_area: action.area.is_some(),
-        with: order.with,
-        impact: Impact::of(action, order.handling.as_deref()),
-        form: order.form.or(action.choices.first().copied()),
-        features: modifiers::features_of(fight.defs, action),
-        prompt: order.prompt.clone(),
-        numbers: action.takes_time_to_arrive().then(|| scope.numbers(action.attack)),
-        ..default()
-    };
+    (cause.user, cause.id, cause.attack) = (Some(order.user), Some(action.id), action.attack);
+    (cause.total, cause.depth, cause.at, cause.with) = (order.total, order.depth, order.at, order.with);
+    (cause.is_area, cause.form) = (action.area.is_some(), order.form.or(action.choices.first().copied()));
+    (cause.passed, cause.prompt) = (order.passed.clone(), order.prompt.clone());
+    cause.tags = action.hit_tags() | Tags::MAGICAL.when(is_wielded && fight.arms(user).weapon_bonus > 0);
+    cause.crit_chance = scope.chance(Stat::CritChance, stats.crit_chance);
+    cause.crit_multiplier = scope.ratio(Stat::CritMultiplier, stats.crit_multiplier);
+    cause.impact = Impact::of(action, order.handling.as_deref());
+    cause.features = modifiers::features_of(fight.defs, action);
+    if is_named {
+        cause.name = Some(action.title().into());
+    }
+    if let Some(power) = action.power {
+        cause.power = power.times.of(scope.score(power.from).into());
+    }
+    if action.takes_time_to_arrive() {
+        cause.numbers = Some(scope.numbers(action.attack));
+    }
     if let Some(spell) = &action.spell {
         (cause.concentration, cause.slot) = (spell.concentration, order.slot.or(spell.cast_at).unwrap_or(spell.level));
         cause.upcast = spell.upcast_dice.clone().map(|dice| Box::new((dice, action.upcast(order.slot))));
@@ -341,5 +356,4 @@ pub fn cause_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, 
             .map(|applied| Tags::of(&applied.modifier.tags))
             .collect();
     }
-    cause
 }

@@ -20,11 +20,11 @@ use crate::{
         movement, repertoire,
         values::{Order, Tags},
     },
-    units::{Feet, Id, Point, Ticks, fold},
+    units::{Feet, Id, Point, Ticks, fold, known},
 };
 
 /// The tag of an action whose user must see its target.
-const SIGHT: Id = Id::known("sight");
+const SIGHT: Id = known!("sight");
 
 #[inline(always)]
 fn refuse(obstacle: Option<Obstacle>) -> Result<(), Obstacle> {
@@ -114,9 +114,18 @@ pub fn inhibition(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obs
     if fight.encounter.flags.is_empty() && fight.encounter.rooms.is_empty() && fight.zones.0.is_empty() {
         return None;
     }
-    let implied = [is_spoken().then_some(flags::QUIET), is_violent(fight, action).then_some(flags::PEACEFUL)];
-    let mut forbidden = action.needs.not_room_flags.iter().copied().chain(implied.into_iter().flatten());
-    forbidden.find(|flag| map::has_flag_on(fight, user, *flag)).map(Obstacle::RoomInhibits)
+    let is_here = |flag: &Id| map::has_flag_on(fight, user, *flag);
+    let implied = || Some(flags::QUIET).filter(|flag| is_here(flag) && is_spoken());
+    let peace = || Some(flags::PEACEFUL).filter(|flag| is_here(flag) && is_violent(fight, action));
+    action
+        .needs
+        .not_room_flags
+        .iter()
+        .copied()
+        .find(is_here)
+        .or_else(implied)
+        .or_else(peace)
+        .map(Obstacle::RoomInhibits)
 }
 
 /// Whether it deals damage, by itself or through what it casts.
@@ -165,7 +174,7 @@ pub fn allowed_uses(fight: &Fight, user: Entity, action: &ActionDef) -> Option<u
 }
 
 /// The slot that a spell would take: the one asked for, or the lowest that is left.
-#[inline]
+#[inline(always)]
 pub fn slot_for(fight: &Fight, user: Entity, action: &ActionDef, asked: Option<u32>) -> Result<Option<u32>, Obstacle> {
     let Some(level) = action.spell.as_ref().map(|spell| spell.level).filter(|level| *level > 0) else {
         return Ok(None);

@@ -120,10 +120,10 @@ blank!(Agenda);
 
 impl Agenda {
     /// Does this next, after what the task under way has put here before.
-    #[inline]
+    #[inline(always)]
     pub fn then(&mut self, task: impl Into<Task>) {
         if self.cursor < self.queue.len() {
-            self.queue.insert(self.cursor, task.into());
+            insert(&mut self.queue, self.cursor, task.into());
         } else {
             self.queue.push_back(task.into());
         }
@@ -155,8 +155,10 @@ impl Agenda {
     /// Does this once all else is settled, but before the next decision or tick of a run.
     #[inline]
     pub fn before_the_run_goes_on(&mut self, task: impl Into<Task>) {
-        let next = self.due.iter().position(Task::drives_a_run);
-        self.due.insert(next.unwrap_or(self.due.len()), task.into());
+        match self.due.iter().position(Task::drives_a_run) {
+            Some(next) => insert(&mut self.due, next, task.into()),
+            None => self.due.push_back(task.into()),
+        }
     }
 
     /// Pays for a modifier or a trigger that has worked. An effect with no charge left ends afterwards.
@@ -176,8 +178,8 @@ impl Agenda {
     }
 
     #[inline]
-    pub fn is_due(&self, task: &Task) -> bool {
-        self.due.iter().any(|due| due.subject() == task.subject() && due == task)
+    pub fn is_due(&self, is_it: impl Fn(&Task) -> bool) -> bool {
+        self.due.iter().any(is_it)
     }
 
     /// Whether the task under way has put anything at the front.
@@ -201,52 +203,63 @@ impl Agenda {
     }
 
     /// The system whose task is next. With none, the arena is idle or waiting.
-    #[inline]
+    #[inline(always)]
     pub fn next_subject(&mut self) -> Option<Subject> {
         self.cursor = 0;
-        if self.waiting.is_some() {
-            return None;
+        match self.queue.front() {
+            _ if self.waiting.is_some() => None,
+            Some(task) if let Some(subject) = task.subject() => Some(subject),
+            _ => self.unpack(),
         }
-        self.queue.front().and_then(Task::subject).or_else(|| self.unpack())
     }
 
     fn unpack(&mut self) -> Option<Subject> {
         loop {
-            if let Some(subject) = self.queue.front().and_then(Task::subject) {
-                return Some(subject);
-            }
-            match self.queue.pop_front() {
-                Some(Task::All(tasks)) => tasks.into_iter().rev().for_each(|task| self.queue.push_front(task)),
-                Some(Task::Nest(tasks)) => {
-                    self.open(Vec::new());
-                    self.queue.extend(tasks);
-                }
-                _ => match self.stack.pop() {
-                    Some(frame) => (self.queue, self.returned) = (frame.rest, frame.occasions),
-                    None => {
-                        (self.serial, self.links) = (0, 0);
+            match self.queue.front() {
+                Some(task) if let Some(subject) = task.subject() => return Some(subject),
+                None if self.stack.is_empty() => {
+                    (self.serial, self.links) = (0, 0);
+                    if !self.returned.is_empty() {
                         self.returned.clear();
-                        let Some(task) = self.due.pop_front() else {
-                            self.is_going_on = false;
-                            return None;
-                        };
-                        self.queue.push_back(task);
                     }
-                },
+                    let Some(task) = self.due.pop_front() else {
+                        self.is_going_on = false;
+                        return None;
+                    };
+                    self.queue.push_back(task);
+                }
+                _ => self.enter_or_leave(),
             }
         }
     }
 
+    /// Spreads out the tasks that the next one holds or, with none, ends the frame.
+    #[inline(never)]
+    fn enter_or_leave(&mut self) {
+        match self.queue.pop_front() {
+            Some(Task::All(tasks)) => tasks.into_iter().rev().for_each(|task| self.queue.push_front(task)),
+            Some(Task::Nest(tasks)) => {
+                self.open(Vec::new());
+                self.queue.extend(tasks);
+            }
+            _ => self
+                .stack
+                .pop()
+                .into_iter()
+                .for_each(|frame| (self.queue, self.returned) = (frame.rest, frame.occasions)),
+        }
+    }
+
     /// The next task, if it is of this kind.
-    #[inline]
+    #[inline(always)]
     pub fn take<T: TaskKind>(&mut self) -> Option<T> {
         if self.next_subject()? == T::SUBJECT { T::from_task(self.queue.pop_front()?) } else { None }
     }
 
     /// Whether the next task is the autopilot's, which this takes.
-    #[inline]
+    #[inline(always)]
     pub fn take_decision(&mut self) -> bool {
-        self.next_subject() == Some(Subject::Autopilot) && self.queue.pop_front().is_some()
+        self.next_subject() == Some(Subject::Autopilot) && matches!(self.queue.pop_front(), Some(Task::Autopilot))
     }
 
     /// The next task of this frame.
@@ -346,13 +359,19 @@ impl Agenda {
     }
 }
 
+/// `VecDeque::insert` takes no account of the front, where most tasks go.
+#[inline]
+fn insert(tasks: &mut VecDeque<Task>, index: usize, task: Task) {
+    if index == 0 { tasks.push_front(task) } else { tasks.insert(index, task) }
+}
+
 /// By subject: the arenas whose next task is of that subject.
 #[derive(Resource, Default)]
 pub struct Inboxes([Vec<Entity>; <Subject as strum::EnumCount>::COUNT]);
 
 impl Inboxes {
     /// Hands an arena to the system that it needs next, if any.
-    #[inline]
+    #[inline(always)]
     pub fn route(&mut self, arena: Entity, agenda: &mut Agenda) {
         if let Some(subject) = agenda.next_subject() {
             self.0[subject as usize].push(arena);

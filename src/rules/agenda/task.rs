@@ -36,7 +36,9 @@ pub enum Subject {
     Custom,
 }
 
+/// Its tag is a byte of its own, in the order of [`Subject`], so that finding a task's system costs nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[repr(u8)]
 pub enum Task {
     /// The autopilot's next decision.
     Autopilot,

@@ -23,7 +23,7 @@ use crate::{
         creature::{DefaultArena, NextId, Roster, SideIndex, blank},
         journal::Journal,
     },
-    units::{Id, Point},
+    units::{CreatureId, Id, Point},
 };
 
 /// One fight: its rules, clock, turn order, dice and journal.
@@ -105,6 +105,13 @@ pub struct Questions(pub Vec<Question>);
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Zones(pub Vec<Zone>);
+
+impl Zones {
+    /// The last of this name that a creature has made.
+    pub fn newest(&self, maker: CreatureId, name: Id) -> Option<&Zone> {
+        self.0.iter().rfind(|zone| zone.is(maker, name))
+    }
+}
 
 blank!(Rules, Encounter, Clock, TurnOrder, Roller, Definitions, Flights, Questions, Zones, Listeners, Timed);
 blank!(Walls, Explored);

@@ -24,6 +24,8 @@ pub struct Listeners {
     pub watched: Stages,
     /// The statistics that an aura or a zone changes.
     pub auras: StatSet,
+    /// Those that anyone's own modifiers do.
+    pub modified: StatSet,
     /// In the order of their ids.
     pub watchers: Vec<Watcher>,
     /// Someone is, or has been, grappled or swallowed, so a move may drag or free a creature.

@@ -8,11 +8,11 @@ use super::{Buffered, Stroke, changes::outdate};
 use crate::{
     data::schema::{ActionDef, Activation, Stretch, sparse},
     rules::values::{Order, Place},
-    units::{Amount, CreatureId, Feet, Id, Ratio, Ticks},
+    units::{Amount, CreatureId, Feet, Id, Ratio, Ticks, known},
 };
 
 /// The cooldown that brings a reaction back in real time.
-pub const REACTION: Id = Id::known("reaction");
+pub const REACTION: Id = known!("reaction");
 
 sparse! {
 pub struct Preparing {

@@ -11,7 +11,7 @@ use crate::{
         schema::{Against, Resistance, Wear, sparse},
     },
     rules::values::Tags,
-    units::{Amount, Chance, CreatureId, Degrees, Feet, Id, Ratio},
+    units::{Amount, Chance, CreatureId, Degrees, Feet, Id, Ratio, known},
 };
 
 /// The numbers that [`Block`] and [`Defense`] share.
@@ -176,7 +176,7 @@ impl Reflection {
 }
 
 /// The one handler that is a rule. The others are cosmetic, and a window or a game plays them.
-pub const KNOCK_BACK: Id = Id::known("knock_back");
+pub const KNOCK_BACK: Id = known!("knock_back");
 
 sparse! {
     /// What plays when a creature is hit: `camera_shake`, `flash`, `dissolve`, `knock_back`, or a game's own.

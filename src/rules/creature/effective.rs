@@ -16,6 +16,8 @@ pub struct Effective {
     /// The stages at which it has a trigger for its own events, and a reaction.
     pub hears: Stages,
     pub answers: Stages,
+    /// Those at which it has either for the events of others.
+    pub watches: Stages,
     /// The first of its flags that keeps it from acting.
     pub incapacity: Option<Id>,
     /// It has something that follows a hit, so its hits are worth remembering.
@@ -34,7 +36,7 @@ pub struct Effective {
     pub holdings: Vec<Holding>,
     /// What the modifiers come to, for each statistic whose modifiers ask nothing that could change meanwhile.
     pub steady: Vec<(Stat, Adjustment)>,
-    pub reactions: Vec<Arc<ActionDef>>,
+    pub reactions: Arc<[Arc<ActionDef>]>,
 }
 
 impl Effective {

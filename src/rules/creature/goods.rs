@@ -7,15 +7,15 @@ use bevy::prelude::*;
 use super::changes::outdate;
 use crate::{
     data::schema::{Wear, sparse},
-    units::{Amount, Chance, Id, MAX_AMOUNT, Ratio, Ticks},
+    units::{Amount, Chance, Id, MAX_AMOUNT, Ratio, Ticks, known},
 };
 
 /// Costs can name these as they name an item.
-pub const LEGENDARY_RESISTANCES: Id = Id::known("legendary_resistances");
-pub const STAMINA: Id = Id::known("stamina");
-pub const MANA: Id = Id::known("mana");
-pub const POISE: Id = Id::known("poise");
-pub const GOLD: Id = Id::known("gold");
+pub const LEGENDARY_RESISTANCES: Id = known!("legendary_resistances");
+pub const STAMINA: Id = known!("stamina");
+pub const MANA: Id = known!("mana");
+pub const POISE: Id = known!("poise");
+pub const GOLD: Id = known!("gold");
 
 sparse! {
     /// Stamina or mana.

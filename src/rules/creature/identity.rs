@@ -5,11 +5,11 @@ use bevy::prelude::*;
 use super::changes::outdate;
 use crate::{
     data::schema::{Challenge, Kind, Size, TacticsDef, sparse},
-    units::{CreatureId, Degrees, Feet, Id, Point, Ticks, keywords},
+    units::{CreatureId, Degrees, Feet, Id, Point, Ticks, keywords, known},
 };
 
-pub const PARTY: Id = Id::known("party");
-pub const FOES: Id = Id::known("foes");
+pub const PARTY: Id = known!("party");
+pub const FOES: Id = known!("foes");
 
 sparse! {
     /// What a creature is, and whose side it is on.
@@ -87,7 +87,7 @@ impl Identity {
 
     /// A player with no type is a humanoid.
     pub(crate) fn is_of_type(&self, name: Id) -> bool {
-        self.creature_type.or(self.is_player().then_some(Id::known("humanoid"))) == Some(name)
+        self.creature_type.or(self.is_player().then_some(known!("humanoid"))) == Some(name)
     }
 
     /// Whether its end is called destruction.

@@ -151,13 +151,25 @@ pub struct Roster {
 }
 
 impl Roster {
-    #[inline]
+    #[inline(always)]
     pub fn entity(&self, id: CreatureId) -> Option<Entity> {
+        Some(self.anyone(id)).filter(|who| *who != Entity::PLACEHOLDER)
+    }
+
+    /// The same, with the placeholder for someone who is not there.
+    #[inline(always)]
+    pub fn anyone(&self, id: CreatureId) -> Entity {
         // Until someone is deleted, an id is its own index.
         match self.members.get(id.0 as usize) {
-            Some((found, entity)) if *found == id => Some(*entity),
-            _ => self.position(id).ok().map(|index| self.members[index].1),
+            Some((found, entity)) if *found == id => *entity,
+            _ => self.search(id),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search(&self, id: CreatureId) -> Entity {
+        self.position(id).map_or(Entity::PLACEHOLDER, |index| self.members[index].1)
     }
 
     pub fn find_all(&self, ids: &[CreatureId]) -> Targets {

@@ -31,9 +31,8 @@ pub fn admit(mut wave: ResMut<Wave>, mut resolvers: Resolvers, mut changes: ResM
         let (fight, first) = (resolver.fight, wave.hits.len());
         // Each arena gives hits from the front of its queue for as long as none has to wait, which keeps its order.
         while let Some(Task::Damage(next)) = resolver.agenda.front_mut() {
-            let may_stop = [Stage::Damage, Stage::Dropping]
-                .into_iter()
-                .any(|stage| triggers::may_be_heard(fight, stage, &next.damage.origin));
+            let may_be_heard = |stage| triggers::may_be_heard(fight, stage, &next.damage.origin);
+            let may_stop = may_be_heard(Stage::Damage) || may_be_heard(Stage::Dropping);
             let creatures = [fight.anyone(next.target), next.outsider.unwrap_or(fight.anyone(next.damage.source))];
             let is_full =
                 wave.hits.len() > first && (may_stop || wave.limit.is_some_and(|limit| wave.hits.len() >= limit));
@@ -41,11 +40,13 @@ pub fn admit(mut wave: ResMut<Wave>, mut resolvers: Resolvers, mut changes: ResM
                 break;
             }
             let Some(pending) = resolver.agenda.take::<Box<PendingHit>>() else { break };
-            if let Some(hit) = open(resolver, *pending, wave.exposed) {
+            if let Some(hit) = open(resolver, *pending, &mut wave.hits, wave.exposed) {
                 // An answer may have sent it to another target.
-                [hit.target, creatures[1]].into_iter().for_each(|who| changes.touch(who));
+                changes.touch(hit.target);
+                changes.touch(creatures[1]);
                 wave.steps |= hit.steps;
-                wave.hits.push(hit);
+            } else {
+                wave.hits.pop();
             }
             if may_stop {
                 break;
@@ -59,35 +60,40 @@ pub fn admit(mut wave: ResMut<Wave>, mut resolvers: Resolvers, mut changes: ResM
     });
 }
 
-/// The hit, unless it has nobody to land on, or has to wait for answers first.
+/// Adds the hit to `hits`, and returns it unless it has nobody to land on, or has to wait for answers first.
 #[inline(always)]
-fn open(resolver: &mut Resolver, mut pending: PendingHit, exposed: Steps) -> Option<Hit> {
+fn open<'a>(
+    resolver: &mut Resolver,
+    mut pending: PendingHit,
+    hits: &'a mut Vec<Hit>,
+    exposed: Steps,
+) -> Option<&'a Hit> {
     let (fight, stage) = (resolver.fight, pending.stage);
     let is_resumed = matches!(stage, HitStage::Answered | HitStage::Dropping { .. });
-    let answered = if is_resumed { resolver.agenda.returned().pop() } else { None };
+    let answered = if is_resumed { resolver.agenda.returned().pop().map(Box::new) } else { None };
     pending.target = answered.as_ref().and_then(|occasion| occasion.target).unwrap_or(pending.target);
-    let mut hit = Hit::from_queue(fight, pending);
+    let hit = hits.push_mut(Hit::from_queue(fight, pending));
     let who = hit.target;
     let health = fight.health(who).filter(|_| !fight.is_dead(who))?;
     (hit.life_before, hit.life_after) = (*fight.life(who), *fight.life(who));
     (hit.hp_before, hit.hp_after) = (health.current(), health.current());
     if resolver.is_recording() {
-        open_trace(&mut hit);
+        open_trace(hit);
     }
     match answered {
-        Some(occasion) => take_answers(&mut hit, occasion, stage),
+        Some(occasion) => take_answers(hit, *occasion, stage),
         None if hit.enters_at <= Step::Veto
             && triggers::may_be_heard(fight, Stage::Damage, &hit.origin)
-            && stop_for_answers(resolver, &hit) =>
+            && stop_for_answers(resolver, hit) =>
         {
             return None;
         }
         None => {}
     }
     if resolver.is_recording() && !hit.void {
-        take_amendments(resolver, &mut hit);
+        take_amendments(resolver, hit);
     }
-    choose_steps(fight, &mut hit, exposed);
+    choose_steps(fight, hit, exposed);
     Some(hit)
 }
 

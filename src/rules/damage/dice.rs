@@ -21,15 +21,8 @@ use crate::{
 /// Queues a hit. With `is_halved`, a save has halved it.
 #[inline(always)]
 pub fn strike(resolver: &mut Resolver, damage: RolledDamage, target: CreatureId, is_halved: bool) {
-    let stream = resolver.dice.draw();
-    resolver.agenda.then(Box::new(PendingHit {
-        damage,
-        target,
-        is_halved,
-        stream,
-        stage: HitStage::New,
-        outsider: None,
-    }));
+    let (room, stream, stage) = (Box::new_uninit(), resolver.dice.draw(), HitStage::New);
+    resolver.agenda.then(Box::write(room, PendingHit { damage, target, is_halved, stream, stage, outsider: None }));
 }
 
 /// Several targets share one roll.

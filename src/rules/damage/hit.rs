@@ -93,7 +93,9 @@ impl Hit {
 
     /// Healing. It skips every step before [`Step::Health`].
     pub fn healing(target: Entity, amount: Amount) -> Self {
-        Self::new(target, amount).as_healing()
+        let mut hit = Self::new(target, amount);
+        hit.make_healing();
+        hit
     }
 
     /// Gives the part added last a type. Any word will do; a [`Resistances`](crate::Resistances) entry must use the same.
@@ -258,12 +260,11 @@ impl Hit {
         }
     }
 
-    #[expect(clippy::wrong_self_convention, reason = "it is a builder step")]
-    pub(crate) fn as_healing(mut self) -> Self {
+    #[inline(always)]
+    fn make_healing(&mut self) {
         self.summed = Some(-self.total().max(0));
         self.enters_at = Step::Health;
         self.tags |= Tags::HEALING;
-        self
     }
 
     pub(crate) fn is_live(&self) -> bool {
@@ -314,7 +315,7 @@ impl Hit {
     #[inline(always)]
     pub(crate) fn from_queue(fight: &Fight, pending: PendingHit) -> Self {
         let PendingHit { damage, target, is_halved, stream, stage, outsider } = pending;
-        let hit = Self {
+        let mut hit = Self {
             arena: fight.arena,
             source: outsider.or(damage.source.and_then(|id| fight.entity(id))),
             tags: damage.tags,
@@ -337,7 +338,10 @@ impl Hit {
             trace: damage.trace,
             ..Self::of_parts(fight.anyone(target), damage.parts)
         };
-        if damage.tags.has(Tags::HEALING) { hit.as_healing() } else { hit }
+        if damage.tags.has(Tags::HEALING) {
+            hit.make_healing();
+        }
+        hit
     }
 
     /// The same hit as a plain value, to wait in a queue.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{hit::Hit, steps::Step, wave::Wave};
 use crate::{
-    data::schema::{Resistance, Stage, Stat},
+    data::schema::{Resistance, Stage, Stat, StatSet},
     rules::{
         access::ReadFights,
         arena::{ResistAndVulnerable, Rules},
@@ -60,6 +60,15 @@ impl Susceptibility {
 pub fn susceptibility(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> Susceptibility {
     let own = scope.fight.resistances(scope.me).facing(damage_type, tags, scope.fight.defs);
     own.chain(scope.lent_resistances(damage_type)).collect()
+}
+
+/// The same as a factor, for an estimate.
+#[inline]
+pub fn share_taken(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> f64 {
+    if scope.fight.resistances(scope.me).entries.is_empty() && !scope.is_modified(StatSet::of(&[Stat::DamageTaken])) {
+        return 1.0;
+    }
+    susceptibility(scope, damage_type, tags).steps(scope.fight.rules).map(|(_, ratio)| ratio.to_f64()).product()
 }
 
 pub fn resist(mut wave: ResMut<Wave>, fights: ReadFights, mut tallies: Query<&mut Tally>) {

@@ -50,10 +50,13 @@ impl Wave {
     }
 
     /// Claims a hit's creatures for this wave, unless an earlier hit has one of them.
+    #[inline]
     pub(super) fn reserve(&mut self, creatures: [Entity; 2]) -> bool {
         let [one, other] =
             creatures.map(|who| if who == Entity::PLACEHOLDER { creatures[0] } else { who }.index_u32() as usize);
-        self.claims.resize(self.claims.len().max(one.max(other) + 1), 0);
+        if self.claims.len() <= one.max(other) {
+            self.claims.resize(one.max(other) + 1, 0);
+        }
         let is_free = self.claims[one] != self.number && self.claims[other] != self.number;
         if is_free {
             (self.claims[one], self.claims[other]) = (self.number, self.number);

@@ -19,7 +19,7 @@ use crate::{
         triggers,
         values::{Cause, Ids, Occasion, Prompt, Tags},
     },
-    units::{Amount, CreatureId, Id},
+    units::{Amount, CreatureId, Id, known},
 };
 
 pub fn is_immune_to_flag(fight: &Fight, who: Entity, name: Id) -> bool {
@@ -119,7 +119,7 @@ pub fn review(resolver: &mut Resolver, id: CreatureId, is_preparation_inhibited:
         agenda.then(ArrivalTask::Revert(id));
     }
     let (identity, master) = (fight.identity(who), fight.givers_of(who, flags::CONTROLLED).next());
-    let own = effective.has_flag(flags::FIGHTS_EVERYONE).then_some(Id::known("hostile"));
+    let own = effective.has_flag(flags::FIGHTS_EVERYONE).then_some(known!("hostile"));
     match master.map(|master| fight.identity(master).side()).or(own) {
         Some(side) if side != identity.side() => agenda.then(ArrivalTask::Defect(id, Some(side))),
         None if identity.true_side.is_some() => agenda.then(ArrivalTask::Defect(id, None)),

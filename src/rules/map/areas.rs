@@ -14,11 +14,11 @@ use crate::{
         access::Fight,
         creature::{Targets, flags},
     },
-    units::{Feet, Id, Point, Segment, Square, SquareSet},
+    units::{Feet, Id, Point, Segment, Square, SquareSet, known},
 };
 
 /// An area with this tag goes round corners.
-pub const SPREADS: Id = Id::known("spreads");
+pub const SPREADS: Id = known!("spreads");
 /// A template is drawn, and a blast followed round corners, no further than this many squares.
 const WIDEST: i32 = 100;
 
@@ -78,9 +78,10 @@ impl Blast {
         }
     }
 
+    #[inline]
     pub fn reaches(&self, fight: &Fight, body: Body) -> bool {
         let rise = body.rise_to(self.origin.z);
-        body.centres().any(|centre| self.holds(centre, rise))
+        body.any_centre(|centre| self.holds(centre, rise))
             && (has_line_of_effect(fight, self.origin, body)
                 || self
                     .spread
@@ -88,23 +89,26 @@ impl Blast {
                     .is_some_and(|spread| body.centres().any(|centre| spread.holds(Square::at(centre)))))
     }
 
-    /// Those with HP to lose in it. One that spreads from its user spares the user.
     pub fn catches(&self, fight: &Fight, user: Entity, action: &ActionDef, who: Entity) -> bool {
-        self.reaches(fight, Body::of(fight, who))
-            && (self.is_thrown || who != user)
-            && !fight.is_dead(who)
-            && !fight.is_absent(who)
-            && fight.health(who).is_some()
-            && fight.takes_part(who)
-            && !is_shut_off(fight, user, who)
-            && !(fight.are_friends(user, who) && is_selective(fight, user, action))
+        self.reaches(fight, Body::of(fight, who)) && can_be_caught(fight, user, action, self.area, who)
     }
+}
+
+/// Those with HP to lose, wherever it is aimed. An area that spreads from its user spares the user.
+pub fn can_be_caught(fight: &Fight, user: Entity, action: &ActionDef, area: Area, who: Entity) -> bool {
+    (area.is_thrown(action.range) || who != user)
+        && !fight.is_dead(who)
+        && !fight.is_absent(who)
+        && fight.health(who).is_some()
+        && fight.takes_part(who)
+        && !is_shut_off(fight, user, who)
+        && !(fight.are_friends(user, who) && is_selective(fight, user, action))
 }
 
 fn is_selective(fight: &Fight, user: Entity, action: &ActionDef) -> bool {
     let is_sculpted =
         || fight.effective(user).has_flag(flags::SPARES_FRIENDS) && action.spell.is_some() && action.deals_damage();
-    action.has_tag(Id::known("selective")) || is_sculpted()
+    action.has_tag(known!("selective")) || is_sculpted()
 }
 
 pub fn caught_by(fight: &Fight, user: Entity, action: &ActionDef, area: Area, aim: Point) -> Targets {

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     data::schema::{Cover, WallKind},
     rules::{access::Fight, creature::flags},
-    units::{Feet, Point, Segment},
+    units::{Feet, Point, Segment, known},
 };
 
 /// A square's corners are taken 0.1 ft inside it.
@@ -135,4 +135,4 @@ pub fn flanks(fight: &Fight, attacker: Entity, from: Space, target: Entity) -> b
 }
 
 /// The tag of an action against which half and three-quarters cover are no help.
-pub const IGNORES_COVER: crate::units::Id = crate::units::Id::known("ignores_cover");
+pub const IGNORES_COVER: crate::units::Id = known!("ignores_cover");

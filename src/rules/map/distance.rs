@@ -11,8 +11,8 @@ use crate::{
 /// What `range` comes to between these two. Off the grid, each that is larger than Medium adds its extra size.
 #[inline]
 pub fn reach_between(fight: &Fight, one: Entity, other: Entity, range: Feet) -> Feet {
-    let extra = |who: Entity| fight.identity(who).size.squares() - 1;
-    if fight.rules.has_grid() { range } else { range + Feet::new(5 * (extra(one) + extra(other))) }
+    let squares = fight.identity(one).size.squares() + fight.identity(other).size.squares() - 2;
+    if squares == 0 || fight.rules.has_grid() { range } else { range + Feet::new(5 * squares) }
 }
 
 #[inline]
@@ -26,17 +26,20 @@ pub fn is_within_from(fight: &Fight, one: Entity, spot: Point, range: Feet, othe
     if fight.rules.has_grid() {
         return distance_from(fight, one, spot, other) <= range;
     }
-    let (rise, there) = (fight.position(other).z - fight.position(one).z, fight.spot(other));
-    spot.distance_squared(there) + rise.squared() <= reach_between(fight, one, other, range).squared()
+    let there = fight.position(other);
+    spot.distance_squared(there.spot) + (there.z - fight.position(one).z).squared()
+        <= reach_between(fight, one, other, range).squared()
 }
 
+#[inline]
 fn distance_from(fight: &Fight, one: Entity, spot: Point, other: Entity) -> Feet {
     if fight.rules.has_grid() {
         let own = Space::of(fight, one).moved_to(crate::units::Square::at(spot));
         return own.gap(Space::of(fight, other), fight.rules.distance);
     }
-    let (rise, level) = (fight.position(other).z - fight.position(one).z, spot.distance(fight.spot(other)));
-    if rise == Feet::ZERO { level } else { Point::default().distance(Point { x: level, y: rise }) }
+    let (z, there) = (fight.position(one).z, fight.position(other));
+    let level = spot.distance(there.spot);
+    if z == there.z { level } else { Point::default().distance(Point { x: level, y: there.z - z }) }
 }
 
 /// Between their nearest squares or, off the grid, between their positions.

@@ -10,7 +10,7 @@ use super::{
     zones::outline_of,
 };
 use crate::{
-    data::schema::{Light, Stat, WallKind},
+    data::schema::{Ground, Light, Stat, WallKind},
     rules::{
         access::Fight,
         creature::{Secrecy, flags},
@@ -35,18 +35,21 @@ pub fn may_hide(fight: &Fight) -> bool {
 fn is_fogged(fight: &Fight, line: Segment, [from, to]: [Feet; 2]) -> bool {
     fight.zones.0.iter().filter(|zone| zone.ground.obscured).any(|zone| {
         let outline = outline_of(fight, zone);
+        if !fight.rules.map || zone.shape.is_some() {
+            return !fight.rules.map || outline.meets(line);
+        }
         let share = line.share_nearest(outline.middle());
-        let height = Feet::from_f64(from.to_f64() + (to - from).to_f64() * share) - zone.z;
-        let is_sphere = zone.shape.is_none();
-        !fight.rules.map || if is_sphere { outline.holds(line.at(share), height) } else { outline.meets(line) }
+        outline.holds(line.at(share), Feet::from_f64(from.to_f64() + (to - from).to_f64() * share) - zone.z)
     })
 }
 
 /// Whether a viewer can make out a spot that is so far off, as far as light goes.
 fn is_bright_enough(fight: &Fight, viewer: Entity, spot: Point, distance: impl Fn() -> Feet) -> bool {
-    let here =
-        || fight.zones.0.iter().filter(|zone| !fight.rules.map || outline_of(fight, zone).holds(spot, Feet::ZERO));
-    let is_magical = here().any(|zone| zone.ground.magical_dark);
+    let here = |is_wanted: fn(&Ground) -> bool| {
+        let zones = fight.zones.0.iter().filter(move |zone| is_wanted(&zone.ground));
+        zones.filter(|zone| !fight.rules.map || outline_of(fight, zone).holds(spot, Feet::ZERO))
+    };
+    let is_magical = here(|ground| ground.magical_dark).next().is_some();
     let is_lit = || {
         let reaches = |from: Point| is_clear(fight, Segment::new(from, spot), WallKind::stops_sight);
         let shines = |who: Entity| {
@@ -55,10 +58,10 @@ fn is_bright_enough(fight: &Fight, viewer: Entity, spot: Point, distance: impl F
                 !fight.is_dead(who) && fight.spot(who).within(light, spot) && reaches(fight.spot(who))
             })
         };
-        here().any(|zone| zone.ground.light && (zone.shape.is_some() || reaches(outline_of(fight, zone).middle())))
+        here(|ground| ground.light).any(|zone| zone.shape.is_some() || reaches(outline_of(fight, zone).middle()))
             || fight.roster.entities().any(shines)
     };
-    let is_dark = fight.encounter.light == Light::Dark || here().any(|zone| zone.ground.dark);
+    let is_dark = fight.encounter.light == Light::Dark || here(|ground| ground.dark).next().is_some();
     if !is_magical && (!is_dark || is_lit()) {
         return true;
     }

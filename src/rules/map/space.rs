@@ -72,10 +72,12 @@ pub struct Body {
 }
 
 impl Body {
+    #[inline]
     pub fn of(fight: &Fight, who: Entity) -> Self {
         Self::standing(fight, who, fight.spot(who))
     }
 
+    #[inline]
     pub fn standing(fight: &Fight, who: Entity, spot: Point) -> Self {
         let z = fight.position(who).z;
         if fight.rules.has_grid() {
@@ -98,7 +100,16 @@ impl Body {
         Square(0, 0).block(self.width.max(1)).map(shifted)
     }
 
+    #[inline]
+    pub fn any_centre(self, test: impl Fn(Point) -> bool) -> bool {
+        if self.width <= 1 { test(self.spot) } else { self.centres().any(test) }
+    }
+
+    #[inline]
     pub fn middle(self) -> Point {
+        if self.width <= 1 {
+            return self.spot;
+        }
         let shift = 2.5 * f64::from(self.width.max(1) - 1);
         self.spot.shifted(shift, shift)
     }
@@ -113,6 +124,7 @@ impl Body {
     }
 
     /// How far a height lies above or below its nearest square.
+    #[inline]
     pub fn rise_to(self, z: Feet) -> Feet {
         z - z.clamp(self.z, self.z + Feet::new(5 * i64::from(self.width.max(1) - 1)))
     }

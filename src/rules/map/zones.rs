@@ -43,13 +43,8 @@ pub fn zone_has(fight: &Fight, zone: &Zone, who: Entity) -> bool {
 /// A zone that a creature has made stops at walls, unless it spreads round corners. The ground's own lie as drawn.
 pub fn outline_holds(fight: &Fight, zone: &Zone, outline: Outline, body: Body) -> bool {
     let rise = body.rise_to(zone.follows.map_or(zone.z, |id| fight.position(fight.anyone(id)).z));
-    body.centres().any(|centre| outline.holds(centre, rise))
+    body.any_centre(|centre| outline.holds(centre, rise))
         && (!zone.stops_at_walls || has_line_of_effect(fight, Body::point(outline.middle()), body))
-}
-
-#[inline]
-pub fn zones_on<'a>(fight: &'a Fight<'a>, who: Entity) -> impl Iterator<Item = &'a Zone> {
-    fight.zones.0.iter().filter(move |zone| zone_has(fight, zone, who))
 }
 
 /// The height of the ground. It is below 0 in a pit.
@@ -68,7 +63,7 @@ pub fn floor_under(fight: &Fight, body: Body) -> Feet {
 /// Whether a room flag holds where a creature stands, by the encounter, its room or a zone.
 pub fn has_flag_on(fight: &Fight, who: Entity, flag: Id) -> bool {
     fight.encounter.has_flag_at(fight.spot(who), flag)
-        || zones_on(fight, who).any(|zone| zone.holding.def.flags.contains(&flag))
+        || fight.zones.0.iter().any(|zone| zone.holding.def.flags.contains(&flag) && zone_has(fight, zone, who))
 }
 
 /// Whether a creature stands in a room or a zone of this name, or where this room flag holds.
@@ -76,7 +71,7 @@ pub fn is_in(fight: &Fight, who: Entity, place: Id) -> bool {
     who != Entity::PLACEHOLDER
         && (has_flag_on(fight, who, place)
             || fight.encounter.room_at(fight.spot(who)).is_some_and(|room| room.id == place)
-            || zones_on(fight, who).any(|zone| zone.holding.def.id == place))
+            || fight.zones.0.iter().any(|zone| zone.holding.def.id == place && zone_has(fight, zone, who)))
 }
 
 /// Whether a zone of this name lies between two creatures, or on one of them.

@@ -223,25 +223,16 @@ impl Applied<'_> {
 }
 
 /// The rules that come with an action, if it has any.
-#[inline]
+#[inline(always)]
 pub fn features_of(defs: Lookup, action: &ActionDef) -> Option<Arc<[Holding]>> {
     let has_own = !action.modifiers.is_empty() || !action.triggers.is_empty();
-    (has_own || !action.features.is_empty()).then(|| {
-        let own = has_own.then(|| {
-            Arc::new(FeatureDef {
-                id: action.id,
-                name: action.title(),
-                modifiers: action.modifiers.clone(),
-                triggers: action.triggers.clone(),
-                ..default()
-            })
-        });
-        action
-            .features
-            .iter()
-            .filter_map(|id| defs.get(|all| &all.features, *id))
-            .chain(&own)
-            .map(Holding::of)
-            .collect()
-    })
+    if has_own || !action.features.is_empty() { Some(holdings_of(defs, action, has_own)) } else { None }
+}
+
+fn holdings_of(defs: Lookup, action: &ActionDef, has_own: bool) -> Arc<[Holding]> {
+    let own = has_own.then(|| {
+        let (modifiers, triggers) = (action.modifiers.clone(), action.triggers.clone());
+        Arc::new(FeatureDef { id: action.id, name: action.title(), modifiers, triggers, ..default() })
+    });
+    action.features.iter().filter_map(|id| defs.get(|all| &all.features, *id)).chain(&own).map(Holding::of).collect()
 }

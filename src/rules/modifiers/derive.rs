@@ -1,27 +1,23 @@
 //! Works out each creature's [`Effective`], and the arena's indices, once for each change.
 
-use std::sync::Arc;
-
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
-use super::scope::Scope;
+use super::{
+    lasting::{Followers, Lasting},
+    scope::Scope,
+};
 use crate::{
     data::{
-        load::implied_features,
-        lookup::{Definitions, Libraries, Lookup},
-        schema::{
-            Ability, ActionDef, Activation, Catalog, FeatureDef, Senses, Stages, Stat, StatSet, Targeting, Trigger,
-            is_default,
-        },
+        lookup::{Definitions, Libraries},
+        schema::{Ability, Senses, Stages, Stat, StatSet, Trigger},
     },
     rules::{
         access::{Fight, ReadFights},
         arena::{Listeners, Rules, Timed, Watcher, Zones},
         creature::{
-            ActiveEffect, Activity, Arms, Changes, Effective, Identity, Inventory, Knowledge, LEGENDARY_RESISTANCES,
-            Life, Membership, Pools, Remains, Reserves, Roster, Stats, Status, flags,
+            ActiveEffect, Activity, Arms, Changes, Effective, Identity, Inventory, Knowledge, Life, Membership, Pools,
+            Remains, Reserves, Roster, Stats, Status, flags,
         },
-        repertoire,
         values::{Adjustment, Holding},
     },
     units::Id,
@@ -80,31 +76,11 @@ fn is_timed(fight: &Fight, who: Entity) -> bool {
         )
 }
 
-/// A stat block's trait as a feature. It may only name one of the library's, and give it a value.
-fn holding_of(defs: Lookup, entry: &Arc<FeatureDef>) -> Option<Holding> {
-    let Some(like) = entry.like else {
-        let id = || if is_default(&entry.id) { Id::new(&entry.name) } else { entry.id };
-        // A library's feature with no rules can still be asked for by its id.
-        return (entry.has_rules() || !is_default(&entry.id))
-            .then(|| Holding::of(&Arc::new(FeatureDef { id: id(), ..FeatureDef::clone(entry) })));
-    };
-    let general = Holding::of(defs.get(|all| &all.features, like)?);
-    let types = if entry.types.is_empty() { general.types.clone() } else { entry.types.clone() };
-    Some(Holding { value: entry.value.clone().or(general.value.clone()), types, ..general })
-}
-
 /// Its effects, then its lasting features, then the rules of all the flags that any of them sets.
-fn features(fight: &Fight, who: Entity) -> (Vec<Holding>, Vec<Id>) {
-    let (defs, status, stats, arms) = (fight.defs, fight.status(who), fight.stats(who), fight.arms(who));
-    let mut holdings: Vec<_> = status.effects.iter().map(ActiveEffect::holding).collect();
-    let implied = implied_features(arms.sneak_attack.as_ref(), stats.regeneration.as_ref()).map(Arc::new);
-    let mastered = arms.masteries.iter().filter(|_| fight.rules.is_2024());
-    let masteries = mastered.filter_map(|weapon| defs.get(|all| &all.weapons, *weapon)?.mastery);
-    let feats =
-        stats.feats.iter().copied().chain(masteries).filter_map(|id| defs.get(|all| &all.features, id)).cloned();
-    holdings
-        .extend(feats.chain(arms.traits.iter().cloned()).chain(implied).filter_map(|entry| holding_of(defs, &entry)));
-
+fn features(fight: &Fight, who: Entity, lasting: &Lasting) -> (Vec<Holding>, Vec<Id>) {
+    let (defs, status) = (fight.defs, fight.status(who));
+    let doses = status.effects.iter().map(ActiveEffect::holding);
+    let mut holdings: Vec<_> = doses.chain(lasting.holdings.iter().cloned()).collect();
     let fallen = if fight.life(who).is_down() { flags::OF_THE_FALLEN } else { &[] };
     let lent = holdings.iter().flat_map(|holding| holding.def.flags.iter().map(move |flag| (*flag, Some(holding))));
     let (mut flags, mut of_flags) = (Vec::new(), Vec::new());
@@ -135,42 +111,20 @@ fn listen(triggers: &[Trigger], own: &mut Stages, watcher: &mut Watcher) {
     }
 }
 
-fn follows(action: &ActionDef) -> bool {
-    !action.answers.is_empty() || action.takes == Some(Activation::AfterHit)
-}
-
-/// The library's actions that follow an event, as the last arena's definitions see them.
-#[derive(Default)]
-pub struct Followers(Option<((Arc<Catalog>, bool), Vec<Arc<ActionDef>>)>);
-
-impl Followers {
-    fn of(&mut self, defs: Lookup) -> &[Arc<ActionDef>] {
-        let is_revised = defs.revised.is_some();
-        // Each arena that defines nothing has an empty catalog of its own.
-        let is_alike = |own: &Arc<Catalog>| {
-            Arc::ptr_eq(own, &defs.own.own) || (own.actions.is_empty() && defs.own.own.actions.is_empty())
-        };
-        self.0.take_if(|((own, was_revised), _)| !is_alike(own) || *was_revised != is_revised);
-        &self
-            .0
-            .get_or_insert_with(|| {
-                ((defs.own.own.clone(), is_revised), repertoire::shelved(defs, follows).cloned().collect())
-            })
-            .1
-    }
-}
-
 /// All of it that needs no test to be worked out.
-fn collect(fight: &Fight, who: Entity, followers: &mut Followers) -> (Effective, Watcher) {
-    let (holdings, flags) = features(fight, who);
+fn collect(fight: &Fight, who: Entity, lasting: &mut Lasting, followers: &mut Followers) -> (Effective, Watcher) {
+    let (holdings, flags) = features(fight, who, lasting);
     let mut watcher = Watcher { id: fight.id(who), stages: default(), auras: default() };
+    let lent = holdings.iter().flat_map(|holding| &holding.def.knows).copied().collect();
+    let following = lasting.following(fight, who, lent, followers);
     let mut effective = Effective {
+        follows_hits: following.follows_hits,
+        reactions: following.reactions.clone(),
         incapacity: flags::INCAPACITATING.iter().copied().find(|flag| flags.contains(flag)),
         is_down: fight.life(who).is_down(),
-        has_priorities: fight.tactic(who, |own| own.priorities.0.first().map(drop)).is_some(),
-        keeps_threat: fight.tactic(who, |own| own.targeting).unwrap_or(fight.rules.targeting) == Targeting::Threat,
-        reach: repertoire::melee_attacks(fight, who).iter().filter_map(|attack| attack.melee_reach()).max(),
-
+        has_priorities: lasting.has_priorities,
+        keeps_threat: lasting.keeps_threat,
+        reach: lasting.reach,
         flags,
         ..default()
     };
@@ -181,24 +135,8 @@ fn collect(fight: &Fight, who: Entity, followers: &mut Followers) -> (Effective,
                 StatSet::of(&[modifier.of]);
         }
     }
-    effective.holdings = holdings;
-
-    let own = &fight.arms(who).actions;
-    let could_pay = |what: &Id| *what != LEGENDARY_RESISTANCES || fight.reserves(who).legendary_resistances.max > 0;
-    let is_its = |action: &ActionDef| {
-        (!action.needs_knowledge() || fight.knowledge(who).has(action.id) || effective.lends(action.id))
-            && action.cost.keys().all(could_pay)
-            && own.iter().all(|own| own.id != action.id)
-    };
-    let found: Vec<_> = own
-        .iter()
-        .filter(|action| follows(action))
-        .chain(followers.of(fight.defs).iter().filter(|action| is_its(action)))
-        .cloned()
-        .collect();
-    effective.follows_hits = found.iter().any(|action| action.takes == Some(Activation::AfterHit));
-    effective.reactions = found.into_iter().filter(|action| !action.answers.is_empty()).collect();
     effective.reactions.iter().for_each(|action| listen(&action.answers, &mut effective.answers, &mut watcher));
+    (effective.holdings, effective.watches) = (holdings, watcher.stages);
     (effective, watcher)
 }
 
@@ -210,7 +148,8 @@ fn sum_up(fight: &Fight, who: Entity) -> (Vec<(Stat, Adjustment)>, (i32, i32), S
         let mut own = modifiers().filter(|modifier| modifier.of == stat && modifier.aura.is_none());
         own.all(|own| !own.once_a_turn && !own.spends_charge && own.expressions().all(|expr| expr.node().is_steady()))
     };
-    let steady = Stat::ALL.iter().filter(|stat| effective.modifies.has(**stat) && is_steady(**stat)).map(|stat| {
+    let candidates = if effective.modifies.is_empty() { &[] } else { Stat::ALL };
+    let steady = candidates.iter().filter(|stat| effective.modifies.has(**stat) && is_steady(**stat)).map(|stat| {
         let applying = scope.applying(*stat);
         let own = applying.iter().filter(|applied| {
             applied.scope.me == who && effective.holdings.as_ptr_range().contains(&std::ptr::from_ref(applied.holding))
@@ -231,12 +170,15 @@ pub fn derive(
     mut changes: ResMut<Changes>,
     mut access: ParamSet<(ReadFights, Outputs)>,
     redefined: Query<(Entity, Ref<Rules>, Ref<Definitions>, Ref<Zones>)>,
+    mut stat_blocks: Query<(&mut Lasting, Ref<Identity>, Ref<Stats>, Ref<Arms>, Ref<Knowledge>)>,
     rosters: Query<&Roster>,
     members: Query<&Membership>,
     libraries: Res<Libraries>,
     mut followers: Local<Followers>,
 ) {
-    followers.0.take_if(|_| libraries.is_changed());
+    if libraries.is_changed() {
+        *followers = default();
+    }
     let changes = &mut *changes;
     for (arena, rules, definitions, zones) in &redefined {
         changes
@@ -266,13 +208,26 @@ pub fn derive(
     let collected: Vec<_> = {
         let fights = access.p0();
         let fights = fights.open();
-        stale.iter().map(|(arena, who)| collect(&fights.get(*arena), *who, &mut followers)).collect()
+        let collect = |&(arena, who): &(Entity, Entity)| {
+            let fight = &fights.get(arena);
+            let (Ok((lasting, identity, stats, arms, knowledge)), Ok((_, rules, definitions, _))) =
+                (stat_blocks.get_mut(who), redefined.get(arena))
+            else {
+                return collect(fight, who, &mut Lasting::of(fight, who), &mut followers);
+            };
+            let inputs: [&dyn DetectChanges; 7] =
+                [&identity, &stats, &arms, &knowledge, &rules, &definitions, &libraries];
+            let lasting = lasting.into_inner().renew(fight, who, inputs.map(DetectChanges::last_changed));
+            collect(fight, who, lasting, &mut followers)
+        };
+        stale.iter().map(collect).collect()
     };
     let (mut effectives, mut indices) = access.p1();
     for ((arena, who), (derived, watcher)) in stale.iter().zip(collected) {
         if let (Ok(mut effective), Ok((mut listeners, _))) = (effectives.get_mut(*who), indices.get_mut(*arena)) {
             listeners.enrol(watcher, derived.hears | derived.answers);
             listeners.has_holds |= derived.has_flag(flags::GRAPPLED) || derived.has_flag(flags::ENCLOSED);
+            listeners.modified |= derived.modifies;
             listeners.has_threat |= derived.keeps_threat;
             listeners.has_priorities |= derived.has_priorities;
             *effective = derived;
@@ -308,9 +263,11 @@ pub fn is_derived(world: &World, arena: Entity) -> bool {
 
     ask(world, arena, |fight| {
         fight.roster.members().iter().all(|&(id, who)| {
-            let (known, (fresh, watcher)) = (fight.effective(who), collect(fight, who, &mut default()));
+            let known = fight.effective(who);
+            let (fresh, watcher) = collect(fight, who, &mut Lasting::of(fight, who), &mut default());
             Effective { steady: sum_up(fight, who).0, ties: known.ties, senses: known.senses, ..fresh } == *known
                 && fight.listeners.watched.contains(watcher.stages)
+                && fight.listeners.modified.contains(known.modifies)
                 && (!is_timed(fight, who) || read::<Timed>(world, arena).holds(id))
         })
     })

@@ -60,15 +60,14 @@ impl<'a> Scope<'a> {
     }
 
     /// The dice that a formula comes to.
-    #[inline]
+    #[inline(always)]
     pub fn dice(&self, formula: &Formula) -> Dice {
-        formula
-            .plus
-            .as_ref()
-            .map_or_else(|| formula.dice.clone(), |plus| formula.dice.clone().plus_dice(&self.dice_of(plus.node()), 1))
+        let dice = formula.dice.clone();
+        if let Some(plus) = &formula.plus { dice.plus_dice(&self.dice_of(plus.node()), 1) } else { dice }
     }
 
     /// The damage type that `that_type` stands for: the feature's own, else that of the event.
+    #[inline]
     pub fn damage_type(&self, named: Option<Id>) -> Option<Id> {
         if named != Some(THAT_TYPE) {
             return named;

@@ -3,6 +3,7 @@
 mod bonuses;
 mod derive;
 mod evaluate;
+mod lasting;
 mod noticing;
 mod scope;
 
@@ -10,5 +11,6 @@ pub use bonuses::features_of;
 #[cfg(test)]
 pub use derive::is_derived;
 pub use derive::{Derive, NoticeChanges, REGENERATION_RATES, derive, has_timers, notice_changes};
+pub use lasting::Lasting;
 pub use noticing::marked_by;
-pub use scope::{Applied, Applying, Scope, charges_left, holdings};
+pub use scope::{Applied, Applying, Scope, charges_left, passing_holdings};

@@ -23,6 +23,6 @@ pub fn marked_by(fight: &Fight, watcher: Entity, who: Entity) -> Option<Point> {
             map::Blast::new(fight, map::Body::of(fight, foe), action, action.area?, spot, fight.position(who).z);
         (!fight.are_friends(foe, who) && blast.catches(fight, foe, action, who)).then_some(spot)
     };
-    let harmful = || map::zones_on(fight, who).find(|zone| map::harms(fight, zone, who));
+    let harmful = || fight.zones.0.iter().find(|zone| map::harms(fight, zone, who) && map::zone_has(fight, zone, who));
     fight.roster.entities().find_map(marks).or_else(|| harmful().map(|zone| map::outline_of(fight, zone).middle()))
 }

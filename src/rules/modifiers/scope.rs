@@ -4,12 +4,12 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use crate::{
-    data::schema::{Ability, AttackRoll, Expr, Modifier, Stage, Stat, StatSet},
+    data::schema::{Ability, AttackRoll, Expr, FeatureDef, Modifier, Stage, Stat, StatSet},
     dice::Dice,
     rules::{
         access::Fight,
         map,
-        values::{Adjustment, Cause, Holding, Occasion, UserNumbers},
+        values::{Adjustment, Cause, Holding, Occasion, Origin, UserNumbers},
     },
     units::{Chance, Feet, Ratio},
 };
@@ -73,19 +73,32 @@ impl Applied<'_> {
     }
 }
 
-/// Every feature that a creature has just now: its own, those of the zones that it is in, and those of its action.
-pub fn holdings<'a>(
+/// The features that a creature has for the moment, besides its own: those of its action, and of the zones that it is
+/// in. A zone's outline is looked at only if its rules are `wanted`.
+#[inline]
+pub fn passing_holdings<'a>(
     fight: &'a Fight<'a>,
     who: Entity,
     occasion: Option<&'a Occasion>,
-) -> impl Iterator<Item = &'a Holding> {
-    let of_action = occasion
-        .filter(|occasion| occasion.source == Some(fight.id(who)))
-        .and_then(|own| own.origin.features.as_deref());
+    wanted: impl Fn(&FeatureDef) -> bool,
+    mut visit: impl FnMut(&'a Holding),
+) {
+    if let Some(Occasion { origin: Origin { features: Some(features), .. }, source, .. }) = occasion
+        && *source == Some(fight.id(who))
+    {
+        features.iter().for_each(&mut visit);
+    }
     // Entering is news only to the zone that is entered, which comes with the occasion.
-    let is_entering = occasion.is_some_and(|occasion| matches!(occasion.stage, Stage::Entered | Stage::Left));
-    let of_zones = map::zones_on(fight, who).filter(move |_| !is_entering).map(|zone| &zone.holding);
-    fight.effective(who).holdings.iter().chain(of_action.unwrap_or_default()).chain(of_zones)
+    let is_entering = || occasion.is_some_and(|occasion| matches!(occasion.stage, Stage::Entered | Stage::Left));
+    for zone in &fight.zones.0 {
+        if wanted(&zone.holding.def) && !is_entering() && map::zone_has(fight, zone, who) {
+            visit(&zone.holding);
+        }
+    }
+}
+
+fn modify_any(holdings: &[Holding], stats: StatSet) -> bool {
+    holdings.iter().any(|holding| holding.def.modifiers.iter().any(|modifier| stats.has(modifier.of)))
 }
 
 /// The charges that a feature has left, if it is a dose that has any.
@@ -111,7 +124,7 @@ impl<'a> Scope<'a> {
     }
 
     /// For the outcomes of an action, a trigger or a tick. `live` is its occasion as it now stands.
-    #[inline]
+    #[inline(always)]
     pub fn of_cause(fight: &'a Fight<'a>, cause: &'a Cause, live: Option<&'a Occasion>) -> Self {
         let (user, prompt) = (fight.anyone(cause.user), cause.prompt.as_deref());
         Self {
@@ -121,7 +134,7 @@ impl<'a> Scope<'a> {
             numbers: cause.numbers.as_deref(),
             holding: prompt.and_then(|prompt| prompt.holding.as_ref()),
             occasion: live.or(prompt.and_then(|prompt| prompt.occasion.as_ref())),
-            ..Self::of(fight, prompt.map_or(user, |prompt| fight.anyone(prompt.owner)))
+            ..Self::of(fight, if let Some(prompt) = prompt { fight.anyone(prompt.owner) } else { user })
         }
     }
 
@@ -130,10 +143,12 @@ impl<'a> Scope<'a> {
         Self { occasion: Some(occasion), ..self }
     }
 
+    #[inline(always)]
     pub fn with(self, holding: &'a Holding) -> Self {
         Self { holding: Some(holding), ..self }
     }
 
+    #[inline(always)]
     pub fn about(self, it: Entity) -> Self {
         Self { it, ..self }
     }
@@ -141,8 +156,10 @@ impl<'a> Scope<'a> {
     /// Whether any modifier might change one of these for `me`. It is all that a plain creature costs.
     #[inline(always)]
     pub fn is_modified(&self, stats: StatSet) -> bool {
-        (self.fight.effective(self.me).modifies | self.fight.listeners.auras).intersects(stats)
-            || self.occasion.is_some_and(|occasion| occasion.origin.features.is_some())
+        let listeners = self.fight.listeners;
+        (listeners.modified.intersects(stats) && self.fight.effective(self.me).modifies.intersects(stats))
+            || listeners.auras.intersects(stats)
+            || self.occasion.and_then(|own| own.origin.features.as_deref()).is_some_and(|own| modify_any(own, stats))
     }
 
     /// The modifiers that change a statistic or a roll of `me`. Of two features of one name, the stronger counts.
@@ -152,7 +169,7 @@ impl<'a> Scope<'a> {
     }
 
     #[inline(never)]
-    fn gather(&self, stat: Stat) -> Applying<'a> {
+    fn gather(self, stat: Stat) -> Applying<'a> {
         let (fight, who, mut found) = (self.fight, self.me, Applying::new());
         if self.nesting >= MAX_NESTING {
             return found;
@@ -172,7 +189,7 @@ impl<'a> Scope<'a> {
                     attack,
                     holding: Some(holding),
                     nesting: self.nesting + 1,
-                    ..*self
+                    ..self
                 };
                 let works = scope.allows(&modifier.aura)
                     && scope.allows(&modifier.when)
@@ -193,7 +210,11 @@ impl<'a> Scope<'a> {
                 }
             }
         };
-        holdings(fight, who, self.occasion).for_each(|holding| consider(who, holding, false));
+        if fight.effective(who).modifies.has(stat) {
+            fight.effective(who).holdings.iter().for_each(|holding| consider(who, holding, false));
+        }
+        let changes_it = |feature: &FeatureDef| feature.modifiers.iter().any(|modifier| modifier.of == stat);
+        passing_holdings(fight, who, self.occasion, changes_it, |holding| consider(who, holding, false));
         if fight.listeners.auras.has(stat) {
             let owners = fight
                 .listeners
@@ -211,11 +232,11 @@ impl<'a> Scope<'a> {
     /// What the modifiers of a statistic of `me` come to, if it has any.
     #[inline(always)]
     pub fn adjustment(&self, stat: Stat) -> Option<Adjustment> {
-        self.is_modified(StatSet::of(&[stat])).then(|| self.sum_up(stat))
+        if self.is_modified(StatSet::of(&[stat])) { Some(self.sum_up(stat)) } else { None }
     }
 
     #[inline(never)]
-    fn sum_up(&self, stat: Stat) -> Adjustment {
+    fn sum_up(self, stat: Stat) -> Adjustment {
         let is_shared =
             self.fight.listeners.auras.has(stat) || self.occasion.is_some_and(|own| own.origin.features.is_some());
         match self.fight.effective(self.me).steady(stat) {
@@ -226,17 +247,17 @@ impl<'a> Scope<'a> {
 
     #[inline(always)]
     pub fn whole(&self, stat: Stat, base: i32) -> i32 {
-        self.adjustment(stat).map_or(base, |adjustment| adjustment.whole(base))
+        if let Some(adjustment) = self.adjustment(stat) { adjustment.whole(base) } else { base }
     }
 
     #[inline(always)]
     pub fn ratio(&self, stat: Stat, base: Ratio) -> Ratio {
-        self.adjustment(stat).map_or(base, |adjustment| adjustment.ratio(base))
+        if let Some(adjustment) = self.adjustment(stat) { adjustment.ratio(base) } else { base }
     }
 
     #[inline(always)]
     pub fn chance(&self, stat: Stat, base: Chance) -> Chance {
-        self.adjustment(stat).map_or(base, |adjustment| adjustment.chance(base))
+        if let Some(adjustment) = self.adjustment(stat) { adjustment.chance(base) } else { base }
     }
 
     #[inline]
@@ -249,7 +270,7 @@ impl<'a> Scope<'a> {
         Ability::modifier(self.score(ability))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn armor_class(&self) -> i32 {
         self.whole(Stat::Ac, self.fight.stats(self.me).ac)
     }

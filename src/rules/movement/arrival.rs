@@ -73,9 +73,8 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
             (line.length().to_f64() * 2.0).ceil().clamp(1.0, 4000.0) as u32
         };
         let (mut was_in, mut inside) = (holds(from), 0.0);
-        for piece in
-            (1..=pieces).filter(|_| pieces == 1 || map::outline_of(fight, zone).meets(line) || fight.rules.has_grid())
-        {
+        let is_met = pieces == 1 || fight.rules.has_grid() || map::outline_of(fight, zone).meets(line);
+        for piece in (1..=pieces).filter(|_| is_met) {
             let is_in = holds(line.at(f64::from(piece) / f64::from(pieces)));
             inside += if is_stepwise { 5.0 } else { line.length().to_f64() / f64::from(pieces) };
             let has_stepped = zone.each_step && inside >= 4.999 && how != Arrival::Teleported && from != line.to;

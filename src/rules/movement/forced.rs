@@ -14,7 +14,7 @@ use crate::{
         modifiers::Scope,
         values::{Cause, Ids},
     },
-    units::{CreatureId, Feet, Id, Point, Segment, Square},
+    units::{CreatureId, Feet, Point, Segment, Square, known},
 };
 
 /// A push is tried in at most this many pieces.
@@ -105,7 +105,7 @@ pub fn fall(resolver: &mut Resolver, id: CreatureId) {
     if let Some(die) = "1d6".parse::<Dice>().ok().filter(|_| count > 0) {
         let damage = DamageDice {
             amount: Dice::default().plus_dice(&die, count).into(),
-            damage_type: Some(Id::known("bludgeoning")),
+            damage_type: Some(known!("bludgeoning")),
         };
         let is_upright =
             !fight.effective(who).has_flag(flags::PRONE) && !fight.effective(who).has_flag(flags::FALLS_SOFTLY);
@@ -114,7 +114,7 @@ pub fn fall(resolver: &mut Resolver, id: CreatureId) {
             .then(|| Outcome::Damage(vec![damage]))
             .into_iter()
             .chain(is_upright.then_some(Outcome::Effect(flags::PRONE)));
-        let cause = Cause { id: Some(Id::known("fall")), name: Some("the fall".into()), is_rider: true, ..default() };
+        let cause = Cause { id: Some(known!("fall")), name: Some("the fall".into()), is_rider: true, ..default() };
         resolver.agenda.then(Resolution::Deliver(Box::new(Delivery {
             outcomes: outcomes.collect(),
             cause,

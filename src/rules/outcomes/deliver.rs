@@ -34,21 +34,19 @@ use crate::{
 };
 
 /// Damage at the head of the list is sent at once. The rest waits its turn in the queue, to see the result.
-#[inline(always)]
-pub fn deliver(resolver: &mut Resolver, mut outcomes: &[Outcome], cause: &Cause, targets: &[CreatureId]) {
-    let mut rider = None;
-    while let [Outcome::Damage(parts), rest @ ..] = outcomes {
-        deal(resolver, parts, rider.as_ref().unwrap_or(cause), targets);
-        outcomes = rest;
-        rider = (!rest.is_empty()).then(|| Cause { is_rider: true, ..cause.clone() });
-    }
-    if !outcomes.is_empty() {
-        let delivery = Delivery {
-            outcomes: outcomes.to_vec(),
-            cause: rider.unwrap_or_else(|| cause.clone()),
-            targets: targets.into(),
-        };
-        resolver.agenda.then(Resolution::Deliver(Box::new(delivery)));
+pub fn deliver(resolver: &mut Resolver, outcomes: &[Outcome], cause: &Cause, targets: &[CreatureId]) {
+    match outcomes {
+        [] => {}
+        [Outcome::Damage(parts), riders @ ..] => {
+            deal(resolver, parts, cause, targets);
+            if !riders.is_empty() {
+                deliver(resolver, riders, &Cause { is_rider: true, ..cause.clone() }, targets);
+            }
+        }
+        _ => {
+            let delivery = Delivery { outcomes: outcomes.to_vec(), cause: cause.clone(), targets: targets.into() };
+            resolver.agenda.then(Resolution::Deliver(Box::new(delivery)));
+        }
     }
 }
 
@@ -67,14 +65,16 @@ pub fn deliver_next(resolver: &mut Resolver, mut delivery: Box<Delivery>) {
 }
 
 /// The occasion that a cause answers, as it now stands.
-fn live(agenda: &Agenda, cause: &Cause) -> Option<Occasion> {
-    agenda.occasion(cause.prompt.as_ref()?.live?).cloned()
+#[inline]
+fn live<'a>(agenda: &'a Agenda, cause: &Cause) -> Option<&'a Occasion> {
+    agenda.occasion(cause.prompt.as_ref()?.live?)
 }
 
 /// The same or, for an action that answers nothing, what it is doing to this target.
 fn occasion_for(agenda: &Agenda, cause: &Cause, target: Option<CreatureId>) -> Occasion {
     live(agenda, cause)
-        .or_else(|| cause.prompt.as_ref()?.occasion.clone())
+        .or_else(|| cause.prompt.as_ref()?.occasion.as_ref())
+        .cloned()
         .unwrap_or_else(|| cause.occasion(Stage::Struck, target))
 }
 
@@ -104,11 +104,10 @@ fn lone(fight: &Fight, targets: &[CreatureId]) -> Entity {
     if let [only] = targets { fight.anyone(*only) } else { Entity::PLACEHOLDER }
 }
 
-#[inline(always)]
 fn deal(resolver: &mut Resolver, parts: &[DamageDice], cause: &Cause, targets: &[CreatureId]) {
-    let (fight, live) = (resolver.fight, live(resolver.agenda, cause));
+    let (fight, live) = (resolver.fight, live(resolver.agenda, cause).cloned().map(Box::new));
     for targets in sharing(parts.iter().map(|part| &part.amount), targets) {
-        let scope = Scope::of_cause(fight, cause, live.as_ref()).about(lone(fight, targets));
+        let scope = Scope::of_cause(fight, cause, live.as_deref()).about(lone(fight, targets));
         let rolled = damage::roll_damage(resolver, &scope, parts, cause, Thrown::Nothing);
         damage::strike_all(resolver, rolled, targets);
     }
@@ -362,7 +361,7 @@ pub fn fits(scope: Scope, branch: &Branch) -> bool {
 }
 
 /// False when the whole action is one test of its target, and this target's side of it is empty.
-#[inline]
+#[inline(always)]
 pub fn works_on(fight: &Fight, action: &ActionDef, target: Entity) -> bool {
     let [Outcome::If(branch)] = &action.does[..] else { return true };
     action.attack.is_some()

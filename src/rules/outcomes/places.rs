@@ -90,9 +90,8 @@ pub fn make_zone(resolver: &mut Resolver, scope: Scope, zone: &ZoneDef, cause: &
 
 pub fn move_zone(resolver: &mut Resolver, terms: &ZoneMove, cause: &Cause, targets: &[CreatureId]) {
     let fight = resolver.fight;
-    let Some((maker, zone)) = cause
-        .user
-        .and_then(|maker| Some((fight.anyone(maker), fight.zones.0.iter().rfind(|zone| zone.is(maker, terms.zone))?)))
+    let Some((maker, zone)) =
+        cause.user.and_then(|maker| Some((fight.anyone(maker), fight.zones.newest(maker, terms.zone)?)))
     else {
         return;
     };

@@ -11,7 +11,7 @@ use crate::{
         arena::ReactionRule,
         creature::{Health, ReactionChoice, Targets},
         map,
-        modifiers::{Scope, holdings},
+        modifiers::{Scope, passing_holdings},
         values::{Holding, Occasion, Origin, Tags, Test, total_of},
     },
     units::CreatureId,
@@ -67,6 +67,9 @@ pub fn matches<'a>(scope: Scope<'a>, trigger: &Trigger) -> Option<Scope<'a>> {
     if trigger.on.stage() != occasion.stage || occasion.is_cancelled || !fits(trigger.on, occasion) {
         return None;
     }
+    if trigger.on == Cue::LeavesReach && trigger.of.is_some() && !occasion.reach_of.contains(&fight.id(scope.me)) {
+        return None;
+    }
     let scope = scope.about(subject_of(fight, trigger.on, occasion));
     let is_its = match &trigger.of {
         None => scope.it == scope.me,
@@ -74,39 +77,43 @@ pub fn matches<'a>(scope: Scope<'a>, trigger: &Trigger) -> Option<Scope<'a>> {
             scope.it != Entity::PLACEHOLDER && (scope.it == scope.me || !fight.is_dead(scope.me)) && scope.holds(test)
         }
     };
-    let is_in_reach =
-        trigger.on != Cue::LeavesReach || trigger.of.is_none() || occasion.reach_of.contains(&fight.id(scope.me));
-    (is_its && is_in_reach && scope.allows(&trigger.when)).then_some(scope)
+    (is_its && scope.allows(&trigger.when)).then_some(scope)
 }
 
 /// Those who may care, in the order in which they answer: its source, its target, then others by id.
-fn audience<'a>(fight: &'a Fight, occasion: &'a Occasion) -> impl Iterator<Item = Entity> + 'a {
+#[inline]
+fn audience(fight: &Fight, occasion: &Occasion, mut visit: impl FnMut(Entity)) {
+    let parties = [occasion.source, occasion.target.filter(|_| occasion.target != occasion.source)];
     let watchers = if fight.listeners.watched.has(occasion.stage) { &fight.listeners.watchers[..] } else { &[] };
-    let others = watchers.iter().filter(|watcher| watcher.stages.has(occasion.stage)).map(|watcher| watcher.id);
-    let others = others.filter(|id| ![occasion.source, occasion.target].contains(&Some(*id)));
-    let parties = occasion.source.into_iter().chain(occasion.target.filter(|_| occasion.target != occasion.source));
-    parties.chain(others).filter_map(|id| fight.entity(id))
+    let others = watchers.iter().filter(|own| own.stages.has(occasion.stage) && !parties.contains(&Some(own.id)));
+    let all = parties.into_iter().flatten().chain(others.map(|watcher| watcher.id));
+    all.for_each(|id| fight.entity(id).into_iter().for_each(&mut visit));
 }
 
 /// The triggers that an occasion sets off: whose each is, its feature, and its place there.
 pub fn triggered<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Vec<(Entity, &'a Holding, usize)> {
     let mut found: Vec<(Entity, &Holding, usize)> = Vec::new();
-    for owner in audience(fight, occasion) {
-        for holding in holdings(fight, owner, Some(occasion)) {
-            let scope = Scope::of(fight, owner).with(holding).during(occasion);
-            for (index, trigger) in
-                holding.def.triggers.iter().enumerate().filter(|(_, trigger)| matches(scope, trigger).is_some())
-            {
+    let is_due = |trigger: &Trigger| trigger.on.stage() == occasion.stage;
+    audience(fight, occasion, |owner| {
+        let mut consider = |holding: &'a Holding| {
+            for (index, trigger) in holding.def.triggers.iter().enumerate().filter(|(_, trigger)| is_due(trigger)) {
                 // Two doses of one effect work as one, but each must end.
                 let is_twin = |(other, held, own): &(Entity, &Holding, usize)| {
                     (*other, held.def.id, *own) == (owner, holding.def.id, index)
                 };
-                if trigger.does == [Outcome::End] || !found.iter().any(is_twin) {
+                if matches(Scope::of(fight, owner).with(holding).during(occasion), trigger).is_some()
+                    && (trigger.does == [Outcome::End] || !found.iter().any(is_twin))
+                {
                     found.push((owner, holding, index));
                 }
             }
+        };
+        let effective = fight.effective(owner);
+        if (effective.hears | effective.watches).has(occasion.stage) {
+            effective.holdings.iter().for_each(&mut consider);
         }
-    }
+        passing_holdings(fight, owner, Some(occasion), |feature| feature.triggers.iter().any(is_due), consider);
+    });
     found
 }
 
@@ -139,18 +146,19 @@ pub fn answering<'a>(
     occasion: &'a Occasion,
 ) -> Vec<(Scope<'a>, &'a Arc<ActionDef>, usize)> {
     let mut found = Vec::new();
-    for who in audience(fight, occasion).filter(|who| decider(fight, agenda, *who) != Decider::Nobody) {
-        let scope = Scope::of(fight, who).during(occasion);
-        for action in &fight.effective(who).reactions {
-            found.extend(
-                action
-                    .answers
-                    .iter()
-                    .enumerate()
-                    .find_map(|(index, answer)| Some((matches(scope, answer)?, action, index))),
-            );
+    audience(fight, occasion, |who| {
+        let (effective, scope) = (fight.effective(who), Scope::of(fight, who).during(occasion));
+        if !(effective.answers | effective.watches).has(occasion.stage) {
+            return;
         }
-    }
+        for action in effective.reactions.iter() {
+            let due = action.answers.iter().enumerate().filter(|(_, answer)| answer.on.stage() == occasion.stage);
+            let fitting = due.filter_map(|(index, answer)| Some((matches(scope, answer)?, action, index))).next();
+            if let Some(fitting) = fitting.filter(|_| decider(fight, agenda, who) != Decider::Nobody) {
+                found.push(fitting);
+            }
+        }
+    });
     found
 }
 

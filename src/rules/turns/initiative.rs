@@ -14,7 +14,7 @@ use crate::{
         modifiers::{Applied, Scope},
         values::{D20, Edge, Occasion, Test},
     },
-    units::{Amount, CreatureId, Id, MAX_STATISTIC, Ratio},
+    units::{Amount, CreatureId, MAX_STATISTIC, Ratio, known},
 };
 
 const LAIR_INITIATIVE: i32 = 20;
@@ -56,7 +56,7 @@ pub fn roll_initiative(resolver: &mut Resolver, ids: &[CreatureId], opens_combat
 fn roll(resolver: &mut Resolver, id: CreatureId, who: Entity) -> D20 {
     let (fight, scope) = (resolver.fight, Scope::of(resolver.fight, who));
     let own = scope.applying(Stat::Initiative);
-    let surprise = (fight.initiative(who).surprised && fight.rules.is_2024()).then_some(Id::known("surprised"));
+    let surprise = (fight.initiative(who).surprised && fight.rules.is_2024()).then_some(known!("surprised"));
     let edge = d20::edge_of(&own, Edge { advantage: None, disadvantage: surprise });
     let roll = D20 { advantage: edge.advantage, disadvantage: edge.disadvantage, ..default() };
     let mut check = Occasion { target: Some(id), test: Some(Test::Check(Ability::Dex)), roll, ..default() };

@@ -13,7 +13,7 @@ use crate::{
     dice::Roller,
     rules::{
         access::ClockOutbox,
-        agenda::{Agenda, Resolution, Score, TurnTask},
+        agenda::{Agenda, Resolution, Score, Task, TurnTask},
         arena::{Rules, Seat, Ties},
         creature::{Effective, Identity, Initiative, Roster},
         journal::{Event, Fact, Standing},
@@ -44,7 +44,7 @@ fn place(ties: Ties, initiative: &Initiative, identity: &Identity, effective: &E
 }
 
 impl Seating<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, roster: &Roster, id: CreatureId) -> Initiative {
         roster
             .entity(id)
@@ -251,8 +251,7 @@ fn unseat(out: &mut ClockOutbox, leaves: impl Fn(CreatureId) -> bool) {
 /// Has the turn pass once all that is queued has settled, and before the autopilot goes on.
 #[inline]
 pub fn pass_turn(agenda: &mut Agenda) {
-    let pass = TurnTask::Pass.into();
-    if !agenda.is_due(&pass) {
-        agenda.before_the_run_goes_on(pass);
+    if !agenda.is_due(|task| matches!(task, Task::Turns(TurnTask::Pass))) {
+        agenda.before_the_run_goes_on(TurnTask::Pass);
     }
 }

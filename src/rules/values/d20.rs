@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     data::schema::{Ability, sparse},
-    units::{Id, Ratio},
+    units::{Id, Ratio, known},
 };
 
 sparse! {
@@ -19,7 +19,7 @@ sparse! {
 impl Edge {
     /// As the game master asked.
     pub fn called(advantage: bool, disadvantage: bool) -> Self {
-        let reason = Id::known("called");
+        let reason = known!("called");
         Self { advantage: advantage.then_some(reason), disadvantage: disadvantage.then_some(reason) }
     }
 
@@ -65,6 +65,13 @@ pub struct D20 {
 }
 
 impl D20 {
+    /// One that is still to be thrown.
+    #[inline(always)]
+    pub fn with(Edge { advantage, disadvantage }: Edge, bonus: i32) -> Self {
+        Self { bonus, advantage, disadvantage, ..Self::default() }
+    }
+
+    #[inline(always)]
     pub fn edge(&self) -> Edge {
         Edge { advantage: self.advantage, disadvantage: self.disadvantage }
     }

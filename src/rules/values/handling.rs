@@ -47,7 +47,7 @@ sparse! {
 }
 
 impl Impact {
-    #[inline]
+    #[inline(always)]
     pub fn of(action: &ActionDef, handling: Option<&Handling>) -> Option<Arc<Self>> {
         let held = handling.map(|handling| handling.charge).filter(|held| !held.is_zero());
         let times = action.charge.zip(held).map(|(charge, held)| charge.multiplier(held));

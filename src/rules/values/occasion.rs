@@ -77,6 +77,9 @@ impl Occasion {
     /// The AC or DC as it stands.
     #[inline]
     pub fn to_meet(&self) -> i32 {
+        if self.extra_dc.is_empty() {
+            return self.dc;
+        }
         let extra = self.extra_dc.iter().fold(Ratio::ZERO, |sum, term| sum + term.amount);
         self.dc.saturating_add(extra.truncated() as i32)
     }

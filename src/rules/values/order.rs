@@ -85,6 +85,7 @@ pub enum RealDamage {
 }
 
 impl Order {
+    #[inline]
     pub fn only_judges(&self) -> bool {
         self.real.as_ref().is_some_and(|real| real.damage == RealDamage::Nothing)
     }
@@ -145,21 +146,21 @@ impl Cause {
         self.user.filter(|_| self.concentration)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn origin(&self) -> Origin {
         Origin {
             action: self.id,
             attack: self.attack.filter(|_| !self.is_rider),
             spell_level: self.slot,
             features: self.features.clone(),
-            impact: self.impact.clone().filter(|_| !self.is_rider),
+            impact: self.impact.as_ref().filter(|_| !self.is_rider).cloned(),
         }
     }
 
     /// Something that it does to `target`.
-    #[inline]
+    #[inline(always)]
     pub fn occasion(&self, stage: Stage, target: Option<CreatureId>) -> Occasion {
-        let roll = D20 { advantage: self.edge.advantage, disadvantage: self.edge.disadvantage, ..default() };
+        let roll = D20::with(self.edge, 0);
         Occasion {
             stage,
             source: self.user,

@@ -1,9 +1,12 @@
 use std::fmt;
 
-use bitflags::{Flag, Flags};
+use bitflags::Flags;
 use serde::{Deserialize, Serialize};
 
-use crate::{data::schema::ActionDef, units::Id};
+use crate::{
+    data::schema::ActionDef,
+    units::{Id, known},
+};
 
 /// What kind of hit it was, and what became of it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,15 +73,23 @@ impl Tags {
     }
 
     /// The tag of this name, or none.
+    #[inline]
     pub(crate) fn named(name: Id) -> Self {
-        // The flags' names are constants, so this unrolls into a few comparisons of lengths.
-        let is_it = |flag: &&Flag<Self>| flag.name().eq_ignore_ascii_case(name.as_str());
-        Self::FLAGS.iter().find(is_it).map_or(Self::empty(), |flag| *flag.value())
+        const NAMES: [Id; Tags::FLAGS.len()] = {
+            let (mut names, mut index) = ([known!("melee"); Tags::FLAGS.len()], 0);
+            while index < names.len() {
+                names[index] = Id::listed(Tags::FLAGS[index].name());
+                index += 1;
+            }
+            names
+        };
+        NAMES.iter().position(|own| *own == name).map_or(Self::empty(), |index| *Self::FLAGS[index].value())
     }
 
     /// The tags that a definition's list names.
+    #[inline]
     pub(crate) fn of(names: &[Id]) -> Self {
-        names.iter().copied().map(Self::named).collect::<Self>() - Self::OUTCOMES
+        names.iter().fold(Self::empty(), |tags, name| tags | Self::named(*name)) - Self::OUTCOMES
     }
 
     #[inline]
@@ -99,8 +110,9 @@ impl fmt::Debug for Tags {
 
 impl ActionDef {
     /// Its tags, with those that a spell implies.
+    #[inline]
     pub fn hit_tags(&self) -> Tags {
-        let is_spell = self.spell.is_some() && !self.has_tag(Id::known("no_spell"));
+        let is_spell = self.spell.is_some() && !self.has_tag(known!("no_spell"));
         let tags = Tags::of(&self.tags) | Tags::SPELL.when(is_spell);
         tags | Tags::MAGICAL.when(self.spell.is_some() || tags.has(Tags::SPELL))
     }

@@ -32,7 +32,7 @@ pub fn attack_of(cx: &Context, attacker: Entity, named: Option<Id>) -> Result<Ar
     let (arms, weapons) = (cx.of::<Arms>(attacker), cx.defs().all(|all| &all.weapons));
     let from_rack = |id: Id| weapons.get(&id).map(|weapon| Arc::new(weapon_attack(weapon)));
     let Some(id) = named else {
-        let unarmed = || from_rack(Id::known("unarmed_strike")).filter(|_| arms.actions.is_empty());
+        let unarmed = || from_rack(Id::new("unarmed_strike")).filter(|_| arms.actions.is_empty());
         return arms
             .usual_attack()
             .or_else(unarmed)

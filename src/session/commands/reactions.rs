@@ -23,11 +23,11 @@ use crate::{
         reply::{Done, refuse},
         request::React,
     },
-    units::{CreatureId, Id, MAX_NAME},
+    units::{CreatureId, Id, MAX_NAME, known},
 };
 
 /// In `ready` and `react`, it stands for one attack with whatever the creature usually strikes with.
-const ATTACK: Id = Id::known("attack");
+const ATTACK: Id = known!("attack");
 
 /// An open offer, with the action behind it and the order that takes it as it stands.
 type Choice = (Offer, Arc<ActionDef>, Order);

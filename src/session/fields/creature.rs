@@ -164,7 +164,7 @@ pub fn statistics() -> Vec<Field> {
             let (ability, bonus) = (keyed_ability(edit.key()), Spelt::read(text)?);
             edit.change(|stats: &mut Stats| stats.saves[ability as usize] = bonus)
         })
-        .keyed(|_| Ability::WORDS.iter().map(|word| Id::known(word)).collect()),
+        .keyed(|_| Ability::WORDS.iter().map(|word| Id::new(word)).collect()),
         super::outfit::level(),
         plain!("proficiency", Form::BONUS, "From the level unless set; 2 with none", Stats, proficiency)
             .getter(|look| look.of::<Stats>().proficiency().spell()),

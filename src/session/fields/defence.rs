@@ -58,7 +58,7 @@ fn resisted(look: &Look, against: Against) -> Vec<Id> {
 
 fn wear(edit: &mut Edit, change: impl FnOnce(&mut Wear)) -> Result<(), ParseError> {
     edit.change(|block: &mut Block| {
-        change(block.wear.get_or_insert(Wear { item: Id::known("shield"), lasts: MAX_AMOUNT }))
+        change(block.wear.get_or_insert(Wear { item: Id::new("shield"), lasts: MAX_AMOUNT }))
     })
 }
 

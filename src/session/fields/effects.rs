@@ -84,7 +84,7 @@ fn modifier(pattern: &'static str, form: Form, help: &'static str, of: Modifiers
     })
     .keyed(move |look| {
         let pairs = |effect: &Arc<EffectDef>| {
-            modifiers(effect).into_keys().flat_map(|stat| [effect.id, Id::known(stat.word())]).collect::<Vec<_>>()
+            modifiers(effect).into_keys().flat_map(|stat| [effect.id, Id::new(stat.word())]).collect::<Vec<_>>()
         };
         in_use(look).into_iter().flat_map(pairs).collect()
     })

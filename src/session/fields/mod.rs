@@ -223,8 +223,8 @@ pub fn known_keys(world: &World, arena: Entity, placeholder: &str, typed: Id) ->
     let defs = Lookup::of(world, arena);
     Some(match placeholder {
         "TYPE" => ("damage type", defs.types_and_groups().into_iter().collect()),
-        "SKILL" => ("skill", SkillName::WORDS.iter().map(|word| Id::known(word)).collect()),
-        "ABILITY" => ("ability", Ability::WORDS.iter().map(|word| Id::known(word)).collect()),
+        "SKILL" => ("skill", SkillName::WORDS.iter().map(|word| Id::new(word)).collect()),
+        "ABILITY" => ("ability", Ability::WORDS.iter().map(|word| Id::new(word)).collect()),
         "ACTION" if defs.get(|all| &all.actions, typed).is_some() && typed != Id::default() => ("action", vec![typed]),
         "ACTION" => ("action", defs.all(|all| &all.actions).into_keys().collect()),
         "EFFECT" => {
@@ -233,8 +233,8 @@ pub fn known_keys(world: &World, arena: Entity, placeholder: &str, typed: Id) ->
             let tags = bearers.flat_map(|status| status.effects.iter().map(|effect| effect.def.id));
             ("effect", defs.all(|all| &all.effects).into_keys().chain(tags).collect())
         }
-        "STAT" => ("statistic", Stat::WORDS.iter().map(|word| Id::known(word)).collect()),
-        "LEVEL" => ("slot level", ["1", "2", "3", "4", "5", "6", "7", "8", "9"].map(Id::known).into()),
+        "STAT" => ("statistic", Stat::WORDS.iter().map(|word| Id::new(word)).collect()),
+        "LEVEL" => ("slot level", ["1", "2", "3", "4", "5", "6", "7", "8", "9"].map(Id::new).into()),
         _ => return None,
     })
 }

@@ -43,7 +43,7 @@ struct OldActivity {
 
 fn activity(old: OldActivity) -> Activity {
     let OldActivity { preparing, recovery, general_cooldown, cooldowns, place, regeneration_stopped } = old;
-    let marks = regeneration_stopped.then(|| (Id::known("regeneration_stopped"), Ratio::ONE)).into_iter().collect();
+    let marks = regeneration_stopped.then(|| (Id::new("regeneration_stopped"), Ratio::ONE)).into_iter().collect();
     Activity { preparing, recovery, general_cooldown, cooldowns, place, marks, ..default() }
 }
 
@@ -63,7 +63,7 @@ struct OldEconomy {
 
 fn economy(old: OldEconomy) -> Economy {
     let OldEconomy { action, bonus, reaction, free, moved, owed, sneak_attacked, cast, opening } = old;
-    let once = sneak_attacked.then(|| Id::known("sneak_attack")).into_iter().collect();
+    let once = sneak_attacked.then(|| Id::new("sneak_attack")).into_iter().collect();
     Economy { action, bonus, reaction, free, moved, owed, once, once_in: None, cast, opening, odd_diagonal: false }
 }
 

@@ -78,7 +78,7 @@ pub fn duels(
     let gap = |peer: &Arc<CreatureDef>| peer.cr.map_or(u32::MAX, |own| own.xp().abs_diff(cr.xp()));
     let nearest = peers.iter().map(gap).min();
     peers.retain(|peer| Some(gap(peer)) == nearest);
-    let (own, mut session) = (Id::known("own"), Scenario::of(empty).session());
+    let (own, mut session) = (Id::new("own"), Scenario::of(empty).session());
     session.execute_quietly(Request::Define(Box::new(creature.clone())))?;
     let start = (session.of_arena::<TurnOrder>().phase == Phase::Idle).then_some(Request::Start);
     session.execute_quietly(Request::Batch(

@@ -21,7 +21,7 @@ pub fn creature_types(text: &str) -> Vec<Id> {
             .copied()
             .filter(|known| *known != "swarm")
             .find(|known| *known == singular)
-            .map(Id::known)
+            .map(Id::new)
     };
     text.split(|c: char| !c.is_ascii_alphabetic()).filter_map(named).collect()
 }
@@ -36,7 +36,7 @@ pub fn read_attack(action: &mut ActionDef, kind: &str, text: &str) {
     let melee = kind.contains("melee") || !ranged;
     let spell = kind.contains("spell") && !kind.contains("weapon");
     let tags = [(melee, "melee"), (ranged, "ranged"), (!spell, "weapon"), (spell, "spell")];
-    action.tags.extend(tags.into_iter().filter(|(holds, _)| *holds).map(|(_, tag)| Id::known(tag)));
+    action.tags.extend(tags.into_iter().filter(|(holds, _)| *holds).map(|(_, tag)| Id::new(tag)));
     // A swarm's reach of 0 ft is into its own square, which no other token shares on the board.
     action.range = Some(if ranged { range.or(reach) } else { reach.or(range) }.unwrap_or_default().max(Feet::SQUARE));
     if ranged {
@@ -57,7 +57,7 @@ pub fn read_spread(action: &mut ActionDef, text: &str) -> bool {
     });
     let line = feet(text, pattern!("([0-9]{1,5})<feet>[ -](?:long|line)")).filter(|_| text.contains("line"));
     if pattern!(r"\bchoice\b|\benem(?:y|ies)\b|\bhostile\b").is_match(text) && everyone {
-        action.tags.push(Id::known("selective"));
+        action.tags.push(Id::new("selective"));
     }
     if let Some(length) = feet(text, pattern!("([0-9]{1,5})<feet>[ -]cone")) {
         action.area = Some(Area::Cone(length));
@@ -83,7 +83,7 @@ pub fn read_spread(action: &mut ActionDef, text: &str) -> bool {
 /// `each non-undead creature`, `that isn't an aberration`.
 pub fn exempt_types(text: &str) -> Vec<Id> {
     if text.contains("living creature") {
-        return vec![Id::known("undead"), Id::known("construct")];
+        return vec![Id::new("undead"), Id::new("construct")];
     }
     let exemptions = pattern!(r"\bnon-?([a-z]+) creature|(?:isn't|other than) (an? [a-z]+(?: or (?:an? )?[a-z]+)?)");
     let named = exemptions.captures_iter(text).map(|found| format!("{}{}", group(&found, 1), group(&found, 2)));

@@ -41,7 +41,7 @@ pub fn guard(scan: &mut Scan) -> Option<Guard> {
             guard.only.size_at_most = group(&size, 1).parse().ok();
         }
         if scan.skip(pattern!("^ humanoid")) {
-            guard.only.types.push(Id::known("humanoid"));
+            guard.only.types.push(Id::new("humanoid"));
         }
         if let Some(kind) = scan.take(pattern!("^ non-?([a-z]+)")) {
             guard.spared_types = Some(creature_types(group(&kind, 1))).filter(|types| !types.is_empty())?;
@@ -115,7 +115,7 @@ fn one(scan: &mut Scan, catalog: &Catalog) -> Option<Vec<Outcome>> {
     } else {
         return conditions(scan);
     };
-    Some(vec![Outcome::Apply(Application { effect: Id::known(marker), ..duration(scan).unwrap_or_default() })])
+    Some(vec![Outcome::Apply(Application { effect: Id::new(marker), ..duration(scan).unwrap_or_default() })])
 }
 
 fn conditions(scan: &mut Scan) -> Option<Vec<Outcome>> {

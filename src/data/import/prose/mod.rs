@@ -97,7 +97,7 @@ fn read_save<'a>(action: &mut ActionDef, text: &str, catalog: &'a Catalog) -> Op
     }
     // Magic Resistance holds against it.
     if pattern!(r"\bmagical(?:ly)?\b|against this magic").is_match(&sentences[..=first].join(" ")) {
-        action.tags.push(Id::known("magical"));
+        action.tags.push(Id::new("magical"));
     }
     parcel.spare(aim::exempt_types(&aimed));
     parcel.read(&rest[1..]);
@@ -120,7 +120,7 @@ fn read_unopposed<'a>(action: &mut ActionDef, text: &str, catalog: &'a Catalog) 
         parcel.add(if group(&found, 4).is_empty() { Outcome::Heal(amount) } else { Outcome::TempHp(amount) });
         action.range = (touches || group(&found, 1) == "target").then_some(Feet::SQUARE);
     } else if scan.take(pattern!("^the [a-z' -]+? (?:magically )?(?:turns|becomes?) invisible")).is_some() {
-        parcel.add(Outcome::Effect(Id::known("invisible")));
+        parcel.add(Outcome::Effect(Id::new("invisible")));
     } else {
         let subject = scan.take(pattern!(r"^((?:one|each) [^.,]*?creature[^,]*?) takes "))?;
         let hit = damage::read(&mut scan, catalog)?;

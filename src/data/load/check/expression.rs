@@ -61,7 +61,7 @@ impl Scope<'_> {
             if self.effect_names().any(|name| name == word) {
                 return format!("say who has {word}, as in 'target has {word}'");
             }
-            let words = [Detail::WORDS, TESTED_TAGS, State::WORDS].concat().into_iter().map(Id::known);
+            let words = [Detail::WORDS, TESTED_TAGS, State::WORDS].concat().into_iter().map(Id::new);
             unknown("word or damage type", word.as_str(), words.chain(self.types_and_groups())).0
         })
     }

@@ -33,7 +33,7 @@ impl Scope<'_> {
         tests.into_iter().chain(numbers).try_for_each(|(field, expr)| self.optional(expr).at(field))?;
         modifier.add.iter().try_for_each(|add| self.typed_amount(add)).at("add")?;
         modifier.resist.keys().try_for_each(|id| self.type_or_that_type(id)).at("resist")?;
-        each(&modifier.tags, |id| one_of("tag of a hit", *id, GIVEN_TAGS.into_iter().map(Id::known))).at("tags")?;
+        each(&modifier.tags, |id| one_of("tag of a hit", *id, GIVEN_TAGS.into_iter().map(Id::new))).at("tags")?;
         modifier.instead.iter().try_for_each(|instead| self.formula(instead)).at("instead")?;
         require(modifier.instead.is_none() || modifier.of == Stat::Damage, || "only damage has 'instead'".into())
             .at("instead")?;

@@ -1,0 +1,220 @@
+//! Where an area or a zone does most good.
+
+use std::cell::OnceCell;
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::{
+    choose::{Plan, Planner, caught_without_a_map},
+    footing::Footing,
+    moves::Move,
+    survey::{Fighter, Survey},
+    weighing::Weighing,
+    worth::Worth,
+};
+use crate::{
+    data::schema::{Area, Outline, ZoneDef},
+    rules::{
+        creature::Targets,
+        map::{self, Blast, Body},
+        outcomes,
+    },
+    units::{Feet, Point, Ratio, Segment},
+};
+
+/// An area is tried on this many of the nearest foes.
+const AIMS: usize = 6;
+
+/// Which of [`Aiming::exposed`] an aim catches, a bit each.
+type Catch = u32;
+
+/// The best aim for an area.
+pub struct Aim<'w> {
+    pub plan: Plan<'w>,
+    pub walk: Option<(Entity, Feet)>,
+    pub gain: Worth,
+    pub caught: Targets,
+}
+
+/// Someone whom it could catch.
+struct Exposed<'a, 'w> {
+    one: &'a Fighter<'w>,
+    /// What it does to them, and what that is worth. Only those whom some aim catches are weighed.
+    weighed: OnceCell<(Worth, f64)>,
+}
+
+/// One area or zone that is being aimed.
+pub struct Aiming<'a, 'w> {
+    planner: &'a Planner<'w>,
+    survey: &'a Survey<'w>,
+    own: &'w Move,
+    weighing: &'a Weighing<'a, 'w>,
+    zone: Option<&'w ZoneDef>,
+    /// The foes first.
+    exposed: SmallVec<[Exposed<'a, 'w>; 12]>,
+    /// It is not worth using on fewer foes.
+    wanted: u32,
+}
+
+impl<'a, 'w> Aiming<'a, 'w> {
+    pub fn new(planner: &'a Planner<'w>, own: &'w Move, weighing: &'a Weighing<'a, 'w>) -> Self {
+        let (survey, zone) = (weighing.survey, own.zone().filter(|zone| !zone.follows));
+        let foes = survey.me.moves.tactics.area_foes.min(survey.foes.len() as u32).max(1);
+        Self {
+            planner,
+            survey,
+            own,
+            weighing,
+            zone,
+            exposed: SmallVec::new(),
+            wanted: if zone.is_some() { 0 } else { foes },
+        }
+    }
+
+    /// From where it stands, or after a walk of at most `stride` towards a foe.
+    pub fn best(&mut self, stride: Feet) -> Option<Aim<'w>> {
+        let (fight, survey, action) = (self.planner.fight, self.survey, &*self.own.action);
+        let (me, area, zone) = (survey.me.who, action.area, self.zone);
+        let is_exposed = |one: &&Fighter| {
+            area.filter(|_| fight.rules.map).is_none_or(|area| map::can_be_caught(fight, me, action, area, one.who))
+        };
+        survey
+            .everyone()
+            .filter(is_exposed)
+            .for_each(|one| self.exposed.push(Exposed { one, weighed: OnceCell::new() }));
+        if !fight.rules.map {
+            let most = caught_without_a_map(area.map(Area::extent).or(zone.map(ZoneDef::extent))?);
+            let catch = (1 << most.min(survey.foes.len())) - 1;
+            let aim = self.aim(catch, self.worth(catch)?);
+            return Some(Aim { plan: Plan { others: Some(aim.caught.clone()), ..aim.plan }, ..aim });
+        }
+        let half_width = |zone: &ZoneDef| zone.cube.map_or(zone.radius, |side| Feet(side.0 * Ratio::HALF));
+        let extent = area.map(Area::extent).or(zone.map(half_width)).unwrap_or_default();
+        let (mut best, footing) = (None::<(f64, Catch, Point, _)>, Footing { planner: self.planner, survey });
+        for (from, walk) in self.stands(stride) {
+            let body = Body::standing(fight, me, from);
+            let toll = walk.and_then(|(foe, range)| Some(footing.toll(survey.find(foe)?, range) + 0.5)).unwrap_or(0.0);
+            for aim in self.aims(from, extent) {
+                let catch = if let Some(area) = area {
+                    let z = if survey.is_level { survey.me.body.z } else { map::height_aimed_at(fight, aim) };
+                    let blast = Blast::new(fight, body, action, area, aim, z);
+                    self.catch(|body| blast.reaches(fight, body))
+                } else {
+                    let (zone, spot) = (zone?, map::landing_spot(fight, body, aim));
+                    let outline = outcomes::shape_of(zone, from, spot).unwrap_or(Outline::Sphere(spot, zone.radius));
+                    self.catch(|body| body.any_centre(|centre| outline.holds(centre, Feet::ZERO)))
+                };
+                if let Some((catch, worth)) = catch.and_then(|catch| Some((catch, self.worth(catch)? - toll)))
+                    && best.is_none_or(|(most, ..)| worth > most)
+                {
+                    best = Some((worth, catch, aim, walk));
+                }
+            }
+        }
+        let (worth, catch, at, walk) = best?;
+        let aim = self.aim(catch, worth);
+        Some(Aim { plan: Plan { at: Some(at), ..aim.plan }, walk, ..aim })
+    }
+
+    /// Unless it has too few foes in it.
+    #[inline]
+    fn catch(&self, reaches: impl Fn(Body) -> bool) -> Option<Catch> {
+        let mut catch: Catch = 0;
+        for (index, Exposed { one, .. }) in self.exposed.iter().enumerate() {
+            if one.is_friend && catch.count_ones() < self.wanted {
+                return None;
+            }
+            catch |= Catch::from(reaches(one.body)) << index;
+        }
+        Some(catch)
+    }
+
+    fn weigh(&self, exposed: &Exposed<'a, 'w>) -> (Worth, f64) {
+        *exposed.weighed.get_or_init(|| {
+            let gain = self.weighing.against(exposed.one).0;
+            let (worth, is_reckless) = (self.weighing.total(&gain, exposed.one), self.survey.me.moves.tactics.reckless);
+            (gain, if exposed.one.is_friend && is_reckless { worth.max(0.0) } else { worth })
+        })
+    }
+
+    fn among(&self, catch: Catch) -> impl Iterator<Item = &Exposed<'a, 'w>> {
+        self.exposed.iter().enumerate().filter(move |(index, _)| catch >> index & 1 == 1).map(|(_, exposed)| exposed)
+    }
+
+    fn worth(&self, catch: Catch) -> Option<f64> {
+        let (mut sum, mut once, mut foes) = (0.0, 0.0, 0);
+        for exposed in self.among(catch) {
+            let (gain, worth) = self.weigh(exposed);
+            (sum, once, foes) = (sum + worth, gain.once, foes + u32::from(!exposed.one.is_friend && worth > 0.0));
+        }
+        (foes >= self.wanted).then_some(sum + once)
+    }
+
+    fn aim(&self, catch: Catch, worth: f64) -> Aim<'w> {
+        let (mut gain, mut caught) = (Worth::default(), Targets::new());
+        for exposed in self.among(catch) {
+            let (own, worth) = self.weigh(exposed);
+            gain += own.times(f64::from(!exposed.one.is_friend || worth > 0.0));
+            gain.once = own.once;
+            caught.push(exposed.one.who);
+        }
+        // Friends who fight hand to hand would have to follow their foes into a zone.
+        let follows = |Exposed { one, .. }: &&Exposed| one.is_friend && !one.is_down && !one.moves.is_ranged;
+        let followers = self.exposed.iter().filter(|_| self.zone.is_some() && worth > 0.0).filter(follows);
+        let worth = worth + followers.map(|exposed| 0.3 * self.weigh(exposed).1.min(0.0)).sum::<f64>();
+        let plan = Plan { others: Some(Targets::new()), ..Plan::at(self.own, self.survey.me.who, worth) };
+        Aim { plan, walk: None, gain, caught }
+    }
+
+    /// Where it could let an area go from. Only one that starts from its user, or falls short, is worth a walk.
+    fn stands(&self, stride: Feet) -> SmallVec<[(Point, Option<(Entity, Feet)>); 3]> {
+        let (fight, me, action) = (self.planner.fight, self.survey.me.who, &self.own.action);
+        let (here, range) = (fight.spot(me), self.own.range.unwrap_or_default());
+        let is_thrown = action.area.is_none_or(|area| area.is_thrown(action.range));
+        let near = if is_thrown { range } else { Feet::from_f64(range.to_f64() / 3.0).max(Feet::SQUARE) };
+        // The corners of a cube lie further off than its side is long.
+        let is_short = |gap: Feet| !is_thrown && gap > range + range;
+        let mut stands = SmallVec::new();
+        if !self.survey.foes.first().is_none_or(|nearest| is_short(nearest.gap)) {
+            stands.push((here, None));
+        }
+        for foe in self.survey.foes.iter().take(if is_thrown { 1 } else { 2 }) {
+            let length = (foe.gap - near).min(stride);
+            if foe.gap > near && stride >= Feet::SQUARE && !is_short(foe.gap - length) {
+                let (straight, range) = (here.towards(fight.spot(foe.who), length), foe.gap - length);
+                // Squares and walls decide where that walk really ends.
+                let end = self.planner.ways_wind().then(|| self.survey.way_to_strike(self.planner, foe.who, range)?.1);
+                stands.push((end.flatten().unwrap_or(straight), Some((foe.who, range))));
+            }
+        }
+        stands
+    }
+
+    /// The spots that are worth aiming at.
+    fn aims(&self, from: Point, extent: Feet) -> Vec<Point> {
+        let action = &self.own.action;
+        let Some(range) = action.range.filter(|_| action.area.is_none_or(|area| area.is_thrown(action.range))) else {
+            let is_round = matches!(action.area, Some(Area::Sphere(_))) || action.area.is_none();
+            let towards = |spot: Point| from.towards(spot, action.range.unwrap_or(extent));
+            return if is_round { vec![from] } else { self.marks().into_iter().map(towards).collect() };
+        };
+        let mut all = self.marks();
+        // A burst can also go behind a foe, to spare the friends in front of it.
+        for foe in self.survey.foes.iter().take(AIMS).filter(|_| extent > Feet::SQUARE) {
+            all.push(self.planner.spot(foe.who).towards(from, Feet::new(1) - extent));
+        }
+        all.retain(|spot| from.within(range, *spot));
+        all
+    }
+
+    /// Where the foes stand and, for an expert, what lies between them.
+    fn marks(&self) -> Vec<Point> {
+        let mut spots = Vec::with_capacity(2 * AIMS);
+        spots.extend(self.survey.foes.iter().take(AIMS).map(|foe| self.planner.spot(foe.who)));
+        for one in (0..spots.len()).filter(|_| self.survey.style.aims_finely) {
+            (0..one).for_each(|other| spots.push(Segment::new(spots[one], spots[other]).at(0.5)));
+        }
+        spots
+    }
+}
