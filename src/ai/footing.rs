@@ -138,7 +138,9 @@ impl Footing<'_, '_> {
         };
         let spots =
             lengths.into_iter().flat_map(|length| ways.map(|way| here.along(way, length))).filter(is_on_the_map);
-        let mut better: Vec<_> = spots.map(|spot| (risk(spot) + 0.01 * here.distance(spot).to_f64(), spot)).collect();
+        let on_the_way =
+            |line: Segment| 0.01 * line.length().to_f64() + if is_a_leap { 0.0 } else { self.cost_of_ground(line) };
+        let mut better: Vec<_> = spots.map(|spot| (risk(spot) + on_the_way(Segment::new(here, spot)), spot)).collect();
         better.retain(|(risk, _)| risk + toll + 0.5 < now);
         better.sort_by(|one, other| one.0.total_cmp(&other.0));
         let can_get_there = |spot: &Point| match is_a_leap {
@@ -188,7 +190,7 @@ impl Footing<'_, '_> {
         let here = planner.spot(me.who);
         let line = Segment::new(here, here.towards(foe.body.spot, (foe.gap - range).min(stride + stride)));
         let is_too_dear = || match has_action {
-            true => self.cost_of_ground(line) >= me.hp,
+            true => 2.0 * self.cost_of_ground(line) >= me.hp,
             false => self.toll(foe, range) > 1.0 || self.would_be_alone(foe.who),
         };
         if planner.can_strike(me.who, range, foe.who) || is_too_dear() {

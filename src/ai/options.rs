@@ -160,7 +160,12 @@ impl<'w> Options<'_, 'w> {
                 blows.push((part, Weighing::new(fight, survey, &part.action, None), count));
             }
         }
+        let mut minded = 0;
         for target in foes.iter().chain(friends) {
+            let stands_out = || 2.0 * target.hp <= target.max_hp || fight.status(target.who).concentration.is_some();
+            if own.role == Role::Harm && minded >= survey.style.attention && !stands_out() {
+                continue;
+            }
             let Some(walks) = self.needs_walk(own, target) else { continue };
             let (mut gain, lands) = self.routine(own, weighing, &blows, target);
             // Blows that are left over when it falls go to another.
@@ -168,11 +173,16 @@ impl<'w> Options<'_, 'w> {
                 if own.then.is_empty() || survey.foes.len() < 2 { 0.0 } else { (gain.damage - target.hp).max(0.0) };
             let footing = Footing { planner: self.planner, survey };
             // Whoever gets to a foe ahead of sturdier friends draws its blows.
-            let is_rash =
-                walks && !target.is_friend && own.range <= Some(Feet::new(10)) && footing.would_be_alone(target.who);
-            let toll = if walks { footing.toll(target, own.range.unwrap_or_default()) } else { 0.0 }
-                + if is_rash { (0.3 * target.threat).min(0.8 * gain.damage * target.price) } else { 0.0 };
+            let daring = match walks && !target.is_friend && own.range <= Some(Feet::new(10)) {
+                true if survey.me.moves.is_ranged => 0.5 * target.threat,
+                true if footing.would_be_alone(target.who) => {
+                    (0.3 * target.threat).min(0.8 * gain.damage * target.price)
+                }
+                _ => 0.0,
+            };
+            let toll = if walks { footing.toll(target, own.range.unwrap_or_default()) + daring } else { 0.0 };
             let worth = weighing.total(&gain, target) + gain.once + 0.5 * spare + swept - toll;
+            minded += usize::from(worth > 0.0 && own.action.targets.is_none());
             // Even a blow that does next to nothing beats standing idle.
             let worth = if own.role == Role::Harm && own.is_simple && !walks && gain.damage >= 0.0 {
                 worth.max(0.001)

@@ -4,8 +4,8 @@ use crate::{
     data::{
         lookup::{EVERY_TYPE, Lookup},
         schema::{
-            Activation, Cue, EffectDef, FeatureDef, Formula, Measure, Modifier, Node, Operator, Outcome, Resistance,
-            Stat, Trigger, Verdict,
+            Activation, CreatureDef, Cue, EffectDef, FeatureDef, Formula, Measure, Modifier, Node, Operator, Outcome,
+            Resistance, Stat, Trigger, Verdict,
         },
     },
     rules::{agenda::Zone, creature::flags},
@@ -239,6 +239,12 @@ pub fn cost_of_crossing(defs: Lookup, zone: &Zone) -> f64 {
     };
     let worst = zone.holding.def.triggers.iter().map(|trigger| lost(&trigger.does)).fold(lost(&zone.tick), f64::max);
     worst * if zone.each_step { 3.0 } else { 1.0 }
+}
+
+/// The damage that a stat block deals in a round, by its challenge rating, and its HP.
+pub fn prowess(def: &CreatureDef) -> (f64, f64) {
+    let cr = def.cr.map_or(0.0, |cr| cr.ratio().to_f64());
+    (if cr < 1.0 { 0.5 + 9.0 * cr } else { 4.0 + 3.5 * cr }, def.max_hp.unwrap_or(1) as f64)
 }
 
 /// A test that names a type, a save or an effect seldom holds.

@@ -44,6 +44,12 @@ pub struct Style {
     pub disrupts: f64,
     /// How much of a foe's area it counts for standing near a friend.
     pub spreads: f64,
+    /// How many of the nearest foes it thinks of striking, besides the bloodied and those who hold a spell.
+    pub attention: usize,
+    /// For how many rounds it expects a foe to stay in a zone.
+    pub zone_rounds: f64,
+    /// How much of a summoned creature's damage it expects to see.
+    pub summons: f64,
 }
 
 impl Style {
@@ -57,6 +63,9 @@ impl Style {
             waits: is_expert,
             disrupts: if is_expert { 1.2 } else { 0.6 },
             spreads: if is_expert { 0.5 } else { 0.0 },
+            attention: if is_expert { MINDED } else { 3 },
+            zone_rounds: if is_expert { 0.7 } else { 1.4 },
+            summons: if is_expert { 1.4 } else { 0.7 },
         }
     }
 
@@ -155,7 +164,10 @@ impl<'w> Survey<'w> {
             } else {
                 1.0
             };
-            (friend.price, friend.danger) = (ours, (share * their_threat / standing).min(their_threat));
+            // Nobody spends a great spell on a lesser helper.
+            let is_helper = friend.who != who && !planner.identity(friend.who).is_player();
+            let weight = if is_helper { (friend.moves.threat / moves.threat.max(1.0)).clamp(0.25, 1.0) } else { 1.0 };
+            (friend.price, friend.danger) = (ours * weight, (share * their_threat / standing).min(their_threat));
         }
         let count = foes.len().max(1) as f64;
         let waits = |foe: &Fighter| price_while_it_waits(planner, side, foe);

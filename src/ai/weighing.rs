@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    rating::{Rating, USUAL_FAILURE, estimate},
+    rating::{Rating, USUAL_FAILURE, estimate, prowess},
     survey::{Fighter, Survey},
     worth::Worth,
 };
@@ -14,8 +14,8 @@ use crate::{
     data::{
         load::stat_block,
         schema::{
-            ActionDef, Activation, Application, Branch, Counter, Cover, CreatureDef, DamageDice, Formula, Node,
-            Outcome, SaveDef, Stat, StatSet, Summons, Transformation, Until, ZoneDef, ZoneMove,
+            ActionDef, Activation, Application, Branch, Counter, Cover, DamageDice, Formula, Node, Outcome, SaveDef,
+            Stat, StatSet, Summons, Transformation, Until, ZoneDef, ZoneMove,
         },
     },
     rules::{
@@ -87,7 +87,9 @@ impl<'a, 'w> Weighing<'a, 'w> {
             let breaks = if is_sustaining { (0.2 + lost / 50.0).min(0.8) } else { 0.0 };
             let is_finished = worth.damage >= 0.8 * target.hp;
             let price = if is_finished { self.survey.style.finishing(target.price) } else { target.price };
+            let ends_the_fight = is_finished && self.survey.foes.len() == 1;
             return price * (lost - worth.healing)
+                + if ends_the_fight { target.threat * target.clout } else { 0.0 }
                 + breaks * self.survey.style.disrupts * target.threat * target.clout
                 + worth.other;
         }
@@ -99,7 +101,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             _ if target.hp < 1.3 * target.danger => healed * target.price,
             _ => 0.35 * healed * target.price,
         };
-        let harm = if target.is_down && worth.damage > 0.0 { 40.0 } else { 1.5 * lost * target.price };
+        let harm = if target.is_down && worth.damage > 0.0 { 150.0 } else { 1.5 * lost * target.price };
         healing - harm + worth.other
     }
 
@@ -123,13 +125,13 @@ impl<'a, 'w> Weighing<'a, 'w> {
         }
         let (user, id) = (Some(fight.id(scope.me)), Some(self.action.id));
 
-        let cause = Cause { user, id, tags: self.action.hit_tags(), attack: self.action.attack, edge, ..default() };
+        let cause = Cause { user, id, tags: self.tags(), attack: self.action.attack, edge, ..default() };
         let occasion = damage::foresee(&scope, attack::first_damage(self.action), &cause, Some(fight.id(target)));
-        damage::damage_modifiers(fight, &occasion)
-            .iter()
-            .filter_map(|applied| applied.dice())
-            .map(|dice| dice.average())
-            .sum()
+        let (applying, taker) = (damage::damage_modifiers(fight, &occasion), Scope::of(fight, target));
+        let taken = |(_, added): (_, DamageDice)| {
+            added.amount.dice.average() * damage::share_taken(&taker, added.damage_type, cause.tags)
+        };
+        damage::additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).map(taken).sum()
     }
 
     fn number(&self, scope: &Scope, node: &Node) -> f64 {
@@ -155,9 +157,13 @@ impl<'a, 'w> Weighing<'a, 'w> {
         amount + power.map_or(0, |power| power.times.of(scope.score(power.from).into())) as f64
     }
 
+    fn tags(&self) -> Tags {
+        let is_enchanted = self.action.attack.is_some() && self.fight.arms(self.survey.me.who).weapon_bonus > 0;
+        self.action.hit_tags() | Tags::MAGICAL.when(is_enchanted)
+    }
+
     fn damage(&self, scope: &Scope, parts: &[DamageDice], target: &Fighter) -> f64 {
-        let is_enchanted = self.action.attack.is_some() && self.fight.arms(scope.user).weapon_bonus > 0;
-        let tags = self.action.hit_tags() | Tags::MAGICAL.when(is_enchanted);
+        let tags = self.tags();
         let part = |(index, part): (usize, &DamageDice)| {
             let share = damage::share_taken(&Scope::of(self.fight, target.who), part.damage_type, tags);
             share * self.amount(scope, &part.amount, index == 0).max(0.1)
@@ -187,9 +193,14 @@ impl<'a, 'w> Weighing<'a, 'w> {
         };
         let sign = if target.is_friend { 1.0 } else { -1.0 };
         let doses = || fight.status(target.who).effects.iter();
+        let is_at_hand = |dose: &ActiveEffect| {
+            let giver = fight.anyone(dose.source);
+            dose.escape.is_none() && !fight.is_dead(giver) && map::is_within(fight, giver, Feet::SQUARE, target.who)
+        };
         let ending = |ends: &dyn Fn(&ActiveEffect) -> bool| {
             let rounds_left = |dose: &ActiveEffect| match dose.remaining {
-                _ if dose.until.is_some() => 0.3,
+                // What a foe within reach has set burning, it sets burning again.
+                _ if dose.until.is_some() || (self.rating(&dose.def).loses > 0.0 && is_at_hand(dose)) => 0.3,
                 left => left.map_or(f64::INFINITY, Ticks::in_rounds).min(self.survey.horizon),
             };
             let lost = doses()
@@ -248,7 +259,9 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 sum
             }
             Outcome::Zone(zone) if zone.follows => Worth { once: self.aura(zone, depth), ..default() },
-            Outcome::Zone(zone) => self.zone(zone, target, depth).times(self.survey.horizon.min(1.4)),
+            Outcome::Zone(zone) => {
+                self.zone(zone, target, depth).times(self.survey.horizon.min(self.survey.style.zone_rounds))
+            }
             Outcome::MoveZone(terms) => self.moving(terms, target, depth),
             Outcome::Flee(feet) => Worth::other(-sign * 0.04 * self.number(&scope, feet.node())),
             Outcome::Summon(summons) => Worth { once: self.summons(&scope, summons), ..default() },
@@ -454,7 +467,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             (Some(budget), _) => (self.number(scope, budget.node()) / cr.max(0.25)).floor(),
             (None, count) => count.as_ref().map_or(1.0, |count| self.amount(scope, count, false)),
         };
-        count * (0.7 * threat * self.survey.horizon + 0.2 * hp * me.price)
+        count * self.survey.style.summons * (threat * self.survey.horizon + 0.3 * hp * me.price)
     }
 
     /// How good another shape is for whoever takes it.
@@ -478,10 +491,4 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let is_near = map::gap(self.fight, self.survey.me.who, dead) <= Feet::new(60);
         f64::from(is_near) * 3.0 * f64::from(self.fight.level(dead)).max(2.0)
     }
-}
-
-/// The damage that a stat block deals in a round, by its challenge rating, and its HP.
-fn prowess(def: &CreatureDef) -> (f64, f64) {
-    let cr = def.cr.map_or(0.0, |cr| cr.ratio().to_f64());
-    (if cr < 1.0 { 0.5 + 9.0 * cr } else { 4.0 + 3.5 * cr }, def.max_hp.unwrap_or(1) as f64)
 }

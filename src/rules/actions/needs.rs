@@ -337,7 +337,7 @@ pub fn plan_sequence(
         for (index, part) in way
             .iter()
             .filter_map(|id| repertoire::find(fight, user, *id))
-            .filter(|part| part.sequence.is_empty())
+            .filter(|part| part.sequence.is_empty() && !part.is_flavour())
             .enumerate()
         {
             let targets = match (part.area, part.farthest()) {
