@@ -63,6 +63,11 @@ pub fn against_the_floor() -> Outcome {
         println!("  {name}: {cost:.0} µs   {:.0}× the floor", cost / floor);
     }
     println!("  with `oiled` on everyone: {oiled:.0} µs   {:.2}× the reference fight", oiled / ours);
+    // A forecast's first stage is eight fights. The program's start and the reading of the save come on top here.
+    for file in ["warband.ron", "dragon.ron"] {
+        let walls = (0..9).map(|_| Ok(bench.sim(file, 8, 1, &[])?.wall)).collect::<Result<_, Box<dyn Error>>>()?;
+        println!("  {file}: the first figures after {:.0} ms", 1000.0 * median(walls));
+    }
     Ok(())
 }
 

@@ -97,7 +97,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
             let toll = walk.and_then(|(foe, range)| Some(footing.toll(survey.find(foe)?, range) + 0.5)).unwrap_or(0.0);
             for aim in self.aims(from, extent) {
                 let catch = if let Some(area) = area {
-                    let z = if survey.is_level { survey.me.body.z } else { map::height_aimed_at(fight, aim) };
+                    let z = if survey.is_level { Feet::ZERO } else { map::height_aimed_at(fight, aim) };
                     let blast = Blast::new(fight, body, action, area, aim, z);
                     self.catch(|body| blast.reaches(fight, body))
                 } else {

@@ -189,8 +189,10 @@ impl Footing<'_, '_> {
         let has_action = !planner.economy(me.who).action;
         let here = planner.spot(me.who);
         let line = Segment::new(here, here.towards(foe.body.spot, (foe.gap - range).min(stride + stride)));
+        let is_passing = |zone: &Zone| zone.remaining.is_some() && map::harms(planner, zone, me.who);
         let is_too_dear = || match has_action {
-            true => 2.0 * self.cost_of_ground(line) >= me.hp,
+            // It waits for a spell to end, but not for the map to change.
+            true => 2.0 * self.cost_of_ground(line) >= me.hp && planner.zones.0.iter().any(is_passing),
             false => self.toll(foe, range) > 1.0 || self.would_be_alone(foe.who),
         };
         if planner.can_strike(me.who, range, foe.who) || is_too_dear() {

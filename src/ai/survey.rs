@@ -114,7 +114,7 @@ pub struct Survey<'w> {
     pub foes: Vec<Fighter<'w>>,
     /// Itself first. The fallen are among them.
     pub friends: Vec<Fighter<'w>>,
-    /// They are all at one height.
+    /// None of them flies, or lies in a pit.
     pub is_level: bool,
     /// For how many more rounds something that lasts is likely to matter.
     pub horizon: f64,
@@ -175,7 +175,6 @@ impl<'w> Survey<'w> {
         for foe in &mut foes {
             let frailty = their_hp / count / foe.hp.max(1.0);
             let menace = (foe.threat * count / their_threat).max(0.1);
-
             let waiting = waits(foe);
             foe.price = waiting.filter(|_| is_anyone_active).unwrap_or(style.price(frailty, menace));
             foe.can_wait = is_anyone_active && waiting.is_some();
@@ -184,7 +183,7 @@ impl<'w> Survey<'w> {
             (foe.clout, foe.danger) = (ours, own_threat / count.sqrt());
         }
         let (me, horizon) = (friends[0], (0.75 * their_hp / own_threat).clamp(0.75, 4.0));
-        let is_level = foes.iter().chain(&friends).all(|one| one.body.z == me.body.z);
+        let is_level = foes.iter().chain(&friends).all(|one| one.body.z == Feet::ZERO);
         let (fighting_range, guards, ways) = default();
         Self { me, style, foes, friends, is_level, horizon, fighting_range, guards, ways }
     }
