@@ -58,8 +58,12 @@ impl Footing<'_, '_> {
         };
         // A free blow also costs it the hold that it had on that foe.
         let blows = 2.0 * self.survey.guards(self.planner).iter().map(blow).sum::<f64>();
-        let burns = self.cost_of_ground(line);
-        (blows + burns * if burns < me.hp { 1.0 } else { LETHAL }) * me.price + 0.01 * to.gap.to_f64()
+        self.peril(blows + self.cost_of_ground(line)) * me.price + 0.01 * to.gap.to_f64()
+    }
+
+    /// How much it minds taking this damage on its way.
+    fn peril(&self, damage: f64) -> f64 {
+        if damage < self.survey.me.hp { damage } else { LETHAL * damage }
     }
 
     /// The damage of the harmful zones that a straight walk would take it into.
@@ -154,7 +158,7 @@ impl Footing<'_, '_> {
     pub fn step_away(&self, resolver: &mut Resolver, stride: Feet, parting_blows: f64) -> bool {
         let (fight, me) = (self.planner.fight, &self.survey.me);
         let has_a_reason = me.moves.is_ranged || !fight.zones.0.is_empty();
-        let spot = has_a_reason.then(|| self.safest(stride, parting_blows, false)).flatten();
+        let spot = has_a_reason.then(|| self.safest(stride, self.peril(parting_blows), false)).flatten();
         let way = spot
             .and_then(|spot| movement::way_to(fight, me.who, spot, None).ok())
             .filter(|way| way.cost() > Feet::ZERO);

@@ -199,6 +199,10 @@ fn clear_up(out: &mut Outbox, id: CreatureId, own: &LivingItem) {
     if own.position.z != Feet::ZERO || (*own.life != Life::Dead && out.rules.preset != Preset::Default) {
         out.agenda.then(Resolution::Review(id));
     }
+    // Its turn began before it fell, so the autopilot owes no death save in it.
+    if *own.life == Life::Unconscious && out.order.turn == Some(id) && out.agenda.run.is_some() {
+        out.agenda.then(GoodsTask::Spend(id, Activation::Action));
+    }
     if own.activity.preparing.is_some() {
         out.agenda.then(GoodsTask::CancelPreparing(id));
     }
