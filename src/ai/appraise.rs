@@ -25,6 +25,9 @@ use crate::{
     units::{Feet, Id, known},
 };
 
+/// How many foes an area is taken to catch.
+const USUAL_CATCH: f64 = 1.8;
+
 impl Moves {
     pub fn of(fight: &Fight, who: Entity) -> Self {
         let (identity, arms, stats, knowledge) =
@@ -92,7 +95,7 @@ impl Appraiser<'_> {
             let is_scarce = own.action.recharge.is_some()
                 || own.action.uses.is_some()
                 || own.action.spell.as_ref().is_some_and(|spell| spell.level > 0);
-            own.value * if own.action.area.is_some() { 1.8 } else { 1.0 } * if is_scarce { 0.55 } else { 1.0 }
+            own.value * if own.action.area.is_some() { USUAL_CATCH } else { 1.0 } * if is_scarce { 0.55 } else { 1.0 }
         };
         let best = |wanted: &dyn Fn(&Move) -> bool| harmful().filter(|own| wanted(own)).map(usual).fold(0.0, f64::max);
         let takes = |own: &Move, share: Activation| own.action.activation() == share;
@@ -104,7 +107,8 @@ impl Appraiser<'_> {
         let threat = near.max(far) + best(&|own| takes(own, Activation::Bonus)) + 2.0 * legendary + sneak;
         let blows = harmful().filter(|own| own.action.attack.is_some() && own.action.spell.is_none());
         let strike = blows.map(|own| own.value / (own.then.len() + 1) as f64).fold(0.0, f64::max);
-        let blasts = harmful().filter_map(|own| Some((usual(own) / 1.8, own.action.area?.extent().min(Feet::new(30)))));
+        let blasts =
+            harmful().filter_map(|own| Some((usual(own) / USUAL_CATCH, own.action.area?.extent().min(Feet::new(30)))));
         (moves.threat, moves.strike, moves.blast) =
             (threat, strike, blasts.max_by(|one, other| one.0.total_cmp(&other.0)));
         moves.is_ranged = far > 0.0 && (far >= near || moves.tactics.keep_away > Feet::ZERO);

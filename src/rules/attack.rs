@@ -19,12 +19,11 @@ use crate::units::{CreatureId, Feet, Id, Ratio, known};
 
 /// Whether a foe who can act stands at a shooter's elbow.
 fn is_crowded(fight: &Fight, attacker: Entity) -> bool {
-    let (side, spot) = (fight.identity(attacker).side(), fight.spot(attacker));
     fight.roster.entities().any(|other| {
-        fight.identity(other).side() != side
+        !fight.are_friends(other, attacker)
             && map::is_within(fight, other, Feet::SQUARE, attacker)
             // Creatures on the very same spot have not been placed, so they crowd nobody.
-            && fight.spot(other) != spot
+            && fight.spot(other) != fight.spot(attacker)
             && fight.is_fighter(other)
             && fight.can_act(other)
     })

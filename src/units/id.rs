@@ -178,6 +178,7 @@ mod tests {
     #[test]
     fn case_and_spacing_do_not_matter() {
         assert_eq!(Id::new(" Poison  WARD "), Id::new("poison_ward"));
+        assert_eq!(Id::new(" Poison  WARD ").as_str(), "poison_ward");
         assert_eq!(fold("Élodie d’Arc"), "élodie_d'arc");
         assert_eq!(fold("ΟΔΥΣΣΕΥΣ"), fold("οδυσσευς"));
     }

@@ -9,7 +9,7 @@ use crate::{
         ActionDef, Activation, Application, Area, AttackRoll, Branch, CheckDef, Counter, DamageDice, Expr, FeatureDef,
         Modifier, Node, Outcome, Rest, Role, SaveDef, SkillName, Trigger, Until, Uses, ZoneDef, ZoneMove,
     },
-    units::{Chance, Feet, Id, Ratio, Ticks},
+    units::{Chance, Feet, Id, Ratio, Ticks, known},
 };
 
 /// What it does, in a line: `+4 · 1d6+2 slashing`, `60 ft cone · DEX DC 21: 18d6 fire, half on a success`.
@@ -82,7 +82,7 @@ pub fn explain_action(action: &ActionDef, defs: crate::data::lookup::Lookup) -> 
 
 /// How far it reaches and what limits it: `reach 10 ft`, `recharge 5–6`, `costs 2`.
 pub fn describe_limits(action: &ActionDef) -> Vec<String> {
-    let melee = action.has_tag(Id::new("melee")) && !action.has_tag(Id::new("ranged"));
+    let melee = action.has_tag(known!("melee")) && !action.has_tag(known!("ranged"));
     let range = action.range.map(|range| match action.long_range {
         Some(long) => format!("range {range}/{long} ft"),
         None => format!("{} {range} ft", if melee { "reach" } else { "range" }),

@@ -127,9 +127,9 @@ pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
             continue;
         }
         let occasion = &mut attack::aim(cause, order, id);
-        match attack::advance(resolver, &mut launched, occasion, false) {
-            Progressed::Done if launched.strikes.is_empty() || !resolver.agenda.has_added_payment() => {}
-            progressed => return pause(resolver, launched, occasion, progressed),
+        let progressed = attack::advance(resolver, &mut launched, occasion, false);
+        if must_pause(resolver.agenda, &launched, &progressed) {
+            return pause(resolver, launched, occasion, progressed);
         }
     }
     finish(resolver, &launched);
@@ -138,19 +138,24 @@ pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
 /// Goes on with the strike under way, whose stage has had its answers, and then with the rest.
 pub fn resume_strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
     if let Some(occasion) = &mut launched.held.take().map(|held| *held).or_else(|| resolver.agenda.returned().pop()) {
-        match attack::advance(resolver, &mut launched, occasion, true) {
-            Progressed::Done if launched.strikes.is_empty() || !resolver.agenda.has_added_payment() => {}
-            progressed => return pause(resolver, launched, occasion, progressed),
+        let progressed = attack::advance(resolver, &mut launched, occasion, true);
+        if must_pause(resolver.agenda, &launched, &progressed) {
+            return pause(resolver, launched, occasion, progressed);
         }
     }
     strike(resolver, launched);
+}
+
+/// A strike may have to wait, and what one has used up is not there for the next.
+#[inline]
+fn must_pause(agenda: &Agenda, launched: &Launched, progressed: &Progressed) -> bool {
+    !matches!(progressed, Progressed::Done) || (!launched.strikes.is_empty() && agenda.has_added_payment())
 }
 
 /// Queues the rest of the strikes behind whatever one of them has to wait for.
 #[inline(never)]
 fn pause(resolver: &mut Resolver, mut launched: Box<Launched>, occasion: &mut Occasion, progressed: Progressed) {
     match progressed {
-        // What one strike has used up is not there for the next.
         Progressed::Done => resolver.agenda.then(Resolution::Strike(launched, false)),
         Progressed::Heard => resolver.agenda.raise(vec![std::mem::take(occasion)], Resolution::Strike(launched, true)),
         Progressed::Unanswered(parts) => {

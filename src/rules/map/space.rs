@@ -110,7 +110,7 @@ impl Body {
         if self.width <= 1 {
             return self.spot;
         }
-        let shift = 2.5 * f64::from(self.width.max(1) - 1);
+        let shift = 2.5 * f64::from(self.width - 1);
         self.spot.shifted(shift, shift)
     }
 

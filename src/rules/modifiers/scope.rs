@@ -97,8 +97,8 @@ pub fn passing_holdings<'a>(
     }
 }
 
-fn modify_any(holdings: &[Holding], stats: StatSet) -> bool {
-    holdings.iter().any(|holding| holding.def.modifiers.iter().any(|modifier| stats.has(modifier.of)))
+fn modifies(feature: &FeatureDef, stats: StatSet) -> bool {
+    feature.modifiers.iter().any(|modifier| stats.has(modifier.of))
 }
 
 /// The charges that a feature has left, if it is a dose that has any.
@@ -159,7 +159,10 @@ impl<'a> Scope<'a> {
         let listeners = self.fight.listeners;
         (listeners.modified.intersects(stats) && self.fight.effective(self.me).modifies.intersects(stats))
             || listeners.auras.intersects(stats)
-            || self.occasion.and_then(|own| own.origin.features.as_deref()).is_some_and(|own| modify_any(own, stats))
+            || self
+                .occasion
+                .and_then(|own| own.origin.features.as_deref())
+                .is_some_and(|own| own.iter().any(|holding| modifies(&holding.def, stats)))
     }
 
     /// The modifiers that change a statistic or a roll of `me`. Of two features of one name, the stronger counts.
@@ -213,7 +216,7 @@ impl<'a> Scope<'a> {
         if fight.effective(who).modifies.has(stat) {
             fight.effective(who).holdings.iter().for_each(|holding| consider(who, holding, false));
         }
-        let changes_it = |feature: &FeatureDef| feature.modifiers.iter().any(|modifier| modifier.of == stat);
+        let changes_it = |feature: &FeatureDef| modifies(feature, StatSet::of(&[stat]));
         passing_holdings(fight, who, self.occasion, changes_it, |holding| consider(who, holding, false));
         if fight.listeners.auras.has(stat) {
             let owners = fight

@@ -34,19 +34,19 @@ use crate::{
 };
 
 /// Damage at the head of the list is sent at once. The rest waits its turn in the queue, to see the result.
-pub fn deliver(resolver: &mut Resolver, outcomes: &[Outcome], cause: &Cause, targets: &[CreatureId]) {
-    match outcomes {
-        [] => {}
-        [Outcome::Damage(parts), riders @ ..] => {
-            deal(resolver, parts, cause, targets);
-            if !riders.is_empty() {
-                deliver(resolver, riders, &Cause { is_rider: true, ..cause.clone() }, targets);
-            }
+pub fn deliver(resolver: &mut Resolver, mut outcomes: &[Outcome], cause: &Cause, targets: &[CreatureId]) {
+    let mut rider = None;
+    while let [Outcome::Damage(parts), rest @ ..] = outcomes {
+        deal(resolver, parts, rider.as_deref().unwrap_or(cause), targets);
+        outcomes = rest;
+        if !rest.is_empty() {
+            rider.get_or_insert_with(|| Box::new(Cause { is_rider: true, ..cause.clone() }));
         }
-        _ => {
-            let delivery = Delivery { outcomes: outcomes.to_vec(), cause: cause.clone(), targets: targets.into() };
-            resolver.agenda.then(Resolution::Deliver(Box::new(delivery)));
-        }
+    }
+    if !outcomes.is_empty() {
+        let cause = rider.map_or_else(|| cause.clone(), |rider| *rider);
+        let delivery = Delivery { outcomes: outcomes.to_vec(), cause, targets: targets.into() };
+        resolver.agenda.then(Resolution::Deliver(Box::new(delivery)));
     }
 }
 

@@ -58,7 +58,7 @@ fn roll(resolver: &mut Resolver, id: CreatureId, who: Entity) -> D20 {
     let own = scope.applying(Stat::Initiative);
     let surprise = (fight.initiative(who).surprised && fight.rules.is_2024()).then_some(known!("surprised"));
     let edge = d20::edge_of(&own, Edge { advantage: None, disadvantage: surprise });
-    let roll = D20 { advantage: edge.advantage, disadvantage: edge.disadvantage, ..default() };
+    let roll = D20::with(edge, 0);
     let mut check = Occasion { target: Some(id), test: Some(Test::Check(Ability::Dex)), roll, ..default() };
     let thrown = own
         .iter()
