@@ -4,7 +4,6 @@ use bevy::{
     ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor},
     prelude::*,
 };
-use strum::VariantArray;
 
 use crate::rules::{
     actions,
@@ -88,11 +87,7 @@ pub fn settle_while(world: &mut World, arenas: &[Entity], goes_on: &mut dyn FnMu
             break false;
         }
         let inboxes = world.resource::<Inboxes>();
-        let next = Subject::VARIANTS[from..]
-            .iter()
-            .chain(Subject::VARIANTS)
-            .copied()
-            .find(|subject| inboxes.has_work(*subject));
+        let next = inboxes.next_from(from);
         // Nearly every action starts a timer, and only these systems ask who has one.
         if matches!(next, None | Some(Subject::Effects | Subject::Time | Subject::Turns))
             && !world.resource::<Changes>().is_fresh()

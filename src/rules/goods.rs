@@ -56,10 +56,14 @@ pub fn change_goods(
                     timers(out, &mut own).cooldowns.insert(REACTION, Ticks::ROUND);
                 }
             }
-            GoodsTask::RegainAction(_) => economy.action = false,
+            GoodsTask::RegainAction(_) => (economy.action, economy.abstained) = (false, false),
+            GoodsTask::Abstain(_) => economy.abstained = true,
             GoodsTask::RegainReaction(_) => economy.reaction = false,
             GoodsTask::Owe(_, attacks) => economy.owed = attacks,
             GoodsTask::UseMovement(_, feet) => economy.moved = economy.moved + feet,
+            GoodsTask::ForgoMovement(_, feet) => {
+                (economy.moved, economy.forgone) = (economy.moved + feet, economy.forgone + feet)
+            }
             GoodsTask::Diagonal(_, is_odd) => economy.odd_diagonal = is_odd,
             GoodsTask::Opening(_, opening) => economy.opening = opening,
             GoodsTask::ForgetOnce(_) => economy.once.clear(),
@@ -89,10 +93,12 @@ impl GoodsTask {
             | Self::RefundSlot(who, _)
             | Self::Restore(who, ..)
             | Self::RegainAction(who)
+            | Self::Abstain(who)
             | Self::RegainReaction(who)
             | Self::Threaten(who, ..)
             | Self::Owe(who, _)
             | Self::UseMovement(who, _)
+            | Self::ForgoMovement(who, _)
             | Self::Diagonal(who, _)
             | Self::Opening(who, _)
             | Self::ForgetOnce(who)

@@ -11,8 +11,9 @@ use crate::{
         access::{Fight, Resolver},
         actions,
         agenda::{Agenda, EffectTask, GoodsTask, Offer, Resolution, Task, Waiting},
+        attack,
         creature::{Readied, flags},
-        d20,
+        d20, damage,
         journal::{Fact, Obstacle},
         map,
         modifiers::Scope,
@@ -101,12 +102,22 @@ fn open_offers(fight: &Fight, agenda: &Agenda) -> Vec<Offer> {
 fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer) -> bool {
     let who = fight.anyone(offer.who);
     let action = fight.effective(who).reactions.iter().find(|action| action.id == offer.action);
-    let answer = action.and_then(|action| action.answers.get(offer.answer)).filter(|answer| answer.deserves.is_some());
+    let answer = action.and_then(|action| action.answers.get(offer.answer));
+    let is_futile = || {
+        order_for(fight, agenda, offer).is_some_and(|(action, order)| {
+            let (parts, tags) = (attack::first_damage(&action), actions::tags_of(fight, who, &action));
+            let hurts = |id: &CreatureId| {
+                let target = Scope::of(fight, fight.anyone(*id));
+                parts.iter().any(|part| damage::share_taken(&target, part.damage_type, tags) > 0.0)
+            };
+            !parts.is_empty() && !order.targets.iter().any(hurts)
+        })
+    };
     answer.zip(agenda.occasion(offer.occasion)).is_none_or(|(answer, occasion)| {
         let scope = Scope::of(fight, who).during(occasion).about(triggers::subject_of(fight, answer.on, occasion));
         !agenda.is_played_by(Mode::Everyone)
             || fight.expertise(who) == Expertise::Novice
-            || scope.allows(&answer.deserves)
+            || (scope.allows(&answer.deserves) && !is_futile())
     })
 }
 

@@ -38,6 +38,9 @@ impl Stored {
     }
 }
 
+/// Gives each entity whose component was written after the tick the value that the lookup has for it.
+pub type Reset = Box<dyn for<'a> FnMut(&mut World, Tick, &dyn Fn(Entity) -> Option<&'a Value>) + Send + Sync>;
+
 /// What the registry can do with one component type.
 #[derive(Clone)]
 pub struct Slot {
@@ -50,8 +53,8 @@ pub struct Slot {
     pub restore: fn(&mut EntityWorldMut, &Value),
     /// Lists the entities whose component was written after the tick.
     pub written: fn(&mut World, Tick, &mut Vec<Entity>),
-    /// Gives each entity whose component was written after the tick the value that the lookup has for it.
-    pub reset: for<'a> fn(&mut World, Tick, &dyn Fn(Entity) -> Option<&'a Value>),
+    /// Makes its reset for one world.
+    pub reset: fn(&mut World) -> Reset,
     equal: fn(&Stored, &Stored) -> bool,
     write: fn(&Stored) -> Option<String>,
     read: fn(&str) -> ron::error::SpannedResult<Arc<Stored>>,
@@ -74,17 +77,7 @@ impl Slot {
                 None => _ = entity.remove::<T>(),
             },
             written: written::<T>,
-            reset: |world, since, lookup| {
-                let mut stale = Vec::new();
-                written::<T>(world, since, &mut stale);
-                for entity in stale {
-                    match lookup(entity).map(typed::<T>) {
-                        Some(Some(value)) => _ = world.entity_mut(entity).insert(value.clone()),
-                        Some(None) => _ = world.entity_mut(entity).remove::<T>(),
-                        None => {}
-                    }
-                }
-            },
+            reset: reset_by_insertion::<T>,
             equal: |one, other| one.get::<T>() == other.get::<T>(),
             write: |stored| to_text(stored.get::<T>()?),
             read: |text| saved_form().from_str::<T>(text).map(Stored::of),
@@ -95,7 +88,7 @@ impl Slot {
     fn required<T: Persistent + Component<Mutability = Mutable> + Default>(key: &'static str) -> Self {
         Self {
             blank: Some(Stored::of(T::default())),
-            reset: |world, since, lookup| reset_in_place(world, since, lookup, Some(T::default())),
+            reset: |world| reset_in_place(world, Some(T::default())),
             ..Self::of::<T>(key)
         }
     }
@@ -133,29 +126,41 @@ fn written<T: Component>(world: &mut World, since: Tick, found: &mut Vec<Entity>
     found.extend(fresh.map(|(entity, _)| entity));
 }
 
-/// `blank` is what a component that has no start value becomes; with none, it is removed.
-fn reset_in_place<'a, T: Persistent + Component<Mutability = Mutable>>(
-    world: &mut World,
-    since: Tick,
-    lookup: &dyn Fn(Entity) -> Option<&'a Value>,
-    blank: Option<T>,
-) {
-    let now = world.change_tick();
-    let mut gained = Vec::new();
-    world.query::<(Entity, &mut T)>().iter_mut(world).for_each(|(entity, mut live)| {
-        if live.last_changed().is_newer_than(since, now) {
-            match lookup(entity).map(|start| typed::<T>(start).or(blank.as_ref())) {
-                // One that is the same already keeps its memory.
-                Some(Some(value)) if *live == *value => {}
-                Some(Some(value)) => T::clone_from(&mut live, value),
-                Some(None) => gained.push(entity),
+fn reset_by_insertion<T: Persistent>(world: &mut World) -> Reset {
+    let mut components = world.query::<(Entity, Ref<T>)>();
+    Box::new(move |world, since, lookup| {
+        let now = world.change_tick();
+        let fresh = components.iter(world).filter(|(_, live)| live.last_changed().is_newer_than(since, now));
+        for entity in fresh.map(|(entity, _)| entity).collect::<Vec<_>>() {
+            match lookup(entity).map(typed::<T>) {
+                Some(Some(value)) => _ = world.entity_mut(entity).insert(value.clone()),
+                Some(None) => _ = world.entity_mut(entity).remove::<T>(),
                 None => {}
             }
         }
-    });
-    for entity in gained {
-        world.entity_mut(entity).remove::<T>();
-    }
+    })
+}
+
+/// `blank` is what a component that has no start value becomes; with none, it is removed.
+fn reset_in_place<T: Persistent + Component<Mutability = Mutable>>(world: &mut World, blank: Option<T>) -> Reset {
+    let mut components = world.query::<(Entity, &mut T)>();
+    Box::new(move |world, since, lookup| {
+        let (now, mut gained) = (world.change_tick(), Vec::new());
+        components.iter_mut(world).for_each(|(entity, mut live)| {
+            if live.last_changed().is_newer_than(since, now) {
+                match lookup(entity).map(|start| typed::<T>(start).or(blank.as_ref())) {
+                    // One that is the same already keeps its memory.
+                    Some(Some(value)) if *live == *value => {}
+                    Some(Some(value)) => T::clone_from(&mut live, value),
+                    Some(None) => gained.push(entity),
+                    None => {}
+                }
+            }
+        });
+        for entity in gained {
+            world.entity_mut(entity).remove::<T>();
+        }
+    })
 }
 
 /// Every enrolled component, in a fixed order.
@@ -171,10 +176,7 @@ impl Registry {
 
     /// The same for a component that most fights change, so that simulations reset it in place.
     pub fn enrol_busy<T: Persistent + Component<Mutability = Mutable>>(&mut self, key: &'static str) -> &mut Self {
-        self.add(Slot {
-            reset: |world, since, lookup| reset_in_place::<T>(world, since, lookup, None),
-            ..Slot::of::<T>(key)
-        })
+        self.add(Slot { reset: |world| reset_in_place::<T>(world, None), ..Slot::of::<T>(key) })
     }
 
     /// A component that every creature has, and that cannot be written in place.

@@ -14,11 +14,11 @@ use crate::{
     data::{lookup::Libraries, schema::ActionDef},
     rules::{
         access::{self, ask, with_resolvers},
-        arena::Arena,
+        arena::{Arena, Listeners, Timed},
         creature::{Combatant, DefaultArena, Health, Life, MANA, Reserves, Roster, STAMINA, Tally, read},
         drive,
         journal::{Journal, Sighting},
-        registry::{Registry, Slot},
+        registry::{Registry, Reset, Slot},
     },
     session::{
         build_world,
@@ -131,7 +131,9 @@ pub struct Engine {
     arenas: Vec<Entity>,
     /// How many creatures an arena starts with. Any more have been summoned.
     headcount: usize,
-    slots: Vec<Slot>,
+    slots: Vec<(Reset, Slot)>,
+    /// Those that a fight starts with. They only grow, and would make each fight slower than the last.
+    indices: (Listeners, Timed),
     fates: QueryState<Ending>,
     /// What is left of [`Cast::designed`] after the fights so far.
     unused: BTreeMap<Id, String>,
@@ -185,11 +187,12 @@ impl Engine {
         let mut engine = Self {
             unused: cast.designed.clone(),
             fates: world.query(),
+            slots: slots.into_iter().map(|slot| ((slot.reset)(&mut world), slot)).collect(),
+            indices: (read::<Listeners>(&world, arenas[0]).clone(), read::<Timed>(&world, arenas[0]).clone()),
             since: world.increment_change_tick(),
             world,
             headcount: staged.snapshot().len() - 1,
             arenas,
-            slots,
             starts,
             cast,
             start_time,
@@ -281,12 +284,13 @@ impl Engine {
             // Ids only grow, and nobody leaves a simulation, so the summoned are last on the roster.
             let summoned: Vec<_> = read::<Roster>(&self.world, arena).entities().skip(self.headcount).collect();
             summoned.into_iter().rev().for_each(|who| _ = self.world.despawn(who));
+            self.world.entity_mut(arena).insert(self.indices.clone());
         }
         let start_of =
             |entity: Entity| self.starts.get(entity.index_u32() as usize)?.as_ref().map(|(_, record)| record);
         let mut is_a_plugins = false;
-        for (index, slot) in self.slots.iter().enumerate() {
-            (slot.reset)(&mut self.world, self.since, &|entity| start_of(entity).map(|record| &record[index]));
+        for (index, (reset, slot)) in self.slots.iter_mut().enumerate() {
+            reset(&mut self.world, self.since, &|entity| start_of(entity).map(|record| &record[index]));
             // The rules never take a component away, but another crate's step may take its own.
             for (entity, record) in self.starts.iter().flatten().take(if is_a_plugins { usize::MAX } else { 0 }) {
                 if let (Ok(mut entity), Some(_)) = (self.world.get_entity_mut(*entity), &record[index]) {

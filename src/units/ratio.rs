@@ -99,6 +99,10 @@ impl ops::Sub for Ratio {
 impl ops::Mul for Ratio {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
+        // Dividing 128 bits is a call into a library.
+        if let Some(product) = self.0.checked_mul(other.0) {
+            return Self::from_millionths(product / SCALE);
+        }
         let product = i128::from(self.0) * i128::from(other.0) / i128::from(SCALE);
         Self(product.clamp(i128::from(-LIMIT), i128::from(LIMIT)) as i64)
     }

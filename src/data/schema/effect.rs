@@ -27,6 +27,8 @@ sparse! {
         pub text: String,
         /// It is offered as a condition. Doses from different sources then run side by side.
         pub condition: bool,
+        /// It is only book-keeping, so the log does not say when it begins or ends.
+        pub quiet: bool,
         /// A damage type. Immunity to it, or a ward against it, stops the effect.
         pub element: Option<Id>,
         /// Unset, it stays until it is removed.

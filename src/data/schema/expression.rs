@@ -37,6 +37,7 @@ keywords! {
         Recovery = "recovery",
         Threat = "threat", Cr = "cr", Alertness = "passive_perception", Distance = "distance",
         Height = "height", FlySpeed = "fly_speed", Reactions = "reactions", Darkvision = "darkvision", Blindsight = "blindsight", Truesight = "truesight",
+        Movement = "movement",
     }
 }
 

@@ -13,8 +13,8 @@ use crate::{
     rules::{
         arena::{Clock, Encounter, Explored, Listeners, Questions, Rules, TurnOrder, Walls, Zones},
         creature::{
-            Activity, Armor, Arms, Blank, Block, CreatureName, Defense, Door, Economy, Effective, Equipped, Health,
-            HitHandlers, Identity, Initiative, Inventory, Knowledge, LastStand, Life, Membership, Pilot, Pools,
+            Activity, Armor, Arms, Blank, Block, CreatureName, DeathSaves, Defense, Door, Economy, Effective, Equipped,
+            Health, HitHandlers, Identity, Initiative, Inventory, Knowledge, LastStand, Life, Membership, Pilot, Pools,
             Position, Reflection, Remains, Reserves, Resistances, Roster, Secrecy, Stats, Status, TempHp,
         },
     },
@@ -170,7 +170,7 @@ columns! {
         activity: Activity,
     } or_blank {
         secrecy: Secrecy, stats: Stats, arms: Arms, inventory: Inventory, knowledge: Knowledge, reserves: Reserves,
-        economy: Economy, effective: Effective,
+        economy: Economy, effective: Effective, death_saves: DeathSaves,
     } optional {
         equipped: Equipped, health: Health, door: Door, pilot: Pilot, handlers: HitHandlers, remains: Remains, reflection: Reflection,
         block: Block, defense: Defense, armor: Armor, last_stand: LastStand,

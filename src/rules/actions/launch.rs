@@ -317,16 +317,22 @@ pub fn cause_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, 
     cause
 }
 
-/// The same into a blank cause.
+/// The tags of an action's hits, with what its user's weapon adds.
+#[inline(always)]
+pub fn tags_of(fight: &Fight, user: Entity, action: &ActionDef) -> Tags {
+    let is_wielded = matches!(action.attack, Some(AttackRoll::Strength | AttackRoll::Dexterity | AttackRoll::Finesse));
+    action.hit_tags() | Tags::MAGICAL.when(is_wielded && fight.arms(user).weapon_bonus > 0)
+}
+
+/// Fills a blank cause in.
 #[inline(always)]
 fn fill_in(cause: &mut Cause, fight: &Fight, user: Entity, action: &ActionDef, order: &Order, is_named: bool) {
     let (stats, scope) = (fight.stats(user), Scope::of(fight, user));
-    let is_wielded = matches!(action.attack, Some(AttackRoll::Strength | AttackRoll::Dexterity | AttackRoll::Finesse));
     (cause.user, cause.id, cause.attack) = (Some(order.user), Some(action.id), action.attack);
     (cause.total, cause.depth, cause.at, cause.with) = (order.total, order.depth, order.at, order.with);
     (cause.is_area, cause.form) = (action.area.is_some(), order.form.or(action.choices.first().copied()));
     (cause.passed, cause.prompt) = (order.passed.clone(), order.prompt.clone());
-    cause.tags = action.hit_tags() | Tags::MAGICAL.when(is_wielded && fight.arms(user).weapon_bonus > 0);
+    cause.tags = tags_of(fight, user, action);
     cause.crit_chance = scope.chance(Stat::CritChance, stats.crit_chance);
     cause.crit_multiplier = scope.ratio(Stat::CritMultiplier, stats.crit_multiplier);
     cause.impact = Impact::of(action, order.handling.as_deref());

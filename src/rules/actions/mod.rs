@@ -12,7 +12,7 @@ mod windows;
 pub use economy::{count_attack, spent_share, takes_turns};
 pub use impact::{stagger, take_impact};
 pub use landing::{answer_damage, land, resume_landing, resume_strike, strike};
-pub use launch::{attempt, begin, bill_for, cause_of, finish_preparing, resume_launch, share_of_turn};
+pub use launch::{attempt, begin, bill_for, cause_of, finish_preparing, resume_launch, share_of_turn, tags_of};
 pub use needs::{
     check, check_means, check_target, check_timers, check_user, inhibition, legendary_cost, slot_for, strikes,
     target_limit,

@@ -378,9 +378,12 @@ impl Inboxes {
         }
     }
 
-    #[inline]
-    pub fn has_work(&self, subject: Subject) -> bool {
-        !self.0[subject as usize].is_empty()
+    /// The next subject in turn that has work. One with far less than another waits for more, since a system costs
+    /// as much to start for one arena as for all.
+    pub fn next_from(&self, first: usize) -> Option<Subject> {
+        let enough = self.0.iter().map(Vec::len).max().unwrap_or(0).div_ceil(4).max(1);
+        let all = <Subject as strum::VariantArray>::VARIANTS;
+        all[first..].iter().chain(all).copied().find(|subject| self.0[*subject as usize].len() >= enough)
     }
 
     /// Hands a subject's arenas over, for a buffer that is empty.

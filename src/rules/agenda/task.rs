@@ -203,12 +203,16 @@ pub enum GoodsTask {
     /// Gives back so many uses of a timer.
     Restore(CreatureId, Id, Amount),
     RegainAction(CreatureId),
+    /// Its action has gone on something other than attacks.
+    Abstain(CreatureId),
     RegainReaction(CreatureId),
     /// The second has drawn so much more of the first one's threat.
     Threaten(CreatureId, CreatureId, Amount),
     /// The attacks of its action that are still to come.
     Owe(CreatureId, Vec<Id>),
     UseMovement(CreatureId, Feet),
+    /// The same with no step taken. Less than 0, it gains movement.
+    ForgoMovement(CreatureId, Feet),
     /// Whether it has taken an odd number of diagonals this turn.
     Diagonal(CreatureId, bool),
     /// Whom its last melee weapon attack hit, and whether critically.

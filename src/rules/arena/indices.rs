@@ -16,7 +16,7 @@ pub struct Watcher {
 }
 
 /// Who listens for what.
-#[derive(Component, Debug, Default)]
+#[derive(Component, Clone, Debug, Default)]
 pub struct Listeners {
     /// The stages that anyone or any zone listens for.
     pub heard: Stages,
@@ -52,7 +52,7 @@ impl Listeners {
 }
 
 /// Those who have a timer, a deadline or upkeep, in the order of their ids.
-#[derive(Component, Debug, Default)]
+#[derive(Component, Clone, Debug, Default)]
 pub struct Timed(pub Vec<CreatureId>);
 
 impl Timed {

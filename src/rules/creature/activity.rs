@@ -135,6 +135,8 @@ sparse! {
         pub reaction: bool,
         pub free: bool,
         pub moved: Feet,
+        /// How much of that went on other things than steps, such as getting up.
+        pub forgone: Feet,
         /// Under `alternating`, its next diagonal is the one that costs 10.
         pub odd_diagonal: bool,
         /// The attacks of its action that are still to come, the next one last.
@@ -143,6 +145,8 @@ sparse! {
         pub once: Vec<Id>,
         /// The round and turn in which they did. Unset, it is the one under way.
         pub once_in: Option<(u32, Option<CreatureId>)>,
+        /// The autopilot has spent its action on something other than attacks.
+        pub abstained: bool,
         /// It has cast a spell with a slot.
         pub cast: bool,
         /// Whom its last melee weapon attack hit, and whether critically, until a smite follows.

@@ -125,8 +125,11 @@ pub fn review(resolver: &mut Resolver, id: CreatureId, is_preparation_inhibited:
         None if identity.true_side.is_some() => agenda.then(ArrivalTask::Defect(id, None)),
         _ => {}
     }
-    if fight.listeners.has_holds && !fight.can_act(who) {
+    if fight.listeners.has_holds && (!fight.can_act(who) || fight.is_absent(who)) {
         agenda.then(EffectTask::LetGo(id));
+    }
+    for holder in fight.givers_of(who, flags::GRAPPLED).filter(|_| fight.is_absent(who)) {
+        agenda.then(EffectTask::Release { holder: fight.id(holder), held: id });
     }
     if status.effect(flags::EXHAUSTION).is_some_and(|dose| dose.strength >= 6) {
         agenda.then(LifeTask::Set { who: id, life: Life::Dead, is_correction: false, depth: 0 });

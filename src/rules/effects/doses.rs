@@ -46,7 +46,9 @@ pub fn take(out: &mut Outbox, status: &mut Status, given: &Dose) {
     };
     let change = stack(&mut status.effects, dose);
     let is_taken = matches!(change, EffectChange::Began(_) | EffectChange::Renewed { .. });
-    out.note(*who, || Fact::Effect { name: def.title(), change });
+    if !def.quiet {
+        out.note(*who, || Fact::Effect { name: def.title(), change });
+    }
     if is_taken {
         changed(out, *who);
         if def.triggers.iter().any(|trigger| trigger.on == Cue::GainsEffect) || out.listeners.heard.has(Stage::Gained) {
@@ -109,7 +111,8 @@ pub fn end_doses(
         return Vec::new();
     };
     let ended: Vec<_> = status.effects.extract_if(.., |dose| test(dose)).collect();
-    for dose in &ended {
+    let is_the_first = |index: usize| ended[..index].iter().all(|earlier| earlier.def.id != ended[index].def.id);
+    for (_, dose) in ended.iter().enumerate().filter(|(index, dose)| !dose.def.quiet && is_the_first(*index)) {
         let change = if status.effect(dose.def.id).is_some() { EffectChange::Outlasted } else { EffectChange::Ended };
         out.note(id, || Fact::Effect { name: dose.name(), change });
     }
@@ -128,6 +131,14 @@ pub fn review_spells(agenda: &mut Agenda, ended: &[ActiveEffect]) {
     }
 }
 
+impl ActiveEffect {
+    /// Curing what comes with being swallowed does not get anyone out.
+    pub fn is_cured_by(&self, name: Id) -> bool {
+        let def = &self.def;
+        def.answers_to(name) && (!def.flags.contains(&flags::ENCLOSED) || [def.id, flags::ENCLOSED].contains(&name))
+    }
+}
+
 pub fn cure(out: &mut Outbox, bearers: &mut Bearers, id: CreatureId, name: Id) {
     if let Some(mut status) =
         out.roster.entity(id).and_then(|who| bearers.get_mut(who).ok()).filter(|status| status.flags.contains(&name))
@@ -136,7 +147,7 @@ pub fn cure(out: &mut Outbox, bearers: &mut Bearers, id: CreatureId, name: Id) {
         out.note(id, || Fact::Effect { name: name.title(), change: EffectChange::Ended });
         changed(out, id);
     }
-    end_doses(out, bearers, id, |dose| dose.def.answers_to(name));
+    end_doses(out, bearers, id, |dose| dose.is_cured_by(name));
 }
 
 /// What would have run out meanwhile ends, without its ticks.

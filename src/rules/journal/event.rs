@@ -246,6 +246,8 @@ pub enum EffectChange {
     Immune,
     Warded(String),
     Triggered,
+    /// A zone has acted on it.
+    Caught,
     Ended,
     TooMany,
     /// One dose has ended, and another holds.

@@ -4,47 +4,89 @@ use bevy::prelude::*;
 
 use super::space::Space;
 use crate::{
-    rules::access::Fight,
-    units::{Feet, Point},
+    rules::{access::Fight, arena::Rules},
+    units::{Feet, Point, Square, squares},
 };
 
-/// What `range` comes to between these two. Off the grid, each that is larger than Medium adds its extra size.
+/// All that distances need of a creature. Whoever measures often looks it up once.
+#[derive(Clone, Copy)]
+pub struct Standpoint {
+    pub spot: Point,
+    z: Feet,
+    /// How many squares its size fills each way.
+    width: i64,
+}
+
+impl Standpoint {
+    #[inline(always)]
+    pub fn of(fight: &Fight, who: Entity) -> Self {
+        let position = fight.position(who);
+        Self { spot: position.spot, z: position.z, width: fight.identity(who).size.squares() }
+    }
+
+    #[inline(always)]
+    pub fn at(self, spot: Point) -> Self {
+        Self { spot, ..self }
+    }
+
+    #[inline(always)]
+    fn space(self) -> Space {
+        Space { first: Square::at(self.spot), level: squares(self.z), width: self.width as i32 }
+    }
+
+    /// What `range` comes to between these two. Off the grid, each that is larger than Medium adds its extra size.
+    #[inline(always)]
+    fn reach(self, rules: &Rules, range: Feet, other: Self) -> Feet {
+        let squares = self.width + other.width - 2;
+        if squares == 0 || rules.has_grid() { range } else { range + Feet::new(5 * squares) }
+    }
+
+    #[inline(always)]
+    pub fn is_within(self, rules: &Rules, range: Feet, other: Self) -> bool {
+        if rules.has_grid() {
+            return self.distance(rules, other) <= range;
+        }
+        self.spot.distance_squared(other.spot) + (other.z - self.z).squared()
+            <= self.reach(rules, range, other).squared()
+    }
+
+    #[inline(always)]
+    fn distance(self, rules: &Rules, other: Self) -> Feet {
+        if rules.has_grid() {
+            return self.space().gap(other.space(), rules.distance);
+        }
+        let level = self.spot.distance(other.spot);
+        if self.z == other.z { level } else { Point::default().distance(Point { x: level, y: other.z - self.z }) }
+    }
+
+    /// The least range that reaches from one to the other. With no map, everyone is in reach.
+    #[inline]
+    pub fn gap(self, rules: &Rules, other: Self) -> Feet {
+        if !rules.map {
+            return Feet::ZERO;
+        }
+        (self.distance(rules, other) - self.reach(rules, Feet::ZERO, other)).max(Feet::ZERO)
+    }
+}
+
 #[inline]
 pub fn reach_between(fight: &Fight, one: Entity, other: Entity, range: Feet) -> Feet {
-    let squares = fight.identity(one).size.squares() + fight.identity(other).size.squares() - 2;
-    if squares == 0 || fight.rules.has_grid() { range } else { range + Feet::new(5 * squares) }
+    Standpoint::of(fight, one).reach(fight.rules, range, Standpoint::of(fight, other))
 }
 
 #[inline]
 pub fn is_within(fight: &Fight, one: Entity, range: Feet, other: Entity) -> bool {
-    !fight.rules.map || is_within_from(fight, one, fight.spot(one), range, other)
+    !fight.rules.map || Standpoint::of(fight, one).is_within(fight.rules, range, Standpoint::of(fight, other))
 }
 
 /// The same if the first stood at another spot.
-#[inline]
 pub fn is_within_from(fight: &Fight, one: Entity, spot: Point, range: Feet, other: Entity) -> bool {
-    if fight.rules.has_grid() {
-        return distance_from(fight, one, spot, other) <= range;
-    }
-    let there = fight.position(other);
-    spot.distance_squared(there.spot) + (there.z - fight.position(one).z).squared()
-        <= reach_between(fight, one, other, range).squared()
-}
-
-#[inline]
-fn distance_from(fight: &Fight, one: Entity, spot: Point, other: Entity) -> Feet {
-    if fight.rules.has_grid() {
-        let own = Space::of(fight, one).moved_to(crate::units::Square::at(spot));
-        return own.gap(Space::of(fight, other), fight.rules.distance);
-    }
-    let (z, there) = (fight.position(one).z, fight.position(other));
-    let level = spot.distance(there.spot);
-    if z == there.z { level } else { Point::default().distance(Point { x: level, y: there.z - z }) }
+    Standpoint::of(fight, one).at(spot).is_within(fight.rules, range, Standpoint::of(fight, other))
 }
 
 /// Between their nearest squares or, off the grid, between their positions.
 pub fn distance(fight: &Fight, one: Entity, other: Entity) -> Feet {
-    distance_from(fight, one, fight.spot(one), other)
+    Standpoint::of(fight, one).distance(fight.rules, Standpoint::of(fight, other))
 }
 
 pub fn distance_to_spot(fight: &Fight, who: Entity, spot: Point) -> Feet {
@@ -56,14 +98,10 @@ pub fn distance_to_spot(fight: &Fight, who: Entity, spot: Point) -> Feet {
     }
 }
 
-/// The least range that reaches from one to the other. With no map, everyone is in reach.
 pub fn gap(fight: &Fight, one: Entity, other: Entity) -> Feet {
-    gap_from(fight, one, fight.spot(one), other)
+    Standpoint::of(fight, one).gap(fight.rules, Standpoint::of(fight, other))
 }
 
 pub fn gap_from(fight: &Fight, one: Entity, spot: Point, other: Entity) -> Feet {
-    if !fight.rules.map {
-        return Feet::ZERO;
-    }
-    (distance_from(fight, one, spot, other) - reach_between(fight, one, other, Feet::ZERO)).max(Feet::ZERO)
+    Standpoint::of(fight, one).at(spot).gap(fight.rules, Standpoint::of(fight, other))
 }

@@ -12,7 +12,7 @@ mod zones;
 pub use areas::{Blast, area_squares, can_be_caught, caught_by, height_aimed_at, landing_spot};
 pub use barriers::{barriers, first_barrier, first_of, has_barriers, is_clear, solid_zones};
 pub use cover::{IGNORES_COVER, cover, cover_from, flanks, has_line_of_effect, is_exposed, may_have_cover};
-pub use distance::{distance, distance_to_spot, gap, gap_from, is_within, is_within_from, reach_between};
+pub use distance::{Standpoint, distance, distance_to_spot, gap, gap_from, is_within, is_within_from, reach_between};
 pub use rooms::{Route, effort, may_pass, open_way, room_of, route, terrain_at};
 pub use sight::{field_of_view, is_obscured, may_hide, perceives, sees};
 pub use space::{Body, Space, takes_room};

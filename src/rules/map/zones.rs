@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::{cover::has_line_of_effect, space::Body};
+use super::{
+    cover::{has_line_of_effect, is_shut_off},
+    space::Body,
+};
 use crate::{
     data::schema::{Cue, Outline, Trigger},
     rules::{access::Fight, agenda::Zone},
@@ -37,7 +40,8 @@ pub fn zone_holds(fight: &Fight, zone: &Zone, body: Body) -> bool {
 /// Whether a creature is in it, as it now stands.
 pub fn zone_has(fight: &Fight, zone: &Zone, who: Entity) -> bool {
     let is_named = || fight.rules.map || zone.named.is_empty() || zone.named.contains(&fight.id(who));
-    !fight.is_absent(who) && is_named() && zone_holds(fight, zone, Body::of(fight, who))
+    let is_shut_off = || zone.holding.giver.is_some_and(|maker| is_shut_off(fight, fight.anyone(maker), who));
+    !fight.is_absent(who) && !is_shut_off() && is_named() && zone_holds(fight, zone, Body::of(fight, who))
 }
 
 /// A zone that a creature has made stops at walls, unless it spreads round corners. The ground's own lie as drawn.

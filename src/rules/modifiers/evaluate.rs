@@ -321,7 +321,8 @@ impl<'a> Scope<'a> {
             }
             Measure::Alertness => whole(10 + own.skill_bonus(SkillName::Perception)),
             Measure::Speed => own.speed().0,
-            Measure::Moved => fight.economy(who).moved.0,
+            Measure::Moved => (fight.economy(who).moved - fight.economy(who).forgone).0.max(Ratio::ZERO),
+            Measure::Movement => own.movement_left().0,
             Measure::Reach => fight.effective(who).reach.unwrap_or_default().0,
             Measure::Size => whole(fight.identity(who).size as Amount),
             Measure::Level => whole(fight.level(who)),

@@ -225,7 +225,7 @@ impl<'a> Scope<'a> {
                 .iter()
                 .filter(|watcher| watcher.auras.has(stat))
                 .map(|watcher| fight.anyone(watcher.id));
-            for owner in owners.filter(|owner| !fight.is_dead(*owner)) {
+            for owner in owners.filter(|owner| !fight.is_dead(*owner) && (*owner == who || !fight.is_absent(*owner))) {
                 fight.effective(owner).holdings.iter().for_each(|holding| consider(owner, holding, true));
             }
         }

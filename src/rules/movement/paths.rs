@@ -128,6 +128,12 @@ fn straightened(fight: &Fight, who: Entity, start: Square, steps: &[Step], end: 
     way
 }
 
+/// Whether a spot is nearer than its own to someone whom it fears.
+pub fn is_afraid_of(fight: &Fight, who: Entity, spot: Point) -> bool {
+    fight.rules.map
+        && feared(fight, who).any(|other| map::gap_from(fight, who, spot, other) < map::gap(fight, who, other))
+}
+
 /// The cheapest legal way to a spot and, among those, the one that provokes least. `z` is a height to fly to.
 pub fn way_to(fight: &Fight, who: Entity, to: Point, z: Option<Feet>) -> Result<Way, Obstacle> {
     let (here, body) = (fight.spot(who), Body::standing(fight, who, to));
@@ -143,11 +149,7 @@ pub fn way_to(fight: &Fight, who: Entity, to: Point, z: Option<Feet>) -> Result<
     let is_in_the_way =
         |other: Entity| other != who && map::takes_room(fight, other) && Space::of(fight, other).overlaps(goal);
     let way = match line {
-        _ if fight.rules.map
-            && feared(fight, who).any(|other| map::gap_from(fight, who, to, other) < map::gap(fight, who, other)) =>
-        {
-            return Err(Obstacle::Afraid);
-        }
+        _ if is_afraid_of(fight, who, to) => return Err(Obstacle::Afraid),
         _ if fight.rules.has_grid() && fight.roster.entities().any(is_in_the_way) => return Err(Obstacle::Taken),
         Some(cost) if is_far || !has_terrain(fight) || (burden(fight, who) == 0 && cost <= here.distance(to)) => {
             straight(cost)
@@ -205,6 +207,24 @@ pub fn way_to_strike(fight: &Fight, who: Entity, target: Entity, range: Feet) ->
         is_near && map::has_line_of_effect(fight, Body::standing(fight, who, spot), Body::of(fight, target))
     };
     way_towards(fight, who, (goal, range), z, arrives)
+}
+
+/// Of a few ways that lead off, the one that ends farthest from `feared`.
+pub fn way_off(fight: &Fight, who: Entity, feared: Entity, most: Feet) -> Option<Way> {
+    let (here, there) = (fight.spot(who), fight.spot(feared));
+    let away = there.bearing(here).to_f64();
+    let ways = [0.0, 45.0, -45.0, 90.0, -90.0].into_iter().filter_map(|turn| {
+        let goal = map::landing_spot(
+            fight,
+            Body::of(fight, who),
+            here.along(crate::units::Degrees::from_f64(away + turn), most),
+        );
+        let way = way_to(fight, who, super::forced::landing_square(fight, who, goal), None).ok()?;
+        let way = shortened(fight, who, way, most);
+        Some((map::gap_from(fight, who, way.end()?, feared), way))
+    });
+    let farther = ways.filter(|(gap, _)| *gap > map::gap(fight, who, feared));
+    farther.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, way)| way)
 }
 
 /// As much of a way as this much movement pays for, ending on nobody's square.

@@ -22,7 +22,9 @@ pub fn change_positions(mut tasks: Tasks, mut positions: Query<&mut Position>, z
         MovementTask::Place { who: id, to, how } => {
             let Some(mut position) = out.creature(id).and_then(|who| positions.get_mut(who).ok()) else { return };
             let from = std::mem::replace(&mut position.spot, to);
-            if !matches!(how, Arrival::Passing | Arrival::Pushed | Arrival::Dragged) {
+            // In real time every hit may push.
+            let is_forced = matches!(how, Arrival::Pushed | Arrival::Dragged);
+            if how != Arrival::Passing && !(is_forced && out.clock.is_realtime()) {
                 out.note(id, || Fact::Moved(to));
             }
             if how != Arrival::Corrected {

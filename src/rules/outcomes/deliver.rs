@@ -244,7 +244,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Dispel => return dispel(resolver, cause, id),
         Outcome::Vanish => return resolver.agenda.remove_creatures(vec![id]),
         Outcome::Release if let Some(held) = user => EffectTask::Release { holder: id, held }.into(),
-        Outcome::SpendMovement(feet) => GoodsTask::UseMovement(id, Feet(scope.number(feet))).into(),
+        Outcome::SpendMovement(feet) => GoodsTask::ForgoMovement(id, Feet(scope.number(feet))).into(),
         Outcome::Throw(name, dice) => {
             let total = resolver.dice.total(&scope.dice(dice), false);
             resolver.note(who, || Fact::Said(format!("rolls {total} for {}.", cause.title())));

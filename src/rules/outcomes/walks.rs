@@ -13,7 +13,7 @@ use crate::{
         movement::{self, Way},
         values::Cause,
     },
-    units::{Degrees, Feet},
+    units::Feet,
 };
 
 /// The user of `scope` walks up to so far, and pays nothing for it.
@@ -23,7 +23,9 @@ pub fn move_freely(resolver: &mut Resolver, scope: Scope, most: Feet, cause: &Ca
     let way = match cause.at {
         _ if !fight.can_act(who) || !can_walk(fight, who) => None,
         Some(spot) => movement::way_to(fight, who, spot, None).ok(),
-        None if target == who => return resolver.agenda.then(GoodsTask::UseMovement(fight.id(who), Feet::ZERO - most)),
+        None if target == who => {
+            return resolver.agenda.then(GoodsTask::ForgoMovement(fight.id(who), Feet::ZERO - most));
+        }
         None => way_up_to(fight, who, target, reach),
     };
     way.into_iter().for_each(|way| walk(resolver, who, way, most, true));
@@ -36,7 +38,7 @@ pub fn compel(resolver: &mut Resolver, scope: Scope, most: Feet, cause: &Cause, 
     let most = if is_its_turn { most.min(Scope::of(fight, who).movement_left()) } else { most };
     let way = match cause.at {
         _ if !can_walk(fight, who) || user == who || user == Entity::PLACEHOLDER => None,
-        _ if flees => way_off(fight, who, user, most),
+        _ if flees => movement::way_off(fight, who, user, most),
         Some(spot) => movement::way_to(fight, who, movement::landing_square(fight, who, spot), None).ok(),
         None => way_up_to(fight, who, user, Feet::SQUARE),
     };
@@ -58,20 +60,6 @@ fn can_walk(fight: &Fight, who: Entity) -> bool {
 
 fn way_up_to(fight: &Fight, who: Entity, target: Entity, reach: Feet) -> Option<Way> {
     (!map::is_within(fight, who, reach, target)).then(|| movement::way_to_strike(fight, who, target, reach))?
-}
-
-/// Of a few ways that lead off, the one that ends farthest from `feared`.
-fn way_off(fight: &Fight, who: Entity, feared: Entity, most: Feet) -> Option<Way> {
-    let (here, there) = (fight.spot(who), fight.spot(feared));
-    let away = there.bearing(here).to_f64();
-    let ways = [0.0, 45.0, -45.0, 90.0, -90.0].into_iter().filter_map(|turn| {
-        let goal = map::landing_spot(fight, Body::of(fight, who), here.along(Degrees::from_f64(away + turn), most));
-        let way = movement::way_to(fight, who, movement::landing_square(fight, who, goal), None).ok()?;
-        let way = movement::shortened(fight, who, way, most);
-        Some((map::gap_from(fight, who, way.end()?, feared), way))
-    });
-    let farther = ways.filter(|(gap, _)| *gap > map::gap(fight, who, feared));
-    farther.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, way)| way)
 }
 
 fn walk(resolver: &mut Resolver, who: Entity, way: Way, most: Feet, is_free: bool) {

@@ -67,7 +67,11 @@ pub fn fire(resolver: &mut Resolver, Firing { owner: who, holding, trigger, occa
     }
     let id = holding.def.id;
     if !trigger.quiet {
-        resolver.note(owner, || Fact::Effect { name: holding.name().to_owned(), change: EffectChange::Triggered });
+        let is_a_zone = || !holding.is_dose && fight.zones.0.iter().any(|zone| zone.holding.def.id == id);
+        resolver.note(owner, || {
+            let change = if is_a_zone() { EffectChange::Caught } else { EffectChange::Triggered };
+            Fact::Effect { name: holding.name().to_owned(), change }
+        });
     }
     if trigger.once_a_turn || trigger.uses.is_some() || !trigger.cooldown.is_zero() {
         let (once_a_turn, cooldown) = (trigger.once_a_turn, trigger.cooldown);

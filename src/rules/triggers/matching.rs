@@ -74,7 +74,11 @@ pub fn matches<'a>(scope: Scope<'a>, trigger: &Trigger) -> Option<Scope<'a>> {
     let is_its = match &trigger.of {
         None => scope.it == scope.me,
         Some(test) => {
-            scope.it != Entity::PLACEHOLDER && (scope.it == scope.me || !fight.is_dead(scope.me)) && scope.holds(test)
+            // What has been put on someone goes on listening while they are off the field.
+            let is_gone = || fight.is_absent(scope.me) && !scope.holding.is_some_and(|holding| holding.is_dose);
+            scope.it != Entity::PLACEHOLDER
+                && (scope.it == scope.me || !(fight.is_dead(scope.me) || is_gone()))
+                && scope.holds(test)
         }
     };
     (is_its && scope.allows(&trigger.when)).then_some(scope)

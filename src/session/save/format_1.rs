@@ -64,7 +64,7 @@ struct OldEconomy {
 fn economy(old: OldEconomy) -> Economy {
     let OldEconomy { action, bonus, reaction, free, moved, owed, sneak_attacked, cast, opening } = old;
     let once = sneak_attacked.then(|| Id::new("sneak_attack")).into_iter().collect();
-    Economy { action, bonus, reaction, free, moved, owed, once, once_in: None, cast, opening, odd_diagonal: false }
+    Economy { action, bonus, reaction, free, moved, owed, once, cast, opening, ..Economy::default() }
 }
 
 /// Format 1 kept a flight's aim and its spell level in its order alone.

@@ -242,6 +242,7 @@ fn effect_change(name: &str, effect: &str, change: &EffectChange, realtime: bool
         EffectChange::Immune => format!("{name} is immune to {effect}."),
         EffectChange::Warded(ward) => format!("{name}'s {ward} cancels {effect}."),
         EffectChange::Triggered => format!("{name}'s {effect} is set off!"),
+        EffectChange::Caught => format!("{name} is caught by {effect}!"),
         EffectChange::Ended => format!("{name}: {effect} ends."),
         EffectChange::Outlasted => format!("{name}: one source of {effect} ends, and another holds."),
         EffectChange::TooMany => format!("{name} is at the limit of 1,000 effects, so {effect} is dropped."),

@@ -326,7 +326,9 @@ impl<'a> HitWords<'a> {
         }
         let what = if hit.tags.has(Tags::HEALING) { "Healing" } else { "Damage" };
         for roll in hit.trace.rolls.iter().filter(|_| self.shows_dice) {
-            let total = typed(roll.throw.total.max(0), roll.damage_type) + &self.credit(&roll.by);
+            // What a modifier takes off is shown as it is, so that the lines add up.
+            let amount = if roll.by.is_some() { roll.throw.total } else { roll.throw.total.max(0) };
+            let total = typed(amount, roll.damage_type) + &self.credit(&roll.by);
             match (roll.throw.faces.is_empty(), roll.shown) {
                 (true, None) => add(what, total),
                 (true, Some(_)) => add(&format!("{what} Roll"), format!("{}{total}", working(roll, ""))),
