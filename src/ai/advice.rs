@@ -52,7 +52,7 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
     index_sides(fight, &mut sides);
     let planner = Planner { fight, sides: &sides };
     let choices = Tactician::new(&planner, &known, who, own.get(fight, who), None).best(SUGGESTED);
-    let suggestion = |choice: &super::options::Choice| {
+    let suggestion = |choice: &super::choice::Choice| {
         let hp = |target: &Entity| fight.health(*target).map_or(f64::INFINITY, |health| health.current() as f64);
         Suggestion {
             action: choice.plan.chosen.action.title(),

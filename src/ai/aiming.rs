@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
+    choice::{Approach, Choice},
     choose::{Plan, Planner, caught_without_a_map},
     footing::Footing,
     moves::Move,
@@ -16,8 +17,9 @@ use super::{
 use crate::{
     data::schema::{Area, Outline, ZoneDef},
     rules::{
-        creature::Targets,
+        creature::{Targets, flags},
         map::{self, Blast, Body},
+        movement::MARGIN,
         outcomes,
     },
     units::{Feet, Point, Ratio, Segment},
@@ -26,16 +28,11 @@ use crate::{
 /// An area is tried on this many of the nearest foes.
 const AIMS: usize = 6;
 
+/// Someone who fights from afar minds coming this near to a foe.
+const NEAR: Feet = Feet::new(15);
+
 /// Which of [`Aiming::exposed`] an aim catches, a bit each.
 type Catch = u32;
-
-/// The best aim for an area.
-pub struct Aim<'w> {
-    pub plan: Plan<'w>,
-    pub walk: Option<(Entity, Feet)>,
-    pub gain: Worth,
-    pub caught: Targets,
-}
 
 /// Someone whom it could catch.
 struct Exposed<'a, 'w> {
@@ -73,38 +70,68 @@ impl<'a, 'w> Aiming<'a, 'w> {
     }
 
     /// From where it stands, or after a walk of at most `stride` towards a foe.
-    pub fn best(&mut self, stride: Feet) -> Option<Aim<'w>> {
+    pub fn best(&mut self, stride: Feet) -> Option<Choice<'w>> {
         let (fight, survey, action) = (self.planner.fight, self.survey, &*self.own.action);
         let (me, area, zone) = (survey.me.who, action.area, self.zone);
-        let is_exposed = |one: &&Fighter| {
-            area.filter(|_| fight.rules.map).is_none_or(|area| map::can_be_caught(fight, me, action, area, one.who))
+        let half_width = |zone: &ZoneDef| zone.cube.map_or(zone.radius, |side| Feet(side.0 * Ratio::HALF));
+        let extent = area.map(Area::extent).or(zone.map(half_width)).unwrap_or_default();
+        let stands = self.stands(stride);
+        if (fight.rules.map && stands.is_empty()) || (zone.is_some() && fight.effective(me).has_flag(flags::ENCLOSED)) {
+            return None;
+        }
+        // What stays behind may lie wider than the area, and spares no friend.
+        let lasting =
+            self.own.zones().filter(|own| !own.follows && !own.triggers.is_empty()).max_by_key(|own| own.radius);
+        // What spreads from its user can only catch those near enough.
+        let is_thrown = area.is_none_or(|area| area.is_thrown(action.range));
+        let farthest =
+            if stands.iter().all(|(_, walk)| walk.is_none()) { Feet::ZERO } else { stride } + extent + extent;
+        let is_exposed = |one: &Fighter| {
+            area.filter(|_| fight.rules.map).is_none_or(|area| {
+                (one.is_friend && lasting.is_some())
+                    || ((is_thrown || one.gap <= farthest) && map::can_be_caught(fight, me, action, area, one.who))
+            })
         };
-        survey
-            .everyone()
-            .filter(is_exposed)
-            .for_each(|one| self.exposed.push(Exposed { one, weighed: OnceCell::new() }));
+        for one in survey.everyone().filter(|one| is_exposed(one)) {
+            self.exposed.push(Exposed { one, weighed: OnceCell::new() });
+        }
         if !fight.rules.map {
             let most = caught_without_a_map(area.map(Area::extent).or(zone.map(ZoneDef::extent))?);
             let catch = (1 << most.min(survey.foes.len())) - 1;
             let aim = self.aim(catch, self.worth(catch)?);
-            return Some(Aim { plan: Plan { others: Some(aim.caught.clone()), ..aim.plan }, ..aim });
+            return Some(Choice { plan: Plan { others: Some(aim.caught.clone()), ..aim.plan }, ..aim });
         }
-        let half_width = |zone: &ZoneDef| zone.cube.map_or(zone.radius, |side| Feet(side.0 * Ratio::HALF));
-        let extent = area.map(Area::extent).or(zone.map(half_width)).unwrap_or_default();
         let (mut best, footing) = (None::<(f64, Catch, Point, _)>, Footing { planner: self.planner, survey });
-        for (from, walk) in self.stands(stride) {
+        for (from, walk) in stands {
             let body = Body::standing(fight, me, from);
-            let toll = walk.and_then(|(foe, range)| Some(footing.toll(survey.find(foe)?, range) + 0.5)).unwrap_or(0.0);
+            let daring = |foe: &Fighter, range| {
+                if survey.me.moves.is_ranged && range <= foe.gap.min(NEAR) { foe.threat } else { 0.5 }
+            };
+            let walk = walk.map(|(foe, range)| Approach {
+                target: foe.who,
+                range,
+                toll: footing.toll(foe, range) + daring(foe, range),
+            });
+            let outline = |zone: &ZoneDef, aim: Point| {
+                let spot = map::landing_spot(fight, body, aim);
+                outcomes::shape_of(zone, from, spot).unwrap_or(Outline::Sphere(spot, zone.radius))
+            };
+            let holds =
+                |outline: Outline, one: &Fighter| one.body.any_centre(|centre| outline.holds(centre, Feet::ZERO));
+            let mut tried = 0;
             for aim in self.aims(from, extent) {
+                let left = lasting.map(|zone| outline(zone, aim));
+                let is_left_in = |one: &Fighter| one.is_friend && left.is_some_and(|left| holds(left, one));
                 let catch = if let Some(area) = area {
                     let z = if survey.is_level { Feet::ZERO } else { map::height_aimed_at(fight, aim) };
                     let blast = Blast::new(fight, body, action, area, aim, z);
-                    self.catch(|body| blast.reaches(fight, body))
+                    self.catch(|one| blast.reaches(fight, one.body) || is_left_in(one))
                 } else {
-                    let (zone, spot) = (zone?, map::landing_spot(fight, body, aim));
-                    let outline = outcomes::shape_of(zone, from, spot).unwrap_or(Outline::Sphere(spot, zone.radius));
-                    self.catch(|body| body.any_centre(|centre| outline.holds(centre, Feet::ZERO)))
+                    let own = outline(zone?, aim);
+                    self.catch(|one| holds(own, one) || is_left_in(one))
                 };
+                let catch = catch.filter(|catch| std::mem::replace(&mut tried, *catch) != *catch || *catch == 0);
+                let toll = walk.map_or(0.0, |walk| walk.toll);
                 if let Some((catch, worth)) = catch.and_then(|catch| Some((catch, self.worth(catch)? - toll)))
                     && best.is_none_or(|(most, ..)| worth > most)
                 {
@@ -114,18 +141,18 @@ impl<'a, 'w> Aiming<'a, 'w> {
         }
         let (worth, catch, at, walk) = best?;
         let aim = self.aim(catch, worth);
-        Some(Aim { plan: Plan { at: Some(at), ..aim.plan }, walk, ..aim })
+        Some(Choice { plan: Plan { at: Some(at), ..aim.plan }, walk, ..aim })
     }
 
     /// Unless it has too few foes in it.
     #[inline]
-    fn catch(&self, reaches: impl Fn(Body) -> bool) -> Option<Catch> {
+    fn catch(&self, reaches: impl Fn(&Fighter) -> bool) -> Option<Catch> {
         let mut catch: Catch = 0;
         for (index, Exposed { one, .. }) in self.exposed.iter().enumerate() {
             if one.is_friend && catch.count_ones() < self.wanted {
                 return None;
             }
-            catch |= Catch::from(reaches(one.body)) << index;
+            catch |= Catch::from(reaches(one)) << index;
         }
         Some(catch)
     }
@@ -139,7 +166,8 @@ impl<'a, 'w> Aiming<'a, 'w> {
     }
 
     fn among(&self, catch: Catch) -> impl Iterator<Item = &Exposed<'a, 'w>> {
-        self.exposed.iter().enumerate().filter(move |(index, _)| catch >> index & 1 == 1).map(|(_, exposed)| exposed)
+        let rests = std::iter::successors(Some(catch), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.map_while(|rest| self.exposed.get(rest.trailing_zeros() as usize))
     }
 
     fn worth(&self, catch: Catch) -> Option<f64> {
@@ -151,7 +179,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
         (foes >= self.wanted).then_some(sum + once)
     }
 
-    fn aim(&self, catch: Catch, worth: f64) -> Aim<'w> {
+    fn aim(&self, catch: Catch, worth: f64) -> Choice<'w> {
         let (mut gain, mut caught) = (Worth::default(), Targets::new());
         for exposed in self.among(catch) {
             let (own, worth) = self.weigh(exposed);
@@ -164,11 +192,11 @@ impl<'a, 'w> Aiming<'a, 'w> {
         let followers = self.exposed.iter().filter(|_| self.zone.is_some() && worth > 0.0).filter(follows);
         let worth = worth + followers.map(|exposed| 0.3 * self.weigh(exposed).1.min(0.0)).sum::<f64>();
         let plan = Plan { others: Some(Targets::new()), ..Plan::at(self.own, self.survey.me.who, worth) };
-        Aim { plan, walk: None, gain, caught }
+        Choice { plan, walk: None, gain, chance: None, caught }
     }
 
     /// Where it could let an area go from. Only one that starts from its user, or falls short, is worth a walk.
-    fn stands(&self, stride: Feet) -> SmallVec<[(Point, Option<(Entity, Feet)>); 3]> {
+    fn stands(&self, stride: Feet) -> SmallVec<[(Point, Option<(&'a Fighter<'w>, Feet)>); 3]> {
         let (fight, me, action) = (self.planner.fight, self.survey.me.who, &self.own.action);
         let (here, range) = (fight.spot(me), self.own.range.unwrap_or_default());
         let is_thrown = action.area.is_none_or(|area| area.is_thrown(action.range));
@@ -180,12 +208,13 @@ impl<'a, 'w> Aiming<'a, 'w> {
             stands.push((here, None));
         }
         for foe in self.survey.foes.iter().take(if is_thrown { 1 } else { 2 }) {
-            let length = (foe.gap - near).min(stride);
+            let length = (foe.gap - near).min(stride - MARGIN - MARGIN);
             if foe.gap > near && stride >= Feet::SQUARE && !is_short(foe.gap - length) {
                 let (straight, range) = (here.towards(fight.spot(foe.who), length), foe.gap - length);
                 // Squares and walls decide where that walk really ends.
-                let end = self.planner.ways_wind().then(|| self.survey.way_to_strike(self.planner, foe.who, range)?.1);
-                stands.push((end.flatten().unwrap_or(straight), Some((foe.who, range))));
+                let end =
+                    self.planner.ways_wind().then(|| self.survey.way_to_strike(self.planner, foe.who, range)?.end);
+                stands.push((end.flatten().unwrap_or(straight), Some((foe, range))));
             }
         }
         stands
@@ -202,7 +231,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
         let mut all = self.marks();
         // A burst can also go behind a foe, to spare the friends in front of it.
         for foe in self.survey.foes.iter().take(AIMS).filter(|_| extent > Feet::SQUARE) {
-            all.push(self.planner.spot(foe.who).towards(from, Feet::new(1) - extent));
+            all.push(foe.place.spot.towards(from, Feet::new(1) - extent));
         }
         all.retain(|spot| from.within(range, *spot));
         all
@@ -211,7 +240,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
     /// Where the foes stand and, for an expert, what lies between them.
     fn marks(&self) -> Vec<Point> {
         let mut spots = Vec::with_capacity(2 * AIMS);
-        spots.extend(self.survey.foes.iter().take(AIMS).map(|foe| self.planner.spot(foe.who)));
+        spots.extend(self.survey.foes.iter().take(AIMS).map(|foe| foe.place.spot));
         for one in (0..spots.len()).filter(|_| self.survey.style.aims_finely) {
             (0..one).for_each(|other| spots.push(Segment::new(spots[one], spots[other]).at(0.5)));
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    moves::{Move, Moves, Role, Travel},
+    moves::{Concern, Move, Moves, Role, Travel},
     rating::{Rating, USUAL_HIT, estimate, is_harmful},
 };
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
     },
     rules::{
         access::Fight,
-        creature::{Arms, Identity, Knowledge, Stats},
+        creature::{Arms, Identity, Knowledge, Stats, flags},
         repertoire,
         values::Tags,
     },
@@ -84,6 +84,26 @@ impl Appraiser<'_> {
             .all
             .iter()
             .any(|own| matches!(own.action.activation(), Activation::Bonus | Activation::Free | Activation::AfterHit));
+        let is_free = |own: &&Move| {
+            let action = &own.action;
+            (action.recharge, &action.uses) == (None, &None)
+                && action.cost.is_empty()
+                && action.cooldown.is_zero()
+                && action.needs == default()
+                && !moves.tactics.priorities.names(action.id)
+        };
+        let wholes: Vec<_> =
+            moves.all.iter().filter(|own| !own.action.sequence.is_empty()).filter(is_free).cloned().collect();
+        for own in moves.all.iter_mut().filter(|own| !moves.tactics.prefer.contains(&own.action.id)) {
+            let (id, is_a_blow) = (own.action.id, own.action.attack.is_some());
+            own.is_covered = wholes.iter().any(|whole| {
+                let has_it = whole.opener.map_or(is_a_blow && whole.then.contains(&id), |opener| opener == id);
+                has_it && whole.action.activation() == own.action.activation()
+            });
+        }
+        let throw = |own: &Move| Move { range: own.action.range, is_missile: true, is_covered: false, ..own.clone() };
+        let can_be_thrown = |own: &&Move| own.role == Role::Harm && is_swung_or_thrown(&own.action);
+        moves.thrown = moves.all.iter().filter(can_be_thrown).map(throw).collect();
         self.size_up(&mut moves);
         moves
     }
@@ -105,13 +125,22 @@ impl Appraiser<'_> {
         let legendary = best(&|own| matches!(own.action.takes, Some(Activation::Legendary(1))));
         let sneak = self.arms.sneak_attack.as_ref().map_or(0.0, |dice| USUAL_HIT * dice.average());
         let threat = near.max(far) + best(&|own| takes(own, Activation::Bonus)) + 2.0 * legendary + sneak;
-        let blows = harmful().filter(|own| own.action.attack.is_some() && own.action.spell.is_none());
-        let strike = blows.map(|own| own.value / (own.then.len() + 1) as f64).fold(0.0, f64::max);
+        let is_a_blow =
+            |own: &Move| own.role == Role::Harm && own.action.attack.is_some() && own.action.spell.is_none();
+        let blows = moves.all.iter().enumerate().filter(|(_, own)| is_a_blow(own));
+        let blows = blows.map(|(index, own)| (index, own.value / (own.then.len() + 1) as f64));
+        let (weapon, strike) = blows.max_by(|one, other| one.1.total_cmp(&other.1)).unzip();
+        // What only works on some is no way to fight.
+        let far = best(&|own| takes(own, Activation::Action) && is_far(own) && own.action.needs.target.is_none());
+        let cantrip = best(&|own| own.action.spell.as_ref().is_some_and(|spell| spell.level == 0));
+        let melee = best(&|own| own.is_a_blow() && !is_far(own));
+        let bow = best(&|own| own.is_missile && own.range >= Some(Feet::new(60)));
         let blasts =
             harmful().filter_map(|own| Some((usual(own) / USUAL_CATCH, own.action.area?.extent().min(Feet::new(30)))));
         (moves.threat, moves.strike, moves.blast) =
-            (threat, strike, blasts.max_by(|one, other| one.0.total_cmp(&other.0)));
+            (threat, strike.unwrap_or(0.0), blasts.max_by(|one, other| one.0.total_cmp(&other.0)));
         moves.is_ranged = far > 0.0 && (far >= near || moves.tactics.keep_away > Feet::ZERO);
+        (moves.keeps_back, moves.weapon) = (moves.is_ranged || cantrip > 0.4 * melee || bow > 0.8 * melee, weapon);
         moves.swings = moves.all.iter().any(|own| own.action.swing.is_some());
         moves.casts = moves.all.iter().any(|own| own.action.spell.is_some());
         let mut left = Vec::new();
@@ -123,7 +152,8 @@ impl Appraiser<'_> {
             .for_each(|outcome| effects_of(outcome, &mut left));
         left.sort_unstable();
         left.dedup();
-        moves.ratings = left.into_iter().filter_map(|id| Some((id, self.rating(id)?))).collect();
+        let defs = left.into_iter().filter_map(|id| self.defs.get(|all| &all.effects, id));
+        moves.ratings = defs.map(|def| (def.id, def.clone(), Rating::of(self.defs, def))).collect();
     }
 
     fn rating(&self, effect: Id) -> Option<Rating> {
@@ -144,6 +174,23 @@ impl Appraiser<'_> {
             | Move(_) => true,
             Save(save) => !save.damage.is_empty(),
             _ => false,
+        }
+    }
+
+    fn concern(&self, action: &ActionDef) -> Concern {
+        use Outcome::*;
+        let only_carries = |rating: Rating| !Rating { dashes: 0.0, disengages: false, ..rating }.is_known();
+        let counts = |outcome: &Outcome| match outcome {
+            Effect(effect) | Apply(Application { effect, .. }) => !self.rating(*effect).is_none_or(only_carries),
+            other => self.is_weighable(other),
+        };
+        let tends = |outcome: &Outcome| matches!(outcome, Cure(_) | Dispel | Escape | Stabilize | Revive(_));
+        if action.is_upkeep() || action.attack.is_some() || action.any_outcome(|own| counts(own) && !tends(own)) {
+            Concern::Anyone
+        } else if action.any_outcome(tends) {
+            Concern::TheAfflicted
+        } else {
+            Concern::Nobody
         }
     }
 
@@ -190,9 +237,7 @@ impl Appraiser<'_> {
         let repeats =
             action.activation() == Activation::Action && action.attack.is_some() && action.hit_tags().has(Tags::WEAPON);
         let then = vec![action.id; if repeats { self.arms.extra_attacks.min(100) as usize } else { 0 }];
-        // A weapon that can be swung or thrown is swung.
-        let swung = action.long_range.is_some() && action.hit_tags().has(Tags::MELEE);
-        let range = if swung {
+        let range = if is_swung_or_thrown(action) {
             Some(Feet::SQUARE)
         } else {
             let spread = action.area.filter(|area| !area.is_thrown(action.range)).map(|area| area.extent());
@@ -220,6 +265,10 @@ impl Appraiser<'_> {
             is_two_edged: role != Role::Heal
                 && action.any_outcome(|outcome| matches!(outcome, Outcome::Save(_) | Outcome::If(_) | Outcome::Dispel)),
             travel,
+            concern: self.concern(action),
+            hides: action.any_outcome(|outcome| *outcome == Outcome::Effect(flags::HIDING)),
+            is_covered: false,
+            is_missile: action.hit_tags().contains(Tags::WEAPON | Tags::RANGED) && !is_swung_or_thrown(action),
         })
     }
 
@@ -243,6 +292,10 @@ impl Appraiser<'_> {
             is_for_itself: false,
             is_two_edged: false,
             travel: None,
+            concern: Concern::Anyone,
+            hides: false,
+            is_covered: false,
+            is_missile: harmful().all(|part| part.is_missile),
             opener: parts
                 .iter()
                 .find(|part| matches!(part.role, Role::Hex(_)) && part.action.area.is_some() && part.is_simple)
@@ -360,6 +413,10 @@ impl Appraiser<'_> {
             (_, None) => best(&[Ability::Int, Ability::Wis, Ability::Cha]),
         }
     }
+}
+
+fn is_swung_or_thrown(action: &ActionDef) -> bool {
+    action.long_range.is_some() && action.hit_tags().has(Tags::MELEE)
 }
 
 /// Adds the effects that an outcome can leave, those of its zone too.

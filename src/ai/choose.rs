@@ -103,6 +103,14 @@ impl<'w> Planner<'w> {
             && actions::inhibition(self.fight, who, &own.action).is_none()
     }
 
+    /// Whether it can follow a hit with this. A spell that does takes a bonus action and the turn's one slot.
+    pub(super) fn can_follow_hit(&self, who: Entity, own: &Move) -> bool {
+        let economy = self.economy(who);
+        own.action.takes == Some(Activation::AfterHit)
+            && !((economy.bonus || economy.cast) && own.action.hit_tags().has(Tags::SPELL))
+            && self.is_ready(who, own)
+    }
+
     fn has_means(&self, who: Entity, action: &ActionDef) -> bool {
         let order = &Order { part: true, ..default() };
         !(action.spell.as_ref().is_some_and(|spell| spell.concentration) && self.status(who).concentration.is_some())
@@ -337,8 +345,7 @@ impl<'w> Planner<'w> {
         situation: Situation,
     ) -> Option<Plan<'w>> {
         if let Some((struck, _)) = self.economy(who).opening.filter(|_| moves.has_extras) {
-            let smite =
-                moves.all.iter().find(|own| own.action.takes == Some(Activation::AfterHit) && self.is_ready(who, own));
+            let smite = moves.all.iter().find(|own| self.can_follow_hit(who, own));
             if let Some((chosen, target)) = smite.zip(self.entity(struck).filter(|target| self.can_act_on(*target)))
                 && self.worth_against(who, chosen, target) > 0.0
             {

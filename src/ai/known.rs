@@ -9,6 +9,7 @@ use crate::{
     data::lookup::{Definitions, Libraries},
     rules::{
         access::Fight,
+        arena::Rules,
         creature::{Arms, Changes, Effective, Identity, Inventory, Knowledge, Membership, Roster, Stats, read},
     },
     units::Id,
@@ -19,7 +20,7 @@ use crate::{
 pub struct KnownMoves {
     moves: Arc<OnceLock<Moves>>,
     /// When each thing that they follow from had last changed, and the actions that were lent to it.
-    inputs: ([Tick; 7], Vec<Id>),
+    inputs: ([Tick; 8], Vec<Id>),
     /// Those that it had with other actions lent to it. The same few effects come and go in fight after fight.
     earlier: Vec<(Vec<Id>, Arc<OnceLock<Moves>>)>,
 }
@@ -62,7 +63,7 @@ type Inputs<'a> = (Ref<'a, Identity>, Ref<'a, Arms>, Ref<'a, Stats>, Ref<'a, Kno
 pub(super) fn forget_moves(
     changes: Res<Changes>,
     mut creatures: Query<(Inputs, &Membership, &Effective, &mut KnownMoves)>,
-    arenas: Query<Ref<Definitions>>,
+    arenas: Query<(Ref<Definitions>, Ref<Rules>)>,
     libraries: Res<Libraries>,
 ) {
     for &who in &changes.derived {
@@ -70,14 +71,15 @@ pub(super) fn forget_moves(
         else {
             continue;
         };
-        let definitions = arenas.get(member.arena).map(|own| own.last_changed()).unwrap_or_default();
+        let Ok((definitions, rules)) = arenas.get(member.arena) else { continue };
         let ticks = [
             identity.last_changed(),
             arms.last_changed(),
             stats.last_changed(),
             knowledge.last_changed(),
             inventory.last_changed(),
-            definitions,
+            definitions.last_changed(),
+            rules.last_changed(),
             libraries.last_changed(),
         ];
         let inputs = (ticks, effective.holdings.iter().flat_map(|holding| &holding.def.knows).copied().collect());

@@ -3,8 +3,11 @@
 mod advice;
 mod aiming;
 mod appraise;
+mod choice;
 mod choose;
+mod flight;
 mod footing;
+mod hazard;
 mod known;
 mod moves;
 mod nearest;

@@ -8,6 +8,7 @@ use crate::{
         lookup::Lookup,
         schema::{ActionDef, EffectDef, Outcome, TacticsDef, ZoneDef},
     },
+    rules::values::Tags,
     units::{Feet, Id},
 };
 
@@ -50,6 +51,22 @@ pub struct Move {
     /// It can help one creature and harm another.
     pub is_two_edged: bool,
     pub travel: Option<Travel>,
+    pub concern: Concern,
+    /// It is a part of a multiattack that costs nothing more.
+    pub is_covered: bool,
+    /// It is a weapon that is shot or thrown.
+    pub is_missile: bool,
+    pub hides: bool,
+}
+
+/// Whom a move is worth weighing against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Concern {
+    Anyone,
+    /// It only ends effects or tends the fallen.
+    TheAfflicted,
+    /// It only gets its user about, or gives it another action.
+    Nobody,
 }
 
 /// How a move gets its user about.
@@ -67,7 +84,16 @@ pub struct Travel {
 
 impl Move {
     pub fn zone(&self) -> Option<&ZoneDef> {
-        self.action.does.iter().find_map(|outcome| if let Outcome::Zone(zone) = outcome { Some(zone) } else { None })
+        self.zones().next()
+    }
+
+    /// Whether it is made of attacks with weapons.
+    pub fn is_a_blow(&self) -> bool {
+        !self.action.sequence.is_empty() || self.action.hit_tags().has(Tags::WEAPON)
+    }
+
+    pub fn zones(&self) -> impl Iterator<Item = &ZoneDef> {
+        self.action.does.iter().filter_map(|outcome| if let Outcome::Zone(zone) = outcome { Some(zone) } else { None })
     }
 }
 
@@ -77,14 +103,20 @@ pub struct Moves {
     pub all: Vec<Move>,
     /// What anyone can do.
     pub common: Vec<Move>,
+    /// Those of its weapons that can be swung or thrown, thrown.
+    pub thrown: Vec<Move>,
     pub tactics: TacticsDef,
     /// Of the effects that its moves can leave.
-    pub(super) ratings: Vec<(Id, Rating)>,
+    pub(super) ratings: Vec<(Id, Arc<EffectDef>, Rating)>,
     /// The damage that it deals in a usual round, and with one blow.
     pub threat: f64,
     pub strike: f64,
     /// It does as well from afar as from close by.
     pub is_ranged: bool,
+    /// It has no call to go to the front: it does nearly as well from afar, or with cantrips.
+    pub keeps_back: bool,
+    /// The place in [`Self::all`] of its best weapon.
+    pub(super) weapon: Option<usize>,
     /// What its best area deals to each whom it catches, and how far apart two can stand and both be caught.
     pub blast: Option<(f64, Feet)>,
     pub casts: bool,
@@ -101,8 +133,13 @@ impl Moves {
         self.all.iter().find(|own| own.action.id == id)
     }
 
+    pub fn effect<'a>(&'a self, defs: Lookup<'a>, id: Id) -> Option<&'a Arc<EffectDef>> {
+        let known = self.ratings.iter().find(|(own, ..)| *own == id);
+        known.map(|(_, def, _)| def).or_else(|| defs.get(|all| &all.effects, id))
+    }
+
     pub fn rating(&self, defs: Lookup, def: &EffectDef) -> Rating {
-        self.ratings.iter().find(|(id, _)| *id == def.id).map_or_else(|| Rating::of(defs, def), |(_, rating)| *rating)
+        self.ratings.iter().find(|(id, ..)| *id == def.id).map_or_else(|| Rating::of(defs, def), |(.., rating)| *rating)
     }
 
     pub fn can_harm(&self) -> bool {

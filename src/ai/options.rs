@@ -3,34 +3,35 @@
 use bevy::prelude::*;
 
 use super::{
-    aiming::{Aim, Aiming},
+    aiming::Aiming,
+    choice::{Approach, Choice},
     choose::{PREFERRED, Plan, Planner},
     footing::Footing,
-    moves::{Move, Role},
+    moves::{Concern, Move, Role},
     survey::{Fighter, Survey},
     weighing::Weighing,
     worth::Worth,
 };
 use crate::{
-    data::schema::{Activation, Outcome},
+    data::schema::{Activation, Outcome, State},
     rules::{
         actions,
         creature::{Targets, flags},
+        map,
         modifiers::Scope,
+        movement::MARGIN,
     },
     units::{Chance, Feet},
 };
 
-/// One thing that a creature could do.
-pub struct Choice<'w> {
-    pub plan: Plan<'w>,
-    /// Whom it has to walk up to first, and how near.
-    pub walk: Option<(Entity, Feet)>,
-    /// Summed over all whom it reaches.
-    pub gain: Worth,
-    /// That an attack hits.
-    pub chance: Option<f64>,
-    pub caught: Targets,
+/// What a shot or a throw is worth to someone who would rather be in the thick of it.
+const SECOND_BEST: f64 = 0.8;
+
+/// A part of a multiattack, and how often it comes.
+struct Blow<'a, 'w> {
+    part: &'w Move,
+    weighing: Weighing<'a, 'w>,
+    count: f64,
 }
 
 /// What one creature can do from where it stands.
@@ -45,7 +46,7 @@ pub struct Options<'a, 'w> {
 impl<'w> Options<'_, 'w> {
     /// The best first. With `each_target`, a move is there once for each creature that it could be aimed at.
     pub fn of(&self, moves: impl Iterator<Item = &'w Move>, each_target: bool) -> Vec<Choice<'w>> {
-        let mut all = Vec::with_capacity(16);
+        let mut all = Vec::with_capacity(5);
         for own in moves {
             let first = all.len();
             self.add(own, &mut all);
@@ -71,7 +72,7 @@ impl<'w> Options<'_, 'w> {
             spell.upcast_dice.is_some() || spell.upcast_targets + spell.upcast_strikes > 0 || own.zone().is_some()
         });
         let left = (1..).zip(&fight.reserves(me).slots).filter(|(_, stock)| stock.left > 0).map(|(level, _)| level);
-        let highest = left.last().filter(|_| grows && self.survey.style.upcasts && lowest.is_some());
+        let highest = (grows && self.survey.style.upcasts && lowest.is_some()).then(|| left.last()).flatten();
         let forms = action.choices.iter().copied().map(Some).chain(action.choices.is_empty().then_some(None));
         for form in forms {
             for slot in [Some(lowest), highest.filter(|level| Some(*level) != lowest).map(Some)].into_iter().flatten() {
@@ -80,10 +81,8 @@ impl<'w> Options<'_, 'w> {
                 let (first, cost) = (all.len(), self.cost(own, slot));
                 if action.area.is_none() && own.zone().is_none_or(|zone| zone.follows) {
                     self.add_targets(own, &weighing, all);
-                } else if let Some(Aim { plan, walk, gain, caught }) =
-                    Aiming::new(self.planner, own, &weighing).best(self.stride)
-                {
-                    all.push(Choice { plan, walk, gain, chance: None, caught });
+                } else {
+                    all.extend(Aiming::new(self.planner, own, &weighing).best(self.stride));
                 }
                 for choice in &mut all[first..] {
                     (choice.plan.slot, choice.plan.form) = (slot.filter(|_| slot != lowest), form);
@@ -104,15 +103,16 @@ impl<'w> Options<'_, 'w> {
 
     /// What it must bring to be worth what it uses up.
     fn cost(&self, own: &Move, slot: Option<u32>) -> f64 {
-        let is_nearly_won = self.survey.horizon < 1.0;
-        let levels = slot.map_or(f64::from(own.action.uses.is_some() || !own.action.cost.is_empty()), f64::from);
-        levels * self.survey.style.thrift * if is_nearly_won { 2.0 } else { 1.0 }
+        let uses =
+            if own.action.uses.is_some() { own.action.uses_taken() } else { (!own.action.cost.is_empty()).into() };
+        f64::from(slot.unwrap_or(uses)) * self.survey.thrift
     }
 
     /// Whether it may be aimed at this creature, and if so whether it has to walk first.
     fn needs_walk(&self, own: &Move, target: &Fighter) -> Option<bool> {
         let (fight, me, action) = (self.planner.fight, self.survey.me.who, &own.action);
-        if target.gap > own.range.unwrap_or_default() + self.stride + Feet::SQUARE {
+        let range = own.range.unwrap_or_default();
+        if target.gap > range + self.stride + MARGIN {
             return None;
         }
         let is_meant = if target.is_friend {
@@ -125,15 +125,22 @@ impl<'w> Options<'_, 'w> {
         let is_fit = is_meant
             && action.needs.target_flags.iter().all(|flag| fight.effective(target.who).has_flag(*flag))
             && Scope::of(fight, me).about(target.who).allows(&action.needs.target);
-        let is_feared = || fight.givers_of(me, flags::FRIGHTENED).any(|feared| feared == target.who);
+        let reaches = |stride: Feet| match own.range {
+            // Only at the very edge can a rounded gap mislead.
+            Some(_) if action.swing.is_none() && target.gap < range + stride - MARGIN => {
+                stride > Feet::ZERO || map::is_exposed(fight, me, target.who)
+            }
+            _ => target.gap <= range + stride + MARGIN && self.planner.can_reach(me, own, target.who, stride),
+        };
         if !is_fit {
             None
-        } else if self.planner.can_reach(me, own, target.who, Feet::ZERO) {
+        } else if reaches(Feet::ZERO) {
             (!action.sequence.is_empty() || actions::check_target(fight, me, action, target.who).is_ok())
                 .then_some(false)
         } else {
-            (self.stride > Feet::ZERO && self.planner.can_reach(me, own, target.who, self.stride) && !is_feared())
-                .then_some(true)
+            // Whoever it holds comes along, and gets no nearer.
+            let is_held = || fight.listeners.has_holds && Scope::of(fight, me).is(target.who, State::Held);
+            (self.stride > Feet::ZERO && reaches(self.stride) && !is_held()).then_some(true)
         }
     }
 
@@ -157,46 +164,33 @@ impl<'w> Options<'_, 'w> {
                 // It catches its area whoever the blows are for.
                 swept += count * self.of([part].into_iter(), false).pop().map_or(0.0, |choice| choice.plan.worth);
             } else if self.planner.is_ready(survey.me.who, part) {
-                blows.push((part, Weighing::new(fight, survey, &part.action, None), count));
+                blows.push(Blow { part, weighing: Weighing::new(fight, survey, &part.action, None), count });
             }
         }
+        let longest =
+            blows.iter().map(|blow| blow.part).max_by_key(|part| part.range).filter(|part| part.range > own.range);
         let mut minded = 0;
         for target in foes.iter().chain(friends) {
-            let stands_out = || 2.0 * target.hp <= target.max_hp || fight.status(target.who).concentration.is_some();
-            if own.role == Role::Harm && minded >= survey.style.attention && !stands_out() {
+            let status = || fight.status(target.who);
+            let stands_out = || 2.0 * target.hp <= target.max_hp || status().concentration.is_some();
+            if (own.role == Role::Harm && minded >= survey.style.attention && !stands_out())
+                || (own.concern == Concern::TheAfflicted && !target.is_down && status().effects.is_empty())
+            {
                 continue;
             }
-            let Some(walks) = self.needs_walk(own, target) else { continue };
-            let (mut gain, lands) = self.routine(own, weighing, &blows, target);
-            // Blows that are left over when it falls go to another.
-            let spare =
-                if own.then.is_empty() || survey.foes.len() < 2 { 0.0 } else { (gain.damage - target.hp).max(0.0) };
-            let footing = Footing { planner: self.planner, survey };
-            // Whoever gets to a foe ahead of sturdier friends draws its blows.
-            let daring = match walks && !target.is_friend && own.range <= Some(Feet::new(10)) {
-                true if survey.me.moves.is_ranged => 0.5 * target.threat,
-                true if footing.would_be_alone(target.who) => {
-                    (0.3 * target.threat).min(0.8 * gain.damage * target.price)
-                }
-                _ => 0.0,
-            };
-            let toll = if walks { footing.toll(target, own.range.unwrap_or_default()) + daring } else { 0.0 };
-            let worth = weighing.total(&gain, target) + gain.once + 0.5 * spare + swept - toll;
-            minded += usize::from(worth > 0.0 && own.action.targets.is_none());
-            // Even a blow that does next to nothing beats standing idle.
-            let worth = if own.role == Role::Harm && own.is_simple && !walks && gain.damage >= 0.0 {
-                worth.max(0.001)
-            } else {
-                worth
-            };
-            gain.damage = gain.damage.min(target.hp);
-            all.push(Choice {
-                plan: Plan::at(own, target.who, worth),
-                walk: walks.then(|| (target.who, own.range.unwrap_or_default())),
-                gain,
-                chance: own.action.attack.map(|_| lands),
-                caught: Targets::from_slice(&[target.who]),
-            });
+            let whole = self.needs_walk(own, target);
+            // The longer of its blows may reach where the others do not, or with no walk.
+            let partly =
+                longest.filter(|_| whole != Some(false)).and_then(|part| Some((part, self.needs_walk(part, target)?)));
+            let ways = [whole.map(|walks| (own, walks)), partly.filter(|(_, walks)| whole.is_none() || !walks)];
+            let mut is_minded = false;
+            for (nearest, walks) in ways.into_iter().flatten() {
+                let walk = walks.then(|| nearest.range.unwrap_or_default());
+                let choice = self.on_one(own, weighing, (&blows, swept), target, walk);
+                is_minded |= choice.plan.worth > 0.001 && own.action.targets.is_none();
+                all.push(choice);
+            }
+            minded += usize::from(is_minded);
         }
         self.widen(own, weighing, &mut all[first..]);
         if own.action.does.iter().any(|outcome| matches!(outcome, Outcome::Revive(_))) {
@@ -204,8 +198,8 @@ impl<'w> Options<'_, 'w> {
             let dead = fight.roster.entities().filter(is_ours);
             for dead in dead.filter(|dead| self.planner.can_reach(survey.me.who, own, *dead, self.stride)) {
                 let walks = !self.planner.can_reach(survey.me.who, own, dead, Feet::ZERO);
-                let (plan, walk) =
-                    (Plan::at(own, dead, weighing.revival(dead)), walks.then(|| (dead, own.range.unwrap_or_default())));
+                let plan = Plan::at(own, dead, weighing.revival(dead));
+                let walk = walks.then(|| Approach { target: dead, range: own.range.unwrap_or_default(), toll: 0.0 });
                 all.push(Choice {
                     plan,
                     walk,
@@ -217,20 +211,59 @@ impl<'w> Options<'_, 'w> {
         }
     }
 
+    /// A move on one creature, after a walk to within `walk` of it. `swept` is the worth of the areas among its parts.
+    fn on_one(
+        &self,
+        own: &'w Move,
+        weighing: &Weighing,
+        (blows, swept): (&[Blow], f64),
+        target: &Fighter,
+        walk: Option<Feet>,
+    ) -> Choice<'w> {
+        let (survey, footing) = (self.survey, Footing { planner: self.planner, survey: self.survey });
+        let (mut gain, lands) = self.routine(own, weighing, blows, target, walk);
+        // Blows that are left over when it falls go to another.
+        let spare = if own.then.is_empty() || survey.foes.len() < 2 { 0.0 } else { (gain.damage - target.hp).max(0.0) };
+        // Whoever gets to a foe ahead of sturdier friends draws its blows.
+        let daring = match !target.is_friend && walk.is_some_and(|range| range <= Feet::new(10)) {
+            true if survey.me.moves.is_ranged => target.threat,
+            true if footing.would_be_alone(target.who) => (0.3 * target.threat).min(0.8 * gain.damage * target.price),
+            _ => 0.0,
+        };
+        let walk = walk.map(|range| Approach { target: target.who, range, toll: footing.toll(target, range) + daring });
+        let liking = match own.is_missile && !survey.me.moves.is_ranged {
+            true if footing.is_engaged() => SECOND_BEST / 2.0,
+            true if !survey.me.moves.keeps_back => SECOND_BEST,
+            _ => 1.0,
+        };
+        let worth = liking * (weighing.total(&gain, target) + gain.once + 0.5 * spare) + swept;
+        let worth = worth - walk.map_or(0.0, |walk| walk.toll);
+        // Even a blow that does next to nothing beats standing idle.
+        let is_at_hand = own.role == Role::Harm && (own.is_simple || !blows.is_empty()) && walk.is_none();
+        let worth = if is_at_hand && gain.damage >= 0.0 && !target.can_wait { worth.max(0.001) } else { worth };
+        gain.damage = gain.damage.min(target.hp);
+        let (chance, caught) = (own.action.attack.map(|_| lands), Targets::from_slice(&[target.who]));
+        Choice { plan: Plan::at(own, target.who, worth), walk, gain, chance, caught }
+    }
+
     /// An action with all the attacks that come with it, on one creature.
     fn routine(
         &self,
         own: &Move,
         weighing: &Weighing,
-        parts: &[(&Move, Weighing, f64)],
+        blows: &[Blow],
         target: &Fighter,
+        walk: Option<Feet>,
     ) -> (Worth, f64) {
         if own.action.sequence.is_empty() {
             let (gain, lands) = weighing.against(target);
             return (Worth { damage: gain.damage * (own.then.len() + 1) as f64, ..gain }, lands);
         }
+        let reaches = |Blow { part, .. }: &&Blow| {
+            self.needs_walk(part, target).is_some_and(|walks| !walks || (walk.is_some() && part.range >= walk))
+        };
         let mut sum = Worth::default();
-        for (_, weighing, count) in parts.iter().filter(|(part, ..)| self.needs_walk(part, target).is_some()) {
+        for Blow { weighing, count, .. } in blows.iter().filter(reaches) {
             let (gain, _) = weighing.against(target);
             sum += Worth { damage: gain.damage * count, ..gain };
         }
@@ -247,28 +280,13 @@ impl<'w> Options<'_, 'w> {
         }
         choices.sort_by(|one, other| other.plan.worth.total_cmp(&one.plan.worth));
         // Those who are in reach now may not be after a walk.
-        let Some((best, rest)) = choices.split_first_mut().filter(|(best, _)| best.walk.is_none()) else { return };
+        let walks = choices.iter().take_while(|choice| choice.walk.is_some()).count();
+        let Some((best, rest)) = choices[walks..].split_first_mut() else { return };
         for more in rest.iter().filter(|more| more.walk.is_none() && more.plan.worth > more.gain.once).take(limit - 1) {
             best.plan.worth += more.plan.worth - more.gain.once;
             best.gain += more.gain;
             best.caught.push(more.plan.target);
         }
         best.plan.others = Some(best.caught.clone());
-    }
-}
-
-impl Choice<'_> {
-    pub fn takes(&self, share: Activation) -> bool {
-        self.plan.chosen.action.activation() == share
-    }
-
-    /// Whether it is no use in a turn without a blow. To someone on its way to the fight, that is all that has few uses.
-    pub fn only_readies(&self, user: Entity, is_on_its_way: bool) -> bool {
-        let is_for_a_blow = self.takes(Activation::Free) || (is_on_its_way && self.plan.chosen.action.uses.is_some());
-        is_for_a_blow && self.plan.target == user && self.gain.damage + self.gain.healing + self.gain.once <= 0.0
-    }
-
-    pub fn takes_a_slot(&self) -> bool {
-        self.plan.chosen.action.spell.as_ref().is_some_and(|spell| spell.level > 0)
     }
 }

@@ -8,7 +8,7 @@ use crate::{
             Resistance, Stat, Trigger, Verdict,
         },
     },
-    rules::{agenda::Zone, creature::flags},
+    rules::creature::flags,
     units::{Chance, Id, Ratio, Ticks},
 };
 
@@ -229,16 +229,11 @@ pub fn breaks(trigger: &Trigger) -> bool {
     trigger.on == Cue::TakesDamage && trigger.does.contains(&Outcome::End)
 }
 
-/// The damage that a zone deals to someone who passes through it.
-pub fn cost_of_crossing(defs: Lookup, zone: &Zone) -> f64 {
-    let lost = |outcomes: &[Outcome]| {
-        let mut rating = Rating::default();
-        rating.add_outcomes(defs, outcomes, 1.0, false, 0);
-        // What only holds or hinders is still worth going round.
-        rating.loses.max(4.0)
-    };
-    let worst = zone.holding.def.triggers.iter().map(|trigger| lost(&trigger.does)).fold(lost(&zone.tick), f64::max);
-    worst * if zone.each_step { 3.0 } else { 1.0 }
+/// The damage of a zone's outcomes. What only holds or hinders is still worth going round.
+pub fn harm_of(defs: Lookup, outcomes: &[Outcome]) -> f64 {
+    let mut rating = Rating::default();
+    rating.add_outcomes(defs, outcomes, 1.0, false, 0);
+    rating.loses.max(4.0)
 }
 
 /// The damage that a stat block deals in a round, by its challenge rating, and its HP.

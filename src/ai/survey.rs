@@ -7,12 +7,18 @@ use std::cell::{OnceCell, RefCell};
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{choose::Planner, known::KnownMoves, moves::Moves, rating::breaks};
+use super::{
+    choose::Planner,
+    hazard::Hazard,
+    known::KnownMoves,
+    moves::{Moves, Role},
+    rating::breaks,
+};
 use crate::{
-    data::schema::Expertise,
+    data::schema::{Ability, Expertise},
     rules::{
-        creature::{Secrecy, flags},
-        map::{self, Body},
+        creature::{ActiveEffect, Secrecy, flags},
+        map::{self, Body, Standpoint},
         movement,
     },
     units::{Feet, Id, Point},
@@ -24,9 +30,12 @@ const MINDED: usize = 12;
 const EARSHOT: Feet = Feet::new(30);
 
 /// Nobody runs after a foe that flees further off than this.
-const CHASE: Feet = Feet::new(60);
+pub const CHASE: Feet = Feet::new(60);
 /// A creature that deals no more than this in a round is no threat.
 const HARMLESS: f64 = 1.5;
+
+/// The least INT of a creature that is more than a beast.
+const CLEVER: i32 = 5;
 
 /// Where a typical player and an expert differ.
 #[derive(Clone, Copy)]
@@ -105,11 +114,23 @@ pub struct Fighter<'w> {
     pub price: f64,
     pub gap: Feet,
     pub body: Body,
+    pub place: Standpoint,
+}
+
+/// A walk that squares, walls or ground have a say in.
+#[derive(Clone, Copy)]
+pub struct Winding {
+    pub cost: Feet,
+    pub end: Option<Point>,
+    /// The damage of the opportunity attacks on the way.
+    pub blows: f64,
 }
 
 pub struct Survey<'w> {
     pub me: Fighter<'w>,
     pub style: Style,
+    /// It has the wit to help a friend, or to wait for one.
+    pub is_clever: bool,
     /// The nearest first.
     pub foes: Vec<Fighter<'w>>,
     /// Itself first. The fallen are among them.
@@ -118,19 +139,39 @@ pub struct Survey<'w> {
     pub is_level: bool,
     /// For how many more rounds something that lasts is likely to matter.
     pub horizon: f64,
+    /// How much it minds spending slots and uses: more when the fight is nearly won, and less when it is going badly.
+    pub thrift: f64,
     /// These are asked for again and again.
     fighting_range: OnceCell<Option<Feet>>,
     guards: OnceCell<Vec<(usize, Feet)>>,
-    ways: RefCell<Vec<((Entity, Feet), Option<(Feet, Option<Point>)>)>>,
+    hazards: OnceCell<Vec<Hazard<'w>>>,
+    ways: Answers<Option<Winding>>,
+    pub tolls: Answers<f64>,
+}
+
+/// What has been worked out about getting within a range of a creature.
+#[derive(Default)]
+pub struct Answers<T>(RefCell<Vec<(Entity, Feet, T)>>);
+
+impl<T: Copy> Answers<T> {
+    pub fn get(&self, target: Entity, range: Feet, work_out: impl FnOnce() -> T) -> T {
+        let known = self.0.borrow().iter().find(|asked| (asked.0, asked.1) == (target, range)).map(|asked| asked.2);
+        known.unwrap_or_else(|| {
+            let answer = work_out();
+            self.0.borrow_mut().push((target, range, answer));
+            answer
+        })
+    }
 }
 
 impl<'w> Survey<'w> {
     pub fn of(planner: &Planner<'w>, known: &'w Query<&KnownMoves>, who: Entity, moves: &'w Moves) -> Self {
         let (side, style) =
             (planner.identity(who).side(), Style::of(moves.tactics.skill.unwrap_or(planner.rules.skill)));
+        let here = Standpoint::of(planner, who);
         let add_nearest = |all: &mut Vec<Fighter<'w>>, others: &mut dyn Iterator<Item = Entity>, is_friend: bool| {
             let mut near: SmallVec<[(Feet, Entity); MINDED]> = SmallVec::new();
-            others.for_each(|other| near.push((map::gap(planner, who, other), other)));
+            others.for_each(|other| near.push((here.gap(planner.rules, Standpoint::of(planner, other)), other)));
             near.sort_by_key(|(gap, _)| *gap);
             for &(gap, other) in near.iter().take(MINDED - all.len()) {
                 if let Ok(known) = known.get(other) {
@@ -138,7 +179,9 @@ impl<'w> Survey<'w> {
                 }
             }
         };
-        let (mut friends, mut foes) = (Vec::with_capacity(MINDED), Vec::with_capacity(MINDED));
+        let room = |count: usize| Vec::with_capacity(count.min(MINDED));
+        let company = planner.sides.friends(side).len();
+        let (mut friends, mut foes) = (room(company), room(planner.sides.foes(side).count()));
         friends.push(Fighter::of(planner, who, moves, true, Feet::ZERO));
         let others = planner.sides.friends(side).iter().copied();
         add_nearest(&mut friends, &mut others.filter(|other| *other != who && !planner.is_dead(*other)), true);
@@ -154,9 +197,9 @@ impl<'w> Survey<'w> {
         let ours = (own_threat / their_threat).clamp(0.6, 1.6);
         let standing = friends.iter().filter(|friend| !friend.is_down).count().max(1) as f64;
         for friend in &mut friends {
-            let is_engaged = foes
-                .iter()
-                .any(|foe| !foe.moves.is_ranged && map::is_within(planner, foe.who, Feet::SQUARE, friend.who));
+            let is_beside =
+                |foe: &Fighter| !planner.rules.map || foe.place.is_within(planner.rules, Feet::SQUARE, friend.place);
+            let is_engaged = foes.iter().any(|foe| !foe.moves.is_ranged && is_beside(foe));
             let share = if is_engaged {
                 1.5
             } else if friend.moves.is_ranged {
@@ -166,7 +209,8 @@ impl<'w> Survey<'w> {
             };
             // Nobody spends a great spell on a lesser helper.
             let is_helper = friend.who != who && !planner.identity(friend.who).is_player();
-            let weight = if is_helper { (friend.moves.threat / moves.threat.max(1.0)).clamp(0.25, 1.0) } else { 1.0 };
+            let most = if planner.identity(who).is_player() { 0.4 } else { 1.0 };
+            let weight = if is_helper { (friend.moves.threat / moves.threat.max(1.0)).clamp(0.25, most) } else { 1.0 };
             (friend.price, friend.danger) = (ours * weight, (share * their_threat / standing).min(their_threat));
         }
         let count = foes.len().max(1) as f64;
@@ -184,18 +228,50 @@ impl<'w> Survey<'w> {
         }
         let (me, horizon) = (friends[0], (0.75 * their_hp / own_threat).clamp(0.75, 4.0));
         let is_level = foes.iter().chain(&friends).all(|one| one.body.z == Feet::ZERO);
-        let (fighting_range, guards, ways) = default();
-        Self { me, style, foes, friends, is_level, horizon, fighting_range, guards, ways }
+        let (fighting_range, guards, hazards, ways, tolls) = default();
+        let is_clever = planner.stats(who).abilities[Ability::Int as usize] >= CLEVER;
+        let is_dire =
+            their_threat * horizon > 0.5 * sum(&friends, |one| one.hp) || friends.iter().any(|one| one.is_down);
+        let thrift = style.thrift
+            * if is_dire {
+                0.7
+            } else if horizon < 1.0 {
+                2.0
+            } else {
+                1.0
+            };
+        Self {
+            me,
+            style,
+            thrift,
+            is_clever,
+            foes,
+            friends,
+            is_level,
+            horizon,
+            fighting_range,
+            guards,
+            hazards,
+            ways,
+            tolls,
+        }
     }
 
-    /// What the walk to within `range` of a creature costs, and where it ends.
-    pub fn way_to_strike(&self, planner: &Planner, target: Entity, range: Feet) -> Option<(Feet, Option<Point>)> {
-        let mut ways = self.ways.borrow_mut();
-        ways.iter().find(|(asked, _)| *asked == (target, range)).map(|(_, way)| *way).unwrap_or_else(|| {
-            let way = movement::way_to_strike(planner, self.me.who, target, range).map(|way| (way.cost(), way.end()));
-            ways.push(((target, range), way));
-            way
+    /// The walk to within `range` of a creature.
+    pub fn way_to_strike(&self, planner: &Planner, target: Entity, range: Feet) -> Option<Winding> {
+        self.ways.get(target, range, || {
+            let way = movement::way_to_strike(planner, self.me.who, target, range)?;
+            let provokers = movement::provokers(planner, self.me.who, &way);
+            let blows = provokers.iter().filter_map(|foe| self.find(*foe)).map(|foe| foe.moves.strike).sum();
+            Some(Winding { cost: way.cost(), end: way.end(), blows })
         })
+    }
+
+    /// The zones that would harm it.
+    pub fn hazards(&self, planner: &Planner<'w>) -> &[Hazard<'w>] {
+        let fight = planner.fight;
+        self.hazards
+            .get_or_init(|| fight.zones.0.iter().filter_map(|zone| Hazard::of(fight, zone, self.me.who)).collect())
     }
 
     /// The foes who would strike at it for leaving their reach: the place of each in [`Self::foes`], and that reach.
@@ -228,6 +304,10 @@ impl<'w> Survey<'w> {
 }
 
 impl<'w> Fighter<'w> {
+    pub fn can_hurt(&self, planner: &Planner, foe: &Fighter) -> bool {
+        self.moves.all.iter().any(|own| own.role == Role::Harm && planner.worth_against(self.who, own, foe.who) > 0.01)
+    }
+    #[inline(always)]
     fn of(planner: &Planner, who: Entity, moves: &'w Moves, is_friend: bool, gap: Feet) -> Self {
         let (hp, max_hp) = planner.health(who).map_or((0, 0), |health| (health.current(), health.max()));
         let is_down = planner.life(who).is_down();
@@ -258,23 +338,34 @@ impl<'w> Fighter<'w> {
             price: 1.0,
             gap,
             body: Body::of(planner, who),
+            place: Standpoint::of(planner, who),
         }
     }
 }
 
-/// What a foe's HP are worth while it is out of the fight. Where damage would bring it back, that is less than nothing.
+/// What a foe's HP are worth while it is out of the fight. Where damage would bring it back, or it is a friend
+/// under a spell, that is less than nothing.
 fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f64> {
+    if planner.identity(foe.who).true_side == Some(side) {
+        return Some(-0.15);
+    }
     planner.status(foe.who).effects.iter().find_map(|dose| {
         let is_ours = || dose.source.is_some_and(|id| planner.identity(planner.anyone(id)).side() == side);
         let is_reshaped = || foe.moves.threat <= HARMLESS && planner.arms(foe.who).true_form.is_some();
-        let is_for_good = dose.remaining.is_none() && (dose.until, dose.save_ends, dose.escape) == (None, None, None);
+
         let is_helpless = || !planner.can_act(foe.who);
         if (dose.def.feature().triggers.iter().any(breaks) || is_reshaped()) && (is_helpless() || is_ours()) {
             Some(-0.15)
         } else {
-            (is_for_good && dose.def.flags.iter().any(|flag| flags::INCAPACITATING.contains(flag))).then_some(0.1)
+            is_out_for_good(dose).then_some(0.0)
         }
     })
+}
+
+/// Whether a dose keeps its bearer from acting, and has no end.
+pub fn is_out_for_good(dose: &ActiveEffect) -> bool {
+    (dose.remaining, dose.until, dose.save_ends, dose.escape, dose.concentration) == (None, None, None, None, None)
+        && dose.def.flags.iter().any(|flag| flags::INCAPACITATING.contains(flag))
 }
 
 /// Whether a side can know where a foe is. What the game master keeps secret has shown itself by the second round.

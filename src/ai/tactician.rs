@@ -1,14 +1,16 @@
 //! A turn that is weighed: which of its options a typical player or an expert takes next.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use super::{
+    choice::{Approach, Choice, next_of},
     choose::{Plan, Planner},
     footing::Footing,
     known::KnownMoves,
-    moves::{Move, Moves, Role},
-    options::{Choice, Options},
-    survey::Survey,
+    moves::{Concern, Move, Moves, Role},
+    options::Options,
+    survey::{Fighter, Survey},
 };
 use crate::{
     data::schema::{Activation, Targeting},
@@ -18,6 +20,9 @@ use crate::{
 
 /// With nothing better than this of its own, it thinks of what anyone can do.
 const FEEBLE: f64 = 0.5;
+
+/// A friend within this can be counted on to join in.
+const NEARBY: Feet = Feet::new(20);
 
 pub struct Tactician<'a, 'w> {
     planner: &'a Planner<'w>,
@@ -58,25 +63,41 @@ impl<'a, 'w> Tactician<'a, 'w> {
     ) -> impl Iterator<Item = &'w Move> {
         let me = self.survey.me;
         moves.iter().filter(move |own| {
-            wanted(own)
+            !own.is_covered
+                && wanted(own)
                 && self.planner.has_turn_for(me.who, own, legendary)
                 && !me.moves.tactics.priorities.names(own.action.id)
                 && self.planner.is_ready(me.who, own)
         })
     }
 
-    /// Whether the walk that it needs can be made. Only walls and ground can make it longer than it looks.
+    /// Those that are worth weighing now. It thinks of throwing a weapon only when no foe is beside it.
+    fn candidates(&self, wanted: impl Fn(&Move) -> bool + Copy) -> impl Iterator<Item = &'w Move> {
+        let (planner, me) = (self.planner, self.survey.me);
+        // Under the older rules, a blow as a bonus action follows the Attack action.
+        let has_no_blows = planner.economy(me.who).abstained && !planner.rules.is_2024();
+        let is_open =
+            move |own: &Move| own.concern != Concern::Nobody && wanted(own) && !(has_no_blows && own.is_a_blow());
+        let is_apart = self.survey.foes.first().is_some_and(|nearest| nearest.gap > Feet::SQUARE);
+        let thrown = if is_apart { &me.moves.thrown[..] } else { &[] };
+        self.ready(&me.moves.all, false, is_open).chain(self.ready(thrown, false, is_open))
+    }
+
+    /// Whether the walk that it needs can be made, and is worth it. Squares, walls and ground can make it longer
+    /// and dearer than it looks.
     fn is_feasible(&self, choice: &Choice, stride: Feet) -> bool {
-        choice.walk.is_none_or(|(target, range)| {
-            !self.planner.ways_wind()
-                || self.survey.way_to_strike(self.planner, target, range).is_some_and(|(cost, _)| cost <= stride)
+        choice.walk.filter(|_| self.planner.ways_wind()).is_none_or(|Approach { target, range, toll }| {
+            let footing = Footing { planner: self.planner, survey: &self.survey };
+            self.survey.way_to_strike(self.planner, target, range).is_some_and(|way| {
+                way.cost <= stride && footing.peril(way.blows, 0.0) * self.survey.me.price < choice.plan.worth + toll
+            })
         })
     }
 
     /// What it could do with its turn, the best first: each move once, and then the same moves on others.
     pub fn best(&self, count: usize) -> Vec<Choice<'w>> {
-        let (stride, moves) = (self.stride(), self.survey.me.moves);
-        let all = self.options(stride).of(self.ready(&moves.all, false, |_| true), true);
+        let stride = self.stride();
+        let all = self.options(stride).of(self.candidates(|_| true), true);
         let (mut distinct, mut repeats) = (Vec::<Choice>::new(), Vec::new());
         for choice in all.into_iter().filter(|choice| self.is_feasible(choice, stride)) {
             let action = &choice.plan.chosen.action;
@@ -136,23 +157,38 @@ impl<'a, 'w> Tactician<'a, 'w> {
             plan.carry_out(resolver, me.who, false, false);
             return true;
         }
-        let is_on_its_way =
-            !strikes && !me.moves.is_ranged && planner.rules.map && (has_action || !footing.is_engaged());
+        let is_on_its_way = !strikes
+            && !me.moves.keeps_back
+            && planner.rules.map
+            && (has_action || !footing.is_engaged() || planner.economy(me.who).abstained);
         choices.retain(|choice| strikes || !choice.only_readies(me.who, is_on_its_way));
         // Someone who fights hand to hand loses a turn of that by staying behind for a spell.
         let delay = if is_on_its_way && stride > Feet::ZERO { 0.5 * me.threat } else { 0.0 };
         let is_worth_it = |choice: &&Choice| {
-            let least = if choice.takes(Activation::Action) { FEEBLE.max(delay) } else { FEEBLE };
+            let is_no_attack = choice.takes(Activation::Action) && choice.plan.chosen.role != Role::Harm;
+            let least = if is_no_attack { FEEBLE.max(delay) } else { FEEBLE };
             choice.plan.worth > least || choice.gain.damage > 0.0 || !has_action
         };
-        if let Some(choice) = next_of(&choices).filter(is_worth_it) {
-            return self.take(resolver, choice, false);
+        let worthwhile: SmallVec<[_; 16]> = choices.iter().filter(is_worth_it).collect();
+        if let Some(choice) = next_of(&worthwhile, |extra, action| extra.goes_with(action, planner, me.who, me.moves)) {
+            let action = worthwhile.iter().find(|own| own.takes(Activation::Action) && own.plan.at.is_none());
+            return match action.filter(|action| action.plan.target != choice.plan.target && choice.is_a_mark(planner)) {
+                // It marks the foe that it is about to strike, or else waits until after the blow.
+                Some(action) => {
+                    let aimed = Options { only: Some(action.plan.target), ..self.options(Feet::ZERO) };
+                    let mark = aimed.of([choice.plan.chosen].into_iter(), false).pop();
+                    self.take(resolver, mark.as_ref().unwrap_or(action), false)
+                }
+                None => self.take(resolver, choice, false),
+            };
         }
+        drop(worthwhile);
         if let Some(plan) = (!has_action).then(|| self.surge(stride)).flatten() {
             plan.carry_out(resolver, me.who, false, false);
             return true;
         }
-        if stride > Feet::ZERO && (has_action || !me.moves.is_ranged) && footing.close_in(resolver, self.only, stride) {
+        if stride > Feet::ZERO && (has_action || !me.moves.keeps_back) && footing.close_in(resolver, self.only, stride)
+        {
             return has_action;
         }
         if let Some(choice) = has_action.then(|| self.last_resort(choices)).flatten() {
@@ -165,11 +201,21 @@ impl<'a, 'w> Tactician<'a, 'w> {
     /// The best use of each move that it can take now, the best first.
     fn open_choices(&self, stride: Feet) -> Vec<Choice<'w>> {
         let moves = self.survey.me.moves;
-        let has_sleeper = self.survey.friends.iter().any(|friend| !friend.is_down && !self.planner.can_act(friend.who));
-        let rousing = self.ready(&moves.common, false, |own| has_sleeper && matches!(own.role, Role::Cure(_)));
-        let mut choices = self.options(stride).of(self.ready(&moves.all, false, |_| true).chain(rousing), false);
-        let mut tries = 0..4;
-        choices.retain(|choice| choice.walk.is_none() || (tries.next().is_some() && self.is_feasible(choice, stride)));
+        let is_helpless = |friend: &Fighter| !self.planner.can_act(friend.who);
+        let is_needed = self.survey.is_clever && self.survey.friends.iter().any(is_helpless);
+        let tending = self.ready(if is_needed { &moves.common } else { &[] }, false, |own| {
+            own.concern == Concern::TheAfflicted && own.range.is_some()
+        });
+        let mut choices = self.options(stride).of(self.candidates(|_| true).chain(tending), false);
+        if self.planner.ways_wind() {
+            let mut tries = 0..4;
+            let is_barred = |choice: &mut Choice| {
+                choice.walk.is_some() && !(tries.next().is_some() && self.is_feasible(choice, stride))
+            };
+            let barred: Vec<_> = choices.extract_if(.., is_barred).map(|choice| choice.plan.chosen).collect();
+            choices.extend(self.options(Feet::ZERO).of(barred.into_iter(), false));
+            choices.sort_by(|one, other| other.plan.worth.total_cmp(&one.plan.worth));
+        }
         choices
     }
 
@@ -177,37 +223,60 @@ impl<'a, 'w> Tactician<'a, 'w> {
     fn surge(&self, stride: Feet) -> Option<Plan<'w>> {
         let me = &self.survey.me;
         let surge = self.ready(&me.moves.all, false, |own| own.role == Role::Surge).next()?;
-        let is_fresh =
-            |own: &&Move| own.action.activation() == Activation::Action && self.planner.is_ready(me.who, own);
+        let is_fresh = |own: &&Move| {
+            !own.is_covered && own.action.activation() == Activation::Action && self.planner.is_ready(me.who, own)
+        };
         let best = self.options(stride).of(me.moves.all.iter().filter(is_fresh), false).into_iter().next()?.plan;
         // Someone who fights hand to hand keeps it until the foe is in reach.
         let is_its_way = me.moves.is_ranged || best.chosen.range <= Some(Feet::new(20));
         (is_its_way && best.worth > 0.2 * me.threat).then(|| Plan::at(surge, me.who, 0.0))
     }
 
-    /// The better of what anyone can do and the first of its own feeble choices.
+    /// What it has put off for the sake of a walk, or the better of what anyone can do and its first feeble choice.
     fn last_resort(&self, own: Vec<Choice<'w>>) -> Option<Choice<'w>> {
-        let feeble = own.into_iter().next().filter(|choice| choice.walk.is_none());
+        let feeble = own.into_iter().find(|choice| choice.walk.is_none() || choice.plan.worth > FEEBLE);
         // A fight in which everyone only dodges would never end.
-        if feeble.as_ref().is_some_and(|own| own.plan.chosen.role == Role::Harm && self.planner.order.round > 3) {
+        let is_due = |own: &Choice| own.gain.damage > 0.0 && self.planner.order.round > 3;
+        if feeble.as_ref().is_some_and(|own| own.plan.worth > FEEBLE || is_due(own)) {
             return feeble;
         }
-        let common = self.options(Feet::ZERO).of(self.ready(&self.survey.me.moves.common, false, |_| true), false);
-        common.into_iter().take(1).chain(feeble).max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth))
+        let me = &self.survey.me;
+        let suits = |own: &Move| (self.survey.is_clever || own.range.is_none()) && (me.moves.keeps_back || !own.hides);
+        let common = self.options(Feet::ZERO).of(self.ready(&me.moves.common, false, suits), false);
+        // Whatever it does to a foe that way is for a friend to make use of.
+        let is_for_a_friend = |foe: &Fighter| {
+            let mut others = self.survey.friends.iter().skip(1).filter(|friend| self.planner.can_act(friend.who));
+            others.any(|friend| friend.can_hurt(self.planner, foe) && (friend.moves.is_ranged || friend.gap <= NEARBY))
+        };
+        let is_of_use =
+            |choice: &Choice| self.survey.foes.iter().all(|foe| foe.who != choice.plan.target || is_for_a_friend(foe));
+        common
+            .into_iter()
+            .find(is_of_use)
+            .into_iter()
+            .chain(feeble)
+            .max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth))
     }
 
     fn take(&self, resolver: &mut Resolver, choice: &Choice<'w>, part: bool) -> bool {
         let (planner, me) = (self.planner, self.survey.me);
-        if let Some((target, range)) = choice.walk {
+        if let Some(Approach { target, range, .. }) = choice.walk {
             let arrives = planner.walk_up(resolver, me.who, target, range, self.stride());
             // An area is aimed again from where the walk has ended.
             if !arrives || choice.plan.at.is_some() {
-                return arrives;
+                return arrives || (!part && resolver.agenda.has_added());
             }
+        }
+        if me.moves.has_extras && !part && choice.takes(Activation::Action) && !choice.plan.chosen.is_a_blow() {
+            resolver.agenda.then(GoodsTask::Abstain(planner.id(me.who)));
         }
         choice.plan.carry_out(resolver, me.who, part, choice.walk.is_some())
             || me.moves.has_extras
-            || (planner.rules.map && (me.moves.is_ranged || choice.gain.damage == 0.0 || !planner.zones.0.is_empty()))
+            || (planner.rules.map
+                && (me.moves.is_ranged
+                    || choice.plan.chosen.is_missile
+                    || choice.gain.damage == 0.0
+                    || !planner.zones.0.is_empty()))
     }
 
     /// A smite after a hit, or the next attack that is owed.
@@ -215,11 +284,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let (planner, me) = (self.planner, self.survey.me);
         let economy = planner.economy(me.who);
         if let Some(struck) = economy.opening.filter(|_| me.moves.has_extras).and_then(|(id, _)| planner.entity(id)) {
-            let smites = me
-                .moves
-                .all
-                .iter()
-                .filter(|own| own.action.takes == Some(Activation::AfterHit) && planner.is_ready(me.who, own));
+            let smites = me.moves.all.iter().filter(|own| planner.can_follow_hit(me.who, own));
             let best = Options { only: Some(struck), ..self.options(Feet::ZERO) }.of(smites, false).into_iter().next();
             if best.is_some() {
                 return best;
@@ -230,8 +295,20 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         let next = economy.owed.iter().enumerate().rev().find_map(|(index, id)| {
             let own = me.moves.find(*id).filter(|own| planner.is_ready(me.who, own))?;
-            let choices = self.options(stride).of([own].into_iter(), true);
-            Some((index, choices.into_iter().take(3).find(|choice| self.is_feasible(choice, stride))?))
+            let best_of = |own: &'w Move| {
+                let choices = self.options(stride).of([own].into_iter(), true);
+                choices.into_iter().take(3).find(|choice| self.is_feasible(choice, stride))
+            };
+            // Each of the attacks of an Attack action may be made with another weapon.
+            let can_stand_in = |other: &&Move| {
+                let is_another = !own.then.is_empty() && !other.then.is_empty() && other.action.sequence.is_empty();
+                (is_another || other.action.id == *id) && !std::ptr::eq(*other, own) && planner.is_ready(me.who, other)
+            };
+            let first = best_of(own);
+            let others = me.moves.all.iter().chain(&me.moves.thrown);
+            let wants_others = first.is_none() || (own.is_missile && !me.moves.is_ranged);
+            let others = others.filter(|_| wants_others).filter(can_stand_in).filter_map(best_of);
+            Some((index, others.chain(first).max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth))?))
         });
         let (left, choice) = next.unzip();
         let is_aimed_again = choice.as_ref().is_some_and(|choice| choice.walk.is_some() && choice.plan.at.is_some());
@@ -261,17 +338,21 @@ impl<'a, 'w> Tactician<'a, 'w> {
     /// What takes it far enough, without its action, for a much better one.
     fn way_in(&self, footing: &Footing, worth: f64, stride: Feet) -> Option<Plan<'w>> {
         let (planner, me) = (self.planner, self.survey.me);
-        if !planner.rules.map || me.moves.tactics.hold_ground || worth > 0.6 * me.threat {
+        let is_far = self.survey.foes.first().is_some_and(|nearest| nearest.gap > stride + Feet::SQUARE);
+        let is_content = worth > 0.6 * me.threat && (me.moves.keeps_back || !is_far);
+        if !planner.rules.map || me.moves.tactics.hold_ground || is_content {
             return None;
         }
         self.ready(&me.moves.all, false, |own| own.travel.is_some() && own.role != Role::Heal).find_map(|own| {
             let travel = own.travel.filter(|travel| travel.blinks || travel.dashes)?;
             let more = if travel.blinks { own.range? } else { planner.speed(me.who) };
             let is_quick = own.action.activation() != Activation::Action;
-            let actions = self.ready(&me.moves.all, false, |own| own.action.activation() == Activation::Action);
+            let actions = self.candidates(|own| own.action.activation() == Activation::Action);
             let best = self.options(stride + more).of(actions, false).into_iter().next()?;
-            let (target, range) =
-                best.walk.filter(|_| if is_quick { best.plan.worth > 1.5 * worth + 2.0 } else { worth == 0.0 })?;
+            let is_free = own.action.spell.is_none() && own.action.uses.is_none();
+            let is_better = best.plan.worth > if is_free { 1.1 * worth } else { 1.5 * worth + 2.0 };
+            let Approach { target, range, .. } =
+                best.walk.filter(|_| if is_quick { is_better } else { worth == 0.0 })?;
             // Someone who fights from afar does not leap into reach.
             let is_rash = range <= Feet::new(15) && (me.moves.is_ranged || footing.would_be_alone(target));
             if is_rash || self.survey.find(target).is_some_and(|foe| foe.is_driven_off) {
@@ -288,17 +369,4 @@ impl<'a, 'w> Tactician<'a, 'w> {
             })
         })
     }
-}
-
-/// What comes first of the best action and the best that goes with it. Only one of them may take a slot.
-fn next_of<'c, 'w>(choices: &'c [Choice<'w>]) -> Option<&'c Choice<'w>> {
-    let is_action = |choice: &Choice| choice.takes(Activation::Action) || choice.takes(Activation::Lair);
-    let best = |wants_action: bool, may_cast: bool| {
-        choices.iter().find(|choice| is_action(choice) == wants_action && (may_cast || !choice.takes_a_slot()))
-    };
-    let worth = |pair: &[Option<&Choice>; 2]| pair.iter().flatten().map(|choice| choice.plan.worth).sum::<f64>();
-    let pairs = [[best(true, true), best(false, false)], [best(true, false), best(false, true)]];
-    let [action, extra] = if worth(&pairs[0]) >= worth(&pairs[1]) { pairs[0] } else { pairs[1] };
-    // An extra that deals no damage makes the action better.
-    extra.filter(|extra| extra.gain.damage == 0.0 && extra.walk.is_none()).or(action).or(extra)
 }

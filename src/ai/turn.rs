@@ -84,6 +84,14 @@ impl<'w> Planner<'w> {
         moves: &'w Moves,
         option: &mut Option<usize>,
     ) -> bool {
+        if !self.effective(who).flags.is_empty() {
+            if resolver.agenda.is_played_by(Mode::Everyone) && self.is_routed(who) {
+                self.leave(resolver, who);
+                return false;
+            } else if self.is_absent(who) && self.can_act(who) {
+                return false;
+            }
+        }
         if !self.can_act(who) {
             let owes = life::owes_death_save(*self.life(who), self.economy(who), self.effective(who));
             if owes {
@@ -171,6 +179,7 @@ impl<'w> Planner<'w> {
         moves: &'w Moves,
     ) -> Option<&'w ActionDef> {
         if !self.can_act(legend)
+            || self.is_absent(legend)
             || self.reserves(legend).legendary_actions.left == 0
             || self.activity(legend).preparing.is_some()
         {

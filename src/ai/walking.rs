@@ -12,6 +12,7 @@ use crate::{
         access::Resolver,
         agenda::{Agenda, EffectTask, GoodsTask, Resolution, Walk, Waypoint},
         creature::flags,
+        journal::Fact,
         map,
         modifiers::Scope,
         movement::{self, MARGIN, Way},
@@ -38,16 +39,27 @@ impl Planner<'_> {
             && self.economy(who).moved == Feet::ZERO;
         if can {
             agenda.then(EffectTask::Cure(self.id(who), flags::PRONE));
-            agenda.then(GoodsTask::UseMovement(self.id(who), Feet(self.speed(who).0 * Ratio::HALF)));
+            agenda.then(GoodsTask::ForgoMovement(self.id(who), Feet(self.speed(who).0 * Ratio::HALF)));
         }
         can
+    }
+
+    /// Spends its action on a dash. Whoever asks for that makes the walk.
+    pub(super) fn dash(&self, resolver: &mut Resolver, who: Entity) {
+        resolver.note(who, || Fact::Said("dashes.".into()));
+        resolver.agenda.then(GoodsTask::Abstain(self.id(who)));
+        resolver.agenda.then(GoodsTask::Spend(self.id(who), Activation::Action));
+    }
+
+    pub(super) fn has_rooms(&self) -> bool {
+        !self.encounter.rooms.is_empty()
     }
 
     /// With nothing in reach, it gives up its action for a dash.
     pub(super) fn close_in(&self, resolver: &mut Resolver, who: Entity, moves: &Moves, situation: Situation) {
         let Some((foe, range)) = situation.foe.zip(self.fighting_range(who, moves)) else { return };
         if !moves.tactics.hold_ground && !self.economy(who).action && !self.can_strike(who, range, foe) {
-            resolver.agenda.then(GoodsTask::Spend(self.id(who), Activation::Action));
+            self.dash(resolver, who);
             self.walk_up(resolver, who, foe, range, situation.stride + self.speed(who));
         }
     }
@@ -82,7 +94,7 @@ impl Planner<'_> {
             leg.unlock(resolver);
             (here, left) = (leg.to, left - leg.cost);
         }
-        if self.encounter.rooms.is_empty() {
+        if !self.has_rooms() {
             here = self.elbow_room(who, start, here, goal, budget + allowance).unwrap_or(here);
         }
         if here != start {
@@ -102,7 +114,7 @@ impl Planner<'_> {
         let Some(way) = movement::way_to_strike(self.fight, who, target, range) else { return false };
         let (arrives, stride) = (way.cost() <= budget, self.stride(who));
         if !arrives && budget <= stride && !self.economy(who).action {
-            resolver.agenda.then(GoodsTask::Spend(self.id(who), Activation::Action));
+            self.dash(resolver, who);
             budget = budget + self.speed(who);
         }
         let way = movement::shortened(self.fight, who, way, budget);
@@ -110,7 +122,8 @@ impl Planner<'_> {
         arrives
     }
 
-    /// A free spot as far from the goal as the one that it came to, if that one is taken.
+    /// A free spot as far from the goal as the one that it came to, if that one is taken, and no more blows meet it
+    /// on the way there.
     fn elbow_room(&self, who: Entity, start: Point, end: Point, goal: Point, budget: Feet) -> Option<Point> {
         /// In a larger crowd, looking for room would cost more than the fight.
         const CROWD: usize = 64;
@@ -123,8 +136,14 @@ impl Planner<'_> {
         let here = Some(end).filter(|here| !is_free(*here))?;
         let (radius, bearing) = (goal.distance(here), goal.bearing(here).to_f64());
         let step = (5.2 / radius.to_f64().max(5.0)).to_degrees();
-        let around = [1.0, -1.0, 2.0, -2.0, 3.0, -3.0]
-            .map(|steps| goal.along(Degrees::from_f64(bearing + steps * step), radius));
-        around.into_iter().find(|spot| start.within(budget, *spot) && is_free(*spot))
+        let blows = |to: Point| movement::provokers(self.fight, who, &Way(vec![Waypoint { to, ..default() }])).len();
+        let turns = (1..=6).flat_map(|steps| [steps, -steps]).map(|steps| f64::from(steps) * step);
+        let mut around = turns.map(|turn| goal.along(Degrees::from_f64(bearing + turn), radius));
+        around.find(|spot| {
+            start.within(budget, *spot)
+                && is_free(*spot)
+                && blows(*spot) <= blows(here)
+                && !movement::is_afraid_of(self.fight, who, *spot)
+        })
     }
 }

@@ -1,32 +1,31 @@
 //! What one use of an action is worth against one creature, worked out from its outcomes.
 
-use std::{cell::RefCell, sync::LazyLock};
+mod lingering;
+
+use std::cell::RefCell;
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    rating::{Rating, USUAL_FAILURE, estimate, prowess},
+    rating::estimate,
     survey::{Fighter, Survey},
     worth::Worth,
 };
 use crate::{
-    data::{
-        load::stat_block,
-        schema::{
-            ActionDef, Activation, Application, Branch, Counter, Cover, DamageDice, Formula, Node, Outcome, SaveDef,
-            Stat, StatSet, Summons, Transformation, Until, ZoneDef, ZoneMove,
-        },
+    data::schema::{
+        ActionDef, Application, Branch, Counter, Cue, DamageDice, Formula, Node, Outcome, SaveDef, Stat, StatSet,
+        Trigger,
     },
     rules::{
         access::Fight,
         actions,
         attack::{self, Prospects},
         creature::{ActiveEffect, LEGENDARY_RESISTANCES, Life, flags},
-        damage, effects, map,
+        damage, map,
         modifiers::Scope,
         outcomes, repertoire, triggers,
-        values::{Cause, Edge, Holding, Tags},
+        values::{Cause, Edge, Tags},
     },
     units::{Feet, Id, Ticks},
 };
@@ -38,6 +37,7 @@ pub struct Weighing<'a, 'w> {
     pub action: &'a ActionDef,
     pub slot: Option<u32>,
     pub form: Option<Id>,
+    tags: Tags,
     /// The numbers that its earlier outcomes would have kept.
     marks: RefCell<SmallVec<[(Id, f64); 2]>>,
     /// Of its attack roll, once that has been tried on someone.
@@ -47,10 +47,11 @@ pub struct Weighing<'a, 'w> {
 impl<'a, 'w> Weighing<'a, 'w> {
     pub fn new(fight: &'w Fight<'w>, survey: &'a Survey<'w>, action: &'a ActionDef, slot: Option<u32>) -> Self {
         let form = action.choices.first().copied();
-        Self { fight, survey, action, slot, form, marks: default(), prospects: default() }
+        let tags = actions::tags_of(fight, survey.me.who, action);
+        Self { fight, survey, action, slot, form, tags, marks: default(), prospects: default() }
     }
 
-    fn scope(&self, target: Entity) -> Scope<'w> {
+    pub(super) fn scope(&self, target: Entity) -> Scope<'w> {
         let slot =
             self.slot.or(self.action.spell.as_ref().map(|spell| spell.cast_at.unwrap_or(spell.level))).unwrap_or(0);
         Scope { attack: self.action.attack, slot, ..Scope::of(self.fight, self.survey.me.who).about(target) }
@@ -65,6 +66,11 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let (fight, me, action) = (self.fight, self.survey.me.who, self.action);
         self.marks.borrow_mut().clear();
         let mut worth = self.of(self.scope(target.who), &action.does, target, depth);
+        let is_withheld = |trigger: &Trigger| {
+            (trigger.on, &trigger.does[..]) == (Cue::WouldDealDamage, &[Outcome::Cancel])
+                && trigger.when.as_ref().and_then(|test| self.kept(test.node())).is_some_and(|mark| mark != 0.0)
+        };
+        worth.damage *= f64::from(!action.triggers.iter().any(is_withheld));
         worth.other += f64::from(action.is_upkeep() && fight.economy(me).action);
         let mut lands = action.miss.rest().ratio().to_f64();
         if action.attack.is_some() {
@@ -82,13 +88,18 @@ impl<'a, 'w> Weighing<'a, 'w> {
     /// The whole worth, apart from what happens once.
     pub fn total(&self, worth: &Worth, target: &Fighter) -> f64 {
         let lost = worth.damage.min(target.hp);
-        if !target.is_friend {
+        if target.price < 0.0 && worth.damage > 0.0 {
+            // Any damage brings it back into the fight.
+            return -1.5 * target.moves.threat.max(self.survey.me.threat);
+        } else if !target.is_friend {
             let is_sustaining = worth.damage > 0.0 && self.fight.status(target.who).concentration.is_some();
             let breaks = if is_sustaining { (0.2 + lost / 50.0).min(0.8) } else { 0.0 };
             let is_finished = worth.damage >= 0.8 * target.hp;
             let price = if is_finished { self.survey.style.finishing(target.price) } else { target.price };
             let ends_the_fight = is_finished && self.survey.foes.len() == 1;
-            return price * (lost - worth.healing)
+            // However few HP it has left, felling it ends the blows that it deals.
+            let least = if is_finished && !target.can_wait { target.threat } else { f64::NEG_INFINITY };
+            return (price * (lost - worth.healing)).max(least)
                 + if ends_the_fight { target.threat * target.clout } else { 0.0 }
                 + breaks * self.survey.style.disrupts * target.threat * target.clout
                 + worth.other;
@@ -97,12 +108,27 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let healing = match healed {
             0.0 => 0.0,
             // The fallen have their turns back, and are out of the reach of death.
-            _ if target.is_down => 8.0 + 1.2 * target.moves.threat + 0.5 * healed * target.price,
+            _ if target.is_down => 4.0 + self.rescue(target) + 1.2 * target.moves.threat + 0.5 * healed * target.price,
             _ if target.hp < 1.3 * target.danger => healed * target.price,
             _ => 0.35 * healed * target.price,
         };
-        let harm = if target.is_down && worth.damage > 0.0 { 150.0 } else { 1.5 * lost * target.price };
+        let harm = match worth.damage {
+            ..=0.0 => 0.0,
+            _ if target.is_down => 150.0,
+            damage if damage >= 0.6 * target.hp => (1.5 * lost + 10.0) * target.price + 4.0 * target.threat,
+            _ => 1.5 * lost * target.price,
+        };
         healing - harm + worth.other
+    }
+
+    /// The worth of ending its death saves.
+    fn rescue(&self, target: &Fighter) -> f64 {
+        match self.fight.death_saves(target.who).failures {
+            _ if *self.fight.life(target.who) != Life::Unconscious => 0.0,
+            0 => 4.0,
+            1 => 12.0,
+            _ => 80.0,
+        }
     }
 
     /// False for an attack that a zone makes, when that cannot get to its target.
@@ -125,7 +151,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         }
         let (user, id) = (Some(fight.id(scope.me)), Some(self.action.id));
 
-        let cause = Cause { user, id, tags: self.tags(), attack: self.action.attack, edge, ..default() };
+        let cause = Cause { user, id, tags: self.tags, attack: self.action.attack, edge, ..default() };
         let occasion = damage::foresee(&scope, attack::first_damage(self.action), &cause, Some(fight.id(target)));
         let (applying, taker) = (damage::damage_modifiers(fight, &occasion), Scope::of(fight, target));
         let taken = |(_, added): (_, DamageDice)| {
@@ -134,7 +160,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         damage::additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).map(taken).sum()
     }
 
-    fn number(&self, scope: &Scope, node: &Node) -> f64 {
+    pub(super) fn number(&self, scope: &Scope, node: &Node) -> f64 {
         estimate(node, &|other| self.kept(other).unwrap_or_else(|| scope.value(other).to_f64()))
     }
 
@@ -143,7 +169,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         self.marks.borrow().iter().rev().find(|(own, _)| own == name).map(|(_, number)| *number)
     }
 
-    fn amount(&self, scope: &Scope, formula: &Formula, is_first: bool) -> f64 {
+    pub(super) fn amount(&self, scope: &Scope, formula: &Formula, is_first: bool) -> f64 {
         let mut amount =
             formula.dice.average() + formula.plus.as_ref().map_or(0.0, |plus| self.number(scope, plus.node()));
         if let Some(spell) = self.action.spell.as_ref().filter(|_| is_first) {
@@ -157,13 +183,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
         amount + power.map_or(0, |power| power.times.of(scope.score(power.from).into())) as f64
     }
 
-    fn tags(&self) -> Tags {
-        let is_enchanted = self.action.attack.is_some() && self.fight.arms(self.survey.me.who).weapon_bonus > 0;
-        self.action.hit_tags() | Tags::MAGICAL.when(is_enchanted)
-    }
-
     fn damage(&self, scope: &Scope, parts: &[DamageDice], target: &Fighter) -> f64 {
-        let tags = self.tags();
+        let tags = self.tags;
         let part = |(index, part): (usize, &DamageDice)| {
             let share = damage::share_taken(&Scope::of(self.fight, target.who), part.damage_type, tags);
             share * self.amount(scope, &part.amount, index == 0).max(0.1)
@@ -171,7 +192,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         parts.iter().enumerate().map(part).sum()
     }
 
-    fn of(&self, scope: Scope, outcomes: &[Outcome], target: &Fighter, depth: u8) -> Worth {
+    pub(super) fn of(&self, scope: Scope, outcomes: &[Outcome], target: &Fighter, depth: u8) -> Worth {
         let mut sum = Worth::default();
         for outcome in outcomes.iter().filter(|_| depth < 8) {
             match outcome {
@@ -216,14 +237,19 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 Worth::other(sign * 0.5 * gained * target.price)
             }
             Outcome::Kill => Worth { damage: target.hp.max(1.0), ..default() },
-            Outcome::Stabilize => Worth::other(sign * 4.0 * f64::from(*fight.life(target.who) == Life::Unconscious)),
+            Outcome::Stabilize => Worth::other(sign * self.rescue(target)),
             Outcome::Save(save) => self.save(scope, save, target, depth),
             Outcome::Check(check) => {
                 let mut both = nested(&check.failed);
                 both += nested(&check.passed);
                 both.times(0.5)
             }
-            Outcome::Contest(contest) => nested(&contest.won).times(0.5),
+            Outcome::Contest(contest) => {
+                let best =
+                    |who, skills: &[_]| skills.iter().map(|skill| Scope::of(fight, who).skill_bonus(*skill)).max();
+                let lead = best(me.who, &contest.skills).unwrap_or(0) - best(target.who, &contest.against).unwrap_or(0);
+                nested(&contest.won).times((0.475 + 0.045 * f64::from(lead)).clamp(0.0, 0.95))
+            }
             Outcome::Sometimes(chance, inner) => nested(inner).times(chance.ratio().to_f64()),
             Outcome::If(branch) => self.branch(scope, branch, target, depth),
             Outcome::Pool(pool) if scope.allows(&pool.when) => {
@@ -233,7 +259,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             }
             Outcome::Effect(effect) => self.effect(&Application { effect: *effect, ..default() }, target),
             Outcome::Apply(application) => self.effect(application, target),
-            Outcome::Cure(name) => ending(&|dose| dose.def.answers_to(*name)),
+            Outcome::Cure(name) => ending(&|dose| dose.is_cured_by(*name)),
             Outcome::Dispel => ending(&|dose| dose.magical && dose.slot > 0).times(0.8),
             Outcome::Escape => ending(&|dose| dose.escape.is_some() || dose.def.id == flags::GRAPPLED).times(0.5),
             Outcome::Distract if fight.status(target.who).concentration.is_some() => {
@@ -266,7 +292,11 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Flee(feet) => Worth::other(-sign * 0.04 * self.number(&scope, feet.node())),
             Outcome::Summon(summons) => Worth { once: self.summons(&scope, summons), ..default() },
             Outcome::Transform(terms) => Worth::other(sign * self.shape(terms, target)),
-            Outcome::Strike | Outcome::Attack if target.who != me.who => Worth { damage: me.moves.strike, ..default() },
+            Outcome::Strike | Outcome::Attack if target.who != me.who => {
+                me.moves.weapon.map_or_else(default, |index| {
+                    Weighing::new(fight, self.survey, &me.moves.all[index].action, None).nested(target, depth + 2).0
+                })
+            }
             Outcome::Cast(id) => {
                 fight.defs.get(|all| &all.actions, *id).map_or_else(default, |cast| nested(&cast.does))
             }
@@ -307,188 +337,9 @@ impl<'a, 'w> Weighing<'a, 'w> {
         if !save.damage.is_empty() {
             let share = fails + if save.half { (1.0 - fails) / 2.0 } else { 0.0 };
             // What goes past its HP on a failure is wasted.
-            let full = self.damage(&scope, &save.damage, target);
-            worth.damage +=
-                (share * full).min(fails * full.min(target.hp) + (share - fails) * full.min(2.0 * target.hp));
+            let (full, hp) = (self.damage(&scope, &save.damage, target), target.hp.max(1.0));
+            worth.damage += (share * full).min(fails * full.min(hp) + (share - fails) * full.min(2.0 * hp));
         }
         worth
-    }
-
-    fn rating(&self, def: &crate::data::schema::EffectDef) -> Rating {
-        self.survey.me.moves.rating(self.fight.defs, def)
-    }
-
-    /// How good it is for its bearer.
-    fn good_of(&self, rating: Rating, bearer: &Fighter, rounds: f64) -> f64 {
-        // A caster gains little from a further blow with its dagger.
-        let dealt = rating.offence * bearer.threat + rating.blows * bearer.moves.strike + rating.deals;
-        let lost = (rounds * (rating.exposure * bearer.danger + rating.loses)).clamp(-bearer.max_hp, bearer.hp);
-        rounds * dealt * bearer.clout + (0.5 * rating.gains - 0.7 * lost) * bearer.price
-    }
-
-    fn effect(&self, terms: &Application, target: &Fighter) -> Worth {
-        let (fight, me) = (self.fight, self.survey.me.who);
-        let Some(def) = fight.defs.get(|all| &all.effects, terms.effect) else { return default() };
-        if target.is_down
-            || fight.status(target.who).effect(def.id).is_some()
-            || effects::is_immune(fight, target.who, def)
-        {
-            return default();
-        }
-        let has_clear_view =
-            |foe: &Fighter| map::cover(fight, foe.who, me) == Cover::None && !map::is_obscured(fight, foe.who, me);
-        if def.flags.contains(&flags::HIDING) && self.survey.foes.iter().any(has_clear_view) {
-            return default();
-        }
-        let (mut rating, lasts) = (self.rating(def), terms.lasts.or(def.lasts));
-        let mut rounds = lasts.map_or(f64::INFINITY, Ticks::in_rounds).min(self.survey.horizon);
-        let bounds = [
-            (terms.until.is_some() || rating.is_brief, 1.0),
-            (terms.save_ends.is_some(), 1.0 / (1.0 - USUAL_FAILURE)),
-            (terms.escape.is_some() || rating.is_fragile, 1.5),
-            (def.id == flags::PRONE, 0.3),
-            // A foe who is nearly down has few turns left to lose.
-            (!target.is_friend, 0.1 + 3.0 * target.hp / target.danger),
-            (rating.is_fragile && self.survey.foes.len() == 1, 0.3),
-        ];
-        rounds = bounds.iter().filter(|(holds, _)| *holds).fold(rounds, |rounds, (_, most)| rounds.min(*most));
-        if self.action.spell.as_ref().is_some_and(|spell| spell.concentration) {
-            rounds *= 0.85;
-        }
-        if let Some(value) = &terms.value {
-            rating.loses *= self.amount(&self.scope(target.who), &value.amount, false) / 3.0;
-        }
-        let is_for_now = terms.until.is_some_and(|until| matches!(until, Until::UserStarts | Until::TurnEnds));
-        if target.who == me
-            && is_for_now
-            && (self.action.activation() == Activation::Action || fight.economy(me).action)
-        {
-            // It has no attack left for that to help.
-            rating.offence = rating.offence.min(0.0);
-        }
-        // Keeping the last foe away only puts the fight off.
-        let is_away_in_vain = rating.is_away && (target.is_friend || self.survey.foes.len() == 1);
-        let is_a_brief_guard =
-            rating.is_brief && !def.ends_on.is_empty() && rating.offence <= 0.0 && rating.deals <= 0.0;
-        let is_ended_by_its_action = target.who == me
-            && is_a_brief_guard
-            && self.action.activation() == Activation::Bonus
-            && !fight.economy(me).action;
-        let is_moot = is_away_in_vain || is_ended_by_its_action;
-        let good = if is_moot { 0.0 } else { self.good_of(rating, target, rounds) };
-        Worth { other: if target.is_friend { good } else { -good }, effect: Some(def.id), ..default() }
-    }
-
-    /// One round in it, for one creature.
-    fn zone(&self, zone: &ZoneDef, target: &Fighter, depth: u8) -> Worth {
-        let (fight, user) = (self.fight, self.scope(target.who));
-        static NO_RULES: LazyLock<Holding> = LazyLock::new(default);
-        let holding = Holding { giver: Some(fight.id(user.me)), slot: user.slot, stacks: 1, ..NO_RULES.clone() };
-        let scope = Scope { me: target.who, ..user }.with(&holding);
-        let periods = zone.every.map_or(0.0, |every| Ticks::ROUND.0 as f64 / every.0.max(1) as f64);
-        let acting = zone.triggers.iter().filter(|trigger| scope.allows(&trigger.when));
-        let is_engaged = |other: &Fighter| {
-            other.is_friend != target.is_friend && map::is_within(fight, other.who, Feet::SQUARE, target.who)
-        };
-        let stays = || target.moves.is_ranged || self.survey.everyone().any(is_engaged);
-        let times = if !zone.each_step {
-            1.0
-        } else if stays() {
-            0.5
-        } else {
-            2.0
-        };
-        let each = acting.map(|trigger| self.of(scope, &trigger.does, target, depth).times(times));
-        let strength = |worth: &Worth| self.total(worth, target).abs();
-        let mut worth = each.max_by(|one, other| strength(one).total_cmp(&strength(other))).unwrap_or_default();
-        worth += self.of(scope, &zone.tick, target, depth).times(periods);
-        let mut rating = Rating::of_modifiers(zone.modifiers.iter().filter(|modifier| scope.allows(&modifier.when)));
-        let is_blinding = (zone.ground.obscured || zone.ground.magical_dark)
-            && fight.effective(target.who).senses.blindsight == Feet::ZERO;
-        let shares = [
-            (zone.ground.difficult || zone.ground.solid.is_some(), if target.moves.is_ranged { 0.02 } else { 0.1 }),
-            (is_blinding && target.moves.is_ranged, 0.15),
-            (zone.flags.contains(&flags::QUIET) && target.moves.casts, 0.4),
-        ];
-        rating.offence -= shares.iter().filter(|(holds, _)| *holds).map(|(_, share)| share).sum::<f64>();
-        let stops = |outcome: &Outcome| *outcome == Outcome::Cancel;
-        if zone.triggers.iter().any(|trigger| trigger.does.iter().any(stops))
-            && self.survey.foes.iter().any(|foe| foe.moves.casts)
-        {
-            rating.exposure -= 0.4;
-        }
-        let good = self.good_of(rating, target, 1.0);
-        worth.other += if target.is_friend { good } else { -good };
-        worth
-    }
-
-    /// Bringing a zone of its own over a creature, once it holds no foe.
-    fn moving(&self, terms: &ZoneMove, target: &Fighter, depth: u8) -> Worth {
-        let (fight, me) = (self.fight, self.fight.id(self.survey.me.who));
-        let Some(zone) = fight.zones.newest(me, terms.zone).filter(|_| !terms.away) else {
-            return default();
-        };
-        let is_in_reach = !fight.rules.map || zone.spot.within(terms.by, fight.spot(target.who));
-        if !is_in_reach || self.survey.foes.iter().any(|foe| map::zone_has(fight, zone, foe.who)) {
-            return default();
-        }
-        let (rules, tick) = (&zone.holding.def, zone.tick.clone());
-        let def = ZoneDef {
-            modifiers: rules.modifiers.clone(),
-            triggers: rules.triggers.clone(),
-            every: zone.every,
-            tick,
-            ..default()
-        };
-        Weighing::new(fight, self.survey, self.action, Some(zone.holding.slot)).zone(&def, target, depth)
-    }
-
-    /// A zone that goes with its maker meets those who are near, and those who will come.
-    fn aura(&self, zone: &ZoneDef, depth: u8) -> f64 {
-        let stride = Scope::of(self.fight, self.survey.me.who).movement_left();
-        let each = self.survey.everyone().map(|other| {
-            let share = match other.gap {
-                gap if gap <= zone.radius => 0.8,
-                _ if other.is_friend || other.moves.is_ranged => 0.05,
-                gap if gap <= zone.radius + stride => 0.55,
-                _ => 0.3,
-            };
-            let worth = self.zone(zone, other, depth).times(share * self.survey.horizon);
-            self.total(&worth, other)
-        });
-        each.sum()
-    }
-
-    fn summons(&self, scope: &Scope, summons: &Summons) -> f64 {
-        let (me, def) = (&self.survey.me, summons.creature.and_then(|id| stat_block(self.fight.defs, id)));
-        let (threat, hp) = def.map_or((me.threat, me.hp), |def| prowess(def));
-        let cr = def.and_then(|def| def.cr).map_or(0.0, |cr| cr.ratio().to_f64());
-        let count = match (&summons.budget, &summons.count) {
-            (Some(budget), _) => (self.number(scope, budget.node()) / cr.max(0.25)).floor(),
-            (None, count) => count.as_ref().map_or(1.0, |count| self.amount(scope, count, false)),
-        };
-        count * self.survey.style.summons * (threat * self.survey.horizon + 0.3 * hp * me.price)
-    }
-
-    /// How good another shape is for whoever takes it.
-    fn shape(&self, terms: &Transformation, target: &Fighter) -> f64 {
-        let Some(def) =
-            stat_block(self.fight.defs, terms.into).filter(|_| self.fight.arms(target.who).true_form.is_none())
-        else {
-            return 0.0;
-        };
-        let (threat, hp) = prowess(def);
-        // A foe in a harmless shape is as good as away, and a shape of the same rating is no better than its own.
-        let is_moot =
-            def.cr == self.fight.identity(target.who).cr || (!target.is_friend && self.survey.foes.len() == 1);
-        let need = if target.is_friend { (target.danger / target.hp.max(1.0)).min(1.0) } else { 1.0 };
-        let more_hp = if terms.keeps_hp { 0.0 } else { 0.4 * need * hp * target.price };
-        if is_moot { 0.0 } else { 0.8 * self.survey.horizon * (threat - target.threat) * target.clout + more_hp }
-    }
-
-    /// The dead who could be brought back, with what that is worth.
-    pub fn revival(&self, dead: Entity) -> f64 {
-        let is_near = map::gap(self.fight, self.survey.me.who, dead) <= Feet::new(60);
-        f64::from(is_near) * 3.0 * f64::from(self.fight.level(dead)).max(2.0)
     }
 }

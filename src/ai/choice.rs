@@ -1,0 +1,93 @@
+//! One thing that a creature could do, and which of several comes first.
+
+use bevy::prelude::*;
+
+use super::{choose::Plan, moves::Moves, worth::Worth};
+use crate::{
+    data::schema::{Activation, Modifier, Stat},
+    rules::{access::Fight, attack, creature::Targets, modifiers::Scope, values::Test},
+    units::Feet,
+};
+
+/// A walk that has to come first.
+#[derive(Clone, Copy)]
+pub struct Approach {
+    pub target: Entity,
+    /// How near it has to get.
+    pub range: Feet,
+    /// What the walk has taken off the worth.
+    pub toll: f64,
+}
+
+pub struct Choice<'w> {
+    pub plan: Plan<'w>,
+    pub walk: Option<Approach>,
+    /// Summed over all whom it reaches.
+    pub gain: Worth,
+    /// That an attack hits.
+    pub chance: Option<f64>,
+    pub caught: Targets,
+}
+
+impl Choice<'_> {
+    pub fn takes(&self, share: Activation) -> bool {
+        self.plan.chosen.action.activation() == share
+    }
+
+    /// Whether it is no use in a turn without a blow. To someone on its way to the fight, that is all that has few uses.
+    pub fn only_readies(&self, user: Entity, is_on_its_way: bool) -> bool {
+        let is_for_a_blow = self.takes(Activation::Free) || (is_on_its_way && self.plan.chosen.action.uses.is_some());
+        is_for_a_blow && self.plan.target == user && self.gain.damage + self.gain.healing + self.gain.once <= 0.0
+    }
+
+    fn takes_a_slot(&self) -> bool {
+        self.plan.chosen.action.spell.as_ref().is_some_and(|spell| spell.level > 0)
+    }
+
+    /// Whether it only makes a foe take more from its user's blows.
+    pub fn is_a_mark(&self, fight: &Fight) -> bool {
+        let effect = self.gain.effect.filter(|_| self.gain.damage == 0.0 && !self.takes(Activation::Action));
+        let def = effect.and_then(|id| fight.defs.get(|all| &all.effects, id));
+        def.is_some_and(|def| def.feature().modifiers.iter().any(|modifier| modifier.of == Stat::DamageAgainst))
+    }
+
+    /// False if it takes no share of the turn, and only betters other attacks or spells than `action`.
+    pub fn goes_with(&self, action: &Self, fight: &Fight, user: Entity, moves: &Moves) -> bool {
+        let effect = self.gain.effect.filter(|_| self.takes(Activation::Free) && self.plan.target == user);
+        let Some(def) = effect.and_then(|id| fight.defs.get(|all| &all.effects, id)) else { return true };
+        let (scope, own) = (Scope::of(fight, user), action.plan.chosen);
+        let blow = &own.then.first().and_then(|id| moves.find(*id)).unwrap_or(own).action;
+        let mut occasion = scope.using(blow);
+        occasion.target = action.caught.first().map(|target| fight.id(*target));
+        occasion.origin.spell_level = action.plan.slot.or(blow.spell.as_ref().map(|spell| spell.level)).unwrap_or(0);
+        occasion.test = blow.attack.map(|_| Test::Attack);
+        let betters = |modifier: &Modifier| match modifier.of {
+            Stat::Attack if blow.attack.is_none() => false,
+            Stat::Attack if modifier.advantage => attack::edge_of(fight, blow, &occasion).advantage.is_none(),
+            _ => true,
+        };
+        let all = def.feature().modifiers.iter();
+        let mut of_blows = all.filter(|modifier| matches!(modifier.of, Stat::Attack | Stat::Damage)).peekable();
+        of_blows.peek().is_none()
+            || of_blows.any(|modifier| betters(modifier) && scope.during(&occasion).allows(&modifier.when))
+    }
+}
+
+/// What comes first of the best action and the best that `fits` it. Only one of them may take a slot.
+pub fn next_of<'c, 'w>(
+    choices: &[&'c Choice<'w>],
+    fits: impl Fn(&Choice<'w>, &Choice<'w>) -> bool,
+) -> Option<&'c Choice<'w>> {
+    let is_action = |choice: &Choice| choice.takes(Activation::Action) || choice.takes(Activation::Lair);
+    let pair = |action_may_cast: bool| {
+        let all = || choices.iter().copied();
+        let action = all().find(|own| is_action(own) && (action_may_cast || !own.takes_a_slot()));
+        let mut extras = all().filter(|own| !is_action(own) && !(action_may_cast && own.takes_a_slot()));
+        [action, extras.find(|extra| action.is_none_or(|action| fits(extra, action)))]
+    };
+    let worth = |pair: &[Option<&Choice>; 2]| pair.iter().flatten().map(|choice| choice.plan.worth).sum::<f64>();
+    let pairs = [pair(true), pair(false)];
+    let [action, extra] = if worth(&pairs[0]) >= worth(&pairs[1]) { pairs[0] } else { pairs[1] };
+    // An extra that deals no damage makes the action better.
+    extra.filter(|extra| extra.gain.damage == 0.0 && extra.walk.is_none()).or(action).or(extra)
+}

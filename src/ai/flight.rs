@@ -1,0 +1,84 @@
+//! Those who leave the fight: for lack of heart, or because they have been driven off.
+
+use bevy::prelude::*;
+
+use super::{
+    choose::{Plan, Planner},
+    moves::Moves,
+    survey::{CHASE, is_out_for_good},
+};
+use crate::{
+    rules::{
+        access::Resolver,
+        agenda::{Dose, Resolution, TurnTask, Walk},
+        creature::flags,
+        journal::Fact,
+        map, movement,
+    },
+    units::{Feet, Ticks},
+};
+
+/// Someone who flees has got away once no foe is this near.
+const OUT_OF_REACH: Feet = Feet::new(30);
+
+impl<'w> Planner<'w> {
+    /// Whether its side is down to the share of its HP at which it flees.
+    fn has_lost_heart(&self, who: Entity, moves: &Moves) -> bool {
+        moves.tactics.morale.is_some_and(|morale| {
+            let side = self.roster.entities().filter(|other| self.are_friends(who, *other) && self.is_fighter(*other));
+            let (left, whole) = side
+                .filter_map(|friend| self.health(friend))
+                .fold((0, 0), |(left, whole), health| (left + health.current(), whole + health.max()));
+            left <= morale.ratio().of(whole)
+        })
+    }
+
+    fn nearest_threat(&self, who: Entity) -> Option<Entity> {
+        self.sides.foes(self.identity(who).side()).min_by_key(|foe| map::gap(self, who, *foe))
+    }
+
+    /// Whether all who are left of its side are out for good, as statues are, or are monsters that have run off in fear.
+    pub(super) fn is_routed(&self, who: Entity) -> bool {
+        let has_run_off = |one: &Entity| {
+            self.effective(*one).has_flag(flags::FRIGHTENED)
+                && !self.identity(*one).is_player()
+                && self.economy(*one).moved > Feet::ZERO
+                && self.nearest_threat(*one).is_some_and(|foe| map::gap(self, *one, foe) > CHASE + CHASE)
+        };
+        let is_out = |one: &Entity| has_run_off(one) || self.status(*one).effects.iter().any(is_out_for_good);
+        let side = || self.sides.friends(self.identity(who).side()).iter();
+        self.can_act_on(who) && is_out(&who) && side().filter(|friend| self.can_act_on(**friend)).all(is_out)
+    }
+
+    pub(super) fn leave(&self, resolver: &mut Resolver, who: Entity) {
+        let is_afoot = self.can_act(who) || self.economy(who).moved > Feet::ZERO;
+        resolver.note(who, || Fact::Said(if is_afoot { "has fled the fight." } else { "is out of the fight." }.into()));
+        resolver.agenda.soon(TurnTask::Withdraw(vec![self.id(who)]));
+    }
+
+    /// Plays the turn of someone whose morale is broken. Returns whether it is such a turn.
+    pub(super) fn flee(&self, resolver: &mut Resolver, who: Entity, moves: &'w Moves) -> bool {
+        let (id, dose) = (self.id(who), self.status(who).effect(flags::FLEEING));
+        if dose.is_none() && !self.has_lost_heart(who, moves) {
+            return false;
+        }
+        let nearest = self.nearest_threat(who);
+        let exit =
+            moves.all.iter().find(|own| own.travel.is_some_and(|travel| travel.leaves) && self.is_ready(who, own));
+        let is_clear = dose.is_some_and(|dose| {
+            dose.remaining.is_some_and(|left| left <= Ticks::ROUND)
+                || nearest.is_none_or(|foe| map::gap(self, who, foe) > OUT_OF_REACH)
+        });
+        if is_clear || exit.is_some() || !self.rules.map {
+            exit.inspect(|own| _ = Plan::at(own, who, 0.0).carry_out(resolver, who, false, false));
+            self.leave(resolver, who);
+            return true;
+        }
+        let fleeing = self.defs.get(|all| &all.effects, flags::FLEEING).filter(|_| dose.is_none());
+        fleeing.inspect(|def| resolver.agenda.then(Dose::task(id, def, default())));
+        self.dash(resolver, who);
+        let way = nearest.and_then(|foe| movement::way_off(self, who, foe, self.stride(who) + self.speed(who)));
+        way.into_iter().for_each(|way| resolver.agenda.then(Resolution::Walk(Walk::along(id, way, true))));
+        true
+    }
+}

@@ -1,0 +1,216 @@
+//! The worth of what an action leaves behind: effects, zones, summoned creatures and shapes.
+
+use std::sync::LazyLock;
+
+use bevy::prelude::*;
+
+use super::Weighing;
+use crate::{
+    ai::{
+        rating::{Rating, USUAL_FAILURE, prowess},
+        survey::Fighter,
+        worth::Worth,
+    },
+    data::{
+        load::stat_block,
+        schema::{
+            Activation, Application, Cover, Cue, EffectDef, Outcome, Summons, Transformation, Trigger, Until, ZoneDef,
+            ZoneMove,
+        },
+    },
+    rules::{attack, creature::flags, damage, effects, map, modifiers::Scope, values::Holding},
+    units::{Feet, Ticks},
+};
+
+impl Weighing<'_, '_> {
+    pub(super) fn rating(&self, def: &EffectDef) -> Rating {
+        self.survey.me.moves.rating(self.fight.defs, def)
+    }
+
+    /// How good it is for its bearer.
+    pub(super) fn good_of(&self, rating: Rating, bearer: &Fighter, rounds: f64) -> f64 {
+        // A caster gains little from a further blow with its dagger.
+        let dealt = rating.offence * bearer.threat + rating.blows * bearer.moves.strike + rating.deals;
+        let exposed = (rounds * rating.exposure * bearer.danger).min(bearer.hp / 2.0);
+        let lost = (exposed + rounds * rating.loses).clamp(-bearer.max_hp, bearer.hp);
+        rounds * dealt * bearer.clout + (0.5 * rating.gains - 0.7 * lost) * bearer.price
+    }
+
+    pub(super) fn effect(&self, terms: &Application, target: &Fighter) -> Worth {
+        let (fight, me) = (self.fight, self.survey.me.who);
+        let Some(def) = self.survey.me.moves.effect(fight.defs, terms.effect) else { return default() };
+        if target.is_down
+            || fight.status(target.who).effect(def.id).is_some()
+            || effects::is_immune(fight, target.who, def)
+        {
+            return default();
+        }
+        let has_clear_view =
+            |foe: &Fighter| map::cover(fight, foe.who, me) == Cover::None && !map::is_obscured(fight, foe.who, me);
+        if def.flags.contains(&flags::HIDING) && self.survey.foes.iter().any(has_clear_view) {
+            return default();
+        }
+        let (mut rating, lasts) = (self.rating(def), terms.lasts.or(def.lasts));
+        let mut rounds = lasts.map_or(f64::INFINITY, Ticks::in_rounds).min(self.survey.horizon);
+        let bounds = [
+            (terms.until.is_some() || rating.is_brief, 1.0),
+            (terms.save_ends.is_some(), 1.0 / (1.0 - USUAL_FAILURE)),
+            (terms.escape.is_some() || rating.is_fragile, 1.5),
+            (def.id == flags::PRONE, 0.3),
+            // A foe who is nearly down has few turns left to lose.
+            (!target.is_friend, 0.1 + 3.0 * target.hp / target.danger),
+            (!target.is_friend && rating.offence < 0.0 && !fight.can_act(target.who), 0.2),
+            (rating.is_fragile && self.survey.foes.len() == 1, 0.3),
+        ];
+        rounds = bounds.iter().filter(|(holds, _)| *holds).fold(rounds, |rounds, (_, most)| rounds.min(*most));
+        if self.action.spell.as_ref().is_some_and(|spell| spell.concentration) {
+            rounds *= 0.85;
+        }
+        if let Some(value) = &terms.value {
+            rating.loses *= self.amount(&self.scope(target.who), &value.amount, false) / 3.0;
+        }
+        let is_for_now = terms.until.is_some_and(|until| matches!(until, Until::UserStarts | Until::TurnEnds));
+        if target.who == me
+            && is_for_now
+            && (self.action.activation() == Activation::Action || fight.economy(me).action)
+        {
+            // It has no attack left for that to help.
+            rating.offence = rating.offence.min(0.0);
+        }
+        // Keeping the last foe away only puts the fight off.
+        let is_away_in_vain = rating.is_away && (target.is_friend || self.survey.foes.len() == 1);
+        let is_a_brief_guard =
+            rating.is_brief && !def.ends_on.is_empty() && rating.offence <= 0.0 && rating.deals <= 0.0;
+        let is_ended_by_its_action = target.who == me
+            && is_a_brief_guard
+            && self.action.activation() == Activation::Bonus
+            && !fight.economy(me).action;
+        let is_moot = is_away_in_vain || is_ended_by_its_action;
+        let good = if is_moot { 0.0 } else { self.good_of(rating, target, rounds) };
+        Worth { other: if target.is_friend { good } else { -good }, effect: Some(def.id), ..default() }
+    }
+
+    /// One round in it, for one creature.
+    pub(super) fn zone(&self, zone: &ZoneDef, target: &Fighter, depth: u8) -> Worth {
+        let (fight, user) = (self.fight, self.scope(target.who));
+        static NO_RULES: LazyLock<Holding> = LazyLock::new(default);
+        let holding = Holding { giver: Some(fight.id(user.me)), slot: user.slot, stacks: 1, ..NO_RULES.clone() };
+        let scope = Scope { me: target.who, ..user }.with(&holding);
+        let periods = zone.every.map_or(0.0, |every| Ticks::ROUND.0 as f64 / every.0.max(1) as f64);
+        let acting = zone.triggers.iter().filter(|trigger| scope.allows(&trigger.when));
+        let is_engaged = |other: &Fighter| {
+            other.is_friend != target.is_friend && map::is_within(fight, other.who, Feet::SQUARE, target.who)
+        };
+        let stays = || target.moves.is_ranged || self.survey.everyone().any(is_engaged);
+        let times = |trigger: &Trigger| match trigger.on {
+            // It can step out before its turn ends.
+            Cue::EndsTurn => 0.4,
+            _ if !zone.each_step => 1.0,
+            _ if stays() => 0.25,
+            _ => 2.0,
+        };
+        let each = acting.map(|trigger| self.of(scope, &trigger.does, target, depth).times(times(trigger)));
+        let strength = |worth: &Worth| self.total(worth, target).abs();
+        let mut worth = each.max_by(|one, other| strength(one).total_cmp(&strength(other))).unwrap_or_default();
+        worth += self.of(scope, &zone.tick, target, depth).times(periods);
+        let mut rating = Rating::of_modifiers(zone.modifiers.iter().filter(|modifier| scope.allows(&modifier.when)));
+        let is_murky = zone.ground.obscured || zone.ground.magical_dark;
+        let is_blinding = is_murky && fight.effective(target.who).senses.blindsight == Feet::ZERO;
+        if is_murky && !target.is_friend {
+            // It is harder to aim at, and one that needs no eyes has the better of those who do.
+            rating.exposure -= if is_blinding { 0.1 } else { 0.3 };
+            rating.offence += if is_blinding { 0.0 } else { 0.3 };
+        }
+        let shares = [
+            (zone.ground.difficult || zone.ground.solid.is_some(), if target.moves.is_ranged { 0.02 } else { 0.1 }),
+            (is_blinding && target.moves.is_ranged, 0.15),
+            (zone.flags.contains(&flags::QUIET) && target.moves.casts, 0.4),
+        ];
+        rating.offence -= shares.iter().filter(|(holds, _)| *holds).map(|(_, share)| share).sum::<f64>();
+        let stops = |outcome: &Outcome| *outcome == Outcome::Cancel;
+        if zone.triggers.iter().any(|trigger| trigger.does.iter().any(stops))
+            && self.survey.foes.iter().any(|foe| foe.moves.casts)
+        {
+            rating.exposure -= 0.4;
+        }
+        let good = self.good_of(rating, target, 1.0);
+        worth.other += if target.is_friend { good } else { -good };
+        worth
+    }
+
+    /// Bringing a zone of its own over a creature, once it holds no foe.
+    pub(super) fn moving(&self, terms: &ZoneMove, target: &Fighter, depth: u8) -> Worth {
+        let (fight, me) = (self.fight, self.fight.id(self.survey.me.who));
+        let Some(zone) = fight.zones.newest(me, terms.zone).filter(|_| !terms.away) else {
+            return default();
+        };
+        let is_in_reach = !fight.rules.map || zone.spot.within(terms.by, fight.spot(target.who));
+        if !is_in_reach || self.survey.foes.iter().any(|foe| map::zone_has(fight, zone, foe.who)) {
+            return default();
+        }
+        let (rules, tick) = (&zone.holding.def, zone.tick.clone());
+        let def = ZoneDef {
+            modifiers: rules.modifiers.clone(),
+            triggers: rules.triggers.clone(),
+            every: zone.every,
+            tick,
+            ..default()
+        };
+        Weighing::new(fight, self.survey, self.action, Some(zone.holding.slot)).zone(&def, target, depth)
+    }
+
+    /// A zone that goes with its maker meets those who are near, and those who will come.
+    pub(super) fn aura(&self, zone: &ZoneDef, depth: u8) -> f64 {
+        let stride = Scope::of(self.fight, self.survey.me.who).movement_left();
+        let each = self.survey.everyone().map(|other| {
+            let share = match other.gap {
+                gap if gap <= zone.radius => 0.8,
+                _ if other.is_friend || other.moves.is_ranged => 0.05,
+                gap if gap <= zone.radius + stride => 0.55,
+                _ => 0.3,
+            };
+            let worth = self.zone(zone, other, depth).times(share * self.survey.horizon);
+            self.total(&worth, other)
+        });
+        each.sum()
+    }
+
+    pub(super) fn summons(&self, scope: &Scope, summons: &Summons) -> f64 {
+        let (me, def) = (&self.survey.me, summons.creature.and_then(|id| stat_block(self.fight.defs, id)));
+        let (threat, hp) = def.map_or((me.threat, me.hp), |def| prowess(def));
+        let cr = def.and_then(|def| def.cr).map_or(0.0, |cr| cr.ratio().to_f64());
+        let count = match (&summons.budget, &summons.count) {
+            (Some(budget), _) => (self.number(scope, budget.node()) / cr.max(0.25)).floor(),
+            (None, count) => count.as_ref().map_or(1.0, |count| self.amount(scope, count, false)),
+        };
+        let bite = def.and_then(|def| def.actions.iter().find(|action| action.attack.is_some()));
+        let hurts = bite.and_then(|bite| Some((attack::first_damage(bite).first()?.damage_type, bite.hit_tags())));
+        let share = hurts.map_or(1.0, |(damage_type, tags)| {
+            let taken = |foe: &Fighter| damage::share_taken(&Scope::of(self.fight, foe.who), damage_type, tags);
+            self.survey.foes.iter().map(taken).fold(0.0, f64::max).min(1.0)
+        });
+        count * share * self.survey.style.summons * (threat * self.survey.horizon + 0.3 * hp * me.price)
+    }
+
+    /// How good another shape is for whoever takes it.
+    pub(super) fn shape(&self, terms: &Transformation, target: &Fighter) -> f64 {
+        let Some(def) =
+            stat_block(self.fight.defs, terms.into).filter(|_| self.fight.arms(target.who).true_form.is_none())
+        else {
+            return 0.0;
+        };
+        let (threat, hp) = prowess(def);
+        // A foe in a harmless shape is as good as away, and a shape of the same rating is no better than its own.
+        let is_moot =
+            def.cr == self.fight.identity(target.who).cr || (!target.is_friend && self.survey.foes.len() == 1);
+        let need = if target.is_friend { (target.danger / target.hp.max(1.0)).min(1.0) } else { 1.0 };
+        let more_hp = if terms.keeps_hp { 0.0 } else { 0.4 * need * hp * target.price };
+        if is_moot { 0.0 } else { 0.8 * self.survey.horizon * (threat - target.threat) * target.clout + more_hp }
+    }
+
+    /// The dead who could be brought back, with what that is worth.
+    pub fn revival(&self, dead: Entity) -> f64 {
+        let is_near = map::gap(self.fight, self.survey.me.who, dead) <= Feet::new(60);
+        f64::from(is_near) * 3.0 * f64::from(self.fight.level(dead)).max(2.0)
+    }
+}
