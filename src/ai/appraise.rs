@@ -140,7 +140,10 @@ impl Appraiser<'_> {
         (moves.threat, moves.strike, moves.blast) =
             (threat, strike.unwrap_or(0.0), blasts.max_by(|one, other| one.0.total_cmp(&other.0)));
         moves.is_ranged = far > 0.0 && (far >= near || moves.tactics.keep_away > Feet::ZERO);
-        (moves.keeps_back, moves.weapon) = (moves.is_ranged || cantrip > 0.4 * melee || bow > 0.8 * melee, weapon);
+        (moves.keeps_back, moves.weapon) = (
+            moves.is_ranged || cantrip > if self.identity.is_player() { 0.0 } else { 0.4 * melee } || bow > 0.8 * melee,
+            weapon,
+        );
         moves.swings = moves.all.iter().any(|own| own.action.swing.is_some());
         moves.casts = moves.all.iter().any(|own| own.action.spell.is_some());
         let mut left = Vec::new();

@@ -82,7 +82,7 @@ pub fn next_of<'c, 'w>(
     let pair = |action_may_cast: bool| {
         let all = || choices.iter().copied();
         let action = all().find(|own| is_action(own) && (action_may_cast || !own.takes_a_slot()));
-        let mut extras = all().filter(|own| !is_action(own) && !(action_may_cast && own.takes_a_slot()));
+        let mut extras = all().filter(|own| !(is_action(own) || (action_may_cast && own.takes_a_slot())));
         [action, extras.find(|extra| action.is_none_or(|action| fits(extra, action)))]
     };
     let worth = |pair: &[Option<&Choice>; 2]| pair.iter().flatten().map(|choice| choice.plan.worth).sum::<f64>();

@@ -102,15 +102,20 @@ impl Footing<'_, '_> {
         let reaches = |foe: &Fighter| self.reach_of(foe).map(|reach| (reach, reach + planner.speed(foe.who)));
         let foes: Vec<_> = survey.foes.iter().map(|foe| (foe, reaches(foe))).collect();
         let aura = self.aura();
-        let range = survey.fighting_range(planner).unwrap_or_default()
-            + if me.moves.is_ranged { Feet::ZERO } else { planner.speed(me.who) };
+        let near = survey.fighting_range(planner).unwrap_or_default();
+        let after_a_walk = near + planner.speed(me.who);
+        let range = if me.moves.is_ranged { near } else { after_a_walk };
+        // Only someone in fear of its life goes where it could do nothing next turn.
+        let desertion = if me.hp > me.danger { survey.foes.iter().map(|foe| foe.threat).sum() } else { 0.0 };
         let blasts = survey.foes.iter().filter_map(|foe| foe.moves.blast).filter(|_| me.moves.is_ranged);
         let (blast, width) = blasts.max_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or_default();
         move |spot| {
             let (body, place) = (Body::standing(fight, me.who, spot), me.place.at(spot));
             let (mut risk, mut is_in_the_fight, mut in_its_aura) = (self.cost_of_staying(spot), false, 0);
+            let mut has_deserted = true;
             for &(foe, reaches) in &foes {
                 let gap = place.gap(fight.rules, foe.place);
+                has_deserted &= gap > after_a_walk;
                 in_its_aura += usize::from(
                     aura.is_some_and(|(radius, _)| foe.body.any_centre(|centre| spot.within(radius, centre))),
                 );
@@ -128,6 +133,7 @@ impl Footing<'_, '_> {
                     _ => 0.0,
                 };
             }
+            risk += if has_deserted { desertion } else { 0.0 };
             risk += aura.map_or(0.0, |(_, damage)| 3.0 * damage * foes.len().min(3).saturating_sub(in_its_aura) as f64);
             let nearest_friend = survey.friends.iter().skip(1).map(|friend| place.gap(fight.rules, friend.place)).min();
             // One area catches those who stand together.
@@ -174,8 +180,9 @@ impl Footing<'_, '_> {
     pub fn step_away(&self, resolver: &mut Resolver, stride: Feet, parting_blows: f64) -> bool {
         let (fight, me) = (self.planner.fight, &self.survey.me);
         let has_a_reason = me.moves.is_ranged || !fight.zones.0.is_empty();
-        // Those whom it leaves are likely to follow.
-        let toll = self.peril(parting_blows, 0.0) + parting_blows;
+        // Those whom it leaves are likely to follow, and their blows may cost it a spell.
+        let at_stake = if fight.status(me.who).concentration.is_some() { 3.0 } else { 1.0 };
+        let toll = self.peril(parting_blows, 0.0) + at_stake * parting_blows;
         let spot = has_a_reason.then(|| self.safest(stride, toll, false)).flatten();
         let way = spot
             .and_then(|spot| movement::way_to(fight, me.who, spot, None).ok())
@@ -220,7 +227,7 @@ impl Footing<'_, '_> {
                 self.cost_of_ground(line) + self.cost_of_staying(line.to) >= bearable
                     && self.survey.hazards(planner).iter().any(is_passing)
             }
-            false => self.toll(foe, range) > 1.0 || self.would_be_alone(foe.who),
+            false => me.hp < foe.threat || self.toll(foe, range) > 1.0 || self.would_be_alone(foe.who),
         };
         if planner.can_strike(me.who, range, foe.who) || is_too_dear() {
             return false;

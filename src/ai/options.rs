@@ -117,12 +117,19 @@ impl<'w> Options<'_, 'w> {
         }
         let is_meant = if target.is_friend {
             let limit = self.survey.me.moves.tactics.heal_below;
-            own.role != Role::Heal || (limit != Chance::NEVER && target.hp <= limit.ratio().to_f64() * target.max_hp)
+            let is_in_need = |one: &Fighter| limit != Chance::NEVER && one.hp <= limit.ratio().to_f64() * one.max_hp;
+            // Once someone needs what heals several, the rest may as well have it.
+            own.role != Role::Heal
+                || is_in_need(target)
+                || (action.targets > Some(1) && self.survey.friends.iter().any(is_in_need))
         } else {
             self.only.is_none_or(|only| only == target.who)
                 && !fight.givers_of(me, flags::CHARMED).any(|charmer| charmer == target.who)
         };
         let is_fit = is_meant
+            && !(fight.listeners.has_holds
+                && target.who != me
+                && fight.effective(target.who).has_flag(flags::ENCLOSED))
             && action.needs.target_flags.iter().all(|flag| fight.effective(target.who).has_flag(*flag))
             && Scope::of(fight, me).about(target.who).allows(&action.needs.target);
         let reaches = |stride: Feet| match own.range {

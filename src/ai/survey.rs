@@ -15,7 +15,7 @@ use super::{
     rating::breaks,
 };
 use crate::{
-    data::schema::{Ability, Expertise},
+    data::schema::{Ability, Expertise, Outcome},
     rules::{
         creature::{ActiveEffect, Secrecy, flags},
         map::{self, Body, Standpoint},
@@ -211,6 +211,7 @@ impl<'w> Survey<'w> {
             let is_helper = friend.who != who && !planner.identity(friend.who).is_player();
             let most = if planner.identity(who).is_player() { 0.4 } else { 1.0 };
             let weight = if is_helper { (friend.moves.threat / moves.threat.max(1.0)).clamp(0.25, most) } else { 1.0 };
+            let weight = if is_helper && is_summoned(planner, friend.who) { 0.1 } else { weight };
             (friend.price, friend.danger) = (ours * weight, (share * their_threat / standing).min(their_threat));
         }
         let count = foes.len().max(1) as f64;
@@ -220,7 +221,8 @@ impl<'w> Survey<'w> {
             let frailty = their_hp / count / foe.hp.max(1.0);
             let menace = (foe.threat * count / their_threat).max(0.1);
             let waiting = waits(foe);
-            foe.price = waiting.filter(|_| is_anyone_active).unwrap_or(style.price(frailty, menace));
+            let weight = if is_summoned(planner, foe.who) { 0.5 } else { 1.0 };
+            foe.price = waiting.filter(|_| is_anyone_active).unwrap_or(weight * style.price(frailty, menace));
             foe.can_wait = is_anyone_active && waiting.is_some();
             foe.is_driven_off =
                 waiting.is_some() && foe.gap > CHASE && planner.can_act(foe.who) && foe.moves.threat > HARMLESS;
@@ -235,7 +237,7 @@ impl<'w> Survey<'w> {
         let thrift = style.thrift
             * if is_dire {
                 0.7
-            } else if horizon < 1.0 {
+            } else if horizon < 1.0 && planner.order.round > 1 {
                 2.0
             } else {
                 1.0
@@ -360,6 +362,11 @@ fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f6
             is_out_for_good(dose).then_some(0.0)
         }
     })
+}
+
+/// Such a one is gone with the spell that brought it.
+fn is_summoned(planner: &Planner, who: Entity) -> bool {
+    planner.status(who).effects.iter().any(|dose| dose.def.ending == [Outcome::Vanish])
 }
 
 /// Whether a dose keeps its bearer from acting, and has no end.

@@ -304,11 +304,6 @@ impl Prospects {
         let needed = f64::from(Scope::of(fight, target).during(occasion).armor_class()) + cover - bonus;
         let critical_on = Scope::of(fight, attacker).during(occasion).whole(Stat::CriticalOn, 20);
         let chance = ((21.0 - needed) / 20.0).clamp((f64::from(21 - critical_on) / 20.0).clamp(0.05, 0.95), 0.95);
-        let hit = match (edge.advantage.is_some(), edge.disadvantage.is_some()) {
-            (true, false) => 1.0 - (1.0 - chance) * (1.0 - chance),
-            (false, true) => chance * chance,
-            _ => chance,
-        };
-        Odds { edge, hit }
+        Odds { edge, hit: edge.on(chance) }
     }
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::creature::flags;
 use crate::{
-    data::schema::{Ability, Application, Outcome, Stage, Stat, Verdict},
+    data::schema::{Ability, Application, Outcome, Stage, Stat, StatSet, Verdict},
     rules::{
         access::{Fight, Resolver},
         agenda::{
@@ -72,6 +72,24 @@ fn occasion_of(fight: &Fight, call: &SaveCall, who: CreatureId) -> Occasion {
 fn forcing<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Option<Applied<'a>> {
     let forces = |applied: &Applied| matches!(applied.modifier.result, Some(Verdict::Fails | Verdict::Succeeds));
     d20::modifiers_of(fight, occasion).into_iter().filter(forces).min_by_key(|applied| applied.modifier.result)
+}
+
+/// The chance that a save against something with these tags would fail. A die that is added counts as its average.
+#[inline]
+pub fn chance_to_fail(fight: &Fight, who: Entity, ability: Ability, dc: f64, tags: Tags) -> f64 {
+    let scope = Scope::of(fight, who);
+    let with = |more: f64| ((dc - f64::from(scope.base_save(ability)) - more - 1.0) / 20.0).clamp(0.0, 1.0);
+    if !scope.is_modified(StatSet::of(&[Stat::Saves])) {
+        return with(0.0);
+    }
+    let occasion = Occasion { target: Some(fight.id(who)), test: Some(Test::Save(Some(ability))), tags, ..default() };
+    let applying = d20::modifiers_of(fight, &occasion);
+    let chance = with(applying.iter().filter_map(Applied::dice).map(|dice| dice.average()).sum());
+    match applying.iter().filter_map(|applied| applied.modifier.result).min() {
+        Some(Verdict::Fails) => 1.0,
+        Some(Verdict::Succeeds) => 0.0,
+        _ => 1.0 - d20::edge_of(&applying, default()).on(1.0 - chance),
+    }
 }
 
 /// Has each creature roll, in order. From the first roll that someone may answer, the rest are settled together.

@@ -14,8 +14,8 @@ use crate::{
     data::{
         load::stat_block,
         schema::{
-            Activation, Application, Cover, Cue, EffectDef, Outcome, Summons, Transformation, Trigger, Until, ZoneDef,
-            ZoneMove,
+            Activation, Application, Cover, Cue, EffectDef, Moment, Outcome, Summons, Transformation, Trigger, Until,
+            ZoneDef, ZoneMove,
         },
     },
     rules::{attack, creature::flags, damage, effects, map, modifiers::Scope, values::Holding},
@@ -57,6 +57,13 @@ impl Weighing<'_, '_> {
             (terms.save_ends.is_some(), 1.0 / (1.0 - USUAL_FAILURE)),
             (terms.escape.is_some() || rating.is_fragile, 1.5),
             (def.id == flags::PRONE, 0.3),
+            // It gives up one round's attacks to better the first of the next.
+            (
+                def.ends_on.contains(&Moment::Attacking)
+                    && target.who == me
+                    && self.action.activation() == Activation::Action,
+                0.4,
+            ),
             // A foe who is nearly down has few turns left to lose.
             (!target.is_friend, 0.1 + 3.0 * target.hp / target.danger),
             (!target.is_friend && rating.offence < 0.0 && !fight.can_act(target.who), 0.2),

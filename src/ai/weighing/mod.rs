@@ -24,7 +24,7 @@ use crate::{
         creature::{ActiveEffect, LEGENDARY_RESISTANCES, Life, flags},
         damage, map,
         modifiers::Scope,
-        outcomes, repertoire, triggers,
+        outcomes, repertoire, saves, triggers,
         values::{Cause, Edge, Tags},
     },
     units::{Feet, Id, Ticks},
@@ -98,7 +98,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
             let price = if is_finished { self.survey.style.finishing(target.price) } else { target.price };
             let ends_the_fight = is_finished && self.survey.foes.len() == 1;
             // However few HP it has left, felling it ends the blows that it deals.
-            let least = if is_finished && !target.can_wait { target.threat } else { f64::NEG_INFINITY };
+            let least =
+                if is_finished && !target.can_wait { target.threat.min(2.0 * worth.damage) } else { f64::NEG_INFINITY };
             return (price * (lost - worth.healing)).max(least)
                 + if ends_the_fight { target.threat * target.clout } else { 0.0 }
                 + breaks * self.survey.style.disrupts * target.threat * target.clout
@@ -115,7 +116,9 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let harm = match worth.damage {
             ..=0.0 => 0.0,
             _ if target.is_down => 150.0,
-            damage if damage >= 0.6 * target.hp => (1.5 * lost + 10.0) * target.price + 4.0 * target.threat,
+            damage if damage >= 0.6 * target.hp => (2.5 * lost + 10.0) * target.price + 4.0 * target.threat,
+            // Players resent it more than monsters do.
+            _ if self.fight.identity(target.who).is_player() => 2.5 * lost * target.price,
             _ => 1.5 * lost * target.price,
         };
         healing - harm + worth.other
@@ -330,8 +333,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             .dc
             .as_ref()
             .map_or_else(|| f64::from(Scope::of(fight, scope.user).spell_dc()), |dc| self.number(&scope, dc.node()));
-        let bonus = Scope::of(fight, target.who).base_save(save.ability);
-        let fails = ((dc - f64::from(bonus) - 1.0) / 20.0).clamp(0.0, 1.0);
+        let fails = saves::chance_to_fail(fight, target.who, save.ability, dc, self.tags);
         let can_refuse = fight.holding(target.who, LEGENDARY_RESISTANCES) > 0;
         let mut worth = self.of(scope, &save.failed, target, depth).times(fails * if can_refuse { 0.3 } else { 1.0 });
         if !save.damage.is_empty() {

@@ -165,7 +165,11 @@ impl<'a> Scope<'a> {
             Node::Has(role, name) => truth(fight.effective(self.role(*role)).has(*name)),
             Node::In(role, place) => truth(map::is_in(fight, self.role(*role), *place)),
             Node::Crosses(zone) => truth(map::crosses(fight, self.role(Role::Source), self.role(Role::Target), *zone)),
-            Node::Sees(viewer, other) => truth(map::sees(fight, self.role(*viewer), self.role(*other))),
+            Node::Sees(viewer, other) => {
+                let (viewer, other) = (self.role(*viewer), self.role(*other));
+                let is_awake = viewer == Entity::PLACEHOLDER || self.is(viewer, State::Conscious);
+                truth(is_awake && map::sees(fight, viewer, other))
+            }
             Node::Distance(one, other) => self.distance(self.role(*one), self.role(*other)),
             Node::SaveIs(ability) => truth(matches!(
                 self.occasion.and_then(|occasion| occasion.test),

@@ -120,6 +120,9 @@ fn keep_holds(resolver: &mut Resolver, who: Entity, line: Segment, how: Arrival)
             let_go_if_far(resolver, who, held);
         }
     }
+    if how == Arrival::Teleported && fight.effective(who).has_flag(flags::ENCLOSED) {
+        resolver.agenda.then(EffectTask::Cure(fight.id(who), flags::ENCLOSED));
+    }
     for holder in fight.givers_of(who, flags::GRAPPLED).filter(|_| how != Arrival::Dragged) {
         let_go_if_far(resolver, holder, who);
     }

@@ -29,8 +29,14 @@ pub fn best_strike(scope: Scope, cause: &Cause, may_shoot: bool) -> Option<Arc<A
             .map(|part| (scope.dice(&part.amount).average() * 2.0) as Amount)
             .sum::<Amount>()
     };
-    let is_free =
-        |attack: &ActionDef| attack.recharge.is_none() && attack.uses.is_none() && attack.needs.target_flags.is_empty();
+    let is_free = |attack: &ActionDef| {
+        let (needs, own) = (&attack.needs, Scope::of(fight, user));
+        attack.recharge.is_none()
+            && attack.uses.is_none()
+            && needs.target_flags.is_empty()
+            && own.allows(&needs.when)
+            && own.about(scope.it).allows(&needs.target)
+    };
     let mut attacks = repertoire::melee_attacks(fight, user);
     attacks.retain(|attack| attack.melee_reach().is_some_and(|reach| map::is_within(fight, user, reach, scope.it)));
     if may_shoot && attacks.is_empty() {

@@ -17,6 +17,14 @@ sparse! {
 }
 
 impl Edge {
+    /// What it makes of the chance that one die succeeds.
+    pub fn on(self, chance: f64) -> f64 {
+        match (self.advantage.is_some(), self.disadvantage.is_some()) {
+            (true, false) => 1.0 - (1.0 - chance) * (1.0 - chance),
+            (false, true) => chance * chance,
+            _ => chance,
+        }
+    }
     /// As the game master asked.
     pub fn called(advantage: bool, disadvantage: bool) -> Self {
         let reason = known!("called");
