@@ -144,6 +144,7 @@ impl Appraiser<'_> {
             moves.is_ranged || cantrip > if self.identity.is_player() { 0.0 } else { 0.4 * melee } || bow > 0.8 * melee,
             weapon,
         );
+        moves.heals = moves.all.iter().any(|own| own.role == Role::Heal && own.range.is_some());
         moves.swings = moves.all.iter().any(|own| own.action.swing.is_some());
         moves.casts = moves.all.iter().any(|own| own.action.spell.is_some());
         let mut left = Vec::new();

@@ -41,7 +41,7 @@ impl Choice<'_> {
     }
 
     fn takes_a_slot(&self) -> bool {
-        self.plan.chosen.action.spell.as_ref().is_some_and(|spell| spell.level > 0)
+        self.plan.chosen.takes_a_slot()
     }
 
     /// Whether it only makes a foe take more from its user's blows.

@@ -92,7 +92,7 @@ impl<'w> Planner<'w> {
             None if self.clock.is_realtime() => true,
             Some(Activation::AfterHit) => false,
             // One spell with a slot a turn.
-            _ if economy.cast && own.action.spell.as_ref().is_some_and(|spell| spell.level > 0) => false,
+            _ if economy.cast && own.takes_a_slot() => false,
             _ => !economy.has_spent(own.action.activation()),
         }
     }
@@ -264,7 +264,7 @@ impl<'w> Planner<'w> {
             return 0.0;
         }
         let hp = self.health(foe).map_or(0.0, |health| health.current() as f64);
-        let is_scarce = action.uses.is_some() || action.spell.as_ref().is_some_and(|spell| spell.level > 0);
+        let is_scarce = action.uses.is_some() || own.takes_a_slot();
         if let Role::Hex(effect) = own.role {
             let def = self.defs.get(|all| &all.effects, effect);
             let futile =

@@ -5,11 +5,11 @@ use bevy::prelude::*;
 use super::{
     choose::Planner,
     hazard::Hazard,
-    rating::USUAL_HIT,
+    rating::{USUAL_HIT, harm_of},
     survey::{Fighter, Survey},
 };
 use crate::{
-    data::schema::Cover,
+    data::schema::{Cover, Cue, Stage, Trigger},
     rules::{
         access::Resolver,
         agenda::{Resolution, Walk},
@@ -69,6 +69,18 @@ impl Footing<'_, '_> {
         let could_be_the_last = blows / USUAL_HIT + ground >= self.survey.me.hp;
         // A free blow also costs it the hold that it had on that foe.
         (2.0 * blows + ground) * if could_be_the_last { LETHAL } else { 1.0 }
+    }
+
+    /// How much it minds what a foe's body does to it for so many hits from close by.
+    pub fn backlash(&self, foe: &Fighter, hits: f64) -> f64 {
+        let (fight, effective) = (self.planner.fight, self.planner.effective(foe.who));
+        let holdings = if effective.hears.has(Stage::Struck) { &effective.holdings[..] } else { &[] };
+        let triggers = holdings.iter().flat_map(|holding| &holding.def.triggers);
+        let hurts = |trigger: &&Trigger| {
+            trigger.on == Cue::IsHit && trigger.to.is_some() && trigger.does.iter().any(|own| !own.damage().is_empty())
+        };
+        let damage: f64 = triggers.filter(hurts).map(|trigger| harm_of(fight.defs, &trigger.does)).sum();
+        0.6 * hits * self.peril(0.0, damage) * self.survey.me.price
     }
 
     fn is_afraid_of(&self, spot: Point) -> bool {
@@ -171,7 +183,12 @@ impl Footing<'_, '_> {
         better.sort_by(|one, other| one.0.total_cmp(&other.0));
         let can_get_there = |spot: &Point| match is_a_leap {
             true => map::has_line_of_effect(fight, Body::of(fight, me), Body::point(*spot)),
-            false => movement::way_to(fight, me, *spot, None).is_ok_and(|way| way.cost() <= most),
+            false => movement::way_to(fight, me, *spot, None).is_ok_and(|way| {
+                let is_paid_for = |foe: &Entity| {
+                    toll > 0.0 && map::is_within(fight, *foe, fight.effective(*foe).reach.unwrap_or_default(), me)
+                };
+                way.cost() <= most && movement::provokers(fight, me, &way).iter().all(is_paid_for)
+            }),
         };
         better.into_iter().take(4).map(|(_, spot)| movement::landing_square(fight, me, spot)).find(can_get_there)
     }
@@ -179,7 +196,9 @@ impl Footing<'_, '_> {
     /// Walks to a safer spot, if one is worth the blows that leaving draws. Returns whether it does.
     pub fn step_away(&self, resolver: &mut Resolver, stride: Feet, parting_blows: f64) -> bool {
         let (fight, me) = (self.planner.fight, &self.survey.me);
-        let has_a_reason = me.moves.is_ranged || !fight.zones.0.is_empty();
+        // It does not pay to leave a place that it has just walked to.
+        let has_a_reason = (me.moves.is_ranged || !fight.zones.0.is_empty())
+            && (parting_blows == 0.0 || fight.economy(me.who).moved == Feet::ZERO);
         // Those whom it leaves are likely to follow, and their blows may cost it a spell.
         let at_stake = if fight.status(me.who).concentration.is_some() { 3.0 } else { 1.0 };
         let toll = self.peril(parting_blows, 0.0) + at_stake * parting_blows;
@@ -195,7 +214,10 @@ impl Footing<'_, '_> {
         let is_sturdier = |friend: &Fighter| !friend.moves.is_ranged && friend.hp > 1.1 * self.survey.me.hp;
         let (rules, there) = (self.planner.rules, map::Standpoint::of(self.planner, foe));
         let is_behind = |friend: &Fighter| rules.map && !friend.place.is_within(rules, Feet::new(10), there);
-        self.planner.identity(self.survey.me.who).is_player()
+        // An expert knows when it can stand there.
+        let is_wary = self.survey.me.moves.keeps_back || !self.survey.style.reads_threat;
+        is_wary
+            && self.planner.identity(self.survey.me.who).is_player()
             && self.survey.friends.iter().any(is_sturdier)
             && self.survey.friends.iter().all(is_behind)
     }

@@ -87,6 +87,10 @@ impl Move {
         self.zones().next()
     }
 
+    pub fn takes_a_slot(&self) -> bool {
+        self.action.spell.as_ref().is_some_and(|spell| spell.level > 0)
+    }
+
     /// Whether it is made of attacks with weapons.
     pub fn is_a_blow(&self) -> bool {
         !self.action.sequence.is_empty() || self.action.hit_tags().has(Tags::WEAPON)
@@ -120,6 +124,7 @@ pub struct Moves {
     /// What its best area deals to each whom it catches, and how far apart two can stand and both be caught.
     pub blast: Option<(f64, Feet)>,
     pub casts: bool,
+    pub heals: bool,
     pub swings: bool,
     /// What it has and the autopilot does not play.
     pub unmodelled: Vec<String>,

@@ -8,7 +8,8 @@ use super::{
     choose::{PREFERRED, Plan, Planner},
     footing::Footing,
     moves::{Concern, Move, Role},
-    survey::{Fighter, Survey},
+    rating::USUAL_HIT,
+    survey::{Fighter, Survey, is_out_for_good},
     weighing::Weighing,
     worth::Worth,
 };
@@ -86,7 +87,8 @@ impl<'w> Options<'_, 'w> {
                 }
                 for choice in &mut all[first..] {
                     (choice.plan.slot, choice.plan.form) = (slot.filter(|_| slot != lowest), form);
-                    let worth = choice.plan.worth * if action.recharge.is_some() { 0.85 } else { 1.0 };
+                    // What recharges is wasted by being kept.
+                    let worth = choice.plan.worth * if action.recharge.is_some() { 1.1 } else { 1.0 };
                     // Damage is never too dear for someone who has nothing else.
                     choice.plan.worth = (worth - cost).max(
                         if choice.gain.damage > 0.0 && own.action.activation() == Activation::Action {
@@ -117,7 +119,11 @@ impl<'w> Options<'_, 'w> {
         }
         let is_meant = if target.is_friend {
             let limit = self.survey.me.moves.tactics.heal_below;
-            let is_in_need = |one: &Fighter| limit != Chance::NEVER && one.hp <= limit.ratio().to_f64() * one.max_hp;
+            let is_in_need = |one: &Fighter| {
+                limit != Chance::NEVER
+                    && !fight.status(one.who).effects.iter().any(is_out_for_good)
+                    && one.hp <= limit.ratio().to_f64() * one.max_hp
+            };
             // Once someone needs what heals several, the rest may as well have it.
             own.role != Role::Heal
                 || is_in_need(target)
@@ -238,13 +244,17 @@ impl<'w> Options<'_, 'w> {
             _ => 0.0,
         };
         let walk = walk.map(|range| Approach { target: target.who, range, toll: footing.toll(target, range) + daring });
-        let liking = match own.is_missile && !survey.me.moves.is_ranged {
-            true if footing.is_engaged() => SECOND_BEST / 2.0,
+        let liking = match own.is_missile {
+            true if footing.is_engaged() => SECOND_BEST * if survey.me.moves.is_ranged { SECOND_BEST } else { 0.5 },
             true if !survey.me.moves.keeps_back => SECOND_BEST,
             _ => 1.0,
         };
         let worth = liking * (weighing.total(&gain, target) + gain.once + 0.5 * spare) + swept;
-        let worth = worth - walk.map_or(0.0, |walk| walk.toll);
+        let is_close = own.is_a_blow() && own.range <= Some(Feet::SQUARE);
+        let hits = (own.then.len() + usize::from(own.action.sequence.is_empty())) as f64 * USUAL_HIT;
+        // A fighter with nothing else strikes all the same.
+        let backlash = if is_close { footing.backlash(target, hits).min(0.95 * worth.max(0.0)) } else { 0.0 };
+        let worth = worth - backlash - walk.map_or(0.0, |walk| walk.toll);
         // Even a blow that does next to nothing beats standing idle.
         let is_at_hand = own.role == Role::Harm && (own.is_simple || !blows.is_empty()) && walk.is_none();
         let worth = if is_at_hand && gain.damage >= 0.0 && !target.can_wait { worth.max(0.001) } else { worth };

@@ -47,6 +47,8 @@ pub struct Style {
     pub upcasts: bool,
     /// It tries areas between foes too.
     pub aims_finely: bool,
+    /// How much more it makes of a foe who can heal others, and of getting a friend back up.
+    pub healers: f64,
     /// It lets foes with no reach come to it, so as to strike first.
     pub waits: bool,
     /// How much of a foe's round it counts for breaking its concentration.
@@ -69,6 +71,7 @@ impl Style {
             thrift: if is_expert { 0.4 } else { 2.0 },
             upcasts: is_expert,
             aims_finely: is_expert,
+            healers: if is_expert { 2.0 } else { 1.0 },
             waits: is_expert,
             disrupts: if is_expert { 1.2 } else { 0.6 },
             spreads: if is_expert { 0.5 } else { 0.0 },
@@ -83,7 +86,7 @@ impl Style {
         // Square roots, unlike other powers, are the same on every machine.
         let fourth_root = |share: f64| share.sqrt().sqrt();
         match self.reads_threat {
-            true => (frailty * menace / fourth_root(menace)).clamp(0.105, 10.0),
+            true => (frailty * menace / fourth_root(frailty * menace)).clamp(0.105, 10.0),
             false => fourth_root(frailty).clamp(0.35, 1.75),
         }
     }
@@ -221,7 +224,11 @@ impl<'w> Survey<'w> {
             let frailty = their_hp / count / foe.hp.max(1.0);
             let menace = (foe.threat * count / their_threat).max(0.1);
             let waiting = waits(foe);
-            let weight = if is_summoned(planner, foe.who) { 0.5 } else { 1.0 };
+            let weight = match is_summoned(planner, foe.who) {
+                true => 0.5,
+                false if foe.moves.heals => style.healers,
+                false => 1.0,
+            };
             foe.price = waiting.filter(|_| is_anyone_active).unwrap_or(weight * style.price(frailty, menace));
             foe.can_wait = is_anyone_active && waiting.is_some();
             foe.is_driven_off =

@@ -21,6 +21,8 @@ use crate::{
 /// With nothing better than this of its own, it thinks of what anyone can do.
 const FEEBLE: f64 = 0.5;
 
+/// The share of a round that someone who fights hand to hand loses by staying behind for a spell.
+const DELAY: f64 = 0.5;
 /// A friend within this can be counted on to join in.
 const NEARBY: Feet = Feet::new(20);
 
@@ -151,7 +153,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
             }
         }
         let mut choices = self.open_choices(stride);
-        let best_action = choices.iter().find(|choice| choice.takes(Activation::Action));
+        let actions = || choices.iter().filter(|choice| choice.takes(Activation::Action));
+        let is_likely = |choice: &&Choice| choice.gain.damage > 0.0 || choice.plan.worth > DELAY * me.threat;
+        let best_action = actions().find(|choice| me.moves.keeps_back || is_likely(choice)).or(actions().next());
         let (worth, strikes) = best_action.map_or((0.0, false), |best| (best.plan.worth, best.gain.damage > 0.0));
         if let Some(plan) = has_action.then(|| self.way_in(&footing, worth, stride)).flatten() {
             plan.carry_out(resolver, me.who, false, false);
@@ -162,13 +166,19 @@ impl<'a, 'w> Tactician<'a, 'w> {
             && planner.rules.map
             && (has_action || !footing.is_engaged() || planner.economy(me.who).abstained);
         choices.retain(|choice| strikes || !choice.only_readies(me.who, is_on_its_way));
-        // Someone who fights hand to hand loses a turn of that by staying behind for a spell.
-        let delay = if is_on_its_way && stride > Feet::ZERO { 0.5 * me.threat } else { 0.0 };
+
+        let delay = if is_on_its_way && stride > Feet::ZERO { DELAY * me.threat } else { 0.0 };
         let is_worth_it = |choice: &&Choice| {
             let is_no_attack = choice.takes(Activation::Action) && choice.plan.chosen.role != Role::Harm;
             let least = if is_no_attack { FEEBLE.max(delay) } else { FEEBLE };
             choice.plan.worth > least || choice.gain.damage > 0.0 || !has_action
         };
+        // Nothing else that is free may come first, since it has one such thing a turn.
+        let is_rivalled = !has_action && choices.iter().any(|choice| choice.takes(Activation::Free));
+        if let Some(plan) = is_rivalled.then(|| self.surge(stride)).flatten() {
+            plan.carry_out(resolver, me.who, false, false);
+            return true;
+        }
         let worthwhile: SmallVec<[_; 16]> = choices.iter().filter(is_worth_it).collect();
         if let Some(choice) = next_of(&worthwhile, |extra, action| extra.goes_with(action, planner, me.who, me.moves)) {
             let action = worthwhile.iter().find(|own| own.takes(Activation::Action) && own.plan.at.is_none());
@@ -347,10 +357,14 @@ impl<'a, 'w> Tactician<'a, 'w> {
             let travel = own.travel.filter(|travel| travel.blinks || travel.dashes)?;
             let more = if travel.blinks { own.range? } else { planner.speed(me.who) };
             let is_quick = own.action.activation() != Activation::Action;
-            let actions = self.candidates(|own| own.action.activation() == Activation::Action);
+
+            let has_cast = is_quick && own.takes_a_slot();
+            let actions = self
+                .candidates(|own| own.action.activation() == Activation::Action && !(has_cast && own.takes_a_slot()));
             let best = self.options(stride + more).of(actions, false).into_iter().next()?;
             let is_free = own.action.spell.is_none() && own.action.uses.is_none();
-            let is_better = best.plan.worth > if is_free { 1.1 * worth } else { 1.5 * worth + 2.0 };
+            let is_better =
+                best.plan.worth > if is_free { 1.1 * worth } else { 1.5 * worth + 2.0 + 2.0 * self.survey.thrift };
             let Approach { target, range, .. } =
                 best.walk.filter(|_| if is_quick { is_better } else { worth == 0.0 })?;
             // Someone who fights from afar does not leap into reach.

@@ -174,6 +174,7 @@ impl Weighing<'_, '_> {
                 gap if gap <= zone.radius => 0.8,
                 _ if other.is_friend || other.moves.is_ranged => 0.05,
                 gap if gap <= zone.radius + stride => 0.55,
+                _ if self.survey.me.moves.is_ranged => 0.05,
                 _ => 0.3,
             };
             let worth = self.zone(zone, other, depth).times(share * self.survey.horizon);

@@ -109,7 +109,11 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let healing = match healed {
             0.0 => 0.0,
             // The fallen have their turns back, and are out of the reach of death.
-            _ if target.is_down => 4.0 + self.rescue(target) + 1.2 * target.moves.threat + 0.5 * healed * target.price,
+            _ if target.is_down => {
+                4.0 + self.rescue(target)
+                    + 1.2 * self.survey.style.healers * target.moves.threat
+                    + 0.5 * healed * target.price
+            }
             _ if target.hp < 1.3 * target.danger => healed * target.price,
             _ => 0.35 * healed * target.price,
         };
