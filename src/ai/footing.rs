@@ -118,7 +118,9 @@ impl Footing<'_, '_> {
         let after_a_walk = near + planner.speed(me.who);
         let range = if me.moves.is_ranged { near } else { after_a_walk };
         // Only someone in fear of its life goes where it could do nothing next turn.
-        let desertion = if me.hp > me.danger { survey.foes.iter().map(|foe| foe.threat).sum() } else { 0.0 };
+        let is_in_touch = survey.foes.iter().any(|foe| foe.gap <= after_a_walk);
+        let desertion =
+            if is_in_touch && me.hp > me.danger { survey.foes.iter().map(|foe| foe.threat).sum() } else { 0.0 };
         let blasts = survey.foes.iter().filter_map(|foe| foe.moves.blast).filter(|_| me.moves.is_ranged);
         let (blast, width) = blasts.max_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or_default();
         move |spot| {
@@ -133,9 +135,12 @@ impl Footing<'_, '_> {
                 );
                 is_in_the_fight = is_in_the_fight || (gap <= range && map::has_line_of_effect(fight, body, foe.body));
                 risk += match reaches {
-                    _ if !me.moves.is_ranged => 0.0,
+                    _ if !me.moves.keeps_back => 0.0,
                     Some((reach, _)) if gap <= reach => foe.threat,
-                    Some((_, charge)) if gap <= charge => foe.threat / company.sqrt(),
+                    // The nearest is the likeliest to be picked.
+                    Some((_, charge)) if gap <= charge => {
+                        foe.threat / company.sqrt() * (1.15 - 0.3 * gap.to_f64() / charge.to_f64())
+                    }
                     None if map::may_have_cover(fight) => match map::cover_from(fight, foe.who, foe.body, me.who, body)
                     {
                         Cover::None => foe.threat / company,
@@ -156,19 +161,42 @@ impl Footing<'_, '_> {
         }
     }
 
-    /// The spot within `most` that is better than its own by more than `toll`, if there is one.
-    pub fn safest(&self, most: Feet, toll: f64, is_a_leap: bool) -> Option<Point> {
+    /// How much it minds the blows of those whose reach it would leave for a spot.
+    fn cost_of_leaving(&self, spot: Point) -> f64 {
+        let (fight, me) = (self.planner.fight, &self.survey.me);
+        let guards = self.survey.guards(self.planner).iter().map(|&(foe, reach)| (&self.survey.foes[foe], reach));
+        let left = guards
+            .filter(|(foe, reach)| foe.gap <= *reach && !me.place.at(spot).is_within(fight.rules, *reach, foe.place));
+        match left.map(|(foe, _)| foe.moves.strike).sum::<f64>() {
+            0.0 => 0.0,
+            // It does not pay to leave a place that it has just walked to.
+            _ if fight.economy(me.who).moved > Feet::ZERO => f64::INFINITY,
+            // They are likely to follow.
+            blows => self.peril(blows, 0.0) + blows * self.jitters(),
+        }
+    }
+
+    /// How much more it minds any damage, for the spell that it may cost.
+    fn jitters(&self) -> f64 {
+        if self.planner.status(self.survey.me.who).concentration.is_some() { 3.0 } else { 1.0 }
+    }
+
+    /// The spot within `most` that is better than its own by more than it costs to get there, if there is one.
+    pub fn safest(&self, most: Feet, is_a_leap: bool) -> Option<Point> {
         let (fight, me) = (self.planner.fight, self.survey.me.who);
         let risk = (most >= Feet::SQUARE).then(|| self.risks())?;
         let (here, now) = (fight.spot(me), risk(fight.spot(me)));
-        if now <= toll + 0.5 {
+        if now <= 0.5 {
             return None;
         }
         let away = self.survey.foes.first().map_or(0.0, |foe| fight.spot(foe.who).bearing(here).to_f64());
         let ways = [0.0, 45.0, -45.0, 90.0, -90.0, 135.0, -135.0, 180.0]
             .map(|turn| Degrees::from_f64((away + turn).rem_euclid(360.0)));
         let lengths = [most - Feet::new(1), Feet::from_f64(most.to_f64() / 2.0)];
-        let lengths = lengths.into_iter().chain(self.aura().map(|_| Feet::SQUARE));
+        let to_catch =
+            |((radius, _), foe): ((Feet, f64), &Fighter)| here.distance(foe.place.spot) - radius + Feet::new(1);
+        let step = self.aura().zip(self.survey.foes.first()).map(to_catch);
+        let lengths = lengths.into_iter().chain(step.filter(|step| (Feet::ZERO..most).contains(step)));
         let is_on_the_map = |spot: &Point| {
             fight
                 .encounter
@@ -176,16 +204,24 @@ impl Footing<'_, '_> {
                 .is_none_or(|(from, to)| crate::data::schema::Outline::Rect(from, to).holds(*spot, Feet::ZERO))
         };
         let spots = lengths.flat_map(|length| ways.map(|way| here.along(way, length))).filter(is_on_the_map);
-        let on_the_way =
-            |line: Segment| 0.01 * line.length().to_f64() + if is_a_leap { 0.0 } else { self.cost_of_ground(line) };
-        let mut better: Vec<_> = spots.map(|spot| (risk(spot) + on_the_way(Segment::new(here, spot)), spot)).collect();
-        better.retain(|(risk, _)| risk + toll + 0.5 < now);
+        let on_the_way = |line: Segment| match is_a_leap {
+            true => 0.0,
+            false => {
+                0.01 * line.length().to_f64()
+                    + self.jitters() * self.cost_of_ground(line)
+                    + self.cost_of_leaving(line.to)
+            }
+        };
+        let costs = spots.map(|spot| (on_the_way(Segment::new(here, spot)), spot)).filter(|(cost, _)| cost + 0.5 < now);
+        let mut better: Vec<_> = costs.map(|(cost, spot)| (cost + risk(spot), spot)).collect();
+        better.retain(|(risk, _)| risk + 0.5 < now);
         better.sort_by(|one, other| one.0.total_cmp(&other.0));
         let can_get_there = |spot: &Point| match is_a_leap {
             true => map::has_line_of_effect(fight, Body::of(fight, me), Body::point(*spot)),
             false => movement::way_to(fight, me, *spot, None).is_ok_and(|way| {
                 let is_paid_for = |foe: &Entity| {
-                    toll > 0.0 && map::is_within(fight, *foe, fight.effective(*foe).reach.unwrap_or_default(), me)
+                    let reach = fight.effective(*foe).reach.unwrap_or_default();
+                    map::is_within(fight, me, reach, *foe) && !map::is_within_from(fight, me, *spot, reach, *foe)
                 };
                 way.cost() <= most && movement::provokers(fight, me, &way).iter().all(is_paid_for)
             }),
@@ -194,15 +230,10 @@ impl Footing<'_, '_> {
     }
 
     /// Walks to a safer spot, if one is worth the blows that leaving draws. Returns whether it does.
-    pub fn step_away(&self, resolver: &mut Resolver, stride: Feet, parting_blows: f64) -> bool {
+    pub fn step_away(&self, resolver: &mut Resolver, stride: Feet) -> bool {
         let (fight, me) = (self.planner.fight, &self.survey.me);
-        // It does not pay to leave a place that it has just walked to.
-        let has_a_reason = (me.moves.is_ranged || !fight.zones.0.is_empty())
-            && (parting_blows == 0.0 || fight.economy(me.who).moved == Feet::ZERO);
-        // Those whom it leaves are likely to follow, and their blows may cost it a spell.
-        let at_stake = if fight.status(me.who).concentration.is_some() { 3.0 } else { 1.0 };
-        let toll = self.peril(parting_blows, 0.0) + at_stake * parting_blows;
-        let spot = has_a_reason.then(|| self.safest(stride, toll, false)).flatten();
+        let has_a_reason = me.moves.is_ranged || !fight.zones.0.is_empty();
+        let spot = has_a_reason.then(|| self.safest(stride, false)).flatten();
         let way = spot
             .and_then(|spot| movement::way_to(fight, me.who, spot, None).ok())
             .filter(|way| way.cost() > Feet::ZERO);
@@ -249,6 +280,7 @@ impl Footing<'_, '_> {
                 self.cost_of_ground(line) + self.cost_of_staying(line.to) >= bearable
                     && self.survey.hazards(planner).iter().any(is_passing)
             }
+            false if movement::dragged(planner, me.who).next().is_some() => true,
             false => me.hp < foe.threat || self.toll(foe, range) > 1.0 || self.would_be_alone(foe.who),
         };
         if planner.can_strike(me.who, range, foe.who) || is_too_dear() {

@@ -137,6 +137,8 @@ impl<'w> Options<'_, 'w> {
                 && target.who != me
                 && fight.effective(target.who).has_flag(flags::ENCLOSED))
             && action.needs.target_flags.iter().all(|flag| fight.effective(target.who).has_flag(*flag))
+            // What needs a grappled foe needs one in its own grip.
+            && (!action.needs.target_flags.contains(&flags::GRAPPLED) || Scope::of(fight, me).is(target.who, State::Held))
             && Scope::of(fight, me).about(target.who).allows(&action.needs.target);
         let reaches = |stride: Feet| match own.range {
             // Only at the very edge can a rounded gap mislead.

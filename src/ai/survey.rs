@@ -297,10 +297,9 @@ impl<'w> Survey<'w> {
         *self.fighting_range.get_or_init(|| planner.fighting_range(self.me.who, self.me.moves))
     }
 
-    /// The damage that leaving its place would draw.
-    pub fn parting_blows(&self, planner: &Planner) -> f64 {
-        let holding = self.guards(planner).iter().filter(|(foe, reach)| self.foes[*foe].gap <= *reach);
-        holding.map(|(foe, _)| self.foes[*foe].moves.strike).sum()
+    /// Whether leaving its place would draw a blow.
+    pub fn is_guarded(&self, planner: &Planner) -> bool {
+        self.guards(planner).iter().any(|(foe, reach)| self.foes[*foe].gap <= *reach)
     }
 
     pub fn everyone(&self) -> impl Iterator<Item = &Fighter<'w>> {

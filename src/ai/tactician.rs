@@ -144,11 +144,10 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let footing = Footing { planner, survey: &self.survey };
         let has_action = !planner.economy(me.who).action;
         if me.moves.is_ranged && has_action && footing.is_engaged() {
-            let blows = self.survey.parting_blows(planner);
-            if let Some(plan) = (blows > 0.0).then(|| self.way_out(&footing)).flatten() {
+            if let Some(plan) = self.survey.is_guarded(planner).then(|| self.way_out(&footing)).flatten() {
                 plan.carry_out(resolver, me.who, false, false);
                 return true;
-            } else if footing.step_away(resolver, stride, blows) {
+            } else if footing.step_away(resolver, stride) {
                 return true;
             }
         }
@@ -204,7 +203,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(choice) = has_action.then(|| self.last_resort(choices)).flatten() {
             return self.take(resolver, &choice, false);
         }
-        footing.step_away(resolver, stride, self.survey.parting_blows(planner));
+        footing.step_away(resolver, stride);
         false
     }
 
@@ -338,7 +337,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
             }
             // A slot is spent on it only by someone whom those blows could fell.
             Some(travel) if travel.blinks && (own.action.spell.is_none() || me.hp < 2.0 * me.danger) => {
-                let spot = footing.safest(own.range?, 0.0, true)?;
+                let spot = footing.safest(own.range?, true)?;
                 Some(Plan { at: Some(spot), others: Some(default()), ..Plan::at(own, me.who, 0.0) })
             }
             _ => None,

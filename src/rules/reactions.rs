@@ -19,7 +19,7 @@ use crate::{
         modifiers::Scope,
         repertoire,
         triggers::{self, Decider},
-        values::{Ids, OccasionRef, Order, Prompt},
+        values::{Ids, OccasionRef, Order, Prompt, Test},
     },
     units::CreatureId,
 };
@@ -67,9 +67,15 @@ fn can_take(fight: &Fight, agenda: &Agenda, offer: &Offer, subject: Entity) -> b
             .into_iter()
             .chain([subject])
             .all(|other| map::sees(fight, who, other));
-        // A walker who has been felled is going nowhere.
-        let is_moot = !fight.can_act(subject)
-            && agenda.occasion(offer.occasion).is_some_and(|occasion| occasion.stage == Stage::LeavingReach);
+        let is_moot = agenda.occasion(offer.occasion).is_some_and(|occasion| match occasion.stage {
+            // A walker who has been felled is going nowhere.
+            Stage::LeavingReach => !fight.can_act(subject),
+            // An earlier strike of the same action has killed its target.
+            Stage::Rolled | Stage::Judged => {
+                occasion.test == Some(Test::Attack) && fight.is_dead(fight.anyone(occasion.target))
+            }
+            _ => false,
+        });
         has_share
             && perceives
             && !is_moot

@@ -193,6 +193,10 @@ fn free_spot(world: &World, arena: Entity, anchor: Entity, who: Entity, at: Opti
 
 fn defect(world: &mut World, arena: Entity, id: CreatureId, side: Option<Id>) -> Option<Vec<Task>> {
     let who = read::<Roster>(world, arena).entity(id)?;
+    // Two effects that end together both ask for it.
+    if side.is_none() && read::<Identity>(world, who).true_side.is_none() {
+        return None;
+    }
     change(world, who, |identity: &mut Identity| {
         let own = identity.true_side.take().unwrap_or(identity.side());
         (identity.side, identity.true_side) = (Some(side.unwrap_or(own)), side.map(|_| own));
