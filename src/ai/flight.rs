@@ -37,7 +37,7 @@ impl<'w> Planner<'w> {
         self.sides.foes(self.identity(who).side()).min_by_key(|foe| map::gap(self, who, *foe))
     }
 
-    /// Whether all who are left of its side are out for good, as statues are, or are monsters that have run off in fear.
+    /// Whether all who are left of its side are statues, or monsters that have run off in fear.
     pub(super) fn is_routed(&self, who: Entity) -> bool {
         let has_run_off = |one: &Entity| {
             self.effective(*one).has_flag(flags::FRIGHTENED)
@@ -76,9 +76,11 @@ impl<'w> Planner<'w> {
         }
         let fleeing = self.defs.get(|all| &all.effects, flags::FLEEING).filter(|_| dose.is_none());
         fleeing.inspect(|def| resolver.agenda.then(Dose::task(id, def, default())));
-        self.dash(resolver, who);
-        let way = nearest.and_then(|foe| movement::way_off(self, who, foe, self.stride(who) + self.speed(who)));
-        way.into_iter().for_each(|way| resolver.agenda.then(Resolution::Walk(Walk::along(id, way, true))));
+        if let Some(way) = nearest.and_then(|foe| movement::way_off(self, who, foe, self.stride(who) + self.speed(who)))
+        {
+            self.dash(resolver, who);
+            resolver.agenda.then(Resolution::Walk(Walk::along(id, way, true)));
+        }
         true
     }
 }

@@ -298,6 +298,9 @@ impl Footing<'_, '_> {
         if foe.gap < stops_at + Feet::SQUARE && stops_at > range {
             return false;
         }
+        if planner.ways_wind() && self.survey.way_to_strike(planner, foe.who, stops_at).is_none() {
+            return false;
+        }
         let is_a_stroll = (Feet::new(1)..=stride).contains(&(foe.gap - stops_at))
             && (stops_at > range || !(planner.ways_wind() || planner.has_rooms()));
         let dashes = has_action && !is_a_stroll;

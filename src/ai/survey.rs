@@ -375,10 +375,10 @@ fn is_summoned(planner: &Planner, who: Entity) -> bool {
     planner.status(who).effects.iter().any(|dose| dose.def.ending == [Outcome::Vanish])
 }
 
-/// Whether a dose keeps its bearer from acting, and has no end.
+/// Whether a dose makes a statue of its bearer, and has no end.
 pub fn is_out_for_good(dose: &ActiveEffect) -> bool {
     (dose.remaining, dose.until, dose.save_ends, dose.escape, dose.concentration) == (None, None, None, None, None)
-        && dose.def.flags.iter().any(|flag| flags::INCAPACITATING.contains(flag))
+        && dose.def.flags.contains(&flags::PETRIFIED)
 }
 
 /// Whether a side can know where a foe is. What the game master keeps secret has shown itself by the second round.

@@ -58,7 +58,8 @@ impl Planner<'_> {
     /// With nothing in reach, it gives up its action for a dash.
     pub(super) fn close_in(&self, resolver: &mut Resolver, who: Entity, moves: &Moves, situation: Situation) {
         let Some((foe, range)) = situation.foe.zip(self.fighting_range(who, moves)) else { return };
-        if !moves.tactics.hold_ground && !self.economy(who).action && !self.can_strike(who, range, foe) {
+        let has_a_way = || !self.ways_wind() || movement::way_to_strike(self.fight, who, foe, range).is_some();
+        if !moves.tactics.hold_ground && !self.economy(who).action && !self.can_strike(who, range, foe) && has_a_way() {
             self.dash(resolver, who);
             self.walk_up(resolver, who, foe, range, situation.stride + self.speed(who));
         }

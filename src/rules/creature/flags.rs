@@ -20,11 +20,12 @@ pub const PRONE: Id = known!("prone");
 pub const RESTRAINED: Id = known!("restrained");
 pub const ASLEEP: Id = known!("asleep");
 pub const UNCONSCIOUS: Id = known!("unconscious");
+pub const PETRIFIED: Id = known!("petrified");
 const INCAPACITATED: Id = known!("incapacitated");
 
 /// No actions, reactions or concentration.
 pub const INCAPACITATING: &[Id] =
-    &[known!("stunned"), ASLEEP, known!("paralyzed"), known!("petrified"), UNCONSCIOUS, INCAPACITATED];
+    &[known!("stunned"), ASLEEP, known!("paralyzed"), PETRIFIED, UNCONSCIOUS, INCAPACITATED];
 /// What holds of anyone at 0 HP.
 pub const OF_THE_FALLEN: &[Id] = &[UNCONSCIOUS, INCAPACITATED, PRONE];
 
