@@ -273,6 +273,7 @@ pub struct Odds {
     pub edge: Edge,
     /// The chance to hit, critical hits included. A die that is added to the roll counts as its average.
     pub hit: f64,
+    of_one_die: f64,
 }
 
 /// One attack that is being tried on target after target.
@@ -290,6 +291,16 @@ impl Prospects {
         Self { occasion, bonus, crowded: OnceCell::new() }
     }
 
+    /// The same once the attacker has come within its normal range.
+    pub fn closing_in_on(&mut self, fight: &Fight, action: &ActionDef, target: Entity) -> Odds {
+        let odds = self.against(fight, action, target);
+        if odds.edge.disadvantage != Some(known!("long_range")) {
+            return odds;
+        }
+        let edge = Edge { disadvantage: None, ..odds.edge };
+        Odds { edge, hit: edge.on(odds.of_one_die), ..odds }
+    }
+
     pub fn against(&mut self, fight: &Fight, action: &ActionDef, target: Entity) -> Odds {
         self.occasion.target = Some(fight.id(target));
         let (occasion, attacker) = (&self.occasion, fight.anyone(self.occasion.source));
@@ -304,6 +315,6 @@ impl Prospects {
         let needed = f64::from(Scope::of(fight, target).during(occasion).armor_class()) + cover - bonus;
         let critical_on = Scope::of(fight, attacker).during(occasion).whole(Stat::CriticalOn, 20);
         let chance = ((21.0 - needed) / 20.0).clamp((f64::from(21 - critical_on) / 20.0).clamp(0.05, 0.95), 0.95);
-        Odds { edge, hit: edge.on(chance) }
+        Odds { edge, hit: edge.on(chance), of_one_die: chance }
     }
 }

@@ -76,7 +76,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         if action.attack.is_some() {
             let mut prospects = self.prospects.borrow_mut();
             let prospects = prospects.get_or_insert_with(|| Box::new(Prospects::of(fight, me, action)));
-            let odds = prospects.against(fight, action, target.who);
+            let odds = prospects.closing_in_on(fight, action, target.who);
             lands *= odds.hit;
             worth.damage += self.additions(target.who, odds.edge);
             // It is still worth a little to float that way.
