@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{
     choice::{Approach, Choice},
     choose::{Plan, Planner, caught_without_a_map},
-    footing::Footing,
+    footing::{Footing, NEAR},
     moves::Move,
     survey::{Fighter, Survey},
     weighing::Weighing,
@@ -27,9 +27,6 @@ use crate::{
 
 /// An area is tried on this many of the nearest foes.
 const AIMS: usize = 6;
-
-/// Someone who fights from afar minds coming this near to a foe.
-const NEAR: Feet = Feet::new(15);
 
 /// Which of [`Aiming::exposed`] an aim catches, a bit each.
 type Catch = u32;

@@ -112,9 +112,7 @@ impl Appraiser<'_> {
     fn size_up(&self, moves: &mut Moves) {
         let harmful = || moves.all.iter().filter(|own| own.role == Role::Harm);
         let usual = |own: &Move| {
-            let is_scarce = own.action.recharge.is_some()
-                || own.action.uses.is_some()
-                || own.action.spell.as_ref().is_some_and(|spell| spell.level > 0);
+            let is_scarce = own.action.recharge.is_some() || own.action.uses.is_some() || own.takes_a_slot();
             own.value * if own.action.area.is_some() { USUAL_CATCH } else { 1.0 } * if is_scarce { 0.55 } else { 1.0 }
         };
         let best = |wanted: &dyn Fn(&Move) -> bool| harmful().filter(|own| wanted(own)).map(usual).fold(0.0, f64::max);
@@ -125,9 +123,9 @@ impl Appraiser<'_> {
         let legendary = best(&|own| matches!(own.action.takes, Some(Activation::Legendary(1))));
         let sneak = self.arms.sneak_attack.as_ref().map_or(0.0, |dice| USUAL_HIT * dice.average());
         let threat = near.max(far) + best(&|own| takes(own, Activation::Bonus)) + 2.0 * legendary + sneak;
-        let is_a_blow =
+        let is_a_strike =
             |own: &Move| own.role == Role::Harm && own.action.attack.is_some() && own.action.spell.is_none();
-        let blows = moves.all.iter().enumerate().filter(|(_, own)| is_a_blow(own));
+        let blows = moves.all.iter().enumerate().filter(|(_, own)| is_a_strike(own));
         let blows = blows.map(|(index, own)| (index, own.value / (own.then.len() + 1) as f64));
         let (weapon, strike) = blows.max_by(|one, other| one.1.total_cmp(&other.1)).unzip();
         // What only works on some is no way to fight.

@@ -19,6 +19,9 @@ use crate::{
     units::{Degrees, Feet, Point, Segment},
 };
 
+/// Someone who fights from afar minds coming this near to a foe.
+pub const NEAR: Feet = Feet::new(15);
+
 /// For this many rounds it would rather wait for a spell to end than lose half of its HP in it.
 const PATIENCE: u32 = 10;
 
@@ -257,7 +260,6 @@ impl Footing<'_, '_> {
     fn quarry(&self) -> Option<&Fighter<'_>> {
         let (planner, me) = (self.planner, &self.survey.me);
         let is_feared = |foe: &Fighter| self.is_afraid_of(me.place.spot.towards(foe.place.spot, Feet::SQUARE));
-
         let mut open = self.survey.foes.iter().filter(|foe| !is_feared(foe) && !foe.is_driven_off);
         let best = open.clone().filter(|foe| !foe.can_wait).find(|foe| me.can_hurt(planner, foe));
         best.or_else(|| open.next())

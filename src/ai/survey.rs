@@ -315,6 +315,7 @@ impl<'w> Fighter<'w> {
     pub fn can_hurt(&self, planner: &Planner, foe: &Fighter) -> bool {
         self.moves.all.iter().any(|own| own.role == Role::Harm && planner.worth_against(self.who, own, foe.who) > 0.01)
     }
+
     #[inline(always)]
     fn of(planner: &Planner, who: Entity, moves: &'w Moves, is_friend: bool, gap: Feet) -> Self {
         let (hp, max_hp) = planner.health(who).map_or((0, 0), |health| (health.current(), health.max()));
@@ -360,7 +361,6 @@ fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f6
     planner.status(foe.who).effects.iter().find_map(|dose| {
         let is_ours = || dose.source.is_some_and(|id| planner.identity(planner.anyone(id)).side() == side);
         let is_reshaped = || foe.moves.threat <= HARMLESS && planner.arms(foe.who).true_form.is_some();
-
         let is_helpless = || !planner.can_act(foe.who);
         if (dose.def.feature().triggers.iter().any(breaks) || is_reshaped()) && (is_helpless() || is_ours()) {
             Some(-0.15)

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{
     choice::{Approach, Choice, next_of},
     choose::{Plan, Planner},
-    footing::Footing,
+    footing::{Footing, NEAR},
     known::KnownMoves,
     moves::{Concern, Move, Moves, Role},
     options::Options,
@@ -165,7 +165,6 @@ impl<'a, 'w> Tactician<'a, 'w> {
             && planner.rules.map
             && (has_action || !footing.is_engaged() || planner.economy(me.who).abstained);
         choices.retain(|choice| strikes || !choice.only_readies(me.who, is_on_its_way));
-
         let delay = if is_on_its_way && stride > Feet::ZERO { DELAY * me.threat } else { 0.0 };
         let is_worth_it = |choice: &&Choice| {
             let is_no_attack = choice.takes(Activation::Action) && choice.plan.chosen.role != Role::Harm;
@@ -192,7 +191,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
             };
         }
         drop(worthwhile);
-        if let Some(plan) = (!has_action).then(|| self.surge(stride)).flatten() {
+        if let Some(plan) = (!has_action && !is_rivalled).then(|| self.surge(stride)).flatten() {
             plan.carry_out(resolver, me.who, false, false);
             return true;
         }
@@ -356,7 +355,6 @@ impl<'a, 'w> Tactician<'a, 'w> {
             let travel = own.travel.filter(|travel| travel.blinks || travel.dashes)?;
             let more = if travel.blinks { own.range? } else { planner.speed(me.who) };
             let is_quick = own.action.activation() != Activation::Action;
-
             let has_cast = is_quick && own.takes_a_slot();
             let actions = self
                 .candidates(|own| own.action.activation() == Activation::Action && !(has_cast && own.takes_a_slot()));
@@ -367,7 +365,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
             let Approach { target, range, .. } =
                 best.walk.filter(|_| if is_quick { is_better } else { worth == 0.0 })?;
             // Someone who fights from afar does not leap into reach.
-            let is_rash = range <= Feet::new(15) && (me.moves.is_ranged || footing.would_be_alone(target));
+            let is_rash = range <= NEAR && (me.moves.is_ranged || footing.would_be_alone(target));
             if is_rash || self.survey.find(target).is_some_and(|foe| foe.is_driven_off) {
                 return None;
             } else if !travel.blinks {

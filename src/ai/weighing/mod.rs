@@ -51,7 +51,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         Self { fight, survey, action, slot, form, tags, marks: default(), prospects: default() }
     }
 
-    pub(super) fn scope(&self, target: Entity) -> Scope<'w> {
+    fn scope(&self, target: Entity) -> Scope<'w> {
         let slot =
             self.slot.or(self.action.spell.as_ref().map(|spell| spell.cast_at.unwrap_or(spell.level))).unwrap_or(0);
         Scope { attack: self.action.attack, slot, ..Scope::of(self.fight, self.survey.me.who).about(target) }
@@ -167,7 +167,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         damage::additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).map(taken).sum()
     }
 
-    pub(super) fn number(&self, scope: &Scope, node: &Node) -> f64 {
+    fn number(&self, scope: &Scope, node: &Node) -> f64 {
         estimate(node, &|other| self.kept(other).unwrap_or_else(|| scope.value(other).to_f64()))
     }
 
@@ -176,7 +176,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         self.marks.borrow().iter().rev().find(|(own, _)| own == name).map(|(_, number)| *number)
     }
 
-    pub(super) fn amount(&self, scope: &Scope, formula: &Formula, is_first: bool) -> f64 {
+    fn amount(&self, scope: &Scope, formula: &Formula, is_first: bool) -> f64 {
         let mut amount =
             formula.dice.average() + formula.plus.as_ref().map_or(0.0, |plus| self.number(scope, plus.node()));
         if let Some(spell) = self.action.spell.as_ref().filter(|_| is_first) {
@@ -191,15 +191,14 @@ impl<'a, 'w> Weighing<'a, 'w> {
     }
 
     fn damage(&self, scope: &Scope, parts: &[DamageDice], target: &Fighter) -> f64 {
-        let tags = self.tags;
         let part = |(index, part): (usize, &DamageDice)| {
-            let share = damage::share_taken(&Scope::of(self.fight, target.who), part.damage_type, tags);
+            let share = damage::share_taken(&Scope::of(self.fight, target.who), part.damage_type, self.tags);
             share * self.amount(scope, &part.amount, index == 0).max(0.1)
         };
         parts.iter().enumerate().map(part).sum()
     }
 
-    pub(super) fn of(&self, scope: Scope, outcomes: &[Outcome], target: &Fighter, depth: u8) -> Worth {
+    fn of(&self, scope: Scope, outcomes: &[Outcome], target: &Fighter, depth: u8) -> Worth {
         let mut sum = Worth::default();
         for outcome in outcomes.iter().filter(|_| depth < 8) {
             match outcome {

@@ -25,6 +25,7 @@ impl Edge {
             _ => chance,
         }
     }
+
     /// As the game master asked.
     pub fn called(advantage: bool, disadvantage: bool) -> Self {
         let reason = known!("called");
