@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::agenda::Mode;
 use crate::{
-    data::schema::{ActionDef, Activation, Expertise, Stage},
+    data::schema::{ActionDef, Activation, Expertise, Outcome, Stage},
     rules::{
         access::{Fight, Resolver},
         actions,
@@ -17,7 +17,7 @@ use crate::{
         journal::{Fact, Obstacle},
         map,
         modifiers::Scope,
-        repertoire,
+        outcomes, repertoire,
         triggers::{self, Decider},
         values::{Ids, OccasionRef, Order, Prompt, Test},
     },
@@ -76,9 +76,15 @@ fn can_take(fight: &Fight, agenda: &Agenda, offer: &Offer, subject: Entity) -> b
             }
             _ => false,
         });
+        let can_strike = |id: &CreatureId| {
+            let target = fight.anyone(*id);
+            outcomes::best_strike(Scope::of(fight, who).about(target), None, false)
+                .is_some_and(|attack| actions::check_target(fight, who, &attack, target).is_ok())
+        };
         has_share
             && perceives
             && !is_moot
+            && (action.does.first() != Some(&Outcome::Strike) || order.targets.iter().any(can_strike))
             && fight.takes_part(who)
             && actions::check(fight, who, &action, &order).is_ok()
     })

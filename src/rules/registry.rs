@@ -120,18 +120,21 @@ pub fn to_text<T: Serialize>(value: &T) -> Option<String> {
 }
 
 fn written<T: Component>(world: &mut World, since: Tick, found: &mut Vec<Entity>) {
-    let now = world.change_tick();
-    let mut components = world.query::<(Entity, Ref<T>)>();
-    let fresh = components.iter(world).filter(|(_, live)| live.last_changed().is_newer_than(since, now));
-    found.extend(fresh.map(|(entity, _)| entity));
+    found.extend(written_since::<T>(&mut world.query(), world, since));
+}
+
+fn written_since<T: Component>(all: &mut QueryState<(Entity, Ref<T>)>, world: &World, since: Tick) -> Vec<Entity> {
+    let now = world.read_change_tick();
+    all.iter(world)
+        .filter(|(_, live)| live.last_changed().is_newer_than(since, now))
+        .map(|(entity, _)| entity)
+        .collect()
 }
 
 fn reset_by_insertion<T: Persistent>(world: &mut World) -> Reset {
     let mut components = world.query::<(Entity, Ref<T>)>();
     Box::new(move |world, since, lookup| {
-        let now = world.change_tick();
-        let fresh = components.iter(world).filter(|(_, live)| live.last_changed().is_newer_than(since, now));
-        for entity in fresh.map(|(entity, _)| entity).collect::<Vec<_>>() {
+        for entity in written_since(&mut components, world, since) {
             match lookup(entity).map(typed::<T>) {
                 Some(Some(value)) => _ = world.entity_mut(entity).insert(value.clone()),
                 Some(None) => _ = world.entity_mut(entity).remove::<T>(),

@@ -24,6 +24,9 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
 /// `cold, bludgeoning, piercing, and slashing from nonmagical attacks that aren't silvered`.
 fn read_phrase(block: &mut StatBlock, is: Resistance, phrase: &str, catalog: &Catalog) {
     let lower = pattern!("non[ -]magic").replace_all(&phrase.to_ascii_lowercase(), "nonmagic").into_owned();
+    if is == Resistance::Resistant && pattern!("^(?:damage from )?spells$").is_match(&lower) {
+        return block.creature.feats.push(Id::new("spell_damage_resistance"));
+    }
     let (mut types, mut limited) = (Vec::new(), Vec::new());
     let mut strange = false;
     let qualified = pattern!(r"\b(?:from|nonmagical|magical|that|except|while|by|against)\b|\(").is_match(&lower);

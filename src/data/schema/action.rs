@@ -29,6 +29,8 @@ sparse! {
         /// An area that is `selective` spares the user's friends, and the log does not announce what is `quiet`.
         pub tags: Vec<Id>,
         pub needs: Needs,
+        /// A test of its target. The autopilot uses it on nobody else, unless it is a novice.
+        pub deserves: Option<Expr>,
         /// What it takes to be taught this action.
         pub to_learn: Prerequisites,
         /// `stamina`, `mana`, `gold` or an item, paid at launch.

@@ -113,7 +113,9 @@ fn sight(resolver: &mut Resolver, user: Entity, action: &ActionDef, order: &Orde
 fn note_stage(resolver: &mut Resolver, user: Entity, action: &ActionDef, order: &Order, stage: ActionStage) {
     let fight = resolver.fight;
     resolver.note(user, || {
-        let targets = fight.roster.find_all(&order.targets).into_iter().map(|target| fight.who(target)).collect();
+        let mut targets = fight.roster.find_all(&order.targets);
+        targets.dedup();
+        let targets = targets.into_iter().map(|target| fight.who(target)).collect();
         Fact::Action { name: action.title(), targets, stage }
     });
 }

@@ -44,6 +44,8 @@ sparse! {
         pub crit_multiplier: Ratio,
         /// It enters the pipeline at temporary HP.
         pub is_final: bool,
+        /// It comes with an attack whose first damage has been dealt.
+        pub is_rider: bool,
         pub trace: Option<Box<Trace>>,
         pub depth: u8,
         pub batch: u32,

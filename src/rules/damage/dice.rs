@@ -124,6 +124,7 @@ pub fn roll_damage(
         crit_chance: cause.crit_chance,
         crit_multiplier: cause.crit_multiplier,
         is_final: false,
+        is_rider: cause.is_rider && cause.attack.is_some() && cause.batch != 0,
         trace: resolver
             .is_recording()
             .then(|| Box::new(Trace { cause: cause.name.clone(), cause_id: cause.id, ..default() })),

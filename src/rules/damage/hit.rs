@@ -59,6 +59,8 @@ pub struct Hit {
     /// How many hits and triggers led to it.
     pub(crate) depth: u8,
     pub(crate) batch: u32,
+    /// It is the second part of an attack, which fails one death save in all.
+    pub(crate) is_rider: bool,
     pub(crate) origin: Origin,
     /// No step may see it: it has left the pipeline to wait, or has come back past them.
     pub(crate) void: bool,
@@ -242,6 +244,7 @@ impl Hit {
             stream: 0,
             depth: 0,
             batch: 0,
+            is_rider: false,
             origin: Origin::default(),
             void: false,
             is_watched: false,
@@ -334,6 +337,7 @@ impl Hit {
             stream,
             depth: damage.depth,
             batch: damage.batch,
+            is_rider: damage.is_rider,
             origin: damage.origin,
             trace: damage.trace,
             ..Self::of_parts(fight.anyone(target), damage.parts)
@@ -361,6 +365,7 @@ impl Hit {
             trace: self.trace,
             depth: self.depth,
             batch: self.batch,
+            is_rider: self.is_rider,
             origin: self.origin,
         };
         let outsider = self.source.filter(|_| source.is_none());

@@ -94,6 +94,7 @@ pub fn change_hp(
                     Life::Dead
                 }
                 Life::Alive => Life::Unconscious,
+                Life::Unconscious if hit.is_rider => Life::Unconscious,
                 _ => saves.map_or(Life::Dead, |mut saves| fail_death_saves(hit, &mut saves)),
             };
             hit.tags |= Tags::FATAL.when(hit.life_after == Life::Dead);

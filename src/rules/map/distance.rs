@@ -41,9 +41,12 @@ impl Standpoint {
         if squares == 0 || rules.has_grid() { range } else { range + Feet::new(5 * squares) }
     }
 
+    /// With no map, everyone is.
     #[inline(always)]
     pub fn is_within(self, rules: &Rules, range: Feet, other: Self) -> bool {
-        if rules.has_grid() {
+        if !rules.map {
+            return true;
+        } else if rules.has_grid() {
             return self.distance(rules, other) <= range;
         }
         self.spot.distance_squared(other.spot) + (other.z - self.z).squared()
@@ -76,6 +79,7 @@ pub fn reach_between(fight: &Fight, one: Entity, other: Entity, range: Feet) -> 
 
 #[inline]
 pub fn is_within(fight: &Fight, one: Entity, range: Feet, other: Entity) -> bool {
+    // This spares a fight with no map the look-ups.
     !fight.rules.map || Standpoint::of(fight, one).is_within(fight.rules, range, Standpoint::of(fight, other))
 }
 

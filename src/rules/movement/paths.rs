@@ -7,15 +7,17 @@ use crate::{
     data::schema::{DoorState, WallKind},
     rules::{
         access::Fight,
-        agenda::Waypoint,
+        agenda::{Waypoint, Zone},
         creature::{Targets, flags},
         journal::Obstacle,
         map::{self, Body, Space},
         modifiers::Scope,
     },
-    units::{Feet, Point, Segment, Square, squares},
+    units::{Feet, Point, Ratio, Segment, Square, squares},
 };
 
+/// A walk stops this far inside a range, so that rounding cannot leave it outside.
+pub const MARGIN: Feet = Feet(Ratio::from_millionths(10));
 /// Past this many squares, a walk across open ground is one straight line.
 const FAR: i32 = 1000;
 
@@ -77,7 +79,7 @@ fn cost_of_line(fight: &Fight, who: Entity, line: Segment) -> Option<Feet> {
     for wall in map::barriers(fight, line).filter(|wall| is_solid && !wall.segment().holds(line.from)) {
         cost = cost + if wall.kind.stops_movement() { return None } else { Feet::new(5 * i64::from(body.z <= floor)) };
     }
-    let matters = |zone: &&crate::rules::agenda::Zone| {
+    let matters = |zone: &&Zone| {
         (zone.ground.difficult || zone.ground.pit > Feet::ZERO) && map::outline_of(fight, zone).meets(line)
     };
     let zones: Vec<_> = fight.zones.0.iter().filter(matters).collect();
@@ -206,7 +208,29 @@ pub fn way_to_strike(fight: &Fight, who: Entity, target: Entity, range: Feet) ->
         };
         is_near && map::has_line_of_effect(fight, Body::standing(fight, who, spot), Body::of(fight, target))
     };
-    way_towards(fight, who, (goal, range), z, arrives)
+    let straight = (z == own).then(|| way_straight_at(fight, who, target, range)).flatten();
+    straight.filter(|way| way.end().is_some_and(arrives)).or_else(|| way_towards(fight, who, (goal, range), z, arrives))
+}
+
+/// Off the grid no search can better a straight line that meets no wall, hard ground or blow, and ends on a free spot.
+fn way_straight_at(fight: &Fight, who: Entity, target: Entity, range: Feet) -> Option<Way> {
+    let (here, length) = (fight.spot(who), map::gap(fight, who, target) - range);
+    if fight.rules.has_grid() || length <= Feet::ZERO || feared(fight, who).next().is_some() {
+        return None;
+    }
+    let mut ends = [length, length + MARGIN].into_iter().map(|length| here.towards(fight.spot(target), length));
+    let line = Segment::new(here, ends.find(|end| map::is_within_from(fight, who, *end, range, target))?);
+    let is_in_the_way = |zone: &Zone| map::outline_of(fight, zone).meets(line);
+    let space = Space::of(fight, who).moved_to(Square::at(line.to));
+    let is_there = |other| other != who && Space::of(fight, other).overlaps(space) && map::takes_room(fight, other);
+    if fight.zones.0.iter().any(is_in_the_way)
+        || map::barriers(fight, line).next().is_some()
+        || fight.roster.entities().any(is_there)
+    {
+        return None;
+    }
+    let way = Way(vec![Waypoint { to: line.to, cost: cost_of_line(fight, who, line)?, ..default() }]);
+    provokers(fight, who, &way).is_empty().then_some(way)
 }
 
 /// Of a few ways that lead off, the one that ends farthest from `feared`.

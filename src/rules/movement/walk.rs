@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     arrival::changes_zones,
-    paths::{Way, is_still_open, way_to},
+    paths::{MARGIN, Way, is_still_open, way_to},
 };
 use crate::{
     data::schema::{DoorState, Stage},
@@ -18,11 +18,8 @@ use crate::{
         triggers,
         values::Occasion,
     },
-    units::{CreatureId, Feet, Point, Ratio},
+    units::{CreatureId, Feet, Point},
 };
-
-/// A walk stops this far inside a range, so that rounding cannot leave it outside.
-pub const MARGIN: Feet = Feet(Ratio::from_millionths(10));
 
 impl Walk {
     /// With `is_forced`, it goes on when its movement runs out.

@@ -265,7 +265,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
             );
         }
         Outcome::Strike | Outcome::Attack => {
-            return best_strike(scope, cause, *outcome == Outcome::Attack)
+            return best_strike(scope, cause.with, *outcome == Outcome::Attack)
                 .into_iter()
                 .for_each(|attack| take_action(resolver, attack, cause, &[id]));
         }

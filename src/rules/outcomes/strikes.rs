@@ -14,11 +14,11 @@ use crate::{
         repertoire,
         values::{Cause, Order},
     },
-    units::{Amount, CreatureId},
+    units::{Amount, CreatureId, Id},
 };
 
 /// The attack that was named, or else the one in reach with the highest average damage.
-pub fn best_strike(scope: Scope, cause: &Cause, may_shoot: bool) -> Option<Arc<ActionDef>> {
+pub fn best_strike(scope: Scope, named: Option<Id>, may_shoot: bool) -> Option<Arc<ActionDef>> {
     let (fight, user) = (scope.fight, scope.user);
     let average = |attack: &Arc<ActionDef>| {
         let scope = Scope { attack: attack.attack, ..Scope::of(fight, user) };
@@ -36,6 +36,7 @@ pub fn best_strike(scope: Scope, cause: &Cause, may_shoot: bool) -> Option<Arc<A
             && needs.target_flags.is_empty()
             && own.allows(&needs.when)
             && own.about(scope.it).allows(&needs.target)
+            && own.about(scope.it).allows(&attack.deserves)
     };
     let mut attacks = repertoire::melee_attacks(fight, user);
     attacks.retain(|attack| attack.melee_reach().is_some_and(|reach| map::is_within(fight, user, reach, scope.it)));
@@ -45,7 +46,7 @@ pub fn best_strike(scope: Scope, cause: &Cause, may_shoot: bool) -> Option<Arc<A
         );
         attacks.retain(|attack| attack.farthest().is_some_and(|range| map::is_within(fight, user, range, scope.it)));
     }
-    attacks.into_iter().rev().max_by_key(|attack| (Some(attack.id) == cause.with, is_free(attack), average(attack)))
+    attacks.into_iter().rev().max_by_key(|attack| (Some(attack.id) == named, is_free(attack), average(attack)))
 }
 
 pub fn take_action(resolver: &mut Resolver, action: Arc<ActionDef>, cause: &Cause, targets: &[CreatureId]) {

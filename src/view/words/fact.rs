@@ -195,7 +195,8 @@ pub fn measure(what: Measure) -> String {
 
 fn alteration(viewer: Viewer, name: &str, by: &str, how: &Alteration) -> Line {
     // What did it may be a secret creature's.
-    let by = if viewer.is_gm() && !by.is_empty() { format!(" ({by})") } else { String::new() };
+    let is_its_own = matches!(how, Alteration::Cancelled(action) if action == by);
+    let by = if viewer.is_gm() && !by.is_empty() && !is_its_own { format!(" ({by})") } else { String::new() };
     match how {
         Alteration::Cancelled(action) => Line::toned(Tone::Strong, format!("{name}'s {action} is stopped{by}.")),
         Alteration::SlotRefunded => format!("{name} keeps the spell slot{by}.").into(),

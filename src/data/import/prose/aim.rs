@@ -1,5 +1,7 @@
 //! Reach, range, areas and who may be targeted.
 
+use std::collections::BTreeSet;
+
 use crate::{
     data::{
         import::text::{count, group, number_in, pattern},
@@ -90,10 +92,18 @@ pub fn exempt_types(text: &str) -> Vec<Id> {
     named.flat_map(|names| creature_types(&names)).collect()
 }
 
-/// `one prone creature`, `one creature grappled by it`. A choice of states is left open.
+/// `one prone creature`, `one creature grappled by it`. Who is willing is the game master's to say, so such a choice of
+/// states binds only the autopilot.
 fn read_target_state(action: &mut ActionDef, text: &str) {
     let state = pattern!(r"\bone (<condition>) (?:creature|target)|\bcreatures? (<condition>) by");
-    if let Some(found) = state.captures(text).filter(|_| !text.contains("willing")) {
+    if let Some(choice) = pattern!(r"[^.]*\b(?:one|a|is) willing\b[^.]*").find(text) {
+        let test =
+            |condition: &str| if condition == "grappled" { "held".into() } else { format!("it has {condition}") };
+        let named = pattern!("<condition>").find_iter(choice.as_str()).map(|found| found.as_str());
+        let states: BTreeSet<String> = named.chain(["charmed"]).map(test).collect();
+        let has_choice = pattern!("<condition>").is_match(choice.as_str());
+        action.deserves = Vec::from_iter(states).join(" or ").parse().ok().filter(|_| has_choice);
+    } else if let Some(found) = state.captures(text).filter(|_| !text.contains("willing")) {
         action.needs.target_flags.push(Id::new(&format!("{}{}", group(&found, 1), group(&found, 2))));
     }
 }

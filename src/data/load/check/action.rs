@@ -25,6 +25,7 @@ impl Scope<'_> {
         .at("sequence")?;
         self.optional(&action.needs.when).at("when").at("needs")?;
         self.optional(&action.needs.target).at("target").at("needs")?;
+        self.optional(&action.deserves).at("deserves")?;
         action.uses.iter().try_for_each(|uses| self.uses(uses)).at("uses")?;
         each(&action.features, |id| self.feature_id(id)).at("features")?;
         let setting = Setting { owner, ..Setting::default() };
