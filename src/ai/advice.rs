@@ -33,7 +33,7 @@ pub struct Suggestion {
     /// What can be expected, in HP.
     pub damage: f64,
     pub healing: f64,
-    /// That damage would fell its one target.
+    /// It is likelier than not to fell its one target.
     pub finishes: bool,
     pub effect: Option<Id>,
 }
@@ -59,9 +59,9 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
             slot: choice.plan.slot,
             walks: choice.walk.is_some(),
             chance: choice.chance,
-            damage: choice.gain.damage,
+            damage: choice.gain.damage.min(choice.caught.iter().map(hp).sum()),
             healing: choice.gain.healing,
-            finishes: matches!(&choice.caught[..], [only] if choice.gain.damage >= hp(only).max(1.0)),
+            finishes: matches!(&choice.caught[..], [only] if choice.gain.fells(hp(only)) > 0.5),
             effect: choice.gain.effect.filter(|_| choice.gain.other + choice.gain.once > 0.0),
             targets: choice.caught.clone(),
         }

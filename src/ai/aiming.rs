@@ -54,7 +54,9 @@ pub struct Aiming<'a, 'w> {
 impl<'a, 'w> Aiming<'a, 'w> {
     pub fn new(planner: &'a Planner<'w>, own: &'w Move, weighing: &'a Weighing<'a, 'w>) -> Self {
         let (survey, zone) = (weighing.survey, own.zone().filter(|zone| !zone.follows));
-        let foes = survey.me.moves.tactics.area_foes.min(survey.foes.len() as u32).max(1);
+        // What recharges is lost by waiting, so only a policy that it was given keeps it back.
+        let is_cheap = own.action.recharge.is_some() && planner.identity(survey.me.who).tactics.is_none();
+        let foes = if is_cheap { 1 } else { survey.me.moves.tactics.area_foes.min(survey.foes.len() as u32).max(1) };
         Self {
             planner,
             survey,
@@ -180,6 +182,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
         let (mut gain, mut caught) = (Worth::default(), Targets::new());
         for exposed in self.among(catch) {
             let (own, worth) = self.weigh(exposed);
+            let own = own.up_to(exposed.one.hp);
             gain += own.times(f64::from(!exposed.one.is_friend || worth > 0.0));
             gain.once = own.once;
             caught.push(exposed.one.who);

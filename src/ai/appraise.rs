@@ -133,6 +133,7 @@ impl Appraiser<'_> {
         let cantrip = best(&|own| own.action.spell.as_ref().is_some_and(|spell| spell.level == 0));
         let melee = best(&|own| own.is_a_blow() && !is_far(own));
         let bow = best(&|own| own.is_missile && own.range >= Some(Feet::new(60)));
+        let grip = best(&Move::needs_a_grip);
         let blasts =
             harmful().filter_map(|own| Some((usual(own) / USUAL_CATCH, own.action.area?.extent().min(Feet::new(30)))));
         (moves.threat, moves.strike, moves.blast) =
@@ -142,6 +143,12 @@ impl Appraiser<'_> {
             moves.is_ranged || cantrip > if self.identity.is_player() { 0.0 } else { 0.4 * melee } || bow > 0.8 * melee,
             weapon,
         );
+        moves.grip = grip;
+        // A further attack that something lends it goes only as far as its weapon.
+        let reach = weapon.and_then(|index| moves.all[index].range);
+        for own in moves.all.iter_mut().filter(|own| own.action.does == [Outcome::Attack]) {
+            own.range = own.range.min(reach);
+        }
         moves.heals = moves.all.iter().any(|own| own.role == Role::Heal && own.range.is_some());
         moves.swings = moves.all.iter().any(|own| own.action.swing.is_some());
         moves.casts = moves.all.iter().any(|own| own.action.spell.is_some());

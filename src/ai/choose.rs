@@ -99,6 +99,12 @@ impl<'w> Planner<'w> {
 
     #[inline]
     pub(super) fn is_ready(&self, who: Entity, own: &Move) -> bool {
+        !(own.takes_concentration() && self.status(who).concentration.is_some()) && self.is_able(who, own)
+    }
+
+    /// The same if it would let go of the spell that it holds.
+    #[inline]
+    pub(super) fn is_able(&self, who: Entity, own: &Move) -> bool {
         (own.is_simple || self.has_means(who, &own.action))
             && actions::inhibition(self.fight, who, &own.action).is_none()
     }
@@ -113,8 +119,7 @@ impl<'w> Planner<'w> {
 
     fn has_means(&self, who: Entity, action: &ActionDef) -> bool {
         let order = &Order { part: true, ..default() };
-        !(action.spell.as_ref().is_some_and(|spell| spell.concentration) && self.status(who).concentration.is_some())
-            && actions::check_means(self.fight, who, action, &Order::default()).is_ok()
+        actions::check_means(self.fight, who, action, &Order::default()).is_ok()
             && actions::check_timers(self.fight, who, action, order).is_ok()
     }
 
@@ -406,8 +411,7 @@ impl<'w> Plan<'w> {
             None => order.targets.push(fight.id(self.target)),
         }
         let activation = own.action.activation();
-        // A turn's attacks are taken one at a time, so that each can find a new target.
-        let owes = !part && !own.then.is_empty() && matches!(activation, Activation::Action | Activation::Lair);
+        let owes = !part && own.is_taken_in_parts();
         if owes {
             resolver.agenda.then(GoodsTask::Owe(order.user, own.then.clone()));
         }

@@ -7,6 +7,7 @@ use super::{
     hazard::Hazard,
     rating::{USUAL_HIT, harm_of},
     survey::{Fighter, Survey},
+    worth::OVERKILL,
 };
 use crate::{
     data::schema::{Cover, Cue, Stage, Trigger},
@@ -43,6 +44,12 @@ impl Footing<'_, '_> {
             && self.survey.foes.iter().any(|foe| self.reach_of(foe).is_some_and(|reach| foe.gap <= reach))
     }
 
+    /// What the foes who have it in their reach deal in a round.
+    pub fn menace(&self) -> f64 {
+        let is_upon_it = |foe: &&Fighter| self.reach_of(foe).is_some_and(|reach| foe.gap <= reach);
+        self.survey.foes.iter().filter(is_upon_it).map(|foe| foe.threat).sum()
+    }
+
     /// What it loses by walking to within `range` of a creature: the blows of those whom it leaves or passes, and
     /// harmful ground.
     pub fn toll(&self, to: &Fighter, range: Feet) -> f64 {
@@ -69,7 +76,7 @@ impl Footing<'_, '_> {
 
     /// How much it minds these opportunity attacks and this other damage on its way.
     pub fn peril(&self, blows: f64, ground: f64) -> f64 {
-        let could_be_the_last = blows / USUAL_HIT + ground >= self.survey.me.hp;
+        let could_be_the_last = OVERKILL * blows / USUAL_HIT + ground >= self.survey.me.hp;
         // A free blow also costs it the hold that it had on that foe.
         (2.0 * blows + ground) * if could_be_the_last { LETHAL } else { 1.0 }
     }
@@ -83,7 +90,7 @@ impl Footing<'_, '_> {
             trigger.on == Cue::IsHit && trigger.to.is_some() && trigger.does.iter().any(|own| !own.damage().is_empty())
         };
         let damage: f64 = triggers.filter(hurts).map(|trigger| harm_of(fight.defs, &trigger.does)).sum();
-        0.6 * hits * self.peril(0.0, damage) * self.survey.me.price
+        0.4 * hits * self.peril(0.0, damage) * self.survey.me.price
     }
 
     fn is_afraid_of(&self, spot: Point) -> bool {
@@ -247,7 +254,7 @@ impl Footing<'_, '_> {
     pub fn would_be_alone(&self, foe: Entity) -> bool {
         let is_sturdier = |friend: &Fighter| !friend.moves.is_ranged && friend.hp > 1.1 * self.survey.me.hp;
         let (rules, there) = (self.planner.rules, map::Standpoint::of(self.planner, foe));
-        let is_behind = |friend: &Fighter| rules.map && !friend.place.is_within(rules, Feet::new(10), there);
+        let is_behind = |friend: &Fighter| !friend.place.is_within(rules, Feet::new(10), there);
         // An expert knows when it can stand there.
         let is_wary = self.survey.me.moves.keeps_back || !self.survey.style.reads_threat;
         is_wary

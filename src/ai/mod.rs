@@ -5,6 +5,7 @@ mod aiming;
 mod appraise;
 mod choice;
 mod choose;
+mod concentration;
 mod flight;
 mod footing;
 mod hazard;

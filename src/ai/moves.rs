@@ -6,9 +6,9 @@ use super::rating::Rating;
 use crate::{
     data::{
         lookup::Lookup,
-        schema::{ActionDef, EffectDef, Outcome, TacticsDef, ZoneDef},
+        schema::{ActionDef, Activation, EffectDef, Expr, Node, Outcome, Role as Whom, State, TacticsDef, ZoneDef},
     },
-    rules::values::Tags,
+    rules::{creature::flags, values::Tags},
     units::{Feet, Id},
 };
 
@@ -96,6 +96,25 @@ impl Move {
         !self.action.sequence.is_empty() || self.action.hit_tags().has(Tags::WEAPON)
     }
 
+    /// Whether the attacks that come with it are decided one at a time, so that each can find a new target.
+    pub fn is_taken_in_parts(&self) -> bool {
+        !self.then.is_empty() && matches!(self.action.activation(), Activation::Action | Activation::Lair)
+    }
+
+    pub fn takes_concentration(&self) -> bool {
+        self.action.spell.as_ref().is_some_and(|spell| spell.concentration)
+    }
+
+    /// Whether it is for a creature that its user has grappled.
+    pub fn needs_a_grip(&self) -> bool {
+        let asks = |test: &Expr| {
+            test.node().any(|node| *node == Node::Is(Whom::It, State::Held))
+                && !test.node().any(|node| matches!(node, Node::Count(_)))
+        };
+        self.action.needs.target_flags.contains(&flags::GRAPPLED)
+            || self.action.needs.target.iter().chain(&self.action.deserves).any(asks)
+    }
+
     pub fn zones(&self) -> impl Iterator<Item = &ZoneDef> {
         self.action.does.iter().filter_map(|outcome| if let Outcome::Zone(zone) = outcome { Some(zone) } else { None })
     }
@@ -115,6 +134,8 @@ pub struct Moves {
     /// The damage that it deals in a usual round, and with one blow.
     pub threat: f64,
     pub strike: f64,
+    /// The worth of the best move that it can make only on a foe that it has grappled.
+    pub grip: f64,
     /// It does as well from afar as from close by.
     pub is_ranged: bool,
     /// It has no call to go to the front: it does nearly as well from afar, or with cantrips.

@@ -11,7 +11,7 @@ use super::{
     rating::USUAL_HIT,
     survey::{Fighter, Survey, is_out_for_good},
     weighing::Weighing,
-    worth::Worth,
+    worth::{OVERKILL, Worth},
 };
 use crate::{
     data::schema::{Activation, Outcome, State},
@@ -32,7 +32,7 @@ const SECOND_BEST: f64 = 0.8;
 struct Blow<'a, 'w> {
     part: &'w Move,
     weighing: Weighing<'a, 'w>,
-    count: f64,
+    count: usize,
 }
 
 /// What one creature can do from where it stands.
@@ -119,15 +119,15 @@ impl<'w> Options<'_, 'w> {
         }
         let is_meant = if target.is_friend {
             let limit = self.survey.me.moves.tactics.heal_below;
+            let is_a_statue = |one: &Fighter| fight.status(one.who).effects.iter().any(is_out_for_good);
             let is_in_need = |one: &Fighter| {
-                limit != Chance::NEVER
-                    && !fight.status(one.who).effects.iter().any(is_out_for_good)
-                    && one.hp <= limit.ratio().to_f64() * one.max_hp
+                limit != Chance::NEVER && one.hp <= limit.ratio().to_f64() * one.max_hp && !is_a_statue(one)
             };
             // Once someone needs what heals several, the rest may as well have it.
-            own.role != Role::Heal
+            let is_wanted = own.role != Role::Heal
                 || is_in_need(target)
-                || (action.targets > Some(1) && self.survey.friends.iter().any(is_in_need))
+                || (action.targets > Some(1) && self.survey.friends.iter().any(is_in_need));
+            is_wanted && (own.concern == Concern::TheAfflicted || !is_a_statue(target))
         } else {
             self.only.is_none_or(|only| only == target.who)
                 && !fight.givers_of(me, flags::CHARMED).any(|charmer| charmer == target.who)
@@ -139,7 +139,8 @@ impl<'w> Options<'_, 'w> {
             && action.needs.target_flags.iter().all(|flag| fight.effective(target.who).has_flag(*flag))
             // What needs a grappled foe needs one in its own grip.
             && (!action.needs.target_flags.contains(&flags::GRAPPLED) || Scope::of(fight, me).is(target.who, State::Held))
-            && Scope::of(fight, me).about(target.who).allows(&action.needs.target);
+            && Scope::of(fight, me).about(target.who).allows(&action.needs.target)
+            && Scope::of(fight, me).about(target.who).allows(&action.deserves);
         let reaches = |stride: Feet| match own.range {
             // Only at the very edge can a rounded gap mislead.
             Some(_) if action.swing.is_none() && target.gap < range + stride - MARGIN => {
@@ -174,10 +175,11 @@ impl<'w> Options<'_, 'w> {
         }
         let (mut blows, mut swept) = (Vec::new(), 0.0);
         for run in own.then.chunk_by(PartialEq::eq).filter(|_| !own.action.sequence.is_empty()) {
-            let (Some(part), count) = (survey.me.moves.find(run[0]), run.len() as f64) else { continue };
+            let (Some(part), count) = (survey.me.moves.find(run[0]), run.len()) else { continue };
             if part.action.area.is_some() {
                 // It catches its area whoever the blows are for.
-                swept += count * self.of([part].into_iter(), false).pop().map_or(0.0, |choice| choice.plan.worth);
+                swept +=
+                    count as f64 * self.of([part].into_iter(), false).pop().map_or(0.0, |choice| choice.plan.worth);
             } else if self.planner.is_ready(survey.me.who, part) {
                 blows.push(Blow { part, weighing: Weighing::new(fight, survey, &part.action, None), count });
             }
@@ -208,6 +210,7 @@ impl<'w> Options<'_, 'w> {
             minded += usize::from(is_minded);
         }
         self.widen(own, weighing, &mut all[first..]);
+        self.share_out(own, weighing, &blows, &mut all[first..]);
         if own.action.does.iter().any(|outcome| matches!(outcome, Outcome::Revive(_))) {
             let is_ours = |dead: &Entity| fight.is_dead(*dead) && fight.are_friends(survey.me.who, *dead);
             let dead = fight.roster.entities().filter(is_ours);
@@ -236,9 +239,10 @@ impl<'w> Options<'_, 'w> {
         walk: Option<Feet>,
     ) -> Choice<'w> {
         let (survey, footing) = (self.survey, Footing { planner: self.planner, survey: self.survey });
-        let (mut gain, lands) = self.routine(own, weighing, blows, target, walk);
+        let (gain, lands) = self.routine(own, weighing, blows, target, walk);
         // Blows that are left over when it falls go to another.
-        let spare = if own.then.is_empty() || survey.foes.len() < 2 { 0.0 } else { (gain.damage - target.hp).max(0.0) };
+        let has_others = own.is_taken_in_parts() && survey.foes.len() > 1;
+        let spare = if has_others { (gain.damage - target.hp).max(0.0) } else { 0.0 };
         // Whoever gets to a foe ahead of sturdier friends draws its blows.
         let daring = match !target.is_friend && walk.is_some_and(|range| range <= Feet::new(10)) {
             true if survey.me.moves.is_ranged => target.threat,
@@ -260,7 +264,7 @@ impl<'w> Options<'_, 'w> {
         // Even a blow that does next to nothing beats standing idle.
         let is_at_hand = own.role == Role::Harm && (own.is_simple || !blows.is_empty()) && walk.is_none();
         let worth = if is_at_hand && gain.damage >= 0.0 && !target.can_wait { worth.max(0.001) } else { worth };
-        gain.damage = gain.damage.min(target.hp);
+        let gain = gain.up_to(OVERKILL * target.hp);
         let (chance, caught) = (own.action.attack.map(|_| lands), Targets::from_slice(&[target.who]));
         Choice { plan: Plan::at(own, target.who, worth), walk, gain, chance, caught }
     }
@@ -276,24 +280,57 @@ impl<'w> Options<'_, 'w> {
     ) -> (Worth, f64) {
         if own.action.sequence.is_empty() {
             let (gain, lands) = weighing.against(target);
-            return (Worth { damage: gain.damage * (own.then.len() + 1) as f64, ..gain }, lands);
+            return (gain.blows(own.then.len() + 1), lands);
         }
         let reaches = |Blow { part, .. }: &&Blow| {
             self.needs_walk(part, target).is_some_and(|walks| !walks || (walk.is_some() && part.range >= walk))
         };
         let mut sum = Worth::default();
         for Blow { weighing, count, .. } in blows.iter().filter(reaches) {
-            let (gain, _) = weighing.against(target);
-            sum += Worth { damage: gain.damage * count, ..gain };
+            sum += weighing.against(target).0.blows(*count);
         }
         (sum, 1.0)
+    }
+
+    /// Darts, rays and a flurry's blows go for the best of these, and those that it does not take for the next.
+    fn share_out(&self, own: &Move, weighing: &Weighing, blows: &[Blow], choices: &mut [Choice<'w>]) {
+        let (fight, me) = (self.planner.fight, self.survey.me.who);
+        let count = match blows {
+            [] if own.action.sequence.is_empty() => actions::strikes(fight, me, &own.action, weighing.slot) as usize,
+            [only] if !own.is_taken_in_parts() && only.count == own.then.len() => only.count,
+            _ => 1,
+        };
+        if count < 2 || choices.len() < 2 || own.role != Role::Harm {
+            return;
+        }
+        choices.sort_by(|one, other| other.plan.worth.total_cmp(&one.plan.worth));
+        let takes = |choice: &Choice| {
+            let foe = self.survey.find(choice.plan.target).filter(|foe| choice.gain.dealt() >= foe.hp);
+            foe.map_or(count, |foe| {
+                let each = self.routine(own, weighing, blows, foe, None).0.damage / count as f64;
+                ((1.1 * foe.hp / each).ceil() as usize).clamp(1, count)
+            })
+        };
+        let Some((best, rest)) = choices.split_first_mut().filter(|(best, _)| best.walk.is_none()) else { return };
+        let mut aims: Targets = std::iter::repeat_n(best.plan.target, takes(best)).collect();
+        for more in rest.iter().filter(|more| more.walk.is_none() && more.plan.worth > 0.001) {
+            if aims.len() == count {
+                break;
+            }
+            let wanted = takes(more);
+            let given = wanted.min(count - aims.len());
+            best.plan.worth += more.plan.worth * given as f64 / wanted as f64;
+            best.gain += more.gain.times(given as f64 / wanted as f64);
+            best.caught.push(more.plan.target);
+            aims.extend(std::iter::repeat_n(more.plan.target, given));
+        }
+        best.plan.others = Some(aims).filter(|_| best.caught.len() > 1);
     }
 
     /// Gives the best of these the next best as further targets, as far as the action allows.
     fn widen(&self, own: &Move, weighing: &Weighing, choices: &mut [Choice<'w>]) {
         let (fight, me) = (self.planner.fight, self.survey.me.who);
         let limit = actions::target_limit(fight, me, &own.action, weighing.slot) as usize;
-        // Darts and rays do most when they all go for one.
         if limit < 2 || !own.action.sequence.is_empty() || actions::strikes(fight, me, &own.action, weighing.slot) > 1 {
             return;
         }

@@ -200,8 +200,7 @@ impl<'w> Survey<'w> {
         let ours = (own_threat / their_threat).clamp(0.6, 1.6);
         let standing = friends.iter().filter(|friend| !friend.is_down).count().max(1) as f64;
         for friend in &mut friends {
-            let is_beside =
-                |foe: &Fighter| !planner.rules.map || foe.place.is_within(planner.rules, Feet::SQUARE, friend.place);
+            let is_beside = |foe: &Fighter| foe.place.is_within(planner.rules, Feet::SQUARE, friend.place);
             let is_engaged = foes.iter().any(|foe| !foe.moves.is_ranged && is_beside(foe));
             let share = if is_engaged {
                 1.5
@@ -371,7 +370,7 @@ fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f6
 }
 
 /// Such a one is gone with the spell that brought it.
-fn is_summoned(planner: &Planner, who: Entity) -> bool {
+pub fn is_summoned(planner: &Planner, who: Entity) -> bool {
     planner.status(who).effects.iter().any(|dose| dose.def.ending == [Outcome::Vanish])
 }
 

@@ -1,11 +1,14 @@
 //! A turn that is weighed: which of its options a typical player or an expert takes next.
 
+use std::cell::OnceCell;
+
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
     choice::{Approach, Choice, next_of},
     choose::{Plan, Planner},
+    concentration,
     footing::{Footing, NEAR},
     known::KnownMoves,
     moves::{Concern, Move, Moves, Role},
@@ -30,6 +33,7 @@ pub struct Tactician<'a, 'w> {
     planner: &'a Planner<'w>,
     survey: Survey<'w>,
     only: Option<Entity>,
+    holds_in_vain: OnceCell<bool>,
 }
 
 impl<'a, 'w> Tactician<'a, 'w> {
@@ -44,7 +48,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let is_bound = moves.tactics.targeting.is_some()
             || planner.rules.targeting != Targeting::Nearest
             || planner.effective(who).has_flag(flags::TAUNTED);
-        Self { planner, survey: Survey::of(planner, known, who, moves), only: picked.filter(|_| is_bound) }
+        let survey = Survey::of(planner, known, who, moves);
+        Self { planner, survey, only: picked.filter(|_| is_bound), holds_in_vain: OnceCell::new() }
     }
 
     fn options(&self, stride: Feet) -> Options<'_, 'w> {
@@ -69,8 +74,14 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 && wanted(own)
                 && self.planner.has_turn_for(me.who, own, legendary)
                 && !me.moves.tactics.priorities.names(own.action.id)
-                && self.planner.is_ready(me.who, own)
+                && (!own.takes_concentration() || self.can_concentrate())
+                && self.planner.is_able(me.who, own)
         })
+    }
+
+    fn can_concentrate(&self) -> bool {
+        self.planner.status(self.survey.me.who).concentration.is_none()
+            || *self.holds_in_vain.get_or_init(|| concentration::is_in_vain(self.planner, &self.survey))
     }
 
     /// Those that are worth weighing now. It thinks of throwing a weapon only when no foe is beside it.
@@ -143,57 +154,31 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         let footing = Footing { planner, survey: &self.survey };
         let has_action = !planner.economy(me.who).action;
-        if me.moves.is_ranged && has_action && footing.is_engaged() {
-            if let Some(plan) = self.survey.is_guarded(planner).then(|| self.way_out(&footing)).flatten() {
-                plan.carry_out(resolver, me.who, false, false);
-                return true;
-            } else if footing.step_away(resolver, stride) {
-                return true;
-            }
+        if me.moves.is_ranged && has_action && footing.is_engaged() && self.break_away(resolver, &footing, stride) {
+            return true;
         }
         let mut choices = self.open_choices(stride);
-        let actions = || choices.iter().filter(|choice| choice.takes(Activation::Action));
-        let is_likely = |choice: &&Choice| choice.gain.damage > 0.0 || choice.plan.worth > DELAY * me.threat;
-        let best_action = actions().find(|choice| me.moves.keeps_back || is_likely(choice)).or(actions().next());
-        let (worth, strikes) = best_action.map_or((0.0, false), |best| (best.plan.worth, best.gain.damage > 0.0));
+        let (worth, strikes) =
+            self.best_action(&choices).map_or((0.0, false), |own| (own.plan.worth, own.gain.damage > 0.0));
         if let Some(plan) = has_action.then(|| self.way_in(&footing, worth, stride)).flatten() {
-            plan.carry_out(resolver, me.who, false, false);
-            return true;
+            return self.prepare(resolver, &plan);
         }
         let is_on_its_way = !strikes
             && !me.moves.keeps_back
             && planner.rules.map
             && (has_action || !footing.is_engaged() || planner.economy(me.who).abstained);
         choices.retain(|choice| strikes || !choice.only_readies(me.who, is_on_its_way));
-        let delay = if is_on_its_way && stride > Feet::ZERO { DELAY * me.threat } else { 0.0 };
-        let is_worth_it = |choice: &&Choice| {
-            let is_no_attack = choice.takes(Activation::Action) && choice.plan.chosen.role != Role::Harm;
-            let least = if is_no_attack { FEEBLE.max(delay) } else { FEEBLE };
-            choice.plan.worth > least || choice.gain.damage > 0.0 || !has_action
-        };
-        // Nothing else that is free may come first, since it has one such thing a turn.
+        // Nothing else that is free may come before a surge, since it has one such thing a turn.
         let is_rivalled = !has_action && choices.iter().any(|choice| choice.takes(Activation::Free));
         if let Some(plan) = is_rivalled.then(|| self.surge(stride)).flatten() {
-            plan.carry_out(resolver, me.who, false, false);
-            return true;
+            return self.prepare(resolver, &plan);
         }
-        let worthwhile: SmallVec<[_; 16]> = choices.iter().filter(is_worth_it).collect();
-        if let Some(choice) = next_of(&worthwhile, |extra, action| extra.goes_with(action, planner, me.who, me.moves)) {
-            let action = worthwhile.iter().find(|own| own.takes(Activation::Action) && own.plan.at.is_none());
-            return match action.filter(|action| action.plan.target != choice.plan.target && choice.is_a_mark(planner)) {
-                // It marks the foe that it is about to strike, or else waits until after the blow.
-                Some(action) => {
-                    let aimed = Options { only: Some(action.plan.target), ..self.options(Feet::ZERO) };
-                    let mark = aimed.of([choice.plan.chosen].into_iter(), false).pop();
-                    self.take(resolver, mark.as_ref().unwrap_or(action), false)
-                }
-                None => self.take(resolver, choice, false),
-            };
+        let delay = if is_on_its_way && stride > Feet::ZERO { DELAY * me.threat } else { 0.0 };
+        if let Some(goes_on) = self.take_next(resolver, &choices, delay) {
+            return goes_on;
         }
-        drop(worthwhile);
         if let Some(plan) = (!has_action && !is_rivalled).then(|| self.surge(stride)).flatten() {
-            plan.carry_out(resolver, me.who, false, false);
-            return true;
+            return self.prepare(resolver, &plan);
         }
         if stride > Feet::ZERO && (has_action || !me.moves.keeps_back) && footing.close_in(resolver, self.only, stride)
         {
@@ -204,6 +189,50 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         footing.step_away(resolver, stride);
         false
+    }
+
+    /// Does something that only makes way for more.
+    fn prepare(&self, resolver: &mut Resolver, plan: &Plan) -> bool {
+        plan.carry_out(resolver, self.survey.me.who, false, false);
+        true
+    }
+
+    /// Gets out of reach before it acts. Returns whether it does.
+    fn break_away(&self, resolver: &mut Resolver, footing: &Footing<'_, 'w>, stride: Feet) -> bool {
+        match self.survey.is_guarded(self.planner).then(|| self.way_out(footing)).flatten() {
+            Some(plan) => self.prepare(resolver, &plan),
+            None => footing.step_away(resolver, stride),
+        }
+    }
+
+    /// What it is likely to spend its action on.
+    fn best_action<'c>(&self, choices: &'c [Choice<'w>]) -> Option<&'c Choice<'w>> {
+        let me = &self.survey.me;
+        let actions = || choices.iter().filter(|choice| choice.takes(Activation::Action));
+        let is_likely = |choice: &&Choice| choice.gain.damage > 0.0 || choice.plan.worth > DELAY * me.threat;
+        actions().find(|choice| me.moves.keeps_back || is_likely(choice)).or(actions().next())
+    }
+
+    /// Takes the first of what is worth doing, if anything is. `delay` is what an action that is no attack must beat.
+    fn take_next(&self, resolver: &mut Resolver, choices: &[Choice<'w>], delay: f64) -> Option<bool> {
+        let (planner, me) = (self.planner, &self.survey.me);
+        let is_worth_it = |choice: &&Choice| {
+            let is_no_attack = choice.takes(Activation::Action) && choice.plan.chosen.role != Role::Harm;
+            let least = if is_no_attack { FEEBLE.max(delay) } else { FEEBLE };
+            choice.plan.worth > least || choice.gain.damage > 0.0 || planner.economy(me.who).action
+        };
+        let worthwhile: SmallVec<[_; 16]> = choices.iter().filter(is_worth_it).collect();
+        let choice = next_of(&worthwhile, |extra, action| extra.goes_with(action, planner, me.who, me.moves))?;
+        let action = worthwhile.iter().find(|own| own.takes(Activation::Action) && own.plan.at.is_none());
+        Some(match action.filter(|action| action.plan.target != choice.plan.target && choice.is_a_mark(planner)) {
+            // It marks the foe that it is about to strike, or else waits until after the blow.
+            Some(action) => {
+                let aimed = Options { only: Some(action.plan.target), ..self.options(Feet::ZERO) };
+                let mark = aimed.of([choice.plan.chosen].into_iter(), false).pop();
+                self.take(resolver, mark.as_ref().unwrap_or(action), false)
+            }
+            None => self.take(resolver, choice, false),
+        })
     }
 
     /// The best use of each move that it can take now, the best first.
@@ -335,7 +364,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 Some(Plan { form: travel.form, ..Plan::at(own, me.who, 0.0) })
             }
             // A slot is spent on it only by someone whom those blows could fell.
-            Some(travel) if travel.blinks && (own.action.spell.is_none() || me.hp < 2.0 * me.danger) => {
+            Some(travel) if travel.blinks && (own.action.spell.is_none() || me.hp < 2.0 * footing.menace()) => {
                 let spot = footing.safest(own.range?, true)?;
                 Some(Plan { at: Some(spot), others: Some(default()), ..Plan::at(own, me.who, 0.0) })
             }

@@ -14,8 +14,8 @@ use crate::{
     data::{
         load::stat_block,
         schema::{
-            Activation, Application, Cover, Cue, EffectDef, Moment, Outcome, Summons, Transformation, Trigger, Until,
-            ZoneDef, ZoneMove,
+            Activation, Application, Cover, Cue, EffectDef, Moment, Outcome, State, Summons, Transformation, Trigger,
+            Until, ZoneDef, ZoneMove,
         },
     },
     rules::{attack, creature::flags, damage, effects, map, modifiers::Scope, values::Holding},
@@ -65,7 +65,7 @@ impl Weighing<'_, '_> {
                 0.4,
             ),
             // A foe who is nearly down has few turns left to lose.
-            (!target.is_friend, 0.1 + 3.0 * target.hp / target.danger),
+            (!target.is_friend, 3.0 * (target.hp - self.survey.me.moves.strike).max(0.1) / target.danger),
             (!target.is_friend && rating.offence < 0.0 && !fight.can_act(target.who), 0.2),
             (rating.is_fragile && self.survey.foes.len() == 1, 0.3),
         ];
@@ -94,7 +94,10 @@ impl Weighing<'_, '_> {
             && !fight.economy(me).action;
         let is_moot = is_away_in_vain || is_ended_by_its_action;
         let good = if is_moot { 0.0 } else { self.good_of(rating, target, rounds) };
-        Worth { other: if target.is_friend { good } else { -good }, effect: Some(def.id), ..default() }
+        let is_first_held = def.id == flags::GRAPPLED
+            && !self.survey.foes.iter().any(|foe| Scope::of(fight, me).is(foe.who, State::Held));
+        let grip = if is_first_held { self.survey.me.moves.grip } else { 0.0 };
+        Worth { other: if target.is_friend { good } else { grip - good }, effect: Some(def.id), ..default() }
     }
 
     /// One round in it, for one creature.

@@ -2,15 +2,15 @@
 
 mod lingering;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    rating::estimate,
+    rating::{USUAL_HIT, estimate},
     survey::{Fighter, Survey},
-    worth::Worth,
+    worth::{OVERKILL, Worth},
 };
 use crate::{
     data::schema::{
@@ -25,10 +25,13 @@ use crate::{
         damage, map,
         modifiers::Scope,
         outcomes, repertoire, saves, triggers,
-        values::{Cause, Edge, Tags},
+        values::{Cause, Edge, Order, Tags},
     },
     units::{Feet, Id, Ticks},
 };
+
+/// Of two blows that would both fell a foe, the harder is the surer.
+const TIE_BREAK: f64 = 0.01;
 
 /// One use of an action that is being weighed.
 pub struct Weighing<'a, 'w> {
@@ -38,6 +41,7 @@ pub struct Weighing<'a, 'w> {
     pub slot: Option<u32>,
     pub form: Option<Id>,
     tags: Tags,
+    all_tags: OnceCell<Tags>,
     /// The numbers that its earlier outcomes would have kept.
     marks: RefCell<SmallVec<[(Id, f64); 2]>>,
     /// Of its attack roll, once that has been tried on someone.
@@ -48,7 +52,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
     pub fn new(fight: &'w Fight<'w>, survey: &'a Survey<'w>, action: &'a ActionDef, slot: Option<u32>) -> Self {
         let form = action.choices.first().copied();
         let tags = actions::tags_of(fight, survey.me.who, action);
-        Self { fight, survey, action, slot, form, tags, marks: default(), prospects: default() }
+        Self { fight, survey, action, slot, form, tags, all_tags: default(), marks: default(), prospects: default() }
     }
 
     fn scope(&self, target: Entity) -> Scope<'w> {
@@ -78,30 +82,32 @@ impl<'a, 'w> Weighing<'a, 'w> {
             let prospects = prospects.get_or_insert_with(|| Box::new(Prospects::of(fight, me, action)));
             let odds = prospects.closing_in_on(fight, action, target.who);
             lands *= odds.hit;
-            worth.damage += self.additions(target.who, odds.edge);
+            let added = self.additions(target.who, odds.edge);
+            worth += if added > 0.0 { Worth::damage(added) } else { Worth { damage: added, ..default() } };
             // It is still worth a little to float that way.
             lands *= if self.carries_to(target.who) { 1.0 } else { 0.1 };
         }
-        (worth.times(lands * f64::from(actions::strikes(fight, me, action, self.slot))), lands)
+        let (each, strikes) = (worth.times(lands), actions::strikes(fight, me, action, self.slot));
+        (Worth { lands: each.blows(strikes as usize).lands, ..each.times(strikes.into()) }, lands)
     }
 
     /// The whole worth, apart from what happens once.
     pub fn total(&self, worth: &Worth, target: &Fighter) -> f64 {
-        let lost = worth.damage.min(target.hp);
+        let taken = worth.dealt().min(target.hp);
+        let lost = worth.lands * taken;
         if target.price < 0.0 && worth.damage > 0.0 {
             // Any damage brings it back into the fight.
             return -1.5 * target.moves.threat.max(self.survey.me.threat);
         } else if !target.is_friend {
             let is_sustaining = worth.damage > 0.0 && self.fight.status(target.who).concentration.is_some();
             let breaks = if is_sustaining { (0.2 + lost / 50.0).min(0.8) } else { 0.0 };
-            let is_finished = worth.damage >= 0.8 * target.hp;
-            let price = if is_finished { self.survey.style.finishing(target.price) } else { target.price };
-            let ends_the_fight = is_finished && self.survey.foes.len() == 1;
-            // However few HP it has left, felling it ends the blows that it deals.
-            let least =
-                if is_finished && !target.can_wait { target.threat.min(2.0 * worth.damage) } else { f64::NEG_INFINITY };
-            return (price * (lost - worth.healing)).max(least)
-                + if ends_the_fight { target.threat * target.clout } else { 0.0 }
+            // However few HP it has left, it would take someone a blow, and deal its own until then.
+            let (blow, is_active) = (self.survey.me.moves.strike / USUAL_HIT, f64::from(!target.can_wait));
+            let felled = (self.survey.style.finishing(target.price) * taken.max(blow)).max(is_active * target.threat)
+                + TIE_BREAK * worth.dealt()
+                + if self.survey.foes.len() == 1 { target.threat * target.clout } else { 0.0 };
+            return target.price * (lost - worth.healing)
+                + worth.fells(target.hp) * (felled - target.price * taken)
                 + breaks * self.survey.style.disrupts * target.threat * target.clout
                 + worth.other;
         }
@@ -160,10 +166,9 @@ impl<'a, 'w> Weighing<'a, 'w> {
 
         let cause = Cause { user, id, tags: self.tags, attack: self.action.attack, edge, ..default() };
         let occasion = damage::foresee(&scope, attack::first_damage(self.action), &cause, Some(fight.id(target)));
-        let (applying, taker) = (damage::damage_modifiers(fight, &occasion), Scope::of(fight, target));
-        let taken = |(_, added): (_, DamageDice)| {
-            added.amount.dice.average() * damage::share_taken(&taker, added.damage_type, cause.tags)
-        };
+        let applying = damage::damage_modifiers(fight, &occasion);
+        let taken =
+            |(_, added): (_, DamageDice)| added.amount.dice.average() * self.share_taken(target, added.damage_type);
         damage::additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).map(taken).sum()
     }
 
@@ -190,10 +195,22 @@ impl<'a, 'w> Weighing<'a, 'w> {
         amount + power.map_or(0, |power| power.times.of(scope.score(power.from).into())) as f64
     }
 
+    /// The tags that modifiers give a hit are dear to find, and matter only to a foe that resists it.
+    fn share_taken(&self, target: Entity, damage_type: Option<Id>) -> f64 {
+        let (fight, me) = (self.fight, self.survey.me.who);
+        let share = |tags: Tags| damage::share_taken(&Scope::of(fight, target), damage_type, tags);
+        let order = || Order { user: fight.id(me), ..default() };
+        match share(self.tags) {
+            ..1.0 if !self.tags.has(Tags::MAGICAL) => {
+                share(*self.all_tags.get_or_init(|| actions::cause_of(fight, me, self.action, &order(), false).tags))
+            }
+            share => share,
+        }
+    }
+
     fn damage(&self, scope: &Scope, parts: &[DamageDice], target: &Fighter) -> f64 {
         let part = |(index, part): (usize, &DamageDice)| {
-            let share = damage::share_taken(&Scope::of(self.fight, target.who), part.damage_type, self.tags);
-            share * self.amount(scope, &part.amount, index == 0).max(0.1)
+            self.share_taken(target.who, part.damage_type) * self.amount(scope, &part.amount, index == 0).max(0.1)
         };
         parts.iter().enumerate().map(part).sum()
     }
@@ -202,7 +219,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let mut sum = Worth::default();
         for outcome in outcomes.iter().filter(|_| depth < 8) {
             match outcome {
-                Outcome::Damage(parts) => sum.damage += self.damage(&scope, parts, target),
+                Outcome::Damage(parts) => sum += Worth::damage(self.damage(&scope, parts, target)),
                 other => sum += self.one(scope, other, target, depth + 1),
             }
         }
@@ -242,7 +259,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 let gained = (self.amount(&scope, amount, true) - fight.temp_hp(target.who).current() as f64).max(0.0);
                 Worth::other(sign * 0.5 * gained * target.price)
             }
-            Outcome::Kill => Worth { damage: target.hp.max(1.0), ..default() },
+            Outcome::Kill => Worth::damage(OVERKILL * target.hp.max(1.0)),
             Outcome::Stabilize => Worth::other(sign * self.rescue(target)),
             Outcome::Save(save) => self.save(scope, save, target, depth),
             Outcome::Check(check) => {
@@ -340,10 +357,12 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let can_refuse = fight.holding(target.who, LEGENDARY_RESISTANCES) > 0;
         let mut worth = self.of(scope, &save.failed, target, depth).times(fails * if can_refuse { 0.3 } else { 1.0 });
         if !save.damage.is_empty() {
-            let share = fails + if save.half { (1.0 - fails) / 2.0 } else { 0.0 };
-            // What goes past its HP on a failure is wasted.
-            let (full, hp) = (self.damage(&scope, &save.damage, target), target.hp.max(1.0));
-            worth.damage += (share * full).min(fails * full.min(hp) + (share - fails) * full.min(2.0 * hp));
+            // What goes past its HP is wasted.
+            let (full, most) = (self.damage(&scope, &save.damage, target), OVERKILL * target.hp.max(1.0));
+            worth += match save.half {
+                true => Worth::damage(fails * full.min(most) + (1.0 - fails) * (full / 2.0).min(most)),
+                false => Worth::damage(full.min(most)).times(fails),
+            };
         }
         worth
     }

@@ -1,0 +1,40 @@
+//! Whether the spell that a caster holds still does anything.
+
+use super::{
+    choose::Planner,
+    survey::{Fighter, Survey, is_summoned},
+};
+use crate::{
+    data::schema::Outcome,
+    rules::{agenda::Zone, map},
+    units::Segment,
+};
+
+/// False too where the rules know of nothing that hangs on it, since the game master may.
+pub fn is_in_vain(planner: &Planner, survey: &Survey) -> bool {
+    let me = Some(planner.id(survey.me.who));
+    let bearers = planner.sides.actors.iter().copied();
+    let bearers = bearers.filter(|who| planner.status(*who).effects.iter().any(|dose| dose.concentration == me));
+    let serves = |who| match survey.find(who).filter(|bearer| bearer.is_friend) {
+        Some(helper) if is_summoned(planner, who) => survey.foes.iter().any(|foe| helper.can_hurt(planner, foe)),
+        Some(friend) => !friend.is_down,
+        None => true,
+    };
+    let zones = planner.zones.0.iter().filter(|zone| zone.concentration == me);
+    let mut uses = bearers.map(serves).chain(zones.map(|zone| is_in_play(planner, survey, zone))).peekable();
+    uses.peek().is_some() && !uses.any(|is_of_use| is_of_use)
+}
+
+/// Whether it holds a foe, can be brought to one, or lies in the way of one.
+fn is_in_play(planner: &Planner, survey: &Survey, zone: &Zone) -> bool {
+    let moves_it = |outcome: &Outcome| matches!(outcome, Outcome::MoveZone(_));
+    let outline = map::outline_of(planner, zone);
+    let is_barred = |foe: &Fighter| {
+        let nearest = survey.friends.iter().min_by_key(|friend| foe.place.gap(planner.rules, friend.place));
+        nearest.is_some_and(|friend| outline.meets(Segment::new(foe.place.spot, friend.place.spot)))
+    };
+    !planner.rules.map
+        || zone.follows.is_some()
+        || survey.me.moves.all.iter().any(|own| own.action.any_outcome(moves_it))
+        || survey.foes.iter().any(|foe| map::zone_has(planner, zone, foe.who) || is_barred(foe))
+}
