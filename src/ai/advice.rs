@@ -36,6 +36,8 @@ pub struct Suggestion {
     /// It is likelier than not to fell its one target.
     pub finishes: bool,
     pub effect: Option<Id>,
+    /// The text of that effect, where its name would only repeat the action's.
+    pub meaning: Option<String>,
 }
 
 /// The best options of whoever has the turn. It throws no die and changes nothing.
@@ -54,6 +56,9 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
     let choices = Tactician::new(&planner, &known, who, own.get(fight, who), None).best(SUGGESTED);
     let suggestion = |choice: &super::choice::Choice| {
         let hp = |target: &Entity| fight.health(*target).map_or(f64::INFINITY, |health| health.current() as f64);
+        let effect = choice.gain.effect.filter(|_| choice.gain.other + choice.gain.once > 0.0);
+        let namesake = effect.filter(|id| *id == choice.plan.chosen.action.id);
+        let text = namesake.and_then(|id| fight.defs.get(|all| &all.effects, id)).map(|def| def.text.clone());
         Suggestion {
             action: choice.plan.chosen.action.title(),
             slot: choice.plan.slot,
@@ -62,7 +67,8 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
             damage: choice.gain.damage.min(choice.caught.iter().map(hp).sum()),
             healing: choice.gain.healing,
             finishes: matches!(&choice.caught[..], [only] if choice.gain.fells(hp(only)) > 0.5),
-            effect: choice.gain.effect.filter(|_| choice.gain.other + choice.gain.once > 0.0),
+            effect,
+            meaning: text.filter(|text| !text.is_empty()),
             targets: choice.caught.clone(),
         }
     };

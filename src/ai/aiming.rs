@@ -28,6 +28,9 @@ use crate::{
 /// An area is tried on this many of the nearest foes.
 const AIMS: usize = 6;
 
+/// How much more it counts to hinder a friend than a foe.
+const RESENTMENT: f64 = 2.5;
+
 /// Which of [`Aiming::exposed`] an aim catches, a bit each.
 type Catch = u32;
 
@@ -72,8 +75,12 @@ impl<'a, 'w> Aiming<'a, 'w> {
     pub fn best(&mut self, stride: Feet) -> Option<Choice<'w>> {
         let (fight, survey, action) = (self.planner.fight, self.survey, &*self.own.action);
         let (me, area, zone) = (survey.me.who, action.area, self.zone);
-        let half_width = |zone: &ZoneDef| zone.cube.map_or(zone.radius, |side| Feet(side.0 * Ratio::HALF));
-        let extent = area.map(Area::extent).or(zone.map(half_width)).unwrap_or_default();
+        let half = |side: Feet| Feet(side.0 * Ratio::HALF);
+        let extent = match area {
+            Some(cube @ Area::Cube(side)) if cube.is_thrown(action.range) => half(side),
+            Some(area) => area.extent(),
+            None => zone.map(|zone| zone.cube.map_or(zone.radius, half)).unwrap_or_default(),
+        };
         let stands = self.stands(stride);
         if (fight.rules.map && stands.is_empty()) || (zone.is_some() && fight.effective(me).has_flag(flags::ENCLOSED)) {
             return None;
@@ -103,13 +110,14 @@ impl<'a, 'w> Aiming<'a, 'w> {
         let (mut best, footing) = (None::<(f64, Catch, Point, _)>, Footing { planner: self.planner, survey });
         for (from, walk) in stands {
             let body = Body::standing(fight, me, from);
-            let daring = |foe: &Fighter, range| {
-                if survey.me.moves.is_ranged && range <= foe.gap.min(NEAR) { foe.threat } else { 0.5 }
+            let daring = |range| match survey.me.moves.keeps_back && range <= NEAR {
+                true => (footing.threat_near(from) - footing.threat_near(survey.me.place.spot)).max(0.5),
+                false => 0.5,
             };
             let walk = walk.map(|(foe, range)| Approach {
                 target: foe.who,
                 range,
-                toll: footing.toll(foe, range) + daring(foe, range),
+                toll: footing.toll(foe, range) + daring(range),
             });
             let outline = |zone: &ZoneDef, aim: Point| {
                 let spot = map::landing_spot(fight, body, aim);
@@ -160,7 +168,13 @@ impl<'a, 'w> Aiming<'a, 'w> {
         *exposed.weighed.get_or_init(|| {
             let gain = self.weighing.against(exposed.one).0;
             let (worth, is_reckless) = (self.weighing.total(&gain, exposed.one), self.survey.me.moves.tactics.reckless);
-            (gain, if exposed.one.is_friend && is_reckless { worth.max(0.0) } else { worth })
+            let worth = match exposed.one.is_friend {
+                true if is_reckless => worth.max(0.0),
+                true if exposed.one.who == self.survey.me.who && worth < 0.0 => 2.0 * RESENTMENT * worth,
+                true => worth + (RESENTMENT - 1.0) * gain.other.min(0.0),
+                false => worth,
+            };
+            (gain, worth)
         })
     }
 
@@ -190,7 +204,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
         // Friends who fight hand to hand would have to follow their foes into a zone.
         let follows = |Exposed { one, .. }: &&Exposed| one.is_friend && !one.is_down && !one.moves.is_ranged;
         let followers = self.exposed.iter().filter(|_| self.zone.is_some() && worth > 0.0).filter(follows);
-        let worth = worth + followers.map(|exposed| 0.3 * self.weigh(exposed).1.min(0.0)).sum::<f64>();
+        let worth = worth + followers.map(|exposed| 0.3 / RESENTMENT * self.weigh(exposed).1.min(0.0)).sum::<f64>();
         let plan = Plan { others: Some(Targets::new()), ..Plan::at(self.own, self.survey.me.who, worth) };
         Choice { plan, walk: None, gain, chance: None, caught }
     }
@@ -229,9 +243,14 @@ impl<'a, 'w> Aiming<'a, 'w> {
             return if is_round { vec![from] } else { self.marks().into_iter().map(towards).collect() };
         };
         let mut all = self.marks();
-        // A burst can also go behind a foe, to spare the friends in front of it.
+        // A burst can also go behind a foe, to spare the friend who is nearest to it.
         for foe in self.survey.foes.iter().take(AIMS).filter(|_| extent > Feet::SQUARE) {
-            all.push(foe.place.spot.towards(from, Feet::new(1) - extent));
+            let spots = self.survey.friends.iter().map(|friend| friend.place.spot);
+            let nearest = spots.min_by_key(|spot| spot.distance_squared(foe.place.spot));
+            let spared = nearest.filter(|spot| spot.within(extent + Feet::SQUARE, foe.place.spot));
+            for near in [Some(from), spared.filter(|spot| *spot != from)].into_iter().flatten() {
+                all.push(foe.place.spot.towards(near, Feet::new(1) - extent));
+            }
         }
         all.retain(|spot| from.within(range, *spot));
         all

@@ -12,7 +12,7 @@ use crate::{
         creature::{SideIndex, Targets},
         damage, effects, map,
         modifiers::Scope,
-        movement, outcomes,
+        movement, outcomes, triggers,
         values::{Order, Tags},
     },
     units::{Chance, Feet, Id, Point},
@@ -99,7 +99,7 @@ impl<'w> Planner<'w> {
 
     #[inline]
     pub(super) fn is_ready(&self, who: Entity, own: &Move) -> bool {
-        !(own.takes_concentration() && self.status(who).concentration.is_some()) && self.is_able(who, own)
+        !(own.action.takes_concentration() && self.status(who).concentration.is_some()) && self.is_able(who, own)
     }
 
     /// The same if it would let go of the spell that it holds.
@@ -107,6 +107,7 @@ impl<'w> Planner<'w> {
     pub(super) fn is_able(&self, who: Entity, own: &Move) -> bool {
         (own.is_simple || self.has_means(who, &own.action))
             && actions::inhibition(self.fight, who, &own.action).is_none()
+            && !triggers::would_stop_itself(self.fight, who, &own.action)
     }
 
     /// Whether it can follow a hit with this. A spell that does takes a bonus action and the turn's one slot.

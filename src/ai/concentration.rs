@@ -18,7 +18,7 @@ pub fn is_in_vain(planner: &Planner, survey: &Survey) -> bool {
     let serves = |who| match survey.find(who).filter(|bearer| bearer.is_friend) {
         Some(helper) if is_summoned(planner, who) => survey.foes.iter().any(|foe| helper.can_hurt(planner, foe)),
         Some(friend) => !friend.is_down,
-        None => true,
+        None => planner.can_act_on(who),
     };
     let zones = planner.zones.0.iter().filter(|zone| zone.concentration == me);
     let mut uses = bearers.map(serves).chain(zones.map(|zone| is_in_play(planner, survey, zone))).peekable();

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{
     choose::Planner,
     hazard::Hazard,
+    moves::{Move, Role},
     rating::{USUAL_HIT, harm_of},
     survey::{Fighter, Survey},
     worth::OVERKILL,
@@ -14,6 +15,7 @@ use crate::{
     rules::{
         access::Resolver,
         agenda::{Resolution, Walk},
+        creature::Life,
         map::{self, Body},
         movement,
     },
@@ -28,6 +30,8 @@ const PATIENCE: u32 = 10;
 
 /// How much more damage counts when it would be the last.
 const LETHAL: f64 = 10.0;
+/// Damage of up to this share of its HP counts as it is.
+const GRAVE: f64 = 0.5;
 
 pub struct Footing<'a, 'w> {
     pub planner: &'a Planner<'w>,
@@ -42,6 +46,13 @@ impl Footing<'_, '_> {
     pub fn is_engaged(&self) -> bool {
         self.planner.rules.map
             && self.survey.foes.iter().any(|foe| self.reach_of(foe).is_some_and(|reach| foe.gap <= reach))
+    }
+
+    /// What the foes who could step up to it at this spot deal in a round.
+    pub fn threat_near(&self, spot: Point) -> f64 {
+        let place = self.survey.me.place.at(spot);
+        let is_near = |foe: &&Fighter| place.is_within(self.planner.rules, NEAR, foe.place);
+        self.survey.foes.iter().filter(is_near).map(|foe| foe.threat).sum()
     }
 
     /// What the foes who have it in their reach deal in a round.
@@ -70,15 +81,17 @@ impl Footing<'_, '_> {
             };
             let blows = self.survey.guards(self.planner).iter().map(blow).sum::<f64>();
             let settling = (self.cost_of_staying(line.to) - self.cost_of_staying(line.from)).max(0.0);
-            self.peril(blows, self.cost_of_ground(line) + settling) * me.price + 0.01 * to.gap.to_f64()
+            let ground = self.cost_of_ground(line) + settling;
+            (self.peril(blows, ground) + (self.jitters() - 1.0) * ground) * me.price + 0.01 * to.gap.to_f64()
         })
     }
 
     /// How much it minds these opportunity attacks and this other damage on its way.
     pub fn peril(&self, blows: f64, ground: f64) -> f64 {
-        let could_be_the_last = OVERKILL * blows / USUAL_HIT + ground >= self.survey.me.hp;
+        let share = (OVERKILL * blows / USUAL_HIT + ground) / self.survey.me.hp.max(1.0);
+        let dread = ((share - GRAVE) / (1.0 - GRAVE)).clamp(0.0, 1.0);
         // A free blow also costs it the hold that it had on that foe.
-        (2.0 * blows + ground) * if could_be_the_last { LETHAL } else { 1.0 }
+        (2.0 * blows + ground) * (1.0 + (LETHAL - 1.0) * dread * dread)
     }
 
     /// How much it minds what a foe's body does to it for so many hits from close by.
@@ -146,7 +159,8 @@ impl Footing<'_, '_> {
                 is_in_the_fight = is_in_the_fight || (gap <= range && map::has_line_of_effect(fight, body, foe.body));
                 risk += match reaches {
                     _ if !me.moves.keeps_back => 0.0,
-                    Some((reach, _)) if gap <= reach => foe.threat,
+                    // One that it can fell is better felled than fled.
+                    Some((reach, _)) if gap <= reach => foe.threat * (foe.hp / (0.5 * me.threat)).clamp(0.2, 1.0),
                     // The nearest is the likeliest to be picked.
                     Some((_, charge)) if gap <= charge => {
                         foe.threat / company.sqrt() * (1.15 - 0.3 * gap.to_f64() / charge.to_f64())
@@ -264,26 +278,63 @@ impl Footing<'_, '_> {
     }
 
     /// The nearest foe that is worth going up to.
-    fn quarry(&self) -> Option<&Fighter<'_>> {
+    fn quarry(&self, range: Feet) -> Option<&Fighter<'_>> {
         let (planner, me) = (self.planner, &self.survey.me);
         let is_feared = |foe: &Fighter| self.is_afraid_of(me.place.spot.towards(foe.place.spot, Feet::SQUARE));
         let mut open = self.survey.foes.iter().filter(|foe| !is_feared(foe) && !foe.is_driven_off);
-        let best = open.clone().filter(|foe| !foe.can_wait).find(|foe| me.can_hurt(planner, foe));
+        let has_a_way =
+            |foe: &&Fighter| !planner.ways_wind() || self.survey.way_to_strike(planner, foe.who, range).is_some();
+        let best = open.clone().filter(|foe| !foe.can_wait && me.can_hurt(planner, foe)).take(3).find(has_a_way);
         best.or_else(|| open.next())
+    }
+
+    /// A caster who has its action still to use need go no nearer than this, though its weapon may do more.
+    fn cantrip_range(&self) -> Feet {
+        let (planner, me) = (self.planner, &self.survey.me);
+        let is_a_cantrip = |own: &&Move| own.role == Role::Harm && own.action.spell.is_some() && !own.takes_a_slot();
+        let is_of_use =
+            |own: &&Move| self.survey.foes.iter().any(|foe| planner.worth_against(me.who, own, foe.who) > 0.01);
+        let cantrips = me.moves.all.iter().filter(|_| me.moves.keeps_back).filter(is_a_cantrip).filter(is_of_use);
+        cantrips.filter_map(|own| own.range).max().unwrap_or_default().min(Feet::new(30))
+    }
+
+    /// Someone who can hurt no foe runs to a friend who is dying. Returns whether it does.
+    pub fn go_to_the_dying(&self, resolver: &mut Resolver, stride: Feet) -> bool {
+        let (planner, survey) = (self.planner, self.survey);
+        let is_dying = |friend: &&Fighter| *planner.life(friend.who) == Life::Unconscious;
+        let is_in_reach = |friend: &&Fighter| {
+            friend.gap > Feet::SQUARE
+                && self.toll(friend, Feet::SQUARE) < survey.me.hp * survey.me.price
+                && (!planner.ways_wind() || survey.way_to_strike(planner, friend.who, Feet::SQUARE).is_some())
+        };
+        let is_idle = || !survey.foes.iter().any(|foe| survey.me.can_hurt(planner, foe));
+        let dying =
+            survey.friends.iter().find(is_dying).filter(|_| survey.is_clever && stride > Feet::ZERO && is_idle());
+        let Some(friend) = dying.filter(is_in_reach) else { return false };
+        planner.dash(resolver, survey.me.who);
+        planner.walk_up(resolver, survey.me.who, friend.who, Feet::SQUARE, stride + planner.speed(survey.me.who));
+        true
     }
 
     /// With nothing in reach, it goes for the fight: at a dash, if it has its action and that would not leave it alone
     /// among foes. Returns whether it walks.
     pub fn close_in(&self, resolver: &mut Resolver, only: Option<Entity>, stride: Feet) -> bool {
         let (planner, me) = (self.planner, &self.survey.me);
-        let foe = only.and_then(|only| self.survey.find(only)).or_else(|| self.quarry());
-        let Some((foe, range)) = foe.zip(self.survey.fighting_range(planner)) else { return false };
+        let Some(range) = self.survey.fighting_range(planner).map(|range| range.max(self.cantrip_range())) else {
+            return false;
+        };
+        let Some(foe) = only.and_then(|only| self.survey.find(only)).or_else(|| self.quarry(range)) else {
+            return false;
+        };
         let has_action = !planner.economy(me.who).action;
         let here = planner.spot(me.who);
         let line = Segment::new(here, here.towards(foe.body.spot, (foe.gap - range).min(stride + stride)));
         let is_passing = |hazard: &Hazard| hazard.zone.remaining.is_some();
         let bearable = if planner.order.round <= PATIENCE { me.hp / 2.0 } else { me.hp };
         let is_too_dear = || match has_action {
+            true if !self.survey.hazards(planner).is_empty() && !me.can_hurt(planner, foe) => {
+                self.cost_of_ground(line) + self.cost_of_staying(line.to) > 0.0
+            }
             // It waits for a spell to end, but not for the map to change.
             true => {
                 self.cost_of_ground(line) + self.cost_of_staying(line.to) >= bearable
@@ -299,8 +350,11 @@ impl Footing<'_, '_> {
         let threat_of = |is_ranged: bool| -> f64 {
             self.survey.foes.iter().filter(|foe| foe.moves.is_ranged == is_ranged).map(|foe| foe.threat).sum()
         };
-        let would_be_alone = self.would_be_alone(foe.who);
-        let lets_them_come = (self.survey.style.waits && threat_of(true) < 0.5 * threat_of(false)) || would_be_alone;
+        let would_be_mobbed = planner.identity(me.who).is_player()
+            && threat_of(false) >= me.hp
+            && self.survey.friends.iter().all(|friend| friend.place.gap(planner.rules, foe.place) > NEAR);
+        let can_wait = (self.survey.style.waits || would_be_mobbed) && threat_of(true) < 0.5 * threat_of(false);
+        let lets_them_come = can_wait || self.would_be_alone(foe.who);
         let their_reach = self.reach_of(foe).map(|reach| reach + planner.speed(foe.who) + Feet::SQUARE);
         let waits_at = their_reach.filter(|reach| is_early && lets_them_come && foe.gap + Feet::SQUARE > *reach);
         let stops_at = waits_at.unwrap_or(range).max(range);

@@ -96,13 +96,13 @@ impl Move {
         !self.action.sequence.is_empty() || self.action.hit_tags().has(Tags::WEAPON)
     }
 
+    pub fn rolls_to_hit(&self) -> bool {
+        self.action.attack.is_some()
+    }
+
     /// Whether the attacks that come with it are decided one at a time, so that each can find a new target.
     pub fn is_taken_in_parts(&self) -> bool {
         !self.then.is_empty() && matches!(self.action.activation(), Activation::Action | Activation::Lair)
-    }
-
-    pub fn takes_concentration(&self) -> bool {
-        self.action.spell.as_ref().is_some_and(|spell| spell.concentration)
     }
 
     /// Whether it is for a creature that its user has grappled.

@@ -176,11 +176,13 @@ impl<'w> Options<'_, 'w> {
         let (mut blows, mut swept) = (Vec::new(), 0.0);
         for run in own.then.chunk_by(PartialEq::eq).filter(|_| !own.action.sequence.is_empty()) {
             let (Some(part), count) = (survey.me.moves.find(run[0]), run.len()) else { continue };
-            if part.action.area.is_some() {
+            if !self.planner.is_ready(survey.me.who, part) {
+                continue;
+            } else if part.action.area.is_some() {
                 // It catches its area whoever the blows are for.
                 swept +=
                     count as f64 * self.of([part].into_iter(), false).pop().map_or(0.0, |choice| choice.plan.worth);
-            } else if self.planner.is_ready(survey.me.who, part) {
+            } else {
                 blows.push(Blow { part, weighing: Weighing::new(fight, survey, &part.action, None), count });
             }
         }
@@ -239,7 +241,10 @@ impl<'w> Options<'_, 'w> {
         walk: Option<Feet>,
     ) -> Choice<'w> {
         let (survey, footing) = (self.survey, Footing { planner: self.planner, survey: self.survey });
-        let (gain, lands) = self.routine(own, weighing, blows, target, walk);
+        let (mut gain, lands) = self.routine(own, weighing, blows, target, walk);
+        if gain.damage == 0.0 && own.is_a_blow() && !own.is_missile && !target.is_friend {
+            gain += self.after_a_hit(target).times(lands);
+        }
         // Blows that are left over when it falls go to another.
         let has_others = own.is_taken_in_parts() && survey.foes.len() > 1;
         let spare = if has_others { (gain.damage - target.hp).max(0.0) } else { 0.0 };
@@ -251,15 +256,16 @@ impl<'w> Options<'_, 'w> {
         };
         let walk = walk.map(|range| Approach { target: target.who, range, toll: footing.toll(target, range) + daring });
         let liking = match own.is_missile {
-            true if footing.is_engaged() => SECOND_BEST * if survey.me.moves.is_ranged { SECOND_BEST } else { 0.5 },
+            true if footing.is_engaged() => SECOND_BEST * 0.5,
             true if !survey.me.moves.keeps_back => SECOND_BEST,
             _ => 1.0,
         };
         let worth = liking * (weighing.total(&gain, target) + gain.once + 0.5 * spare) + swept;
         let is_close = own.is_a_blow() && own.range <= Some(Feet::SQUARE);
         let hits = (own.then.len() + usize::from(own.action.sequence.is_empty())) as f64 * USUAL_HIT;
-        // A fighter with nothing else strikes all the same.
-        let backlash = if is_close { footing.backlash(target, hits).min(0.95 * worth.max(0.0)) } else { 0.0 };
+        // A fighter with nothing else for its action strikes all the same.
+        let most = if own.action.activation() == Activation::Action { 0.95 * worth.max(0.0) } else { f64::INFINITY };
+        let backlash = if is_close { footing.backlash(target, hits).min(most) } else { 0.0 };
         let worth = worth - backlash - walk.map_or(0.0, |walk| walk.toll);
         // Even a blow that does next to nothing beats standing idle.
         let is_at_hand = own.role == Role::Harm && (own.is_simple || !blows.is_empty()) && walk.is_none();
@@ -267,6 +273,17 @@ impl<'w> Options<'_, 'w> {
         let gain = gain.up_to(OVERKILL * target.hp);
         let (chance, caught) = (own.action.attack.map(|_| lands), Targets::from_slice(&[target.who]));
         Choice { plan: Plan::at(own, target.who, worth), walk, gain, chance, caught }
+    }
+
+    /// The most damage that it could follow a hit with, such as a smite.
+    fn after_a_hit(&self, foe: &Fighter) -> Worth {
+        let (planner, me) = (self.planner, &self.survey.me);
+        let smites = me.moves.all.iter().filter(|own| {
+            (own.role, own.action.takes) == (Role::Harm, Some(Activation::AfterHit))
+                && actions::check_means(planner, me.who, &own.action, &default()).is_ok()
+        });
+        let each = smites.map(|own| Weighing::new(planner.fight, self.survey, &own.action, None).against(foe).0);
+        each.max_by(|one, other| one.damage.total_cmp(&other.damage)).unwrap_or_default()
     }
 
     /// An action with all the attacks that come with it, on one creature.
@@ -338,7 +355,12 @@ impl<'w> Options<'_, 'w> {
         // Those who are in reach now may not be after a walk.
         let walks = choices.iter().take_while(|choice| choice.walk.is_some()).count();
         let Some((best, rest)) = choices[walks..].split_first_mut() else { return };
-        for more in rest.iter().filter(|more| more.walk.is_none() && more.plan.worth > more.gain.once).take(limit - 1) {
+        let first = best.plan.target;
+        let is_near = |more: &&Choice| {
+            own.action.targets_within.is_none_or(|most| map::is_within(fight, first, most, more.plan.target))
+        };
+        let further = rest.iter().filter(|more| more.walk.is_none() && more.plan.worth > more.gain.once);
+        for more in further.filter(is_near).take(limit - 1) {
             best.plan.worth += more.plan.worth - more.gain.once;
             best.gain += more.gain;
             best.caught.push(more.plan.target);

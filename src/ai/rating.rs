@@ -8,7 +8,7 @@ use crate::{
             Resistance, Stat, Trigger, Verdict,
         },
     },
-    rules::creature::flags,
+    rules::{creature::flags, values::Tags},
     units::{Chance, Id, Ratio, Ticks},
 };
 
@@ -35,6 +35,8 @@ pub struct Rating {
     /// How many more times its speed it can move.
     pub dashes: f64,
     pub disengages: bool,
+    /// It makes its bearer's hits magical.
+    pub enchants: bool,
     /// It is off the field.
     pub is_away: bool,
     /// Damage to the bearer ends it.
@@ -150,6 +152,7 @@ impl Rating {
                     Resistance::Normal | Resistance::Both => 0.0,
                 }
         });
+        self.enchants |= Tags::of(&modifier.tags).has(Tags::MAGICAL);
         let (mut offence, mut exposure) = (0.0, 0.0);
         match modifier.of {
             Stat::Attack => offence = roll,

@@ -11,12 +11,13 @@ use super::{
     choose::Planner,
     hazard::Hazard,
     known::KnownMoves,
-    moves::{Moves, Role},
-    rating::breaks,
+    moves::{Move, Moves, Role},
+    rating::{USUAL_HIT, breaks},
 };
 use crate::{
     data::schema::{Ability, Expertise, Outcome},
     rules::{
+        access::Fight,
         creature::{ActiveEffect, Secrecy, flags},
         map::{self, Body, Standpoint},
         movement,
@@ -213,7 +214,9 @@ impl<'w> Survey<'w> {
             let is_helper = friend.who != who && !planner.identity(friend.who).is_player();
             let most = if planner.identity(who).is_player() { 0.4 } else { 1.0 };
             let weight = if is_helper { (friend.moves.threat / moves.threat.max(1.0)).clamp(0.25, most) } else { 1.0 };
-            let weight = if is_helper && is_summoned(planner, friend.who) { 0.1 } else { weight };
+            let is_fodder = is_helper && is_summoned(planner, friend.who);
+            let weight = if is_fodder { 0.1 } else { weight };
+            friend.clout = if is_fodder { 0.3 } else { 1.0 };
             (friend.price, friend.danger) = (ours * weight, (share * their_threat / standing).min(their_threat));
         }
         let count = foes.len().max(1) as f64;
@@ -296,6 +299,17 @@ impl<'w> Survey<'w> {
         *self.fighting_range.get_or_init(|| planner.fighting_range(self.me.who, self.me.moves))
     }
 
+    /// Whether foes that stand over a fallen friend have their turns before it has, and would deal this much.
+    pub fn would_fall_again(&self, fight: &Fight, friend: &Fighter, hp: f64) -> bool {
+        let seats = &fight.order.seats;
+        let Some(now) = seats.iter().position(|seat| Some(seat.id) == fight.order.turn) else { return false };
+        let coming = seats[now + 1..].iter().chain(&seats[..now]).map(|seat| fight.anyone(seat.id));
+        let first = coming.take_while(|who| *who != friend.who).filter(|who| fight.can_act(*who));
+        let is_over_it =
+            |foe: &&Fighter| !foe.is_friend && foe.place.is_within(fight.rules, Feet::new(10), friend.place);
+        first.filter_map(|who| self.find(who)).filter(is_over_it).map(|foe| foe.threat).sum::<f64>() >= USUAL_HIT * hp
+    }
+
     /// Whether leaving its place would draw a blow.
     pub fn is_guarded(&self, planner: &Planner) -> bool {
         self.guards(planner).iter().any(|(foe, reach)| self.foes[*foe].gap <= *reach)
@@ -312,7 +326,12 @@ impl<'w> Survey<'w> {
 
 impl<'w> Fighter<'w> {
     pub fn can_hurt(&self, planner: &Planner, foe: &Fighter) -> bool {
-        self.moves.all.iter().any(|own| own.role == Role::Harm && planner.worth_against(self.who, own, foe.who) > 0.01)
+        self.can_hurt_with(planner, foe, |_| true)
+    }
+
+    pub fn can_hurt_with(&self, planner: &Planner, foe: &Fighter, is_meant: impl Fn(&Move) -> bool) -> bool {
+        let mut harmful = self.moves.all.iter().filter(|own| own.role == Role::Harm && is_meant(own));
+        harmful.any(|own| planner.worth_against(self.who, own, foe.who) > 0.01)
     }
 
     #[inline(always)]

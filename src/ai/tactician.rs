@@ -17,7 +17,12 @@ use super::{
 };
 use crate::{
     data::schema::{Activation, Targeting},
-    rules::{access::Resolver, agenda::GoodsTask, creature::flags, map},
+    rules::{
+        access::Resolver,
+        agenda::{EffectTask, GoodsTask},
+        creature::{ActiveEffect, flags},
+        map, movement,
+    },
     units::Feet,
 };
 
@@ -74,7 +79,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 && wanted(own)
                 && self.planner.has_turn_for(me.who, own, legendary)
                 && !me.moves.tactics.priorities.names(own.action.id)
-                && (!own.takes_concentration() || self.can_concentrate())
+                && (!own.action.takes_concentration() || self.can_concentrate())
                 && self.planner.is_able(me.who, own)
         })
     }
@@ -152,6 +157,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(choice) = self.follow_through(resolver, stride) {
             return self.take(resolver, &choice, true);
         }
+        if self.let_go_of_the_fallen(resolver) {
+            return true;
+        }
         let footing = Footing { planner, survey: &self.survey };
         let has_action = !planner.economy(me.who).action;
         if me.moves.is_ranged && has_action && footing.is_engaged() && self.break_away(resolver, &footing, stride) {
@@ -180,6 +188,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(plan) = (!has_action && !is_rivalled).then(|| self.surge(stride)).flatten() {
             return self.prepare(resolver, &plan);
         }
+        if has_action && footing.go_to_the_dying(resolver, stride) {
+            return false;
+        }
         if stride > Feet::ZERO && (has_action || !me.moves.keeps_back) && footing.close_in(resolver, self.only, stride)
         {
             return has_action;
@@ -189,6 +200,17 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         footing.step_away(resolver, stride);
         false
+    }
+
+    /// A grip on someone who is down only keeps it from the others. Returns whether it had one.
+    fn let_go_of_the_fallen(&self, resolver: &mut Resolver) -> bool {
+        let (fight, holder) = (self.planner.fight, self.planner.id(self.survey.me.who));
+        let is_let_go = |held: &Entity| {
+            let is_its_grip = |dose: &ActiveEffect| dose.def.id == flags::GRAPPLED && dose.source == Some(holder);
+            fight.life(*held).is_down() && fight.status(*held).effects.iter().any(is_its_grip)
+        };
+        let held = movement::dragged(fight, self.survey.me.who).find(is_let_go);
+        held.map(|held| resolver.agenda.then(EffectTask::Release { holder, held: fight.id(held) })).is_some()
     }
 
     /// Does something that only makes way for more.
@@ -261,7 +283,10 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let me = &self.survey.me;
         let surge = self.ready(&me.moves.all, false, |own| own.role == Role::Surge).next()?;
         let is_fresh = |own: &&Move| {
-            !own.is_covered && own.action.activation() == Activation::Action && self.planner.is_ready(me.who, own)
+            !own.is_covered
+                && own.action.activation() == Activation::Action
+                && !(own.takes_a_slot() && self.planner.economy(me.who).cast)
+                && self.planner.is_ready(me.who, own)
         };
         let best = self.options(stride).of(me.moves.all.iter().filter(is_fresh), false).into_iter().next()?.plan;
         // Someone who fights hand to hand keeps it until the foe is in reach.
@@ -283,7 +308,10 @@ impl<'a, 'w> Tactician<'a, 'w> {
         // Whatever it does to a foe that way is for a friend to make use of.
         let is_for_a_friend = |foe: &Fighter| {
             let mut others = self.survey.friends.iter().skip(1).filter(|friend| self.planner.can_act(friend.who));
-            others.any(|friend| friend.can_hurt(self.planner, foe) && (friend.moves.is_ranged || friend.gap <= NEARBY))
+            others.any(|friend| {
+                (friend.moves.is_ranged || friend.gap <= NEARBY)
+                    && friend.can_hurt_with(self.planner, foe, Move::rolls_to_hit)
+            })
         };
         let is_of_use =
             |choice: &Choice| self.survey.foes.iter().all(|foe| foe.who != choice.plan.target || is_for_a_friend(foe));

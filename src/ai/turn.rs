@@ -16,6 +16,8 @@ use crate::{
         access::Resolver,
         actions,
         agenda::{Limit, Mode, Resolution, Run, Task, Walk},
+        creature::Life,
+        journal::Fact,
         life, movement, turns,
     },
     units::{Feet, Ticks},
@@ -37,7 +39,9 @@ impl<'w> Planner<'w> {
         resolver.agenda.finally(Task::Autopilot);
         if run.legends.is_none() {
             let moves = known.get(who).ok()?.get(self.fight, who);
-            if run.decisions < MAX_DECISIONS && self.act(resolver, known, who, moves, &mut run.option) {
+            if run.decisions < MAX_DECISIONS
+                && self.act(resolver, known, who, moves, &mut run.option, run.decisions == 0)
+            {
                 return Some(Run { decisions: run.decisions + 1, ..run });
             }
             if run.mode == Mode::Everyone && !self.sides.legends.is_empty() {
@@ -83,6 +87,7 @@ impl<'w> Planner<'w> {
         who: Entity,
         moves: &'w Moves,
         option: &mut Option<usize>,
+        is_first: bool,
     ) -> bool {
         if !self.effective(who).flags.is_empty() {
             if resolver.agenda.is_played_by(Mode::Everyone) && self.is_routed(who) {
@@ -96,6 +101,8 @@ impl<'w> Planner<'w> {
             let owes = life::owes_death_save(*self.life(who), self.economy(who), self.effective(who));
             if owes {
                 resolver.agenda.then(Resolution::DeathSave(self.id(who), None));
+            } else if is_first && *self.life(who) == Life::Alive && self.is_fighter(who) {
+                resolver.note(who, || Fact::Said("cannot act.".into()));
             }
             return owes;
         }

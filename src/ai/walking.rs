@@ -97,6 +97,7 @@ impl Planner<'_> {
         }
         if !self.has_rooms() {
             here = self.elbow_room(who, start, here, goal, budget + allowance).unwrap_or(here);
+            left = left.min(budget - start.distance(here));
         }
         if here != start {
             let cost = (budget - left).clamp(Feet::ZERO, budget);
@@ -128,17 +129,12 @@ impl Planner<'_> {
     fn elbow_room(&self, who: Entity, start: Point, end: Point, goal: Point, budget: Feet) -> Option<Point> {
         /// In a larger crowd, looking for room would cost more than the fight.
         const CROWD: usize = 64;
-        let actors = Some(&self.sides.actors).filter(|_| self.roster.members().len() <= CROWD)?;
-        let is_free = |spot: Point| {
-            !actors
-                .iter()
-                .any(|other| *other != who && self.spot(*other).within(Feet::new(4), spot) && !self.is_dead(*other))
-        };
-        let here = Some(end).filter(|here| !is_free(*here))?;
+        let is_free = |spot: Point| map::is_vacant(self.fight, who, spot);
+        let here = Some(end).filter(|here| self.roster.members().len() <= CROWD && !is_free(*here))?;
         let (radius, bearing) = (goal.distance(here), goal.bearing(here).to_f64());
-        let step = (5.2 / radius.to_f64().max(5.0)).to_degrees();
+        let step = (2.1 / radius.to_f64().max(5.0)).to_degrees();
         let blows = |to: Point| movement::provokers(self.fight, who, &Way(vec![Waypoint { to, ..default() }])).len();
-        let turns = (1..=6).flat_map(|steps| [steps, -steps]).map(|steps| f64::from(steps) * step);
+        let turns = (1..=12).flat_map(|steps| [steps, -steps]).map(|steps| f64::from(steps) * step);
         let mut around = turns.map(|turn| goal.along(Degrees::from_f64(bearing + turn), radius));
         around.find(|spot| {
             start.within(budget, *spot)

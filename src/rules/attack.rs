@@ -273,6 +273,8 @@ pub struct Odds {
     pub edge: Edge,
     /// The chance to hit, critical hits included. A die that is added to the roll counts as its average.
     pub hit: f64,
+    /// Any hit would be critical.
+    pub is_critical: bool,
     of_one_die: f64,
 }
 
@@ -304,17 +306,21 @@ impl Prospects {
     pub fn against(&mut self, fight: &Fight, action: &ActionDef, target: Entity) -> Odds {
         self.occasion.target = Some(fight.id(target));
         let (occasion, attacker) = (&self.occasion, fight.anyone(self.occasion.source));
-        let (mut edge, mut bonus) = (Edge::default(), f64::from(self.bonus));
+        let (mut edge, mut bonus, mut verdict) = (Edge::default(), f64::from(self.bonus), None);
         if d20::is_modified(fight, occasion) {
             let applying = d20::modifiers_of(fight, occasion);
-            edge = d20::edge_of(&applying, edge);
+            (edge, verdict) = (d20::edge_of(&applying, edge), d20::verdict_of(&applying));
             bonus += applying.iter().filter_map(|applied| applied.dice()).map(|dice| dice.average()).sum::<f64>();
         }
         let edge = with_ground(fight, action, occasion, edge, &self.crowded);
         let cover = cover_term(fight, action, attacker, target).map_or(0.0, |term| term.amount.to_f64());
         let needed = f64::from(Scope::of(fight, target).during(occasion).armor_class()) + cover - bonus;
         let critical_on = Scope::of(fight, attacker).during(occasion).whole(Stat::CriticalOn, 20);
-        let chance = ((21.0 - needed) / 20.0).clamp((f64::from(21 - critical_on) / 20.0).clamp(0.05, 0.95), 0.95);
-        Odds { edge, hit: edge.on(chance), of_one_die: chance }
+        let chance = match verdict {
+            Some(Verdict::Fails) => 0.0,
+            Some(Verdict::Succeeds) => 1.0,
+            _ => ((21.0 - needed) / 20.0).clamp((f64::from(21 - critical_on) / 20.0).clamp(0.05, 0.95), 0.95),
+        };
+        Odds { edge, hit: edge.on(chance), is_critical: verdict == Some(Verdict::Critical), of_one_die: chance }
     }
 }

@@ -60,6 +60,11 @@ pub fn edge_of(applying: &[Applied], given: Edge) -> Edge {
     Edge { advantage: edge.advantage.filter(|_| !is_denied), ..edge }
 }
 
+/// The result that modifiers force.
+pub fn verdict_of(applying: &[Applied]) -> Option<Verdict> {
+    applying.iter().filter_map(|applied| applied.modifier.result).min()
+}
+
 /// Throws one d20 or two. A face that was thrown again stays in the list.
 #[inline(always)]
 pub fn throw_d20(dice: &mut Roller, roll: &mut D20, luck: Luck) {
@@ -116,12 +121,13 @@ fn roll_modified(resolver: &mut Resolver, occasion: &mut Occasion, bonus: i32, d
     let applying = modifiers_of(resolver.fight, occasion);
     let mut roll = D20::with(edge_of(&applying, occasion.roll.edge()), bonus);
     let_fall(resolver.dice, &mut roll, die, applying.iter().fold(Luck::default(), |luck, applied| applied.luck(luck)));
-    let verdict = occasion.verdict.or(applying.iter().filter_map(|applied| applied.modifier.result).min());
+    let verdict = occasion.verdict.or(verdict_of(&applying));
     add_modifiers(resolver, &mut roll, &applying, matches!(die, Die::Total(_)));
     drop(applying);
     add_up(&mut roll, die);
     (occasion.roll, occasion.verdict) = (roll, verdict);
 }
+
 fn add_modifiers(resolver: &mut Resolver, roll: &mut D20, applying: &[Applied], is_in_the_total: bool) {
     resolver.agenda.pay_for(applying.iter().flat_map(Applied::costs));
     let (base, mut so_far) = (roll.bonus, Adjustment::default());

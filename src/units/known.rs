@@ -50,7 +50,7 @@ list! {
     "guard_broken", "healing", "hiding", "hostile", "hover", "humanoid", "hyper_armour", "ignores_cover",
     "incapacitated", "incorporeal", "invisible", "invulnerable", "knock_back", "last_stand",
     "legendary_resistances", "lengthy", "locked", "long_range", "magical", "mana", "melee", "mythic", "no_healing",
-    "no_reactions", "no_spell", "no_spells", "no_temp_hp", "offhand_attack", "outlined", "paralyzed", "party",
+    "no_reactions", "no_spell", "no_spells", "no_temp_hp", "offhand_attack", "one_attack", "outlined", "paralyzed", "party",
     "peaceful", "periodic", "petrified", "piercing", "poise", "prone", "quiet", "ranged", "reaction", "reflected",
     "restrained", "sees_in_darkness", "sees_invisible", "selective", "sight", "silenced", "silvered", "situational",
     "slashing", "slips_through", "spares_friends", "spell", "spreads", "staggered", "stamina", "stunned",

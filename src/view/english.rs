@@ -183,6 +183,7 @@ fn clause(node: &Node, holds: bool) -> String {
             format!("{} {is} {}", role(*who), id.words())
         }
         Node::Has(who, id) => format!("{} {has} {}", role(*who), id.title()),
+        Node::Counter(who, Counter::Immune, id) => format!("{} {is} immune to being {}", role(*who), id.words()),
         Node::Counter(who, Counter::Mine, id) => format!("{} {is} {} by it", role(*who), id.words()),
         Node::Counter(who, _, id) => format!("{} {has} {}", role(*who), id.words()),
         Node::In(who, place) => format!("{} {is} in {}", role(*who), place.words()),

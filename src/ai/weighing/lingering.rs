@@ -18,7 +18,13 @@ use crate::{
             Until, ZoneDef, ZoneMove,
         },
     },
-    rules::{attack, creature::flags, damage, effects, map, modifiers::Scope, values::Holding},
+    rules::{
+        actions, attack,
+        creature::flags,
+        damage, effects, map,
+        modifiers::Scope,
+        values::{Holding, Tags},
+    },
     units::{Feet, Ticks},
 };
 
@@ -30,10 +36,19 @@ impl Weighing<'_, '_> {
     /// How good it is for its bearer.
     pub(super) fn good_of(&self, rating: Rating, bearer: &Fighter, rounds: f64) -> f64 {
         // A caster gains little from a further blow with its dagger.
-        let dealt = rating.offence * bearer.threat + rating.blows * bearer.moves.strike + rating.deals;
+        let is_a_caster = bearer.moves.keeps_back && bearer.moves.strike < 0.3 * bearer.moves.threat;
+        let blow = bearer.moves.strike * if is_a_caster { 0.2 } else { 1.0 };
+        let dealt = rating.offence * bearer.threat + rating.blows * blow + rating.deals;
         let exposed = (rounds * rating.exposure * bearer.danger).min(bearer.hp / 2.0);
         let lost = (exposed + rounds * rating.loses).clamp(-bearer.max_hp, bearer.hp);
         rounds * dealt * bearer.clout + (0.5 * rating.gains - 0.7 * lost) * bearer.price
+    }
+
+    /// For how long an effect on it can matter. A foe who is nearly down has few turns left to lose.
+    pub(super) fn rounds_left_to(&self, bearer: &Fighter) -> f64 {
+        let (me, horizon) = (&self.survey.me, self.survey.horizon);
+        let left = bearer.hp - me.moves.strike.max(0.5 * me.threat);
+        if bearer.is_friend { horizon } else { horizon.min(3.0 * left.max(0.1) / bearer.danger) }
     }
 
     pub(super) fn effect(&self, terms: &Application, target: &Fighter) -> Worth {
@@ -51,7 +66,7 @@ impl Weighing<'_, '_> {
             return default();
         }
         let (mut rating, lasts) = (self.rating(def), terms.lasts.or(def.lasts));
-        let mut rounds = lasts.map_or(f64::INFINITY, Ticks::in_rounds).min(self.survey.horizon);
+        let mut rounds = lasts.map_or(f64::INFINITY, Ticks::in_rounds).min(self.rounds_left_to(target));
         let bounds = [
             (terms.until.is_some() || rating.is_brief, 1.0),
             (terms.save_ends.is_some(), 1.0 / (1.0 - USUAL_FAILURE)),
@@ -64,17 +79,22 @@ impl Weighing<'_, '_> {
                     && self.action.activation() == Activation::Action,
                 0.4,
             ),
-            // A foe who is nearly down has few turns left to lose.
-            (!target.is_friend, 3.0 * (target.hp - self.survey.me.moves.strike).max(0.1) / target.danger),
-            (!target.is_friend && rating.offence < 0.0 && !fight.can_act(target.who), 0.2),
+            // One who is helpless already loses only the turns that it would have had after that.
+            (
+                !target.is_friend && (rating.offence < 0.0 || rating.exposure > 0.0) && !fight.can_act(target.who),
+                0.2 * f64::from(terms.until.is_none()),
+            ),
             (rating.is_fragile && self.survey.foes.len() == 1, 0.3),
         ];
         rounds = bounds.iter().filter(|(holds, _)| *holds).fold(rounds, |rounds, (_, most)| rounds.min(*most));
-        if self.action.spell.as_ref().is_some_and(|spell| spell.concentration) {
+        if self.action.takes_concentration() {
             rounds *= 0.85;
         }
         if let Some(value) = &terms.value {
             rating.loses *= self.amount(&self.scope(target.who), &value.amount, false) / 3.0;
+        }
+        if rating.enchants && target.is_friend {
+            rating.offence += self.lost_to_plain_steel(target);
         }
         let is_for_now = terms.until.is_some_and(|until| matches!(until, Until::UserStarts | Until::TurnEnds));
         if target.who == me
@@ -98,6 +118,16 @@ impl Weighing<'_, '_> {
             && !self.survey.foes.iter().any(|foe| Scope::of(fight, me).is(foe.who, State::Held));
         let grip = if is_first_held { self.survey.me.moves.grip } else { 0.0 };
         Worth { other: if target.is_friend { good } else { grip - good }, effect: Some(def.id), ..default() }
+    }
+
+    /// The share of a friend's blows that the nearest foe shrugs off, and would not if they were magical.
+    fn lost_to_plain_steel(&self, friend: &Fighter) -> f64 {
+        let weapon = friend.moves.weapon.map(|index| &friend.moves.all[index].action);
+        weapon.zip(self.survey.foes.first()).map_or(0.0, |(weapon, foe)| {
+            let damage_type = attack::first_damage(weapon).first().and_then(|part| part.damage_type);
+            let (tags, foe) = (actions::tags_of(self.fight, friend.who, weapon), Scope::of(self.fight, foe.who));
+            damage::share_taken(&foe, damage_type, tags | Tags::MAGICAL) - damage::share_taken(&foe, damage_type, tags)
+        })
     }
 
     /// One round in it, for one creature.

@@ -2,7 +2,10 @@
 
 mod lingering;
 
-use std::cell::{OnceCell, RefCell};
+use std::{
+    cell::{OnceCell, RefCell},
+    sync::Arc,
+};
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
@@ -32,6 +35,8 @@ use crate::{
 
 /// Of two blows that would both fell a foe, the harder is the surer.
 const TIE_BREAK: f64 = 0.01;
+/// What doubled dice make of a usual hit.
+const CRITICAL: f64 = 1.7;
 
 /// One use of an action that is being weighed.
 pub struct Weighing<'a, 'w> {
@@ -84,10 +89,13 @@ impl<'a, 'w> Weighing<'a, 'w> {
             lands *= odds.hit;
             let added = self.additions(target.who, odds.edge);
             worth += if added > 0.0 { Worth::damage(added) } else { Worth { damage: added, ..default() } };
+            worth.damage *= if odds.is_critical { CRITICAL } else { 1.0 };
             // It is still worth a little to float that way.
             lands *= if self.carries_to(target.who) { 1.0 } else { 0.1 };
         }
-        let (each, strikes) = (worth.times(lands), actions::strikes(fight, me, action, self.slot));
+        let has_but_one = action.attack.is_some() && fight.effective(me).has_flag(flags::ONE_ATTACK);
+        let (each, strikes) =
+            (worth.times(lands), if has_but_one { 1 } else { actions::strikes(fight, me, action, self.slot) });
         (Worth { lands: each.blows(strikes as usize).lands, ..each.times(strikes.into()) }, lands)
     }
 
@@ -116,9 +124,12 @@ impl<'a, 'w> Weighing<'a, 'w> {
             0.0 => 0.0,
             // The fallen have their turns back, and are out of the reach of death.
             _ if target.is_down => {
-                4.0 + self.rescue(target)
-                    + 1.2 * self.survey.style.healers * target.moves.threat
-                    + 0.5 * healed * target.price
+                let is_in_vain = self.survey.would_fall_again(self.fight, target, healed);
+                let (turns, rescue) =
+                    (4.0 + 1.2 * self.survey.style.healers * target.moves.threat, self.rescue(target));
+                let is_urgent = self.fight.death_saves(target.who).failures > 0;
+                0.5 * healed * target.price
+                    + if is_in_vain { 0.15 * turns + if is_urgent { rescue } else { 0.0 } } else { turns + rescue }
             }
             _ if target.hp < 1.3 * target.danger => healed * target.price,
             _ => 0.35 * healed * target.price,
@@ -245,12 +256,19 @@ impl<'a, 'w> Weighing<'a, 'w> {
             let rounds_left = |dose: &ActiveEffect| match dose.remaining {
                 // What a foe within reach has set burning, it sets burning again.
                 _ if dose.until.is_some() || (self.rating(&dose.def).loses > 0.0 && is_at_hand(dose)) => 0.3,
-                left => left.map_or(f64::INFINITY, Ticks::in_rounds).min(self.survey.horizon),
+                // The next blow would end it anyway.
+                _ if self.rating(&dose.def).is_fragile => self.survey.horizon.min(2.0),
+                left => left.map_or(f64::INFINITY, Ticks::in_rounds).min(self.rounds_left_to(target)),
             };
             let lost = doses()
                 .filter(|dose| ends(dose))
                 .map(|dose| self.good_of(self.rating(&dose.def), target, rounds_left(dose)));
             Worth::other(-sign * lost.sum::<f64>())
+        };
+        let is_affordable = |used: &Arc<ActionDef>| {
+            let order = Order { part: true, reaction: true, ..default() };
+            let holds_another = used.takes_concentration() && fight.status(me.who).concentration.is_some();
+            !holds_another && actions::check_means(fight, me.who, used, &order).is_ok()
         };
         match outcome {
             Outcome::Heal(_) if fight.effective(target.who).has_flag(flags::NO_HEALING) => default(),
@@ -323,11 +341,13 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Cast(id) => {
                 fight.defs.get(|all| &all.actions, *id).map_or_else(default, |cast| nested(&cast.does))
             }
-            Outcome::Use(id) => repertoire::find(fight, me.who, *id).map_or_else(default, |used| {
-                Weighing { form: self.form, ..Weighing::new(fight, self.survey, &used, self.slot) }
-                    .nested(target, depth + 2)
-                    .0
-            }),
+            Outcome::Use(id) => {
+                repertoire::find(fight, me.who, *id).filter(is_affordable).map_or_else(default, |used| {
+                    Weighing { form: self.form, ..Weighing::new(fight, self.survey, &used, self.slot) }
+                        .nested(target, depth + 2)
+                        .0
+                })
+            }
             _ => default(),
         }
     }

@@ -57,8 +57,8 @@ pub fn overlay(action: &mut ActionDef, stated: ActionDef) {
             }
         )*};
     }
-    replace_if_set!(range, area, cooldown, spell, sequence, choices, shapes, answers, does);
-    replace_if_set!(needs.when, needs.target, needs.target_flags, deserves);
+    replace_if_set!(range, area, targets, cooldown, spell, sequence, choices, shapes, answers, does);
+    replace_if_set!(needs.when, needs.target, needs.target_flags, deserves, targets_within);
     action.tags.extend(stated.tags);
     action.modifiers.extend(stated.modifiers);
     action.triggers.extend(stated.triggers);

@@ -31,6 +31,8 @@ sparse! {
         pub needs: Needs,
         /// A test of its target. The autopilot uses it on nobody else, unless it is a novice.
         pub deserves: Option<Expr>,
+        /// The autopilot picks further targets only this near the first, unless it is a novice.
+        pub targets_within: Option<Feet>,
         /// What it takes to be taught this action.
         pub to_learn: Prerequisites,
         /// `stamina`, `mana`, `gold` or an item, paid at launch.
@@ -174,6 +176,10 @@ impl ActionDef {
             (range, Some(area)) => Some(range.unwrap_or_default() + area.extent()),
             (range, None) => range.or(self.swing.map(|swing| swing.reach + self.lunge)),
         }
+    }
+
+    pub(crate) fn takes_concentration(&self) -> bool {
+        self.spell.as_ref().is_some_and(|spell| spell.concentration)
     }
 
     /// How many slot levels above its own it is cast at.

@@ -370,7 +370,7 @@ sparse! {
         pub lasts: Option<Ticks>,
         /// It moves with the creature that it was put on.
         pub follows: bool,
-        /// It is a square with this side.
+        /// It is a cube with this side.
         pub cube: Option<Feet>,
         /// It is a wall of this length, across the line from its maker, and `radius` is its reach to either side.
         pub length: Option<Feet>,

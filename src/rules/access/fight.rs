@@ -182,6 +182,11 @@ impl Fight<'_> {
         who == Entity::PLACEHOLDER || *self.life(who) == Life::Dead
     }
 
+    pub fn is_immune_to_flag(&self, who: Entity, name: Id) -> bool {
+        self.stats(who).immune.contains(&name)
+            || self.effective(who).holdings.iter().any(|holding| holding.def.immune.contains(&name))
+    }
+
     #[inline]
     pub fn can_act(&self, who: Entity) -> bool {
         who != Entity::PLACEHOLDER && *self.life(who) == Life::Alive && self.effective(who).incapacity.is_none()

@@ -352,4 +352,16 @@ impl Zone {
     pub fn is(&self, maker: CreatureId, name: Id) -> bool {
         self.holding.giver == Some(maker) && self.holding.def.id == name
     }
+
+    /// Whether it only shows where something is, and does nothing to those in it.
+    pub fn is_a_marker(&self) -> bool {
+        let rules = &self.holding.def;
+        self.ground == Ground::default()
+            && self.tick.is_empty()
+            && self.ending.is_empty()
+            && self.place.is_none()
+            && rules.modifiers.is_empty()
+            && rules.triggers.is_empty()
+            && rules.flags.is_empty()
+    }
 }

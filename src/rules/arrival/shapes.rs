@@ -11,7 +11,7 @@ use super::{
 use crate::{
     data::{load::stat_block, lookup::Lookup, schema::Transformation},
     rules::{
-        agenda::{LifeTask, Resolution, Task},
+        agenda::{EffectTask, LifeTask, Resolution, Task},
         creature::{
             Arms, Health, Identity, Initiative, Knowledge, Life, Position, Reserves, Resistances, Roster, Stats,
             Status, TrueForm, change, read,
@@ -71,7 +71,8 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
     }
     note(world, arena, who, |_| Fact::Transformed(def.name.clone()));
     let shell = full.filter(|_| terms.as_temp_hp).map(|full| LifeTask::TempHp(id, full.max()).into());
-    Some(shell.into_iter().chain([LifeTask::Follow(id).into(), Resolution::Review(id).into()]).collect())
+    let dropped = (!terms.keeps_mind && terms.during.is_some()).then(|| EffectTask::LetGo(id).into());
+    Some(shell.into_iter().chain(dropped).chain([LifeTask::Follow(id).into(), Resolution::Review(id).into()]).collect())
 }
 
 pub fn revert(world: &mut World, arena: Entity, id: CreatureId) -> Option<Vec<Task>> {

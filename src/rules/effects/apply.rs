@@ -22,15 +22,10 @@ use crate::{
     units::{Amount, CreatureId, Id, known},
 };
 
-pub fn is_immune_to_flag(fight: &Fight, who: Entity, name: Id) -> bool {
-    fight.stats(who).immune.contains(&name)
-        || fight.effective(who).holdings.iter().any(|holding| holding.def.immune.contains(&name))
-}
-
 /// An effect is known by its id, its element and its first flag. Its other flags are only implied.
 pub fn is_immune(fight: &Fight, who: Entity, def: &EffectDef) -> bool {
     let mut names = [Some(def.id), def.element, def.flags.first().copied()].into_iter().flatten();
-    names.any(|name| is_immune_to_flag(fight, who, name))
+    names.any(|name| fight.is_immune_to_flag(who, name))
         || (def.element.is_some() && damage::susceptibility(&Scope::of(fight, who), def.element, Tags::MAGICAL).immune)
 }
 

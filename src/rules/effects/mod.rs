@@ -4,5 +4,5 @@ mod apply;
 mod doses;
 mod system;
 
-pub use apply::{apply, end_turn, ended, expired, is_immune, is_immune_to_flag, resume_apply, review, tick};
+pub use apply::{apply, end_turn, ended, expired, is_immune, resume_apply, review, tick};
 pub use system::change_effects;

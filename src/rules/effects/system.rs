@@ -148,7 +148,7 @@ pub fn change_effects(
                 }
             }
             EffectTask::Zone(zone) => {
-                if let Some(maker) = zone.holding.giver {
+                if let Some(maker) = zone.holding.giver.filter(|_| !zone.is_a_marker()) {
                     out.note(maker, || Fact::Zone { name: zone.holding.name().to_owned(), began: true });
                 }
                 // A trigger that leaves a zone each turn must not fill the memory.
@@ -226,7 +226,7 @@ fn end_sustained(
 fn end_zones(out: &mut Outbox, zones: &mut Mut<Zones>, test: impl Fn(&Zone) -> bool) {
     if zones.0.iter().any(&test) {
         for zone in zones.0.extract_if(.., |zone| test(zone)) {
-            zone.holding.giver.into_iter().for_each(|maker| {
+            zone.holding.giver.filter(|_| !zone.is_a_marker()).into_iter().for_each(|maker| {
                 out.note(maker, || Fact::Zone { name: zone.holding.name().to_owned(), began: false })
             });
             zone.concentration.into_iter().for_each(|caster| out.agenda.soon(EffectTask::ReviewConcentration(caster)));

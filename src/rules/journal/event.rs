@@ -137,6 +137,10 @@ pub enum Fact {
     },
     Raised(Ability, i32),
     Moved(Point),
+    Forced {
+        to: Point,
+        is_dragged: bool,
+    },
     Barred(Obstacle),
     DeathSaveDue,
     DeathSave {

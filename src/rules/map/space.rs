@@ -130,6 +130,12 @@ impl Body {
     }
 }
 
+/// Off the grid, whether a creature could stand here and not be on top of another.
+pub fn is_vacant(fight: &Fight, who: Entity, spot: Point) -> bool {
+    let is_there = |other| other != who && fight.spot(other).within(Feet::new(4), spot) && takes_room(fight, other);
+    !fight.roster.entities().any(is_there)
+}
+
 /// Whether others have to go round it.
 #[inline]
 pub fn takes_room(fight: &Fight, who: Entity) -> bool {

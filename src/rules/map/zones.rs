@@ -47,7 +47,11 @@ pub fn zone_has(fight: &Fight, zone: &Zone, who: Entity) -> bool {
 /// A zone that a creature has made stops at walls, unless it spreads round corners. The ground's own lie as drawn.
 pub fn outline_holds(fight: &Fight, zone: &Zone, outline: Outline, body: Body) -> bool {
     let rise = body.rise_to(zone.follows.map_or(zone.z, |id| fight.position(fight.anyone(id)).z));
-    body.any_centre(|centre| outline.holds(centre, rise))
+    // A rectangle that is drawn on the map has no top, but a cube has.
+    let is_too_high = |[low, high]: [Point; 2]| high.x - low.x + rise <= Feet::ZERO;
+    let is_above = matches!(outline, Outline::Rect(..)) && !zone.is_fixed && is_too_high(outline.corners());
+    !is_above
+        && body.any_centre(|centre| outline.holds(centre, rise))
         && (!zone.stops_at_walls || has_line_of_effect(fight, Body::point(outline.middle()), body))
 }
 

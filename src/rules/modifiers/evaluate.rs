@@ -150,6 +150,7 @@ impl<'a> Scope<'a> {
             Node::Counter(role, counter, name) => match (self.role(*role), counter) {
                 (who, Counter::Stacks) => whole(fight.status(who).effect(*name).map_or(0, |dose| dose.strength)),
                 (who, Counter::Mine) => truth(fight.status(who).dose(*name, Some(fight.id(self.me))).is_some()),
+                (who, Counter::Immune) => truth(fight.is_immune_to_flag(who, *name)),
                 (who, Counter::Items) => whole(fight.holding(who, *name)),
                 (who, Counter::Spent) => whole(fight.reserves(who).spent.get(name).copied().unwrap_or(0)),
                 (who, Counter::Marks) => fight.activity(who).marks.get(name).copied().unwrap_or_default(),

@@ -89,6 +89,11 @@ pub fn dragged<'a>(fight: &'a Fight<'a>, who: Entity) -> impl Iterator<Item = En
         .filter(is_held)
 }
 
+/// Such a one comes along, so the walker never leaves its reach.
+pub fn is_dragged(fight: &Fight, walker: Entity, other: Entity) -> bool {
+    dragged(fight, walker).any(|held| held == other)
+}
+
 /// How many more times each foot costs it, for crawling and for what it drags.
 pub fn burden(fight: &Fight, who: Entity) -> i64 {
     let size = |who: Entity| fight.identity(who).size as i32;
@@ -352,7 +357,8 @@ pub fn threat_of(fight: &Fight, other: Entity, walker: Entity) -> Option<Feet> {
         && fight.takes_part(other)
         && !fight.economy(other).reaction
         && !fight.initiative(other).surprised
-        && !fight.effective(other).has_flag(flags::NO_REACTIONS);
+        && !fight.effective(other).has_flag(flags::NO_REACTIONS)
+        && !is_dragged(fight, walker, other);
     fight.effective(other).reach.filter(|_| could)
 }
 

@@ -209,7 +209,25 @@ pub fn way_to_strike(fight: &Fight, who: Entity, target: Entity, range: Feet) ->
         is_near && map::has_line_of_effect(fight, Body::standing(fight, who, spot), Body::of(fight, target))
     };
     let straight = (z == own).then(|| way_straight_at(fight, who, target, range)).flatten();
-    straight.filter(|way| way.end().is_some_and(arrives)).or_else(|| way_towards(fight, who, (goal, range), z, arrives))
+    let search = |arrives: &dyn Fn(Point) -> bool| way_towards(fight, who, (goal, range), z, arrives);
+    let way = straight.filter(|way| way.end().is_some_and(arrives)).or_else(|| search(&arrives))?;
+    let has_room = |way: &Way| way.end().is_none_or(|end| arrives(end) && map::is_vacant(fight, who, end));
+    // Off the grid nobody bars a spot, but a table does not stack its figures while there is room.
+    if fight.rules.has_grid() || fight.clock.is_realtime() || has_room(&way) {
+        return Some(way);
+    }
+    let most = way.cost().max(Scope::of(fight, who).movement_left());
+    let round = || search(&|spot| arrives(spot) && map::is_vacant(fight, who, spot)).filter(|way| way.cost() <= most);
+    stopped_short(fight, who, &way, target, range).filter(has_room).or_else(round).or(Some(way))
+}
+
+/// The same way with its last stretch cut off where `target` comes within range.
+fn stopped_short(fight: &Fight, who: Entity, way: &Way, target: Entity, range: Feet) -> Option<Way> {
+    let (last, before) = way.0.split_last()?;
+    let from = before.last().map_or(fight.spot(who), |step| step.to);
+    let to = fight.spot(target).towards(from, map::reach_between(fight, who, target, range) - MARGIN);
+    let last = Waypoint { to, cost: cost_of_line(fight, who, Segment::new(from, to))?, ..*last };
+    Some(Way([before, &[last]].concat()))
 }
 
 /// Off the grid no search can better a straight line that meets no wall, hard ground or blow, and ends on a free spot.

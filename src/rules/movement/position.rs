@@ -25,7 +25,9 @@ pub fn change_positions(mut tasks: Tasks, mut positions: Query<&mut Position>, z
             // In real time every hit may push.
             let is_forced = matches!(how, Arrival::Pushed | Arrival::Dragged);
             if how != Arrival::Passing && !(is_forced && out.clock.is_realtime()) {
-                out.note(id, || Fact::Moved(to));
+                out.note(id, || {
+                    if is_forced { Fact::Forced { to, is_dragged: how == Arrival::Dragged } } else { Fact::Moved(to) }
+                });
             }
             if how != Arrival::Corrected {
                 out.agenda.then(Resolution::Moved { who: id, from, how });

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     arrival::changes_zones,
+    lattice::is_dragged,
     paths::{MARGIN, Way, is_still_open, way_to},
 };
 use crate::{
@@ -71,7 +72,7 @@ fn exits(fight: &Fight, walk: &Walk, from: Point) -> Vec<(Feet, CreatureId)> {
     };
     let exit = |&(id, other): &(CreatureId, Entity)| {
         let is_new = other != who && !walk.provoked.contains(&id) && fight.takes_part(other);
-        let reach = fight.effective(other).reach.filter(|_| is_new)?;
+        let reach = fight.effective(other).reach.filter(|_| is_new && !is_dragged(fight, who, other))?;
         let rise = |z: Feet| (z - fight.position(other).z).max(fight.position(other).z - z);
         let (before, after) = (rise(fight.position(who).z), rise(step.z.unwrap_or(fight.position(who).z)));
         let is_within = |spot: Point| map::is_within_from(fight, who, spot, reach, other);

@@ -102,7 +102,7 @@ pub fn dispel(resolver: &mut Resolver, cause: &Cause, id: CreatureId) {
         }
     }
     for zone in fight.zones.0.iter().filter(|zone| (1..=cause.slot).contains(&zone.holding.slot)) {
-        if zone.follows.map_or_else(|| map::zone_has(fight, zone, who), |owner| owner == id) {
+        if zone.follows.map_or_else(|| !zone.is_a_marker() && map::zone_has(fight, zone, who), |owner| owner == id) {
             resolver.agenda.then(EffectTask::RemoveZone(zone.holding.def.id));
         }
     }

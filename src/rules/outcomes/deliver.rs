@@ -24,7 +24,6 @@ use crate::{
         },
         creature::Life,
         damage::{self, Thrown},
-        effects,
         journal::{EffectChange, Fact},
         modifiers::Scope,
         movement, repertoire, triggers,
@@ -270,7 +269,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
                 .for_each(|attack| take_action(resolver, attack, cause, &[id]));
         }
         Outcome::Flag(flag) => {
-            let is_immune = effects::is_immune_to_flag(fight, who, *flag);
+            let is_immune = fight.is_immune_to_flag(who, *flag);
             resolver.note(who, || Fact::Effect {
                 name: flag.title(),
                 change: if is_immune { EffectChange::Immune } else { EffectChange::Began(None) },

@@ -94,6 +94,26 @@ fn audience(fight: &Fight, occasion: &Occasion, mut visit: impl FnMut(Entity)) {
     all.for_each(|id| fight.entity(id).into_iter().for_each(&mut visit));
 }
 
+/// Whether something that a creature has is sure to cancel this action of its own, whomever it is aimed at.
+#[inline]
+pub fn would_stop_itself(fight: &Fight, who: Entity, action: &ActionDef) -> bool {
+    let effective = fight.effective(who);
+    let stops_at = |stage: Stage| {
+        let scope = Scope::of(fight, who);
+        let test = (stage == Stage::Aimed).then_some(Test::Attack);
+        let occasion = Occasion { stage, test, ..scope.using(action) };
+        effective.holdings.iter().any(|holding| {
+            let mut triggers = holding.def.triggers.iter();
+            triggers.any(|trigger| {
+                (trigger.on.stage(), &trigger.chance, trigger.does.last()) == (stage, &None, Some(&Outcome::Cancel))
+                    && matches(scope.with(holding).during(&occasion), trigger).is_some()
+            })
+        })
+    };
+    (effective.hears.has(Stage::Declared) && stops_at(Stage::Declared))
+        || (effective.hears.has(Stage::Aimed) && action.attack.is_some() && stops_at(Stage::Aimed))
+}
+
 /// The triggers that an occasion sets off: whose each is, its feature, and its place there.
 pub fn triggered<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Vec<(Entity, &'a Holding, usize)> {
     let mut found: Vec<(Entity, &Holding, usize)> = Vec::new();

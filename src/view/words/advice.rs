@@ -24,10 +24,22 @@ pub fn suggestion(viewer: Viewer, option: &Suggestion) -> (String, String) {
         (option.damage >= 0.5).then(|| format!("about {:.0} damage", option.damage)),
         option.finishes.then(|| "likely to fell it".into()),
         (option.healing >= 0.5).then(|| format!("heals about {:.0}", option.healing)),
-        option.effect.map(|effect| format!("leaves {}", effect.words())),
+        option.meaning.as_deref().map(clause).or(option.effect.map(|effect| format!("leaves {}", effect.words()))),
     ];
     let reasons: Vec<_> = reasons.into_iter().flatten().collect();
     (deed, if reasons.is_empty() { "it helps its side in the rounds to come".into() } else { reasons.join(", ") })
+}
+
+/// The first sentence of a text, fit to stand in a list. A word such as AC keeps its capitals.
+fn clause(text: &str) -> String {
+    let sentence = text.split(". ").next().unwrap_or(text).trim_end_matches('.');
+    let mut letters = sentence.chars();
+    match letters.next() {
+        Some(first) if !letters.as_str().starts_with(char::is_uppercase) => {
+            first.to_lowercase().chain(letters).collect()
+        }
+        _ => sentence.into(),
+    }
 }
 
 /// One line of a priority list, as it stands now.

@@ -130,6 +130,10 @@ pub(super) fn fact(viewer: Viewer, who: &Who, fact: &Fact, realtime: bool) -> Ve
         Fact::Moved(spot) => {
             return vec![Line::toned(Tone::Dim, format!("{name} moves to {}, {}.", round(spot.x), round(spot.y)))];
         }
+        Fact::Forced { to, is_dragged } => {
+            let how = if *is_dragged { "dragged" } else { "forced" };
+            return vec![Line::toned(Tone::Dim, format!("{name} is {how} to {}, {}.", round(to.x), round(to.y)))];
+        }
         Fact::Barred(why) => obstacle(&name, "walk", *why),
         Fact::DeathSaveDue => return vec![Line::toned(Tone::Strong, format!("{name} must make a death save."))],
         Fact::DeathSave { roll, count: saves } => {
