@@ -1,5 +1,6 @@
 //! The autopilot: one way of choosing, and a driver for each clock. It queues the tasks that a person's commands do.
 
+mod advance;
 mod advice;
 mod aiming;
 mod appraise;

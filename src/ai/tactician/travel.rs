@@ -1,0 +1,82 @@
+//! Dashes, teleports and disengaging, which take a creature to where its action is worth more.
+
+use bevy::prelude::*;
+
+use super::Tactician;
+use crate::{
+    ai::{
+        choice::Approach,
+        choose::Plan,
+        footing::{Footing, NEAR},
+        moves::Role,
+    },
+    data::schema::Activation,
+    rules::{access::Resolver, map},
+    units::Feet,
+};
+
+impl<'w> Tactician<'_, 'w> {
+    /// Gets out of reach before it acts. Returns whether it does.
+    pub(super) fn break_away(&self, resolver: &mut Resolver, footing: &Footing<'_, 'w>, stride: Feet) -> bool {
+        match self.survey.is_guarded(self.planner).then(|| self.way_out(footing)).flatten() {
+            Some(plan) => self.prepare(resolver, &plan),
+            None => footing.step_away(resolver, stride),
+        }
+    }
+
+    /// What gets it out of reach without its action.
+    fn way_out(&self, footing: &Footing<'_, 'w>) -> Option<Plan<'w>> {
+        let me = self.survey.me;
+        let mut quick = self
+            .ready(&me.moves.all, false, |own| own.travel.is_some() && own.action.activation() != Activation::Action);
+        quick.find_map(|own| match own.travel {
+            Some(travel) if travel.disengages && self.stride() > Feet::SQUARE => {
+                Some(Plan { form: travel.form, ..Plan::at(own, me.who, 0.0) })
+            }
+            // A slot is spent on it only by someone whom those blows could fell.
+            Some(travel) if travel.blinks && (own.action.spell.is_none() || me.hp < 2.0 * footing.menace()) => {
+                let spot = footing.safest(own.range?, true)?;
+                Some(Plan { at: Some(spot), others: Some(default()), ..Plan::at(own, me.who, 0.0) })
+            }
+            _ => None,
+        })
+    }
+
+    /// What takes it far enough, without its action, for a much better one.
+    pub(super) fn way_in(&self, footing: &Footing, worth: f64, stride: Feet) -> Option<Plan<'w>> {
+        let (planner, me) = (self.planner, self.survey.me);
+        let is_far = self.survey.foes.first().is_some_and(|nearest| nearest.gap > stride + Feet::SQUARE);
+        let is_content = worth > 0.6 * me.threat && (me.moves.keeps_back || !is_far);
+        if !planner.rules.map || me.moves.tactics.hold_ground || is_content {
+            return None;
+        }
+        self.ready(&me.moves.all, false, |own| own.travel.is_some() && own.role != Role::Heal).find_map(|own| {
+            let travel = own.travel.filter(|travel| travel.blinks || travel.dashes)?;
+            let more = if travel.blinks { own.range? } else { planner.speed(me.who) };
+            let is_quick = own.action.activation() != Activation::Action;
+            let has_cast = is_quick && own.takes_a_slot();
+            let actions = self
+                .candidates(|own| own.action.activation() == Activation::Action && !(has_cast && own.takes_a_slot()));
+            let best = self.options(stride + more).of(actions, false).into_iter().next()?;
+            let is_free = own.action.spell.is_none() && own.action.uses.is_none();
+            let is_better =
+                best.plan.worth > if is_free { 1.1 * worth } else { 1.5 * worth + 2.0 + 2.0 * self.survey.thrift };
+            let Approach { target, range, .. } =
+                best.walk.filter(|_| if is_quick { is_better } else { worth == 0.0 })?;
+            // Someone who fights from afar does not leap into reach.
+            let is_rash = range <= NEAR && (me.moves.is_ranged || footing.would_be_alone(target));
+            if is_rash || self.survey.find(target).is_some_and(|foe| foe.is_driven_off) {
+                return None;
+            } else if !travel.blinks {
+                return is_quick.then(|| Plan::at(own, me.who, 0.0));
+            }
+            let (here, gap) = (planner.spot(me.who), map::gap(planner, me.who, target));
+            let spot = here.towards(planner.spot(target), (gap - range + Feet::new(1)).min(more - Feet::SQUARE));
+            (is_quick || more > stride + stride).then(|| Plan {
+                at: Some(spot),
+                others: Some(default()),
+                ..Plan::at(own, me.who, 0.0)
+            })
+        })
+    }
+}
