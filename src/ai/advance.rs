@@ -22,8 +22,9 @@ impl Footing<'_, '_> {
         let is_sturdier = |friend: &Fighter| !friend.moves.is_ranged && friend.hp > 1.1 * self.survey.me.hp;
         let (rules, there) = (self.planner.rules, map::Standpoint::of(self.planner, foe));
         let is_behind = |friend: &Fighter| !friend.place.is_within(rules, Feet::new(10), there);
-        // An expert knows when it can stand there.
-        let is_wary = self.survey.me.moves.keeps_back || !self.survey.style.reads_threat;
+        // An expert knows when it can stand there, and so does anyone whom the foes would be long in felling.
+        let is_frail = || self.survey.me.hp < 2.5 * self.threat_near(there.spot);
+        let is_wary = self.survey.me.moves.keeps_back || (!self.survey.style.reads_threat && is_frail());
         is_wary
             && self.planner.identity(self.survey.me.who).is_player()
             && self.survey.friends.iter().any(is_sturdier)
@@ -44,7 +45,7 @@ impl Footing<'_, '_> {
     /// A caster who has its action still to use need go no nearer than this, though its weapon may do more.
     fn cantrip_range(&self) -> Feet {
         let (planner, me) = (self.planner, &self.survey.me);
-        let is_a_cantrip = |own: &&Move| own.role == Role::Harm && own.action.spell.is_some() && !own.takes_a_slot();
+        let is_a_cantrip = |own: &&Move| own.role == Role::Harm && own.is_a_cantrip();
         let is_of_use =
             |own: &&Move| self.survey.foes.iter().any(|foe| planner.worth_against(me.who, own, foe.who) > 0.01);
         let cantrips = me.moves.all.iter().filter(|_| me.moves.keeps_back).filter(is_a_cantrip).filter(is_of_use);
@@ -79,9 +80,15 @@ impl Footing<'_, '_> {
         let Some(foe) = only.and_then(|only| self.survey.find(only)).or_else(|| self.quarry(range)) else {
             return false;
         };
+        if planner.can_strike(me.who, range, foe.who) {
+            return false;
+        }
         let has_action = !planner.economy(me.who).action;
         let here = planner.spot(me.who);
-        let line = Segment::new(here, here.towards(foe.body.spot, (foe.gap - range).min(stride + stride)));
+        let way_to = |range: Feet| planner.ways_wind().then(|| self.survey.way_to_strike(planner, foe.who, range));
+        let end = way_to(range).flatten().filter(|way| way.cost <= stride + stride).and_then(|way| way.end);
+        let line =
+            Segment::new(here, end.unwrap_or(here.towards(foe.body.spot, (foe.gap - range).min(stride + stride))));
         let is_passing = |hazard: &Hazard| hazard.zone.remaining.is_some();
         let bearable = if planner.order.round <= PATIENCE { me.hp / 2.0 } else { me.hp };
         let is_too_dear = || match has_action {
@@ -96,29 +103,30 @@ impl Footing<'_, '_> {
             false if movement::dragged(planner, me.who).next().is_some() => true,
             false => me.hp < foe.threat || self.toll(foe, range) > 1.0 || self.would_be_alone(foe.who),
         };
-        if planner.can_strike(me.who, range, foe.who) || is_too_dear() {
+        if is_too_dear() {
             return false;
         }
         let (dash, is_early) = (stride + planner.speed(me.who), planner.order.round <= 2);
-        let threat_of = |is_ranged: bool| -> f64 {
-            self.survey.foes.iter().filter(|foe| foe.moves.is_ranged == is_ranged).map(|foe| foe.threat).sum()
+        let threat_of = |shoots: bool| -> f64 {
+            self.survey.foes.iter().filter(|foe| foe.moves.keeps_back == shoots).map(|foe| foe.threat).sum()
         };
         let would_be_mobbed = planner.identity(me.who).is_player()
             && threat_of(false) >= me.hp
             && self.survey.friends.iter().all(|friend| friend.place.gap(planner.rules, foe.place) > NEAR);
-        let can_wait = (self.survey.style.waits || would_be_mobbed) && threat_of(true) < 0.5 * threat_of(false);
-        let lets_them_come = can_wait || self.would_be_alone(foe.who);
+        let lets_them_come = (self.survey.style.waits || would_be_mobbed || self.would_be_alone(foe.who))
+            && threat_of(true) < 0.5 * threat_of(false);
         let their_reach = self.reach_of(foe).map(|reach| reach + planner.speed(foe.who) + Feet::SQUARE);
         let waits_at = their_reach.filter(|reach| is_early && lets_them_come && foe.gap + Feet::SQUARE > *reach);
         let stops_at = waits_at.unwrap_or(range).max(range);
         if foe.gap < stops_at + Feet::SQUARE && stops_at > range {
             return false;
         }
-        if planner.ways_wind() && self.survey.way_to_strike(planner, foe.who, stops_at).is_none() {
-            return false;
-        }
-        let is_a_stroll = (Feet::new(1)..=stride).contains(&(foe.gap - stops_at))
-            && (stops_at > range || !(planner.ways_wind() || planner.has_rooms()));
+        let cost = match way_to(stops_at) {
+            Some(None) => return false,
+            Some(Some(way)) => way.cost,
+            None => foe.gap - stops_at,
+        };
+        let is_a_stroll = (Feet::new(1)..=stride).contains(&cost) && (stops_at > range || !planner.has_rooms());
         let dashes = has_action && !is_a_stroll;
         if dashes {
             planner.dash(resolver, me.who);

@@ -130,7 +130,7 @@ impl Appraiser<'_> {
         let (weapon, strike) = blows.max_by(|one, other| one.1.total_cmp(&other.1)).unzip();
         // What only works on some is no way to fight.
         let far = best(&|own| takes(own, Activation::Action) && is_far(own) && own.action.needs.target.is_none());
-        let cantrip = best(&|own| own.action.spell.as_ref().is_some_and(|spell| spell.level == 0));
+        let cantrip = best(&Move::is_a_cantrip);
         let melee = best(&|own| own.is_a_blow() && !is_far(own));
         let bow = best(&|own| own.is_missile && own.range >= Some(Feet::new(60)));
         let grip = best(&Move::needs_a_grip);

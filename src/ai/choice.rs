@@ -1,12 +1,14 @@
 //! One thing that a creature could do, and which of several comes first.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 
 use super::{choose::Plan, moves::Moves, worth::Worth};
 use crate::{
-    data::schema::{Activation, Modifier, Stat},
+    data::schema::{Activation, EffectDef, Modifier, Stat},
     rules::{access::Fight, attack, creature::Targets, modifiers::Scope, values::Test},
-    units::Feet,
+    units::{Feet, Ticks},
 };
 
 /// A walk that has to come first.
@@ -51,10 +53,12 @@ impl Choice<'_> {
         def.is_some_and(|def| def.feature().modifiers.iter().any(|modifier| modifier.of == Stat::DamageAgainst))
     }
 
-    /// False if it takes no share of the turn, and only betters other attacks or spells than `action`.
+    /// False if it is free or brief, and only betters other attacks or spells than `action`.
     pub fn goes_with(&self, action: &Self, fight: &Fight, user: Entity, moves: &Moves) -> bool {
-        let effect = self.gain.effect.filter(|_| self.takes(Activation::Free) && self.plan.target == user);
-        let Some(def) = effect.and_then(|id| fight.defs.get(|all| &all.effects, id)) else { return true };
+        let effect = self.gain.effect.filter(|_| self.plan.target == user);
+        let def = effect.and_then(|id| fight.defs.get(|all| &all.effects, id));
+        let is_for_now = |def: &&Arc<EffectDef>| self.takes(Activation::Free) || def.lasts <= Some(Ticks::ROUND);
+        let Some(def) = def.filter(is_for_now) else { return true };
         let (scope, own) = (Scope::of(fight, user), action.plan.chosen);
         let blow = &own.then.first().and_then(|id| moves.find(*id)).unwrap_or(own).action;
         let mut occasion = scope.using(blow);

@@ -107,7 +107,7 @@ impl<'w> Planner<'w> {
     pub(super) fn is_able(&self, who: Entity, own: &Move) -> bool {
         (own.is_simple || self.has_means(who, &own.action))
             && actions::inhibition(self.fight, who, &own.action).is_none()
-            && !triggers::would_stop_itself(self.fight, who, &own.action)
+            && !triggers::would_be_stopped(self.fight, who, &own.action, None)
     }
 
     /// Whether it can follow a hit with this. A spell that does takes a bonus action and the turn's one slot.

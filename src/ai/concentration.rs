@@ -1,7 +1,10 @@
 //! Whether the spell that a caster holds still does anything.
 
+use bevy::prelude::Entity;
+
 use super::{
     choose::Planner,
+    rating::is_harmful,
     survey::{Fighter, Survey, is_summoned},
 };
 use crate::{
@@ -23,6 +26,15 @@ pub fn is_in_vain(planner: &Planner, survey: &Survey) -> bool {
     let zones = planner.zones.0.iter().filter(|zone| zone.concentration == me);
     let mut uses = bearers.map(serves).chain(zones.map(|zone| is_in_play(planner, survey, zone))).peekable();
     uses.peek().is_some() && !uses.any(|is_of_use| is_of_use)
+}
+
+/// Whether all that it still does is to help foes: friends who have changed sides since it was cast.
+pub fn serves_the_foe(planner: &Planner, survey: &Survey) -> bool {
+    let me = Some(planner.id(survey.me.who));
+    let held = |who: Entity| planner.status(who).effects.iter().filter(move |dose| dose.concentration == me);
+    let is_turned = |who: Entity| planner.identity(who).true_side.is_some() && !planner.are_friends(survey.me.who, who);
+    let mut doses = survey.everyone().flat_map(|one| held(one.who).map(|dose| (one.who, dose))).peekable();
+    doses.peek().is_some() && doses.all(|(who, dose)| is_turned(who) && !is_harmful(planner.defs, &dose.def))
 }
 
 /// Whether it holds a foe, can be brought to one, or lies in the way of one.

@@ -75,8 +75,7 @@ impl Footing<'_, '_> {
                 if is_left { foe.moves.strike } else { 0.0 }
             };
             let blows = self.survey.guards(self.planner).iter().map(blow).sum::<f64>();
-            let settling = (self.cost_of_staying(line.to) - self.cost_of_staying(line.from)).max(0.0);
-            let ground = self.cost_of_ground(line) + settling;
+            let ground = self.cost_of_ground(line) + self.cost_of_settling(line.to);
             (self.peril(blows, ground) + (self.jitters() - 1.0) * ground) * me.price + 0.01 * to.gap.to_f64()
         })
     }
@@ -116,6 +115,11 @@ impl Footing<'_, '_> {
         let holds =
             |own: &&Hazard| own.staying > 0.0 && map::zone_holds(fight, own.zone, Body::standing(fight, me, spot));
         self.survey.hazards(self.planner).iter().filter(holds).map(|hazard| hazard.staying).sum()
+    }
+
+    /// How much more it costs to stay at a spot than where it is.
+    pub(super) fn cost_of_settling(&self, spot: Point) -> f64 {
+        (self.cost_of_staying(spot) - self.cost_of_staying(self.survey.me.place.spot)).max(0.0)
     }
 
     /// How far the harmful zone that it carries reaches, and what that deals in a round.
@@ -245,7 +249,8 @@ impl Footing<'_, '_> {
                 way.cost() <= most && movement::provokers(fight, me, &way).iter().all(is_paid_for)
             }),
         };
-        better.into_iter().take(4).map(|(_, spot)| movement::landing_square(fight, me, spot)).find(can_get_there)
+        let spots = better.into_iter().take(4).map(|(_, spot)| movement::landing_square(fight, me, spot));
+        spots.filter(|spot| map::is_vacant(fight, me, *spot)).find(can_get_there)
     }
 
     /// Walks to a safer spot, if one is worth the blows that leaving draws. Returns whether it does.

@@ -91,6 +91,10 @@ impl Move {
         self.action.spell.as_ref().is_some_and(|spell| spell.level > 0)
     }
 
+    pub fn is_a_cantrip(&self) -> bool {
+        self.action.spell.is_some() && !self.takes_a_slot()
+    }
+
     /// Whether it is made of attacks with weapons.
     pub fn is_a_blow(&self) -> bool {
         !self.action.sequence.is_empty() || self.action.hit_tags().has(Tags::WEAPON)

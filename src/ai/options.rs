@@ -21,6 +21,7 @@ use crate::{
         map,
         modifiers::Scope,
         movement::MARGIN,
+        triggers,
     },
     units::{Chance, Feet},
 };
@@ -140,7 +141,8 @@ impl<'w> Options<'_, 'w> {
             // What needs a grappled foe needs one in its own grip.
             && (!action.needs.target_flags.contains(&flags::GRAPPLED) || Scope::of(fight, me).is(target.who, State::Held))
             && Scope::of(fight, me).about(target.who).allows(&action.needs.target)
-            && Scope::of(fight, me).about(target.who).allows(&action.deserves);
+            && Scope::of(fight, me).about(target.who).allows(&action.deserves)
+            && !triggers::would_be_stopped(fight, me, action, Some(target.who));
         let reaches = |stride: Feet| match own.range {
             // Only at the very edge can a rounded gap mislead.
             Some(_) if action.swing.is_none() && target.gap < range + stride - MARGIN => {
@@ -250,7 +252,7 @@ impl<'w> Options<'_, 'w> {
         let spare = if has_others { (gain.damage - target.hp).max(0.0) } else { 0.0 };
         // Whoever gets to a foe ahead of sturdier friends draws its blows.
         let daring = match !target.is_friend && walk.is_some_and(|range| range <= Feet::new(10)) {
-            true if survey.me.moves.is_ranged => target.threat,
+            true if survey.me.moves.is_ranged || (survey.me.moves.keeps_back && own.is_a_cantrip()) => target.threat,
             true if footing.would_be_alone(target.who) => (0.3 * target.threat).min(0.8 * gain.damage * target.price),
             _ => 0.0,
         };

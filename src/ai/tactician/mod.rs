@@ -33,6 +33,8 @@ const FEEBLE: f64 = 0.5;
 
 /// The share of a round that someone who fights hand to hand loses by staying behind for a spell.
 const DELAY: f64 = 0.5;
+/// It looks for a way round walls and bodies for no more than this many options.
+const WAYS_TRIED: usize = 12;
 /// A friend within this can be counted on to join in.
 const NEARBY: Feet = Feet::new(20);
 
@@ -81,14 +83,17 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 && wanted(own)
                 && self.planner.has_turn_for(me.who, own, legendary)
                 && !me.moves.tactics.priorities.names(own.action.id)
-                && (!own.action.takes_concentration() || self.can_concentrate())
+                && (!own.action.takes_concentration() || self.can_concentrate_on(own))
                 && self.planner.is_able(me.who, own)
         })
     }
 
-    fn can_concentrate(&self) -> bool {
-        self.planner.status(self.survey.me.who).concentration.is_none()
-            || *self.holds_in_vain.get_or_init(|| concentration::is_in_vain(self.planner, &self.survey))
+    /// A spell that has done nothing is not cast a second time in its place.
+    fn can_concentrate_on(&self, own: &Move) -> bool {
+        self.planner.status(self.survey.me.who).concentration.as_ref().is_none_or(|held| {
+            *self.holds_in_vain.get_or_init(|| concentration::is_in_vain(self.planner, &self.survey))
+                && *held != own.action.title()
+        })
     }
 
     /// Those that are worth weighing now. It thinks of throwing a weapon only when no foe is beside it.
@@ -109,7 +114,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
         choice.walk.filter(|_| self.planner.ways_wind()).is_none_or(|Approach { target, range, toll }| {
             let footing = Footing { planner: self.planner, survey: &self.survey };
             self.survey.way_to_strike(self.planner, target, range).is_some_and(|way| {
-                way.cost <= stride && footing.peril(way.blows, 0.0) * self.survey.me.price < choice.plan.worth + toll
+                let settling = way.end.map_or(0.0, |end| footing.cost_of_settling(end));
+                way.cost <= stride
+                    && footing.peril(way.blows, settling) * self.survey.me.price < choice.plan.worth + toll
             })
         })
     }
@@ -160,6 +167,10 @@ impl<'a, 'w> Tactician<'a, 'w> {
             return self.take(resolver, &choice, true);
         }
         if self.let_go_of_the_fallen(resolver) {
+            return true;
+        } else if planner.status(me.who).concentration.is_some() && concentration::serves_the_foe(planner, &self.survey)
+        {
+            resolver.agenda.then(EffectTask::DropConcentration(planner.id(me.who)));
             return true;
         }
         let footing = Footing { planner, survey: &self.survey };
@@ -261,12 +272,17 @@ impl<'a, 'w> Tactician<'a, 'w> {
         });
         let mut choices = self.options(stride).of(self.candidates(|_| true).chain(tending), false);
         if self.planner.ways_wind() {
-            let mut tries = 0..4;
-            let is_barred = |choice: &mut Choice| {
+            let mut tries = 0..WAYS_TRIED;
+            let mut is_barred = |choice: &mut Choice| {
                 choice.walk.is_some() && !(tries.next().is_some() && self.is_feasible(choice, stride))
             };
-            let barred: Vec<_> = choices.extract_if(.., is_barred).map(|choice| choice.plan.chosen).collect();
-            choices.extend(self.options(Feet::ZERO).of(barred.into_iter(), false));
+            let barred: Vec<_> = choices.extract_if(.., &mut is_barred).map(|choice| choice.plan.chosen).collect();
+            for own in barred {
+                // The foe that it would like best is out of reach; another may not be.
+                let others = self.options(stride).of([own].into_iter(), true).into_iter();
+                let mut open = others.filter_map(|mut choice| (!is_barred(&mut choice)).then_some(choice));
+                choices.extend(open.next().or_else(|| self.options(Feet::ZERO).of([own].into_iter(), false).pop()));
+            }
             choices.sort_by(|one, other| other.plan.worth.total_cmp(&one.plan.worth));
         }
         choices

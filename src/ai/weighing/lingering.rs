@@ -94,7 +94,8 @@ impl Weighing<'_, '_> {
             rating.loses *= self.amount(&self.scope(target.who), &value.amount, false) / 3.0;
         }
         if rating.enchants && target.is_friend {
-            rating.offence += self.lost_to_plain_steel(target);
+            // Without it the fight would last far longer than it looks.
+            rating.offence += 2.0 * self.lost_to_plain_steel(target);
         }
         let is_for_now = terms.until.is_some_and(|until| matches!(until, Until::UserStarts | Until::TurnEnds));
         if target.who == me
@@ -139,14 +140,15 @@ impl Weighing<'_, '_> {
         let periods = zone.every.map_or(0.0, |every| Ticks::ROUND.0 as f64 / every.0.max(1) as f64);
         let acting = zone.triggers.iter().filter(|trigger| scope.allows(&trigger.when));
         let is_engaged = |other: &Fighter| {
-            other.is_friend != target.is_friend && map::is_within(fight, other.who, Feet::SQUARE, target.who)
+            other.is_friend != target.is_friend && map::is_within(fight, other.who, Feet::new(10), target.who)
         };
-        let stays = || target.moves.is_ranged || self.survey.everyone().any(is_engaged);
+        let stays = || target.moves.keeps_back || !fight.can_act(target.who) || self.survey.everyone().any(is_engaged);
+        let is_rough = zone.ground.difficult || zone.ground.solid.is_some();
         let times = |trigger: &Trigger| match trigger.on {
             // It can step out before its turn ends.
             Cue::EndsTurn => 0.4,
             _ if !zone.each_step => 1.0,
-            _ if stays() => 0.25,
+            _ if stays() => 0.05,
             _ => 2.0,
         };
         let each = acting.map(|trigger| self.of(scope, &trigger.does, target, depth).times(times(trigger)));
@@ -162,7 +164,7 @@ impl Weighing<'_, '_> {
             rating.offence += if is_blinding { 0.0 } else { 0.3 };
         }
         let shares = [
-            (zone.ground.difficult || zone.ground.solid.is_some(), if target.moves.is_ranged { 0.02 } else { 0.1 }),
+            (is_rough, if is_rough && stays() { 0.02 } else { 0.1 }),
             (is_blinding && target.moves.is_ranged, 0.15),
             (zone.flags.contains(&flags::QUIET) && target.moves.casts, 0.4),
         ];

@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     data::schema::{
-        ActionDef, Application, Branch, Counter, Cue, DamageDice, Formula, Node, Outcome, SaveDef, Stat, StatSet,
-        Trigger,
+        ActionDef, Activation, Application, Branch, Counter, Cue, DamageDice, Formula, Node, Outcome, SaveDef, Stat,
+        StatSet, Trigger,
     },
     rules::{
         access::Fight,
@@ -81,6 +81,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
         };
         worth.damage *= f64::from(!action.triggers.iter().any(is_withheld));
         worth.other += f64::from(action.is_upkeep() && fight.economy(me).action);
+        worth.other += worth.lands * self.regeneration_stopped(target);
         let mut lands = action.miss.rest().ratio().to_f64();
         if action.attack.is_some() {
             let mut prospects = self.prospects.borrow_mut();
@@ -128,8 +129,13 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 let (turns, rescue) =
                     (4.0 + 1.2 * self.survey.style.healers * target.moves.threat, self.rescue(target));
                 let is_urgent = self.fight.death_saves(target.who).failures > 0;
-                0.5 * healed * target.price
-                    + if is_in_vain { 0.15 * turns + if is_urgent { rescue } else { 0.0 } } else { turns + rescue }
+                // A word costs so little that it is always worth the try.
+                let hope = match self.action.activation() {
+                    _ if !is_in_vain => 1.0,
+                    Activation::Action => 0.15,
+                    _ => 0.6,
+                };
+                0.5 * healed * target.price + hope * turns + if is_urgent { rescue } else { hope * rescue }
             }
             _ if target.hp < 1.3 * target.danger => healed * target.price,
             _ => 0.35 * healed * target.price,
@@ -226,6 +232,15 @@ impl<'a, 'w> Weighing<'a, 'w> {
         parts.iter().enumerate().map(part).sum()
     }
 
+    /// What a foe will not regain if this action's damage comes.
+    fn regeneration_stopped(&self, foe: &Fighter) -> f64 {
+        let Some(own) = self.fight.stats(foe.who).regeneration.as_ref().filter(|_| !foe.is_friend) else { return 0.0 };
+        let stops = |part: &DamageDice| part.damage_type.is_some_and(|kind| own.stopped_by.contains(&kind));
+        let is_stopped = self.action.any_outcome(|outcome| outcome.damage().iter().any(stops));
+        // A friend may have seen to it already.
+        if is_stopped { 0.7 * own.hp as f64 * foe.price.max(0.0) } else { 0.0 }
+    }
+
     fn of(&self, scope: Scope, outcomes: &[Outcome], target: &Fighter, depth: u8) -> Worth {
         let mut sum = Worth::default();
         for outcome in outcomes.iter().filter(|_| depth < 8) {
@@ -307,10 +322,16 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 Worth::other(-sign * target.threat)
             }
             // A free move is for getting at a foe when none is in reach.
-            Outcome::Move(_) if !target.is_friend && self.survey.foes.iter().all(|foe| foe.gap > Feet::new(10)) => {
+            Outcome::Move(_)
+                if !target.is_friend
+                    && self.survey.foes.iter().all(|foe| foe.gap > Feet::new(10))
+                    && Scope::of(fight, me.who).pace() > Feet::ZERO =>
+            {
                 Worth::other(1.0 + 10.0 / (1.0 + target.gap.to_f64()))
             }
-            Outcome::Push(distance) => Worth::other(-sign * 0.04 * distance.to_f64().abs()),
+            Outcome::Push(distance) if fight.can_act(target.who) => {
+                Worth::other(-sign * 0.04 * distance.to_f64().abs())
+            }
             Outcome::Mark(name, number) | Outcome::Keep(name, number) => {
                 self.keep(*name, self.number(&scope, number.node()))
             }

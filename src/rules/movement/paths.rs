@@ -218,7 +218,8 @@ pub fn way_to_strike(fight: &Fight, who: Entity, target: Entity, range: Feet) ->
     }
     let most = way.cost().max(Scope::of(fight, who).movement_left());
     let round = || search(&|spot| arrives(spot) && map::is_vacant(fight, who, spot)).filter(|way| way.cost() <= most);
-    stopped_short(fight, who, &way, target, range).filter(has_room).or_else(round).or(Some(way))
+    let short = stopped_short(fight, who, &way, target, range).filter(|way| way.end().is_some_and(arrives));
+    if short.as_ref().is_some_and(has_room) { short } else { round().or(short).or(Some(way)) }
 }
 
 /// The same way with its last stretch cut off where `target` comes within range.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{ActionDef, Cue, Outcome, Pick, Stage, Trigger, Whom},
+    data::schema::{ActionDef, Cue, Outcome, Pick, Stage, Trigger, Verdict, Whom},
     dice::Roller,
     rules::{
         access::Fight,
@@ -94,14 +94,14 @@ fn audience(fight: &Fight, occasion: &Occasion, mut visit: impl FnMut(Entity)) {
     all.for_each(|id| fight.entity(id).into_iter().for_each(&mut visit));
 }
 
-/// Whether something that a creature has is sure to cancel this action of its own, whomever it is aimed at.
+/// Whether something that the target has, or with none the user, is sure to cancel this action.
 #[inline]
-pub fn would_stop_itself(fight: &Fight, who: Entity, action: &ActionDef) -> bool {
-    let effective = fight.effective(who);
+pub fn would_be_stopped(fight: &Fight, who: Entity, action: &ActionDef, target: Option<Entity>) -> bool {
+    let (owner, target) = (target.unwrap_or(who), target.map(|target| fight.id(target)));
+    let effective = fight.effective(owner);
     let stops_at = |stage: Stage| {
-        let scope = Scope::of(fight, who);
-        let test = (stage == Stage::Aimed).then_some(Test::Attack);
-        let occasion = Occasion { stage, test, ..scope.using(action) };
+        let (scope, test) = (Scope::of(fight, owner), (stage == Stage::Aimed).then_some(Test::Attack));
+        let occasion = Occasion { stage, test, target, ..Scope::of(fight, who).using(action) };
         effective.holdings.iter().any(|holding| {
             let mut triggers = holding.def.triggers.iter();
             triggers.any(|trigger| {
@@ -175,7 +175,12 @@ pub fn answering<'a>(
         if !(effective.answers | effective.watches).has(occasion.stage) {
             return;
         }
-        for action in effective.reactions.iter() {
+        // No die decides what fails by itself.
+        let is_moot = |action: &ActionDef| {
+            occasion.verdict == Some(Verdict::Fails)
+                && matches!(action.does.first(), Some(Outcome::Reroll | Outcome::AddToRoll(_)))
+        };
+        for action in effective.reactions.iter().filter(|action| !is_moot(action)) {
             let due = action.answers.iter().enumerate().filter(|(_, answer)| answer.on.stage() == occasion.stage);
             let fitting = due.filter_map(|(index, answer)| Some((matches(scope, answer)?, action, index))).next();
             if let Some(fitting) = fitting.filter(|_| decider(fight, agenda, who) != Decider::Nobody) {
