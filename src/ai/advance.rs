@@ -89,11 +89,22 @@ impl Footing<'_, '_> {
         let end = way_to(range).flatten().filter(|way| way.cost <= stride + stride).and_then(|way| way.end);
         let line =
             Segment::new(here, end.unwrap_or(here.towards(foe.body.spot, (foe.gap - range).min(stride + stride))));
+        let has_company = self.survey.friends.iter().skip(1).any(|friend| planner.can_act(friend.who));
+        let is_a_character = planner.identity(me.who).is_player();
         let is_passing = |hazard: &Hazard| hazard.zone.remaining.is_some();
         let bearable = if planner.order.round <= PATIENCE { me.hp / 2.0 } else { me.hp };
         let is_too_dear = || match has_action {
-            true if !self.survey.hazards(planner).is_empty() && !me.can_hurt(planner, foe) => {
-                self.cost_of_ground(line) + self.cost_of_staying(line.to) > 0.0
+            true if !me.can_hurt(planner, foe) => {
+                (me.moves.keeps_back && has_company) || self.cost_of_ground(line) + self.cost_of_staying(line.to) > 0.0
+            }
+            // A character whom one round would fell leaves the first blow to the others.
+            true if me.hp < foe.threat
+                && has_company
+                && is_a_character
+                && range <= NEAR
+                && foe.gap > stride + range =>
+            {
+                foe.gap <= stride + stride + range && planner.order.round <= PATIENCE
             }
             // It waits for a spell to end, but not for the map to change.
             true => {
@@ -110,13 +121,16 @@ impl Footing<'_, '_> {
         let threat_of = |shoots: bool| -> f64 {
             self.survey.foes.iter().filter(|foe| foe.moves.keeps_back == shoots).map(|foe| foe.threat).sum()
         };
-        let would_be_mobbed = planner.identity(me.who).is_player()
+        let would_be_mobbed = is_a_character
             && threat_of(false) >= me.hp
             && self.survey.friends.iter().all(|friend| friend.place.gap(planner.rules, foe.place) > NEAR);
         let lets_them_come = (self.survey.style.waits || would_be_mobbed || self.would_be_alone(foe.who))
             && threat_of(true) < 0.5 * threat_of(false);
         let their_reach = self.reach_of(foe).map(|reach| reach + planner.speed(foe.who) + Feet::SQUARE);
         let waits_at = their_reach.filter(|reach| is_early && lets_them_come && foe.gap + Feet::SQUARE > *reach);
+        if would_be_mobbed && has_company && is_early && lets_them_come && waits_at.is_none() && range <= NEAR {
+            return false;
+        }
         let stops_at = waits_at.unwrap_or(range).max(range);
         if foe.gap < stops_at + Feet::SQUARE && stops_at > range {
             return false;

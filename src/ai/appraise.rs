@@ -104,6 +104,9 @@ impl Appraiser<'_> {
         let throw = |own: &Move| Move { range: own.action.range, is_missile: true, is_covered: false, ..own.clone() };
         let can_be_thrown = |own: &&Move| own.role == Role::Harm && is_swung_or_thrown(&own.action);
         moves.thrown = moves.all.iter().filter(can_be_thrown).map(throw).collect();
+        let loose = |own: &Move| Some(Move { range: Some(own.action.long_range?), ..throw(own) });
+        moves.long_shots =
+            moves.all.iter().filter(|own| own.is_missile && own.role == Role::Harm).filter_map(loose).collect();
         self.size_up(&mut moves);
         moves
     }
@@ -288,7 +291,9 @@ impl Appraiser<'_> {
                 .find(|part| part.id == *id && part.sequence.is_empty())
                 .and_then(|part| self.single(part))
         };
-        let parts: Vec<_> = way.iter().filter_map(part).collect();
+        let mut parts: Vec<_> = way.iter().filter_map(part).collect();
+        // An area is weighed from where it stands, so it comes before any walk to a foe.
+        parts.sort_by_key(|part| part.action.area.is_none());
         let harmful = || parts.iter().filter(|part| part.role == Role::Harm);
         Some(Move {
             action: action.clone(),

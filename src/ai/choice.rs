@@ -1,12 +1,10 @@
 //! One thing that a creature could do, and which of several comes first.
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
 
 use super::{choose::Plan, moves::Moves, worth::Worth};
 use crate::{
-    data::schema::{Activation, EffectDef, Modifier, Stat},
+    data::schema::{Activation, EffectDef, Measure, Modifier, Node, Role, Stat},
     rules::{access::Fight, attack, creature::Targets, modifiers::Scope, values::Test},
     units::{Feet, Ticks},
 };
@@ -37,9 +35,21 @@ impl Choice<'_> {
     }
 
     /// Whether it is no use in a turn without a blow. To someone on its way to the fight, that is all that has few uses.
-    pub fn only_readies(&self, user: Entity, is_on_its_way: bool) -> bool {
-        let is_for_a_blow = self.takes(Activation::Free) || (is_on_its_way && self.plan.chosen.action.uses.is_some());
-        is_for_a_blow && self.plan.target == user && self.gain.damage + self.gain.healing + self.gain.once <= 0.0
+    pub fn only_readies(&self, fight: &Fight, user: Entity, is_on_its_way: bool) -> bool {
+        let betters_blows =
+            |def: &EffectDef| def.feature().modifiers.iter().any(|modifier| modifier.of == Stat::Attack);
+        let is_for_a_blow = self.takes(Activation::Free)
+            || (is_on_its_way && self.plan.chosen.action.uses.is_some())
+            || self.brief_effect(fight, user).is_some_and(betters_blows);
+        let is_on_itself = self.plan.target == user && self.gain.damage + self.gain.healing + self.gain.once <= 0.0;
+        (is_for_a_blow && is_on_itself) || self.is_a_mark(fight)
+    }
+
+    /// What it leaves on its user, if that is free or lasts no more than a round.
+    fn brief_effect<'f>(&self, fight: &'f Fight, user: Entity) -> Option<&'f EffectDef> {
+        let effect = self.gain.effect.filter(|_| self.plan.target == user && !self.takes(Activation::Action))?;
+        let def = fight.defs.get(|all| &all.effects, effect)?;
+        (self.takes(Activation::Free) || def.lasts <= Some(Ticks::ROUND)).then_some(def)
     }
 
     fn takes_a_slot(&self) -> bool {
@@ -55,10 +65,21 @@ impl Choice<'_> {
 
     /// False if it is free or brief, and only betters other attacks or spells than `action`.
     pub fn goes_with(&self, action: &Self, fight: &Fight, user: Entity, moves: &Moves) -> bool {
-        let effect = self.gain.effect.filter(|_| self.plan.target == user);
-        let def = effect.and_then(|id| fight.defs.get(|all| &all.effects, id));
-        let is_for_now = |def: &&Arc<EffectDef>| self.takes(Activation::Free) || def.lasts <= Some(Ticks::ROUND);
-        let Some(def) = def.filter(is_for_now) else { return true };
+        let Some(def) = self.brief_effect(fight, user) else { return true };
+        let is_for_friends = def.feature().modifiers.iter().any(|modifier| modifier.aura.is_some());
+        let needs_to_stand = self
+            .plan
+            .chosen
+            .action
+            .needs
+            .when
+            .as_ref()
+            .is_some_and(|test| test.node().any(|node| *node == Node::Measure(Role::Me, Measure::Moved)));
+        if (is_for_friends && !action.caught.iter().any(|one| fight.are_friends(user, *one)))
+            || (needs_to_stand && action.walk.is_some())
+        {
+            return false;
+        }
         let (scope, own) = (Scope::of(fight, user), action.plan.chosen);
         let blow = &own.then.first().and_then(|id| moves.find(*id)).unwrap_or(own).action;
         let mut occasion = scope.using(blow);

@@ -76,7 +76,10 @@ impl Footing<'_, '_> {
             };
             let blows = self.survey.guards(self.planner).iter().map(blow).sum::<f64>();
             let ground = self.cost_of_ground(line) + self.cost_of_settling(line.to);
-            (self.peril(blows, ground) + (self.jitters() - 1.0) * ground) * me.price + 0.01 * to.gap.to_f64()
+            let is_frail = me.moves.is_ranged && me.hp < 2.0 * me.danger;
+            let exposure =
+                is_frail.then(|| self.risks()).map_or(0.0, |risk| (risk(line.to) - risk(line.from)).max(0.0));
+            (self.peril(blows, ground) + (self.jitters() - 1.0) * ground + exposure) * me.price + 0.01 * to.gap.to_f64()
         })
     }
 
@@ -156,22 +159,26 @@ impl Footing<'_, '_> {
                     aura.is_some_and(|(radius, _)| foe.body.any_centre(|centre| spot.within(radius, centre))),
                 );
                 is_in_the_fight = is_in_the_fight || (gap <= range && map::has_line_of_effect(fight, body, foe.body));
-                risk += match reaches {
-                    _ if !me.moves.keeps_back => 0.0,
-                    // One that it can fell is better felled than fled.
-                    Some((reach, _)) if gap <= reach => foe.threat * (foe.hp / (0.5 * me.threat)).clamp(0.2, 1.0),
-                    // The nearest is the likeliest to be picked.
-                    Some((_, charge)) if gap <= charge => {
-                        foe.threat / company.sqrt() * (1.15 - 0.3 * gap.to_f64() / charge.to_f64())
-                    }
-                    None if map::may_have_cover(fight) => match map::cover_from(fight, foe.who, foe.body, me.who, body)
-                    {
-                        Cover::None => foe.threat / company,
-                        Cover::Half => 0.8 * foe.threat / company,
-                        Cover::ThreeQuarters | Cover::Total => 0.6 * foe.threat / company,
-                    },
-                    _ => 0.0,
-                };
+                // Whoever has cast an aura has chosen to be near them.
+                let nerve = if aura.is_some() { 0.3 } else { 1.0 };
+                risk += nerve
+                    * match reaches {
+                        _ if !me.moves.keeps_back => 0.0,
+                        // One that it can fell is better felled than fled.
+                        Some((reach, _)) if gap <= reach => foe.threat * (foe.hp / (0.5 * me.threat)).clamp(0.2, 1.0),
+                        // The nearest is the likeliest to be picked.
+                        Some((_, charge)) if gap <= charge => {
+                            foe.threat / company.sqrt() * (1.15 - 0.3 * gap.to_f64() / charge.to_f64())
+                        }
+                        None if map::may_have_cover(fight) => {
+                            match map::cover_from(fight, foe.who, foe.body, me.who, body) {
+                                Cover::None => foe.threat / company,
+                                Cover::Half => 0.8 * foe.threat / company,
+                                Cover::ThreeQuarters | Cover::Total => 0.6 * foe.threat / company,
+                            }
+                        }
+                        _ => 0.0,
+                    };
             }
             risk += if has_deserted { desertion } else { 0.0 };
             risk += aura.map_or(0.0, |(_, damage)| 3.0 * damage * foes.len().min(3).saturating_sub(in_its_aura) as f64);

@@ -132,6 +132,8 @@ pub struct Moves {
     pub common: Vec<Move>,
     /// Those of its weapons that can be swung or thrown, thrown.
     pub thrown: Vec<Move>,
+    /// Those that are shot, at their long range.
+    pub long_shots: Vec<Move>,
     pub tactics: TacticsDef,
     /// Of the effects that its moves can leave.
     pub(super) ratings: Vec<(Id, Arc<EffectDef>, Rating)>,
@@ -161,6 +163,14 @@ impl Moves {
     /// One of its actions by itself.
     pub fn find(&self, id: Id) -> Option<&Move> {
         self.all.iter().find(|own| own.action.id == id)
+    }
+
+    /// Whether a multiattack can be made of either of these alone, or of both.
+    pub fn are_interchangeable(&self, one: Id, other: Id) -> bool {
+        self.all.iter().map(|own| &own.action.sequence).any(|ways| {
+            let is_made_of = |id: Id| ways.iter().any(|way| way.iter().all(|part| *part == id));
+            is_made_of(one) && is_made_of(other) && ways.iter().any(|way| way.contains(&one) && way.contains(&other))
+        })
     }
 
     pub fn effect<'a>(&'a self, defs: Lookup<'a>, id: Id) -> Option<&'a Arc<EffectDef>> {

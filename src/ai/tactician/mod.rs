@@ -18,7 +18,7 @@ use super::{
     survey::{Fighter, Survey},
 };
 use crate::{
-    data::schema::{Activation, Targeting},
+    data::schema::{Activation, Outcome, Targeting},
     rules::{
         access::Resolver,
         agenda::{EffectTask, GoodsTask},
@@ -188,7 +188,10 @@ impl<'a, 'w> Tactician<'a, 'w> {
             && !me.moves.keeps_back
             && planner.rules.map
             && (has_action || !footing.is_engaged() || planner.economy(me.who).abstained);
-        choices.retain(|choice| strikes || !choice.only_readies(me.who, is_on_its_way));
+        choices.retain(|choice| strikes || !choice.only_readies(planner, me.who, is_on_its_way));
+        if worth > 0.0 && planner.effective(me.who).has_flag(flags::ONE_DEED) {
+            choices.retain(|choice| !choice.takes(Activation::Bonus) || choice.plan.worth > 2.0 * worth);
+        }
         // Nothing else that is free may come before a surge, since it has one such thing a turn.
         let is_rivalled = !has_action && choices.iter().any(|choice| choice.takes(Activation::Free));
         if let Some(plan) = is_rivalled.then(|| self.surge(stride)).flatten() {
@@ -313,7 +316,15 @@ impl<'a, 'w> Tactician<'a, 'w> {
             return feeble;
         }
         let me = &self.survey.me;
-        let suits = |own: &Move| (self.survey.is_clever || own.range.is_none()) && (me.moves.keeps_back || !own.hides);
+        let long_shots = self.options(Feet::ZERO).of(self.ready(&me.moves.long_shots, false, |_| true), false);
+        if let Some(shot) = long_shots.into_iter().find(|shot| shot.gain.damage > 0.0 && shot.plan.worth > FEEBLE) {
+            return Some(shot);
+        }
+        let wrestles = |own: &Move| own.action.any_outcome(|outcome| matches!(outcome, Outcome::Contest(_)));
+        let suits = |own: &Move| {
+            (self.survey.is_clever || own.range.is_none())
+                && if me.moves.keeps_back { !wrestles(own) } else { !own.hides }
+        };
         let common = self.options(Feet::ZERO).of(self.ready(&me.moves.common, false, suits), false);
         // Whatever it does to a foe that way is for a friend to make use of.
         let is_for_a_friend = |foe: &Fighter| {
@@ -377,7 +388,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
             // Each of the attacks of an Attack action may be made with another weapon.
             let can_stand_in = |other: &&Move| {
                 let is_another = !own.then.is_empty() && !other.then.is_empty() && other.action.sequence.is_empty();
-                (is_another || other.action.id == *id) && !std::ptr::eq(*other, own) && planner.is_ready(me.who, other)
+                (is_another || other.action.id == *id || me.moves.are_interchangeable(*id, other.action.id))
+                    && !std::ptr::eq(*other, own)
+                    && planner.is_ready(me.who, other)
             };
             let first = best_of(own);
             let others = me.moves.all.iter().chain(&me.moves.thrown);

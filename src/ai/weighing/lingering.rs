@@ -244,8 +244,14 @@ impl Weighing<'_, '_> {
         };
         let (threat, hp) = prowess(def);
         // A foe in a harmless shape is as good as away, and a shape of the same rating is no better than its own.
-        let is_moot =
-            def.cr == self.fight.identity(target.who).cr || (!target.is_friend && self.survey.foes.len() == 1);
+        let identity = self.fight.identity(target.who);
+        // A monster's spell of this kind is a disguise, and no part of its rating.
+        let is_a_disguise = target.who == self.survey.me.who && !identity.is_player() && self.action.spell.is_some();
+        let lasting = terms.during.and_then(|id| self.fight.defs.get(|all| &all.effects, id));
+        let is_moot = def.cr == identity.cr
+            || is_a_disguise
+            || lasting.is_some_and(|def| effects::is_immune(self.fight, target.who, def))
+            || (!target.is_friend && self.survey.foes.len() == 1);
         let need = if target.is_friend { (target.danger / target.hp.max(1.0)).min(1.0) } else { 1.0 };
         let more_hp = if terms.keeps_hp { 0.0 } else { 0.4 * need * hp * target.price };
         if is_moot { 0.0 } else { 0.8 * self.survey.horizon * (threat - target.threat) * target.clout + more_hp }

@@ -132,8 +132,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 // A word costs so little that it is always worth the try.
                 let hope = match self.action.activation() {
                     _ if !is_in_vain => 1.0,
-                    Activation::Action => 0.15,
-                    _ => 0.6,
+                    Activation::Action if self.action.targets <= Some(1) => 0.15,
+                    _ => 0.85,
                 };
                 0.5 * healed * target.price + hope * turns + if is_urgent { rescue } else { hope * rescue }
             }
@@ -155,7 +155,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
     fn rescue(&self, target: &Fighter) -> f64 {
         match self.fight.death_saves(target.who).failures {
             _ if *self.fight.life(target.who) != Life::Unconscious => 0.0,
-            0 => 4.0,
+            0 => 6.0,
             1 => 12.0,
             _ => 80.0,
         }

@@ -178,6 +178,12 @@ impl ActionDef {
         }
     }
 
+    /// What it transforms into where it has a choice of shapes and none is given.
+    pub(crate) fn usual_shape(&self) -> Option<Id> {
+        let shape = |outcome: &Outcome| if let Outcome::Transform(terms) = outcome { Some(terms.into) } else { None };
+        self.shapes.as_ref().and_then(|_| self.does.iter().find_map(shape))
+    }
+
     pub(crate) fn takes_concentration(&self) -> bool {
         self.spell.as_ref().is_some_and(|spell| spell.concentration)
     }

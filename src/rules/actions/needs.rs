@@ -45,7 +45,7 @@ pub fn check(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> 
         return refuse(fight.is_dead(user).then_some(Obstacle::Down(Life::Dead)));
     }
     check_user(fight, user, action, order)?;
-    order.form.map_or(Ok(()), |form| check_form(fight, user, action, order, form))?;
+    order.form.or(action.usual_shape()).map_or(Ok(()), |form| check_form(fight, user, action, order, form))?;
     match check_targets(fight, user, action, order) {
         // Dice that only say hit or miss need an armor class: not HP, nor tokens in the right place.
         Err(Obstacle::TargetHasNoHp | Obstacle::OutOfRange { .. }) if order.only_judges() => Ok(()),

@@ -95,7 +95,9 @@ pub fn exempt_types(text: &str) -> Vec<Id> {
 /// `one prone creature`, `one creature grappled by it`. Who is willing is the game master's to say, so such a choice of
 /// states binds only the autopilot.
 fn read_target_state(action: &mut ActionDef, text: &str) {
-    let state = pattern!(r"\bone (<condition>) (?:creature|target)|\bcreatures? (<condition>) by");
+    let state = pattern!(
+        r"\bone (<condition>) (?:creature|target)|\bcreatures? (<condition>) by|\bone creature within [0-9]+ feet that has the (<condition>) condition"
+    );
     if let Some(choice) = pattern!(r"[^.]*\b(?:one|a|is) willing\b[^.]*").find(text) {
         let test =
             |condition: &str| if condition == "grappled" { "held".into() } else { format!("it has {condition}") };
@@ -103,8 +105,10 @@ fn read_target_state(action: &mut ActionDef, text: &str) {
         let states: BTreeSet<String> = named.chain(["charmed"]).map(test).collect();
         let has_choice = pattern!("<condition>").is_match(choice.as_str());
         action.deserves = Vec::from_iter(states).join(" or ").parse().ok().filter(|_| has_choice);
+    } else if pattern!(r"\bone creature within [0-9]+ feet that is charmed or grappled by").is_match(text) {
+        action.needs.target = "held or it has charmed".parse().ok();
     } else if let Some(found) = state.captures(text).filter(|_| !text.contains("willing")) {
-        action.needs.target_flags.push(Id::new(&format!("{}{}", group(&found, 1), group(&found, 2))));
+        action.needs.target_flags.push(Id::new(&[1, 2, 3].map(|index| group(&found, index)).concat()));
     }
 }
 
