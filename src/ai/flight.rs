@@ -5,13 +5,13 @@ use bevy::prelude::*;
 use super::{
     choose::{Plan, Planner},
     moves::Moves,
-    survey::{CHASE, is_out_for_good},
+    survey::{CHASE, is_endless, is_out_for_good},
 };
 use crate::{
     rules::{
         access::Resolver,
         agenda::{Dose, Resolution, TurnTask, Walk},
-        creature::flags,
+        creature::{ActiveEffect, flags},
         journal::Fact,
         map, movement,
     },
@@ -37,7 +37,7 @@ impl<'w> Planner<'w> {
         self.sides.foes(self.identity(who).side()).min_by_key(|foe| map::gap(self, who, *foe))
     }
 
-    /// Whether all who are left of its side are statues, or monsters that have run off in fear.
+    /// Whether all who are left of its side are statues, exiles, or monsters that have run off in fear.
     pub(super) fn is_routed(&self, who: Entity) -> bool {
         let has_run_off = |one: &Entity| {
             self.effective(*one).has_flag(flags::FRIGHTENED)
@@ -45,13 +45,20 @@ impl<'w> Planner<'w> {
                 && self.economy(*one).moved > Feet::ZERO
                 && self.nearest_threat(*one).is_some_and(|foe| map::gap(self, *one, foe) > CHASE + CHASE)
         };
-        let is_out = |one: &Entity| has_run_off(one) || self.status(*one).effects.iter().any(is_out_for_good);
+        let is_out = |one: &Entity| {
+            let is_from_a_foe =
+                |dose: &ActiveEffect| dose.source.is_some_and(|id| !self.are_friends(*one, self.anyone(id)));
+            let exiles = |dose: &ActiveEffect| {
+                dose.def.flags.contains(&flags::ABSENT) && is_endless(dose) && is_from_a_foe(dose)
+            };
+            has_run_off(one) || self.status(*one).effects.iter().any(|dose| is_out_for_good(dose) || exiles(dose))
+        };
         let side = || self.sides.friends(self.identity(who).side()).iter();
         self.can_act_on(who) && is_out(&who) && side().filter(|friend| self.can_act_on(**friend)).all(is_out)
     }
 
     pub(super) fn leave(&self, resolver: &mut Resolver, who: Entity) {
-        let is_afoot = self.can_act(who) || self.economy(who).moved > Feet::ZERO;
+        let is_afoot = (self.can_act(who) && !self.is_absent(who)) || self.economy(who).moved > Feet::ZERO;
         resolver.note(who, || Fact::Said(if is_afoot { "has fled the fight." } else { "is out of the fight." }.into()));
         resolver.agenda.soon(TurnTask::Withdraw(vec![self.id(who)]));
     }

@@ -395,8 +395,11 @@ pub fn is_summoned(planner: &Planner, who: Entity) -> bool {
 
 /// Whether a dose makes a statue of its bearer, and has no end.
 pub fn is_out_for_good(dose: &ActiveEffect) -> bool {
+    is_endless(dose) && dose.def.flags.contains(&flags::PETRIFIED)
+}
+
+pub fn is_endless(dose: &ActiveEffect) -> bool {
     (dose.remaining, dose.until, dose.save_ends, dose.escape, dose.concentration) == (None, None, None, None, None)
-        && dose.def.flags.contains(&flags::PETRIFIED)
 }
 
 /// Whether a side can know where a foe is. What the game master keeps secret has shown itself by the second round.
