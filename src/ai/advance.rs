@@ -84,68 +84,76 @@ impl Footing<'_, '_> {
             return false;
         }
         let has_action = !planner.economy(me.who).action;
-        let here = planner.spot(me.who);
-        let way_to = |range: Feet| planner.ways_wind().then(|| self.survey.way_to_strike(planner, foe.who, range));
-        let end = way_to(range).flatten().filter(|way| way.cost <= stride + stride).and_then(|way| way.end);
-        let line =
-            Segment::new(here, end.unwrap_or(here.towards(foe.body.spot, (foe.gap - range).min(stride + stride))));
-        let has_company = self.survey.friends.iter().skip(1).any(|friend| planner.can_act(friend.who));
-        let is_a_character = planner.identity(me.who).is_player();
-        let is_passing = |hazard: &Hazard| hazard.zone.remaining.is_some();
-        let bearable = if planner.order.round <= PATIENCE { me.hp / 2.0 } else { me.hp };
-        let is_too_dear = || match has_action {
-            true if !me.can_hurt(planner, foe) => {
-                (me.moves.keeps_back && has_company) || self.cost_of_ground(line) + self.cost_of_staying(line.to) > 0.0
+        let is_too_dear = match has_action {
+            true => self.is_too_dear_to_dash(foe, range, stride),
+            false => {
+                movement::dragged(planner, me.who).next().is_some()
+                    || me.hp < foe.threat
+                    || self.toll(foe, range) > 1.0
+                    || self.would_be_alone(foe.who)
             }
-            // A character whom one round would fell leaves the first blow to the others.
-            true if me.hp < foe.threat
-                && has_company
-                && is_a_character
-                && range <= NEAR
-                && foe.gap > stride + range =>
-            {
-                foe.gap <= stride + stride + range && planner.order.round <= PATIENCE
-            }
-            // It waits for a spell to end, but not for the map to change.
-            true => {
-                self.cost_of_ground(line) + self.cost_of_staying(line.to) >= bearable
-                    && self.survey.hazards(planner).iter().any(is_passing)
-            }
-            false if movement::dragged(planner, me.who).next().is_some() => true,
-            false => me.hp < foe.threat || self.toll(foe, range) > 1.0 || self.would_be_alone(foe.who),
         };
-        if is_too_dear() {
-            return false;
-        }
-        let (dash, is_early) = (stride + planner.speed(me.who), planner.order.round <= 2);
-        let threat_of = |shoots: bool| -> f64 {
-            self.survey.foes.iter().filter(|foe| foe.moves.keeps_back == shoots).map(|foe| foe.threat).sum()
+        let Some(stops_at) = (!is_too_dear).then(|| self.stopping_distance(foe, range)).flatten() else { return false };
+        let cost = match planner.ways_wind() {
+            true => self.survey.way_to_strike(planner, foe.who, stops_at).map(|way| way.cost),
+            false => Some(foe.gap - stops_at),
         };
-        let would_be_mobbed = is_a_character
-            && threat_of(false) >= me.hp
-            && self.survey.friends.iter().all(|friend| friend.place.gap(planner.rules, foe.place) > NEAR);
-        let lets_them_come = (self.survey.style.waits || would_be_mobbed || self.would_be_alone(foe.who))
-            && threat_of(true) < 0.5 * threat_of(false);
-        let their_reach = self.reach_of(foe).map(|reach| reach + planner.speed(foe.who) + Feet::SQUARE);
-        let waits_at = their_reach.filter(|reach| is_early && lets_them_come && foe.gap + Feet::SQUARE > *reach);
-        if would_be_mobbed && has_company && is_early && lets_them_come && waits_at.is_none() && range <= NEAR {
-            return false;
-        }
-        let stops_at = waits_at.unwrap_or(range).max(range);
-        if foe.gap < stops_at + Feet::SQUARE && stops_at > range {
-            return false;
-        }
-        let cost = match way_to(stops_at) {
-            Some(None) => return false,
-            Some(Some(way)) => way.cost,
-            None => foe.gap - stops_at,
-        };
+        let Some(cost) = cost else { return false };
         let is_a_stroll = (Feet::new(1)..=stride).contains(&cost) && (stops_at > range || !planner.has_rooms());
         let dashes = has_action && !is_a_stroll;
         if dashes {
             planner.dash(resolver, me.who);
         }
-        planner.walk_up(resolver, me.who, foe.who, stops_at, if dashes { dash } else { stride });
+        let budget = if dashes { stride + planner.speed(me.who) } else { stride };
+        planner.walk_up(resolver, me.who, foe.who, stops_at, budget);
         true
+    }
+
+    fn company(&self) -> impl Iterator<Item = &Fighter<'_>> {
+        self.survey.friends.iter().skip(1).filter(|friend| self.planner.can_act(friend.who))
+    }
+
+    fn is_too_dear_to_dash(&self, foe: &Fighter, range: Feet, stride: Feet) -> bool {
+        let (planner, me, dash) = (self.planner, &self.survey.me, stride + stride);
+        let way = planner.ways_wind().then(|| self.survey.way_to_strike(planner, foe.who, range)).flatten();
+        let straight = me.place.spot.towards(foe.body.spot, (foe.gap - range).min(dash));
+        let end = way.filter(|way| way.cost <= dash).and_then(|way| way.end).unwrap_or(straight);
+        let ground = self.cost_of_ground(Segment::new(me.place.spot, end)) + self.cost_of_staying(end);
+        if !me.can_hurt(planner, foe) {
+            return ground > 0.0 || (me.moves.keeps_back && self.company().next().is_some());
+        }
+        let is_patient = planner.order.round <= PATIENCE;
+        // A character whom one round would fell leaves that foe to the archers, and does not run up to it empty-handed.
+        let leaves_it = is_patient
+            && me.hp < foe.threat
+            && planner.identity(me.who).is_player()
+            && range <= NEAR
+            && (stride + range < foe.gap && foe.gap <= dash + range)
+            && self.company().any(|friend| friend.moves.keeps_back);
+        // It waits for a spell to end, but not for the map to change.
+        let is_passing = |hazard: &Hazard| hazard.zone.remaining.is_some();
+        let bearable = if is_patient { me.hp / 2.0 } else { me.hp };
+        leaves_it || (ground >= bearable && self.survey.hazards(planner).iter().any(is_passing))
+    }
+
+    /// How near it goes. As a fight opens it may wait outside the foe's charge or, with none, where it stands.
+    fn stopping_distance(&self, foe: &Fighter, range: Feet) -> Option<Feet> {
+        let (planner, survey) = (self.planner, self.survey);
+        let threat_of = |shoots: bool| -> f64 {
+            survey.foes.iter().filter(|foe| foe.moves.keeps_back == shoots).map(|foe| foe.threat).sum()
+        };
+        let would_be_mobbed = planner.identity(survey.me.who).is_player()
+            && threat_of(false) >= survey.me.hp
+            && survey.friends.iter().all(|friend| friend.place.gap(planner.rules, foe.place) > NEAR);
+        let lets_them_come = planner.order.round <= 2
+            && (survey.style.waits || would_be_mobbed || self.would_be_alone(foe.who))
+            && threat_of(true) < 0.5 * threat_of(false);
+        let charge = self.reach_of(foe).map(|reach| reach + planner.speed(foe.who) + Feet::SQUARE);
+        match charge.filter(|charge| foe.gap + Feet::SQUARE > *charge) {
+            _ if !lets_them_come => Some(range),
+            Some(charge) if charge > range => (foe.gap >= charge + Feet::SQUARE).then_some(charge),
+            None if would_be_mobbed && range <= NEAR && self.company().next().is_some() => None,
+            _ => Some(range),
+        }
     }
 }
