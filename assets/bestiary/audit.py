@@ -41,7 +41,8 @@ def inconsistencies(monster: dict):
             yield f"{monster['hit_points']} HP is not the average of {dice}"
         if flat != count * modifiers["con"]:
             yield f"{dice} does not fit CON {monster['constitution']}"
-        if faces != HIT_DICE[monster["size"].lower()]:
+        # A shapechanger's other shapes keep the hit dice of its own.
+        if faces != HIT_DICE[monster["size"].lower()] and not monster["name"].endswith(" Form"):
             yield f"{dice} does not fit the size {monster['size']}"
     for entry in monster["proficiencies"]:
         kind, name = entry["proficiency"]["name"].lower().split(": ")

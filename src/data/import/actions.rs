@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     block::{Feature, Section, StatBlock},
-    casting, patterns,
+    casting, holds, patterns,
     prose::{Heading, read_action, read_routine},
     riders,
     text::{as_typed, count, excerpt, flat, group, is_title, pattern, sentences, slug, without_brackets},
@@ -56,6 +56,11 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
         }
     }
     read_routines(&mut readings, &block.creature, catalog);
+    let longest_reach = readings.iter().filter_map(|reading| reading.action.melee_reach()).max();
+    for Reading { action, .. } in &mut readings {
+        holds::limit_to_its_limbs(action);
+        holds::extend_to_the_held(action, longest_reach);
+    }
 
     let manual: Vec<_> = readings
         .iter()

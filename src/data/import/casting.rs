@@ -7,7 +7,7 @@ use super::{
 use crate::{
     data::{
         load::revised,
-        schema::{ActionDef, Catalog, CreatureDef},
+        schema::{ActionDef, Catalog, CreatureDef, Outcome},
     },
     units::{Id, Ticks},
 };
@@ -34,6 +34,9 @@ pub fn read(action: &ActionDef, creature: &mut CreatureDef, catalog: &Catalog) -
         terms.cast_at = Some(number_in(name, pattern!("level ([1-9]) version")).unwrap_or(terms.level));
         copy.range = copy.range.filter(|_| group(&found, 2) != "itself");
         copy.cooldown = if text.contains("can't take this action again") { Ticks::ROUND } else { Ticks::ZERO };
+        if text.contains("can fly up to half") {
+            copy.does.push(Outcome::Move("me.speed / 2".parse().ok()?));
+        }
         Some(copy)
     };
     let mut copies: Vec<_> = names.split(',').map(copy).collect::<Option<_>>()?;

@@ -11,6 +11,7 @@ mod defences;
 mod encounter;
 mod fight_club;
 mod found;
+mod holds;
 mod json;
 mod limits;
 mod markdown;

@@ -34,6 +34,27 @@ fn the_built_in_files_pass_every_check() {
 }
 
 #[test]
+fn no_built_in_file_replaces_a_definition_of_another() {
+    for files in [DEFINITIONS, super::builtin::REVISIONS] {
+        let mut seen = std::collections::BTreeSet::new();
+        for (name, text) in files {
+            let own = load_text(text, Path::new(name), &[super::builtin::revised()]).unwrap().catalog;
+            let sections: [(&str, Vec<_>); 4] = [
+                ("action", own.actions.into_keys().collect()),
+                ("effect", own.effects.into_keys().collect()),
+                ("feature", own.features.into_keys().collect()),
+                ("flag", own.flags.into_keys().collect()),
+            ];
+            for (section, ids) in sections {
+                for id in ids {
+                    assert!(seen.insert((section, id)), "{name} defines the {section} {id} again");
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn a_written_catalog_reads_back_equal() {
     let everything = Catalog { bestiary: bestiary().clone(), ..(**builtin()).clone() };
     for catalog in [everything, Catalog::default()] {

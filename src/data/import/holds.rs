@@ -1,0 +1,24 @@
+//! What a stat block leaves unsaid about those whom its creature grapples.
+
+use super::text::{count, flat, group, pattern};
+use crate::{
+    data::schema::ActionDef,
+    units::{Feet, known},
+};
+
+/// A limb that holds one creature cannot strike another.
+pub fn limit_to_its_limbs(action: &mut ActionDef) {
+    let text = flat(&action.text).to_ascii_lowercase();
+    let limbs = pattern!(r"escape dc [0-9]+\) from one of ([a-z]+) ").captures(&text);
+    if let Some(limbs) = limbs.and_then(|found| count(group(&found, 1))).filter(|_| action.needs.target.is_none()) {
+        action.needs.target = format!("held or count(held and it has grappled) < {limbs}").parse().ok();
+    }
+}
+
+/// What is done to a grappled creature, at no stated distance, gets as far as it can be held.
+pub fn extend_to_the_held(action: &mut ActionDef, longest_reach: Option<Feet>) {
+    let is_for_the_held = action.attack.is_none() && action.needs.target_flags.contains(&known!("grappled"));
+    if is_for_the_held && !pattern!("(?i)within [0-9]").is_match(&action.text) {
+        action.range = action.range.max(longest_reach);
+    }
+}
