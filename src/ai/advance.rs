@@ -46,8 +46,7 @@ impl Footing<'_, '_> {
     fn cantrip_range(&self) -> Feet {
         let (planner, me) = (self.planner, &self.survey.me);
         let is_a_cantrip = |own: &&Move| own.role == Role::Harm && own.is_a_cantrip();
-        let is_of_use =
-            |own: &&Move| self.survey.foes.iter().any(|foe| planner.worth_against(me.who, own, foe.who) > 0.01);
+        let is_of_use = |own: &&Move| self.survey.foes.iter().any(|foe| planner.would_hurt(me.who, own, foe.who));
         let cantrips = me.moves.all.iter().filter(|_| me.moves.keeps_back).filter(is_a_cantrip).filter(is_of_use);
         cantrips.filter_map(|own| own.range).max().unwrap_or_default().min(Feet::new(30))
     }
@@ -89,6 +88,7 @@ impl Footing<'_, '_> {
             false => {
                 movement::dragged(planner, me.who).next().is_some()
                     || me.hp < foe.threat
+                    || (planner.status(me.who).concentration.is_some() && self.holds_foes_back())
                     || self.toll(foe, range) > 1.0
                     || self.would_be_alone(foe.who)
             }
@@ -107,6 +107,13 @@ impl Footing<'_, '_> {
         let budget = if dashes { stride + planner.speed(me.who) } else { stride };
         planner.walk_up(resolver, me.who, foe.who, stops_at, budget);
         true
+    }
+
+    /// Whether the spell that it holds keeps a foe from acting.
+    fn holds_foes_back(&self) -> bool {
+        let (planner, me) = (self.planner, Some(self.planner.id(self.survey.me.who)));
+        let is_under_it = |foe: &Fighter| planner.status(foe.who).effects.iter().any(|dose| dose.concentration == me);
+        self.survey.foes.iter().any(|foe| !planner.can_act(foe.who) && is_under_it(foe))
     }
 
     fn company(&self) -> impl Iterator<Item = &Fighter<'_>> {

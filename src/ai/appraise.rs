@@ -18,6 +18,7 @@ use crate::{
     },
     rules::{
         access::Fight,
+        actions,
         creature::{Arms, Identity, Knowledge, Stats, flags},
         repertoire,
         values::Tags,
@@ -137,6 +138,7 @@ impl Appraiser<'_> {
         let melee = best(&|own| own.is_a_blow() && !is_far(own));
         let bow = best(&|own| own.is_missile && own.range >= Some(Feet::new(60)));
         let grip = best(&Move::needs_a_grip);
+        let aimed = best(&|own| takes(own, Activation::Action) && (own.rolls_to_hit() || own.is_a_blow()));
         let blasts =
             harmful().filter_map(|own| Some((usual(own) / USUAL_CATCH, own.action.area?.extent().min(Feet::new(30)))));
         (moves.threat, moves.strike, moves.blast) =
@@ -146,7 +148,8 @@ impl Appraiser<'_> {
             moves.is_ranged || cantrip > if self.identity.is_player() { 0.0 } else { 0.4 * melee } || bow > 0.8 * melee,
             weapon,
         );
-        moves.grip = grip;
+        (moves.grip, moves.aims) = (grip, if threat > 0.0 { (aimed / near.max(far).max(0.1)).max(0.25) } else { 1.0 });
+        moves.slips_away = moves.all.iter().any(Move::slips_away);
         // A further attack that something lends it goes only as far as its weapon.
         let reach = weapon.and_then(|index| moves.all[index].range);
         for own in moves.all.iter_mut().filter(|own| own.action.does == [Outcome::Attack]) {
@@ -246,8 +249,7 @@ impl Appraiser<'_> {
         if matches!(role, Role::Hex(_) | Role::Boon(_)) && !is_weighable() {
             return None;
         }
-        let repeats =
-            action.activation() == Activation::Action && action.attack.is_some() && action.hit_tags().has(Tags::WEAPON);
+        let repeats = actions::is_one_of_its_attacks(action);
         let then = vec![action.id; if repeats { self.arms.extra_attacks.min(100) as usize } else { 0 }];
         let range = if is_swung_or_thrown(action) {
             Some(Feet::SQUARE)

@@ -10,7 +10,7 @@ use crate::{
         actions,
         agenda::{Agenda, Bill, GoodsTask, Resolution},
         creature::{SideIndex, Targets},
-        damage, effects, map,
+        effects, map,
         modifiers::Scope,
         movement, outcomes, triggers,
         values::{Order, Tags},
@@ -91,6 +91,9 @@ impl<'w> Planner<'w> {
             _ if legendary => false,
             None if self.clock.is_realtime() => true,
             Some(Activation::AfterHit) => false,
+            // One free thing a turn keeps the turn from being endless, as these limits do by themselves.
+            Some(Activation::Free) if !own.action.cooldown.is_zero() => true,
+            Some(Activation::Free) if own.role == Role::Surge && own.action.uses.is_some() => true,
             // One spell with a slot a turn.
             _ if economy.cast && own.takes_a_slot() => false,
             _ => !economy.has_spent(own.action.activation()),
@@ -120,8 +123,12 @@ impl<'w> Planner<'w> {
 
     fn has_means(&self, who: Entity, action: &ActionDef) -> bool {
         let order = &Order { part: true, ..default() };
+        self.can_afford(who, action) && actions::check_timers(self.fight, who, action, order).is_ok()
+    }
+
+    /// Whether it has what an action takes, however soon it could use it.
+    pub(super) fn can_afford(&self, who: Entity, action: &ActionDef) -> bool {
         actions::check_means(self.fight, who, action, &Order::default()).is_ok()
-            && actions::check_timers(self.fight, who, action, order).is_ok()
     }
 
     #[inline]
@@ -258,6 +265,10 @@ impl<'w> Planner<'w> {
         hurt.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
+    pub(super) fn would_hurt(&self, who: Entity, own: &Move, foe: Entity) -> bool {
+        self.worth_against(who, own, foe) > 0.01
+    }
+
     /// A move's worth against this foe: nothing if it cannot work, and little for what is wasted.
     pub(super) fn worth_against(&self, who: Entity, own: &Move, foe: Entity) -> f64 {
         let (action, status) = (&own.action, self.status(foe));
@@ -279,8 +290,8 @@ impl<'w> Planner<'w> {
         }
         let damage_type =
             action.does.iter().find_map(|outcome| outcome.damage().first()).and_then(|part| part.damage_type);
-        let tags = actions::cause_of(self.fight, who, action, &Order { user: self.id(who), ..default() }, false).tags;
-        let share = damage::share_taken(&Scope::of(self.fight, foe), damage_type, tags);
+        let hit = actions::HitTags::of(self.fight, who, action);
+        let (share, tags) = (hit.share_taken(foe, damage_type), hit.plain);
         let crowded = tags.has(Tags::RANGED)
             && !tags.has(Tags::MELEE)
             && action.attack.is_some()

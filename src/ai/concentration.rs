@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     data::schema::Outcome,
-    rules::{agenda::Zone, map},
+    rules::{agenda::Zone, creature::flags, map, modifiers::Scope, outcomes},
     units::Segment,
 };
 
@@ -35,6 +35,23 @@ pub fn serves_the_foe(planner: &Planner, survey: &Survey) -> bool {
     let is_turned = |who: Entity| planner.identity(who).true_side.is_some() && !planner.are_friends(survey.me.who, who);
     let mut doses = survey.everyone().flat_map(|one| held(one.who).map(|dose| (one.who, dose))).peekable();
     doses.peek().is_some() && doses.all(|(who, dose)| is_turned(who) && !is_harmful(planner.defs, &dose.def))
+}
+
+/// Whether it keeps away the only foes that are left, who would be back when it ran out.
+pub fn puts_the_fight_off(planner: &Planner, survey: &Survey) -> bool {
+    let me = survey.me.who;
+    let comes_back = |foe: Entity| {
+        let befalls = |outcome: &Outcome| match outcome {
+            Outcome::If(branch) => outcomes::fits(Scope::of(planner, foe), branch),
+            _ => true,
+        };
+        planner.status(foe).effects.iter().any(|dose| {
+            dose.concentration == Some(planner.id(me))
+                && dose.def.flags.contains(&flags::ABSENT)
+                && !dose.def.expiry.iter().any(befalls)
+        })
+    };
+    survey.foes.is_empty() && planner.sides.foes(planner.identity(me).side()).any(comes_back)
 }
 
 /// Whether it holds a foe, can be brought to one, or lies in the way of one.

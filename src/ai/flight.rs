@@ -22,15 +22,18 @@ use crate::{
 const OUT_OF_REACH: Feet = Feet::new(30);
 
 impl<'w> Planner<'w> {
-    /// Whether its side is down to the share of its HP at which it flees.
-    fn has_lost_heart(&self, who: Entity, moves: &Moves) -> bool {
-        moves.tactics.morale.is_some_and(|morale| {
-            let side = self.roster.entities().filter(|other| self.are_friends(who, *other) && self.is_fighter(*other));
-            let (left, whole) = side
-                .filter_map(|friend| self.health(friend))
-                .fold((0, 0), |(left, whole), health| (left + health.current(), whole + health.max()));
-            left <= morale.ratio().of(whole)
-        })
+    /// Whether it is on the run, or its side is down to the share of its HP at which it flees.
+    #[inline]
+    pub(super) fn has_lost_heart(&self, who: Entity, moves: &Moves) -> bool {
+        self.effective(who).has_flag(flags::FLEEING)
+            || moves.tactics.morale.is_some_and(|morale| {
+                let side =
+                    self.roster.entities().filter(|other| self.are_friends(who, *other) && self.is_fighter(*other));
+                let (left, whole) = side
+                    .filter_map(|friend| self.health(friend))
+                    .fold((0, 0), |(left, whole), health| (left + health.current(), whole + health.max()));
+                left <= morale.ratio().of(whole)
+            })
     }
 
     fn nearest_threat(&self, who: Entity) -> Option<Entity> {
@@ -63,12 +66,9 @@ impl<'w> Planner<'w> {
         resolver.agenda.soon(TurnTask::Withdraw(vec![self.id(who)]));
     }
 
-    /// Plays the turn of someone whose morale is broken. Returns whether it is such a turn.
-    pub(super) fn flee(&self, resolver: &mut Resolver, who: Entity, moves: &'w Moves) -> bool {
+    /// Plays the turn of someone whose morale is broken.
+    pub(super) fn flee(&self, resolver: &mut Resolver, who: Entity, moves: &'w Moves) {
         let (id, dose) = (self.id(who), self.status(who).effect(flags::FLEEING));
-        if dose.is_none() && !self.has_lost_heart(who, moves) {
-            return false;
-        }
         let nearest = self.nearest_threat(who);
         let exit =
             moves.all.iter().find(|own| own.travel.is_some_and(|travel| travel.leaves) && self.is_ready(who, own));
@@ -78,8 +78,7 @@ impl<'w> Planner<'w> {
         });
         if is_clear || exit.is_some() || !self.rules.map {
             exit.inspect(|own| _ = Plan::at(own, who, 0.0).carry_out(resolver, who, false, false));
-            self.leave(resolver, who);
-            return true;
+            return self.leave(resolver, who);
         }
         let fleeing = self.defs.get(|all| &all.effects, flags::FLEEING).filter(|_| dose.is_none());
         fleeing.inspect(|def| resolver.agenda.then(Dose::task(id, def, default())));
@@ -88,6 +87,5 @@ impl<'w> Planner<'w> {
             self.dash(resolver, who);
             resolver.agenda.then(Resolution::Walk(Walk::along(id, way, true)));
         }
-        true
     }
 }

@@ -14,6 +14,7 @@ use crate::{
     rules::{
         access::Resolver,
         agenda::{Resolution, Walk},
+        creature::flags,
         map::{self, Body},
         movement,
     },
@@ -54,6 +55,13 @@ impl Footing<'_, '_> {
     pub fn menace(&self) -> f64 {
         let is_upon_it = |foe: &&Fighter| self.reach_of(foe).is_some_and(|reach| foe.gap <= reach);
         self.survey.foes.iter().filter(is_upon_it).map(|foe| foe.threat).sum()
+    }
+
+    /// Whether it wants to end its turn out of reach: it fights from afar, or has struck and could not take the answer.
+    pub fn shuns_melee(&self) -> bool {
+        let me = &self.survey.me;
+        let is_spent = || self.planner.economy(me.who).action && self.menace() >= GRAVE * me.hp;
+        me.moves.keeps_back || (me.moves.slips_away && is_spent())
     }
 
     /// What it loses by walking to within `range` of a creature: the blows of those whom it leaves or passes, and
@@ -138,7 +146,7 @@ impl Footing<'_, '_> {
         let company = survey.friends.iter().filter(|friend| !friend.is_down).count().max(1) as f64;
         let reaches = |foe: &Fighter| self.reach_of(foe).map(|reach| (reach, reach + planner.speed(foe.who)));
         let foes: Vec<_> = survey.foes.iter().map(|foe| (foe, reaches(foe))).collect();
-        let aura = self.aura();
+        let (aura, shuns_melee) = (self.aura(), self.shuns_melee());
         let near = survey.fighting_range(planner).unwrap_or_default();
         let after_a_walk = near + planner.speed(me.who);
         let range = if me.moves.is_ranged { near } else { after_a_walk };
@@ -163,9 +171,12 @@ impl Footing<'_, '_> {
                 let nerve = if aura.is_some() { 0.3 } else { 1.0 };
                 risk += nerve
                     * match reaches {
-                        _ if !me.moves.keeps_back => 0.0,
-                        // One that it can fell is better felled than fled.
-                        Some((reach, _)) if gap <= reach => foe.threat * (foe.hp / (0.5 * me.threat)).clamp(0.2, 1.0),
+                        _ if !shuns_melee => 0.0,
+                        // One beside it that it can fell is better felled than fled.
+                        Some((reach, _)) if gap.max(foe.gap) <= reach => {
+                            foe.threat * (foe.hp / (0.5 * me.threat)).clamp(0.2, 1.0)
+                        }
+                        Some((reach, _)) if gap <= reach => 1.15 * foe.threat,
                         // The nearest is the likeliest to be picked.
                         Some((_, charge)) if gap <= charge => {
                             foe.threat / company.sqrt() * (1.15 - 0.3 * gap.to_f64() / charge.to_f64())
@@ -247,7 +258,13 @@ impl Footing<'_, '_> {
         better.retain(|(risk, _)| risk + 0.5 < now);
         better.sort_by(|one, other| one.0.total_cmp(&other.0));
         let can_get_there = |spot: &Point| match is_a_leap {
-            true => map::has_line_of_effect(fight, Body::of(fight, me), Body::point(*spot)),
+            true => {
+                let keeps_hold = |holder: Entity| {
+                    map::is_within_from(fight, me, *spot, fight.effective(holder).reach.unwrap_or_default(), holder)
+                };
+                map::has_line_of_effect(fight, Body::of(fight, me), Body::point(*spot))
+                    && !fight.givers_of(me, flags::GRAPPLED).any(keeps_hold)
+            }
             false => movement::way_to(fight, me, *spot, None).is_ok_and(|way| {
                 let is_paid_for = |foe: &Entity| {
                     let reach = fight.effective(*foe).reach.unwrap_or_default();
@@ -263,7 +280,8 @@ impl Footing<'_, '_> {
     /// Walks to a safer spot, if one is worth the blows that leaving draws. Returns whether it does.
     pub fn step_away(&self, resolver: &mut Resolver, stride: Feet) -> bool {
         let (fight, me) = (self.planner.fight, &self.survey.me);
-        let has_a_reason = me.moves.is_ranged || !fight.zones.0.is_empty();
+        let is_free_to_go = || self.shuns_melee() && self.is_engaged() && !self.survey.is_guarded(self.planner);
+        let has_a_reason = me.moves.is_ranged || !fight.zones.0.is_empty() || is_free_to_go();
         let spot = has_a_reason.then(|| self.safest(stride, false)).flatten();
         let way = spot
             .and_then(|spot| movement::way_to(fight, me.who, spot, None).ok())

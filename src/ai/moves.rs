@@ -100,6 +100,13 @@ impl Move {
         !self.action.sequence.is_empty() || self.action.hit_tags().has(Tags::WEAPON)
     }
 
+    /// Whether it disengages for a bonus action, as often as its user likes.
+    pub fn slips_away(&self) -> bool {
+        self.travel.is_some_and(|travel| travel.disengages)
+            && self.action.activation() == Activation::Bonus
+            && self.action.uses.is_none()
+    }
+
     pub fn rolls_to_hit(&self) -> bool {
         self.action.attack.is_some()
     }
@@ -146,6 +153,10 @@ pub struct Moves {
     pub is_ranged: bool,
     /// It has no call to go to the front: it does nearly as well from afar, or with cantrips.
     pub keeps_back: bool,
+    /// It can disengage in every turn, and still act.
+    pub slips_away: bool,
+    /// The share of its usual round that hangs on attack rolls.
+    pub aims: f64,
     /// The place in [`Self::all`] of its best weapon.
     pub(super) weapon: Option<usize>,
     /// What its best area deals to each whom it catches, and how far apart two can stand and both be caught.
@@ -162,7 +173,7 @@ pub struct Moves {
 impl Moves {
     /// One of its actions by itself.
     pub fn find(&self, id: Id) -> Option<&Move> {
-        self.all.iter().find(|own| own.action.id == id)
+        self.all.iter().chain(&self.common).find(|own| own.action.id == id)
     }
 
     /// Whether a multiattack can be made of either of these alone, or of both.

@@ -282,7 +282,7 @@ impl<'w> Options<'_, 'w> {
         let (planner, me) = (self.planner, &self.survey.me);
         let smites = me.moves.all.iter().filter(|own| {
             (own.role, own.action.takes) == (Role::Harm, Some(Activation::AfterHit))
-                && actions::check_means(planner, me.who, &own.action, &default()).is_ok()
+                && planner.can_afford(me.who, &own.action)
         });
         let each = smites.map(|own| Weighing::new(planner.fight, self.survey, &own.action, None).against(foe).0);
         each.max_by(|one, other| one.damage.total_cmp(&other.damage)).unwrap_or_default()
@@ -313,9 +313,8 @@ impl<'w> Options<'_, 'w> {
 
     /// Darts, rays and a flurry's blows go for the best of these, and those that it does not take for the next.
     fn share_out(&self, own: &Move, weighing: &Weighing, blows: &[Blow], choices: &mut [Choice<'w>]) {
-        let (fight, me) = (self.planner.fight, self.survey.me.who);
         let count = match blows {
-            [] if own.action.sequence.is_empty() => actions::strikes(fight, me, &own.action, weighing.slot) as usize,
+            [] if own.action.sequence.is_empty() => weighing.strikes() as usize,
             [only] if !own.is_taken_in_parts() && only.count == own.then.len() => only.count,
             _ => 1,
         };

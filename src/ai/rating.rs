@@ -23,6 +23,8 @@ const POINT: f64 = 0.08;
 pub struct Rating {
     /// The change in the damage that it deals.
     pub offence: f64,
+    /// The part of that which comes from its attack rolls.
+    pub aim: f64,
     /// The change in the damage that it takes.
     pub exposure: f64,
     /// Damage that it deals, and HP that it loses, in each round.
@@ -41,6 +43,8 @@ pub struct Rating {
     pub is_away: bool,
     /// Damage to the bearer ends it.
     pub is_fragile: bool,
+    /// All the damage that it brings is of the type of its giver's attacks.
+    pub is_a_mark: bool,
     /// It is used up by the first thing that it works on.
     pub is_brief: bool,
 }
@@ -88,7 +92,7 @@ impl Rating {
             }
         }
         if feature.flags.iter().any(|flag| flags::INCAPACITATING.contains(flag) || *flag == flags::ABSENT) {
-            self.offence = self.offence.min(-1.0);
+            (self.offence, self.aim) = (self.offence.min(-1.0), 0.0);
         }
         if !feature.flags.contains(&flags::CONTROLLED) {
             self.offence = self.offence.max(-1.0);
@@ -155,7 +159,7 @@ impl Rating {
         self.enchants |= Tags::of(&modifier.tags).has(Tags::MAGICAL);
         let (mut offence, mut exposure) = (0.0, 0.0);
         match modifier.of {
-            Stat::Attack => offence = roll,
+            Stat::Attack => (offence, self.aim) = (roll, self.aim + often * roll),
             Stat::Attacked => exposure = roll,
             Stat::Ac => exposure = -POINT * (added + bounded),
             Stat::Saves => exposure = -0.2 * roll,
@@ -163,7 +167,10 @@ impl Rating {
                 (offence, self.deals) =
                     (times + 0.02 + 0.7 * f64::from(modifier.lowest_face > 3), self.deals + often * added);
             }
-            Stat::DamageAgainst => (exposure, self.loses) = (times, self.loses + often * added),
+            Stat::DamageAgainst => {
+                (exposure, self.loses) = (times, self.loses + often * added);
+                self.is_a_mark = modifier.add.as_ref().is_some_and(|add| add.damage_type.is_none());
+            }
             Stat::DamageTaken => exposure = times + resisted.sum::<f64>() + 0.1 * added,
             Stat::Speed => offence = 0.15 * times + 0.003 * added + 0.2 * bounded.min(0.0) + 0.02 * bounded.max(0.0),
             Stat::Movement => self.dashes += 1.0,
@@ -230,6 +237,11 @@ impl Rating {
 /// Whether it ends its effect when the bearer takes damage.
 pub fn breaks(trigger: &Trigger) -> bool {
     trigger.on == Cue::TakesDamage && trigger.does.contains(&Outcome::End)
+}
+
+/// Whether damage gives the bearer a chance to be rid of its effect.
+pub fn loosens(trigger: &Trigger) -> bool {
+    trigger.on == Cue::TakesDamage && trigger.does.iter().any(|outcome| outcome.any(|inner| *inner == Outcome::End))
 }
 
 /// The damage of a zone's outcomes. What only holds or hinders is still worth going round.

@@ -12,7 +12,7 @@ use super::{
     hazard::Hazard,
     known::KnownMoves,
     moves::{Move, Moves, Role},
-    rating::{USUAL_HIT, breaks},
+    rating::{USUAL_HIT, breaks, loosens},
 };
 use crate::{
     data::schema::{Ability, Expertise, Outcome},
@@ -228,6 +228,7 @@ impl<'w> Survey<'w> {
             let waiting = waits(foe);
             let weight = match is_summoned(planner, foe.who) {
                 true => 0.5,
+                false if count > 1.0 && may_come_round(planner, foe.who) => 0.3,
                 false if foe.moves.heals => style.healers,
                 false => 1.0,
             };
@@ -331,7 +332,7 @@ impl<'w> Fighter<'w> {
 
     pub fn can_hurt_with(&self, planner: &Planner, foe: &Fighter, is_meant: impl Fn(&Move) -> bool) -> bool {
         let mut harmful = self.moves.all.iter().filter(|own| own.role == Role::Harm && is_meant(own));
-        harmful.any(|own| planner.worth_against(self.who, own, foe.who) > 0.01)
+        harmful.any(|own| planner.would_hurt(self.who, own, foe.who))
     }
 
     #[inline(always)]
@@ -386,6 +387,12 @@ fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f6
             is_out_for_good(dose).then_some(0.0)
         }
     })
+}
+
+/// Whether it is helpless, and damage might end that.
+fn may_come_round(planner: &Planner, who: Entity) -> bool {
+    let is_loose = |dose: &ActiveEffect| dose.def.feature().triggers.iter().any(loosens);
+    !planner.can_act(who) && planner.status(who).effects.iter().any(is_loose)
 }
 
 /// Such a one is gone with the spell that brought it.

@@ -39,9 +39,7 @@ impl<'w> Planner<'w> {
         resolver.agenda.finally(Task::Autopilot);
         if run.legends.is_none() {
             let moves = known.get(who).ok()?.get(self.fight, who);
-            if run.decisions < MAX_DECISIONS
-                && self.act(resolver, known, who, moves, &mut run.option, run.decisions == 0)
-            {
+            if run.decisions < MAX_DECISIONS && self.act(resolver, known, who, moves, &mut run.option) {
                 return Some(Run { decisions: run.decisions + 1, ..run });
             }
             if run.mode == Mode::Everyone && !self.sides.legends.is_empty() {
@@ -87,7 +85,6 @@ impl<'w> Planner<'w> {
         who: Entity,
         moves: &'w Moves,
         option: &mut Option<usize>,
-        is_first: bool,
     ) -> bool {
         if !self.effective(who).flags.is_empty() {
             if resolver.agenda.is_played_by(Mode::Everyone) && self.is_routed(who) {
@@ -101,7 +98,7 @@ impl<'w> Planner<'w> {
             let owes = life::owes_death_save(*self.life(who), self.economy(who), self.effective(who));
             if owes {
                 resolver.agenda.then(Resolution::DeathSave(self.id(who), None));
-            } else if is_first && *self.life(who) == Life::Alive && self.is_fighter(who) {
+            } else if !self.economy(who).action && *self.life(who) == Life::Alive && self.is_fighter(who) {
                 resolver.note(who, || Fact::Said("cannot act.".into()));
             }
             return owes;
@@ -116,11 +113,8 @@ impl<'w> Planner<'w> {
         if moves.all.is_empty() {
             return false;
         }
-        if option.is_none()
-            && moves.tactics.morale.is_some()
-            && !self.economy(who).action
-            && self.flee(resolver, who, moves)
-        {
+        if option.is_none() && !self.economy(who).action && self.has_lost_heart(who, moves) {
+            self.flee(resolver, who, moves);
             return false;
         }
         let trees = &mut Trees::new();

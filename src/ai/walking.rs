@@ -65,9 +65,13 @@ impl Planner<'_> {
         }
     }
 
-    /// Whether squares, walls or ground can make a walk anything but a straight line.
+    /// Whether squares, walls, ground or a load can make a walk anything but a straight line at its usual cost.
     pub(super) fn ways_wind(&self) -> bool {
-        self.rules.has_grid() || movement::has_terrain(self.fight)
+        self.rules.has_grid() || movement::has_terrain(self.fight) || self.is_hauling()
+    }
+
+    fn is_hauling(&self) -> bool {
+        self.listeners.has_holds && self.holder().is_some_and(|who| movement::burden(self.fight, who) > 0)
     }
 
     /// Queues a walk towards a creature, and returns whether it will end within range.

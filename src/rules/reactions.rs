@@ -13,7 +13,7 @@ use crate::{
         agenda::{Agenda, EffectTask, GoodsTask, Offer, Resolution, Task, Waiting},
         attack,
         creature::{Readied, flags},
-        d20, damage,
+        d20,
         journal::{Fact, Obstacle},
         map,
         modifiers::Scope,
@@ -117,11 +117,9 @@ fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer) -> bool {
     let answer = action.and_then(|action| action.answers.get(offer.answer));
     let is_futile = || {
         order_for(fight, agenda, offer).is_some_and(|(action, order)| {
-            let (parts, tags) = (attack::first_damage(&action), actions::tags_of(fight, who, &action));
-            let hurts = |id: &CreatureId| {
-                let target = Scope::of(fight, fight.anyone(*id));
-                parts.iter().any(|part| damage::share_taken(&target, part.damage_type, tags) > 0.0)
-            };
+            let (parts, tags) = (attack::first_damage(&action), actions::HitTags::of(fight, who, &action));
+            let hurts =
+                |id: &CreatureId| parts.iter().any(|part| tags.share_taken(fight.anyone(*id), part.damage_type) > 0.0);
             !parts.is_empty() && !order.targets.iter().any(hurts)
         })
     };

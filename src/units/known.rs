@@ -53,7 +53,7 @@ list! {
     "no_reactions", "no_spell", "no_spells", "no_temp_hp", "offhand_attack", "one_attack", "one_deed",
     "outlined", "paralyzed", "party",
     "peaceful", "periodic", "petrified", "piercing", "poise", "prone", "quiet", "ranged", "reaction", "reflected",
-    "restrained", "sees_in_darkness", "sees_invisible", "selective", "sight", "silenced", "silvered", "situational",
+    "replaces_attack", "restrained", "sees_in_darkness", "sees_invisible", "selective", "sight", "silenced", "silvered", "situational",
     "slashing", "slips_through", "spares_friends", "spell", "spreads", "staggered", "stamina", "stunned",
     "surprised", "taunted", "that_type", "unarmed_strike", "unconscious", "undying", "unhindered", "unnamed",
     "unseen_attacker", "unseen_target", "upkeep", "weapon",

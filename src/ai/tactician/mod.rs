@@ -1,5 +1,6 @@
 //! A turn that is weighed: which of its options a typical player or an expert takes next.
 
+mod idle;
 mod travel;
 
 use std::cell::OnceCell;
@@ -18,11 +19,12 @@ use super::{
     survey::{Fighter, Survey},
 };
 use crate::{
-    data::schema::{Activation, Outcome, Targeting},
+    data::schema::{Activation, Targeting},
     rules::{
         access::Resolver,
         agenda::{EffectTask, GoodsTask},
         creature::{ActiveEffect, flags},
+        journal::Fact,
         movement,
     },
     units::Feet,
@@ -35,8 +37,6 @@ const FEEBLE: f64 = 0.5;
 const DELAY: f64 = 0.5;
 /// It looks for a way round walls and bodies for no more than this many options.
 const WAYS_TRIED: usize = 12;
-/// A friend within this can be counted on to join in.
-const NEARBY: Feet = Feet::new(20);
 
 pub struct Tactician<'a, 'w> {
     planner: &'a Planner<'w>,
@@ -192,19 +192,23 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if worth > 0.0 && planner.effective(me.who).has_flag(flags::ONE_DEED) {
             choices.retain(|choice| !choice.takes(Activation::Bonus) || choice.plan.worth > 2.0 * worth);
         }
-        // Nothing else that is free may come before a surge, since it has one such thing a turn.
-        let is_rivalled = !has_action && choices.iter().any(|choice| choice.takes(Activation::Free));
-        if let Some(plan) = is_rivalled.then(|| self.surge(stride)).flatten() {
-            return self.prepare(resolver, &plan);
-        }
         let delay = if is_on_its_way && stride > Feet::ZERO { DELAY * me.threat } else { 0.0 };
         if let Some(goes_on) = self.take_next(resolver, &choices, delay) {
             return goes_on;
         }
-        if let Some(plan) = (!has_action && !is_rivalled).then(|| self.surge(stride)).flatten() {
+        if !has_action && let Some(plan) = self.surge(stride).or_else(|| self.way_back(&footing, stride)) {
             return self.prepare(resolver, &plan);
         }
+        if has_action && concentration::puts_the_fight_off(planner, &self.survey) {
+            resolver.agenda.then(EffectTask::DropConcentration(planner.id(me.who)));
+            return true;
+        }
         if has_action && footing.go_to_the_dying(resolver, stride) {
+            return false;
+        }
+        if has_action && self.is_hopeless(resolver) {
+            resolver.note(me.who, || Fact::Said("can hurt no foe, and gives up.".into()));
+            planner.flee(resolver, me.who, me.moves);
             return false;
         }
         if stride > Feet::ZERO && (has_action || !me.moves.keeps_back) && footing.close_in(resolver, self.only, stride)
@@ -253,6 +257,11 @@ impl<'a, 'w> Tactician<'a, 'w> {
         };
         let worthwhile: SmallVec<[_; 16]> = choices.iter().filter(is_worth_it).collect();
         let choice = next_of(&worthwhile, |extra, action| extra.goes_with(action, planner, me.who, me.moves))?;
+        if let Some(plan) =
+            choice.walk.filter(|_| choice.takes(Activation::Action)).and_then(|walk| self.way_past(walk))
+        {
+            return Some(self.prepare(resolver, &plan));
+        }
         let action = worthwhile.iter().find(|own| own.takes(Activation::Action) && own.plan.at.is_none());
         Some(match action.filter(|action| action.plan.target != choice.plan.target && choice.is_a_mark(planner)) {
             // It marks the foe that it is about to strike, or else waits until after the blow.
@@ -307,43 +316,6 @@ impl<'a, 'w> Tactician<'a, 'w> {
         (is_its_way && best.worth > 0.2 * me.threat).then(|| Plan::at(surge, me.who, 0.0))
     }
 
-    /// What it has put off for the sake of a walk, or the better of what anyone can do and its first feeble choice.
-    fn last_resort(&self, own: Vec<Choice<'w>>) -> Option<Choice<'w>> {
-        let feeble = own.into_iter().find(|choice| choice.walk.is_none() || choice.plan.worth > FEEBLE);
-        // A fight in which everyone only dodges would never end.
-        let is_due = |own: &Choice| own.gain.damage > 0.0 && self.planner.order.round > 3;
-        if feeble.as_ref().is_some_and(|own| own.plan.worth > FEEBLE || is_due(own)) {
-            return feeble;
-        }
-        let me = &self.survey.me;
-        let long_shots = self.options(Feet::ZERO).of(self.ready(&me.moves.long_shots, false, |_| true), false);
-        if let Some(shot) = long_shots.into_iter().find(|shot| shot.gain.damage > 0.0 && shot.plan.worth > FEEBLE) {
-            return Some(shot);
-        }
-        let wrestles = |own: &Move| own.action.any_outcome(|outcome| matches!(outcome, Outcome::Contest(_)));
-        let suits = |own: &Move| {
-            (self.survey.is_clever || own.range.is_none())
-                && if me.moves.keeps_back { !wrestles(own) } else { !own.hides }
-        };
-        let common = self.options(Feet::ZERO).of(self.ready(&me.moves.common, false, suits), false);
-        // Whatever it does to a foe that way is for a friend to make use of.
-        let is_for_a_friend = |foe: &Fighter| {
-            let mut others = self.survey.friends.iter().skip(1).filter(|friend| self.planner.can_act(friend.who));
-            others.any(|friend| {
-                (friend.moves.is_ranged || friend.gap <= NEARBY)
-                    && friend.can_hurt_with(self.planner, foe, Move::rolls_to_hit)
-            })
-        };
-        let is_of_use =
-            |choice: &Choice| self.survey.foes.iter().all(|foe| foe.who != choice.plan.target || is_for_a_friend(foe));
-        common
-            .into_iter()
-            .find(is_of_use)
-            .into_iter()
-            .chain(feeble)
-            .max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth))
-    }
-
     fn take(&self, resolver: &mut Resolver, choice: &Choice<'w>, part: bool) -> bool {
         let (planner, me) = (self.planner, self.survey.me);
         if let Some(Approach { target, range, .. }) = choice.walk {
@@ -359,7 +331,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         choice.plan.carry_out(resolver, me.who, part, choice.walk.is_some())
             || me.moves.has_extras
             || (planner.rules.map
-                && (me.moves.is_ranged
+                && (me.moves.keeps_back
                     || choice.plan.chosen.is_missile
                     || choice.gain.damage == 0.0
                     || !planner.zones.0.is_empty()))
@@ -393,7 +365,12 @@ impl<'a, 'w> Tactician<'a, 'w> {
                     && planner.is_ready(me.who, other)
             };
             let first = best_of(own);
-            let others = me.moves.all.iter().chain(&me.moves.thrown);
+            // Someone who has taken to wrestling goes on with it.
+            let (others, more) = match own.action.needs.nothing {
+                true => (&me.moves.common, &[][..]),
+                false => (&me.moves.all, &me.moves.thrown[..]),
+            };
+            let others = others.iter().chain(more);
             let wants_others = first.is_none() || (own.is_missile && !me.moves.is_ranged);
             let others = others.filter(|_| wants_others).filter(can_stand_in).filter_map(best_of);
             Some((index, others.chain(first).max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth))?))

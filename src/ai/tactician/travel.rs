@@ -24,6 +24,25 @@ impl<'w> Tactician<'_, 'w> {
         }
     }
 
+    /// What lets it leave once it has struck, if it should and has somewhere better to be.
+    pub(super) fn way_back(&self, footing: &Footing<'_, 'w>, stride: Feet) -> Option<Plan<'w>> {
+        let wants_out =
+            self.survey.me.moves.slips_away && footing.shuns_melee() && self.survey.is_guarded(self.planner);
+        wants_out.then(|| self.way_out(footing)).flatten().filter(|_| footing.safest(stride, true).is_some())
+    }
+
+    /// What spares it the blows that a walk would draw, if that costs it only a bonus action.
+    pub(super) fn way_past(&self, walk: Approach) -> Option<Plan<'w>> {
+        let (planner, me) = (self.planner, &self.survey.me);
+        let draws_blows =
+            || self.survey.way_to_strike(planner, walk.target, walk.range).is_some_and(|way| way.blows > 0.0);
+        let is_guarded = me.moves.slips_away && walk.toll > 1.0 && !self.survey.guards(planner).is_empty();
+        let quick = self.ready(&me.moves.all, false, |own| is_guarded && own.slips_away()).next();
+        quick
+            .filter(|_| draws_blows())
+            .map(|own| Plan { form: own.travel.and_then(|travel| travel.form), ..Plan::at(own, me.who, 0.0) })
+    }
+
     /// What gets it out of reach without its action.
     fn way_out(&self, footing: &Footing<'_, 'w>) -> Option<Plan<'w>> {
         let me = self.survey.me;

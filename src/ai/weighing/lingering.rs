@@ -18,13 +18,7 @@ use crate::{
             Until, ZoneDef, ZoneMove,
         },
     },
-    rules::{
-        actions, attack,
-        creature::flags,
-        damage, effects, map,
-        modifiers::Scope,
-        values::{Holding, Tags},
-    },
+    rules::{actions::HitTags, attack, creature::flags, damage, effects, map, modifiers::Scope, values::Holding},
     units::{Feet, Ticks},
 };
 
@@ -38,7 +32,8 @@ impl Weighing<'_, '_> {
         // A caster gains little from a further blow with its dagger.
         let is_a_caster = bearer.moves.keeps_back && bearer.moves.strike < 0.3 * bearer.moves.threat;
         let blow = bearer.moves.strike * if is_a_caster { 0.2 } else { 1.0 };
-        let dealt = rating.offence * bearer.threat + rating.blows * blow + rating.deals;
+        let offence = rating.offence - (1.0 - bearer.moves.aims) * rating.aim;
+        let dealt = offence * bearer.threat + rating.blows * blow + rating.deals;
         let exposed = (rounds * rating.exposure * bearer.danger).min(bearer.hp / 2.0);
         let lost = (exposed + rounds * rating.loses).clamp(-bearer.max_hp, bearer.hp);
         rounds * dealt * bearer.clout + (0.5 * rating.gains - 0.7 * lost) * bearer.price
@@ -62,7 +57,8 @@ impl Weighing<'_, '_> {
         }
         let has_clear_view =
             |foe: &Fighter| map::cover(fight, foe.who, me) == Cover::None && !map::is_obscured(fight, foe.who, me);
-        if def.flags.contains(&flags::HIDING) && self.survey.foes.iter().any(has_clear_view) {
+        let is_pointless = || self.survey.foes.is_empty() || self.survey.foes.iter().any(has_clear_view);
+        if def.flags.contains(&flags::HIDING) && is_pointless() {
             return default();
         }
         let (mut rating, lasts) = (self.rating(def), terms.lasts.or(def.lasts));
@@ -88,14 +84,14 @@ impl Weighing<'_, '_> {
         ];
         rounds = bounds.iter().filter(|(holds, _)| *holds).fold(rounds, |rounds, (_, most)| rounds.min(*most));
         if self.action.takes_concentration() {
-            rounds *= 0.85;
+            // It lasts no longer than its caster.
+            rounds *= 0.85 * (self.survey.me.hp / (2.0 * self.survey.me.danger)).clamp(0.4, 1.0);
         }
         if let Some(value) = &terms.value {
             rating.loses *= self.amount(&self.scope(target.who), &value.amount, false) / 3.0;
         }
-        if rating.enchants && target.is_friend {
-            // Without it the fight would last far longer than it looks.
-            rating.offence += 2.0 * self.lost_to_plain_steel(target);
+        if target.is_friend && (rating.enchants || rating.offence > 0.0 || rating.blows > 0.0) {
+            rating = self.on_blows_that_tell(rating, target);
         }
         let is_for_now = terms.until.is_some_and(|until| matches!(until, Until::UserStarts | Until::TurnEnds));
         if target.who == me
@@ -113,7 +109,7 @@ impl Weighing<'_, '_> {
             && is_a_brief_guard
             && self.action.activation() == Activation::Bonus
             && !fight.economy(me).action;
-        let is_moot = is_away_in_vain || is_ended_by_its_action;
+        let is_moot = is_away_in_vain || is_ended_by_its_action || (rating.is_a_mark && !self.can_strike(target));
         let good = if is_moot { 0.0 } else { self.good_of(rating, target, rounds) };
         let is_first_held = def.id == flags::GRAPPLED
             && !self.survey.foes.iter().any(|foe| Scope::of(fight, me).is(foe.who, State::Held));
@@ -121,14 +117,29 @@ impl Weighing<'_, '_> {
         Worth { other: if target.is_friend { good } else { grip - good }, effect: Some(def.id), ..default() }
     }
 
-    /// The share of a friend's blows that the nearest foe shrugs off, and would not if they were magical.
-    fn lost_to_plain_steel(&self, friend: &Fighter) -> f64 {
-        let weapon = friend.moves.weapon.map(|index| &friend.moves.all[index].action);
-        weapon.zip(self.survey.foes.first()).map_or(0.0, |(weapon, foe)| {
-            let damage_type = attack::first_damage(weapon).first().and_then(|part| part.damage_type);
-            let (tags, foe) = (actions::tags_of(self.fight, friend.who, weapon), Scope::of(self.fight, foe.who));
-            damage::share_taken(&foe, damage_type, tags | Tags::MAGICAL) - damage::share_taken(&foe, damage_type, tags)
+    /// Whether any of its attack rolls could hurt a foe.
+    fn can_strike(&self, foe: &Fighter) -> bool {
+        self.survey.me.moves.all.iter().filter(|own| own.rolls_to_hit()).any(|own| {
+            let tags = HitTags::of(self.fight, self.survey.me.who, &own.action);
+            attack::first_damage(&own.action).iter().any(|part| tags.share_taken(foe.who, part.damage_type) > 0.0)
         })
+    }
+
+    /// What a boon does for a friend's weapon, given how much of its damage the foes shrug off.
+    fn on_blows_that_tell(&self, rating: Rating, friend: &Fighter) -> Rating {
+        let weapon = friend.moves.weapon.map(|index| &friend.moves.all[index].action);
+        let Some((weapon, nearest)) = weapon.zip(self.survey.foes.first()) else { return rating };
+        let damage_type = attack::first_damage(weapon).first().and_then(|part| part.damage_type);
+        let tags = HitTags::of(self.fight, friend.who, weapon);
+        let taken = |foe: &Fighter| tags.share_taken(foe.who, damage_type);
+        if rating.enchants {
+            // Without it the fight would last far longer than it looks.
+            let gained = tags.share_if_magical(nearest.who, damage_type) - taken(nearest);
+            return Rating { offence: rating.offence + 2.0 * gained, ..rating };
+        }
+        let tells = f64::from(self.survey.foes.iter().any(|foe| taken(foe) > 0.0));
+        let deals = if friend.moves.keeps_back && friend.moves.casts { 1.0 } else { tells };
+        Rating { offence: deals * rating.offence, aim: deals * rating.aim, blows: tells * rating.blows, ..rating }
     }
 
     /// One round in it, for one creature.

@@ -2,10 +2,7 @@
 
 mod lingering;
 
-use std::{
-    cell::{OnceCell, RefCell},
-    sync::Arc,
-};
+use std::{cell::RefCell, sync::Arc};
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
@@ -22,13 +19,13 @@ use crate::{
     },
     rules::{
         access::Fight,
-        actions,
+        actions::{self, HitTags},
         attack::{self, Prospects},
         creature::{ActiveEffect, LEGENDARY_RESISTANCES, Life, flags},
         damage, map,
         modifiers::Scope,
         outcomes, repertoire, saves, triggers,
-        values::{Cause, Edge, Order, Tags},
+        values::{Cause, Edge, Order},
     },
     units::{Feet, Id, Ticks},
 };
@@ -45,8 +42,7 @@ pub struct Weighing<'a, 'w> {
     pub action: &'a ActionDef,
     pub slot: Option<u32>,
     pub form: Option<Id>,
-    tags: Tags,
-    all_tags: OnceCell<Tags>,
+    tags: HitTags<'a, 'w>,
     /// The numbers that its earlier outcomes would have kept.
     marks: RefCell<SmallVec<[(Id, f64); 2]>>,
     /// Of its attack roll, once that has been tried on someone.
@@ -56,8 +52,8 @@ pub struct Weighing<'a, 'w> {
 impl<'a, 'w> Weighing<'a, 'w> {
     pub fn new(fight: &'w Fight<'w>, survey: &'a Survey<'w>, action: &'a ActionDef, slot: Option<u32>) -> Self {
         let form = action.choices.first().copied();
-        let tags = actions::tags_of(fight, survey.me.who, action);
-        Self { fight, survey, action, slot, form, tags, all_tags: default(), marks: default(), prospects: default() }
+        let tags = HitTags::of(fight, survey.me.who, action);
+        Self { fight, survey, action, slot, form, tags, marks: default(), prospects: default() }
     }
 
     fn scope(&self, target: Entity) -> Scope<'w> {
@@ -94,10 +90,15 @@ impl<'a, 'w> Weighing<'a, 'w> {
             // It is still worth a little to float that way.
             lands *= if self.carries_to(target.who) { 1.0 } else { 0.1 };
         }
-        let has_but_one = action.attack.is_some() && fight.effective(me).has_flag(flags::ONE_ATTACK);
-        let (each, strikes) =
-            (worth.times(lands), if has_but_one { 1 } else { actions::strikes(fight, me, action, self.slot) });
+        let (each, strikes) = (worth.times(lands), self.strikes());
         (Worth { lands: each.blows(strikes as usize).lands, ..each.times(strikes.into()) }, lands)
+    }
+
+    /// How many of its darts or rays would be let through.
+    pub fn strikes(&self) -> u32 {
+        let (fight, me, action) = (self.fight, self.survey.me.who, self.action);
+        let has_but_one = action.attack.is_some() && fight.effective(me).has_flag(flags::ONE_ATTACK);
+        if has_but_one { 1 } else { actions::strikes(fight, me, action, self.slot) }
     }
 
     /// The whole worth, apart from what happens once.
@@ -181,11 +182,12 @@ impl<'a, 'w> Weighing<'a, 'w> {
         }
         let (user, id) = (Some(fight.id(scope.me)), Some(self.action.id));
 
-        let cause = Cause { user, id, tags: self.tags, attack: self.action.attack, edge, ..default() };
+        let cause = Cause { user, id, tags: self.tags.plain, attack: self.action.attack, edge, ..default() };
         let occasion = damage::foresee(&scope, attack::first_damage(self.action), &cause, Some(fight.id(target)));
         let applying = damage::damage_modifiers(fight, &occasion);
-        let taken =
-            |(_, added): (_, DamageDice)| added.amount.dice.average() * self.share_taken(target, added.damage_type);
+        let taken = |(_, added): (_, DamageDice)| {
+            added.amount.dice.average() * self.tags.share_taken(target, added.damage_type)
+        };
         damage::additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).map(taken).sum()
     }
 
@@ -212,22 +214,9 @@ impl<'a, 'w> Weighing<'a, 'w> {
         amount + power.map_or(0, |power| power.times.of(scope.score(power.from).into())) as f64
     }
 
-    /// The tags that modifiers give a hit are dear to find, and matter only to a foe that resists it.
-    fn share_taken(&self, target: Entity, damage_type: Option<Id>) -> f64 {
-        let (fight, me) = (self.fight, self.survey.me.who);
-        let share = |tags: Tags| damage::share_taken(&Scope::of(fight, target), damage_type, tags);
-        let order = || Order { user: fight.id(me), ..default() };
-        match share(self.tags) {
-            ..1.0 if !self.tags.has(Tags::MAGICAL) => {
-                share(*self.all_tags.get_or_init(|| actions::cause_of(fight, me, self.action, &order(), false).tags))
-            }
-            share => share,
-        }
-    }
-
     fn damage(&self, scope: &Scope, parts: &[DamageDice], target: &Fighter) -> f64 {
         let part = |(index, part): (usize, &DamageDice)| {
-            self.share_taken(target.who, part.damage_type) * self.amount(scope, &part.amount, index == 0).max(0.1)
+            self.tags.share_taken(target.who, part.damage_type) * self.amount(scope, &part.amount, index == 0).max(0.1)
         };
         parts.iter().enumerate().map(part).sum()
     }
@@ -394,7 +383,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             .dc
             .as_ref()
             .map_or_else(|| f64::from(Scope::of(fight, scope.user).spell_dc()), |dc| self.number(&scope, dc.node()));
-        let fails = saves::chance_to_fail(fight, target.who, save.ability, dc, self.tags);
+        let fails = saves::chance_to_fail(fight, target.who, save.ability, dc, self.tags.plain);
         let can_refuse = fight.holding(target.who, LEGENDARY_RESISTANCES) > 0;
         let mut worth = self.of(scope, &save.failed, target, depth).times(fails * if can_refuse { 0.3 } else { 1.0 });
         if !save.damage.is_empty() {

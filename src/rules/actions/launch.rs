@@ -321,7 +321,7 @@ pub fn cause_of(fight: &Fight, user: Entity, action: &ActionDef, order: &Order, 
 
 /// The tags of an action's hits, with what its user's weapon adds.
 #[inline(always)]
-pub fn tags_of(fight: &Fight, user: Entity, action: &ActionDef) -> Tags {
+pub(super) fn tags_of(fight: &Fight, user: Entity, action: &ActionDef) -> Tags {
     let is_wielded = matches!(action.attack, Some(AttackRoll::Strength | AttackRoll::Dexterity | AttackRoll::Finesse));
     action.hit_tags() | Tags::MAGICAL.when(is_wielded && fight.arms(user).weapon_bonus > 0)
 }

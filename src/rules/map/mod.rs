@@ -15,7 +15,7 @@ pub use cover::{IGNORES_COVER, cover, cover_from, flanks, has_line_of_effect, is
 pub use distance::{Standpoint, distance, distance_to_spot, gap, gap_from, is_within, is_within_from, reach_between};
 pub use rooms::{Route, effort, may_pass, open_way, room_of, route, terrain_at};
 pub use sight::{field_of_view, is_obscured, may_hide, perceives, sees};
-pub use space::{Body, Space, is_vacant, takes_room};
+pub use space::{Body, Space, is_vacant, radius, takes_room};
 pub use zones::{
     crosses, floor_under, harms, has_flag_on, is_in, outline_about, outline_holds, outline_of, zone_has, zone_holds,
 };

@@ -130,9 +130,18 @@ impl Body {
     }
 }
 
+/// A little less than half of its space, so that neighbours in reach do not touch.
+pub fn radius(fight: &Fight, who: Entity) -> Feet {
+    let squares = if fight.rules.has_grid() { 1 } else { fight.identity(who).size.squares() };
+    Feet::from_f64(2.5 * squares as f64 - 0.5)
+}
+
 /// Off the grid, whether a creature could stand here and not be on top of another.
 pub fn is_vacant(fight: &Fight, who: Entity, spot: Point) -> bool {
-    let is_there = |other| other != who && fight.spot(other).within(Feet::new(4), spot) && takes_room(fight, other);
+    let is_there = |other| {
+        let apart = || radius(fight, who) + radius(fight, other);
+        other != who && fight.spot(other).within(apart(), spot) && takes_room(fight, other)
+    };
     !fight.roster.entities().any(is_there)
 }
 

@@ -17,12 +17,6 @@ pub const CLEARANCE: Feet = Feet::new(1);
 /// Two that overlap part by at most this many feet in a tick.
 const SHOVE: f64 = 0.25;
 
-/// A little less than half of its space, so that neighbours in reach do not touch.
-pub fn radius(fight: &Fight, who: Entity) -> Feet {
-    let squares = if fight.rules.has_grid() { 1 } else { fight.identity(who).size.squares() };
-    Feet::from_f64(2.5 * squares as f64 - 0.5)
-}
-
 /// Where a step ends. One that meets a wall goes on along it, and one into a pit is not taken on foot.
 pub fn slide(fight: &Fight, who: Entity, from: Point, mut to: Point) -> Point {
     for is_last_try in [false, true] {
@@ -56,7 +50,7 @@ pub fn separate(
     let is_solid = |who: &&Entity| map::takes_room(fight, **who) && !fight.life(**who).is_down();
     let disc = |who: &Entity| {
         let at = [spot(*who).x, spot(*who).y, fight.position(*who).z].map(Feet::to_f64);
-        Disc { row: 0, at, radius: radius(fight, *who).to_f64(), who: *who, shove: [0.0; 2] }
+        Disc { row: 0, at, radius: map::radius(fight, *who).to_f64(), who: *who, shove: [0.0; 2] }
     };
     let mut discs: Vec<_> = everyone.iter().filter(is_solid).map(disc).collect();
     // Sorted into rows as high as the widest body, each need only look ahead in its own row and the next.

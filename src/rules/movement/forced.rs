@@ -66,8 +66,7 @@ fn is_stopped(fight: &Fight, (who, pusher): (Entity, Entity), line: Segment, is_
         if is_stepped {
             return Space::of(fight, who).moved_to(Square::at(line.to)).overlaps(Space::of(fight, other));
         }
-        let (there, apart) =
-            (fight.spot(other), super::bodies::radius(fight, who) + super::bodies::radius(fight, other));
+        let (there, apart) = (fight.spot(other), map::radius(fight, who) + map::radius(fight, other));
         let is_level = Space::of(fight, who).steps_to(Space::of(fight, other))[2] == 0;
         is_level && line.to.within(apart, there) && line.to.distance_squared(there) < line.from.distance_squared(there)
     };

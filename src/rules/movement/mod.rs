@@ -12,7 +12,7 @@ mod ways;
 pub use arrival::{moved, swept};
 pub use bodies::{separate, slide};
 pub use forced::{fall, is_falling, landing_square, push};
-pub use lattice::{dragged, threat_of};
+pub use lattice::{burden, dragged, threat_of};
 pub use paths::{MARGIN, Way, has_terrain, is_afraid_of, provokers, shortened, way_off, way_to, way_to_strike};
 pub use position::change_positions;
 pub use walk::{plan_walk, walk};

@@ -1,0 +1,77 @@
+//! What it does with an action for which none of its own moves has a good use.
+
+use super::{FEEBLE, Tactician};
+use crate::{
+    ai::{
+        choice::Choice,
+        moves::{Move, Role},
+        survey::Fighter,
+    },
+    data::schema::Outcome,
+    rules::{access::Resolver, agenda::Mode},
+    units::{Chance, Feet},
+};
+
+/// A friend within this can be counted on to join in.
+const NEARBY: Feet = Feet::new(20);
+
+impl<'w> Tactician<'_, 'w> {
+    /// Whether it can be hurt by foes whom nobody on its side can hurt. At a table, giving up is for people to decide.
+    pub(super) fn is_hopeless(&self, resolver: &Resolver) -> bool {
+        let (planner, me) = (self.planner, &self.survey.me);
+        let has_hope = |friend: &Fighter| {
+            let is_at_hand = |own: &&Move| {
+                own.role == Role::Harm && (own.action.recharge.is_some() || planner.can_afford(friend.who, &own.action))
+            };
+            let foes = || planner.sides.foes(planner.identity(me.who).side());
+            let hurts = |own: &Move| foes().any(|foe| planner.would_hurt(friend.who, own, foe));
+            // What a player with no attacks on record can do is unknown.
+            (!friend.moves.can_harm() && planner.identity(friend.who).is_player())
+                || friend.moves.all.iter().filter(is_at_hand).any(hurts)
+        };
+        resolver.agenda.is_played_by(Mode::Everyone)
+            && planner.order.round > 1
+            && me.moves.can_harm()
+            && !me.moves.tactics.hold_ground
+            && me.moves.tactics.morale != Some(Chance::NEVER)
+            && !self.survey.friends.iter().filter(|friend| !friend.is_down).any(has_hope)
+            && self.survey.foes.iter().any(|foe| foe.can_hurt(planner, me))
+    }
+
+    /// What it has put off for the sake of a walk, or the better of what anyone can do and its first feeble choice.
+    pub(super) fn last_resort(&self, own: Vec<Choice<'w>>) -> Option<Choice<'w>> {
+        let feeble = own.into_iter().find(|choice| choice.walk.is_none() || choice.plan.worth > FEEBLE);
+        // A fight in which everyone only dodges would never end.
+        let is_due = |own: &Choice| own.gain.damage > 0.0 && self.planner.order.round > 3;
+        if feeble.as_ref().is_some_and(|own| own.plan.worth > FEEBLE || is_due(own)) {
+            return feeble;
+        }
+        let me = &self.survey.me;
+        let long_shots = self.options(Feet::ZERO).of(self.ready(&me.moves.long_shots, false, |_| true), false);
+        if let Some(shot) = long_shots.into_iter().find(|shot| shot.gain.damage > 0.0 && shot.plan.worth > FEEBLE) {
+            return Some(shot);
+        }
+        let wrestles = |own: &Move| own.action.any_outcome(|outcome| matches!(outcome, Outcome::Contest(_)));
+        let suits = |own: &Move| {
+            (self.survey.is_clever || own.range.is_none())
+                && if me.moves.keeps_back { !wrestles(own) } else { !own.hides }
+        };
+        let common = self.options(Feet::ZERO).of(self.ready(&me.moves.common, false, suits), false);
+        // Whatever it does to a foe that way is for a friend to make use of.
+        let is_for_a_friend = |foe: &Fighter| {
+            let mut others = self.survey.friends.iter().skip(1).filter(|friend| self.planner.can_act(friend.who));
+            others.any(|friend| {
+                (friend.moves.is_ranged || friend.gap <= NEARBY)
+                    && friend.can_hurt_with(self.planner, foe, Move::rolls_to_hit)
+            })
+        };
+        let is_of_use =
+            |choice: &Choice| self.survey.foes.iter().all(|foe| foe.who != choice.plan.target || is_for_a_friend(foe));
+        common
+            .into_iter()
+            .find(is_of_use)
+            .into_iter()
+            .chain(feeble)
+            .max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth))
+    }
+}
