@@ -125,7 +125,8 @@ impl Footing<'_, '_> {
         let way = planner.ways_wind().then(|| self.survey.way_to_strike(planner, foe.who, range)).flatten();
         let straight = me.place.spot.towards(foe.body.spot, (foe.gap - range).min(dash));
         let end = way.filter(|way| way.cost <= dash).and_then(|way| way.end).unwrap_or(straight);
-        let ground = self.cost_of_ground(Segment::new(me.place.spot, end)) + self.cost_of_staying(end);
+        let crossing = way.map_or_else(|| self.cost_of_ground(Segment::new(me.place.spot, end)), |way| way.ground);
+        let ground = crossing + self.cost_of_staying(end);
         if !me.can_hurt(planner, foe) {
             return ground > 0.0 || (me.moves.keeps_back && self.company().next().is_some());
         }

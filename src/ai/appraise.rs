@@ -106,8 +106,13 @@ impl Appraiser<'_> {
         let can_be_thrown = |own: &&Move| own.role == Role::Harm && is_swung_or_thrown(&own.action);
         moves.thrown = moves.all.iter().filter(can_be_thrown).map(throw).collect();
         let loose = |own: &Move| Some(Move { range: Some(own.action.long_range?), ..throw(own) });
-        moves.long_shots =
-            moves.all.iter().filter(|own| own.is_missile && own.role == Role::Harm).filter_map(loose).collect();
+        moves.long_shots = moves
+            .all
+            .iter()
+            .chain(&moves.thrown)
+            .filter(|own| own.is_missile && own.role == Role::Harm)
+            .filter_map(loose)
+            .collect();
         self.size_up(&mut moves);
         moves
     }

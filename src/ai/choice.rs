@@ -104,15 +104,18 @@ pub fn next_of<'c, 'w>(
     fits: impl Fn(&Choice<'w>, &Choice<'w>) -> bool,
 ) -> Option<&'c Choice<'w>> {
     let is_action = |choice: &Choice| choice.takes(Activation::Action) || choice.takes(Activation::Lair);
-    let pair = |action_may_cast: bool| {
+    let pair = |action_may_cast: bool, may_walk: bool| {
         let all = || choices.iter().copied();
-        let action = all().find(|own| is_action(own) && (action_may_cast || !own.takes_a_slot()));
+        let action = all()
+            .find(|own| is_action(own) && (action_may_cast || !own.takes_a_slot()) && (may_walk || own.walk.is_none()));
         let mut extras = all().filter(|own| !(is_action(own) || (action_may_cast && own.takes_a_slot())));
         [action, extras.find(|extra| action.is_none_or(|action| fits(extra, action)))]
     };
     let worth = |pair: &[Option<&Choice>; 2]| pair.iter().flatten().map(|choice| choice.plan.worth).sum::<f64>();
-    let pairs = [pair(true), pair(false)];
-    let [action, extra] = if worth(&pairs[0]) >= worth(&pairs[1]) { pairs[0] } else { pairs[1] };
+    // Some extras work only for someone who stays where it is.
+    let standing = Some(pair(true, false)).filter(|[action, _]| action.is_some());
+    let pairs = [pair(true, true), pair(false, true)].into_iter().chain(standing);
+    let [action, extra] = pairs.reduce(|best, next| if worth(&next) > worth(&best) { next } else { best })?;
     // An extra that deals no damage makes the action better.
     extra.filter(|extra| extra.gain.damage == 0.0 && extra.walk.is_none()).or(action).or(extra)
 }

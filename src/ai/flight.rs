@@ -36,6 +36,10 @@ impl<'w> Planner<'w> {
             })
     }
 
+    pub(super) fn can_run(&self, who: Entity) -> bool {
+        self.speed(who) > Feet::ZERO
+    }
+
     fn nearest_threat(&self, who: Entity) -> Option<Entity> {
         self.sides.foes(self.identity(who).side()).min_by_key(|foe| map::gap(self, who, *foe))
     }

@@ -47,6 +47,12 @@ impl<'w> Hazard<'w> {
         (hazard.entering + hazard.stepping + hazard.staying > 0.0).then_some(hazard)
     }
 
+    /// The same for a walk in several stretches, which comes into it only once.
+    pub fn on_the_way(&self, fight: &Fight, walker: Body, lines: impl Iterator<Item = Segment>) -> f64 {
+        let each = lines.map(|line| self.along(fight, walker, line));
+        if self.stepping > 0.0 { each.sum() } else { each.fold(0.0, f64::max) }
+    }
+
     /// The damage of a straight walk, apart from that of staying where it ends.
     pub fn along(&self, fight: &Fight, walker: Body, line: Segment) -> f64 {
         /// A longer walk is looked at in this many places.
@@ -60,6 +66,8 @@ impl<'w> Hazard<'w> {
         let steps = if self.stepping > 0.0 { line.length().to_f64() / Feet::SQUARE.to_f64() } else { 0.0 };
         let looks = steps.ceil().min(MOST_STEPS);
         let inside = (1..=looks as u32).filter(|look| holds(line.at(f64::from(*look) / looks))).count();
+        // A line that only cuts its corner comes into it all the same.
+        let inside = inside.max(usize::from(!holds(line.from)));
         self.entering * f64::from(is_entered) + self.stepping * inside as f64 * steps / looks.max(1.0)
     }
 }

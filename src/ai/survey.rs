@@ -22,7 +22,7 @@ use crate::{
         map::{self, Body, Standpoint},
         movement,
     },
-    units::{Feet, Id, Point},
+    units::{Feet, Id, Point, Segment},
 };
 
 /// In a larger fight it minds only the nearest of each side.
@@ -128,6 +128,8 @@ pub struct Winding {
     pub end: Option<Point>,
     /// The damage of the opportunity attacks on the way.
     pub blows: f64,
+    /// The damage of the zones that it leads through.
+    pub ground: f64,
 }
 
 pub struct Survey<'w> {
@@ -270,12 +272,16 @@ impl<'w> Survey<'w> {
     }
 
     /// The walk to within `range` of a creature.
-    pub fn way_to_strike(&self, planner: &Planner, target: Entity, range: Feet) -> Option<Winding> {
+    pub fn way_to_strike(&self, planner: &Planner<'w>, target: Entity, range: Feet) -> Option<Winding> {
         self.ways.get(target, range, || {
             let way = movement::way_to_strike(planner, self.me.who, target, range)?;
             let provokers = movement::provokers(planner, self.me.who, &way);
             let blows = provokers.iter().filter_map(|foe| self.find(*foe)).map(|foe| foe.moves.strike).sum();
-            Some(Winding { cost: way.cost(), end: way.end(), blows })
+            let starts = std::iter::once(self.me.place.spot).chain(way.0.iter().map(|step| step.to));
+            let lines = starts.zip(&way.0).map(|(from, step)| Segment::new(from, step.to));
+            let ground =
+                self.hazards(planner).iter().map(|own| own.on_the_way(planner, self.me.body, lines.clone())).sum();
+            Some(Winding { cost: way.cost(), end: way.end(), blows, ground })
         })
     }
 
@@ -407,6 +413,7 @@ pub fn is_out_for_good(dose: &ActiveEffect) -> bool {
 
 pub fn is_endless(dose: &ActiveEffect) -> bool {
     (dose.remaining, dose.until, dose.save_ends, dose.escape, dose.concentration) == (None, None, None, None, None)
+        && dose.during.is_none()
 }
 
 /// Whether a side can know where a foe is. What the game master keeps secret has shown itself by the second round.

@@ -113,7 +113,7 @@ impl<'w> Planner<'w> {
         if moves.all.is_empty() {
             return false;
         }
-        if option.is_none() && !self.economy(who).action && self.has_lost_heart(who, moves) {
+        if option.is_none() && !self.economy(who).action && self.has_lost_heart(who, moves) && self.can_run(who) {
             self.flee(resolver, who, moves);
             return false;
         }

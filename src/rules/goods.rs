@@ -307,7 +307,9 @@ fn pay(out: &mut Outbox, own: &mut OwnerItem, mut economy: Mut<Economy>, bill: &
     }
     if let Some(slot) = bill.slot {
         own.reserves.slots.iter_mut().skip(slot as usize - 1).take(1).for_each(|stock| stock.spend(1));
-        economy.cast |= bill.is_cast;
+    }
+    if bill.is_cast {
+        economy.cast = true;
     }
     if bill.spends_use {
         let spent = own.reserves.spent.entry(timer).or_default();

@@ -394,7 +394,8 @@ fn application(terms: &Application) -> String {
     let lasts = terms.lasts.map(|lasts| format!(" for {}", duration(lasts))).unwrap_or_default();
     let save_ends = if terms.save_ends.is_some() { " (save ends)" } else { "" };
     let escape = labelled(" (escape DC ", &terms.escape).map(|words| words + ")").unwrap_or_default();
-    format!("{}{lasts}{}{save_ends}{escape}", name(terms.effect), until.unwrap_or_default())
+    let during = terms.during.map(|cause| format!(" while {}", name(cause))).unwrap_or_default();
+    format!("{}{lasts}{during}{}{save_ends}{escape}", name(terms.effect), until.unwrap_or_default())
 }
 
 fn branch(branch: &Branch) -> String {

@@ -327,6 +327,7 @@ impl Reader<'_> {
                 let which = if until.begun && until.edge == TurnEdge::End { "" } else { "next " };
                 format!("until the {} of {}'s {which}turn", until.edge, name(until.who))
             }),
+            effect.during.map(|cause| format!("while {}", cause.title())),
             effect.save_ends.map(|(ability, dc)| format!("a DC {dc} {} save ends it", ability.label())),
             effect.concentration.map(|id| format!("while {} concentrates", name(id))),
             effect.charges.map(|charges| super::words::count(charges, "charge")),

@@ -32,6 +32,7 @@ impl<'w> Tactician<'_, 'w> {
         resolver.agenda.is_played_by(Mode::Everyone)
             && planner.order.round > 1
             && me.moves.can_harm()
+            && planner.can_run(me.who)
             && !me.moves.tactics.hold_ground
             && me.moves.tactics.morale != Some(Chance::NEVER)
             && !self.survey.friends.iter().filter(|friend| !friend.is_down).any(has_hope)

@@ -12,7 +12,7 @@ use super::{
     choice::{Approach, Choice, next_of},
     choose::{Plan, Planner},
     concentration,
-    footing::Footing,
+    footing::{Footing, NEAR},
     known::KnownMoves,
     moves::{Concern, Move, Moves, Role},
     options::Options,
@@ -35,6 +35,8 @@ const FEEBLE: f64 = 0.5;
 
 /// The share of a round that someone who fights hand to hand loses by staying behind for a spell.
 const DELAY: f64 = 0.5;
+/// Damage of less than this share of its usual round is not worth staying behind for.
+const PINPRICK: f64 = 0.25;
 /// It looks for a way round walls and bodies for no more than this many options.
 const WAYS_TRIED: usize = 12;
 
@@ -180,7 +182,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         let mut choices = self.open_choices(stride);
         let (worth, strikes) =
-            self.best_action(&choices).map_or((0.0, false), |own| (own.plan.worth, own.gain.damage > 0.0));
+            self.best_action(&choices).map_or((0.0, false), |own| (own.plan.worth, self.is_a_real_blow(own)));
         if let Some(plan) = has_action.then(|| self.way_in(&footing, worth, stride)).flatten() {
             return self.prepare(resolver, &plan);
         }
@@ -239,6 +241,14 @@ impl<'a, 'w> Tactician<'a, 'w> {
         true
     }
 
+    /// False for what deals no damage, and for a pinprick from afar by someone who could do far more from close by.
+    fn is_a_real_blow(&self, choice: &Choice) -> bool {
+        let me = &self.survey.me;
+        let is_from_afar =
+            || !me.moves.keeps_back && !choice.plan.chosen.is_a_blow() && choice.plan.chosen.range > Some(NEAR);
+        choice.gain.damage > 0.0 && !(choice.plan.worth < PINPRICK * me.threat && is_from_afar())
+    }
+
     /// What it is likely to spend its action on.
     fn best_action<'c>(&self, choices: &'c [Choice<'w>]) -> Option<&'c Choice<'w>> {
         let me = &self.survey.me;
@@ -247,13 +257,17 @@ impl<'a, 'w> Tactician<'a, 'w> {
         actions().find(|choice| me.moves.keeps_back || is_likely(choice)).or(actions().next())
     }
 
-    /// Takes the first of what is worth doing, if anything is. `delay` is what an action that is no attack must beat.
+    /// Takes the first of what is worth doing, if anything is. `delay` is what an action that is no real blow must beat.
     fn take_next(&self, resolver: &mut Resolver, choices: &[Choice<'w>], delay: f64) -> Option<bool> {
         let (planner, me) = (self.planner, &self.survey.me);
         let is_worth_it = |choice: &&Choice| {
-            let is_no_attack = choice.takes(Activation::Action) && choice.plan.chosen.role != Role::Harm;
-            let least = if is_no_attack { FEEBLE.max(delay) } else { FEEBLE };
-            choice.plan.worth > least || choice.gain.damage > 0.0 || planner.economy(me.who).action
+            let only_seizes = choice.plan.chosen.role == Role::Harm && choice.gain.damage == 0.0;
+            if choice.takes(Activation::Action) && !only_seizes && delay > FEEBLE.max(choice.plan.worth) {
+                return self.is_a_real_blow(choice);
+            }
+            // What it would shake off afterwards, it shakes off first.
+            let is_a_cure = !choice.takes(Activation::Action) && choice.plan.chosen.concern == Concern::TheAfflicted;
+            choice.plan.worth > FEEBLE || choice.gain.damage > 0.0 || is_a_cure || planner.economy(me.who).action
         };
         let worthwhile: SmallVec<[_; 16]> = choices.iter().filter(is_worth_it).collect();
         let choice = next_of(&worthwhile, |extra, action| extra.goes_with(action, planner, me.who, me.moves))?;
@@ -373,7 +387,16 @@ impl<'a, 'w> Tactician<'a, 'w> {
             let others = others.iter().chain(more);
             let wants_others = first.is_none() || (own.is_missile && !me.moves.is_ranged);
             let others = others.filter(|_| wants_others).filter(can_stand_in).filter_map(best_of);
-            Some((index, others.chain(first).max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth))?))
+            let long_shot = || {
+                self.options(Feet::ZERO).of(me.moves.long_shots.iter().filter(can_stand_in), false).into_iter().next()
+            };
+            Some((
+                index,
+                others
+                    .chain(first)
+                    .max_by(|one, other| one.plan.worth.total_cmp(&other.plan.worth))
+                    .or_else(long_shot)?,
+            ))
         });
         let (left, choice) = next.unzip();
         let is_aimed_again = choice.as_ref().is_some_and(|choice| choice.walk.is_some() && choice.plan.at.is_some());

@@ -91,7 +91,7 @@ impl<'w> Tactician<'_, 'w> {
             }
             let (here, gap) = (planner.spot(me.who), map::gap(planner, me.who, target));
             let spot = here.towards(planner.spot(target), (gap - range + Feet::new(1)).min(more - Feet::SQUARE));
-            (is_quick || more > stride + stride).then(|| Plan {
+            (gap > range && (is_quick || more > stride + stride)).then(|| Plan {
                 at: Some(spot),
                 others: Some(default()),
                 ..Plan::at(own, me.who, 0.0)

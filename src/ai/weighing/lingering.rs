@@ -66,7 +66,14 @@ impl Weighing<'_, '_> {
         let bounds = [
             (terms.until.is_some() || rating.is_brief, 1.0),
             (terms.save_ends.is_some(), 1.0 / (1.0 - USUAL_FAILURE)),
-            (terms.escape.is_some() || rating.is_fragile, 1.5),
+            (terms.escape.is_some() || terms.during.is_some() || rating.is_fragile, 1.5),
+            (
+                target.is_friend
+                    && rating.exposure >= 0.0
+                    && rating.offence + rating.deals > 0.0
+                    && !fight.can_act(target.who),
+                0.0,
+            ),
             (def.id == flags::PRONE, 0.3),
             // It gives up one round's attacks to better the first of the next.
             (

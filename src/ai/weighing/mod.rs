@@ -138,7 +138,11 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 };
                 0.5 * healed * target.price + hope * turns + if is_urgent { rescue } else { hope * rescue }
             }
-            _ if target.hp < 1.3 * target.danger => healed * target.price,
+            _ if target.hp < 1.3 * target.danger
+                && !self.survey.would_fall_again(self.fight, target, target.hp + healed) =>
+            {
+                healed * target.price
+            }
             _ => 0.35 * healed * target.price,
         };
         let harm = match worth.damage {
@@ -264,9 +268,14 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 _ if self.rating(&dose.def).is_fragile => self.survey.horizon.min(2.0),
                 left => left.map_or(f64::INFINITY, Ticks::in_rounds).min(self.rounds_left_to(target)),
             };
+            // Whoever is freed has all of its turns back, however little it can do now.
+            let freed = Fighter {
+                threat: if target.is_down { 0.0 } else { target.threat.max(target.moves.threat) },
+                ..*target
+            };
             let lost = doses()
                 .filter(|dose| ends(dose))
-                .map(|dose| self.good_of(self.rating(&dose.def), target, rounds_left(dose)));
+                .map(|dose| self.good_of(self.rating(&dose.def), &freed, rounds_left(dose)));
             Worth::other(-sign * lost.sum::<f64>())
         };
         let is_affordable = |used: &Arc<ActionDef>| {

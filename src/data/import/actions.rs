@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     data::schema::{ActionDef, Activation, Catalog, CreatureDef, Outcome},
-    units::{Id, known},
+    units::{Id, Ticks, known},
 };
 
 /// The flag that opens a creature's mythic actions.
@@ -128,6 +128,7 @@ fn split_options(feature: &Feature) -> Vec<(ActionDef, String)> {
         takes: Some(takes),
         recharge: heading.recharge,
         uses: heading.uses,
+        cooldown: if flat(&feature.text).contains("can't take this action again") { Ticks::ROUND } else { Ticks::ZERO },
         ..ActionDef::default()
     };
     let text = flat(&feature.text.replace(":\n", ".\n"));

@@ -9,7 +9,7 @@ use crate::{
         load::revised,
         schema::{ActionDef, Catalog, CreatureDef, Outcome},
     },
-    units::{Id, Ticks},
+    units::Id,
 };
 
 /// One action for each spell that it may cast. They share its uses and its recharge.
@@ -33,7 +33,7 @@ pub fn read(action: &ActionDef, creature: &mut CreatureDef, catalog: &Catalog) -
         let terms = copy.spell.as_mut()?;
         terms.cast_at = Some(number_in(name, pattern!("level ([1-9]) version")).unwrap_or(terms.level));
         copy.range = copy.range.filter(|_| group(&found, 2) != "itself");
-        copy.cooldown = if text.contains("can't take this action again") { Ticks::ROUND } else { Ticks::ZERO };
+        copy.cooldown = action.cooldown;
         if text.contains("can fly up to half") {
             copy.does.push(Outcome::Move("me.speed / 2".parse().ok()?));
         }

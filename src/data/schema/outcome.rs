@@ -261,6 +261,8 @@ sparse! {
         pub effect: Id,
         pub lasts: Option<Ticks>,
         pub until: Option<Until>,
+        /// It holds only while its bearer has this effect or flag.
+        pub during: Option<Id>,
         /// The bearer repeats this save at the end of each of its turns.
         pub save_ends: Option<Ability>,
         /// The DC of that save. Unset, it is the user's spell save DC.

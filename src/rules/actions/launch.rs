@@ -162,7 +162,9 @@ pub fn bill_for(fight: &Fight, user: Entity, action: &ActionDef, order: &mut Ord
         goods: action.cost.iter().map(|(what, amount)| (*what, *amount)).collect(),
         wear: action.wear,
         slot: order.slot,
-        is_cast: order.slot.is_some() && action.takes != Some(Activation::AfterHit) && !order.reaction,
+        is_cast: (order.slot.is_some() || bars_other_spells(fight, action, order))
+            && action.takes != Some(Activation::AfterHit)
+            && !order.reaction,
         spends_use: allowed_uses(fight, user, action).is_some(),
         more_uses: action.uses_taken() - 1,
         recharge: action.recharge,
@@ -171,6 +173,14 @@ pub fn bill_for(fight: &Fight, user: Entity, action: &ActionDef, order: &mut Ord
         recovery: as_waited(fight, action.busy_after_launch()),
         ..free
     }
+}
+
+/// Under the older rules a spell needs no slot to leave room for nothing but a cantrip.
+fn bars_other_spells(fight: &Fight, action: &ActionDef, order: &Order) -> bool {
+    action.spell.as_ref().is_some_and(|spell| spell.level > 0 || action.activation() == Activation::Bonus)
+        && !order.part
+        && !fight.rules.is_2024()
+        && action.hit_tags().has(Tags::SPELL)
 }
 
 /// Whether [`bill_for`] may find anything to pay.
@@ -185,7 +195,7 @@ impl Bill {
     pub fn send(self, agenda: &mut Agenda) {
         let is_free = self.goods.is_empty()
             && (self.wear, self.slot, self.recharge) == (None, None, None)
-            && (self.spends_use, self.legendary_actions) == (false, 0)
+            && (self.spends_use, self.is_cast, self.legendary_actions) == (false, false, 0)
             && self.cooldown.max(self.recovery).max(self.general_cooldown).is_zero();
         if !is_free {
             agenda.then(GoodsTask::Pay(Box::new(self)));

@@ -195,6 +195,7 @@ sparse! {
         /// Unset, the effect's own duration.
         pub lasts: Option<Ticks>,
         pub until: Option<Deadline>,
+        pub during: Option<Id>,
         pub save_ends: Option<(Ability, i32)>,
         pub concentration: Option<CreatureId>,
         pub strength: Option<u32>,

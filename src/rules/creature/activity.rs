@@ -147,7 +147,7 @@ sparse! {
         pub once_in: Option<(u32, Option<CreatureId>)>,
         /// The autopilot has spent its action on something other than attacks.
         pub abstained: bool,
-        /// It has cast a spell with a slot.
+        /// It has cast the one spell of its turn that is more than a cantrip.
         pub cast: bool,
         /// Whom its last melee weapon attack hit, and whether critically, until a smite follows.
         pub opening: Option<(CreatureId, bool)>,

@@ -43,7 +43,7 @@ impl Dose {
 
 pub fn apply(resolver: &mut Resolver, dose: Box<Dose>) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(dose.who));
-    if fight.is_dead(who) {
+    if fight.is_dead(who) || dose.terms.during.is_some_and(|cause| !fight.effective(who).has(cause)) {
         return;
     }
     let occasion = dose.occasion(Stage::Gaining);
@@ -98,6 +98,9 @@ pub fn review(resolver: &mut Resolver, id: CreatureId, is_preparation_inhibited:
     let (status, effective, boosts) = (fight.status(who), fight.effective(who), boosts_of(fight, who));
     if boosts != status.boosts {
         agenda.then(LifeTask::Boost(id, boosts));
+    }
+    for dose in status.effects.iter().filter(|dose| dose.during.is_some_and(|cause| !effective.has(cause))) {
+        agenda.then(EffectTask::End(id, dose.def.id, dose.source));
     }
     if is_preparation_inhibited {
         agenda.then(GoodsTask::CancelPreparing(id));

@@ -123,7 +123,8 @@ fn keep_holds(resolver: &mut Resolver, who: Entity, line: Segment, how: Arrival)
     if how == Arrival::Teleported && fight.effective(who).has_flag(flags::ENCLOSED) {
         resolver.agenda.then(EffectTask::Cure(fight.id(who), flags::ENCLOSED));
     }
-    for holder in fight.givers_of(who, flags::GRAPPLED).filter(|_| how != Arrival::Dragged) {
+    let drags_it = |holder: &Entity| how == Arrival::Dragged && fight.holder() == Some(*holder);
+    for holder in fight.givers_of(who, flags::GRAPPLED).filter(|holder| !drags_it(holder)) {
         let_go_if_far(resolver, holder, who);
     }
 }

@@ -16,7 +16,7 @@ use crate::{
         map::{self, Body, Space},
         modifiers::Scope,
     },
-    units::{Feet, Id, Segment, Square, squares},
+    units::{Feet, Id, Point, Segment, Square, squares},
 };
 
 /// A search gives up after this many squares.
@@ -251,6 +251,11 @@ impl<'a> Lattice<'a> {
                 if map::outline_holds(self.fight, zone, *outline, body) {
                     (is_difficult, is_harmful) = (is_difficult || zone.ground.difficult, is_harmful || *harms);
                     is_over_a_pit |= zone.ground.pit > Feet::ZERO;
+                } else if *harms && !self.fight.rules.has_grid() {
+                    // Off the grid, a step between two spots outside it could cut its corner.
+                    let corner = |x, y| Point { x: body.spot.x + Feet::new(x), y: body.spot.y + Feet::new(y) };
+                    is_harmful |=
+                        [2, -2].into_iter().any(|y| outline.meets(Segment::new(corner(-2, y), corner(2, -y))));
                 }
             }
             if is_over_a_pit && !self.flies && map::floor_under(self.fight, body) != self.floor {

@@ -105,7 +105,7 @@ fn entry(fight: &Fight, spot: Point) -> Option<Square> {
     open.min_by_key(|square| spot.distance_squared(square.centre()))
 }
 
-/// Off the grid, a way from square to square is pulled as straight as it will go.
+/// Off the grid, a way from square to square is pulled as straight as it will go without touching harmful ground.
 fn straightened(fight: &Fight, who: Entity, start: Square, steps: &[Step], end: Option<Point>) -> Way {
     let mut rough = Way::of_steps(steps).0;
     let link = |from: Point, to: Point| Waypoint { to, cost: from.distance(to), ..default() };
@@ -114,7 +114,10 @@ fn straightened(fight: &Fight, who: Entity, start: Square, steps: &[Step], end: 
     let (mut way, mut from) = (Way::default(), fight.spot(who));
     for step in rough {
         let last = way.0.last().copied();
-        let joined = last.filter(|_| step.opens.is_none()).and_then(|last| {
+        let is_cut = |zone: &Zone| {
+            map::outline_of(fight, zone).meets(Segment::new(from, step.to)) && map::harms(fight, zone, who)
+        };
+        let joined = last.filter(|_| step.opens.is_none() && !fight.zones.0.iter().any(is_cut)).and_then(|last| {
             let cost = cost_of_line(fight, who, Segment::new(from, step.to))?;
             (cost <= last.cost + step.cost + Feet::from_f64(0.5)).then_some(Waypoint { to: step.to, cost, ..last })
         });

@@ -52,6 +52,7 @@ pub fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope:
         form: cause.form,
         numbers: (acts && cause.user != Some(id)).then(|| scope.numbers_to_keep(cause)).flatten(),
         until: application.until.map(deadline),
+        during: application.during,
         save_ends: application.save_ends.map(|ability| (ability, dc_of(scope, application.dc.as_ref()))),
         concentration: cause.user.filter(|_| is_sustained),
         strength,

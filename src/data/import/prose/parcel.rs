@@ -251,7 +251,7 @@ impl<'a> Parcel<'a> {
     fn amend(&mut self, change: impl Fn(&mut Application)) -> Option<()> {
         let mut found = false;
         visit_applications(&mut self.save.as_mut()?.0.failed, &mut |application| {
-            if application.effect.as_str() != "prone" {
+            if application.effect.as_str() != "prone" && application.during.is_none() {
                 change(application);
                 found = true;
             }
@@ -270,7 +270,7 @@ impl<'a> Parcel<'a> {
         self.amend(|application| (application.save_ends, application.dc) = (Some(ability), dc.clone()))
     }
 
-    /// `Until this grapple ends, the target is restrained`: more conditions, on the terms of the last one.
+    /// `Until this grapple ends, the target is restrained`: more conditions, which last as the last one does.
     fn read_linked(&mut self, scan: &mut Scan) -> Option<()> {
         scan.take(pattern!("^(?:until (?:this|the) (?:grapple|poison) ends|while <condition>(?: in this way)?),"))?;
         let mut linked = effects::list(scan, self.catalog);
@@ -282,6 +282,12 @@ impl<'a> Parcel<'a> {
             Outcome::Apply(application) => Some(application.clone()),
             _ => None,
         })?;
+        // The rules themselves end what a grapple restrains.
+        let terms = if terms.escape.is_some() {
+            terms
+        } else {
+            Application { during: Some(terms.effect), ..Application::default() }
+        };
         visit_applications(&mut linked, &mut |new| *new = Application { effect: new.effect, ..terms.clone() });
         list.extend(linked);
         Some(())
