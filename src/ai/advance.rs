@@ -128,7 +128,10 @@ impl Footing<'_, '_> {
         let crossing = way.map_or_else(|| self.cost_of_ground(Segment::new(me.place.spot, end)), |way| way.ground);
         let ground = crossing + self.cost_of_staying(end);
         if !me.can_hurt(planner, foe) {
-            return ground > 0.0 || (me.moves.keeps_back && self.company().next().is_some());
+            // It can only stand in that foe's way, which is for the sturdy.
+            let is_frail =
+                me.moves.can_harm() && (me.hp < 2.0 * foe.threat || planner.status(me.who).concentration.is_some());
+            return ground > 0.0 || ((me.moves.keeps_back || is_frail) && self.company().next().is_some());
         }
         let is_patient = planner.order.round <= PATIENCE;
         // A character whom one round would fell leaves that foe to the archers, and does not run up to it empty-handed.

@@ -105,6 +105,16 @@ impl Appraiser<'_> {
         let throw = |own: &Move| Move { range: own.action.range, is_missile: true, is_covered: false, ..own.clone() };
         let can_be_thrown = |own: &&Move| own.role == Role::Harm && is_swung_or_thrown(&own.action);
         moves.thrown = moves.all.iter().filter(can_be_thrown).map(throw).collect();
+        let has_only_throws = |own: &&Move| {
+            let is_thrown = |id: &Id| moves.thrown.iter().any(|part| part.action.id == *id);
+            !own.action.sequence.is_empty() && own.then.iter().all(is_thrown)
+        };
+        // Where a stat block gives fewer attacks from afar, that is the shorter way.
+        let volley = moves.all.iter().filter(has_only_throws).min_by_key(|own| own.then.len()).map(|own| {
+            let parts = moves.thrown.iter().filter(|part| own.then.contains(&part.action.id));
+            Move { range: parts.filter_map(|part| part.range).min(), ..throw(own) }
+        });
+        moves.thrown.extend(volley);
         let loose = |own: &Move| Some(Move { range: Some(own.action.long_range?), ..throw(own) });
         moves.long_shots = moves
             .all

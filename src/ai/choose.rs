@@ -396,7 +396,8 @@ impl<'w> Planner<'w> {
         // Someone who fights from afar does not come close for its strongest spell.
         let far = usable().filter(|own| moves.is_ranged && own.range >= Some(Feet::new(60))).max_by(best);
         let ready = far.or_else(|| usable().max_by(best));
-        let own = ready.or_else(|| attacks().max_by(best))?;
+        let seizes = |own: &&Move| matches!(own.role, Role::Hex(_)) && own.rolls_to_hit();
+        let own = ready.or_else(|| attacks().max_by(best)).or_else(|| moves.all.iter().find(seizes))?;
         // A swing, and an area that spreads from its user, are measured from its middle and not from its edge.
         let is_from_the_middle =
             own.action.swing.is_some() || own.action.area.is_some_and(|area| !area.is_thrown(own.action.range));

@@ -9,7 +9,13 @@ use super::{
 };
 use crate::{
     data::schema::Outcome,
-    rules::{agenda::Zone, creature::flags, map, modifiers::Scope, outcomes},
+    rules::{
+        agenda::Zone,
+        creature::{ActiveEffect, flags},
+        map,
+        modifiers::Scope,
+        outcomes,
+    },
     units::Segment,
 };
 
@@ -28,13 +34,18 @@ pub fn is_in_vain(planner: &Planner, survey: &Survey) -> bool {
     uses.peek().is_some() && !uses.any(|is_of_use| is_of_use)
 }
 
-/// Whether all that it still does is to help foes: friends who have changed sides since it was cast.
+/// Whether all that it still does is to help friends who have changed sides, or to keep friends from acting.
 pub fn serves_the_foe(planner: &Planner, survey: &Survey) -> bool {
     let me = Some(planner.id(survey.me.who));
     let held = |who: Entity| planner.status(who).effects.iter().filter(move |dose| dose.concentration == me);
-    let is_turned = |who: Entity| planner.identity(who).true_side.is_some() && !planner.are_friends(survey.me.who, who);
     let mut doses = survey.everyone().flat_map(|one| held(one.who).map(|dose| (one.who, dose))).peekable();
-    doses.peek().is_some() && doses.all(|(who, dose)| is_turned(who) && !is_harmful(planner.defs, &dose.def))
+    let backfires = |(who, dose): (Entity, &ActiveEffect)| match planner.are_friends(survey.me.who, who) {
+        true => dose.def.flags.iter().any(|flag| flags::INCAPACITATING.contains(flag)) && !planner.is_absent(who),
+        false => planner.identity(who).true_side.is_some() && !is_harmful(planner.defs, &dose.def),
+    };
+    let holds_another =
+        || planner.sides.actors.iter().any(|who| survey.find(*who).is_none() && held(*who).next().is_some());
+    doses.peek().is_some() && doses.all(backfires) && !holds_another()
 }
 
 /// Whether it keeps away the only foes that are left, who would be back when it ran out.

@@ -137,7 +137,7 @@ pub struct Moves {
     pub all: Vec<Move>,
     /// What anyone can do.
     pub common: Vec<Move>,
-    /// Those of its weapons that can be swung or thrown, thrown.
+    /// Those of its weapons that can be swung or thrown, thrown; and a multiattack of those.
     pub thrown: Vec<Move>,
     /// Those that are shot, at their long range.
     pub long_shots: Vec<Move>,
@@ -174,6 +174,11 @@ impl Moves {
     /// One of its actions by itself.
     pub fn find(&self, id: Id) -> Option<&Move> {
         self.all.iter().chain(&self.common).find(|own| own.action.id == id)
+    }
+
+    /// One of the attacks of a multiattack, thrown if that is.
+    pub fn part_of(&self, whole: &Move, id: Id) -> Option<&Move> {
+        self.thrown.iter().find(|own| whole.is_missile && own.action.id == id).or_else(|| self.find(id))
     }
 
     /// Whether a multiattack can be made of either of these alone, or of both.

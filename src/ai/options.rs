@@ -177,7 +177,7 @@ impl<'w> Options<'_, 'w> {
         }
         let (mut blows, mut swept) = (Vec::new(), 0.0);
         for run in own.then.chunk_by(PartialEq::eq).filter(|_| !own.action.sequence.is_empty()) {
-            let (Some(part), count) = (survey.me.moves.find(run[0]), run.len()) else { continue };
+            let (Some(part), count) = (survey.me.moves.part_of(own, run[0]), run.len()) else { continue };
             if !self.planner.is_ready(survey.me.who, part) {
                 continue;
             } else if part.action.area.is_some() {

@@ -317,6 +317,11 @@ impl<'w> Survey<'w> {
         first.filter_map(|who| self.find(who)).filter(is_over_it).map(|foe| foe.threat).sum::<f64>() >= USUAL_HIT * hp
     }
 
+    /// How much of a spell's time it can expect to hold on to it for.
+    pub fn staying_power(&self) -> f64 {
+        (self.me.hp / (2.0 * self.me.danger)).clamp(0.4, 1.0)
+    }
+
     /// Whether leaving its place would draw a blow.
     pub fn is_guarded(&self, planner: &Planner) -> bool {
         self.guards(planner).iter().any(|(foe, reach)| self.foes[*foe].gap <= *reach)

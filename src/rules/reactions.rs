@@ -81,7 +81,13 @@ fn can_take(fight: &Fight, agenda: &Agenda, offer: &Offer, subject: Entity) -> b
             outcomes::best_strike(Scope::of(fight, who).about(target), None, false)
                 .is_some_and(|attack| actions::check_target(fight, who, &attack, target).is_ok())
         };
+        // Under SRD 5.2 a turn has room for one slot, and only its own turn can have taken that.
+        let has_had_its_slot = || {
+            let takes_one = actions::slot_for(fight, who, &action, None).is_ok_and(|slot| slot.is_some());
+            fight.rules.is_2024() && fight.holder() == Some(who) && fight.economy(who).cast && takes_one
+        };
         has_share
+            && !has_had_its_slot()
             && perceives
             && !is_moot
             && (action.does.first() != Some(&Outcome::Strike) || order.targets.iter().any(can_strike))

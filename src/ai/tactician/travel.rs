@@ -8,7 +8,8 @@ use crate::{
         choice::Approach,
         choose::Plan,
         footing::{Footing, NEAR},
-        moves::Role,
+        moves::{Move, Role},
+        survey::Fighter,
     },
     data::schema::Activation,
     rules::{access::Resolver, map},
@@ -52,13 +53,35 @@ impl<'w> Tactician<'_, 'w> {
             Some(travel) if travel.disengages && self.stride() > Feet::SQUARE => {
                 Some(Plan { form: travel.form, ..Plan::at(own, me.who, 0.0) })
             }
-            // A slot is spent on it only by someone whom those blows could fell.
-            Some(travel) if travel.blinks && (own.action.spell.is_none() || me.hp < 2.0 * footing.menace()) => {
+            Some(travel)
+                if travel.blinks && (own.action.spell.is_none() || self.is_worth_a_slot(footing, own.range?)) =>
+            {
                 let spot = footing.safest(own.range?, true)?;
                 Some(Plan { at: Some(spot), others: Some(default()), ..Plan::at(own, me.who, 0.0) })
             }
             _ => None,
         })
+    }
+
+    /// Whether the blows at hand could fell it, a leap would spare it them, and it could still do something from there.
+    fn is_worth_a_slot(&self, footing: &Footing, leap: Feet) -> bool {
+        let (planner, survey, me) = (self.planner, &self.survey, &self.survey.me);
+        let is_shaken_off = |foe: &Fighter| {
+            let is_busy = || {
+                survey
+                    .friends
+                    .iter()
+                    .skip(1)
+                    .any(|friend| !friend.is_down && friend.place.is_within(planner.rules, NEAR, foe.place))
+            };
+            footing.reach_of(foe).is_none_or(|reach| {
+                foe.gap > reach || reach + planner.speed(foe.who) < leap + self.stride() || is_busy()
+            })
+        };
+        let is_for_afar = |own: &Move| !own.takes_a_slot() && own.range > Some(NEAR);
+        me.hp < 2.0 * footing.menace()
+            && (planner.speed(me.who) == Feet::ZERO || survey.foes.iter().all(is_shaken_off))
+            && survey.foes.iter().any(|foe| me.can_hurt_with(planner, foe, is_for_afar))
     }
 
     /// What takes it far enough, without its action, for a much better one.

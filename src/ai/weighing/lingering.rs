@@ -75,6 +75,7 @@ impl Weighing<'_, '_> {
                 0.0,
             ),
             (def.id == flags::PRONE, 0.3),
+            (target.can_wait, 0.0),
             // It gives up one round's attacks to better the first of the next.
             (
                 def.ends_on.contains(&Moment::Attacking)
@@ -91,8 +92,7 @@ impl Weighing<'_, '_> {
         ];
         rounds = bounds.iter().filter(|(holds, _)| *holds).fold(rounds, |rounds, (_, most)| rounds.min(*most));
         if self.action.takes_concentration() {
-            // It lasts no longer than its caster.
-            rounds *= 0.85 * (self.survey.me.hp / (2.0 * self.survey.me.danger)).clamp(0.4, 1.0);
+            rounds *= 0.85 * self.survey.staying_power();
         }
         if let Some(value) = &terms.value {
             rating.loses *= self.amount(&self.scope(target.who), &value.amount, false) / 3.0;
@@ -250,7 +250,10 @@ impl Weighing<'_, '_> {
             let taken = |foe: &Fighter| damage::share_taken(&Scope::of(self.fight, foe.who), damage_type, tags);
             self.survey.foes.iter().map(taken).fold(0.0, f64::max).min(1.0)
         });
-        count * share * self.survey.style.summons * (threat * self.survey.horizon + 0.3 * hp * me.price)
+        let stays = if self.action.takes_concentration() { self.survey.staying_power() } else { 1.0 };
+        let each = stays * share * self.survey.style.summons * (threat * self.survey.horizon + 0.3 * hp * me.price);
+        // They can do no more than end the fight.
+        (count * each).min(self.survey.foes.iter().map(|foe| foe.hp).sum())
     }
 
     /// How good another shape is for whoever takes it.
