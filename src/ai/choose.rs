@@ -265,19 +265,32 @@ impl<'w> Planner<'w> {
         hurt.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
+    /// Whether a move can be aimed at this foe as it now is, and do anything.
+    fn suits(&self, who: Entity, action: &ActionDef, foe: Entity) -> bool {
+        let scope = Scope::of(self.fight, who).about(foe);
+        let misfits = |outcome: &Outcome| matches!(outcome, Outcome::If(branch) if branch.otherwise.is_empty() && !outcomes::fits(scope, branch));
+        action.needs.target_flags.iter().all(|flag| self.effective(foe).has_flag(*flag))
+            && scope.allows(&action.needs.target)
+            && !action.does.first().is_some_and(misfits)
+            && outcomes::works_on(self.fight, action, foe)
+    }
+
+    /// False where a foe is immune to all the damage of a move. A multiattack is judged by its parts.
+    pub(super) fn gets_through(&self, who: Entity, action: &ActionDef, foe: Entity) -> bool {
+        let tags = actions::HitTags::of(self.fight, who, action);
+        let tells =
+            |outcome: &Outcome| outcome.damage().iter().any(|part| tags.share_taken(foe, part.damage_type) > 0.0);
+        action.sequence.is_empty() && (action.any_outcome(tells) || !action.deals_damage())
+    }
+
     pub(super) fn would_hurt(&self, who: Entity, own: &Move, foe: Entity) -> bool {
-        self.worth_against(who, own, foe) > 0.01
+        self.suits(who, &own.action, foe) && self.gets_through(who, &own.action, foe)
     }
 
     /// A move's worth against this foe: nothing if it cannot work, and little for what is wasted.
     pub(super) fn worth_against(&self, who: Entity, own: &Move, foe: Entity) -> f64 {
         let (action, status) = (&own.action, self.status(foe));
-        let misfits = |outcome: &Outcome| matches!(outcome, Outcome::If(branch) if branch.otherwise.is_empty() && !outcomes::fits(Scope::of(self.fight, who).about(foe), branch));
-        if !action.needs.target_flags.iter().all(|flag| self.effective(foe).has_flag(*flag))
-            || !Scope::of(self.fight, who).about(foe).allows(&action.needs.target)
-            || action.does.first().is_some_and(misfits)
-            || !outcomes::works_on(self.fight, action, foe)
-        {
+        if !self.suits(who, action, foe) {
             return 0.0;
         }
         let hp = self.health(foe).map_or(0.0, |health| health.current() as f64);

@@ -4,11 +4,13 @@ use super::{FEEBLE, Tactician};
 use crate::{
     ai::{
         choice::Choice,
+        concentration,
+        footing::Footing,
         moves::{Move, Role},
         survey::Fighter,
     },
     data::schema::Outcome,
-    rules::{access::Resolver, agenda::Mode},
+    rules::{access::Resolver, agenda::Mode, journal::Fact},
     units::{Chance, Feet},
 };
 
@@ -16,18 +18,48 @@ use crate::{
 const NEARBY: Feet = Feet::new(20);
 
 impl<'w> Tactician<'_, 'w> {
+    /// Returns whether there may be more to do. `feeble` are the choices that were not worth taking.
+    pub(super) fn make_do(
+        &self,
+        resolver: &mut Resolver,
+        footing: &Footing<'_, 'w>,
+        feeble: Vec<Choice<'w>>,
+        stride: Feet,
+    ) -> bool {
+        let me = &self.survey.me;
+        if self.drop_spell_if(resolver, concentration::puts_the_fight_off) {
+            return true;
+        } else if footing.go_to_the_dying(resolver, stride) {
+            return false;
+        } else if self.is_hopeless(resolver) {
+            resolver.note(me.who, || Fact::Said("can hurt no foe, and gives up.".into()));
+            self.planner.flee(resolver, me.who, me.moves);
+            return false;
+        } else if stride > Feet::ZERO && footing.close_in(resolver, self.only, stride) {
+            return true;
+        } else if let Some(choice) = self.last_resort(feeble) {
+            return self.take(resolver, &choice, false);
+        }
+        footing.step_away(resolver, stride);
+        false
+    }
+
     /// Whether it can be hurt by foes whom nobody on its side can hurt. At a table, giving up is for people to decide.
-    pub(super) fn is_hopeless(&self, resolver: &Resolver) -> bool {
+    fn is_hopeless(&self, resolver: &Resolver) -> bool {
         let (planner, me) = (self.planner, &self.survey.me);
         let has_hope = |friend: &Fighter| {
-            let is_at_hand = |own: &&Move| {
-                own.role == Role::Harm && (own.action.recharge.is_some() || planner.can_afford(friend.who, &own.action))
-            };
+            let is_at_hand = |own: &&Move| own.action.recharge.is_some() || planner.can_afford(friend.who, &own.action);
             let foes = || planner.sides.foes(planner.identity(me.who).side());
-            let hurts = |own: &Move| foes().any(|foe| planner.would_hurt(friend.who, own, foe));
+            // Any spell that is left might be the answer.
+            let may_help = |own: &Move| match own.role {
+                Role::Harm => foes().any(|foe| planner.gets_through(friend.who, &own.action, foe)),
+                Role::Other | Role::Hex(_) | Role::Boon(_) => own.takes_a_slot(),
+                Role::Heal | Role::Cure(_) | Role::Surge => false,
+            };
             // What a player with no attacks on record can do is unknown.
             (!friend.moves.can_harm() && planner.identity(friend.who).is_player())
-                || friend.moves.all.iter().filter(is_at_hand).any(hurts)
+                || planner.zones.0.iter().any(|zone| zone.holding.giver == Some(planner.id(friend.who)))
+                || friend.moves.all.iter().filter(is_at_hand).any(may_help)
         };
         resolver.agenda.is_played_by(Mode::Everyone)
             && planner.order.round > 1
@@ -40,7 +72,7 @@ impl<'w> Tactician<'_, 'w> {
     }
 
     /// What it has put off for the sake of a walk, or the better of what anyone can do and its first feeble choice.
-    pub(super) fn last_resort(&self, own: Vec<Choice<'w>>) -> Option<Choice<'w>> {
+    fn last_resort(&self, own: Vec<Choice<'w>>) -> Option<Choice<'w>> {
         let feeble = own.into_iter().find(|choice| choice.walk.is_none() || choice.plan.worth > FEEBLE);
         // A fight in which everyone only dodges would never end.
         let is_due = |own: &Choice| own.gain.damage > 0.0 && self.planner.order.round > 3;

@@ -24,7 +24,6 @@ use crate::{
         access::Resolver,
         agenda::{EffectTask, GoodsTask},
         creature::{ActiveEffect, flags},
-        journal::Fact,
         movement,
     },
     units::Feet,
@@ -168,11 +167,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(choice) = self.follow_through(resolver, stride) {
             return self.take(resolver, &choice, true);
         }
-        if self.let_go_of_the_fallen(resolver) {
-            return true;
-        } else if planner.status(me.who).concentration.is_some() && concentration::serves_the_foe(planner, &self.survey)
-        {
-            resolver.agenda.then(EffectTask::DropConcentration(planner.id(me.who)));
+        if self.let_go_of_the_fallen(resolver) || self.drop_spell_if(resolver, concentration::serves_the_foe) {
             return true;
         }
         let footing = Footing { planner, survey: &self.survey };
@@ -195,33 +190,32 @@ impl<'a, 'w> Tactician<'a, 'w> {
             choices.retain(|choice| !choice.takes(Activation::Bonus) || choice.plan.worth > 2.0 * worth);
         }
         let delay = if is_on_its_way && stride > Feet::ZERO { DELAY * me.threat } else { 0.0 };
-        if let Some(goes_on) = self.take_next(resolver, &choices, delay) {
-            return goes_on;
+        match self.take_next(resolver, &choices, delay) {
+            Some(goes_on) => goes_on,
+            None if has_action => self.make_do(resolver, &footing, choices, stride),
+            None => self.wind_up(resolver, &footing, stride),
         }
-        if !has_action && let Some(plan) = self.surge(stride).or_else(|| self.way_back(&footing, stride)) {
+    }
+
+    /// What is left once its action is spent: another, or a better place to stand.
+    fn wind_up(&self, resolver: &mut Resolver, footing: &Footing<'_, 'w>, stride: Feet) -> bool {
+        if let Some(plan) = self.surge(stride).or_else(|| self.way_back(footing, stride)) {
             return self.prepare(resolver, &plan);
         }
-        if has_action && concentration::puts_the_fight_off(planner, &self.survey) {
-            resolver.agenda.then(EffectTask::DropConcentration(planner.id(me.who)));
-            return true;
+        if !(stride > Feet::ZERO && !self.survey.me.moves.keeps_back && footing.close_in(resolver, self.only, stride)) {
+            footing.step_away(resolver, stride);
         }
-        if has_action && footing.go_to_the_dying(resolver, stride) {
-            return false;
-        }
-        if has_action && self.is_hopeless(resolver) {
-            resolver.note(me.who, || Fact::Said("can hurt no foe, and gives up.".into()));
-            planner.flee(resolver, me.who, me.moves);
-            return false;
-        }
-        if stride > Feet::ZERO && (has_action || !me.moves.keeps_back) && footing.close_in(resolver, self.only, stride)
-        {
-            return has_action;
-        }
-        if let Some(choice) = has_action.then(|| self.last_resort(choices)).flatten() {
-            return self.take(resolver, &choice, false);
-        }
-        footing.step_away(resolver, stride);
         false
+    }
+
+    /// Returns whether it does.
+    fn drop_spell_if(&self, resolver: &mut Resolver, is_a_burden: fn(&Planner, &Survey) -> bool) -> bool {
+        let (planner, me) = (self.planner, self.survey.me.who);
+        let drops = planner.status(me).concentration.is_some() && is_a_burden(planner, &self.survey);
+        if drops {
+            resolver.agenda.then(EffectTask::DropConcentration(planner.id(me)));
+        }
+        drops
     }
 
     /// A grip on someone who is down only keeps it from the others. Returns whether it had one.
