@@ -87,7 +87,7 @@ impl Footing<'_, '_> {
             true => self.is_too_dear_to_dash(foe, range, stride),
             false => {
                 movement::dragged(planner, me.who).next().is_some()
-                    || me.hp < foe.threat
+                    || me.hp <= self.threat_met_at(foe)
                     || (planner.status(me.who).concentration.is_some() && self.holds_foes_back())
                     || self.toll(foe, range) > 1.0
                     || self.would_be_alone(foe.who)
@@ -107,6 +107,18 @@ impl Footing<'_, '_> {
         let budget = if dashes { stride + planner.speed(me.who) } else { stride };
         planner.walk_up(resolver, me.who, foe.who, stops_at, budget);
         true
+    }
+
+    /// What it would have to stand in a round beside a foe. Where friends are there already, they share the others.
+    fn threat_met_at(&self, foe: &Fighter) -> f64 {
+        let is_there = |friend: &Fighter| friend.place.is_within(self.planner.rules, NEAR, foe.place);
+        let is_first = self.planner.identity(self.survey.me.who).is_player() && !self.company().any(is_there);
+        if is_first { self.threat_near(foe.place.spot) } else { foe.threat }
+    }
+
+    /// Whether it would stop short of a foe, though it could get there at a dash.
+    pub fn hangs_back(&self, foe: &Fighter, range: Feet) -> bool {
+        self.would_be_alone(foe.who) && self.stopping_distance(foe, range) != Some(range)
     }
 
     /// Whether the spell that it holds keeps a foe from acting.

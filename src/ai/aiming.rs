@@ -112,6 +112,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
             let body = Body::standing(fight, me, from);
             let daring = |range| match survey.me.moves.keeps_back && range <= NEAR {
                 true => (footing.threat_near(from) - footing.threat_near(survey.me.place.spot)).max(0.5),
+                false if survey.me.moves.keeps_back => 0.5 + 0.15 * from.distance(survey.me.place.spot).to_f64(),
                 false => 0.5,
             };
             let walk = walk.map(|(foe, range)| Approach {
@@ -226,7 +227,10 @@ impl<'a, 'w> Aiming<'a, 'w> {
         if !self.survey.foes.first().is_none_or(|nearest| is_short(nearest.gap)) {
             stands.push((here, None));
         }
-        for foe in self.survey.foes.iter().take(if is_thrown { 1 } else { 2 }) {
+        // Someone who keeps back also tries it from as far off as it is still wide.
+        let afar = self.survey.foes.first().filter(|_| !is_thrown && self.survey.me.moves.keeps_back);
+        let nearest = self.survey.foes.iter().take(if is_thrown { 1 } else { 2 }).map(|foe| (foe, near));
+        for (foe, near) in afar.map(|foe| (foe, near + near)).into_iter().chain(nearest) {
             let length = (foe.gap - near).min(stride - MARGIN - MARGIN);
             if foe.gap > near && stride >= Feet::SQUARE && !is_short(foe.gap - length) {
                 let (straight, range) = (here.towards(fight.spot(foe.who), length), foe.gap - length);

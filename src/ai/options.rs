@@ -250,9 +250,12 @@ impl<'w> Options<'_, 'w> {
         // Blows that are left over when it falls go to another.
         let has_others = own.is_taken_in_parts() && survey.foes.len() > 1;
         let spare = if has_others { (gain.damage - target.hp).max(0.0) } else { 0.0 };
+        let is_frail = survey.me.moves.casts && survey.me.hp < 2.0 * target.threat;
         // Whoever gets to a foe ahead of sturdier friends draws its blows.
         let daring = match !target.is_friend && walk.is_some_and(|range| range <= Feet::new(10)) {
-            true if survey.me.moves.is_ranged || (survey.me.moves.keeps_back && own.is_a_cantrip()) => target.threat,
+            true if survey.me.moves.is_ranged || (survey.me.moves.keeps_back && (own.is_a_cantrip() || is_frail)) => {
+                target.threat
+            }
             true if footing.would_be_alone(target.who) => (0.3 * target.threat).min(0.8 * gain.damage * target.price),
             _ => 0.0,
         };

@@ -9,7 +9,7 @@ use crate::{
         moves::{Move, Role},
         survey::Fighter,
     },
-    data::schema::Outcome,
+    data::schema::{DamageDice, FeatureDef, Outcome},
     rules::{access::Resolver, agenda::Mode, journal::Fact},
     units::{Chance, Feet},
 };
@@ -47,28 +47,42 @@ impl<'w> Tactician<'_, 'w> {
     /// Whether it can be hurt by foes whom nobody on its side can hurt. At a table, giving up is for people to decide.
     fn is_hopeless(&self, resolver: &Resolver) -> bool {
         let (planner, me) = (self.planner, &self.survey.me);
-        let has_hope = |friend: &Fighter| {
-            let is_at_hand = |own: &&Move| own.action.recharge.is_some() || planner.can_afford(friend.who, &own.action);
-            let foes = || planner.sides.foes(planner.identity(me.who).side());
-            // Any spell that is left might be the answer.
-            let may_help = |own: &Move| match own.role {
-                Role::Harm => foes().any(|foe| planner.gets_through(friend.who, &own.action, foe)),
-                Role::Other | Role::Hex(_) | Role::Boon(_) => own.takes_a_slot(),
-                Role::Heal | Role::Cure(_) | Role::Surge => false,
-            };
-            // What a player with no attacks on record can do is unknown.
-            (!friend.moves.can_harm() && planner.identity(friend.who).is_player())
-                || planner.zones.0.iter().any(|zone| zone.holding.giver == Some(planner.id(friend.who)))
-                || friend.moves.all.iter().filter(is_at_hand).any(may_help)
-        };
+        let side = planner.sides.friends(planner.identity(me.who).side());
+        let minds_them_all =
+            || side.iter().all(|friend| planner.is_dead(*friend) || self.survey.find(*friend).is_some());
         resolver.agenda.is_played_by(Mode::Everyone)
             && planner.order.round > 1
             && me.moves.can_harm()
             && planner.can_run(me.who)
             && !me.moves.tactics.hold_ground
             && me.moves.tactics.morale != Some(Chance::NEVER)
-            && !self.survey.friends.iter().filter(|friend| !friend.is_down).any(has_hope)
+            && !self.survey.friends.iter().any(|friend| !friend.is_down && self.may_turn_the_fight(friend))
+            && minds_them_all()
             && self.survey.foes.iter().any(|foe| foe.can_hurt(planner, me))
+    }
+
+    /// In doubt it may, since a side that gives up too soon makes a forecast wrong.
+    fn may_turn_the_fight(&self, friend: &Fighter) -> bool {
+        let planner = self.planner;
+        let foes = || planner.sides.foes(planner.identity(friend.who).side());
+        let is_at_hand = |own: &&Move| own.action.recharge.is_some() || planner.can_afford(friend.who, &own.action);
+        let may_help = |own: &Move| match own.role {
+            Role::Harm => foes().any(|foe| planner.gets_through(friend.who, &own.action, foe)),
+            Role::Other | Role::Hex(_) | Role::Boon(_) => own.takes_a_slot(),
+            Role::Heal => own.range.is_some() && self.survey.friends.iter().any(|other| other.is_down),
+            Role::Cure(_) | Role::Surge => false,
+        };
+        let adds_damage = |rules: &FeatureDef| {
+            let is_typed = |added: &DamageDice| added.damage_type.is_some();
+            let deals = |outcome: &Outcome| matches!(outcome, Outcome::AddDamage(_)) || !outcome.damage().is_empty();
+            rules.modifiers.iter().any(|modifier| modifier.add.as_ref().is_some_and(is_typed))
+                || rules.triggers.iter().flat_map(|trigger| &trigger.does).any(|outcome| outcome.any(deals))
+        };
+        // What a player with no attacks on record can do is unknown.
+        (!friend.moves.can_harm() && planner.identity(friend.who).is_player())
+            || friend.moves.all.iter().filter(is_at_hand).any(may_help)
+            || planner.effective(friend.who).holdings.iter().any(|holding| adds_damage(&holding.def))
+            || planner.zones.0.iter().any(|zone| zone.holding.giver == Some(planner.id(friend.who)))
     }
 
     /// What it has put off for the sake of a walk, or the better of what anyone can do and its first feeble choice.

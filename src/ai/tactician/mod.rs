@@ -259,9 +259,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
             if choice.takes(Activation::Action) && !only_seizes && delay > FEEBLE.max(choice.plan.worth) {
                 return self.is_a_real_blow(choice);
             }
-            // What it would shake off afterwards, it shakes off first.
-            let is_a_cure = !choice.takes(Activation::Action) && choice.plan.chosen.concern == Concern::TheAfflicted;
-            choice.plan.worth > FEEBLE || choice.gain.damage > 0.0 || is_a_cure || planner.economy(me.who).action
+            // What it would do for itself afterwards, it does first.
+            let is_for_itself = !choice.takes(Activation::Action) && choice.plan.target == me.who;
+            choice.plan.worth > FEEBLE || choice.gain.damage > 0.0 || is_for_itself || planner.economy(me.who).action
         };
         let worthwhile: SmallVec<[_; 16]> = choices.iter().filter(is_worth_it).collect();
         let choice = next_of(&worthwhile, |extra, action| extra.goes_with(action, planner, me.who, me.moves))?;

@@ -101,13 +101,15 @@ impl<'w> Tactician<'_, 'w> {
                 .candidates(|own| own.action.activation() == Activation::Action && !(has_cast && own.takes_a_slot()));
             let best = self.options(stride + more).of(actions, false).into_iter().next()?;
             let is_free = own.action.spell.is_none() && own.action.uses.is_none();
-            let is_better =
-                best.plan.worth > if is_free { 1.1 * worth } else { 1.5 * worth + 2.0 + 2.0 * self.survey.thrift };
+            // With nothing else for its action, it would only dash to the same spot.
+            let margin =
+                if worth == 0.0 && !own.takes_a_slot() { self.survey.thrift } else { 2.0 + 2.0 * self.survey.thrift };
+            let is_better = best.plan.worth > if is_free { 1.1 * worth } else { 1.5 * worth + margin };
             let Approach { target, range, .. } =
                 best.walk.filter(|_| if is_quick { is_better } else { worth == 0.0 })?;
             // Someone who fights from afar does not leap into reach.
-            let is_rash = range <= NEAR && (me.moves.is_ranged || footing.would_be_alone(target));
-            if is_rash || self.survey.find(target).is_some_and(|foe| foe.is_driven_off) {
+            let is_rash = |foe: &Fighter| range <= NEAR && (me.moves.is_ranged || footing.hangs_back(foe, range));
+            if self.survey.find(target).is_some_and(|foe| foe.is_driven_off || is_rash(foe)) {
                 return None;
             } else if !travel.blinks {
                 return is_quick.then(|| Plan::at(own, me.who, 0.0));

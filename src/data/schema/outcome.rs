@@ -261,7 +261,7 @@ sparse! {
         pub effect: Id,
         pub lasts: Option<Ticks>,
         pub until: Option<Until>,
-        /// It holds only while its bearer has this effect or flag.
+        /// It holds only while its bearer has this other effect from the same user.
         pub during: Option<Id>,
         /// The bearer repeats this save at the end of each of its turns.
         pub save_ends: Option<Ability>,

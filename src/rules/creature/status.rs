@@ -25,7 +25,7 @@ sparse! {
         /// The place in the order at which it ages on the turn clock; unset, the top of the round.
         pub place: Option<Place>,
         pub until: Option<Deadline>,
-        /// It ends once its bearer no longer has this effect or flag.
+        /// It ends once its bearer no longer has this effect from the same source.
         pub during: Option<Id>,
         pub save_ends: Option<(Ability, i32)>,
         /// It ends with this creature's concentration.

@@ -12,7 +12,7 @@ use crate::{
             ArrivalTask, Delivery, Dose, EffectTask, GoodsTask, LifeTask, Resolution, SaveCall, SaveTerms, Stake, Terms,
         },
         arena::Preset,
-        creature::{ActiveEffect, Boosts, Health, Life, flags},
+        creature::{ActiveEffect, Boosts, Health, Life, Status, flags},
         damage,
         journal::{EffectChange, Fact},
         modifiers::Scope,
@@ -41,9 +41,13 @@ impl Dose {
     }
 }
 
+fn lacks_its_cause(status: &Status, during: Option<Id>, source: Option<CreatureId>) -> bool {
+    during.is_some_and(|cause| status.dose(cause, source).is_none())
+}
+
 pub fn apply(resolver: &mut Resolver, dose: Box<Dose>) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(dose.who));
-    if fight.is_dead(who) || dose.terms.during.is_some_and(|cause| !fight.effective(who).has(cause)) {
+    if fight.is_dead(who) || lacks_its_cause(fight.status(who), dose.terms.during, dose.terms.source) {
         return;
     }
     let occasion = dose.occasion(Stage::Gaining);
@@ -99,7 +103,7 @@ pub fn review(resolver: &mut Resolver, id: CreatureId, is_preparation_inhibited:
     if boosts != status.boosts {
         agenda.then(LifeTask::Boost(id, boosts));
     }
-    for dose in status.effects.iter().filter(|dose| dose.during.is_some_and(|cause| !effective.has(cause))) {
+    for dose in status.effects.iter().filter(|dose| lacks_its_cause(status, dose.during, dose.source)) {
         agenda.then(EffectTask::End(id, dose.def.id, dose.source));
     }
     if is_preparation_inhibited {

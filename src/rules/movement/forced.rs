@@ -27,7 +27,7 @@ pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distanc
     let (body, origin, is_stepped) =
         (Body::of(fight, who), Body::of(fight, from).middle(), fight.rules.has_grid() && !fight.clock.is_realtime());
     let start = if is_stepped { body.spot } else { fight.spot(who) };
-    let room = if is_stepped { map::gap(fight, from, who) } else { origin.distance(start) };
+    let room = if is_stepped { map::gap(fight, from, who) } else { origin.distance(start) + slant(origin, start) };
     let distance = distance.max((Feet::SQUARE - room).min(Feet::ZERO)).to_f64();
     let steered = fight.pilot(from).and_then(|pilot| pilot.heading);
     let direction = if origin == body.middle() {
@@ -52,6 +52,11 @@ pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distanc
     if here != start {
         resolver.agenda.then(MovementTask::Place { who: id, to: here, how: Arrival::Pushed });
     }
+}
+
+/// On a slant, rounding could leave whoever is pulled a hair out of reach.
+fn slant(from: Point, to: Point) -> Feet {
+    if from.x == to.x || from.y == to.y { Feet::ZERO } else { super::paths::MARGIN }
 }
 
 fn is_stopped(fight: &Fight, (who, pusher): (Entity, Entity), line: Segment, is_stepped: bool) -> bool {

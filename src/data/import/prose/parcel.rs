@@ -282,13 +282,12 @@ impl<'a> Parcel<'a> {
             Outcome::Apply(application) => Some(application.clone()),
             _ => None,
         })?;
-        // The rules themselves end what a grapple restrains.
-        let terms = if terms.escape.is_some() {
-            terms
-        } else {
-            Application { during: Some(terms.effect), ..Application::default() }
-        };
-        visit_applications(&mut linked, &mut |new| *new = Application { effect: new.effect, ..terms.clone() });
+        let tied = Application { during: Some(terms.effect), ..Application::default() };
+        visit_applications(&mut linked, &mut |new| {
+            // The rules themselves end what a grapple restrains.
+            let is_gripped = terms.escape.is_some() && new.effect.as_str() == "restrained";
+            *new = Application { effect: new.effect, ..if is_gripped { &terms } else { &tied }.clone() };
+        });
         list.extend(linked);
         Some(())
     }

@@ -159,6 +159,7 @@ impl Scope<'_> {
     fn application(&self, application: &Application) -> Checked {
         require(!is_default(&application.effect), || "the field 'effect' is missing".into())?;
         self.effect_id(&application.effect).at("effect")?;
+        application.during.iter().try_for_each(|cause| self.effect_id(cause)).at("during")?;
         check_duration(application.lasts)?;
         application.value.iter().try_for_each(|value| self.damage(value)).at("value")?;
         application.escape.iter().try_for_each(|dc| self.bounded("escape", dc, STATISTIC))?;
