@@ -9,9 +9,11 @@ use crate::{
         map::{self, Body},
         modifiers::Scope,
     },
-    units::{Feet, Point, Segment, Ticks},
+    units::{Feet, Point, Ratio, Segment, Ticks},
 };
 
+/// A walk or a pull stops this far inside a range, so that rounding cannot leave it outside.
+pub const MARGIN: Feet = Feet(Ratio::from_millionths(10));
 /// A body keeps this far from a wall that it walks at.
 pub const CLEARANCE: Feet = Feet::new(1);
 /// Two that overlap part by at most this many feet in a tick.

@@ -56,7 +56,7 @@ pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distanc
 
 /// On a slant, rounding could leave whoever is pulled a hair out of reach.
 fn slant(from: Point, to: Point) -> Feet {
-    if from.x == to.x || from.y == to.y { Feet::ZERO } else { super::paths::MARGIN }
+    if from.x == to.x || from.y == to.y { Feet::ZERO } else { super::bodies::MARGIN }
 }
 
 fn is_stopped(fight: &Fight, (who, pusher): (Entity, Entity), line: Segment, is_stepped: bool) -> bool {

@@ -10,10 +10,10 @@ mod walk;
 mod ways;
 
 pub use arrival::{moved, swept};
-pub use bodies::{separate, slide};
+pub use bodies::{MARGIN, separate, slide};
 pub use forced::{fall, is_falling, landing_square, push};
 pub use lattice::{burden, dragged, threat_of};
-pub use paths::{MARGIN, Way, has_terrain, is_afraid_of, provokers, shortened, way_off, way_to, way_to_strike};
+pub use paths::{Way, has_terrain, is_afraid_of, provokers, shortened, way_off, way_to, way_to_strike};
 pub use position::change_positions;
 pub use walk::{plan_walk, walk};
 pub use ways::{Leg, approach, destination, stride, walking_time};

@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::lattice::{Lattice, Step, burden, feared, threat_of};
+use super::{
+    bodies::MARGIN,
+    lattice::{Lattice, Step, burden, feared, threat_of},
+};
 use crate::{
     data::schema::{DoorState, WallKind},
     rules::{
@@ -13,11 +16,9 @@ use crate::{
         map::{self, Body, Space},
         modifiers::Scope,
     },
-    units::{Feet, Point, Ratio, Segment, Square, squares},
+    units::{Feet, Point, Segment, Square, squares},
 };
 
-/// A walk stops this far inside a range, so that rounding cannot leave it outside.
-pub const MARGIN: Feet = Feet(Ratio::from_millionths(10));
 /// Past this many squares, a walk across open ground is one straight line.
 const FAR: i32 = 1000;
 

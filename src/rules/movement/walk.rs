@@ -4,8 +4,9 @@ use bevy::prelude::*;
 
 use super::{
     arrival::changes_zones,
+    bodies::MARGIN,
     lattice::is_dragged,
-    paths::{MARGIN, Way, is_still_open, way_to},
+    paths::{Way, is_still_open, way_to},
 };
 use crate::{
     data::schema::{DoorState, Stage},
