@@ -9,12 +9,16 @@ use super::{
     notes::{note, silently},
 };
 use crate::{
-    data::{load::stat_block, lookup::Lookup, schema::Transformation},
+    data::{
+        load::stat_block,
+        lookup::Lookup,
+        schema::{Measure, Transformation},
+    },
     rules::{
         agenda::{EffectTask, LifeTask, Resolution, Task},
         creature::{
             Arms, Health, Identity, Initiative, Knowledge, Life, Position, Reserves, Resistances, Roster, Stats,
-            Status, TrueForm, change, read,
+            Status, TempHp, TrueForm, change, read,
         },
         journal::Fact,
     },
@@ -36,6 +40,7 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         arms: read::<Arms>(world, who).clone(),
         resistances: read::<Resistances>(world, who).clone(),
         health: world.get::<Health>(who).copied(),
+        has_temp_hp: terms.as_temp_hp,
     };
     let position = *read::<Position>(world, who);
     let lasting =
@@ -77,9 +82,12 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
 
 pub fn revert(world: &mut World, arena: Entity, id: CreatureId) -> Option<Vec<Task>> {
     let who = read::<Roster>(world, arena).entity(id)?;
+    let has_temp_hp = read::<Arms>(world, who).true_form.as_ref()?.has_temp_hp;
     restore(world, who)?;
     note(world, arena, who, |_| Fact::Said("has its own shape again.".into()));
-    Some(vec![Resolution::Review(id).into()])
+    let is_left_over = has_temp_hp && read::<TempHp>(world, who).current() > 0;
+    let lost = is_left_over.then(|| LifeTask::Write(id, Measure::TempHp, 0).into());
+    Some(lost.into_iter().chain([Resolution::Review(id).into()]).collect())
 }
 
 fn restore(world: &mut World, who: Entity) -> Option<()> {

@@ -168,5 +168,7 @@ sparse! {
         pub resistances: Resistances,
         /// Unset, it has kept its own.
         pub health: Option<Health>,
+        /// The shape gave temporary HP, which end with it.
+        pub has_temp_hp: bool,
     }
 }
