@@ -8,12 +8,13 @@ use crate::{
     console::{SceneResult, is_scene, run_scenes_in},
     data::load,
     session::{Refusal, Session},
+    sim::prep::Day,
     store::Store,
 };
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// Encounter, library, overlay, save or scene files
+    /// Encounter, library, overlay, day, save or scene files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 }
@@ -37,7 +38,9 @@ impl Check {
 }
 
 fn check(store: Option<&Store>, file: &Path) -> Result<(), Refusal> {
-    if !is_scene(file) {
+    if Day::is_in(file) {
+        return Day::read(file, |part| open_session(store, Some(part), Some(0))).map(drop);
+    } else if !is_scene(file) {
         let refusal = open_session(store, Some(file), Some(0)).err().map(|refusal| refusal.to_string());
         let library = store.and_then(|store| store.user_library().ok());
         let text = load::read_text(file).ok().filter(|text| !load::is_save(text));

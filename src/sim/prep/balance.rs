@@ -134,11 +134,12 @@ fn fewer(kin: &Kin, headcount: usize) -> Ladder {
 
 fn toughness(session: &Session, kin: &Kin, is_harder: bool) -> Result<Ladder, Refusal> {
     let now = session.world().get::<Health>(kin.first()).map_or(1, Health::max);
-    let step = |percent: &Amount| {
-        let hp = (now * percent / 100).max(1);
-        Ok((format!("{} with {hp} HP, not {now}", kin.name), kin.set(session, "max_hp", hp.to_string())?))
-    };
-    if is_harder { &MORE_HP[..] } else { &LESS_HP }.iter().map(step).collect()
+    let step =
+        |hp: Amount| Ok((format!("{} with {hp} HP, not {now}", kin.name), kin.set(session, "max_hp", hp.to_string())?));
+    let shares = if is_harder { &MORE_HP[..] } else { &LESS_HP };
+    let mut steps: Vec<_> = shares.iter().map(|percent| (now * percent / 100).max(1)).filter(|hp| *hp != now).collect();
+    steps.dedup();
+    steps.into_iter().map(step).collect()
 }
 
 /// One of them gives its place to the same monster at another rating.

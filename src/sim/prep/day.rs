@@ -82,6 +82,13 @@ struct Count {
 }
 
 impl Day {
+    /// Whether a file is meant as one, however faulty.
+    pub fn is_in(path: &Path) -> bool {
+        read_text(path)
+            .and_then(|text| Source::parse(&text, path))
+            .is_ok_and(|source| source.root.field("day").is_some())
+    }
+
     /// `open` opens each file that the day names.
     pub fn read(path: &Path, open: impl Fn(&Path) -> Result<Session, Refusal>) -> Result<Self, Refusal> {
         let source = Source::parse(&read_text(path)?, path)?;

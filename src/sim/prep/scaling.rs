@@ -18,8 +18,9 @@ use crate::{
 };
 
 const SEED: u64 = 0;
-const PEERS: usize = 10;
-const FIGHTS: u64 = 20;
+/// Peers differ far more than the fights against any one of them do.
+const PEERS: usize = 30;
+const FIGHTS: u64 = 8;
 /// Each step of the search multiplies or divides the HP by one of these.
 const STEPS: [f64; 3] = [1.3, 1.15, 1.07];
 const CLOSE_ENOUGH: f64 = 0.07;
@@ -47,25 +48,24 @@ pub fn scale(
         empty.execute_quietly(Request::Delete(everyone))?;
     }
     let former_score = duels(&empty, creature, creature.cr.ok_or_else(unrated)?, threads, watch)?;
-    // A monster that is far from its peers should not be made to stay so.
-    let wanted = former_score.clamp(0.35, 0.65);
     let (mut toughness, mut tried) = (1.0, Vec::new());
     for step in STEPS.into_iter().chain([1.0]) {
-        let creature = scaled(creature, to, toughness).ok_or_else(unrated)?;
-        let score = duels(&empty, &creature, to, threads, watch)?;
-        tried.push(Scaled { creature, score, former_score });
-        if (score - wanted).abs() <= CLOSE_ENOUGH {
+        let made = scaled(creature, to, toughness).ok_or_else(unrated)?;
+        let score = duels(&empty, &made, to, threads, watch)?;
+        tried.push(Scaled { creature: made, score, former_score });
+        if (score - former_score).abs() <= CLOSE_ENOUGH || Some(to) == creature.cr {
             break;
         }
-        toughness *= if score < wanted { step } else { 1.0 / step };
+        toughness *= if score < former_score { step } else { 1.0 / step };
     }
     tried
         .into_iter()
-        .min_by(|one, other| (one.score - wanted).abs().total_cmp(&(other.score - wanted).abs()))
+        .min_by(|one, other| (one.score - former_score).abs().total_cmp(&(other.score - former_score).abs()))
         .ok_or_else(unrated)
 }
 
-/// Its score against the monsters whose rating is nearest to `cr`, one at a time, on a board that is empty.
+/// Its score against the monsters of the three ratings nearest to `cr`, one at a time, on a board that is empty. Those of one
+/// rating alone may all share a defence, as the elementals do.
 pub fn duels(
     empty: &Session,
     creature: &CreatureDef,
@@ -75,9 +75,11 @@ pub fn duels(
 ) -> Result<f64, Refusal> {
     let mut peers = Band::recruits(empty, None);
     peers.retain(|peer| peer.id != creature.id);
-    let gap = |peer: &Arc<CreatureDef>| peer.cr.map_or(u32::MAX, |own| own.xp().abs_diff(cr.xp()));
-    let nearest = peers.iter().map(gap).min();
-    peers.retain(|peer| Some(gap(peer)) == nearest);
+    let rank = |cr: Challenge| Challenge::all().take_while(|lower| *lower < cr).count();
+    let gap = |peer: &Arc<CreatureDef>| peer.cr.map_or(usize::MAX, |own| rank(own).abs_diff(rank(cr)));
+    let widest = peers.iter().map(gap).min().unwrap_or_default().max(1);
+    peers.retain(|peer| gap(peer) <= widest);
+    peers.sort_by_key(|peer| peer.cr);
     let (own, mut session) = (Id::new("own"), Scenario::of(empty).session());
     session.execute_quietly(Request::Define(Box::new(creature.clone())))?;
     let start = (session.of_arena::<TurnOrder>().phase == Phase::Idle).then_some(Request::Start);
@@ -110,7 +112,7 @@ impl fmt::Display for Scaled {
         let (name, ac, hp) = (printable_line(name), ac.unwrap_or(10), max_hp.unwrap_or_default());
         write!(
             out,
-            "{name} has AC {ac} and {hp} HP. It wins {score} of its duels with monsters of its rating; the original wins {former} of its own."
+            "{name} has AC {ac} and {hp} HP. It wins {score} of its duels with monsters near its rating; the original wins {former} of its own."
         )
     }
 }
