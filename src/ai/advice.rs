@@ -22,7 +22,7 @@ use crate::{
 const SUGGESTED: usize = 3;
 
 /// One option for the turn under way.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Suggestion {
     pub action: String,
     pub slot: Option<u32>,
@@ -53,7 +53,13 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
     };
     index_sides(fight, &mut sides);
     let planner = Planner { fight, sides: &sides };
-    let choices = Tactician::new(&planner, &known, who, own.get(fight, who), None).best(SUGGESTED);
+    let moves = own.get(fight, who);
+    let choices = Tactician::new(&planner, &known, who, moves, None).best(SUGGESTED);
+    let flight = (planner.would_flee(who, moves) && !moves.all.is_empty()).then(|| Suggestion {
+        action: "Flee".into(),
+        meaning: Some("Its morale is broken.".into()),
+        ..default()
+    });
     let suggestion = |choice: &super::choice::Choice| {
         let hp = |target: &Entity| fight.health(*target).map_or(f64::INFINITY, |health| health.current() as f64);
         let effect = choice.gain.effect.filter(|_| choice.gain.other + choice.gain.once > 0.0);
@@ -72,7 +78,7 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
             targets: choice.caught.clone(),
         }
     };
-    choices.iter().map(suggestion).collect()
+    flight.into_iter().chain(choices.iter().map(suggestion)).take(SUGGESTED).collect()
 }
 
 /// Each line of a creature's priority list, with what keeps it from being followed just now.

@@ -173,11 +173,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
                 true if is_reckless => worth.max(0.0),
                 true if exposed.one.who == self.survey.me.who && worth < 0.0 => 2.0 * RESENTMENT * worth,
                 true => worth + (RESENTMENT - 1.0) * gain.other.min(0.0),
-                false
-                    if self.planner.givers_of(self.survey.me.who, flags::CHARMED).any(|own| own == exposed.one.who) =>
-                {
-                    f64::NEG_INFINITY
-                }
+                false if self.planner.is_charmed_by(self.survey.me.who, exposed.one.who) => f64::NEG_INFINITY,
                 false => worth,
             };
             (gain, worth)

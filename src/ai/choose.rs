@@ -278,8 +278,7 @@ impl<'w> Planner<'w> {
     /// False where a foe is immune to all the damage of a move. A multiattack is judged by its parts.
     pub(super) fn gets_through(&self, who: Entity, action: &ActionDef, foe: Entity) -> bool {
         let tags = actions::HitTags::of(self.fight, who, action);
-        let tells =
-            |outcome: &Outcome| outcome.damage().iter().any(|part| tags.share_taken(foe, part.damage_type) > 0.0);
+        let tells = |outcome: &Outcome| tags.any_hurts(foe, outcome.damage());
         action.sequence.is_empty() && (action.any_outcome(tells) || !action.deals_damage())
     }
 

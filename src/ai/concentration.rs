@@ -40,7 +40,7 @@ pub fn serves_the_foe(planner: &Planner, survey: &Survey) -> bool {
     let held = |who: Entity| planner.status(who).effects.iter().filter(move |dose| dose.concentration == me);
     let mut doses = survey.everyone().flat_map(|one| held(one.who).map(|dose| (one.who, dose))).peekable();
     let backfires = |(who, dose): (Entity, &ActiveEffect)| match planner.are_friends(survey.me.who, who) {
-        true => dose.def.flags.iter().any(|flag| flags::INCAPACITATING.contains(flag)) && !planner.is_absent(who),
+        true => flags::any_incapacitates(&dose.def.flags) && !planner.is_absent(who),
         false => planner.identity(who).true_side.is_some() && !is_harmful(planner.defs, &dose.def),
     };
     let holds_another =

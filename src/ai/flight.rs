@@ -22,6 +22,11 @@ use crate::{
 const OUT_OF_REACH: Feet = Feet::new(30);
 
 impl<'w> Planner<'w> {
+    #[inline]
+    pub(super) fn would_flee(&self, who: Entity, moves: &Moves) -> bool {
+        !self.economy(who).action && self.has_lost_heart(who, moves) && self.can_run(who)
+    }
+
     /// Whether it is on the run, or its side is down to the share of its HP at which it flees.
     #[inline]
     pub(super) fn has_lost_heart(&self, who: Entity, moves: &Moves) -> bool {

@@ -130,8 +130,7 @@ impl<'w> Options<'_, 'w> {
                 || (action.targets > Some(1) && self.survey.friends.iter().any(is_in_need));
             is_wanted && (own.concern == Concern::TheAfflicted || !is_a_statue(target))
         } else {
-            self.only.is_none_or(|only| only == target.who)
-                && !fight.givers_of(me, flags::CHARMED).any(|charmer| charmer == target.who)
+            self.only.is_none_or(|only| only == target.who) && !fight.is_charmed_by(me, target.who)
         };
         let is_fit = is_meant
             && !(fight.listeners.has_holds

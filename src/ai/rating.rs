@@ -91,7 +91,7 @@ impl Rating {
                 self.add_feature(defs, rules, depth + 1);
             }
         }
-        if feature.flags.iter().any(|flag| flags::INCAPACITATING.contains(flag) || *flag == flags::ABSENT) {
+        if flags::any_incapacitates(&feature.flags) || feature.flags.contains(&flags::ABSENT) {
             (self.offence, self.aim) = (self.offence.min(-1.0), 0.0);
         }
         if !feature.flags.contains(&flags::CONTROLLED) {

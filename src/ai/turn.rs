@@ -113,9 +113,13 @@ impl<'w> Planner<'w> {
         if moves.all.is_empty() {
             return false;
         }
-        if option.is_none() && !self.economy(who).action && self.has_lost_heart(who, moves) && self.can_run(who) {
-            self.flee(resolver, who, moves);
-            return false;
+        if self.would_flee(who, moves) {
+            // Flight is then the first of the options that are shown.
+            *option = option.and_then(|index| index.checked_sub(1));
+            if option.is_none() {
+                self.flee(resolver, who, moves);
+                return false;
+            }
         }
         let trees = &mut Trees::new();
         let foe = self.pick_foe(resolver.dice, trees, who, self.targeting(moves));

@@ -86,7 +86,12 @@ fn can_take(fight: &Fight, agenda: &Agenda, offer: &Offer, subject: Entity) -> b
             let takes_one = actions::slot_for(fight, who, &action, None).is_ok_and(|slot| slot.is_some());
             fight.rules.is_2024() && fight.holder() == Some(who) && fight.economy(who).cast && takes_one
         };
+        let harms_its_charmer = || {
+            order.targets.iter().any(|id| fight.is_charmed_by(who, fight.anyone(*id)))
+                && actions::is_violent(fight, &action)
+        };
         has_share
+            && !harms_its_charmer()
             && !has_had_its_slot()
             && perceives
             && !is_moot
@@ -124,9 +129,7 @@ fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer) -> bool {
     let is_futile = || {
         order_for(fight, agenda, offer).is_some_and(|(action, order)| {
             let (parts, tags) = (attack::first_damage(&action), actions::HitTags::of(fight, who, &action));
-            let hurts =
-                |id: &CreatureId| parts.iter().any(|part| tags.share_taken(fight.anyone(*id), part.damage_type) > 0.0);
-            !parts.is_empty() && !order.targets.iter().any(hurts)
+            !parts.is_empty() && !order.targets.iter().any(|id| tags.any_hurts(fight.anyone(*id), parts))
         })
     };
     answer.zip(agenda.occasion(offer.occasion)).is_none_or(|(answer, occasion)| {

@@ -39,9 +39,11 @@ impl<'w> Tactician<'_, 'w> {
             || self.survey.way_to_strike(planner, walk.target, walk.range).is_some_and(|way| way.blows > 0.0);
         let is_guarded = me.moves.slips_away && walk.toll > 1.0 && !self.survey.guards(planner).is_empty();
         let quick = self.ready(&me.moves.all, false, |own| is_guarded && own.slips_away()).next();
-        quick
-            .filter(|_| draws_blows())
-            .map(|own| Plan { form: own.travel.and_then(|travel| travel.form), ..Plan::at(own, me.who, 0.0) })
+        quick.filter(|_| draws_blows()).map(|own| self.disengaging(own))
+    }
+
+    fn disengaging(&self, own: &'w Move) -> Plan<'w> {
+        Plan { form: own.travel.and_then(|travel| travel.form), ..Plan::at(own, self.survey.me.who, 0.0) }
     }
 
     /// What gets it out of reach without its action.
@@ -50,9 +52,7 @@ impl<'w> Tactician<'_, 'w> {
         let mut quick = self
             .ready(&me.moves.all, false, |own| own.travel.is_some() && own.action.activation() != Activation::Action);
         quick.find_map(|own| match own.travel {
-            Some(travel) if travel.disengages && self.stride() > Feet::SQUARE => {
-                Some(Plan { form: travel.form, ..Plan::at(own, me.who, 0.0) })
-            }
+            Some(travel) if travel.disengages && self.stride() > Feet::SQUARE => Some(self.disengaging(own)),
             Some(travel)
                 if travel.blinks && (own.action.spell.is_none() || self.is_worth_a_slot(footing, own.range?)) =>
             {

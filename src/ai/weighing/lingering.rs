@@ -127,8 +127,8 @@ impl Weighing<'_, '_> {
     /// Whether any of its attack rolls could hurt a foe.
     fn can_strike(&self, foe: &Fighter) -> bool {
         self.survey.me.moves.all.iter().filter(|own| own.rolls_to_hit()).any(|own| {
-            let tags = HitTags::of(self.fight, self.survey.me.who, &own.action);
-            attack::first_damage(&own.action).iter().any(|part| tags.share_taken(foe.who, part.damage_type) > 0.0)
+            HitTags::of(self.fight, self.survey.me.who, &own.action)
+                .any_hurts(foe.who, attack::first_damage(&own.action))
         })
     }
 

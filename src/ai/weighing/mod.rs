@@ -129,8 +129,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 let is_in_vain = self.survey.would_fall_again(self.fight, target, healed);
                 let (turns, rescue) =
                     (4.0 + 1.2 * self.survey.style.healers * target.moves.threat, self.rescue(target));
-                let stays_out =
-                    |dose: &ActiveEffect| dose.def.flags.iter().any(|flag| flags::INCAPACITATING.contains(flag));
+                let stays_out = |dose: &ActiveEffect| flags::any_incapacitates(&dose.def.flags);
                 let turns = if self.fight.status(target.who).effects.iter().any(stays_out) { 0.0 } else { turns };
                 let is_urgent = self.fight.death_saves(target.who).failures > 0;
                 // A word costs so little that it is always worth the try.

@@ -117,6 +117,10 @@ impl<'a> Fight<'a> {
         self.effective(who).has_flag(flags::ABSENT)
     }
 
+    pub fn is_charmed_by(&self, who: Entity, other: Entity) -> bool {
+        self.effective(who).has_flag(flags::CHARMED) && self.givers_of(who, flags::CHARMED).any(|giver| giver == other)
+    }
+
     /// Those who put on `who` an effect that sets `flag`.
     pub fn givers_of(&self, who: Entity, flag: Id) -> impl Iterator<Item = Entity> + use<'a> {
         let (doses, roster) = (self.creatures.status(who).effects.iter(), self.roster);

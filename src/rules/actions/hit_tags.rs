@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::launch::{cause_of, tags_of};
 use crate::{
-    data::schema::ActionDef,
+    data::schema::{ActionDef, DamageDice},
     rules::{
         access::Fight,
         damage,
@@ -42,6 +42,11 @@ impl<'a, 'w> HitTags<'a, 'w> {
             ..1.0 if !plain.has(Tags::MAGICAL) => share(*self.all.get_or_init(all)),
             share => share,
         }
+    }
+
+    /// False where the target is immune to all of these.
+    pub fn any_hurts(&self, target: Entity, parts: &[DamageDice]) -> bool {
+        parts.iter().any(|part| self.share_taken(target, part.damage_type) > 0.0)
     }
 
     pub fn share_if_magical(&self, target: Entity, damage_type: Option<Id>) -> f64 {

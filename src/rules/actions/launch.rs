@@ -264,6 +264,10 @@ pub fn resume_launch(resolver: &mut Resolver, launched: Box<Launched>) {
         || fight.is_dead(user)
         || (fight.life(user).is_down() && !launched.order.force && !launched.order.reaction)
     {
+        // Under SRD 5.2, to start on such a spell is enough to lose the last.
+        if launched.cause.concentration && fight.rules.is_2024() && fight.status(user).concentration.is_some() {
+            resolver.agenda.then(EffectTask::DropConcentration(launched.order.user));
+        }
         return sight(resolver, user, &launched.action, &launched.order, Progress::Abandoned);
     }
     let transit = transit(fight, user, &launched.action, &launched.order);

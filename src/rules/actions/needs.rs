@@ -129,7 +129,7 @@ pub fn inhibition(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obs
 }
 
 /// Whether it deals damage, by itself or through what it casts.
-fn is_violent(fight: &Fight, action: &ActionDef) -> bool {
+pub fn is_violent(fight: &Fight, action: &ActionDef) -> bool {
     let cast_hurts = |id: Id| fight.defs.get(|all| &all.actions, id).is_some_and(|cast| cast.deals_damage());
     action.deals_damage()
         || action.any_outcome(|outcome| {

@@ -232,6 +232,8 @@ sparse! {
         /// It goes on when its movement is used up.
         pub is_forced: bool,
         pub has_begun: bool,
+        /// The walker's burden, as the costs ahead count it.
+        pub burden: i64,
     }
 }
 

@@ -28,6 +28,11 @@ const INCAPACITATED: Id = known!("incapacitated");
 /// No actions, reactions or concentration.
 pub const INCAPACITATING: &[Id] =
     &[known!("stunned"), ASLEEP, known!("paralyzed"), PETRIFIED, UNCONSCIOUS, INCAPACITATED];
+
+pub fn any_incapacitates(flags: &[Id]) -> bool {
+    flags.iter().any(|flag| INCAPACITATING.contains(flag))
+}
+
 /// What holds of anyone at 0 HP.
 pub const OF_THE_FALLEN: &[Id] = &[UNCONSCIOUS, INCAPACITATED, PRONE];
 

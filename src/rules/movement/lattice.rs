@@ -363,6 +363,7 @@ pub fn threat_of(fight: &Fight, other: Entity, walker: Entity) -> Option<Feet> {
         && !fight.economy(other).reaction
         && !fight.initiative(other).surprised
         && !fight.effective(other).has_flag(flags::NO_REACTIONS)
+        && !fight.is_charmed_by(other, walker)
         && !is_dragged(fight, walker, other);
     fight.effective(other).reach.filter(|_| could)
 }

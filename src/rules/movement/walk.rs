@@ -5,14 +5,14 @@ use bevy::prelude::*;
 use super::{
     arrival::changes_zones,
     bodies::MARGIN,
-    lattice::is_dragged,
+    lattice::{burden, is_dragged},
     paths::{Way, is_still_open, way_to},
 };
 use crate::{
     data::schema::{DoorState, Stage},
     rules::{
         access::{Fight, Resolver},
-        agenda::{Arrival, EffectTask, GoodsTask, MovementTask, Resolution, Walk},
+        agenda::{Arrival, EffectTask, GoodsTask, MovementTask, Resolution, Walk, Waypoint},
         creature::Life,
         journal::Obstacle,
         map,
@@ -28,6 +28,30 @@ impl Walk {
     pub fn along(who: CreatureId, Way(mut ahead): Way, is_forced: bool) -> Box<Self> {
         ahead.reverse();
         Box::new(Self { who, ahead, is_forced, ..default() })
+    }
+
+    /// Whoever has been knocked prone on the way crawls the rest, and climbs no further.
+    fn reprice(&mut self, fight: &Fight, mut from: Point, burden: i64) {
+        let more = burden - std::mem::replace(&mut self.burden, burden);
+        if !self.has_begun || more <= 0 {
+            return;
+        }
+        if let Some(first_aloft) = self.ahead.iter().rposition(|step| step.z.is_some()) {
+            self.ahead.drain(..=first_aloft);
+        }
+        for step in self.ahead.iter_mut().rev().filter(|step| step.cost > Feet::ZERO) {
+            let length = if fight.rules.has_grid() { Feet::SQUARE } else { from.distance(step.to) };
+            (step.cost, from) = (step.cost + Feet::from_f64(length.to_f64() * more as f64), step.to);
+        }
+    }
+
+    /// Ends it as far along its next step as `left` pays for. On a grid, that is before the step.
+    fn cut_short(&mut self, fight: &Fight, from: Point, left: Feet) {
+        let Some(step) = self.ahead.last().copied() else { return };
+        let length = Feet::from_f64(from.distance(step.to).to_f64() * left.to_f64() / step.cost.to_f64());
+        let is_split = !fight.rules.has_grid() && step.z.is_none() && length > MARGIN;
+        self.ahead.clear();
+        self.ahead.extend(is_split.then(|| Waypoint { to: from.towards(step.to, length), cost: left, ..step }));
     }
 }
 
@@ -104,13 +128,17 @@ fn first_provocation(resolver: &Resolver, walk: &Walk, from: Point) -> Option<(F
 pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
     let (fight, id) = (resolver.fight, walk.who);
     let (who, scope) = (fight.anyone(id), Scope::of(fight, fight.anyone(id)));
-    let (from, Some(mut step)) = (fight.spot(who), walk.ahead.last().copied()) else { return };
+    let from = fight.spot(who);
     let left =
         if walk.is_forced { Feet::new(crate::units::MAX_AMOUNT) } else { scope.movement_left() + MARGIN + MARGIN };
+    walk.reprice(fight, from, burden(fight, who));
+    if walk.has_begun && walk.ahead.last().is_some_and(|step| step.cost > left) {
+        walk.cut_short(fight, from, scope.movement_left());
+    }
+    let Some(mut step) = walk.ahead.last().copied() else { return };
     let is_stopped = *fight.life(who) != Life::Alive || scope.pace() == Feet::ZERO;
-    let is_cut_short = step.cost > left && fight.rules.has_grid();
-    if fight.is_dead(who) || (walk.has_begun && (is_stopped || is_cut_short || !is_still_open(fight, who, from, &step)))
-    {
+
+    if fight.is_dead(who) || (walk.has_begun && (is_stopped || !is_still_open(fight, who, from, &step))) {
         return;
     }
     walk.has_begun = true;
@@ -145,7 +173,7 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
         && !changes_zones(fight, who, step.to, next.to)
         && exits(fight, &walk, step.to).is_empty()
     {
-        step = crate::rules::agenda::Waypoint { cost: step.cost + next.cost, ..next };
+        step = Waypoint { cost: step.cost + next.cost, ..next };
         walk.ahead.pop();
     }
     if step.cost > Feet::ZERO {

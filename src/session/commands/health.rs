@@ -85,6 +85,8 @@ pub fn damage(cx: &mut Context, damage: &Damage) -> Done {
                 strike_all(resolver, rolled, &ids);
                 continue;
             };
+            // What is saved against is no attack, whatever weapon it is named after.
+            rolled.origin.attack = None;
             let consequence = Consequence { damage: Some(rolled), half: damage.half, ..default() };
             let call = SaveCall {
                 magical: damage.magical,

@@ -16,14 +16,14 @@ use crate::{
         agenda::{Agenda, Offer},
         arrival::clean,
         creature::{Arms, LEGENDARY_RESISTANCES, Readied},
-        drive, reactions, repertoire,
+        drive, map, reactions, repertoire,
         values::Order,
     },
     session::{
         reply::{Done, refuse},
         request::React,
     },
-    units::{CreatureId, Id, MAX_NAME, known},
+    units::{CreatureId, Feet, Id, MAX_NAME, known},
 };
 
 /// In `ready` and `react`, it stands for one attack with whatever the creature usually strikes with.
@@ -100,11 +100,19 @@ fn take_offer(cx: &mut Context, who: Entity, wish: &React, choices: Vec<Choice>)
     }
     check_slot(&action, wish.slot)?;
     if let Some(with) = wish.with {
-        let has_it = cx.ask(|fight| repertoire::melee_attacks(fight, who).iter().any(|attack| attack.id == with));
+        let attack = cx.ask(|fight| repertoire::melee_attacks(fight, who).into_iter().find(|attack| attack.id == with));
+        let is_in_reach = |reach: Feet| {
+            cx.ask(|fight| order.targets.iter().all(|id| map::is_within(fight, who, reach, fight.anyone(*id))))
+        };
         if !action.any_outcome(|outcome| *outcome == Outcome::Strike) {
             return refuse_in_private(cx, who, format!("{} makes no attack, so it takes no --with.", action.title()));
-        } else if !has_it {
-            return refuse_in_private(cx, who, format!("{with} is none of its melee attacks."));
+        }
+        match attack.and_then(|attack| Some((attack.melee_reach()?, attack.title()))) {
+            None => return refuse_in_private(cx, who, format!("{with} is none of its melee attacks.")),
+            Some((reach, name)) if !is_in_reach(reach) => {
+                return refuse_in_private(cx, who, format!("Its target is beyond {name}'s reach of {reach} ft."));
+            }
+            Some(_) => {}
         }
     }
     let order = Order { slot: wish.slot, at: wish.at, with: wish.with, force: wish.force, ..order };

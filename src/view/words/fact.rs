@@ -1,6 +1,6 @@
 use super::{count, dice::d20_for, obstacle};
 use crate::{
-    data::schema::Measure,
+    data::schema::{Measure, Size},
     rules::{
         creature::{Life, Secrecy},
         journal::{ActionStage, Alteration, EffectChange, Evasion, Fact, Who},
@@ -175,6 +175,9 @@ pub(super) fn fact(viewer: Viewer, who: &Who, fact: &Fact, realtime: bool) -> Ve
         Fact::Readied { action, when } => format!("{name} readies {action}, for when {when}."),
         Fact::ReadyLapsed(action) => format!("{name}'s readied {action} lapses."),
         Fact::Altered { by, how } => return vec![alteration(viewer, &name, by, how)],
+        Fact::Set { what: Measure::Size, to } if let Some(size) = Size::ALL.get(*to as usize) => {
+            format!("{name} is now {size}.")
+        }
         Fact::Set { what, to } => format!("{name}'s {} is now {to}.", measure(*what)),
         Fact::Arrived { by } if viewer.sees(by) => format!("{name} appears, brought by {}.", by.name),
         Fact::Arrived { .. } => format!("{name} appears."),

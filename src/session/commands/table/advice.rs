@@ -31,7 +31,9 @@ fn require_gm(cx: &Context) -> Done {
 pub fn suggest(cx: &mut Context) -> Done {
     require_gm(cx)?;
     let options = options(cx)?;
-    if options.is_empty() {
+    if cx.ask(|fight| fight.holder().is_some_and(|who| !fight.can_act(who))) {
+        return cx.say("Whoever has the turn cannot act. 'nextturn' goes on.");
+    } else if options.is_empty() {
         return cx.say("Nothing is worth doing from here. 'auto turn' walks it to the fight.");
     }
     let lines: Vec<_> = (1..)
