@@ -179,6 +179,7 @@ impl Rating {
             Stat::Dodge | Stat::BlockChance | Stat::DefenseChance | Stat::ArmorReduction => {
                 exposure = -added - 0.2 * bounded;
             }
+            Stat::HealingTaken => exposure = -0.05 * times - 0.005 * added,
             Stat::CritChance => offence = added,
             Stat::Initiative | Stat::Light | Stat::Threat => {}
             _ => offence = 0.01 * (edge + added.signum() * f64::from(added != 0.0) + times + bounded),

@@ -106,18 +106,42 @@ pub fn settle_while(world: &mut World, arenas: &[Entity], goes_on: &mut dyn FnMu
     is_settled
 }
 
+/// Work that has the whole world, and may have it settle. These are plain functions, since a schedule cannot run inside itself.
+#[derive(Resource)]
+pub struct WholeWorldWork {
+    functions: [(Subject, fn(&mut World)); 2],
+    /// How many are under way, one inside another.
+    depth: u32,
+}
+
+impl WholeWorldWork {
+    pub fn new(functions: [(Subject, fn(&mut World)); 2]) -> Self {
+        Self { functions, depth: 0 }
+    }
+
+    pub fn takes(&self, subject: Subject) -> Option<fn(&mut World)> {
+        self.functions.iter().find(|(own, _)| *own == subject).map(|(_, work)| *work)
+    }
+
+    /// A creature may arrive with an effect that brings another at once, and so on without end.
+    pub fn is_too_deep(&self) -> bool {
+        self.depth > 3
+    }
+}
+
 /// Schedules that stay out of the world while it settles, since finding one costs more than most runs of it.
 #[derive(Default)]
 struct Borrowed(Vec<(Subject, Schedule)>);
 
 impl Borrowed {
     fn run(&mut self, world: &mut World, subject: Subject) {
-        if subject == Subject::Custom {
-            // A game's outcome has the whole world, and may have it settle.
-            self.give_back(world);
-            return world.run_schedule(subject);
-        }
         if self.0.iter().all(|(own, _)| *own != subject) {
+            if let Some(work) = world.resource::<WholeWorldWork>().takes(subject) {
+                self.give_back(world);
+                world.resource_mut::<WholeWorldWork>().depth += 1;
+                work(world);
+                return world.resource_mut::<WholeWorldWork>().depth -= 1;
+            }
             let label = if subject == Subject::Damage { DamagePipeline.intern() } else { subject.intern() };
             self.0.extend(world.resource_mut::<Schedules>().remove(label).map(|schedule| (subject, schedule)));
         }

@@ -61,23 +61,26 @@ pub fn plugin(app: &mut App) {
         .init_resource::<custom::Customs>()
         .init_resource::<Registry>()
         .init_resource::<DefaultArena>();
-    for subject in Subject::VARIANTS.iter().filter(|subject| **subject != Subject::Damage) {
-        app.add_schedule(drive::private_schedule(*subject));
+    let whole = drive::WholeWorldWork::new([
+        (Subject::Custom, custom::carry_out_outcomes),
+        (Subject::Arrival, arrival::change_creatures),
+    ]);
+    for &subject in Subject::VARIANTS.iter().filter(|own| **own != Subject::Damage && whole.takes(**own).is_none()) {
+        app.add_schedule(drive::private_schedule(subject));
     }
-    app.add_schedule(drive::private_schedule(DamagePipeline))
+    app.insert_resource(whole)
+        .add_schedule(drive::private_schedule(DamagePipeline))
         .add_schedule(drive::private_schedule(Derive))
         .add_schedule(drive::private_schedule(NoticeChanges))
         .add_plugins(damage::plugin)
         .add_systems(NoticeChanges, modifiers::notice_changes)
         .add_systems(Derive, modifiers::derive)
         .add_systems(Subject::Resolution, resolve::resolve)
-        .add_systems(Subject::Custom, custom::carry_out_outcomes)
         .add_systems(Subject::Goods, goods::change_goods)
         .add_systems(Subject::Movement, movement::change_positions)
         .add_systems(Subject::Life, life::change_lives)
         .add_systems(Subject::Effects, effects::change_effects)
         .add_systems(Subject::Time, time::pass_time)
-        .add_systems(Subject::Arrival, arrival::change_creatures)
         .add_systems(Subject::Turns, turns::change_turns);
 
     app.register_required_components::<Equipped, modifiers::Lasting>();

@@ -134,9 +134,16 @@ fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer) -> bool {
     };
     answer.zip(agenda.occasion(offer.occasion)).is_none_or(|(answer, occasion)| {
         let scope = Scope::of(fight, who).during(occasion).about(triggers::subject_of(fight, answer.on, occasion));
-        !agenda.is_played_by(Mode::Everyone)
-            || fight.expertise(who) == Expertise::Novice
-            || (scope.allows(&answer.deserves) && !is_futile())
+        let alters_a_roll =
+            || action.is_some_and(|action| action.any_outcome(|outcome| outcome.alters().contains(&Stage::Rolled)));
+        let roller = if occasion.test == Some(Test::Attack) { occasion.source } else { occasion.target };
+        // With no test to go by, it leaves a roll alone that already goes its side's way.
+        let is_going_well = answer.helps.is_none()
+            && matches!(occasion.stage, Stage::Rolled | Stage::Judged)
+            && occasion.passed == fight.are_friends(who, fight.anyone(roller))
+            && alters_a_roll();
+        let takes_all = !agenda.is_played_by(Mode::Everyone) || fight.expertise(who) == Expertise::Novice;
+        !is_going_well && (takes_all || (scope.allows(&answer.deserves) && !is_futile()))
     })
 }
 

@@ -45,7 +45,7 @@ macro_rules! list {
 list! {
     "absent", "adamantine", "all", "asleep", "attack", "blinded", "blocked", "bludgeoning", "called",
     "camera_shake", "cancelled", "casts_silently", "charmed", "controlled", "critical", "default", "defended",
-    "disengaged", "dissolve", "dodge", "enclosed", "exhaustion", "fall", "falls_softly", "fatal", "fights_everyone",
+    "disengaged", "dissolve", "diverted", "dodge", "enclosed", "exhaustion", "fall", "falls_softly", "fatal", "fights_everyone",
     "flanking", "flash", "flavour", "fleeing", "foe_nearby", "foes", "frightened", "gold", "grappled",
     "guard_broken", "healing", "hiding", "hostile", "hover", "humanoid", "hyper_armour", "ignores_cover",
     "incapacitated", "incorporeal", "invisible", "invulnerable", "knock_back", "last_stand",

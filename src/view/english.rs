@@ -246,6 +246,9 @@ fn amount(node: &Node) -> String {
         Node::Measure(who, own) => format!("{} {}", whose(*who), measure(*own)),
         Node::Counter(who, Counter::Stacks, id) => format!("{} doses of {}", whose(*who), id.words()),
         Node::Counter(who, Counter::Spent, id) => format!("{} spent {}", whose(*who), id.words()),
+        Node::Counter(who, Counter::Takes, id) => {
+            format!("the share of {} damage that {} takes", id.words(), role(*who))
+        }
         Node::Counter(who, _, id) => format!("{} {}", whose(*who), id.words()),
         Node::Distance(one, other) => format!("the distance from {} to {}", role(*one), role(*other)),
         Node::Count(test) => format!("1 for each {}", kind(test)),
@@ -315,6 +318,7 @@ pub fn statistic(stat: Stat) -> String {
         Stat::Attacked => "attack rolls against it".into(),
         Stat::CriticalOn => "the face for a critical hit".into(),
         Stat::DamageAgainst => "damage against it".into(),
+        Stat::HealingTaken => "the healing that it gets".into(),
         _ => stat.word().parse().map_or_else(|_| stat.word().replace('_', " "), measure),
     }
 }

@@ -43,7 +43,7 @@ keywords! {
 
 keywords! {
     /// Numbers that a creature has by name: `it.stacks.frost`.
-    Counter "counter" { Stacks = "stacks", Items = "items", Marks = "marks", Mine = "mine", Spent = "spent", Immune = "immune" }
+    Counter "counter" { Stacks = "stacks", Items = "items", Marks = "marks", Mine = "mine", Spent = "spent", Immune = "immune", Takes = "takes" }
 }
 
 keywords! {
@@ -81,6 +81,7 @@ pub const TESTED_TAGS: &[&str] = &[
     "last_stand",
     "fatal",
     "reflected",
+    "diverted",
     "periodic",
     "guard_broken",
 ];

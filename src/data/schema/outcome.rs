@@ -138,6 +138,8 @@ pub enum Outcome {
     Advantage,
     Disadvantage,
     Reroll,
+    /// The d20 shows this face instead.
+    SetRoll(Formula),
     AddToRoll(Formula),
     AddToAc(Formula),
     Succeed,
@@ -158,7 +160,7 @@ impl Outcome {
             Self::Refund => &[Stage::Declared],
             Self::Redirect => &[Stage::Aimed, Stage::Damage, Stage::Gaining],
             Self::Advantage | Self::Disadvantage => &[Stage::Aimed],
-            Self::Reroll | Self::AddToRoll(_) | Self::AddToAc(_) | Self::Succeed | Self::Fail => {
+            Self::Reroll | Self::SetRoll(_) | Self::AddToRoll(_) | Self::AddToAc(_) | Self::Succeed | Self::Fail => {
                 &[Stage::Rolled, Stage::Judged]
             }
             Self::Divert(_) | Self::AddDamage(_) | Self::ReduceDamage(_) | Self::ScaleDamage(..) => &[Stage::Damage],

@@ -94,6 +94,8 @@ keywords! {
         Targets = "targets",
         /// The seconds that the effects and zones of its actions last.
         Duration = "duration",
+        /// The healing that it gets, from any source.
+        HealingTaken = "healing_taken",
     }
 }
 

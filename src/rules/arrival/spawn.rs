@@ -20,6 +20,7 @@ use crate::{
             Activity, Combatant, CreatureName, Equipped, Identity, Initiative, Intent, Membership, Pilot, Position,
             Roster, Secrecy, SideIndex, Sighted, Stats, Status, change, equip, read,
         },
+        drive::WholeWorldWork,
         journal::Fact,
         map, movement,
         registry::Registry,
@@ -52,11 +53,13 @@ pub fn make_room_for(world: &World, arena: Entity, more: usize) -> Result<(), Pa
     Ok(())
 }
 
-/// Spawning changes the world's tables, so this one system has the world to itself.
-pub fn change_creatures(world: &mut World, mut batch: Local<Vec<Entity>>) {
+/// Spawning changes the world's tables, so this has the world to itself.
+pub fn change_creatures(world: &mut World) {
+    let (mut batch, is_too_deep) = (Vec::new(), world.resource::<WholeWorldWork>().is_too_deep());
     world.resource_mut::<Inboxes>().swap(Subject::Arrival, &mut batch);
-    for arena in batch.drain(..) {
+    for arena in batch {
         let follows = match world.get_mut::<Agenda>(arena).and_then(|mut agenda| agenda.take()) {
+            Some(ArrivalTask::Summon(_) | ArrivalTask::Transform(..)) if is_too_deep => Vec::new(),
             Some(ArrivalTask::Summon(arrivals)) => summon(world, arena, *arrivals),
             Some(ArrivalTask::Transform(id, transformation)) => {
                 transform(world, arena, id, &transformation).unwrap_or_default()

@@ -93,6 +93,9 @@ fn open<'a>(
     if resolver.is_recording() && !hit.void {
         take_amendments(resolver, hit);
     }
+    if hit.tags.has(Tags::HEALING) && !is_resumed {
+        adjust_healing(fight, hit);
+    }
     choose_steps(fight, hit, exposed);
     Some(hit)
 }
@@ -175,6 +178,19 @@ fn adjust_layers(fight: &Fight, hit: &mut Hit) {
                 stat,
                 adjustment: applied.adjust(default()),
             });
+        }
+    }
+}
+
+#[inline(never)]
+fn adjust_healing(fight: &Fight, hit: &mut Hit) {
+    let scope = Scope::of(fight, hit.target);
+    if scope.is_modified(StatSet::of(&[Stat::HealingTaken])) {
+        let occasion = hit.occasion(fight, Stage::Damage);
+        for applied in scope.during(&occasion).applying(Stat::HealingTaken) {
+            let from = hit.total().abs();
+            let to = applied.adjust(default()).ratio(Ratio::whole(from)).truncated().max(0);
+            hit.adjust(to - from, applied.holding.name());
         }
     }
 }

@@ -68,7 +68,26 @@ pub fn share_taken(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> f64 {
     if scope.fight.resistances(scope.me).entries.is_empty() && !scope.is_modified(StatSet::of(&[Stat::DamageTaken])) {
         return 1.0;
     }
-    susceptibility(scope, damage_type, tags).steps(scope.fight.rules).map(|(_, ratio)| ratio.to_f64()).product()
+    let resisted =
+        susceptibility(scope, damage_type, tags).steps(scope.fight.rules).map(|(_, ratio)| ratio.to_f64()).product();
+    if scope.is_modified(StatSet::of(&[Stat::DamageTaken])) {
+        resisted * share_past_wards(scope, damage_type, tags)
+    } else {
+        resisted
+    }
+}
+
+/// A ward that may fail, or that wears out, is left out: striking at it is not in vain.
+#[inline(never)]
+fn share_past_wards(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> f64 {
+    let (target, parts) = (Some(scope.fight.id(scope.me)), Parts::from_slice(&[Part { amount: 1, damage_type }]));
+    let occasion = Occasion { stage: Stage::Damage, target, tags, parts, ..default() };
+    let applying = scope.during(&occasion).applying(Stat::DamageTaken);
+    let lasting = applying.iter().filter(|applied| {
+        let ward = applied.modifier;
+        ward.times.is_some() && ward.chance.is_none() && !ward.spends_charge && !ward.once_a_turn
+    });
+    lasting.map(|applied| applied.adjust(default()).times.to_f64()).product()
 }
 
 pub fn resist(mut wave: ResMut<Wave>, fights: ReadFights, mut tallies: Query<&mut Tally>) {

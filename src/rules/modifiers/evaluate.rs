@@ -13,7 +13,7 @@ use crate::{
     dice::Dice,
     rules::{
         creature::{Health, Life, flags},
-        map, repertoire,
+        damage, map, repertoire,
         values::{Occasion, Tags, Test, total_of},
     },
     units::{Amount, CreatureId, Feet, Id, MAX_AMOUNT, Ratio, Ticks},
@@ -40,7 +40,9 @@ impl<'a> Scope<'a> {
             Role::Me => self.me,
             Role::It => self.it,
             Role::Source => self.occasion.map_or(self.user, |occasion| self.fight.anyone(occasion.source)),
-            Role::Target => self.occasion.map_or(self.it, |occasion| self.fight.anyone(occasion.target)),
+            Role::Target => {
+                self.occasion.map_or(self.target.unwrap_or(self.it), |occasion| self.fight.anyone(occasion.target))
+            }
             Role::Giver => self.fight.anyone(self.holding.and_then(|holding| holding.giver)),
         }
     }
@@ -89,9 +91,9 @@ impl<'a> Scope<'a> {
 
     /// The living who take part and pass a test, in the order of their ids.
     pub fn passing(self, test: &'a Node) -> impl Iterator<Item = Entity> + 'a {
-        let fight = self.fight;
+        let (fight, scope) = (self.fight, Self { target: self.target.or(Some(self.it)), ..self });
         let is_there = move |who: Entity| !fight.is_dead(who) && fight.health(who).is_some() && fight.takes_part(who);
-        fight.roster.entities().filter(move |who| is_there(*who) && self.about(*who).value(test) != Ratio::ZERO)
+        fight.roster.entities().filter(move |who| is_there(*who) && scope.about(*who).value(test) != Ratio::ZERO)
     }
 
     pub(super) fn throws(&self, node: &Node) -> bool {
@@ -151,6 +153,14 @@ impl<'a> Scope<'a> {
                 (who, Counter::Stacks) => whole(fight.status(who).effect(*name).map_or(0, |dose| dose.strength)),
                 (who, Counter::Mine) => truth(fight.status(who).dose(*name, Some(fight.id(self.me))).is_some()),
                 (who, Counter::Immune) => truth(fight.is_immune_to_flag(who, *name)),
+                (who, Counter::Takes) => {
+                    let own = Scope { nesting: self.nesting + 1, ..Scope::of(fight, who) };
+                    let (tags, kind) =
+                        (self.occasion.map_or(Tags::empty(), |own| own.tags), self.damage_type(Some(*name)));
+                    damage::susceptibility(&own, kind, tags)
+                        .steps(fight.rules)
+                        .fold(Ratio::ONE, |share, step| share * step.1)
+                }
                 (who, Counter::Items) => whole(fight.holding(who, *name)),
                 (who, Counter::Spent) => whole(fight.reserves(who).spent.get(name).copied().unwrap_or(0)),
                 (who, Counter::Marks) => fight.activity(who).marks.get(name).copied().unwrap_or_default(),
@@ -326,6 +336,10 @@ impl<'a> Scope<'a> {
             }
             Measure::Alertness => whole(10 + own.skill_bonus(SkillName::Perception)),
             Measure::Speed => own.speed().0,
+            // What it walked in its last turn stays on record until its next.
+            Measure::Moved if fight.holder().is_some_and(|holder| holder != who) && !fight.clock.is_realtime() => {
+                Ratio::ZERO
+            }
             Measure::Moved => (fight.economy(who).moved - fight.economy(who).forgone).0.max(Ratio::ZERO),
             Measure::Movement => own.movement_left().0,
             Measure::Reach => fight.effective(who).reach.unwrap_or_default().0,

@@ -23,6 +23,8 @@ pub struct Scope<'a> {
     pub fight: &'a Fight<'a>,
     pub me: Entity,
     pub it: Entity,
+    /// With no occasion, `target` is `it`. This keeps it while a count or a pick tries others as `it`.
+    pub target: Option<Entity>,
     /// Whose `mod` and `level` an amount adds.
     pub user: Entity,
     pub attack: Option<AttackRoll>,
@@ -113,6 +115,7 @@ impl<'a> Scope<'a> {
             fight,
             me,
             it: me,
+            target: None,
             user: me,
             attack: None,
             slot: 0,

@@ -79,6 +79,12 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
             roll.total = roll.natural as i32 + roll.bonus + roll.extra;
             roll.terms.push(term(0));
         }
+        Outcome::SetRoll(formula) if !occasion.roll.faces.is_empty() => {
+            let (face, roll) = (amount(resolver, formula).clamp(1, 20) as u32, &mut occasion.roll);
+            roll.faces.push(face);
+            (roll.natural, roll.total) = (face, face as i32 + roll.bonus + roll.extra);
+            roll.terms.push(term(0));
+        }
         Outcome::AddToRoll(formula) => {
             let (term, roll) = (term(amount(resolver, formula)), &mut occasion.roll);
             (roll.extra, roll.total) = (
@@ -142,7 +148,7 @@ fn divert(resolver: &mut Resolver, occasion: &mut Occasion, share: Chance, to: E
     let damage = RolledDamage {
         source: occasion.source,
         parts,
-        tags: occasion.tags - Tags::CRITICAL,
+        tags: (occasion.tags - Tags::CRITICAL) | Tags::DIVERTED,
         depth: cause.depth,
         trace,
         ..default()

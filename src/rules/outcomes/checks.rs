@@ -91,7 +91,10 @@ pub fn escape(resolver: &mut Resolver, cause: &Cause, id: CreatureId) {
 
 pub fn dispel(resolver: &mut Resolver, cause: &Cause, id: CreatureId) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
-    for dose in fight.status(who).effects.iter().filter(|dose| dose.magical && dose.slot > 0) {
+    let spells = || fight.status(who).effects.iter().filter(|dose| dose.magical && dose.slot > 0);
+    // To aim it at someone with no spell on them is to aim it at the ground that they stand on.
+    let is_for_the_ground = spells().next().is_none();
+    for dose in spells() {
         match cause.user.filter(|_| dose.slot > cause.slot) {
             None => resolver.agenda.then(EffectTask::End(id, dose.def.id, dose.source)),
             Some(user) => {
@@ -102,7 +105,8 @@ pub fn dispel(resolver: &mut Resolver, cause: &Cause, id: CreatureId) {
         }
     }
     for zone in fight.zones.0.iter().filter(|zone| (1..=cause.slot).contains(&zone.holding.slot)) {
-        if zone.follows.map_or_else(|| !zone.is_a_marker() && map::zone_has(fight, zone, who), |owner| owner == id) {
+        let is_underfoot = || is_for_the_ground && !zone.is_a_marker() && map::zone_has(fight, zone, who);
+        if zone.follows.map_or_else(is_underfoot, |owner| owner == id) {
             resolver.agenda.then(EffectTask::RemoveZone(zone.holding.def.id));
         }
     }

@@ -81,17 +81,21 @@ fn occasion_for(agenda: &Agenda, cause: &Cause, target: Option<CreatureId>) -> O
 #[inline(always)]
 fn sharing<'a>(
     amounts: impl IntoIterator<Item = &'a Formula>,
+    cause: &Cause,
     targets: &'a [CreatureId],
 ) -> std::slice::Chunks<'a, CreatureId> {
-    let is_personal = |node: &Node| {
-        matches!(
-            node,
-            Node::Measure(Role::It, _)
-                | Node::Counter(Role::It, ..)
-                | Node::Is(Role::It, _)
-                | Node::Has(Role::It, _)
-                | Node::IsType(Role::It, _)
-        )
+    // The `target` of an event is the same for all.
+    let varies = |role: &Role| *role == Role::It || (*role == Role::Target && cause.prompt.is_none());
+    let is_personal = |node: &Node| match node {
+        Node::Measure(role, _)
+        | Node::Counter(role, ..)
+        | Node::Is(role, _)
+        | Node::Has(role, _)
+        | Node::IsType(role, _)
+        | Node::IsSize(role, _)
+        | Node::In(role, _) => varies(role),
+        Node::IsSame(one, other) | Node::Sees(one, other) | Node::Distance(one, other) => varies(one) || varies(other),
+        _ => false,
     };
     let is_shared = targets.len() < 2
         || !amounts.into_iter().filter_map(|amount| amount.plus.as_ref()).any(|plus| plus.node().any(is_personal));
@@ -105,7 +109,7 @@ fn lone(fight: &Fight, targets: &[CreatureId]) -> Entity {
 
 fn deal(resolver: &mut Resolver, parts: &[DamageDice], cause: &Cause, targets: &[CreatureId]) {
     let (fight, live) = (resolver.fight, live(resolver.agenda, cause).cloned().map(Box::new));
-    for targets in sharing(parts.iter().map(|part| &part.amount), targets) {
+    for targets in sharing(parts.iter().map(|part| &part.amount), cause, targets) {
         let scope = Scope::of_cause(fight, cause, live.as_deref()).about(lone(fight, targets));
         let rolled = damage::roll_damage(resolver, &scope, parts, cause, Thrown::Nothing);
         damage::strike_all(resolver, rolled, targets);
@@ -133,14 +137,14 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
         _ if targets.is_empty() => {}
         Outcome::Damage(parts) => deal(resolver, parts, cause, targets),
         Outcome::Heal(amount) => {
-            for targets in sharing([amount], targets) {
+            for targets in sharing([amount], cause, targets) {
                 let rolled =
                     damage::roll_healing(resolver, &scope.about(lone(fight, targets)), amount, cause, Thrown::Nothing);
                 damage::strike_all(resolver, rolled, targets);
             }
         }
         Outcome::TempHp(amount) => {
-            for targets in sharing([amount], targets) {
+            for targets in sharing([amount], cause, targets) {
                 let rolled = damage::roll_healing(
                     resolver,
                     &scope.about(lone(fight, targets)),
@@ -378,7 +382,7 @@ fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cau
         ..cause.clone()
     };
     let standing: Ids = targets.iter().copied().filter(|id| !fight.is_dead(fight.anyone(*id))).collect();
-    for targets in sharing(save.damage.iter().map(|part| &part.amount), &standing) {
+    for targets in sharing(save.damage.iter().map(|part| &part.amount), &cause, &standing) {
         let scope = scope.about(lone(fight, targets));
         let rolled = (!save.damage.is_empty())
             .then(|| damage::roll_damage(resolver, &scope, &save.damage, &cause, Thrown::Nothing));

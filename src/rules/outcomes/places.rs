@@ -121,7 +121,8 @@ pub fn end_zone(resolver: &mut Resolver, zone: &Zone) {
     let targets: Ids = occupants(resolver.fight, zone).map(|(id, _)| id).collect();
     let Some(owner) = zone.holding.giver.or(targets.first().copied()) else { return };
     let prompt = Prompt { owner, holding: Some(zone.holding.clone()), ..default() };
-    let cause = Cause { concentration: false, is_area: true, ..triggers::cause_of_feature(resolver, prompt, &[]) };
+    let at = Some(zone.spot).filter(|_| zone.follows.is_none() && resolver.fight.rules.map);
+    let cause = Cause { concentration: false, is_area: true, at, ..triggers::cause_of_feature(resolver, prompt, &[]) };
     resolver.agenda.then(Resolution::Deliver(Box::new(Delivery { outcomes: zone.ending.clone(), cause, targets })));
 }
 

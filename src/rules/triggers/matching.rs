@@ -178,7 +178,7 @@ pub fn answering<'a>(
         // No die decides what fails by itself.
         let is_moot = |action: &ActionDef| {
             occasion.verdict == Some(Verdict::Fails)
-                && matches!(action.does.first(), Some(Outcome::Reroll | Outcome::AddToRoll(_)))
+                && matches!(action.does.first(), Some(Outcome::Reroll | Outcome::SetRoll(_) | Outcome::AddToRoll(_)))
         };
         for action in effective.reactions.iter().filter(|action| !is_moot(action)) {
             let due = action.answers.iter().enumerate().filter(|(_, answer)| answer.on.stage() == occasion.stage);

@@ -52,6 +52,8 @@ bitflags::bitflags! {
         const CANCELLED = 1 << 16;
     /// A block or defense failed for lack of stamina.
         const GUARD_BROKEN = 1 << 17;
+    /// It is a share of a hit on someone else.
+        const DIVERTED = 1 << 18;
     }
 }
 
@@ -64,7 +66,8 @@ impl Tags {
         .union(Self::INVULNERABLE)
         .union(Self::HEALING)
         .union(Self::CANCELLED)
-        .union(Self::GUARD_BROKEN);
+        .union(Self::GUARD_BROKEN)
+        .union(Self::DIVERTED);
 
     /// Whether any of `tags` is set.
     #[inline]

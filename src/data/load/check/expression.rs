@@ -46,7 +46,7 @@ impl Scope<'_> {
         match node {
             Node::Deals(word) => self.bare_word(*word),
             Node::EventIs(id) => self.added(Word::Event, *id),
-            Node::AmountOf(id) => self.type_or_that_type(id),
+            Node::AmountOf(id) | Node::Counter(_, Counter::Takes, id) => self.type_or_that_type(id),
             Node::Counter(_, Counter::Stacks | Counter::Mine, id) => self.effect_id(id),
             // The quick attack of the `attack.` fields, and a fall, are in no library.
             Node::ActionIs(id) if !["attack", "fall"].contains(&id.as_str()) => self.anyones_action(*id),

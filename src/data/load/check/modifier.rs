@@ -55,7 +55,9 @@ fn changes_something(modifier: &Modifier) -> bool {
 
 fn check_numbers(modifier: &Modifier) -> Checked {
     let added = modifier.add.as_ref().map(|add| add.amount.dice.modifier());
-    let is_amount = [AMOUNTS, TAKEN, &[Stat::MaxHp, Stat::MaxStamina, Stat::MaxMana]].concat().contains(&modifier.of);
+    let is_amount = [AMOUNTS, TAKEN, &[Stat::HealingTaken, Stat::MaxHp, Stat::MaxStamina, Stat::MaxMana]]
+        .concat()
+        .contains(&modifier.of);
     number("add", added.filter(|_| !is_amount), STATISTIC)?;
     number("reroll", Some(modifier.reroll), 0..=1000)?;
     number("lowest_face", Some(modifier.lowest_face), 0..=1000)?;

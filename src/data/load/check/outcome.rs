@@ -35,7 +35,7 @@ impl Scope<'_> {
                 let is_plain = formula.dice.is_flat() && formula.plus.is_none();
                 if is_plain { amount("an amount", formula.dice.modifier()) } else { self.formula(formula) }
             }
-            Outcome::AddToRoll(formula) | Outcome::AddToAc(formula) => {
+            Outcome::SetRoll(formula) | Outcome::AddToRoll(formula) | Outcome::AddToAc(formula) => {
                 number("a bonus", Some(formula.dice.modifier()), STATISTIC).and_then(|()| self.formula(formula))
             }
             Outcome::ScaleDamage(id, times) => {
