@@ -35,6 +35,9 @@ pub const CHASE: Feet = Feet::new(60);
 /// A creature that deals no more than this in a round is no threat.
 const HARMLESS: f64 = 1.5;
 
+/// Foes with less than this share of a side's round of damage left are not worth a slot.
+const MOPPING_UP: f64 = 0.2;
+
 /// The least INT of a creature that is more than a beast.
 const CLEVER: i32 = 5;
 
@@ -249,6 +252,8 @@ impl<'w> Survey<'w> {
         let thrift = style.thrift
             * if is_dire {
                 0.7
+            } else if their_hp < MOPPING_UP * own_threat && planner.order.round > 1 {
+                5.0
             } else if horizon < 1.0 && planner.order.round > 1 {
                 2.0
             } else {
@@ -306,7 +311,7 @@ impl<'w> Survey<'w> {
         *self.fighting_range.get_or_init(|| planner.fighting_range(self.me.who, self.me.moves))
     }
 
-    /// Whether foes that stand over a fallen friend have their turns before it has, and would deal this much.
+    /// Whether foes that stand over a fallen friend have their turns or a legendary action before its turn, and would deal this much.
     pub fn would_fall_again(&self, fight: &Fight, friend: &Fighter, hp: f64) -> bool {
         let seats = &fight.order.seats;
         let Some(now) = seats.iter().position(|seat| Some(seat.id) == fight.order.turn) else { return false };
@@ -314,7 +319,10 @@ impl<'w> Survey<'w> {
         let first = coming.take_while(|who| *who != friend.who).filter(|who| fight.can_act(*who));
         let is_over_it =
             |foe: &&Fighter| !foe.is_friend && foe.place.is_within(fight.rules, Feet::new(10), friend.place);
-        first.filter_map(|who| self.find(who)).filter(is_over_it).map(|foe| foe.threat).sum::<f64>() >= USUAL_HIT * hp
+        let in_turns: f64 = first.filter_map(|who| self.find(who)).filter(is_over_it).map(|foe| foe.threat).sum();
+        let is_quick = |foe: &&Fighter| fight.reserves(foe.who).legendary_actions.left > 0 && fight.can_act(foe.who);
+        let between: f64 = self.foes.iter().filter(is_over_it).filter(is_quick).map(|foe| foe.moves.strike).sum();
+        in_turns.max(between) >= USUAL_HIT * hp
     }
 
     /// How much of a spell's time it can expect to hold on to it for.

@@ -17,7 +17,7 @@ use crate::{
         modifiers::Scope,
         movement::{self, MARGIN, Way},
     },
-    units::{Degrees, Feet, Point, Ratio},
+    units::{Degrees, Feet, Point, Ratio, Segment},
 };
 
 impl Planner<'_> {
@@ -100,7 +100,10 @@ impl Planner<'_> {
             (here, left) = (leg.to, left - leg.cost);
         }
         if !self.has_rooms() {
-            here = self.elbow_room(who, start, here, goal, budget + allowance).unwrap_or(here);
+            let has_no_blow =
+                budget > self.stride(who) || (self.economy(who).action && self.economy(who).owed.is_empty());
+            here =
+                self.elbow_room(who, Segment::new(start, here), goal, budget + allowance, has_no_blow).unwrap_or(here);
             left = left.min(budget - start.distance(here));
         }
         if here != start {
@@ -129,18 +132,20 @@ impl Planner<'_> {
     }
 
     /// A free spot as far from the goal as the one that it came to, if that one is taken, and no more blows meet it
-    /// on the way there.
-    fn elbow_room(&self, who: Entity, start: Point, end: Point, goal: Point, budget: Feet) -> Option<Point> {
+    /// on the way there. With no such spot, one who `may_wait` stops behind the crowd.
+    fn elbow_room(&self, who: Entity, line: Segment, goal: Point, budget: Feet, may_wait: bool) -> Option<Point> {
         /// In a larger crowd, looking for room would cost more than the fight.
         const CROWD: usize = 64;
         let is_free = |spot: Point| map::is_vacant(self.fight, who, spot);
-        let here = Some(end).filter(|here| self.roster.members().len() <= CROWD && !is_free(*here))?;
+        let start = line.from;
+        let here = Some(line.to).filter(|here| self.roster.members().len() <= CROWD && !is_free(*here))?;
         let (radius, bearing) = (goal.distance(here), goal.bearing(here).to_f64());
         let step = (2.1 / radius.to_f64().max(5.0)).to_degrees();
         let blows = |to: Point| movement::provokers(self.fight, who, &Way(vec![Waypoint { to, ..default() }])).len();
         let turns = (1..=12).flat_map(|steps| [steps, -steps]).map(|steps| f64::from(steps) * step);
-        let mut around = turns.map(|turn| goal.along(Degrees::from_f64(bearing + turn), radius));
-        around.find(|spot| {
+        let around = turns.map(|turn| goal.along(Degrees::from_f64(bearing + turn), radius));
+        let steps_back = (1..=6).map(|steps| Feet::new(3 * steps)).filter(|back| may_wait && *back < line.length());
+        around.chain(steps_back.map(|back| here.towards(start, back))).find(|spot| {
             start.within(budget, *spot)
                 && is_free(*spot)
                 && blows(*spot) <= blows(here)

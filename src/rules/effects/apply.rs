@@ -109,13 +109,13 @@ pub fn review(resolver: &mut Resolver, id: CreatureId, is_preparation_inhibited:
     if is_preparation_inhibited {
         agenda.then(GoodsTask::CancelPreparing(id));
     }
-    if status.concentration.is_some() && effective.incapacity.is_some() {
-        agenda.then(EffectTask::DropConcentration(id));
-    }
     let is_out = fight.life(who).is_down() || effective.has_flag(flags::UNCONSCIOUS);
     if is_out && fight.rules.preset != Preset::Default && !fight.is_dead(who) && status.effect(flags::PRONE).is_none() {
         let prone = fight.defs.get(|all| &all.effects, flags::PRONE).filter(|prone| !is_immune(fight, who, prone));
         prone.into_iter().for_each(|prone| agenda.then(Dose::task(id, prone, default())));
+    }
+    if status.concentration.is_some() && effective.incapacity.is_some() {
+        agenda.then(EffectTask::DropConcentration(id));
     }
     if fight.arms(who).true_form.as_ref().is_some_and(|form| status.effect(form.during).is_none()) {
         agenda.then(ArrivalTask::Revert(id));
