@@ -261,7 +261,7 @@ pub fn resume_launch(resolver: &mut Resolver, launched: Box<Launched>) {
     let (fight, user) = (resolver.fight, resolver.fight.anyone(launched.order.user));
     // An answer that fells its user stops it too.
     if resolver.agenda.returned().iter().any(|declared| declared.is_cancelled)
-        || fight.is_dead(user)
+        || (fight.is_dead(user) && !launched.order.is_last_act)
         || (fight.life(user).is_down() && !launched.order.force && !launched.order.reaction)
     {
         // Under SRD 5.2, to start on such a spell is enough to lose the last.

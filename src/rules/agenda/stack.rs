@@ -322,11 +322,13 @@ impl Agenda {
 
     /// Counts a link of a chain at this depth. Past a limit it fails, with `true` the first time.
     pub fn link(&mut self, depth: u8) -> Result<(), bool> {
+        // A push or a walk carries no depth, but each trigger that is under way holds two frames.
+        let depth = usize::from(depth).max(self.stack.len().saturating_sub(2) / 2);
         if depth == 0 {
             return Ok(());
         }
         let stopped_before = self.links > MAX_CHAIN_LINKS;
-        self.links = if depth >= MAX_CHAIN { u32::MAX } else { self.links.saturating_add(1) };
+        self.links = if depth >= MAX_CHAIN.into() { u32::MAX } else { self.links.saturating_add(1) };
         if self.links > MAX_CHAIN_LINKS { Err(!stopped_before) } else { Ok(()) }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::{Entity, World};
+use bevy::prelude::{Entity, World, default};
 
 use super::{
     apply_stat_block,
@@ -32,7 +32,8 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         return None;
     }
     // One shape does not lie over another.
-    restore(world, who);
+    let shed = restore(world, who, id).unwrap_or_default();
+    let status = read::<Status>(world, who).clone();
     let before = TrueForm {
         during: terms.during.unwrap_or_default(),
         identity: read::<Identity>(world, who).clone(),
@@ -41,6 +42,7 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         resistances: read::<Resistances>(world, who).clone(),
         health: world.get::<Health>(who).copied(),
         has_temp_hp: terms.as_temp_hp,
+        ..default()
     };
     let position = *read::<Position>(world, who);
     let lasting =
@@ -72,26 +74,34 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
     if terms.during.is_some() {
         entity.insert(lasting);
         let health = before.health.filter(|_| !terms.as_temp_hp && !terms.keeps_hp);
-        change(world, who, |arms: &mut Arms| arms.true_form = Some(Arc::new(TrueForm { health, ..before })));
+        let now = read::<Status>(world, who);
+        let effects = now.effects.iter().map(|dose| dose.def.id).filter(|id| status.effect(*id).is_none()).collect();
+        let flags = now.flags.iter().copied().filter(|flag| !status.flags.contains(flag)).collect();
+        let form = TrueForm { health, effects, flags, ..before };
+        change(world, who, |arms: &mut Arms| arms.true_form = Some(Arc::new(form)));
     }
     note(world, arena, who, |_| Fact::Transformed(def.name.clone()));
     let shell = full.filter(|_| terms.as_temp_hp).map(|full| LifeTask::TempHp(id, full.max()).into());
     let dropped = (!terms.keeps_mind && terms.during.is_some()).then(|| EffectTask::LetGo(id).into());
-    Some(shell.into_iter().chain(dropped).chain([LifeTask::Follow(id).into(), Resolution::Review(id).into()]).collect())
+    Some(
+        shed.into_iter()
+            .chain(shell)
+            .chain(dropped)
+            .chain([LifeTask::Follow(id).into(), Resolution::Review(id).into()])
+            .collect(),
+    )
 }
 
 pub fn revert(world: &mut World, arena: Entity, id: CreatureId) -> Option<Vec<Task>> {
     let who = read::<Roster>(world, arena).entity(id)?;
-    let has_temp_hp = read::<Arms>(world, who).true_form.as_ref()?.has_temp_hp;
-    restore(world, who)?;
+    let shed = restore(world, who, id)?;
     note(world, arena, who, |_| Fact::Said("has its own shape again.".into()));
-    let is_left_over = has_temp_hp && read::<TempHp>(world, who).current() > 0;
-    let lost = is_left_over.then(|| LifeTask::Write(id, Measure::TempHp, 0).into());
-    Some(lost.into_iter().chain([Resolution::Review(id).into()]).collect())
+    Some(shed.into_iter().chain([Resolution::Review(id).into()]).collect())
 }
 
-fn restore(world: &mut World, who: Entity) -> Option<()> {
-    let TrueForm { identity, stats, arms, resistances, health, .. } =
+/// Returns the tasks that take away what the shape gave.
+fn restore(world: &mut World, who: Entity, id: CreatureId) -> Option<Vec<Task>> {
+    let TrueForm { identity, stats, arms, resistances, health, has_temp_hp, effects, flags, .. } =
         TrueForm::clone(read::<Arms>(world, who).true_form.as_ref()?);
     change(world, who, |own: &mut Identity| {
         *own = Identity { sighted: own.sighted, side: own.side, true_side: own.true_side, ..identity }
@@ -100,5 +110,8 @@ fn restore(world: &mut World, who: Entity) -> Option<()> {
     let mut entity = world.entity_mut(who);
     entity.insert((stats, arms, resistances));
     health.map(|health| entity.insert(if is_alive { health } else { health.with_current(0) }));
-    Some(())
+    change(world, who, |status: &mut Status| status.flags.retain(|flag| !flags.contains(flag)));
+    let is_left_over = has_temp_hp && read::<TempHp>(world, who).current() > 0;
+    let temp_hp = is_left_over.then(|| LifeTask::Write(id, Measure::TempHp, 0).into());
+    Some(effects.into_iter().map(|effect| EffectTask::End(id, effect, None).into()).chain(temp_hp).collect())
 }

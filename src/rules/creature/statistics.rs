@@ -170,5 +170,8 @@ sparse! {
         pub health: Option<Health>,
         /// The shape gave temporary HP, which end with it.
         pub has_temp_hp: bool,
+        /// So do the effects and the flags that came with its stat block.
+        pub effects: Vec<Id>,
+        pub flags: Vec<Id>,
     }
 }

@@ -134,27 +134,24 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
         Outcome::If(branch) if targets.is_empty() && cause.is_area && branch.choice.is_some() => {
             deliver(resolver, if is_chosen(branch, cause) { &branch.then } else { &branch.otherwise }, cause, targets)
         }
+        Outcome::Summon(summons) if targets.is_empty() && summons.creature.is_some() && cause.at.is_some() => {
+            cause.user.into_iter().for_each(|user| affect(resolver, outcome, scope.about(scope.user), cause, user))
+        }
         _ if targets.is_empty() => {}
         Outcome::Damage(parts) => deal(resolver, parts, cause, targets),
-        Outcome::Heal(amount) => {
+        Outcome::Heal(amount) | Outcome::TempHp(amount) => {
+            let is_healing = matches!(outcome, Outcome::Heal(_));
             for targets in sharing([amount], cause, targets) {
-                let rolled =
-                    damage::roll_healing(resolver, &scope.about(lone(fight, targets)), amount, cause, Thrown::Nothing);
-                damage::strike_all(resolver, rolled, targets);
-            }
-        }
-        Outcome::TempHp(amount) => {
-            for targets in sharing([amount], cause, targets) {
-                let rolled = damage::roll_healing(
-                    resolver,
-                    &scope.about(lone(fight, targets)),
-                    amount,
-                    cause,
-                    Thrown::Everything,
-                );
-                targets
-                    .iter()
-                    .for_each(|id| resolver.agenda.then(LifeTask::TempHp(*id, total_of(&rolled.parts).max(0))));
+                let occasion = occasion_for(resolver.agenda, cause, targets.first().copied());
+                let scope = scope.during(&occasion).about(lone(fight, targets));
+                let thrown = if is_healing { Thrown::Nothing } else { Thrown::Everything };
+                let rolled = damage::roll_healing(resolver, &scope, amount, cause, thrown);
+                if is_healing {
+                    damage::strike_all(resolver, rolled, targets);
+                } else {
+                    let offered = total_of(&rolled.parts).max(0);
+                    targets.iter().for_each(|id| resolver.agenda.then(LifeTask::TempHp(*id, offered)));
+                }
             }
         }
         Outcome::Save(save) => force_save(resolver, scope, save, cause, targets),
@@ -383,7 +380,11 @@ fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cau
     };
     let standing: Ids = targets.iter().copied().filter(|id| !fight.is_dead(fight.anyone(*id))).collect();
     for targets in sharing(save.damage.iter().map(|part| &part.amount), &cause, &standing) {
-        let scope = scope.about(lone(fight, targets));
+        let occasion = scope.occasion.map(|own| Occasion {
+            target: if cause.prompt.is_some() { own.target } else { targets.first().copied() },
+            ..own.clone()
+        });
+        let scope = Scope { occasion: occasion.as_ref(), ..scope }.about(lone(fight, targets));
         let rolled = (!save.damage.is_empty())
             .then(|| damage::roll_damage(resolver, &scope, &save.damage, &cause, Thrown::Nothing));
         let stake = stake(rolled, save.half, cause.clone(), &save.failed, &save.passed);

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{ActionDef, Activation, Outcome},
+    data::schema::{ActionDef, Activation, Outcome, Stage},
     rules::{
-        access::Resolver,
+        access::{Fight, Resolver},
         agenda::{Resolution, Task},
+        creature::Life,
         map,
         modifiers::Scope,
         repertoire,
@@ -49,13 +50,23 @@ pub fn best_strike(scope: Scope, named: Option<Id>, may_shoot: bool) -> Option<A
     attacks.into_iter().rev().max_by_key(|attack| (Some(attack.id) == named, is_free(attack), average(attack)))
 }
 
+/// Whether it answers its user's own fall, which leaves that creature unable to do anything else.
+fn is_a_last_act(fight: &Fight, cause: &Cause) -> bool {
+    let occasion = cause.prompt.as_ref().and_then(|prompt| prompt.occasion.as_ref());
+    occasion.is_some_and(|fall| fall.stage == Stage::Fell && fall.target == cause.user)
+        && *fight.life(fight.anyone(cause.user)) != Life::Alive
+}
+
 pub fn take_action(resolver: &mut Resolver, action: Arc<ActionDef>, cause: &Cause, targets: &[CreatureId]) {
     if let Some(user) = cause.user.filter(|_| resolver.may_chain(cause.depth)) {
+        let is_last_act = is_a_last_act(resolver.fight, cause);
         let order = Order {
             user,
             targets: targets.into(),
             part: true,
             reaction: true,
+            force: is_last_act,
+            is_last_act,
             depth: cause.depth.saturating_add(1),
             ..default()
         };

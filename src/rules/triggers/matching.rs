@@ -32,7 +32,9 @@ fn fits(cue: Cue, occasion: &Occasion) -> bool {
         Cue::WouldMiss | Cue::Misses | Cue::IsMissed => is_attack && !passed,
         Cue::WouldFailSave | Cue::FailsSave => is_save && !passed,
         Cue::PassesSave => is_save && passed,
-        Cue::WouldDealDamage | Cue::WouldTakeDamage | Cue::DealsDamage | Cue::TakesDamage => is_damage(),
+        // The source of a diverted share has had its say on the whole hit.
+        Cue::WouldDealDamage => is_damage() && !occasion.tags.has(Tags::DIVERTED),
+        Cue::WouldTakeDamage | Cue::DealsDamage | Cue::TakesDamage => is_damage(),
         Cue::WouldDrop => occasion.survives_with.is_none(),
         Cue::Kills => occasion.tags.has(Tags::FATAL) && occasion.source != occasion.target,
         Cue::IsHealed => occasion.lost < 0,

@@ -251,7 +251,7 @@ fn unseat(out: &mut ClockOutbox, leaves: impl Fn(CreatureId) -> bool) {
 /// Has the turn pass once all that is queued has settled, and before the autopilot goes on.
 #[inline]
 pub fn pass_turn(agenda: &mut Agenda) {
-    if !agenda.is_due(|task| matches!(task, Task::Turns(TurnTask::Pass))) {
+    if !agenda.is_due(|task| matches!(task, Task::Turns(TurnTask::Pass | TurnTask::MoveMarker))) {
         agenda.before_the_run_goes_on(TurnTask::Pass);
     }
 }

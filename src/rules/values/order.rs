@@ -48,6 +48,8 @@ sparse! {
         pub reaction: bool,
         /// It was paid for when it was readied.
         pub prepaid: bool,
+        /// It answers its user's own fall, so even death does not stop it.
+        pub is_last_act: bool,
         /// The attack that a `Strike` among its outcomes is made with.
         pub with: Option<Id>,
         /// The creature or the choice that `--as` names.
