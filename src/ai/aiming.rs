@@ -67,7 +67,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
             weighing,
             zone,
             exposed: SmallVec::new(),
-            wanted: if zone.is_some() { 0 } else { foes },
+            wanted: if zone.is_some() || own.is_kind() { 0 } else { foes },
         }
     }
 
@@ -103,7 +103,8 @@ impl<'a, 'w> Aiming<'a, 'w> {
         }
         if !fight.rules.map {
             let most = caught_without_a_map(area.map(Area::extent).or(zone.map(ZoneDef::extent))?);
-            let catch = (1 << most.min(survey.foes.len())) - 1;
+            let first = if self.own.is_kind() { survey.foes.len() } else { 0 };
+            let catch = ((1 << most.min(self.meant().len())) - 1) << first;
             let aim = self.aim(catch, self.worth(catch)?);
             return Some(Choice { plan: Plan { others: Some(aim.caught.clone()), ..aim.plan }, ..aim });
         }
@@ -150,6 +151,11 @@ impl<'a, 'w> Aiming<'a, 'w> {
         let (worth, catch, at, walk) = best?;
         let aim = self.aim(catch, worth);
         Some(Choice { plan: Plan { at: Some(at), ..aim.plan }, walk, ..aim })
+    }
+
+    /// Those whom it is for, the nearest first.
+    fn meant(&self) -> &'a [Fighter<'w>] {
+        if self.own.is_kind() { &self.survey.friends } else { &self.survey.foes }
     }
 
     /// Unless it has too few foes in it.
@@ -220,7 +226,10 @@ impl<'a, 'w> Aiming<'a, 'w> {
         // The corners of a cube lie further off than its side is long.
         let is_short = |gap: Feet| !is_thrown && gap > range + range;
         let mut stands = SmallVec::new();
-        if !self.survey.foes.first().is_none_or(|nearest| is_short(nearest.gap)) {
+        if self.own.is_kind() {
+            stands.push((here, None));
+            return stands;
+        } else if !self.survey.foes.first().is_none_or(|nearest| is_short(nearest.gap)) {
             stands.push((here, None));
         }
         // Someone who keeps back also tries it from as far off as it is still wide.
@@ -248,9 +257,10 @@ impl<'a, 'w> Aiming<'a, 'w> {
             return if is_round { vec![from] } else { self.marks().into_iter().map(towards).collect() };
         };
         let mut all = self.marks();
-        // A burst can also go behind a foe, to spare the friend who is nearest to it.
-        for foe in self.survey.foes.iter().take(AIMS).filter(|_| extent > Feet::SQUARE) {
-            let spots = self.survey.friends.iter().map(|friend| friend.place.spot);
+        // A burst can also go behind a foe, to spare the friend who is nearest to it. A kind one does the reverse.
+        let others = if self.own.is_kind() { &self.survey.foes } else { &self.survey.friends };
+        for foe in self.meant().iter().take(AIMS).filter(|_| extent > Feet::SQUARE) {
+            let spots = others.iter().map(|friend| friend.place.spot);
             let nearest = spots.min_by_key(|spot| spot.distance_squared(foe.place.spot));
             let spared = nearest.filter(|spot| spot.within(extent + Feet::SQUARE, foe.place.spot));
             for near in [Some(from), spared.filter(|spot| *spot != from)].into_iter().flatten() {
@@ -261,10 +271,10 @@ impl<'a, 'w> Aiming<'a, 'w> {
         all
     }
 
-    /// Where the foes stand and, for an expert, what lies between them.
+    /// Where those whom it is for stand and, for an expert, what lies between them.
     fn marks(&self) -> Vec<Point> {
         let mut spots = Vec::with_capacity(2 * AIMS);
-        spots.extend(self.survey.foes.iter().take(AIMS).map(|foe| foe.place.spot));
+        spots.extend(self.meant().iter().take(AIMS).map(|one| one.place.spot));
         for one in (0..spots.len()).filter(|_| self.survey.style.aims_finely) {
             (0..one).for_each(|other| spots.push(Segment::new(spots[one], spots[other]).at(0.5)));
         }

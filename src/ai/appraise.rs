@@ -6,6 +6,7 @@ use bevy::prelude::*;
 
 use super::{
     moves::{Concern, Move, Moves, Role, Travel},
+    presence::aura_of,
     rating::{Rating, USUAL_HIT, estimate, is_harmful},
 };
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
     rules::{
         access::Fight,
         actions,
-        creature::{Arms, Identity, Knowledge, Stats, flags},
+        creature::{Arms, Identity, Knowledge, MANA, STAMINA, Stats, flags},
         repertoire,
         values::Tags,
     },
@@ -153,11 +154,14 @@ impl Appraiser<'_> {
         let melee = best(&|own| own.is_a_blow() && !is_far(own));
         let bow = best(&|own| own.is_missile && own.range >= Some(Feet::new(60)));
         let grip = best(&Move::needs_a_grip);
+        let favourite = harmful().max_by(|one, other| usual(one).total_cmp(&usual(other)));
+        let damage_types = favourite.map(|own| self.damage_types(own, moves)).unwrap_or_default();
         let aimed = best(&|own| takes(own, Activation::Action) && (own.rolls_to_hit() || own.is_a_blow()));
         let blasts =
             harmful().filter_map(|own| Some((usual(own) / USUAL_CATCH, own.action.area?.extent().min(Feet::new(30)))));
         (moves.threat, moves.strike, moves.blast) =
             (threat, strike.unwrap_or(0.0), blasts.max_by(|one, other| one.0.total_cmp(&other.0)));
+        moves.damage_types = damage_types;
         moves.is_ranged = far > 0.0 && (far >= near || moves.tactics.keep_away > Feet::ZERO);
         (moves.keeps_back, moves.weapon) = (
             moves.is_ranged || cantrip > if self.identity.is_player() { 0.0 } else { 0.4 * melee } || bow > 0.8 * melee,
@@ -165,6 +169,8 @@ impl Appraiser<'_> {
         );
         (moves.grip, moves.aims) = (grip, if threat > 0.0 { (aimed / near.max(far).max(0.1)).max(0.25) } else { 1.0 });
         moves.slips_away = moves.all.iter().any(Move::slips_away);
+        let feats = self.stats.feats.iter().filter_map(|id| self.defs.get(|all| &all.features, *id));
+        moves.aura = aura_of(self.defs, self.arms.traits.iter().chain(feats).map(|own| &**own));
         // A further attack that something lends it goes only as far as its weapon.
         let reach = weapon.and_then(|index| moves.all[index].range);
         for own in moves.all.iter_mut().filter(|own| own.action.does == [Outcome::Attack]) {
@@ -186,6 +192,17 @@ impl Appraiser<'_> {
         moves.ratings = defs.map(|def| (def.id, def.clone(), Rating::of(self.defs, def))).collect();
     }
 
+    fn damage_types(&self, own: &Move, moves: &Moves) -> Vec<(Option<Id>, f64)> {
+        let parts = own.then.iter().filter_map(|id| moves.find(*id)).chain([own]);
+        let dice =
+            parts.flat_map(|part| part.action.does.iter().flat_map(Outcome::damage).map(move |dice| (part, dice)));
+        let mut shares: Vec<_> =
+            dice.map(|(part, dice)| (dice.damage_type, self.average(&part.action, &dice.amount).max(0.1))).collect();
+        let whole: f64 = shares.iter().map(|(_, amount)| amount).sum();
+        shares.iter_mut().for_each(|(_, amount)| *amount /= whole);
+        shares
+    }
+
     fn rating(&self, effect: Id) -> Option<Rating> {
         self.defs.get(|all| &all.effects, effect).map(|def| Rating::of(self.defs, def))
     }
@@ -200,8 +217,19 @@ impl Appraiser<'_> {
             Damage(_) | Heal(_) | TempHp(_) | Kill | Stabilize | Revive(_) | Cure(_) | Dispel | Escape | Distract => {
                 true
             }
-            Push(_) | Zone(_) | MoveZone(_) | Summon(_) | Transform(_) | Strike | Attack | Cast(_) | Use(_)
-            | Move(_) => true,
+            Push(_)
+            | Zone(_)
+            | MoveZone(_)
+            | Summon(_)
+            | Transform(_)
+            | Strike
+            | Attack
+            | Cast(_)
+            | Use(_)
+            | Move(_)
+            | Fall
+            | Set(Measure::Hp, _) => true,
+            Give(what, _) => [MANA, STAMINA].contains(what),
             Save(save) => !save.damage.is_empty(),
             _ => false,
         }

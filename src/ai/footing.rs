@@ -133,11 +133,15 @@ impl Footing<'_, '_> {
         (self.cost_of_staying(spot) - self.cost_of_staying(self.survey.me.place.spot)).max(0.0)
     }
 
-    /// How far the harmful zone that it carries reaches, and what that deals in a round.
+    /// How far the harmful zone or trait that it carries reaches, and what that deals in a round.
     fn aura(&self) -> Option<(Feet, f64)> {
         let (fight, foe) = (self.planner.fight, self.survey.foes.first()?);
         let mut own = fight.zones.0.iter().filter(|zone| zone.follows == Some(fight.id(self.survey.me.who)));
-        own.find_map(|zone| Some((zone.radius, Hazard::of(fight, zone, foe.who)?.staying)))
+        own.find_map(|zone| Some((zone.radius, Hazard::of(fight, zone, foe.who)?.staying))).or(self
+            .survey
+            .me
+            .moves
+            .aura)
     }
 
     /// For a spot: the damage that it can expect there, and what it loses by being too far from the fight.
@@ -163,6 +167,8 @@ impl Footing<'_, '_> {
             for &(foe, reaches) in &foes {
                 let gap = place.gap(fight.rules, foe.place);
                 has_deserted &= gap > after_a_walk;
+                risk +=
+                    foe.moves.aura.filter(|(radius, _)| gap <= *radius && shuns_melee).map_or(0.0, |(_, hurt)| hurt);
                 in_its_aura += usize::from(
                     aura.is_some_and(|(radius, _)| foe.body.any_centre(|centre| spot.within(radius, centre))),
                 );

@@ -14,6 +14,7 @@ mod known;
 mod moves;
 mod nearest;
 mod options;
+mod presence;
 mod priorities;
 mod rating;
 mod realtime;
@@ -70,6 +71,7 @@ fn decide(
                 index_sides(fight, sides);
             }
             let planner = Planner { fight, sides };
+            resolver.agenda.note_time(fight.clock.time);
             resolver.agenda.run = match run.limit {
                 _ if run.to_the_finish && sides.is_decided() => None,
                 Limit::Time(end) if fight.clock.time < end => {

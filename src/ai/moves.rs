@@ -91,6 +91,13 @@ impl Move {
         self.action.spell.as_ref().is_some_and(|spell| spell.level > 0)
     }
 
+    /// Whether it is meant for friends.
+    pub fn is_kind(&self) -> bool {
+        matches!(self.role, Role::Heal | Role::Boon(_) | Role::Cure(_))
+            && self.action.attack.is_none()
+            && !self.is_two_edged
+    }
+
     pub fn is_a_cantrip(&self) -> bool {
         self.action.spell.is_some() && !self.takes_a_slot()
     }
@@ -161,6 +168,10 @@ pub struct Moves {
     pub(super) weapon: Option<usize>,
     /// What its best area deals to each whom it catches, and how far apart two can stand and both be caught.
     pub blast: Option<(f64, Feet)>,
+    /// How far a trait of its own hurts in every round, and what that deals.
+    pub aura: Option<(Feet, f64)>,
+    /// The types of the damage of its usual round, each with its share.
+    pub damage_types: Vec<(Option<Id>, f64)>,
     pub casts: bool,
     pub heals: bool,
     pub swings: bool,

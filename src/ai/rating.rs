@@ -18,6 +18,9 @@ pub const USUAL_FAILURE: f64 = 0.55;
 /// What one point of AC or of attack bonus is of the damage.
 const POINT: f64 = 0.08;
 
+/// What a point of healing is against one of damage.
+pub const RELIEF: f64 = 0.6;
+
 /// Shares are of the bearer's usual round. All but `exposure` and `loses` are good for the bearer.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rating {
@@ -30,6 +33,11 @@ pub struct Rating {
     /// Damage that it deals, and HP that it loses, in each round.
     pub deals: f64,
     pub loses: f64,
+    /// The part of `deals` that only answers blows, and the HP that it regains in each round, which `loses` counts too.
+    pub retorts: f64,
+    pub heals: f64,
+    /// The part of `exposure` that comes from resistances, against foes who are not known.
+    pub resists: f64,
     /// The further weapon attacks that it makes in each round.
     pub blows: f64,
     /// HP that it gains once.
@@ -69,6 +77,12 @@ impl Rating {
     /// Whether anything in it could be weighed.
     pub fn is_known(&self) -> bool {
         *self != Self { is_fragile: self.is_fragile, is_brief: self.is_brief, ..Self::default() }
+    }
+
+    /// Whether it does its bearer harm, and no good.
+    fn is_a_loss(&self) -> bool {
+        let goods = [self.offence, -self.exposure, -self.loses, self.deals, self.blows, self.gains, self.dashes];
+        goods.iter().all(|good| *good <= 0.0) && goods.iter().any(|good| *good < 0.0) && !self.disengages
     }
 
     fn add_feature(&mut self, defs: Lookup, feature: &FeatureDef, depth: u8) {
@@ -139,23 +153,13 @@ impl Rating {
         let often = often * if modifier.aura.is_some() { 2.0 } else { 1.0 };
         let roll = 0.33 * edge + POINT * added + forced;
         let bounded = f64::from(i8::from(modifier.at_least.is_some()) - i8::from(modifier.at_most.is_some()));
-        let resisted = modifier.resist.iter().map(|(what, how)| {
-            let breadth = if *what == EVERY_TYPE {
-                1.0
-            } else if what.as_str() == "physical" {
-                0.7
-            } else {
-                0.08
-            };
-            breadth
-                * match how {
-                    Resistance::Resistant => -0.5,
-                    Resistance::Immune => -1.0,
-                    Resistance::Vulnerable => 1.0,
-                    Resistance::Times(times) => times.to_f64() - 1.0,
-                    Resistance::Normal | Resistance::Both => 0.0,
-                }
-        });
+        let breadth = |what: Id| match what.as_str() {
+            _ if what == EVERY_TYPE => 1.0,
+            "physical" => 0.7,
+            _ => 0.08,
+        };
+        let resisted = resisted(modifier, breadth);
+        self.resists += often * resisted;
         self.enchants |= Tags::of(&modifier.tags).has(Tags::MAGICAL);
         let (mut offence, mut exposure) = (0.0, 0.0);
         match modifier.of {
@@ -171,7 +175,7 @@ impl Rating {
                 (exposure, self.loses) = (times, self.loses + often * added);
                 self.is_a_mark = modifier.add.as_ref().is_some_and(|add| add.damage_type.is_none());
             }
-            Stat::DamageTaken => exposure = times + resisted.sum::<f64>() + 0.1 * added,
+            Stat::DamageTaken => exposure = times + resisted + 0.1 * added,
             Stat::Speed => offence = 0.15 * times + 0.003 * added + 0.2 * bounded.min(0.0) + 0.02 * bounded.max(0.0),
             Stat::Movement => self.dashes += 1.0,
             Stat::MaxHp => self.gains += added,
@@ -195,7 +199,11 @@ impl Rating {
         if trigger.does.iter().any(stops) {
             *(if trigger.on.is_of_source() { &mut self.offence } else { &mut self.exposure }) -= 0.6 * often;
         }
+        let before = self.deals;
         self.add_outcomes(defs, &trigger.does, often, trigger.to.is_some(), depth);
+        if matches!(trigger.on, Cue::IsHit | Cue::IsMissed | Cue::WasAttacked | Cue::TakesDamage) {
+            self.retorts += self.deals - before;
+        }
     }
 
     /// `is_outward`: they happen to others, and not to the bearer.
@@ -211,7 +219,11 @@ impl Rating {
                 }
                 Outcome::Sometimes(chance, inner) => nested(inner, chance.ratio().to_f64(), is_outward),
                 Outcome::To(_, inner) => nested(inner, 0.5, true),
-                Outcome::Heal(amount) | Outcome::TempHp(amount) => self.loses -= 0.6 * often * usual_amount(amount),
+                Outcome::Heal(amount) | Outcome::TempHp(amount) => {
+                    self.loses -= RELIEF * often * usual_amount(amount);
+                    self.heals +=
+                        often * usual_amount(amount) * f64::from(!is_outward && matches!(outcome, Outcome::Heal(_)));
+                }
                 Outcome::Survive(_) => self.gains += 5.0,
                 Outcome::Kill if !is_outward => self.loses += 50.0 * often,
                 Outcome::Attack | Outcome::Strike => self.blows += often,
@@ -233,6 +245,18 @@ impl Rating {
             *(if is_outward { &mut self.deals } else { &mut self.loses }) += often * lands * damage;
         }
     }
+}
+
+/// The change in the damage taken that a modifier's resistances make. `breadth` is the share that a type or group covers.
+pub fn resisted(modifier: &Modifier, breadth: impl Fn(Id) -> f64) -> f64 {
+    let change = |how: &Resistance| match how {
+        Resistance::Resistant => -0.5,
+        Resistance::Immune => -1.0,
+        Resistance::Vulnerable => 1.0,
+        Resistance::Times(times) => times.to_f64() - 1.0,
+        Resistance::Normal | Resistance::Both => 0.0,
+    };
+    modifier.resist.iter().map(|(what, how)| breadth(*what) * change(how)).sum()
 }
 
 /// Whether it ends its effect when the bearer takes damage.
@@ -259,7 +283,7 @@ pub fn prowess(def: &CreatureDef) -> (f64, f64) {
 }
 
 /// A test that names a type, a save or an effect seldom holds.
-fn how_often(test: Option<&Node>) -> f64 {
+pub fn how_often(test: Option<&Node>) -> f64 {
     let is_narrow = |node: &Node| {
         matches!(
             node,
@@ -339,4 +363,5 @@ pub fn is_harmful(defs: Lookup, def: &EffectDef) -> bool {
         || def.ward.as_ref().is_some_and(|ward| ward.times > Ratio::ONE && ward.chance != Some(Chance::NEVER))
         || (!def.add.is_empty() && def.add.values().all(|added| *added < Ratio::ZERO))
         || def.multiply.get(&Stat::Speed).is_some_and(|times| *times < Ratio::ONE)
+        || (!helps && Rating::of(defs, def).is_a_loss())
 }

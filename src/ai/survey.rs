@@ -12,10 +12,11 @@ use super::{
     hazard::Hazard,
     known::KnownMoves,
     moves::{Move, Moves, Role},
+    presence::wake_of,
     rating::{USUAL_HIT, breaks, loosens},
 };
 use crate::{
-    data::schema::{Ability, Expertise, Outcome},
+    data::schema::{Ability, Expertise, Outcome, Stage},
     rules::{
         access::Fight,
         creature::{ActiveEffect, Secrecy, flags},
@@ -111,6 +112,10 @@ pub struct Fighter<'w> {
     pub can_wait: bool,
     /// It has been turned or scared off, and is too far away to be worth chasing.
     pub is_driven_off: bool,
+    /// A foe that fights hand to hand is beside this friend.
+    pub is_engaged: bool,
+    /// The worth of what this foe's death would do to others.
+    pub wake: f64,
     pub hp: f64,
     pub max_hp: f64,
     /// The damage that it deals in a round, and that it can expect to take.
@@ -207,8 +212,8 @@ impl<'w> Survey<'w> {
         let standing = friends.iter().filter(|friend| !friend.is_down).count().max(1) as f64;
         for friend in &mut friends {
             let is_beside = |foe: &Fighter| foe.place.is_within(planner.rules, Feet::SQUARE, friend.place);
-            let is_engaged = foes.iter().any(|foe| !foe.moves.is_ranged && is_beside(foe));
-            let share = if is_engaged {
+            friend.is_engaged = foes.iter().any(|foe| !foe.moves.is_ranged && is_beside(foe));
+            let share = if friend.is_engaged {
                 1.5
             } else if friend.moves.is_ranged {
                 0.5
@@ -242,6 +247,10 @@ impl<'w> Survey<'w> {
             foe.is_driven_off =
                 waiting.is_some() && foe.gap > CHASE && planner.can_act(foe.who) && foe.moves.threat > HARMLESS;
             (foe.clout, foe.danger) = (ours, own_threat / count.sqrt());
+        }
+        // The last foe has to die, whatever comes of that.
+        for index in (0..foes.len()).filter(|_| count > 1.0 && planner.listeners.heard.has(Stage::Fell)) {
+            foes[index].wake = wake_of(planner, &foes[index], foes.iter().chain(&friends));
         }
         let (me, horizon) = (friends[0], (0.75 * their_hp / own_threat).clamp(0.75, 4.0));
         let is_level = foes.iter().chain(&friends).all(|one| one.body.z == Feet::ZERO);
@@ -377,6 +386,8 @@ impl<'w> Fighter<'w> {
             is_down,
             can_wait: false,
             is_driven_off: false,
+            is_engaged: false,
+            wake: 0.0,
             hp,
             max_hp: max_hp as f64,
             threat,

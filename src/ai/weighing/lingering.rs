@@ -7,19 +7,26 @@ use bevy::prelude::*;
 use super::Weighing;
 use crate::{
     ai::{
-        rating::{Rating, USUAL_FAILURE, prowess},
+        rating::{RELIEF, Rating, USUAL_FAILURE, how_often, prowess, resisted},
         survey::Fighter,
         worth::Worth,
     },
     data::{
         load::stat_block,
         schema::{
-            Activation, Application, Cover, Cue, EffectDef, Moment, Outcome, State, Summons, Transformation, Trigger,
-            Until, ZoneDef, ZoneMove,
+            Activation, Application, Cover, Cue, EffectDef, Expr, Modifier, Moment, Outcome, Stat, State, Summons,
+            THAT_TYPE, Transformation, Trigger, Until, ZoneDef, ZoneMove,
         },
     },
-    rules::{actions::HitTags, attack, creature::flags, damage, effects, map, modifiers::Scope, values::Holding},
-    units::{Feet, Ticks},
+    rules::{
+        actions::HitTags,
+        attack,
+        creature::flags,
+        damage, effects, map,
+        modifiers::Scope,
+        values::{Holding, Tags},
+    },
+    units::{Feet, Id, Ticks},
 };
 
 impl Weighing<'_, '_> {
@@ -33,7 +40,13 @@ impl Weighing<'_, '_> {
         let is_a_caster = bearer.moves.keeps_back && bearer.moves.strike < 0.3 * bearer.moves.threat;
         let blow = bearer.moves.strike * if is_a_caster { 0.2 } else { 1.0 };
         let offence = rating.offence - (1.0 - bearer.moves.aims) * rating.aim;
-        let dealt = offence * bearer.threat + rating.blows * blow + rating.deals;
+        let struck = match bearer.is_engaged {
+            _ if !bearer.is_friend => 1.0,
+            true => 1.3,
+            false if bearer.moves.keeps_back => 0.4,
+            false => 0.9,
+        };
+        let dealt = offence * bearer.threat + rating.blows * blow + rating.deals + (struck - 1.0) * rating.retorts;
         let exposed = (rounds * rating.exposure * bearer.danger).min(bearer.hp / 2.0);
         let lost = (exposed + rounds * rating.loses).clamp(-bearer.max_hp, bearer.hp);
         rounds * dealt * bearer.clout + (0.5 * rating.gains - 0.7 * lost) * bearer.price
@@ -49,7 +62,7 @@ impl Weighing<'_, '_> {
     pub(super) fn effect(&self, terms: &Application, target: &Fighter) -> Worth {
         let (fight, me) = (self.fight, self.survey.me.who);
         let Some(def) = self.survey.me.moves.effect(fight.defs, terms.effect) else { return default() };
-        if target.is_down
+        if (target.is_down && !(target.is_friend && self.rating(def).heals > 0.0))
             || fight.status(target.who).effect(def.id).is_some()
             || effects::is_immune(fight, target.who, def)
         {
@@ -97,6 +110,12 @@ impl Weighing<'_, '_> {
         if let Some(value) = &terms.value {
             rating.loses *= self.amount(&self.scope(target.who), &value.amount, false) / 3.0;
         }
+        rating = self.as_things_stand(rating, def, target);
+        // Healing is worth only as much as it is needed.
+        let healing = if target.is_friend { rounds * std::mem::take(&mut rating.heals) } else { 0.0 };
+        if healing > 0.0 {
+            rating.loses += RELIEF * healing / rounds;
+        }
         if target.is_friend && (rating.enchants || rating.offence > 0.0 || rating.blows > 0.0) {
             rating = self.on_blows_that_tell(rating, target);
         }
@@ -121,7 +140,38 @@ impl Weighing<'_, '_> {
         let is_first_held = def.id == flags::GRAPPLED
             && !self.survey.foes.iter().any(|foe| Scope::of(fight, me).is(foe.who, State::Held));
         let grip = if is_first_held { self.survey.me.moves.grip } else { 0.0 };
-        Worth { other: if target.is_friend { good } else { grip - good }, effect: Some(def.id), ..default() }
+        Worth { other: if target.is_friend { good } else { grip - good }, healing, effect: Some(def.id), ..default() }
+    }
+
+    /// The same rating with the damage types that are really in play, and with the bearer's regeneration.
+    fn as_things_stand(&self, mut rating: Rating, def: &EffectDef, bearer: &Fighter) -> Rating {
+        let (fight, modifiers) = (self.fight, &def.feature().modifiers);
+        let opponents = if bearer.is_friend { &self.survey.foes } else { &self.survey.friends };
+        let taken = |who, damage_type| damage::share_taken(&Scope::of(fight, who), damage_type, Tags::MAGICAL);
+        if rating.resists != 0.0 {
+            let whole = opponents.iter().map(|one| one.threat).sum::<f64>().max(1.0);
+            let breadth = |what: Id| {
+                let what = self.form.filter(|_| what == THAT_TYPE).unwrap_or(what);
+                let dealt = |one: &Fighter| {
+                    let covered = one.moves.damage_types.iter().filter(|(own, _)| fight.defs.covers(what, *own));
+                    one.threat * covered.map(|(own, share)| share * taken(bearer.who, *own)).sum::<f64>()
+                };
+                opponents.iter().map(dealt).sum::<f64>() / whole
+            };
+            let change = |own: &Modifier| how_often(own.when.as_ref().map(Expr::node)) * resisted(own, breadth);
+            rating.exposure += modifiers.iter().map(change).sum::<f64>() - rating.resists;
+        }
+        if rating.deals > 0.0 {
+            let added = modifiers.iter().filter(|own| own.of == Stat::Damage).filter_map(|own| own.add.as_ref());
+            let shares = added
+                .filter(|add| add.damage_type.is_some_and(|own| own != THAT_TYPE))
+                .flat_map(|add| opponents.iter().map(move |one| taken(one.who, add.damage_type)));
+            rating.deals *= shares.reduce(f64::max).unwrap_or(1.0);
+        }
+        if def.flags.contains(&flags::NO_HEALING) {
+            rating.loses += fight.stats(bearer.who).regeneration.as_ref().map_or(0.0, |own| own.hp as f64);
+        }
+        rating
     }
 
     /// Whether any of its attack rolls could hurt a foe.

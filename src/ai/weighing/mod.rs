@@ -1,6 +1,8 @@
 //! What one use of an action is worth against one creature, worked out from its outcomes.
 
+mod forced;
 mod lingering;
+mod riders;
 
 use std::{cell::RefCell, sync::Arc};
 
@@ -8,32 +10,36 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
+    moves::Move,
     rating::{USUAL_HIT, estimate},
     survey::{Fighter, Survey},
     worth::{OVERKILL, Worth},
 };
 use crate::{
     data::schema::{
-        ActionDef, Activation, Application, Branch, Counter, Cue, DamageDice, Formula, Node, Outcome, SaveDef, Stat,
-        StatSet, Trigger,
+        ActionDef, Activation, Application, Branch, Counter, Cue, DamageDice, Formula, Measure, Node, Outcome, SaveDef,
+        Trigger,
     },
     rules::{
         access::Fight,
         actions::{self, HitTags},
-        attack::{self, Prospects},
+        attack::Prospects,
         creature::{ActiveEffect, LEGENDARY_RESISTANCES, Life, flags},
-        damage, map,
+        map,
         modifiers::Scope,
         outcomes, repertoire, saves, triggers,
-        values::{Cause, Edge, Order},
+        values::Order,
     },
-    units::{Feet, Id, Ticks},
+    units::{Feet, Id, Ticks, known},
 };
 
 /// Of two blows that would both fell a foe, the harder is the surer.
 const TIE_BREAK: f64 = 0.01;
 /// What doubled dice make of a usual hit.
 const CRITICAL: f64 = 1.7;
+
+/// The mark under which it keeps how far it would have lifted its target.
+const LIFTED: Id = known!("fall");
 
 /// One use of an action that is being weighed.
 pub struct Weighing<'a, 'w> {
@@ -78,6 +84,9 @@ impl<'a, 'w> Weighing<'a, 'w> {
         worth.damage *= f64::from(!action.triggers.iter().any(is_withheld));
         worth.other += f64::from(action.is_upkeep() && fight.economy(me).action);
         worth.other += worth.lands * self.regeneration_stopped(target);
+        if !(action.modifiers.is_empty() && action.triggers.is_empty()) && depth < 4 {
+            worth += self.own_riders(target, worth.lands, depth);
+        }
         let mut lands = action.miss.rest().ratio().to_f64();
         if action.attack.is_some() {
             let mut prospects = self.prospects.borrow_mut();
@@ -116,6 +125,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
             let felled = (self.survey.style.finishing(target.price) * taken.max(blow)).max(is_active * target.threat)
                 + TIE_BREAK * worth.dealt()
                 + if self.survey.foes.len() == 1 { target.threat * target.clout } else { 0.0 };
+            // It has to die some time, so what that costs only makes others come first.
+            let felled = felled + target.wake.max(-0.8 * felled);
             return target.price * (lost - worth.healing)
                 + worth.fells(target.hp) * (felled - target.price * taken)
                 + breaks * self.survey.style.disrupts * target.threat * target.clout
@@ -178,32 +189,17 @@ impl<'a, 'w> Weighing<'a, 'w> {
         })
     }
 
-    /// The dice that modifiers would add to a hit.
-    fn additions(&self, target: Entity, edge: Edge) -> f64 {
-        let (fight, scope) = (self.fight, self.scope(target));
-        if !scope.is_modified(StatSet::of(&[Stat::Damage]))
-            && !fight.effective(target).modifies.has(Stat::DamageAgainst)
-        {
-            return 0.0;
-        }
-        let (user, id) = (Some(fight.id(scope.me)), Some(self.action.id));
-
-        let cause = Cause { user, id, tags: self.tags.plain, attack: self.action.attack, edge, ..default() };
-        let occasion = damage::foresee(&scope, attack::first_damage(self.action), &cause, Some(fight.id(target)));
-        let applying = damage::damage_modifiers(fight, &occasion);
-        let taken = |(_, added): (_, DamageDice)| {
-            added.amount.dice.average() * self.tags.share_taken(target, added.damage_type)
-        };
-        damage::additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).map(taken).sum()
-    }
-
     fn number(&self, scope: &Scope, node: &Node) -> f64 {
         estimate(node, &|other| self.kept(other).unwrap_or_else(|| scope.value(other).to_f64()))
     }
 
     fn kept(&self, node: &Node) -> Option<f64> {
         let Node::Counter(_, Counter::Marks, name) = node else { return None };
-        self.marks.borrow().iter().rev().find(|(own, _)| own == name).map(|(_, number)| *number)
+        self.mark(*name)
+    }
+
+    fn mark(&self, name: Id) -> Option<f64> {
+        self.marks.borrow().iter().rev().find(|(own, _)| *own == name).map(|(_, number)| *number)
     }
 
     fn amount(&self, scope: &Scope, formula: &Formula, is_first: bool) -> f64 {
@@ -252,10 +248,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
     fn one(&self, scope: Scope, outcome: &Outcome, target: &Fighter, depth: u8) -> Worth {
         let (fight, me) = (self.fight, &self.survey.me);
         let nested = |outcomes: &[Outcome]| self.of(scope, outcomes, target, depth);
-        let elsewhere = |outcomes: &[Outcome], other: &Fighter| {
-            let worth = self.of(scope.about(other.who), outcomes, other, depth);
-            Worth { once: self.total(&worth, other) + worth.once, effect: worth.effect, ..default() }
-        };
+        let elsewhere = |outcomes: &[Outcome], other: &Fighter| self.elsewhere(scope, outcomes, other, depth);
         let sign = if target.is_friend { 1.0 } else { -1.0 };
         let doses = || fight.status(target.who).effects.iter();
         let is_at_hand = |dose: &ActiveEffect| {
@@ -290,7 +283,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Heal(amount) => Worth { healing: self.amount(&scope, amount, true), ..default() },
             Outcome::TempHp(amount) => {
                 let gained = (self.amount(&scope, amount, true) - fight.temp_hp(target.who).current() as f64).max(0.0);
-                Worth::other(sign * 0.5 * gained * target.price)
+                let need = if target.is_friend && target.hp < 1.3 * target.danger { 1.0 } else { 0.5 };
+                Worth::other(sign * need * gained * target.price)
             }
             Outcome::Kill => Worth::damage(OVERKILL * target.hp.max(1.0)),
             Outcome::Stabilize => Worth::other(sign * self.rescue(target)),
@@ -329,8 +323,21 @@ impl<'a, 'w> Weighing<'a, 'w> {
             {
                 Worth::other(1.0 + 10.0 / (1.0 + target.gap.to_f64()))
             }
-            Outcome::Push(distance) if fight.can_act(target.who) => {
-                Worth::other(-sign * 0.04 * distance.to_f64().abs())
+            Outcome::Push(distance) => self.push(target, *distance),
+            Outcome::Rise(by) => self.keep(LIFTED, self.number(&scope, by.node())),
+            Outcome::Fall => {
+                let lifted = Feet::from_f64(self.mark(LIFTED).unwrap_or(0.0));
+                self.fall(target, target.body.z + lifted - map::floor_under(fight, target.body))
+            }
+            Outcome::Set(Measure::Hp, to) => {
+                let hp = fight.health(target.who).map_or(0.0, |health| health.current() as f64);
+                match hp - self.number(&scope, to.node()).clamp(0.0, target.max_hp) {
+                    lost if lost > 0.0 => Worth::damage(lost),
+                    lost => Worth { healing: -lost, ..default() },
+                }
+            }
+            Outcome::Give(pool, amount) if target.who == me.who => {
+                Worth::other(0.5 * self.unlocked(*pool, self.number(&scope, amount.node())))
             }
             Outcome::Mark(name, number) | Outcome::Keep(name, number) => {
                 self.keep(*name, self.number(&scope, number.node()))
@@ -371,6 +378,21 @@ impl<'a, 'w> Weighing<'a, 'w> {
             }
             _ => default(),
         }
+    }
+
+    /// Outcomes on someone other than the target, as part of what it does once.
+    fn elsewhere(&self, scope: Scope, outcomes: &[Outcome], other: &Fighter, depth: u8) -> Worth {
+        let scope = Scope { target: scope.target.or(Some(scope.it)), ..scope };
+        let worth = self.of(scope.about(other.who), outcomes, other, depth);
+        Worth { once: self.total(&worth, other) + worth.once, effect: worth.effect, ..default() }
+    }
+
+    /// The best of the moves that so much more of a pool would let it pay for.
+    fn unlocked(&self, pool: Id, more: f64) -> f64 {
+        let (me, has) = (&self.survey.me, self.fight.holding(self.survey.me.who, pool));
+        let is_unlocked =
+            |own: &&Move| own.action.cost.get(&pool).is_some_and(|cost| has < *cost && (*cost - has) as f64 <= more);
+        me.moves.all.iter().filter(is_unlocked).map(|own| own.value).fold(0.0, f64::max)
     }
 
     fn keep(&self, name: Id, number: f64) -> Worth {

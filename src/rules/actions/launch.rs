@@ -29,8 +29,9 @@ use crate::{
 /// Begins an action, unless its needs are no longer met, or it is a part whose target has fallen meanwhile.
 pub fn attempt(resolver: &mut Resolver, action: &Arc<ActionDef>, order: Order) {
     let fight = resolver.fight;
-    let is_spent =
-        order.part && action.area.is_none() && order.targets.iter().any(|id| fight.is_dead(fight.anyone(*id)));
+    let is_gone = |id: &CreatureId| fight.is_dead(fight.anyone(*id)) || resolver.agenda.is_leaving(*id);
+    let is_spent = (order.part && action.area.is_none() && order.targets.iter().any(is_gone))
+        || (resolver.agenda.is_leaving(order.user) && !order.is_last_act);
     if let Some(user) = fight.entity(order.user).filter(|user| !is_spent && check(fight, *user, action, &order).is_ok())
     {
         begin(resolver, user, action, order);
@@ -261,7 +262,7 @@ pub fn resume_launch(resolver: &mut Resolver, launched: Box<Launched>) {
     let (fight, user) = (resolver.fight, resolver.fight.anyone(launched.order.user));
     // An answer that fells its user stops it too.
     if resolver.agenda.returned().iter().any(|declared| declared.is_cancelled)
-        || (fight.is_dead(user) && !launched.order.is_last_act)
+        || ((fight.is_dead(user) || resolver.agenda.is_leaving(launched.order.user)) && !launched.order.is_last_act)
         || (fight.life(user).is_down() && !launched.order.force && !launched.order.reaction)
     {
         // Under SRD 5.2, to start on such a spell is enough to lose the last.

@@ -234,6 +234,8 @@ sparse! {
         pub has_begun: bool,
         /// The walker's burden, as the costs ahead count it.
         pub burden: i64,
+        /// Where it has got to. A walker who is put anywhere else stops.
+        pub reached: Option<Point>,
     }
 }
 

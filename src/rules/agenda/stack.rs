@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     frames::Offer,
-    task::{EffectTask, GoodsTask, Resolution, Subject, Task, TaskKind},
+    task::{ArrivalTask, EffectTask, GoodsTask, Resolution, Subject, Task, TaskKind},
 };
 use crate::{
     data::schema::{ActionDef, DamageDice, sparse},
@@ -20,6 +20,8 @@ use crate::{
 pub const MAX_CHAIN: u8 = 64;
 /// A chain that forks would otherwise take 2^64 steps to reach that depth.
 const MAX_CHAIN_LINKS: u32 = 10_000;
+/// In one round, or one tick of real time.
+const MAX_SUMMONSES: u32 = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
@@ -109,6 +111,9 @@ sparse! {
         cursor: usize,
         serial: u32,
         links: u32,
+        /// The time of a run's last decision, and how many summonses there have been since the clock came to it.
+        #[serde(skip)]
+        summonses: (Ticks, u32),
         pub run: Option<Run>,
         pub waiting: Option<Waiting>,
         /// Nobody is asked anything until the work is done: every offer is passed.
@@ -223,7 +228,7 @@ impl Agenda {
                         self.returned.clear();
                     }
                     let Some(task) = self.due.pop_front() else {
-                        self.is_going_on = false;
+                        (self.is_going_on, self.summonses) = (false, default());
                         return None;
                     };
                     self.queue.push_back(task);
@@ -318,6 +323,26 @@ impl Agenda {
     pub fn new_serial(&mut self) -> u32 {
         self.serial = self.serial.checked_add(1).unwrap_or(1);
         self.serial
+    }
+
+    #[inline]
+    pub fn note_time(&mut self, now: Ticks) {
+        if self.summonses.0 != now {
+            self.summonses = (now, 0);
+        }
+    }
+
+    /// Counts one, and returns its depth in its chain. Newcomers who summon in their own turns are a chain too, though
+    /// each turn is settled by itself.
+    pub fn count_summons(&mut self, depth: u8) -> u8 {
+        self.summonses.1 += 1;
+        if self.summonses.1 > MAX_SUMMONSES { MAX_CHAIN } else { depth.max(1) }
+    }
+
+    /// Whether a creature has vanished, and only waits to be taken off the board.
+    #[inline]
+    pub fn is_leaving(&self, id: CreatureId) -> bool {
+        self.is_due(|task| matches!(task, Task::Arrival(ArrivalTask::Despawn(ids)) if ids.contains(&id)))
     }
 
     /// Counts a link of a chain at this depth. Past a limit it fails, with `true` the first time.

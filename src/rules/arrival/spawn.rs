@@ -127,9 +127,10 @@ fn summon(
         def.as_ref().map_or_else(|| read::<CreatureName>(world, anchor).base.to_string(), |def| def.name.clone());
     let (side, secrecy) = (read::<Identity>(world, user).side(), *read::<Secrecy>(world, user));
     let mut ids = Ids::new();
+    let depth = world.get_mut::<Agenda>(arena).map_or(1, |mut agenda| agenda.count_summons(cause.depth));
     for _ in 0..count {
         // Each arrival is a link, so that summoners who summon summoners stop at the limit.
-        let is_allowed = with_resolver(world, arena, |resolver| resolver.may_chain(cause.depth.max(1))) == Some(true);
+        let is_allowed = with_resolver(world, arena, |resolver| resolver.may_chain(depth)) == Some(true);
         let Some(who) = is_allowed.then(|| spawn(world, arena, &name, def.as_deref(), count > 1).ok()).flatten() else {
             break;
         };

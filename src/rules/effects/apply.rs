@@ -162,7 +162,10 @@ pub fn expired(resolver: &mut Resolver, id: CreatureId, dose: &ActiveEffect) {
 }
 
 pub fn ended(resolver: &mut Resolver, id: CreatureId, dose: &ActiveEffect) {
-    act_out(resolver, id, dose, &dose.def.ending, Tags::empty());
+    // One ending may bring about the next.
+    if resolver.may_chain(1) {
+        act_out(resolver, id, dose, &dose.def.ending, Tags::empty());
+    }
 }
 
 /// The saves that end effects, and the triggers of the end of a turn.

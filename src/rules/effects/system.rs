@@ -66,13 +66,7 @@ pub fn change_effects(
                 _ = end_doses(out, bearers, id, |dose| (dose.def.id, dose.source) == (effect, source))
             }
             EffectTask::DiscardSpent(id) => _ = end_doses(out, bearers, id, ActiveEffect::is_spent),
-            EffectTask::Expire(id) => {
-                for dose in end_doses(out, bearers, id, |dose| dose.remaining == Some(Ticks::ZERO)) {
-                    if !dose.def.expiry.is_empty() {
-                        out.agenda.then(Resolution::Expired(id, Box::new(dose)));
-                    }
-                }
-            }
+            EffectTask::Expire(id) => expire(out, bearers, id, |dose| dose.remaining == Some(Ticks::ZERO)),
             EffectTask::MeetDeadlines(mover, edge) => {
                 timed.0.iter().for_each(|id| meet_deadlines(out, bearers, *id, mover, edge))
             }
@@ -90,7 +84,7 @@ pub fn change_effects(
                         None => sweep.passes(dose.place),
                     })
                 };
-                timed.0.iter().for_each(|id| _ = end_doses(out, bearers, *id, lapses));
+                timed.0.iter().for_each(|id| expire(out, bearers, *id, lapses));
             }
             EffectTask::DropConcentration(id) => drop_concentration(out, bearers, id, &mut zones, &mut questions),
             EffectTask::StopHolding(id, label) => {
@@ -187,9 +181,15 @@ fn meet_deadlines(out: &mut Outbox, bearers: &mut Bearers, id: CreatureId, mover
             .filter(|until| is_due(until))
             .for_each(|until| until.begun = true);
     }
-    end_doses(out, bearers, id, |dose| {
+    expire(out, bearers, id, |dose| {
         dose.until.is_some_and(|until| is_due(&until) && until.begun && until.edge == edge)
     });
+}
+
+fn expire(out: &mut Outbox, bearers: &mut Bearers, id: CreatureId, has_run_out: impl Fn(&ActiveEffect) -> bool) {
+    for dose in end_doses(out, bearers, id, has_run_out).into_iter().filter(|dose| !dose.def.expiry.is_empty()) {
+        out.agenda.then(Resolution::Expired(id, Box::new(dose)));
+    }
 }
 
 fn drop_concentration(

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::lattice::dragged;
 use crate::{
-    data::schema::{Stage, WallKind},
+    data::schema::{Cue, Stage, WallKind},
     rules::{
         access::{Fight, Resolver},
         agenda::{Arrival, EffectTask, MovementTask, Resolution, Zone},
@@ -26,6 +26,26 @@ pub fn changes_zones(fight: &Fight, who: Entity, from: Point, to: Point) -> bool
             holds(from) != holds(to) || (zone.each_step && holds(to))
         }
     })
+}
+
+/// Off the grid, how far along a step it first comes into a zone that answers that, if that is short of the step's end.
+pub fn first_entry(fight: &Fight, who: Entity, line: Segment) -> Option<Feet> {
+    let answers = |zone: &&Zone| {
+        zone.follows != Some(fight.id(who)) && zone.holding.def.triggers.iter().any(|trigger| trigger.on == Cue::Enters)
+    };
+    let entry = |zone: &Zone| {
+        let holds = |spot: Point| map::zone_holds(fight, zone, Body::standing(fight, who, spot));
+        let pieces = if map::outline_of(fight, zone).meets(line) && !holds(line.from) { pieces_of(line) } else { 0 };
+        let mut lengths =
+            (1..pieces).map(|piece| Feet::from_f64(line.length().to_f64() * f64::from(piece) / f64::from(pieces)));
+        lengths.find(|gone| holds(line.from.towards(line.to, *gone)))
+    };
+    fight.zones.0.iter().filter(|_| fight.rules.map && !fight.rules.has_grid()).filter(answers).filter_map(entry).min()
+}
+
+/// A line is tried against a zone every half foot.
+fn pieces_of(line: Segment) -> u32 {
+    (line.length().to_f64() * 2.0).ceil().clamp(1.0, 4000.0) as u32
 }
 
 fn tell(resolver: &mut Resolver, zone: &Zone, id: CreatureId, stage: Stage) {
@@ -67,11 +87,7 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
         let holds = |spot: Point| map::zone_holds(fight, zone, Body::standing(fight, who, spot));
         // A walk on the grid stops wherever a zone begins or ends. Anything else may pass right through one.
         let is_stepwise = fight.rules.has_grid() && how != Arrival::Pushed && !fight.clock.is_realtime();
-        let pieces = if how == Arrival::Teleported || is_stepwise {
-            1
-        } else {
-            (line.length().to_f64() * 2.0).ceil().clamp(1.0, 4000.0) as u32
-        };
+        let pieces = if how == Arrival::Teleported || is_stepwise { 1 } else { pieces_of(line) };
         let (mut was_in, mut inside) = (holds(from), 0.0);
         let is_met = pieces == 1 || fight.rules.has_grid() || map::outline_of(fight, zone).meets(line);
         for piece in (1..=pieces).filter(|_| is_met) {

@@ -105,12 +105,7 @@ pub fn fall(resolver: &mut Resolver, id: CreatureId) {
     }
     resolver.note(who, || Fact::Fell(height));
     resolver.agenda.then(MovementTask::Rise(id, floor));
-    let count = (height.0.truncated() / 10).min(20) as u32;
-    if let Some(die) = "1d6".parse::<Dice>().ok().filter(|_| count > 0) {
-        let damage = DamageDice {
-            amount: Dice::default().plus_dice(&die, count).into(),
-            damage_type: Some(known!("bludgeoning")),
-        };
+    if let Some(damage) = fall_damage(height) {
         let is_upright =
             !fight.effective(who).has_flag(flags::PRONE) && !fight.effective(who).has_flag(flags::FALLS_SOFTLY);
         let hurts = !fight.effective(who).has_flag(flags::FALLS_SOFTLY);
@@ -146,4 +141,10 @@ pub fn landing_square(fight: &Fight, who: Entity, spot: Point) -> Point {
                 .all(|part| map::is_clear(fight, Segment::new(aim.centre(), part.centre()), WallKind::stops_movement))
     };
     about.into_iter().find(is_free).unwrap_or(aim).centre()
+}
+
+pub fn fall_damage(height: Feet) -> Option<DamageDice> {
+    let count = u32::try_from((height.0.truncated() / 10).min(20)).ok().filter(|count| *count > 0)?;
+    let amount = Dice::default().plus_dice(&"1d6".parse().ok()?, count).into();
+    Some(DamageDice { amount, damage_type: Some(known!("bludgeoning")) })
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{
-    arrival::changes_zones,
+    arrival::{changes_zones, first_entry},
     bodies::MARGIN,
     lattice::{burden, is_dragged},
     paths::{Way, is_still_open, way_to},
@@ -20,7 +20,7 @@ use crate::{
         triggers,
         values::Occasion,
     },
-    units::{CreatureId, Feet, Point},
+    units::{CreatureId, Feet, Point, Segment},
 };
 
 impl Walk {
@@ -43,6 +43,14 @@ impl Walk {
             let length = if fight.rules.has_grid() { Feet::SQUARE } else { from.distance(step.to) };
             (step.cost, from) = (step.cost + Feet::from_f64(length.to_f64() * more as f64), step.to);
         }
+    }
+
+    fn go_part_of_the_way(&mut self, resolver: &mut Resolver, from: Point, gone: Feet) {
+        let Some(step) = self.ahead.last_mut().filter(|_| gone > Feet::ZERO) else { return };
+        let (to, cost) = (from.towards(step.to, gone), Feet((step.cost.0 * gone.0).over(from.distance(step.to).0)));
+        resolver.agenda.then(MovementTask::Place { who: self.who, to, how: Arrival::Passing });
+        resolver.agenda.then(GoodsTask::UseMovement(self.who, cost));
+        (step.cost, self.reached) = (step.cost - cost, Some(to));
     }
 
     /// Ends it as far along its next step as `left` pays for. On a grid, that is before the step.
@@ -136,27 +144,26 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
         walk.cut_short(fight, from, scope.movement_left());
     }
     let Some(mut step) = walk.ahead.last().copied() else { return };
-    let is_stopped = *fight.life(who) != Life::Alive || scope.pace() == Feet::ZERO;
+    let is_stopped = *fight.life(who) != Life::Alive
+        || scope.pace() == Feet::ZERO
+        || walk.reached.is_some_and(|reached| !reached.within(MARGIN, from))
+        || resolver.agenda.is_leaving(id);
 
     if fight.is_dead(who) || (walk.has_begun && (is_stopped || !is_still_open(fight, who, from, &step))) {
         return;
     }
-    walk.has_begun = true;
+    (walk.has_begun, walk.reached) = (true, Some(from));
     if let Some(door) = walk.ahead.last_mut().and_then(|step| step.opens.take()) {
         resolver.agenda.then(EffectTask::Door { door, state: DoorState::Open, by: Some(id) });
         return resolver.agenda.then(Resolution::Walk(walk));
     }
-    if let Some((gone, occasion)) = first_provocation(resolver, &walk, from) {
-        if gone > Feet::ZERO {
-            let cost = Feet(step.cost.0 * gone.0.over(from.distance(step.to).0));
-            resolver.agenda.then(MovementTask::Place {
-                who: id,
-                to: from.towards(step.to, gone),
-                how: Arrival::Passing,
-            });
-            resolver.agenda.then(GoodsTask::UseMovement(id, cost));
-            walk.ahead.last_mut().into_iter().for_each(|step| step.cost = step.cost - cost);
-        }
+    let provocation = first_provocation(resolver, &walk, from);
+    let entry = first_entry(fight, who, Segment::new(from, step.to));
+    if let Some(gone) = entry.filter(|entry| provocation.as_ref().is_none_or(|(gone, _)| entry < gone)) {
+        walk.go_part_of_the_way(resolver, from, gone);
+        return resolver.agenda.then(Resolution::Walk(walk));
+    } else if let Some((gone, occasion)) = provocation {
+        walk.go_part_of_the_way(resolver, from, gone);
         walk.provoked.extend(&occasion.reach_of);
         return resolver.agenda.raise(vec![occasion], Resolution::Walk(walk));
     }
@@ -186,6 +193,7 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
     let how = if walk.ahead.is_empty() { Arrival::Walked } else { Arrival::Passing };
     resolver.agenda.then(MovementTask::Place { who: id, to: step.to, how });
     if !walk.ahead.is_empty() {
+        walk.reached = Some(step.to);
         resolver.agenda.then(Resolution::Walk(walk));
     }
 }

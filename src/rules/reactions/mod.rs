@@ -1,17 +1,18 @@
 //! Offers of reactions, their answers, and readied actions.
 
+mod judgement;
+
 use std::{collections::BTreeSet, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::agenda::Mode;
+use self::judgement::is_deserved;
 use crate::{
-    data::schema::{ActionDef, Activation, Expertise, Outcome, Stage},
+    data::schema::{ActionDef, Activation, Outcome, Stage},
     rules::{
         access::{Fight, Resolver},
         actions,
         agenda::{Agenda, EffectTask, GoodsTask, Offer, Resolution, Task, Waiting},
-        attack,
         creature::{Readied, flags},
         d20,
         journal::{Fact, Obstacle},
@@ -69,7 +70,7 @@ fn can_take(fight: &Fight, agenda: &Agenda, offer: &Offer, subject: Entity) -> b
             .all(|other| map::sees(fight, who, other));
         let is_moot = agenda.occasion(offer.occasion).is_some_and(|occasion| match occasion.stage {
             // A walker who has been felled is going nowhere.
-            Stage::LeavingReach => !fight.can_act(subject),
+            Stage::LeavingReach => !fight.can_act(subject) || agenda.is_leaving(fight.id(subject)),
             // An earlier strike of the same action has killed its target.
             Stage::Rolled | Stage::Judged => {
                 occasion.test == Some(Test::Attack) && fight.is_dead(fight.anyone(occasion.target))
@@ -119,32 +120,6 @@ fn open_offers(fight: &Fight, agenda: &Agenda) -> Vec<Offer> {
     }
     offers.sort_by_key(|offer| (fight.order.seat(offer.who).unwrap_or(usize::MAX), offer.who));
     offers
-}
-
-/// Whether a reaction is worth its price to the autopilot. One that only answers for a person takes all that helps.
-fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer) -> bool {
-    let who = fight.anyone(offer.who);
-    let action = fight.effective(who).reactions.iter().find(|action| action.id == offer.action);
-    let answer = action.and_then(|action| action.answers.get(offer.answer));
-    let is_futile = || {
-        order_for(fight, agenda, offer).is_some_and(|(action, order)| {
-            let (parts, tags) = (attack::first_damage(&action), actions::HitTags::of(fight, who, &action));
-            !parts.is_empty() && !order.targets.iter().any(|id| tags.any_hurts(fight.anyone(*id), parts))
-        })
-    };
-    answer.zip(agenda.occasion(offer.occasion)).is_none_or(|(answer, occasion)| {
-        let scope = Scope::of(fight, who).during(occasion).about(triggers::subject_of(fight, answer.on, occasion));
-        let alters_a_roll =
-            || action.is_some_and(|action| action.any_outcome(|outcome| outcome.alters().contains(&Stage::Rolled)));
-        let roller = if occasion.test == Some(Test::Attack) { occasion.source } else { occasion.target };
-        // With no test to go by, it leaves a roll alone that already goes its side's way.
-        let is_going_well = answer.helps.is_none()
-            && matches!(occasion.stage, Stage::Rolled | Stage::Judged)
-            && occasion.passed == fight.are_friends(who, fight.anyone(roller))
-            && alters_a_roll();
-        let takes_all = !agenda.is_played_by(Mode::Everyone) || fight.expertise(who) == Expertise::Novice;
-        !is_going_well && (takes_all || (scope.allows(&answer.deserves) && !is_futile()))
-    })
 }
 
 /// Lets the autopilot take what helps, and then waits for everyone else. It comes again after each answer, so an

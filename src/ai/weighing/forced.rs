@@ -1,0 +1,49 @@
+//! The worth of moving a creature against its will: into harmful ground, over an edge, or up and down again.
+
+use super::Weighing;
+use crate::{
+    ai::{hazard::Hazard, survey::Fighter, worth::Worth},
+    rules::{
+        creature::flags,
+        map::{self, Body},
+        modifiers::Scope,
+        movement,
+    },
+    units::{Feet, Segment},
+};
+
+impl Weighing<'_, '_> {
+    pub(super) fn push(&self, target: &Fighter, distance: Feet) -> Worth {
+        let (fight, me) = (self.fight, &self.survey.me);
+        let sign = if target.is_friend { -1.0 } else { 1.0 };
+        let mut worth = Worth::other(sign * 0.04 * distance.to_f64().abs() * f64::from(fight.can_act(target.who)));
+        if fight.zones.0.is_empty() || !fight.rules.map || target.who == me.who {
+            return worth;
+        }
+        let (from, away) = (target.body.spot, distance.max(Feet::SQUARE - target.gap).min(distance.max(Feet::ZERO)));
+        let to =
+            map::landing_spot(fight, target.body, from.along(me.body.middle().bearing(target.body.middle()), away));
+        let there = Body::standing(fight, target.who, to);
+        let harm = |hazard: Hazard| {
+            let is_put_in =
+                map::zone_holds(fight, hazard.zone, there) && !map::zone_has(fight, hazard.zone, target.who);
+            hazard.along(fight, target.body, Segment::new(from, to)) + if is_put_in { hazard.staying } else { 0.0 }
+        };
+        let ground: f64 = fight.zones.0.iter().filter_map(|zone| Hazard::of(fight, zone, target.who)).map(harm).sum();
+        if ground > 0.0 {
+            worth += Worth::damage(ground);
+        }
+        if !Scope::of(fight, target.who).can_fly() {
+            worth += self.fall(target, target.body.z - map::floor_under(fight, there));
+        }
+        worth
+    }
+
+    pub(super) fn fall(&self, target: &Fighter, height: Feet) -> Worth {
+        let hurt =
+            movement::fall_damage(height).filter(|_| !self.fight.effective(target.who).has_flag(flags::FALLS_SOFTLY));
+        hurt.map_or_else(Worth::default, |part| {
+            Worth::damage(part.amount.dice.average() * self.tags.share_taken(target.who, part.damage_type))
+        })
+    }
+}

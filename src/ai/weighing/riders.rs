@@ -1,0 +1,72 @@
+//! The worth of what comes with an action besides its outcomes: its own modifiers and triggers, and its user's.
+
+use bevy::prelude::*;
+
+use super::Weighing;
+use crate::{
+    ai::{survey::Fighter, worth::Worth},
+    data::schema::{Cue, DamageDice, Role, Stat, StatSet, Trigger, Whom},
+    rules::{
+        attack, damage,
+        modifiers::Scope,
+        values::{Cause, Edge, Occasion},
+    },
+};
+
+impl Weighing<'_, '_> {
+    /// Its first damage on a creature, as the tests of modifiers and triggers would see that.
+    fn foreseen(&self, scope: &Scope, edge: Edge) -> Occasion {
+        let (fight, action) = (self.fight, self.action);
+        let (user, id) = (Some(fight.id(scope.me)), Some(action.id));
+        let cause = Cause { user, id, tags: self.tags.plain, attack: action.attack, edge, ..default() };
+        damage::foresee(scope, attack::first_damage(action), &cause, Some(fight.id(scope.it)))
+    }
+
+    /// The dice that the modifiers of its user and its target would add to a hit.
+    pub(super) fn additions(&self, target: Entity, edge: Edge) -> f64 {
+        let (fight, scope) = (self.fight, self.scope(target));
+        if !scope.is_modified(StatSet::of(&[Stat::Damage]))
+            && !fight.effective(target).modifies.has(Stat::DamageAgainst)
+        {
+            return 0.0;
+        }
+        let occasion = self.foreseen(&scope, edge);
+        let applying = damage::damage_modifiers(fight, &occasion);
+        let taken = |(_, added): (_, DamageDice)| {
+            added.amount.dice.average() * self.tags.share_taken(target, added.damage_type)
+        };
+        damage::additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).map(taken).sum()
+    }
+
+    /// What its own modifiers and triggers add, once it has hit. `lands` is the chance that its damage then comes.
+    #[inline(never)]
+    pub(super) fn own_riders(&self, target: &Fighter, lands: f64, depth: u8) -> Worth {
+        let (action, me) = (self.action, &self.survey.me);
+        let occasion = self.foreseen(&self.scope(target.who), default());
+        let scope = self.scope(target.who).during(&occasion);
+        let first_type = occasion.parts.first().and_then(|first| first.damage_type);
+        let adding = action.modifiers.iter().filter(|own| own.of == Stat::Damage && scope.allows(&own.when));
+        let added = adding.filter_map(|own| own.add.as_ref()).map(|add| {
+            self.amount(&scope, &add.amount, false) * self.tags.share_taken(target.who, add.damage_type.or(first_type))
+        });
+        let mut sum = Worth { damage: lands * added.sum::<f64>(), ..default() };
+        let as_user = scope.about(me.who);
+        let follows_a_hit = |trigger: &&Trigger| {
+            trigger.of.is_none()
+                && (trigger.on == Cue::DealsDamage || (trigger.on == Cue::Hits && action.attack.is_some()))
+                && as_user.allows(&trigger.when)
+        };
+        for trigger in action.triggers.iter().filter(follows_a_hit) {
+            let worth = match trigger.to {
+                Some(Whom::One(Role::Target)) => self.of(scope, &trigger.does, target, depth + 1),
+                None => self.elsewhere(scope, &trigger.does, me, depth + 1),
+                Some(_) => continue,
+            };
+            let chance = trigger.chance.as_ref().map_or(1.0, |chance| self.number(&as_user, chance.node()));
+            // An effect that only lends its bearer a way out is no gift.
+            let worth = Worth { other: worth.other.max(0.0), ..worth };
+            sum += worth.times(chance * if trigger.on == Cue::Hits { 1.0 } else { lands });
+        }
+        sum
+    }
+}
