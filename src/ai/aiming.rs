@@ -67,7 +67,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
             weighing,
             zone,
             exposed: SmallVec::new(),
-            wanted: if zone.is_some() || own.is_kind() { 0 } else { foes },
+            wanted: if zone.is_some() || own.is_kind { 0 } else { foes },
         }
     }
 
@@ -103,8 +103,13 @@ impl<'a, 'w> Aiming<'a, 'w> {
         }
         if !fight.rules.map {
             let most = caught_without_a_map(area.map(Area::extent).or(zone.map(ZoneDef::extent))?);
-            let first = if self.own.is_kind() { survey.foes.len() } else { 0 };
-            let catch = ((1 << most.min(self.meant().len())) - 1) << first;
+            let mut meant: SmallVec<[usize; 12]> = (0..self.meant().len()).collect();
+            if self.own.is_kind {
+                meant.iter_mut().for_each(|index| *index += survey.foes.len());
+                let need = |index: &usize| self.weigh(&self.exposed[*index]).1;
+                meant.sort_by(|one, other| need(other).total_cmp(&need(one)));
+            }
+            let catch = meant.iter().take(most).map(|index| 1 << index).sum();
             let aim = self.aim(catch, self.worth(catch)?);
             return Some(Choice { plan: Plan { others: Some(aim.caught.clone()), ..aim.plan }, ..aim });
         }
@@ -155,7 +160,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
 
     /// Those whom it is for, the nearest first.
     fn meant(&self) -> &'a [Fighter<'w>] {
-        if self.own.is_kind() { &self.survey.friends } else { &self.survey.foes }
+        if self.own.is_kind { &self.survey.friends } else { &self.survey.foes }
     }
 
     /// Unless it has too few foes in it.
@@ -226,7 +231,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
         // The corners of a cube lie further off than its side is long.
         let is_short = |gap: Feet| !is_thrown && gap > range + range;
         let mut stands = SmallVec::new();
-        if self.own.is_kind() {
+        if self.own.is_kind {
             stands.push((here, None));
             return stands;
         } else if !self.survey.foes.first().is_none_or(|nearest| is_short(nearest.gap)) {
@@ -258,7 +263,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
         };
         let mut all = self.marks();
         // A burst can also go behind a foe, to spare the friend who is nearest to it. A kind one does the reverse.
-        let others = if self.own.is_kind() { &self.survey.foes } else { &self.survey.friends };
+        let others = if self.own.is_kind { &self.survey.foes } else { &self.survey.friends };
         for foe in self.meant().iter().take(AIMS).filter(|_| extent > Feet::SQUARE) {
             let spots = others.iter().map(|friend| friend.place.spot);
             let nearest = spots.min_by_key(|spot| spot.distance_squared(foe.place.spot));

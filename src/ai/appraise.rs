@@ -228,9 +228,18 @@ impl Appraiser<'_> {
             | Use(_)
             | Move(_)
             | Fall
-            | Set(Measure::Hp, _) => true,
+            | Vanish
+            | Set(Measure::Hp | Measure::MaxHp, _) => true,
             Give(what, _) => [MANA, STAMINA].contains(what),
             Save(save) => !save.damage.is_empty(),
+            _ => false,
+        }
+    }
+
+    fn cuts_both_ways(&self, outcome: &Outcome) -> bool {
+        match outcome {
+            Outcome::Save(_) | Outcome::If(_) | Outcome::Dispel => true,
+            Outcome::Cure(id) => self.defs.get(|all| &all.effects, *id).is_some_and(|def| !is_harmful(self.defs, def)),
             _ => false,
         }
     }
@@ -319,8 +328,10 @@ impl Appraiser<'_> {
             is_obvious: !action.has_tag(known!("situational")),
             is_for_itself: action.does.iter().all(|outcome| matches!(outcome, Outcome::Summon(_) | Outcome::OnUser(_)))
                 && action.attack.is_none(),
-            is_two_edged: role != Role::Heal
-                && action.any_outcome(|outcome| matches!(outcome, Outcome::Save(_) | Outcome::If(_) | Outcome::Dispel)),
+            is_kind: action.attack.is_none()
+                && (matches!(role, Role::Heal | Role::Boon(_) | Role::Cure(_))
+                    || (role == Role::Other && only_mends(action))),
+            is_two_edged: role != Role::Heal && action.any_outcome(|outcome| self.cuts_both_ways(outcome)),
             travel,
             concern: self.concern(action),
             hides: action.any_outcome(|outcome| *outcome == Outcome::Effect(flags::HIDING)),
@@ -349,6 +360,7 @@ impl Appraiser<'_> {
             is_simple: false,
             is_obvious: true,
             is_for_itself: false,
+            is_kind: false,
             is_two_edged: false,
             travel: None,
             concern: Concern::Anyone,
@@ -472,6 +484,17 @@ impl Appraiser<'_> {
             (_, None) => best(&[Ability::Int, Ability::Wis, Ability::Cha]),
         }
     }
+}
+
+/// Whether it, or its zone, gives HP and does nothing else.
+fn only_mends(action: &ActionDef) -> bool {
+    action.does.iter().all(|outcome| match outcome {
+        Outcome::Zone(zone) => {
+            let mut acts = zone.triggers.iter().flat_map(|trigger| &trigger.does).chain(&zone.tick).peekable();
+            acts.peek().is_some() && acts.all(Outcome::gives_hp)
+        }
+        other => other.gives_hp(),
+    })
 }
 
 fn is_swung_or_thrown(action: &ActionDef) -> bool {

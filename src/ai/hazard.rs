@@ -4,14 +4,14 @@ use bevy::prelude::*;
 
 use super::rating::harm_of;
 use crate::{
-    data::schema::{Cue, Detail, Measure, Node, Trigger},
+    data::schema::{Cue, Detail, Measure, Node, Outcome, Trigger},
     rules::{
         access::Fight,
         agenda::Zone,
         map::{self, Body},
         modifiers::Scope,
     },
-    units::{Feet, Segment},
+    units::{Feet, Segment, Ticks},
 };
 
 pub struct Hazard<'w> {
@@ -24,7 +24,12 @@ pub struct Hazard<'w> {
 
 impl<'w> Hazard<'w> {
     pub fn of(fight: &'w Fight<'w>, zone: &'w Zone, who: Entity) -> Option<Self> {
-        let scope = map::harms(fight, zone, who).then(|| Scope::of(fight, who).with(&zone.holding))?;
+        let hurts = |outcome: &Outcome| outcome.any(|inner| !inner.damage().is_empty());
+        let is_about_to_burst =
+            zone.remaining.is_some_and(|left| left <= Ticks::ROUND) && zone.ending.iter().any(hurts);
+        let acts = || zone.holding.def.triggers.iter().flat_map(|trigger| &trigger.does).chain(&zone.tick);
+        let is_a_danger = is_about_to_burst || (map::harms(fight, zone, who) && !acts().all(Outcome::gives_hp));
+        let scope = is_a_danger.then(|| Scope::of(fight, who).with(&zone.holding))?;
         let is_about_places = |node: &Node| {
             use Node::{Distance, In, Sees};
             matches!(node, In(..) | Sees(..) | Distance(..) | Node::Detail(Detail::Distance))
@@ -34,7 +39,8 @@ impl<'w> Hazard<'w> {
             trigger.when.as_ref().is_none_or(|test| test.node().any(is_about_places) || scope.holds(test))
         };
         let ticks = if zone.tick.is_empty() { 0.0 } else { harm_of(fight.defs, &zone.tick) };
-        let mut hazard = Self { zone, entering: 0.0, stepping: 0.0, staying: ticks };
+        let burst = if is_about_to_burst { harm_of(fight.defs, &zone.ending) } else { 0.0 };
+        let mut hazard = Self { zone, entering: 0.0, stepping: 0.0, staying: ticks + burst };
         for trigger in zone.holding.def.triggers.iter().filter(may_fire) {
             let damage = match trigger.on {
                 Cue::Enters if zone.each_step && !trigger.once_a_turn => &mut hazard.stepping,

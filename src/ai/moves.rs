@@ -48,6 +48,8 @@ pub struct Move {
     pub is_obvious: bool,
     /// Whatever its range, it is cast on its user: a summons.
     pub is_for_itself: bool,
+    /// It is meant for friends.
+    pub is_kind: bool,
     /// It can help one creature and harm another.
     pub is_two_edged: bool,
     pub travel: Option<Travel>,
@@ -89,13 +91,6 @@ impl Move {
 
     pub fn takes_a_slot(&self) -> bool {
         self.action.spell.as_ref().is_some_and(|spell| spell.level > 0)
-    }
-
-    /// Whether it is meant for friends.
-    pub fn is_kind(&self) -> bool {
-        matches!(self.role, Role::Heal | Role::Boon(_) | Role::Cure(_))
-            && self.action.attack.is_none()
-            && !self.is_two_edged
     }
 
     pub fn is_a_cantrip(&self) -> bool {

@@ -166,7 +166,7 @@ impl<'w> Options<'_, 'w> {
         let (foes, friends) = match own.role {
             _ if own.range.is_none() || own.is_for_itself => (&[][..], &survey.friends[..1.min(survey.friends.len())]),
             Role::Harm | Role::Hex(_) => (&survey.foes[..], &[][..]),
-            _ if own.is_kind() => (&[][..], &survey.friends[..]),
+            _ if own.is_kind && !own.is_two_edged => (&[][..], &survey.friends[..]),
             _ => (&survey.foes[..], &survey.friends[..]),
         };
         if own.opener.is_some_and(|id| fight.reserves(survey.me.who).spent.contains_key(&id)) {

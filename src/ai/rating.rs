@@ -276,10 +276,20 @@ pub fn harm_of(defs: Lookup, outcomes: &[Outcome]) -> f64 {
     rating.loses.max(4.0)
 }
 
-/// The damage that a stat block deals in a round, by its challenge rating, and its HP.
-pub fn prowess(def: &CreatureDef) -> (f64, f64) {
-    let cr = def.cr.map_or(0.0, |cr| cr.ratio().to_f64());
-    (if cr < 1.0 { 0.5 + 9.0 * cr } else { 4.0 + 3.5 * cr }, def.max_hp.unwrap_or(1) as f64)
+/// The damage that a stat block deals in a round, by its challenge rating or else by its rules, and its HP.
+pub fn prowess(defs: Lookup, def: &CreatureDef) -> (f64, f64) {
+    let unrated = || {
+        let (mut lasting, mut best) = (Rating::default(), 0.0_f64);
+        def.traits.iter().for_each(|own| lasting.add_feature(defs, own, 0));
+        for action in &def.actions {
+            let mut blow = Rating::default();
+            blow.add_outcomes(defs, &action.does, USUAL_HIT, true, 0);
+            best = best.max(blow.deals);
+        }
+        0.5 + best + lasting.deals
+    };
+    let rated = def.cr.map(|cr| cr.ratio().to_f64()).map(|cr| if cr < 1.0 { 0.5 + 9.0 * cr } else { 4.0 + 3.5 * cr });
+    (rated.unwrap_or_else(unrated), def.max_hp.unwrap_or(1) as f64)
 }
 
 /// A test that names a type, a save or an effect seldom holds.
@@ -356,12 +366,14 @@ pub fn is_harmful(defs: Lookup, def: &EffectDef) -> bool {
             .flat_map(|trigger| &trigger.does)
             .filter(|outcome| !matches!(outcome, Outcome::To(..))),
     );
+    let rating = Rating::of(defs, def);
+    let pays_its_way = rating.deals - rating.retorts > 2.0 * rating.loses.max(1.0) && def.expiry.is_empty();
     (!helps && (hinders || def.condition))
-        || own.into_iter().any(hurts)
+        || (own.into_iter().any(hurts) && !pays_its_way)
         || def.marked_damage.is_some()
         || def.roll_dice.as_ref().is_some_and(|dice| dice.average() < 0.0)
         || def.ward.as_ref().is_some_and(|ward| ward.times > Ratio::ONE && ward.chance != Some(Chance::NEVER))
         || (!def.add.is_empty() && def.add.values().all(|added| *added < Ratio::ZERO))
         || def.multiply.get(&Stat::Speed).is_some_and(|times| *times < Ratio::ONE)
-        || (!helps && Rating::of(defs, def).is_a_loss())
+        || (!helps && rating.is_a_loss())
 }

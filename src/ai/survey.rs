@@ -406,6 +406,8 @@ impl<'w> Fighter<'w> {
 fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f64> {
     if planner.identity(foe.who).true_side == Some(side) {
         return Some(-0.15);
+    } else if planner.effective(foe.who).has_flag(flags::INVULNERABLE) {
+        return Some(0.0);
     }
     planner.status(foe.who).effects.iter().find_map(|dose| {
         let is_ours = || dose.source.is_some_and(|id| planner.identity(planner.anyone(id)).side() == side);

@@ -16,7 +16,8 @@ impl Weighing<'_, '_> {
     pub(super) fn push(&self, target: &Fighter, distance: Feet) -> Worth {
         let (fight, me) = (self.fight, &self.survey.me);
         let sign = if target.is_friend { -1.0 } else { 1.0 };
-        let mut worth = Worth::other(sign * 0.04 * distance.to_f64().abs() * f64::from(fight.can_act(target.who)));
+        let is_welcome = fight.can_act(target.who) && (distance > Feet::ZERO || !me.moves.keeps_back);
+        let mut worth = Worth::other(sign * 0.04 * distance.to_f64().abs() * f64::from(is_welcome));
         if fight.zones.0.is_empty() || !fight.rules.map || target.who == me.who {
             return worth;
         }

@@ -14,8 +14,8 @@ use crate::{
     data::{
         load::stat_block,
         schema::{
-            Activation, Application, Cover, Cue, EffectDef, Expr, Modifier, Moment, Outcome, Stat, State, Summons,
-            THAT_TYPE, Transformation, Trigger, Until, ZoneDef, ZoneMove,
+            Activation, Application, Cover, Cue, EffectDef, Expr, Modifier, Moment, Outcome, Stacking, Stat, State,
+            Summons, THAT_TYPE, Transformation, Trigger, Until, ZoneDef, ZoneMove,
         },
     },
     rules::{
@@ -63,7 +63,10 @@ impl Weighing<'_, '_> {
         let (fight, me) = (self.fight, self.survey.me.who);
         let Some(def) = self.survey.me.moves.effect(fight.defs, terms.effect) else { return default() };
         if (target.is_down && !(target.is_friend && self.rating(def).heals > 0.0))
-            || fight.status(target.who).effect(def.id).is_some()
+            || fight
+                .status(target.who)
+                .effect(def.id)
+                .is_some_and(|held| !matches!(def.stacking, Stacking::Stack(cap) if held.strength < cap))
             || effects::is_immune(fight, target.who, def)
         {
             return default();
@@ -248,6 +251,17 @@ impl Weighing<'_, '_> {
         worth
     }
 
+    /// What it does as it ends, to a creature that may have walked out by then.
+    pub(super) fn burst(&self, zone: &ZoneDef, target: &Fighter, depth: u8) -> Worth {
+        let is_soon = !zone.ending.is_empty()
+            && zone.lasts.is_some_and(|lasts| lasts.in_rounds() <= self.survey.horizon.max(1.0));
+        let is_stuck = || !self.fight.can_act(target.who) || Scope::of(self.fight, target.who).pace() == Feet::ZERO;
+        if !is_soon {
+            return default();
+        }
+        self.of(self.scope(target.who), &zone.ending, target, depth).times(if is_stuck() { 0.9 } else { 0.2 })
+    }
+
     /// Bringing a zone of its own over a creature, once it holds no foe.
     pub(super) fn moving(&self, terms: &ZoneMove, target: &Fighter, depth: u8) -> Worth {
         let (fight, me) = (self.fight, self.fight.id(self.survey.me.who));
@@ -288,7 +302,7 @@ impl Weighing<'_, '_> {
 
     pub(super) fn summons(&self, scope: &Scope, summons: &Summons) -> f64 {
         let (me, def) = (&self.survey.me, summons.creature.and_then(|id| stat_block(self.fight.defs, id)));
-        let (threat, hp) = def.map_or((me.threat, me.hp), |def| prowess(def));
+        let (threat, hp) = def.map_or((me.threat, me.hp), |def| prowess(self.fight.defs, def));
         let cr = def.and_then(|def| def.cr).map_or(0.0, |cr| cr.ratio().to_f64());
         let count = match (&summons.budget, &summons.count) {
             (Some(budget), _) => (self.number(scope, budget.node()) / cr.max(0.25)).floor(),
@@ -313,13 +327,13 @@ impl Weighing<'_, '_> {
         else {
             return 0.0;
         };
-        let (threat, hp) = prowess(def);
+        let (threat, hp) = prowess(self.fight.defs, def);
         // A foe in a harmless shape is as good as away, and a shape of the same rating is no better than its own.
         let identity = self.fight.identity(target.who);
         // A monster's spell of this kind is a disguise, and no part of its rating.
         let is_a_disguise = target.who == self.survey.me.who && !identity.is_player() && self.action.spell.is_some();
         let lasting = terms.during.and_then(|id| self.fight.defs.get(|all| &all.effects, id));
-        let is_moot = def.cr == identity.cr
+        let is_moot = (def.cr.is_some() && def.cr == identity.cr)
             || is_a_disguise
             || lasting.is_some_and(|def| effects::is_immune(self.fight, target.who, def))
             || (!target.is_friend && self.survey.foes.len() == 1);
@@ -331,6 +345,7 @@ impl Weighing<'_, '_> {
     /// The dead who could be brought back, with what that is worth.
     pub fn revival(&self, dead: Entity) -> f64 {
         let is_near = map::gap(self.fight, self.survey.me.who, dead) <= Feet::new(60);
-        f64::from(is_near) * 3.0 * f64::from(self.fight.level(dead)).max(2.0)
+        let of_its_hp = self.fight.health(dead).map_or(0.0, |health| 0.25 * health.max() as f64);
+        f64::from(is_near) * (3.0 * f64::from(self.fight.level(dead)).max(2.0)).max(of_its_hp)
     }
 }

@@ -25,7 +25,7 @@ use crate::{
         actions::{self, HitTags},
         attack::Prospects,
         creature::{ActiveEffect, LEGENDARY_RESISTANCES, Life, flags},
-        map,
+        damage, map,
         modifiers::Scope,
         outcomes, repertoire, saves, triggers,
         values::Order,
@@ -220,7 +220,10 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let part = |(index, part): (usize, &DamageDice)| {
             self.tags.share_taken(target.who, part.damage_type) * self.amount(scope, &part.amount, index == 0).max(0.1)
         };
-        parts.iter().enumerate().map(part).sum()
+        let first_type = parts.first().and_then(|first| first.damage_type);
+        let flat = damage::lasting_wards(&Scope::of(self.fight, target.who), first_type, self.tags.plain).add.to_f64();
+        let sum: f64 = parts.iter().enumerate().map(part).sum();
+        if flat == 0.0 || sum <= 0.0 { sum } else { (sum + flat).max(0.01 * sum) }
     }
 
     /// What a foe will not regain if this action's damage comes.
@@ -286,7 +289,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 let need = if target.is_friend && target.hp < 1.3 * target.danger { 1.0 } else { 0.5 };
                 Worth::other(sign * need * gained * target.price)
             }
-            Outcome::Kill => Worth::damage(OVERKILL * target.hp.max(1.0)),
+            Outcome::Kill | Outcome::Vanish => Worth::damage(OVERKILL * target.hp.max(1.0)),
             Outcome::Stabilize => Worth::other(sign * self.rescue(target)),
             Outcome::Save(save) => self.save(scope, save, target, depth),
             Outcome::Check(check) => {
@@ -313,7 +316,13 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Dispel => ending(&|dose| dose.magical && dose.slot > 0).times(0.8),
             Outcome::Escape => ending(&|dose| dose.escape.is_some() || dose.def.id == flags::GRAPPLED).times(0.5),
             Outcome::Distract if fight.status(target.who).concentration.is_some() => {
-                Worth::other(-sign * target.threat)
+                let caster = Some(fight.id(target.who));
+                let is_held = |one: &&Fighter| {
+                    !fight.can_act(one.who)
+                        && fight.status(one.who).effects.iter().any(|dose| dose.concentration == caster)
+                };
+                let freed: f64 = self.survey.friends.iter().filter(is_held).map(|one| one.moves.threat).sum();
+                Worth::other(-sign * target.threat + freed * self.survey.horizon.min(2.0))
             }
             // A free move is for getting at a foe when none is in reach.
             Outcome::Move(_)
@@ -329,9 +338,10 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 let lifted = Feet::from_f64(self.mark(LIFTED).unwrap_or(0.0));
                 self.fall(target, target.body.z + lifted - map::floor_under(fight, target.body))
             }
-            Outcome::Set(Measure::Hp, to) => {
+            Outcome::Set(what @ (Measure::Hp | Measure::MaxHp), to) => {
                 let hp = fight.health(target.who).map_or(0.0, |health| health.current() as f64);
-                match hp - self.number(&scope, to.node()).clamp(0.0, target.max_hp) {
+                let most = if *what == Measure::Hp { target.max_hp } else { hp };
+                match hp - self.number(&scope, to.node()).min(most).max(0.0) {
                     lost if lost > 0.0 => Worth::damage(lost),
                     lost => Worth { healing: -lost, ..default() },
                 }
@@ -355,7 +365,10 @@ impl<'a, 'w> Weighing<'a, 'w> {
             }
             Outcome::Zone(zone) if zone.follows => Worth { once: self.aura(zone, depth), ..default() },
             Outcome::Zone(zone) => {
-                self.zone(zone, target, depth).times(self.survey.horizon.min(self.survey.style.zone_rounds))
+                let mut worth =
+                    self.zone(zone, target, depth).times(self.survey.horizon.min(self.survey.style.zone_rounds));
+                worth += self.burst(zone, target, depth);
+                worth
             }
             Outcome::MoveZone(terms) => self.moving(terms, target, depth),
             Outcome::Flee(feet) => Worth::other(-sign * 0.04 * self.number(&scope, feet.node())),

@@ -33,6 +33,8 @@ sparse! {
         pub element: Option<Id>,
         /// Unset, it stays until it is removed.
         pub lasts: Option<Ticks>,
+        /// It holds only while its bearer has that effect from the same giver.
+        pub during: Option<Id>,
         pub stacking: Stacking,
         /// It ends early at any of these.
         pub ends_on: Vec<Moment>,

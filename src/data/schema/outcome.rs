@@ -169,6 +169,10 @@ impl Outcome {
         }
     }
 
+    pub fn gives_hp(&self) -> bool {
+        matches!(self, Self::Heal(_) | Self::TempHp(_))
+    }
+
     /// The outcomes nested directly in this one.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         let (first, second): (&[Self], &[Self]) = match self {

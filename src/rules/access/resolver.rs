@@ -56,6 +56,16 @@ impl Resolver<'_> {
     /// Whether something at this depth may set off more. The first refusal is logged.
     pub fn may_chain(&mut self, depth: u8) -> bool {
         let link = self.agenda.link(depth);
+        self.heed(link)
+    }
+
+    /// Whether the `ending` of one more effect or zone may happen.
+    pub fn may_end(&mut self) -> bool {
+        let link = self.agenda.count_ending();
+        self.heed(link)
+    }
+
+    fn heed(&mut self, link: Result<(), bool>) -> bool {
         if link == Err(true) {
             self.record(|| Event::ChainStopped);
         }

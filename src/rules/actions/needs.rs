@@ -41,8 +41,10 @@ pub fn legendary_cost(action: &ActionDef, order: &Order) -> u32 {
 
 /// All that must hold for an action to begin.
 pub fn check(fight: &Fight, user: Entity, action: &ActionDef, order: &Order) -> Result<(), Obstacle> {
-    if order.force {
-        return refuse((fight.is_dead(user) && !order.is_last_act).then_some(Obstacle::Down(Life::Dead)));
+    if order.is_last_act {
+        return check_targets(fight, user, action, order);
+    } else if order.force {
+        return refuse(fight.is_dead(user).then_some(Obstacle::Down(Life::Dead)));
     }
     check_user(fight, user, action, order)?;
     order.form.or(action.usual_shape()).map_or(Ok(()), |form| check_form(fight, user, action, order, form))?;

@@ -111,6 +111,7 @@ sparse! {
         cursor: usize,
         serial: u32,
         links: u32,
+        endings: u32,
         /// The time of a run's last decision, and how many summonses there have been since the clock came to it.
         #[serde(skip)]
         summonses: (Ticks, u32),
@@ -223,7 +224,7 @@ impl Agenda {
             match self.queue.front() {
                 Some(task) if let Some(subject) = task.subject() => return Some(subject),
                 None if self.stack.is_empty() => {
-                    (self.serial, self.links) = (0, 0);
+                    (self.serial, self.links, self.endings) = (0, 0, 0);
                     if !self.returned.is_empty() {
                         self.returned.clear();
                     }
@@ -343,6 +344,13 @@ impl Agenda {
     #[inline]
     pub fn is_leaving(&self, id: CreatureId) -> bool {
         self.is_due(|task| matches!(task, Task::Arrival(ArrivalTask::Despawn(ids)) if ids.contains(&id)))
+    }
+
+    /// As [`Self::link`], for endings that bring about endings. They count apart, so that a chain that has been cut off
+    /// is still cleared up after.
+    pub fn count_ending(&mut self) -> Result<(), bool> {
+        self.endings = self.endings.saturating_add(1);
+        if self.endings > MAX_CHAIN_LINKS { Err(self.endings == MAX_CHAIN_LINKS + 1) } else { Ok(()) }
     }
 
     /// Counts a link of a chain at this depth. Past a limit it fails, with `true` the first time.

@@ -32,7 +32,9 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         return None;
     }
     // One shape does not lie over another.
-    let shed = restore(world, who, id).unwrap_or_default();
+    let earlier = read::<Arms>(world, who).true_form.as_ref().map(|form| form.effects.clone()).unwrap_or_default();
+    let mut shed = restore(world, who, id).unwrap_or_default();
+    shed.retain(|task| !matches!(task, Task::Effects(EffectTask::End(_, effect, _)) if def.effects.contains(effect)));
     let status = read::<Status>(world, who).clone();
     let before = TrueForm {
         during: terms.during.unwrap_or_default(),
@@ -75,7 +77,8 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         entity.insert(lasting);
         let health = before.health.filter(|_| !terms.as_temp_hp && !terms.keeps_hp);
         let now = read::<Status>(world, who);
-        let effects = now.effects.iter().map(|dose| dose.def.id).filter(|id| status.effect(*id).is_none()).collect();
+        let effects =
+            def.effects.iter().copied().filter(|id| status.effect(*id).is_none() || earlier.contains(id)).collect();
         let flags = now.flags.iter().copied().filter(|flag| !status.flags.contains(flag)).collect();
         let form = TrueForm { health, effects, flags, ..before };
         change(world, who, |arms: &mut Arms| arms.true_form = Some(Arc::new(form)));

@@ -68,26 +68,28 @@ pub fn share_taken(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> f64 {
     if scope.fight.resistances(scope.me).entries.is_empty() && !scope.is_modified(StatSet::of(&[Stat::DamageTaken])) {
         return 1.0;
     }
-    let resisted =
-        susceptibility(scope, damage_type, tags).steps(scope.fight.rules).map(|(_, ratio)| ratio.to_f64()).product();
-    if scope.is_modified(StatSet::of(&[Stat::DamageTaken])) {
-        resisted * share_past_wards(scope, damage_type, tags)
-    } else {
-        resisted
-    }
+    let steps = susceptibility(scope, damage_type, tags)
+        .steps(scope.fight.rules)
+        .map(|(_, ratio)| ratio.to_f64())
+        .product::<f64>();
+    steps * lasting_wards(scope, damage_type, tags).times.to_f64()
 }
 
-/// A ward that may fail, or that wears out, is left out: striking at it is not in vain.
-#[inline(never)]
-fn share_past_wards(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> f64 {
+/// For an estimate. A ward that may fail, or that wears out, is left out: striking at it is not in vain.
+#[inline]
+pub fn lasting_wards(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> Adjustment {
+    if !scope.is_modified(StatSet::of(&[Stat::DamageTaken])) {
+        return default();
+    }
     let (target, parts) = (Some(scope.fight.id(scope.me)), Parts::from_slice(&[Part { amount: 1, damage_type }]));
     let occasion = Occasion { stage: Stage::Damage, target, tags, parts, ..default() };
     let applying = scope.during(&occasion).applying(Stat::DamageTaken);
-    let lasting = applying.iter().filter(|applied| {
-        let ward = applied.modifier;
-        ward.times.is_some() && ward.chance.is_none() && !ward.spends_charge && !ward.once_a_turn
-    });
-    lasting.map(|applied| applied.adjust(default()).times.to_f64()).product()
+    let lasts = |applied: &&Applied| {
+        let wears_out =
+            applied.modifier.spends_charge && charges_left(scope.fight, applied.scope.me, applied.holding).is_some();
+        applied.modifier.chance.is_none() && !applied.modifier.once_a_turn && !wears_out
+    };
+    applying.iter().filter(lasts).fold(default(), |sum, applied| applied.adjust(sum))
 }
 
 pub fn resist(mut wave: ResMut<Wave>, fights: ReadFights, mut tallies: Query<&mut Tally>) {

@@ -47,7 +47,9 @@ fn lacks_its_cause(status: &Status, during: Option<Id>, source: Option<CreatureI
 
 pub fn apply(resolver: &mut Resolver, dose: Box<Dose>) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(dose.who));
-    if fight.is_dead(who) || lacks_its_cause(fight.status(who), dose.terms.during, dose.terms.source) {
+    if fight.is_dead(who)
+        || lacks_its_cause(fight.status(who), dose.terms.during.or(dose.def.during), dose.terms.source)
+    {
         return;
     }
     let occasion = dose.occasion(Stage::Gaining);
@@ -162,8 +164,7 @@ pub fn expired(resolver: &mut Resolver, id: CreatureId, dose: &ActiveEffect) {
 }
 
 pub fn ended(resolver: &mut Resolver, id: CreatureId, dose: &ActiveEffect) {
-    // One ending may bring about the next.
-    if resolver.may_chain(1) {
+    if resolver.may_end() {
         act_out(resolver, id, dose, &dose.def.ending, Tags::empty());
     }
 }

@@ -30,13 +30,17 @@ impl Walk {
         Box::new(Self { who, ahead, is_forced, ..default() })
     }
 
-    /// Whoever has been knocked prone on the way crawls the rest, and climbs no further.
-    fn reprice(&mut self, fight: &Fight, mut from: Point, burden: i64) {
+    /// Whoever has been knocked prone on the way crawls the rest, and climbs no further. The autopilot stops instead,
+    /// since it has planned a walk that no limit cuts short.
+    fn reprice(&mut self, resolver: &Resolver, mut from: Point, burden: i64) {
+        let fight = resolver.fight;
         let more = burden - std::mem::replace(&mut self.burden, burden);
         if !self.has_begun || more <= 0 {
             return;
         }
-        if let Some(first_aloft) = self.ahead.iter().rposition(|step| step.z.is_some()) {
+        if self.is_forced && resolver.agenda.run.is_some() {
+            self.ahead.clear();
+        } else if let Some(first_aloft) = self.ahead.iter().rposition(|step| step.z.is_some()) {
             self.ahead.drain(..=first_aloft);
         }
         for step in self.ahead.iter_mut().rev().filter(|step| step.cost > Feet::ZERO) {
@@ -139,7 +143,7 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
     let from = fight.spot(who);
     let left =
         if walk.is_forced { Feet::new(crate::units::MAX_AMOUNT) } else { scope.movement_left() + MARGIN + MARGIN };
-    walk.reprice(fight, from, burden(fight, who));
+    walk.reprice(resolver, from, burden(fight, who));
     if walk.has_begun && walk.ahead.last().is_some_and(|step| step.cost > left) {
         walk.cut_short(fight, from, scope.movement_left());
     }
@@ -158,7 +162,7 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
         return resolver.agenda.then(Resolution::Walk(walk));
     }
     let provocation = first_provocation(resolver, &walk, from);
-    let entry = first_entry(fight, who, Segment::new(from, step.to));
+    let entry = step.z.is_none().then(|| first_entry(fight, who, Segment::new(from, step.to))).flatten();
     if let Some(gone) = entry.filter(|entry| provocation.as_ref().is_none_or(|(gone, _)| entry < gone)) {
         walk.go_part_of_the_way(resolver, from, gone);
         return resolver.agenda.then(Resolution::Walk(walk));

@@ -6,8 +6,8 @@ use crate::{
     data::schema::{Ability, CheckDef, Contest, Outcome, SkillName},
     rules::{
         access::{Fight, Resolver},
-        agenda::{Consequence, Delivery, EffectTask, Resolution, RolledDamage, SaveCall, SaveTerms, Stake},
-        creature::flags,
+        agenda::{Consequence, Delivery, EffectTask, Resolution, RolledDamage, SaveCall, SaveTerms, Stake, Zone},
+        creature::{ActiveEffect, flags},
         journal::Fact,
         map,
         modifiers::Scope,
@@ -92,8 +92,13 @@ pub fn escape(resolver: &mut Resolver, cause: &Cause, id: CreatureId) {
 pub fn dispel(resolver: &mut Resolver, cause: &Cause, id: CreatureId) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
     let spells = || fight.status(who).effects.iter().filter(|dose| dose.magical && dose.slot > 0);
-    // To aim it at someone with no spell on them is to aim it at the ground that they stand on.
-    let is_for_the_ground = spells().next().is_none();
+    let is_underfoot = |zone: &Zone| zone.follows.is_none() && !zone.is_a_marker() && map::zone_has(fight, zone, who);
+    let is_from_the_ground = |dose: &ActiveEffect| {
+        let has_given_it = |zone: &&Zone| (zone.holding.giver, zone.holding.slot) == (dose.source, dose.slot);
+        fight.zones.0.iter().filter(has_given_it).any(is_underfoot)
+    };
+    // To aim it at someone with no other spell on them is to aim it at the ground that they stand on.
+    let is_for_the_ground = spells().all(is_from_the_ground);
     for dose in spells() {
         match cause.user.filter(|_| dose.slot > cause.slot) {
             None => resolver.agenda.then(EffectTask::End(id, dose.def.id, dose.source)),
@@ -105,8 +110,7 @@ pub fn dispel(resolver: &mut Resolver, cause: &Cause, id: CreatureId) {
         }
     }
     for zone in fight.zones.0.iter().filter(|zone| (1..=cause.slot).contains(&zone.holding.slot)) {
-        let is_underfoot = || is_for_the_ground && !zone.is_a_marker() && map::zone_has(fight, zone, who);
-        if zone.follows.map_or_else(is_underfoot, |owner| owner == id) {
+        if zone.follows == Some(id) || (is_for_the_ground && is_underfoot(zone)) {
             resolver.agenda.then(EffectTask::RemoveZone(zone.holding.def.id));
         }
     }

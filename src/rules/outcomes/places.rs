@@ -119,7 +119,7 @@ fn occupants<'a>(fight: &'a Fight, zone: &'a Zone) -> impl Iterator<Item = (Crea
 
 pub fn end_zone(resolver: &mut Resolver, zone: &Zone) {
     let targets: Ids = occupants(resolver.fight, zone).map(|(id, _)| id).collect();
-    let Some(owner) = zone.holding.giver.or(targets.first().copied()).filter(|_| resolver.may_chain(1)) else { return };
+    let Some(owner) = zone.holding.giver.or(targets.first().copied()).filter(|_| resolver.may_end()) else { return };
     let prompt = Prompt { owner, holding: Some(zone.holding.clone()), ..default() };
     let at = Some(zone.spot).filter(|_| zone.follows.is_none() && resolver.fight.rules.map);
     let cause = Cause { concentration: false, is_area: true, at, ..triggers::cause_of_feature(resolver, prompt, &[]) };

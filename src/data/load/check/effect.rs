@@ -7,6 +7,7 @@ use crate::{
 impl Scope<'_> {
     pub(super) fn effect(&self, effect: &EffectDef) -> Checked {
         name(&effect.name)?;
+        effect.during.iter().try_for_each(|cause| self.effect_id(cause)).at("during")?;
         effect.element.iter().try_for_each(|id| self.damage_type(id)).at("element")?;
         effect.resist.keys().try_for_each(|id| self.type_or_that_type(id)).at("resist")?;
         effect.bonus_damage.iter().try_for_each(|part| self.damage(part)).at("bonus_damage")?;
