@@ -1,12 +1,14 @@
 //! What a creature does to those around it without acting: by a trait that hurts in every round, or by dying.
 
-use super::{rating::harm_of, survey::Fighter};
+use bevy::prelude::Entity;
+
+use super::rating::harm_of;
 use crate::{
     data::{
         lookup::Lookup,
         schema::{Cue, Expr, FeatureDef, Measure, Node, Operator, Outcome, Role, Stage, Trigger, Whom},
     },
-    rules::{access::Fight, modifiers::Scope, triggers},
+    rules::{access::Fight, creature::Targets, modifiers::Scope, triggers},
     units::Feet,
 };
 
@@ -40,20 +42,12 @@ fn radius_of(test: &Expr) -> Option<Feet> {
     })
 }
 
-/// The worth of what a foe's death would do to the others.
-pub fn wake_of<'f, 'w: 'f>(fight: &Fight, foe: &Fighter, others: impl Iterator<Item = &'f Fighter<'w>> + Clone) -> f64 {
-    let effective = fight.effective(foe.who);
+/// For each trigger of a creature's death that deals damage: whom it would catch, and what it deals.
+pub fn bursts_of<'a>(fight: &'a Fight<'a>, who: Entity) -> impl Iterator<Item = (Targets, f64)> + 'a {
+    let effective = fight.effective(who);
     let holdings = if effective.hears.has(Stage::Fell) { &effective.holdings[..] } else { &[] };
-    let bursts = holdings.iter().flat_map(|holding| &holding.def.triggers);
-    let bursts = bursts.filter(|own| own.on == Cue::Dies && own.of.is_none() && own.to.is_some() && hurts(own));
-    let worth = |burst: &Trigger| {
-        let caught = triggers::pick(Scope::of(fight, foe.who), burst.to.as_ref(), None);
-        let damage = harm_of(fight.defs, &burst.does);
-        let loss = |one: &Fighter| {
-            let lost = damage.min(one.hp) * one.price + if damage >= one.hp { one.threat } else { 0.0 };
-            if one.is_friend { -lost } else { lost }
-        };
-        others.clone().filter(|one| one.who != foe.who && caught.contains(&one.who)).map(loss).sum::<f64>()
-    };
-    bursts.map(worth).sum()
+    let all = holdings.iter().flat_map(|holding| &holding.def.triggers);
+    let bursts = all.filter(|own| own.on == Cue::Dies && own.of.is_none() && own.to.is_some() && hurts(own));
+    bursts
+        .map(move |own| (triggers::pick(Scope::of(fight, who), own.to.as_ref(), None), harm_of(fight.defs, &own.does)))
 }

@@ -12,14 +12,14 @@ use super::{
     hazard::Hazard,
     known::KnownMoves,
     moves::{Move, Moves, Role},
-    presence::wake_of,
+    presence::bursts_of,
     rating::{USUAL_HIT, breaks, loosens},
 };
 use crate::{
     data::schema::{Ability, Expertise, Outcome, Stage},
     rules::{
         access::Fight,
-        creature::{ActiveEffect, Secrecy, flags},
+        creature::{ActiveEffect, Secrecy, Targets, flags},
         map::{self, Body, Standpoint},
         movement,
     },
@@ -250,7 +250,7 @@ impl<'w> Survey<'w> {
         }
         // The last foe has to die, whatever comes of that.
         for index in (0..foes.len()).filter(|_| count > 1.0 && planner.listeners.heard.has(Stage::Fell)) {
-            foes[index].wake = wake_of(planner, &foes[index], foes.iter().chain(&friends));
+            foes[index].wake = wake_of(planner, foes[index].who, [&foes, &friends]);
         }
         let (me, horizon) = (friends[0], (0.75 * their_hp / own_threat).clamp(0.75, 4.0));
         let is_level = foes.iter().chain(&friends).all(|one| one.body.z == Feet::ZERO);
@@ -419,6 +419,18 @@ fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f6
             is_out_for_good(dose).then_some(0.0)
         }
     })
+}
+
+/// The worth of what a foe's death would do to the others.
+fn wake_of(fight: &Fight, foe: Entity, sides: [&[Fighter]; 2]) -> f64 {
+    let worth = |(caught, damage): (Targets, f64)| {
+        let gain = |one: &Fighter| {
+            let lost = damage.min(one.hp) * one.price + if damage >= one.hp { one.threat } else { 0.0 };
+            if one.is_friend { -lost } else { lost }
+        };
+        sides.into_iter().flatten().filter(|one| one.who != foe && caught.contains(&one.who)).map(gain).sum::<f64>()
+    };
+    bursts_of(fight, foe).map(worth).sum()
 }
 
 /// Whether it is helpless, and damage might end that.

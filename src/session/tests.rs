@@ -278,8 +278,10 @@ fn no_schedule_of_the_rules_is_ambiguous() {
         .filter(is_strict)
         .map(|schedule| schedule.initialize(&mut world).is_ok())
         .collect();
-    // One for each subject, and the two that keep what is derived up to date.
-    assert_eq!(built, [true; <crate::rules::agenda::Subject as strum::EnumCount>::COUNT + 2]);
+    // One for each subject that is no plain function, and the two that keep what is derived up to date.
+    let whole = world.resource::<crate::rules::drive::WholeWorldWork>();
+    let subjects = <crate::rules::agenda::Subject as strum::VariantArray>::VARIANTS.iter();
+    assert_eq!(built, vec![true; subjects.filter(|subject| whole.takes(**subject).is_none()).count() + 2]);
 }
 
 #[test]

@@ -25,6 +25,11 @@ pub fn fold(text: &str) -> String {
         if !folded.is_empty() {
             folded.push('_');
         }
+        // Nearly every name is ASCII, and reading the built-in files folds a hundred thousand of them.
+        if word.is_ascii() {
+            folded.extend(word.chars().map(|c| c.to_ascii_lowercase()));
+            continue;
+        }
         folded.extend(word.chars().flat_map(char::to_lowercase).map(|c| match c {
             '’' | '‘' => '\'',
             '–' | '—' | '−' | '‑' => '-',

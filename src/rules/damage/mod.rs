@@ -21,6 +21,6 @@ pub use dice::{
 };
 pub use hit::Hit;
 pub use pipeline::{add_step, exposed_steps, plugin};
-pub use resist::{lasting_wards, share_taken, susceptibility};
+pub use resist::{lasting_wards, share_taken};
 pub use steps::{DamagePipeline, Step};
 pub use wave::Wave;

@@ -5,64 +5,18 @@ use smallvec::SmallVec;
 
 use super::{hit::Hit, steps::Step, wave::Wave};
 use crate::{
-    data::schema::{Resistance, Stage, Stat, StatSet},
+    data::schema::{Stage, Stat, StatSet},
     rules::{
         access::ReadFights,
-        arena::{ResistAndVulnerable, Rules},
         creature::{Prevented, Tally},
         journal::Note,
-        modifiers::{Applied, Scope, charges_left},
+        modifiers::{Applied, Scope, Susceptibility, charges_left, susceptibility},
         values::{Adjustment, Occasion, Part, Parts, Tags},
     },
     units::{Amount, Id, Ratio},
 };
 
-/// Several resistances taken together. Two of a kind count once; multipliers all apply.
-#[derive(Default)]
-pub struct Susceptibility {
-    pub immune: bool,
-    pub resistant: bool,
-    pub vulnerable: bool,
-    multipliers: SmallVec<[Ratio; 1]>,
-}
-
-impl FromIterator<Resistance> for Susceptibility {
-    fn from_iter<I: IntoIterator<Item = Resistance>>(all: I) -> Self {
-        let mut sum = Self::default();
-        for resistance in all {
-            sum.immune |= resistance == Resistance::Immune;
-            sum.resistant |= matches!(resistance, Resistance::Resistant | Resistance::Both);
-            sum.vulnerable |= matches!(resistance, Resistance::Vulnerable | Resistance::Both);
-            if let Resistance::Times(ratio) = resistance {
-                sum.multipliers.push(ratio);
-            }
-        }
-        sum
-    }
-}
-
-impl Susceptibility {
-    /// The multiplications that it comes to, in order.
-    pub fn steps(&self, rules: &Rules) -> impl Iterator<Item = (Resistance, Ratio)> {
-        let doubles = self.vulnerable && (!self.resistant || rules.resist_and_vulnerable == ResistAndVulnerable::Both);
-        let named = [
-            (self.immune, Resistance::Immune, Ratio::ZERO),
-            (self.resistant, Resistance::Resistant, Ratio::HALF),
-            (doubles, Resistance::Vulnerable, Ratio::whole(2)),
-        ];
-        let named = named.into_iter().filter(|step| step.0).map(|(_, resistance, ratio)| (resistance, ratio));
-        let multipliers = self.multipliers.iter().map(|ratio| (Resistance::Times(*ratio), *ratio));
-        named.chain(multipliers).take(if self.immune { 1 } else { usize::MAX })
-    }
-}
-
-/// All that holds for `me` against damage of one type, with what modifiers lend.
-pub fn susceptibility(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> Susceptibility {
-    let own = scope.fight.resistances(scope.me).facing(damage_type, tags, scope.fight.defs);
-    own.chain(scope.lent_resistances(damage_type)).collect()
-}
-
-/// The same as a factor, for an estimate.
+/// The share of one type that gets past the wards and resistances of `me`, for an estimate.
 #[inline]
 pub fn share_taken(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> f64 {
     if scope.fight.resistances(scope.me).entries.is_empty() && !scope.is_modified(StatSet::of(&[Stat::DamageTaken])) {

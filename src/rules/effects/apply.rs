@@ -13,9 +13,8 @@ use crate::{
         },
         arena::Preset,
         creature::{ActiveEffect, Boosts, Health, Life, Status, flags},
-        damage,
         journal::{EffectChange, Fact},
-        modifiers::Scope,
+        modifiers::{Scope, susceptibility},
         triggers,
         values::{Cause, Ids, Occasion, Prompt, Tags},
     },
@@ -26,7 +25,7 @@ use crate::{
 pub fn is_immune(fight: &Fight, who: Entity, def: &EffectDef) -> bool {
     let mut names = [Some(def.id), def.element, def.flags.first().copied()].into_iter().flatten();
     names.any(|name| fight.is_immune_to_flag(who, name))
-        || (def.element.is_some() && damage::susceptibility(&Scope::of(fight, who), def.element, Tags::MAGICAL).immune)
+        || (def.element.is_some() && susceptibility(&Scope::of(fight, who), def.element, Tags::MAGICAL).immune)
 }
 
 impl Dose {

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::scope::{MAX_NESTING, Scope};
+use super::{
+    scope::{MAX_NESTING, Scope},
+    susceptibility::susceptibility,
+};
 use crate::{
     data::schema::{
         Ability, ActionDef, Activation, AttackRoll, Challenge, Counter, Detail, Expr, Formula, Measure, Node, Operator,
@@ -13,7 +16,7 @@ use crate::{
     dice::Dice,
     rules::{
         creature::{Health, Life, flags},
-        damage, map, repertoire,
+        map, repertoire,
         values::{Occasion, Tags, Test, total_of},
     },
     units::{Amount, CreatureId, Feet, Id, MAX_AMOUNT, Ratio, Ticks},
@@ -157,9 +160,7 @@ impl<'a> Scope<'a> {
                     let own = Scope { nesting: self.nesting + 1, ..Scope::of(fight, who) };
                     let (tags, kind) =
                         (self.occasion.map_or(Tags::empty(), |own| own.tags), self.damage_type(Some(*name)));
-                    damage::susceptibility(&own, kind, tags)
-                        .steps(fight.rules)
-                        .fold(Ratio::ONE, |share, step| share * step.1)
+                    susceptibility(&own, kind, tags).steps(fight.rules).fold(Ratio::ONE, |share, step| share * step.1)
                 }
                 (who, Counter::Items) => whole(fight.holding(who, *name)),
                 (who, Counter::Spent) => whole(fight.reserves(who).spent.get(name).copied().unwrap_or(0)),

@@ -6,6 +6,7 @@ mod evaluate;
 mod lasting;
 mod noticing;
 mod scope;
+mod susceptibility;
 
 pub use bonuses::features_of;
 #[cfg(test)]
@@ -14,3 +15,4 @@ pub use derive::{Derive, NoticeChanges, REGENERATION_RATES, derive, has_timers, 
 pub use lasting::Lasting;
 pub use noticing::marked_by;
 pub use scope::{Applied, Applying, Scope, charges_left, passing_holdings};
+pub use susceptibility::{Susceptibility, susceptibility};

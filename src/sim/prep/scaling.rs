@@ -21,8 +21,9 @@ const SEED: u64 = 0;
 /// Peers differ far more than the fights against any one of them do.
 const PEERS: usize = 30;
 const FIGHTS: u64 = 8;
-/// Each step of the search multiplies or divides the HP by one of these.
-const STEPS: [f64; 3] = [1.3, 1.15, 1.07];
+/// Each step of the search multiplies or divides the HP by one of these. With wider ones, the quirks of one rating's peers
+/// would give a monster more HP than it gets at the next.
+const STEPS: [f64; 2] = [1.15, 1.08];
 const CLOSE_ENOUGH: f64 = 0.07;
 
 #[derive(Clone, Debug)]
