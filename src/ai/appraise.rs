@@ -236,6 +236,20 @@ impl Appraiser<'_> {
         }
     }
 
+    fn is_kind(&self, action: &ActionDef, role: Role) -> bool {
+        let helps = |role: Role| matches!(role, Role::Heal | Role::Boon(_) | Role::Cure(_));
+        let is_aimed =
+            action.area.is_some() || action.does.iter().any(|own| matches!(own, Outcome::Zone(zone) if !zone.follows));
+        // What a zone's maker gains by it says nothing of whom to lay it on.
+        let helps_others = |own: &Outcome| {
+            !matches!(own, Outcome::OnUser(_))
+                && self.purpose(action, std::slice::from_ref(own), 0).is_some_and(|(role, _)| helps(role))
+        };
+        action.attack.is_none()
+            && ((helps(role) && (!is_aimed || action.does.iter().any(helps_others)))
+                || (role == Role::Other && only_mends(action)))
+    }
+
     fn cuts_both_ways(&self, outcome: &Outcome) -> bool {
         match outcome {
             Outcome::Save(_) | Outcome::If(_) | Outcome::Dispel => true,
@@ -328,9 +342,7 @@ impl Appraiser<'_> {
             is_obvious: !action.has_tag(known!("situational")),
             is_for_itself: action.does.iter().all(|outcome| matches!(outcome, Outcome::Summon(_) | Outcome::OnUser(_)))
                 && action.attack.is_none(),
-            is_kind: action.attack.is_none()
-                && (matches!(role, Role::Heal | Role::Boon(_) | Role::Cure(_))
-                    || (role == Role::Other && only_mends(action))),
+            is_kind: self.is_kind(action, role),
             is_two_edged: role != Role::Heal && action.any_outcome(|outcome| self.cuts_both_ways(outcome)),
             travel,
             concern: self.concern(action),
