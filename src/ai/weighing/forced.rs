@@ -3,6 +3,7 @@
 use super::Weighing;
 use crate::{
     ai::{hazard::Hazard, survey::Fighter, worth::Worth},
+    data::schema::State,
     rules::{
         creature::flags,
         map::{self, Body},
@@ -12,12 +13,19 @@ use crate::{
     units::{Feet, Segment},
 };
 
+/// The share of its round that it gains by pulling in a foe that it holds.
+const REELED_IN: f64 = 0.6;
+
 impl Weighing<'_, '_> {
     pub(super) fn push(&self, target: &Fighter, distance: Feet) -> Worth {
         let (fight, me) = (self.fight, &self.survey.me);
         let sign = if target.is_friend { -1.0 } else { 1.0 };
         let is_welcome = fight.can_act(target.who) && (distance > Feet::ZERO || !me.moves.keeps_back);
         let mut worth = Worth::other(sign * 0.04 * distance.to_f64().abs() * f64::from(is_welcome));
+        // No walk brings it nearer to someone whom it holds.
+        if distance < Feet::ZERO && target.gap > Feet::SQUARE && Scope::of(fight, me.who).is(target.who, State::Held) {
+            worth.other += sign * REELED_IN * me.threat;
+        }
         if fight.zones.0.is_empty() || !fight.rules.map || target.who == me.who {
             return worth;
         }
