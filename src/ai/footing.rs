@@ -137,11 +137,8 @@ impl Footing<'_, '_> {
     fn aura(&self) -> Option<(Feet, f64)> {
         let (fight, foe) = (self.planner.fight, self.survey.foes.first()?);
         let mut own = fight.zones.0.iter().filter(|zone| zone.follows == Some(fight.id(self.survey.me.who)));
-        own.find_map(|zone| Some((zone.radius, Hazard::of(fight, zone, foe.who)?.staying))).or(self
-            .survey
-            .me
-            .moves
-            .aura)
+        let of_a_zone = own.find_map(|zone| Some((zone.radius, Hazard::of(fight, zone, foe.who)?.staying)));
+        of_a_zone.or(self.survey.me.moves.aura)
     }
 
     /// For a spot: the damage that it can expect there, and what it loses by being too far from the fight.

@@ -24,9 +24,8 @@ pub struct Hazard<'w> {
 
 impl<'w> Hazard<'w> {
     pub fn of(fight: &'w Fight<'w>, zone: &'w Zone, who: Entity) -> Option<Self> {
-        let hurts = |outcome: &Outcome| outcome.any(|inner| !inner.damage().is_empty());
         let is_about_to_burst =
-            zone.remaining.is_some_and(|left| left <= Ticks::ROUND) && zone.ending.iter().any(hurts);
+            zone.remaining.is_some_and(|left| left <= Ticks::ROUND) && zone.ending.iter().any(Outcome::deals_damage);
         let acts = || zone.holding.def.triggers.iter().flat_map(|trigger| &trigger.does).chain(&zone.tick);
         let is_a_danger = is_about_to_burst || (map::harms(fight, zone, who) && !acts().all(Outcome::gives_hp));
         let scope = is_a_danger.then(|| Scope::of(fight, who).with(&zone.holding))?;

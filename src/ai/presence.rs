@@ -28,7 +28,7 @@ pub fn aura_of<'a>(defs: Lookup, features: impl Iterator<Item = &'a FeatureDef>)
 }
 
 fn hurts(trigger: &Trigger) -> bool {
-    trigger.does.iter().any(|outcome| outcome.any(|inner: &Outcome| !inner.damage().is_empty()))
+    trigger.does.iter().any(Outcome::deals_damage)
 }
 
 /// The `within` of a test.

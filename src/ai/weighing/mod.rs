@@ -395,8 +395,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
 
     /// Outcomes on someone other than the target, as part of what it does once.
     fn elsewhere(&self, scope: Scope, outcomes: &[Outcome], other: &Fighter, depth: u8) -> Worth {
-        let scope = Scope { target: scope.target.or(Some(scope.it)), ..scope };
-        let worth = self.of(scope.about(other.who), outcomes, other, depth);
+        let worth = self.of(scope.keeping_target().about(other.who), outcomes, other, depth);
         Worth { once: self.total(&worth, other) + worth.once, effect: worth.effect, ..default() }
     }
 

@@ -141,7 +141,7 @@ impl ActionDef {
     }
 
     pub fn deals_damage(&self) -> bool {
-        self.any_outcome(|outcome| !outcome.damage().is_empty())
+        self.does.iter().any(Outcome::deals_damage)
     }
 
     /// Its one roll of damage or healing, if it has no other and no attack roll: a total from real dice can stand for it,

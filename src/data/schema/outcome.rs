@@ -169,7 +169,12 @@ impl Outcome {
         }
     }
 
-    pub fn gives_hp(&self) -> bool {
+    /// By itself, or by an outcome inside it.
+    pub(crate) fn deals_damage(&self) -> bool {
+        self.any(|outcome| !outcome.damage().is_empty())
+    }
+
+    pub(crate) fn gives_hp(&self) -> bool {
         matches!(self, Self::Heal(_) | Self::TempHp(_))
     }
 

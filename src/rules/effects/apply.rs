@@ -30,6 +30,7 @@ pub fn is_immune(fight: &Fight, who: Entity, def: &EffectDef) -> bool {
 
 impl Dose {
     pub fn task(who: CreatureId, def: &Arc<EffectDef>, terms: Terms) -> Resolution {
+        let terms = Terms { during: terms.during.or(def.during), ..terms };
         Resolution::Apply(Box::new(Self { who, def: def.clone(), terms }))
     }
 
@@ -46,9 +47,7 @@ fn lacks_its_cause(status: &Status, during: Option<Id>, source: Option<CreatureI
 
 pub fn apply(resolver: &mut Resolver, dose: Box<Dose>) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(dose.who));
-    if fight.is_dead(who)
-        || lacks_its_cause(fight.status(who), dose.terms.during.or(dose.def.during), dose.terms.source)
-    {
+    if fight.is_dead(who) || lacks_its_cause(fight.status(who), dose.terms.during, dose.terms.source) {
         return;
     }
     let occasion = dose.occasion(Stage::Gaining);

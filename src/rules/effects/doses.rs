@@ -34,7 +34,7 @@ pub fn take(out: &mut Outbox, status: &mut Status, given: &Dose) {
         strength: terms.strength.unwrap_or(1),
         place: out.order.cursor,
         until: terms.until,
-        during: terms.during.or(def.during),
+        during: terms.during,
         save_ends: terms.save_ends,
         concentration: terms.concentration,
         magical: terms.magical,

@@ -94,7 +94,7 @@ impl<'a> Scope<'a> {
 
     /// The living who take part and pass a test, in the order of their ids.
     pub fn passing(self, test: &'a Node) -> impl Iterator<Item = Entity> + 'a {
-        let (fight, scope) = (self.fight, Self { target: self.target.or(Some(self.it)), ..self });
+        let (fight, scope) = (self.fight, self.keeping_target());
         let is_there = move |who: Entity| !fight.is_dead(who) && fight.health(who).is_some() && fight.takes_part(who);
         fight.roster.entities().filter(move |who| is_there(*who) && scope.about(*who).value(test) != Ratio::ZERO)
     }

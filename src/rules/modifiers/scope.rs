@@ -141,6 +141,11 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Keeps what `target` means now, for when `it` becomes someone else.
+    pub fn keeping_target(self) -> Self {
+        Self { target: self.target.or(Some(self.it)), ..self }
+    }
+
     #[inline(always)]
     pub fn during(self, occasion: &'a Occasion) -> Self {
         Self { occasion: Some(occasion), ..self }

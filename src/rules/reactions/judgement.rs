@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 
-use super::order_for;
 use crate::{
     data::schema::{ActionDef, Expertise, Outcome, Stage},
     rules::{
@@ -12,7 +11,7 @@ use crate::{
         attack, damage,
         modifiers::Scope,
         triggers,
-        values::{Occasion, Test},
+        values::{Occasion, Order, Test},
     },
     units::Ratio,
 };
@@ -21,26 +20,23 @@ use crate::{
 const SCRATCH: f64 = 0.1;
 
 /// Whether a reaction is worth its price. An autopilot that only answers for a person takes all that helps.
-pub(super) fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer) -> bool {
-    let (Some((action, order)), Some(occasion)) = (order_for(fight, agenda, offer), agenda.occasion(offer.occasion))
-    else {
-        return false;
-    };
+pub(super) fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer, action: &ActionDef, order: &Order) -> bool {
+    let Some(occasion) = agenda.occasion(offer.occasion) else { return false };
     let (who, answer) = (fight.anyone(offer.who), &action.answers[offer.answer]);
     let is_futile = || {
-        let (parts, tags) = (attack::first_damage(&action), HitTags::of(fight, who, &action));
+        let (parts, tags) = (attack::first_damage(action), HitTags::of(fight, who, action));
         !parts.is_empty() && !order.targets.iter().any(|id| tags.any_hurts(fight.anyone(*id), parts))
     };
     let plays_everyone = agenda.is_played_by(Mode::Everyone);
     let is_playing = plays_everyone || agenda.is_played_by(Mode::Assisting);
-    if is_playing && answer.helps.is_none() && helps_the_foe(fight, who, &action, occasion) {
+    if is_playing && answer.helps.is_none() && helps_the_foe(fight, who, action, occasion) {
         return false;
     }
     let scope = Scope::of(fight, who).during(occasion).about(triggers::subject_of(fight, answer.on, occasion));
     let is_untested = answer.helps.is_none() && answer.deserves.is_none();
     !plays_everyone
         || fight.expertise(who) == Expertise::Novice
-        || (scope.allows(&answer.deserves) && !is_futile() && !(is_untested && is_wasted(fight, &action, occasion)))
+        || (scope.allows(&answer.deserves) && !is_futile() && !(is_untested && is_wasted(fight, action, occasion)))
 }
 
 /// Whether it would change a roll that already goes its side's way, or spare a foe damage.

@@ -134,9 +134,10 @@ pub fn offer(resolver: &mut Resolver) {
     let is_its_own =
         |offer: &Offer| triggers::decider(fight, resolver.agenda, fight.anyone(offer.who)) == Decider::Autopilot;
     let (own, asked): (Vec<_>, Vec<_>) = open_offers(fight, resolver.agenda).into_iter().partition(is_its_own);
-    let chosen = own.iter().find(|offer| offer.helps != Some(false) && is_deserved(fight, resolver.agenda, offer));
-    if let Some((offer, (action, order))) =
-        chosen.and_then(|offer| Some((offer, order_for(fight, resolver.agenda, offer)?)))
+    let helpful = own.iter().filter(|offer| offer.helps != Some(false));
+    let mut orders = helpful.filter_map(|offer| Some((offer, order_for(fight, resolver.agenda, offer)?)));
+    let chosen = orders.find(|(offer, (action, order))| is_deserved(fight, resolver.agenda, offer, action, order));
+    if let Some((offer, (action, order))) = chosen
         && resolver.may_chain(order.depth - 1)
     {
         take(resolver.agenda, offer, action, order);
