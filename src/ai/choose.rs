@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::moves::{Move, Moves, Role};
 use crate::{
-    data::schema::{ActionDef, Activation, Area, Outcome},
+    data::schema::{ActionDef, Activation, Area, Outcome, Stat, StatSet},
     rules::{
         access::{Fight, Resolver},
         actions,
@@ -436,9 +436,15 @@ impl<'w> Plan<'w> {
             None => order.targets.push(fight.id(self.target)),
         }
         let activation = own.action.activation();
-        let owes = !part && own.is_taken_in_parts();
+        let scope = Scope::of(fight, who);
+        // Its moves are kept from turn to turn, so they count only the attacks that it always has.
+        let is_recounted = !part
+            && scope.is_modified(StatSet::of(&[Stat::ExtraAttacks]))
+            && actions::is_one_of_its_attacks(&own.action);
+        let owes = !part && (own.is_taken_in_parts() || is_recounted);
         if owes {
-            resolver.agenda.then(GoodsTask::Owe(order.user, own.then.clone()));
+            let then = if is_recounted { vec![own.action.id; scope.extra_attacks()] } else { own.then.clone() };
+            resolver.agenda.then(GoodsTask::Owe(order.user, then));
         }
         if owes && !own.action.sequence.is_empty() {
             actions::bill_for(fight, who, &own.action, &mut order).send(resolver.agenda);

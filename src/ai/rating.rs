@@ -169,7 +169,7 @@ impl Rating {
             Stat::Saves => exposure = -0.2 * roll,
             Stat::Damage | Stat::MeleeDamage => {
                 (offence, self.deals) =
-                    (times + 0.02 + 0.7 * f64::from(modifier.lowest_face > 3), self.deals + often * added);
+                    (times + 0.02 + 0.2 * edge + 0.7 * f64::from(modifier.lowest_face > 3), self.deals + often * added);
             }
             Stat::DamageAgainst => {
                 (exposure, self.loses) = (times, self.loses + often * added);
@@ -185,6 +185,11 @@ impl Rating {
             }
             Stat::HealingTaken => exposure = -0.05 * times - 0.005 * added,
             Stat::CritChance => offence = added,
+            Stat::ExtraAttacks => self.blows += often * (added + times),
+            Stat::SpellDc => offence = 0.5 * POINT * added,
+            Stat::Cover | Stat::Prepare | Stat::Cooldown | Stat::Cost => {
+                offence = -0.1 * times - 0.01 * (added + bounded)
+            }
             Stat::Initiative | Stat::Light | Stat::Threat => {}
             _ => offence = 0.01 * (edge + added.signum() * f64::from(added != 0.0) + times + bounded),
         }
@@ -347,7 +352,7 @@ pub fn is_harmful(defs: Lookup, def: &EffectDef) -> bool {
         Stat::Attacked => modifier.advantage,
         Stat::Speed => modifier.at_most.is_some() || is_a_loss(modifier),
         Stat::DamageAgainst => !is_a_loss(modifier),
-        Stat::DamageTaken => false,
+        Stat::DamageTaken | Stat::Cover | Stat::Prepare | Stat::Cooldown | Stat::Cost => false,
         _ => is_a_loss(modifier),
     };
     let disables = |flag: &Id| {

@@ -56,8 +56,8 @@ pub fn aim(cause: &Cause, order: &Order, target: CreatureId) -> Occasion {
 
 /// The advantage and disadvantage that an attack would be rolled with.
 pub fn edge_of(fight: &Fight, action: &ActionDef, occasion: &Occasion) -> Edge {
-    let edge = d20::edge_of(&d20::modifiers_of(fight, occasion), occasion.roll.edge());
-    with_ground(fight, action, occasion, edge, &OnceCell::new())
+    let edge = with_ground(fight, action, occasion, occasion.roll.edge(), &OnceCell::new());
+    d20::edge_of(&d20::modifiers_of(fight, occasion), edge)
 }
 
 /// Adds what range, sight and flanking do to an attack.
@@ -76,11 +76,16 @@ fn with_ground(fight: &Fight, action: &ActionDef, occasion: &Occasion, edge: Edg
     edge.or(flanks.then_some(known!("flanking")), None)
 }
 
-/// What cover adds to the armor class of `target`.
+/// What cover adds to the armor class of an attack's target.
 #[inline(always)]
-pub fn cover_term(fight: &Fight, action: &ActionDef, attacker: Entity, target: Entity) -> Option<Term> {
-    let counts = map::may_have_cover(fight) && !action.has_tag(map::IGNORES_COVER);
-    counts.then(|| Term::of_cover(map::cover(fight, attacker, target))).flatten()
+pub fn cover_term(fight: &Fight, action: &ActionDef, occasion: &Occasion) -> Option<Term> {
+    if !map::may_have_cover(fight) || action.has_tag(map::IGNORES_COVER) {
+        return None;
+    }
+    let attacker = fight.anyone(occasion.source);
+    let term = Term::of_cover(map::cover(fight, attacker, fight.anyone(occasion.target)))?;
+    let amount = Scope::of(fight, attacker).during(occasion).ratio(Stat::Cover, term.amount).floor();
+    (amount > Ratio::ZERO).then_some(Term { amount, ..term })
 }
 
 /// Where an attack stands when it stops.
@@ -118,7 +123,7 @@ pub fn advance(
                 return Progressed::Done;
             }
             Stage::Aimed => {
-                roll(resolver, launched, occasion, attacker, target);
+                roll(resolver, launched, occasion, attacker);
                 Stage::Rolled
             }
             Stage::Rolled => {
@@ -133,7 +138,7 @@ pub fn advance(
 }
 
 #[inline(always)]
-fn roll(resolver: &mut Resolver, launched: &Launched, occasion: &mut Occasion, attacker: Entity, target: Entity) {
+fn roll(resolver: &mut Resolver, launched: &Launched, occasion: &mut Occasion, attacker: Entity) {
     let (fight, action, real) = (resolver.fight, &launched.action, launched.order.real.as_deref());
     let bonus = match &launched.cause.numbers {
         Some(numbers) if attacker == Entity::PLACEHOLDER => numbers.to_hit,
@@ -144,7 +149,8 @@ fn roll(resolver: &mut Resolver, launched: &Launched, occasion: &mut Occasion, a
     if fight.rules.map || map::may_hide(fight) {
         let edge = with_ground(fight, action, occasion, occasion.roll.edge(), &OnceCell::new());
         (occasion.roll.advantage, occasion.roll.disadvantage) = (edge.advantage, edge.disadvantage);
-        occasion.extra_dc.extend(cover_term(fight, action, attacker, target));
+        let cover = cover_term(fight, action, occasion);
+        occasion.extra_dc.extend(cover);
     }
     d20::roll(resolver, occasion, bonus, die);
     if real.is_some_and(|real| real.critical) {
@@ -299,21 +305,22 @@ impl Prospects {
         if odds.edge.disadvantage != Some(known!("long_range")) {
             return odds;
         }
-        let edge = Edge { disadvantage: None, ..odds.edge };
+        let disadvantage = d20::edge_of(&d20::modifiers_of(fight, &self.occasion), default()).disadvantage;
+        let edge = Edge { disadvantage, ..odds.edge };
         Odds { edge, hit: edge.on(odds.of_one_die), ..odds }
     }
 
     pub fn against(&mut self, fight: &Fight, action: &ActionDef, target: Entity) -> Odds {
         self.occasion.target = Some(fight.id(target));
         let (occasion, attacker) = (&self.occasion, fight.anyone(self.occasion.source));
-        let (mut edge, mut bonus, mut verdict) = (Edge::default(), f64::from(self.bonus), None);
+        let mut edge = with_ground(fight, action, occasion, Edge::default(), &self.crowded);
+        let (mut bonus, mut verdict) = (f64::from(self.bonus), None);
         if d20::is_modified(fight, occasion) {
             let applying = d20::modifiers_of(fight, occasion);
             (edge, verdict) = (d20::edge_of(&applying, edge), d20::verdict_of(&applying));
             bonus += applying.iter().filter_map(|applied| applied.dice()).map(|dice| dice.average()).sum::<f64>();
         }
-        let edge = with_ground(fight, action, occasion, edge, &self.crowded);
-        let cover = cover_term(fight, action, attacker, target).map_or(0.0, |term| term.amount.to_f64());
+        let cover = cover_term(fight, action, occasion).map_or(0.0, |term| term.amount.to_f64());
         let needed = f64::from(Scope::of(fight, target).during(occasion).armor_class()) + cover - bonus;
         let critical_on = Scope::of(fight, attacker).during(occasion).whole(Stat::CriticalOn, 20);
         let chance = match verdict {

@@ -56,8 +56,10 @@ pub fn edge_of(applying: &[Applied], given: Edge) -> Edge {
     let edge = applying.iter().fold(given, |edge, Applied { modifier, holding, .. }| {
         edge.or(modifier.advantage.then_some(holding.cause), modifier.disadvantage.then_some(holding.cause))
     });
-    let is_denied = applying.iter().any(|applied| applied.modifier.no_advantage);
-    Edge { advantage: edge.advantage.filter(|_| !is_denied), ..edge }
+    Edge {
+        advantage: edge.advantage.filter(|_| !applying.iter().any(|applied| applied.modifier.no_advantage)),
+        disadvantage: edge.disadvantage.filter(|_| !applying.iter().any(|applied| applied.modifier.no_disadvantage)),
+    }
 }
 
 /// The result that modifiers force.

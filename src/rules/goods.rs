@@ -11,11 +11,11 @@ use crate::{
     dice::Roller,
     rules::{
         access::{Outbox, Tasks},
-        agenda::{Bill, EffectTask, GoodsTask},
+        agenda::{Bill, EffectTask, GoodsTask, LifeTask},
         arena::Flights,
         creature::{
-            Activity, Economy, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, Pools, Preparing, REACTION, Reserves,
-            STAMINA, Stock, slot_index,
+            Activity, Economy, HP, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, Pools, Preparing, REACTION,
+            Reserves, STAMINA, Stock, slot_index,
         },
         journal::{ActionStage, Fact, Progress, Sighting},
         values::Occasion,
@@ -139,6 +139,10 @@ fn change(
             let before = Amount::from(own.reserves.spent.remove(&timer).unwrap_or(0));
             let spent = before.saturating_sub(count).clamp(0, MAX_AMOUNT);
             own.reserves.spent.extend((spent > 0).then_some((timer, spent as u32)));
+            if count > 0 {
+                own.reserves.recharging.remove(&timer);
+                own.activity.cooldowns.remove(&timer);
+            }
             if spent != before {
                 out.note(id, || Fact::Goods { what: timer, change: before - spent });
             }
@@ -262,6 +266,10 @@ fn shift(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, what: Id, change
         stock.left = before.saturating_add(change).clamp(0, MAX_AMOUNT) as u32;
         return Amount::from(stock.left) - before;
     }
+    if what == HP {
+        out.agenda.then(LifeTask::Shift(id, change));
+        return change;
+    }
     if what == POISE {
         let (before, poise) = (own.pools.poise.current, &mut own.pools.poise);
         poise.set(before.saturating_add(change));
@@ -290,7 +298,7 @@ fn shift(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, what: Id, change
 /// The same, with a line in the journal.
 fn give(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, what: Id, change: Amount) -> Amount {
     let change = shift(out, id, own, what, change);
-    if what != LEGENDARY_RESISTANCES {
+    if what != LEGENDARY_RESISTANCES && what != HP {
         out.note(id, || Fact::Goods { what, change });
     }
     change

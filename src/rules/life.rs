@@ -98,6 +98,10 @@ pub fn change_lives(
                 pools.get_mut(entity).into_iter().for_each(|mut pools| boost(own, &mut pools, boosts))
             }
             LifeTask::Write(_, what, to) => write(out, id, own, what, to),
+            LifeTask::Shift(_, by) => {
+                let hp = own.health.as_ref().map_or(0, |health| health.current());
+                write(out, id, own, Measure::Hp, hp.saturating_add(by).max(0));
+            }
             LifeTask::Raise(_, ability, by) => {
                 if let Ok(mut stats) = stats.get_mut(entity) {
                     stats.abilities[ability as usize] =
@@ -129,6 +133,7 @@ impl LifeTask {
             | Self::DeathSave(who, _)
             | Self::Boost(who, _)
             | Self::Write(who, ..)
+            | Self::Shift(who, _)
             | Self::Raise(who, ..)
             | Self::Rested(who) => who,
         }

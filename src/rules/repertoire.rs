@@ -12,7 +12,7 @@ use crate::{
     dice::Dice,
     rules::{
         access::Fight,
-        creature::{Arms, MANA, STAMINA, slot_index},
+        creature::{Arms, POOLS, slot_index},
         values::Tags,
     },
     units::{Feet, Id, known},
@@ -118,8 +118,7 @@ pub fn shelved<'a>(
 /// Its own actions, then those of the library that it has the knowledge and the things for.
 pub fn all_of(fight: &Fight, who: Entity) -> Vec<Arc<ActionDef>> {
     let mut actions: Vec<_> = fight.arms(who).own_actions().collect();
-    let is_held =
-        |item: &Id| [STAMINA, MANA].contains(item) || slot_index(*item).is_some() || fight.holding(who, *item) > 0;
+    let is_held = |item: &Id| POOLS.contains(item) || slot_index(*item).is_some() || fight.holding(who, *item) > 0;
     let is_usable = |action: &ActionDef| {
         !action.needs.nothing
             && (knows(fight, who, action.id) || !action.needs_knowledge())

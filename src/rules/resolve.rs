@@ -34,7 +34,7 @@ fn resolve_other(resolver: &mut Resolver, task: Resolution) {
         Resolution::Saves(all) => saves::call(resolver, *all),
         Resolution::ResumeSaves(call) => saves::resume(resolver, call),
         Resolution::AwaitSaves => saves::await_answers(resolver),
-        Resolution::ConcentrationSave(id, damage) => saves::test_concentration(resolver, id, damage),
+        Resolution::ConcentrationSave(id, damage, source) => saves::test_concentration(resolver, id, damage, source),
         Resolution::DeathSave(id, face) => saves::death_save(resolver, id, face),
         Resolution::Apply(dose) => effects::apply(resolver, dose),
         Resolution::ResumeApply(dose) => effects::resume_apply(resolver, dose),

@@ -19,7 +19,7 @@ use crate::{
         map::{self, Body},
         modifiers::{Applied, Scope},
         repertoire, triggers,
-        values::{Adjustment, D20, Ids, Occasion, Tags, Term, Test},
+        values::{Adjustment, Cause, D20, Ids, Occasion, Tags, Term, Test, Tested},
     },
     units::{Amount, CreatureId, Id, Ratio},
 };
@@ -56,6 +56,7 @@ fn occasion_of(fight: &Fight, call: &SaveCall, who: CreatureId) -> Occasion {
     }
     Occasion {
         stage: Stage::Rolled,
+        source: occasion.source.or(call.source),
         target: Some(who),
         test: Some(if call.is_check { Test::Check(call.ability) } else { Test::Save(Some(call.ability)) }),
         roll: D20 { advantage: call.edge.advantage, disadvantage: call.edge.disadvantage, ..default() },
@@ -238,7 +239,7 @@ fn settle(resolver: &mut Resolver, call: &SaveCall, occasion: Occasion) {
             if !outcomes.is_empty() {
                 let delivery = Delivery {
                     outcomes: outcomes.clone(),
-                    cause: consequence.cause.clone(),
+                    cause: Cause { tested: Some(Box::new(Tested::of(&occasion))), ..consequence.cause.clone() },
                     targets: Ids::from_slice(&[who]),
                 };
                 resolver.agenda.then(Resolution::Deliver(Box::new(delivery)));
@@ -294,13 +295,12 @@ pub fn await_answers(resolver: &mut Resolver) {
 }
 
 /// `damage` is what came in before temporary HP.
-pub fn test_concentration(resolver: &mut Resolver, who: CreatureId, damage: Amount) {
+pub fn test_concentration(resolver: &mut Resolver, who: CreatureId, damage: Amount, source: Option<CreatureId>) {
     let fight = resolver.fight;
     if fight.status(fight.anyone(who)).concentration.is_some() {
         let dc = (damage / 2).clamp(10, if fight.rules.is_2024() { 30 } else { Amount::MAX }) as i32;
-        resolver.agenda.then(
-            SaveCall::new(Ability::Con, dc, "losing concentration", Stake::Concentration).of(who, SaveTerms::Roll),
-        );
+        let call = SaveCall::new(Ability::Con, dc, "losing concentration", Stake::Concentration);
+        resolver.agenda.then(SaveCall { source, ..call }.of(who, SaveTerms::Roll));
     }
 }
 

@@ -201,6 +201,7 @@ fn clause(node: &Node, holds: bool) -> String {
         ),
         Node::Deals(kind) if *kind == THAT_TYPE => format!("the damage {is} of that type"),
         Node::Deals(kind) => format!("the damage {is} {}", kind.words()),
+        Node::DeathSave => format!("the roll {is} a death save"),
         Node::SaveIs(ability) => format!("the roll {is} for {}", ability.label()),
         Node::SkillIs(skill) => format!("the roll {is} for {}", Id::new(skill.word()).title()),
         Node::ActionIs(id) => format!("the action {is} {}", id.title()),
@@ -319,6 +320,9 @@ pub fn statistic(stat: Stat) -> String {
         Stat::CriticalOn => "the face for a critical hit".into(),
         Stat::DamageAgainst => "damage against it".into(),
         Stat::HealingTaken => "the healing that it gets".into(),
+        Stat::Cover => "cover against its attacks".into(),
+        Stat::Prepare => "its wind-ups".into(),
+        Stat::SpellDc => "its spell save DC".into(),
         _ => stat.word().parse().map_or_else(|_| stat.word().replace('_', " "), measure),
     }
 }
@@ -337,6 +341,7 @@ pub fn cue(cue: Cue) -> String {
         Cue::Drops => "drops to 0 HP".into(),
         Cue::WouldDrop => "would drop to 0 HP".into(),
         Cue::LeavesReach => "moves out of reach".into(),
+        Cue::EntersReach => "comes within reach".into(),
         _ => cue
             .word()
             .replace("_save", "_a_save")

@@ -19,8 +19,7 @@ use crate::{
     rules::{
         access::{Fight, ask},
         creature::{
-            ActiveEffect, Activity, Armor, Block, Defense, Identity, MANA, Reflection, Resistances, STAMINA, Stats,
-            read,
+            ActiveEffect, Activity, Armor, Block, Defense, Identity, POOLS, Reflection, Resistances, Stats, read,
         },
         modifiers::Scope,
         repertoire,
@@ -113,8 +112,7 @@ impl Sheet {
         let (arms, pools, inventory) = (fight.arms(who), fight.pools(who), fight.inventory(who));
         // A library action that needs nothing is open to everyone, and says nothing of this creature.
         let is_its_own = |action: &Arc<ActionDef>| {
-            let needs_a_thing =
-                !action.needs.items.is_empty() || action.cost.keys().any(|what| ![STAMINA, MANA].contains(what));
+            let needs_a_thing = !action.needs.items.is_empty() || action.cost.keys().any(|what| !POOLS.contains(what));
             needs_a_thing
                 || action.needs_knowledge()
                 || !action.needs.knows.is_empty()

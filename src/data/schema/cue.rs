@@ -42,6 +42,9 @@ pub enum Stage {
     Initiative,
     ShortRest,
     LongRest,
+    EnteredReach,
+    /// The last dose of an effect has ended.
+    Lost,
 }
 
 keywords! {
@@ -60,6 +63,7 @@ keywords! {
         Enters = "enters",
         Leaves = "leaves", RaisesBlock = "raises_block", Custom = "custom", RollsInitiative = "rolls_initiative",
         TakesShortRest = "takes_short_rest", TakesLongRest = "takes_long_rest",
+        EntersReach = "enters_reach", LosesEffect = "loses_effect",
     }
 }
 
@@ -83,6 +87,8 @@ impl Cue {
             Self::StartsTurn => Stage::TurnStart,
             Self::EndsTurn => Stage::TurnEnd,
             Self::LeavesReach => Stage::LeavingReach,
+            Self::EntersReach => Stage::EnteredReach,
+            Self::LosesEffect => Stage::Lost,
             Self::Moves => Stage::Moved,
             Self::Enters => Stage::Entered,
             Self::Leaves => Stage::Left,

@@ -153,6 +153,7 @@ pub enum Node {
     Sees(Role, Role),
     Distance(Role, Role),
     SaveIs(Ability),
+    DeathSave,
     SkillIs(SkillName),
     ActionIs(Id),
     ActionHas(Id),

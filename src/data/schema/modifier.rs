@@ -35,6 +35,7 @@ pub struct Modifier {
     pub disadvantage: bool,
     /// Nothing gives the roll advantage.
     pub no_advantage: bool,
+    pub no_disadvantage: bool,
     pub result: Option<Verdict>,
     /// A die that shows this or less is thrown again, once.
     pub reroll: u32,
@@ -70,6 +71,7 @@ impl Modifier {
             advantage: false,
             disadvantage: false,
             no_advantage: false,
+            no_disadvantage: false,
             result: None,
             reroll: 0,
             rerolled_dice: None,

@@ -55,7 +55,7 @@ pub enum Outcome {
     Rise(Expr),
     /// It drops to the ground.
     Fall,
-    /// Gives back so many uses of an action or a feature. A negative number spends them.
+    /// Gives back so many uses of an action or a feature, which is then ready at once. A negative number spends them.
     Restore(Id, Expr),
     /// Uses up that share of its turn.
     Spend(Activation),
@@ -71,6 +71,8 @@ pub enum Outcome {
     Apply(Application),
     /// Ends the effects that have this id, element or flag, and clears that flag.
     Cure(Id),
+    /// Takes so much off an effect's strength. With none left, it ends.
+    Weaken(Id, Expr),
     /// Ends the effect whose trigger this is.
     End,
     /// Sets a flag with no time limit.
@@ -118,6 +120,8 @@ pub enum Outcome {
     OnUser(Vec<Outcome>),
     /// These happen to others instead.
     To(Whom, Vec<Outcome>),
+    /// Each of these others does them, as their user.
+    By(Whom, Vec<Outcome>),
     Sometimes(Chance, Vec<Outcome>),
     If(Branch),
     /// A line for the game master about what is not automated.
@@ -185,7 +189,9 @@ impl Outcome {
                 (failed, passed)
             }
             Self::If(branch) => (&branch.then, &branch.otherwise),
-            Self::OnUser(outcomes) | Self::To(_, outcomes) | Self::Sometimes(_, outcomes) => (outcomes, &[]),
+            Self::OnUser(outcomes) | Self::To(_, outcomes) | Self::By(_, outcomes) | Self::Sometimes(_, outcomes) => {
+                (outcomes, &[])
+            }
             Self::Summon(summons) => (&summons.then, &[]),
             Self::Contest(contest) => (&contest.won, &[]),
             Self::Pool(pool) => (&pool.does, &[]),
@@ -200,7 +206,9 @@ impl Outcome {
                 (failed, passed)
             }
             Self::If(branch) => (&mut branch.then, &mut branch.otherwise),
-            Self::OnUser(outcomes) | Self::To(_, outcomes) | Self::Sometimes(_, outcomes) => (outcomes, &mut []),
+            Self::OnUser(outcomes) | Self::To(_, outcomes) | Self::By(_, outcomes) | Self::Sometimes(_, outcomes) => {
+                (outcomes, &mut [])
+            }
             Self::Summon(Summons { then: outcomes, .. })
             | Self::Contest(Contest { won: outcomes, .. })
             | Self::Pool(HpPool { does: outcomes, .. }) => (outcomes, &mut []),

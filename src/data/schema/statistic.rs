@@ -96,6 +96,16 @@ keywords! {
         Duration = "duration",
         /// The healing that it gets, from any source.
         HealingTaken = "healing_taken",
+        SpellDc = "spell_dc",
+        ExtraAttacks = "extra_attacks",
+        /// What cover adds to the AC of those that it attacks.
+        Cover = "cover",
+        /// The seconds of its actions' wind-ups.
+        Prepare = "prepare",
+        /// The seconds until it can take an action again.
+        Cooldown = "cooldown",
+        /// The stamina, mana and HP that its actions cost.
+        Cost = "cost",
     }
 }
 

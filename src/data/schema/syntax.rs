@@ -296,6 +296,7 @@ impl<'a> Parser<'a> {
         }
         self.expect("is")?;
         self.being(|parser| match subject {
+            "save" if parser.take("death") => Ok(Node::DeathSave),
             "save" => keyword(parser.next()?).map(Node::SaveIs),
             "skill" => keyword(parser.next()?).map(Node::SkillIs),
             "action" => parser.name().map(Node::ActionIs),

@@ -21,6 +21,7 @@ use crate::{
         agenda::{Agenda, Waiting},
         attack,
         creature::{Life, Stock},
+        modifiers::Scope,
         journal::{Alteration, Event, Fact},
         values::{Edge, Order, RealDamage, Test},
     },
@@ -100,7 +101,7 @@ impl ActionForm {
                 may_be_legendary: fight.reserves(who).legendary_actions.max > 0
                     && actions::legendary_cost(&def, &Order::default()) == 0,
                 attacks_left: if is_attack_action && !fight.economy(who).action {
-                    fight.arms(who).extra_attacks
+                    Scope::of(fight, who).extra_attacks() as u32
                 } else {
                     0
                 },

@@ -16,8 +16,8 @@ use crate::{
     rules::{
         arena::{Clock, Encounter, Explored, Listeners, Questions, Rules, TurnOrder, Walls, Zones},
         creature::{
-            CreatureName, Identity, LEGENDARY_RESISTANCES, Life, MANA, Membership, Roster, STAMINA, Secrecy, flags,
-            slot_index,
+            CreatureName, HP, Health, Identity, LEGENDARY_RESISTANCES, Life, MANA, Membership, Roster, STAMINA,
+            Secrecy, flags, slot_index,
         },
         journal::{Entry, Event, Journal, Who},
     },
@@ -217,11 +217,12 @@ impl Fight<'_> {
         self.stats(who).level_with(self.identity(who))
     }
 
-    /// How much stamina, mana, gold or of an item a creature has.
+    /// How much stamina, mana, HP, gold or of an item a creature has.
     pub fn holding(&self, who: Entity, what: Id) -> Amount {
         match what {
             pool if pool == STAMINA => self.pools(who).stamina.current,
             pool if pool == MANA => self.pools(who).mana.current,
+            pool if pool == HP => self.health(who).map_or(0, Health::current),
             stock if stock == LEGENDARY_RESISTANCES => self.reserves(who).legendary_resistances.left.into(),
             slot if let Some(index) = slot_index(slot) => {
                 self.reserves(who).slots.get(index).map_or(0, |stock| stock.left.into())

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::launch::{cause_of, tags_of};
 use crate::{
-    data::schema::{ActionDef, DamageDice},
+    data::schema::{ActionDef, DamageDice, Stat, StatSet},
     rules::{
         access::Fight,
         damage,
@@ -38,8 +38,9 @@ impl<'a, 'w> HitTags<'a, 'w> {
         let Self { fight, user, action, plain, .. } = *self;
         let share = |tags: Tags| damage::share_taken(&Scope::of(fight, target), damage_type, tags);
         let all = || cause_of(fight, user, action, &Order { user: fight.id(user), ..default() }, false).tags;
+        let may_gain_tags = || Scope::of(fight, user).is_modified(StatSet::of(&[Stat::Damage]));
         match share(plain) {
-            ..1.0 if !plain.has(Tags::MAGICAL) => share(*self.all.get_or_init(all)),
+            ..1.0 if may_gain_tags() => share(*self.all.get_or_init(all)),
             share => share,
         }
     }

@@ -23,7 +23,7 @@ use crate::{
         repertoire, triggers,
         values::{Cause, Ids, Impact, Occasion, Order, Tags, outlive},
     },
-    units::{Chance, CreatureId, Point, Ticks},
+    units::{Chance, CreatureId, Id, Point, Ticks},
 };
 
 /// Begins an action, unless its needs are no longer met, or it is a part whose target has fallen meanwhile.
@@ -73,8 +73,8 @@ pub fn begin(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, mut
     let held =
         order.handling.as_ref().zip(action.charge).map_or(Ticks::ZERO, |(own, charge)| own.charge.min(charge.up_to));
     // Real dice have been thrown already, and a reaction comes at once.
-    let wait =
-        if order.real.is_some() || order.reaction { Ticks::ZERO } else { as_waited(fight, action.prepare + held) };
+    let prepare = || Scope::of(fight, user).time_of(Stat::Prepare, action, action.prepare);
+    let wait = if order.real.is_some() || order.reaction { Ticks::ZERO } else { as_waited(fight, prepare() + held) };
     if wait.is_zero() {
         return launch(resolver, user, action, order);
     }
@@ -159,8 +159,9 @@ pub fn bill_for(fight: &Fight, user: Entity, action: &ActionDef, order: &mut Ord
         return free;
     }
     order.slot = slot_for(fight, user, action, order.slot).ok().flatten();
+    let scope = Scope::of(fight, user);
     Bill {
-        goods: action.cost.iter().map(|(what, amount)| (*what, *amount)).collect(),
+        goods: scope.costs_of(action).collect(),
         wear: action.wear,
         slot: order.slot,
         is_cast: (order.slot.is_some() || bars_other_spells(fight, action, order))
@@ -170,7 +171,7 @@ pub fn bill_for(fight: &Fight, user: Entity, action: &ActionDef, order: &mut Ord
         more_uses: action.uses_taken() - 1,
         recharge: action.recharge,
         legendary_actions: legendary_cost(action, order),
-        cooldown: action.cooldown,
+        cooldown: scope.time_of(Stat::Cooldown, action, action.cooldown),
         recovery: as_waited(fight, action.busy_after_launch()),
         ..free
     }
@@ -341,6 +342,16 @@ pub(super) fn tags_of(fight: &Fight, user: Entity, action: &ActionDef) -> Tags {
     action.hit_tags() | Tags::MAGICAL.when(is_wielded && fight.arms(user).weapon_bonus > 0)
 }
 
+/// An attack that another action makes counts as that action too, and has its rules.
+#[cold]
+fn strike_within(cause: &mut Cause, fight: &Fight, user: Entity, parent: Id) {
+    let lent = repertoire::find(fight, user, parent).and_then(|action| modifiers::features_of(fight.defs, &action));
+    cause.within = Some(parent);
+    if let Some(lent) = lent {
+        cause.features = Some(cause.features.iter().flat_map(|own| own.iter()).chain(&*lent).cloned().collect());
+    }
+}
+
 /// Fills a blank cause in.
 #[inline(always)]
 fn fill_in(cause: &mut Cause, fight: &Fight, user: Entity, action: &ActionDef, order: &Order, is_named: bool) {
@@ -354,6 +365,9 @@ fn fill_in(cause: &mut Cause, fight: &Fight, user: Entity, action: &ActionDef, o
     cause.crit_multiplier = scope.ratio(Stat::CritMultiplier, stats.crit_multiplier);
     cause.impact = Impact::of(action, order.handling.as_deref());
     cause.features = modifiers::features_of(fight.defs, action);
+    if let Some(parent) = order.within {
+        strike_within(cause, fight, user, parent);
+    }
     if is_named {
         cause.name = Some(action.title().into());
     }

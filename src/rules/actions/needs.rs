@@ -148,7 +148,7 @@ pub fn check_means(fight: &Fight, user: Entity, action: &ActionDef, order: &Orde
     refuse(missing(&needs.flags, &|flag| fight.effective(user).has_flag(flag)).map(Obstacle::NeedsFlag))?;
     refuse(missing(&needs.room_flags, &|flag| map::has_flag_on(fight, user, flag)).map(Obstacle::NeedsRoomFlag))?;
     refuse((!Scope::of(fight, user).allows(&needs.when)).then_some(Obstacle::NotNow))?;
-    for (&what, &needs) in &action.cost {
+    for (what, needs) in Scope::of(fight, user).costs_of(action) {
         let has = fight.holding(user, what);
         refuse((has < needs).then_some(Obstacle::CannotPay { what, needs, has }))?;
     }

@@ -100,7 +100,11 @@ pub fn glide(resolver: &mut Resolver, id: CreatureId) {
 }
 
 /// The way that it faces after this tick of its wind-up, and how far it lunges.
-fn close_in(fight: &Fight, who: Entity, Preparing { action, order, remaining, .. }: &Preparing) -> (Degrees, Feet) {
+fn close_in(
+    fight: &Fight,
+    who: Entity,
+    Preparing { action, order, remaining, total, .. }: &Preparing,
+) -> (Degrees, Feet) {
     let position = fight.position(who);
     let target = order.targets.first().and_then(|id| fight.entity(*id)).filter(|target| *target != who);
     let facing = target.filter(|_| action.tracking > Degrees::default()).map_or(position.facing, |target| {
@@ -109,7 +113,8 @@ fn close_in(fight: &Fight, who: Entity, Preparing { action, order, remaining, ..
         Degrees::from_f64((position.facing.to_f64() + turn.clamp(-most, most)).rem_euclid(360.0))
     });
     // A charge or a delay comes first, and the lunge takes the wind-up's own time.
-    let length = step_of(action.lunge, action.prepare - *remaining, action.prepare);
+    let time = action.prepare.min(*total);
+    let length = step_of(action.lunge, time - *remaining, time);
     let room = target.map(|target| {
         position.spot.distance(fight.spot(target)) - body_radius(fight, who) - body_radius(fight, target)
     });

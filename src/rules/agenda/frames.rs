@@ -105,6 +105,9 @@ pub struct SaveCall {
     pub is_check: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub skill: Option<SkillName>,
+    /// Who has forced it, where its stake has no cause.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source: Option<CreatureId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -145,6 +148,7 @@ impl SaveCall {
             stake,
             is_check: false,
             skill: None,
+            source: None,
         }
     }
 }

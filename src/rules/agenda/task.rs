@@ -146,7 +146,8 @@ pub enum Resolution {
     ResumeSaves(Box<SaveCall>),
     /// Waits for the asked saves that hold something up.
     AwaitSaves,
-    ConcentrationSave(CreatureId, Amount),
+    /// After so much damage, from this source.
+    ConcentrationSave(CreatureId, Amount, #[serde(default)] Option<CreatureId>),
     DeathSave(CreatureId, Option<u32>),
     Apply(Box<Dose>),
     /// The dose has been open to answers.
@@ -310,6 +311,8 @@ pub enum LifeTask {
     /// What modifiers now add to its maxima.
     Boost(CreatureId, Boosts),
     Write(CreatureId, Measure, Amount),
+    /// Adds to its HP, or takes from them. It is neither healing nor damage.
+    Shift(CreatureId, Amount),
     Raise(CreatureId, Ability, i32),
     /// It wakes from a long rest.
     Rested(CreatureId),
@@ -321,6 +324,7 @@ pub enum EffectTask {
     Flag(CreatureId, Id),
     /// Ends the effects that have this id, element or flag, and clears that flag.
     Cure(CreatureId, Id),
+    Weaken(CreatureId, Id, u32),
     /// Ends every dose of an effect.
     Remove(CreatureId, Id),
     /// Ends the dose of an effect from one source.

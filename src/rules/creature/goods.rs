@@ -14,6 +14,9 @@ use crate::{
 pub const LEGENDARY_RESISTANCES: Id = known!("legendary_resistances");
 pub const STAMINA: Id = known!("stamina");
 pub const MANA: Id = known!("mana");
+pub const HP: Id = known!("hp");
+/// What a cost can name without needing an item.
+pub const POOLS: [Id; 3] = [STAMINA, MANA, HP];
 pub const POISE: Id = known!("poise");
 pub const GOLD: Id = known!("gold");
 

@@ -21,7 +21,8 @@ pub use changes::{Blank, Changes, change, read};
 pub use defences::{Armor, Block, Defense, Guard, HitHandlers, KNOCK_BACK, LastStand, Reflection, Resistances};
 pub use effective::Effective;
 pub use goods::{
-    GOLD, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, POISE, Pool, Pools, Reserves, STAMINA, Stock, slot_index,
+    GOLD, HP, Inventory, Knowledge, LEGENDARY_RESISTANCES, MANA, POISE, POOLS, Pool, Pools, Reserves, STAMINA, Stock,
+    slot_index,
 };
 pub use health::Health;
 pub use identity::{Door, FOES, Identity, Intent, PARTY, Pilot, Position, ReactionChoice, Secrecy, Sighted};

@@ -103,7 +103,7 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
     }
     let source = source.map(|source| fight.id(source));
     let mut concentration = (damage > 0 && hit.life_after == Life::Alive && fight.status(who).concentration.is_some())
-        .then_some(Resolution::ConcentrationSave(id, damage));
+        .then_some(Resolution::ConcentrationSave(id, damage, source));
     if triggers::may_be_heard(fight, Stage::Landed, &hit.origin) {
         // The save waits for the end of a multiattack, unless a reaction must come after it and before the next attack.
         if fight.effective(who).answers.has(Stage::Landed)

@@ -11,9 +11,10 @@ use crate::{
     rules::{
         access::{Fight, Resolver},
         agenda::{HitStage, PendingHit, RolledDamage},
+        d20,
         journal::{Note, RolledPart, Trace},
         modifiers::{Applied, Applying, Scope},
-        values::{Adjustment, Cause, Occasion, Part, Parts, Tags, share_out, total_of},
+        values::{Adjustment, Cause, Edge, Occasion, Part, Parts, Tags, share_out, total_of},
     },
     units::{Amount, CreatureId, Id, Ratio, saturate},
 };
@@ -187,8 +188,18 @@ fn roll_modified(
     damage.tags |= applying.iter().map(|applied| Tags::of(&applied.modifier.tags)).collect();
 
     let luck = applying.iter().fold(Luck::default(), |luck, applied| applied.luck(luck));
-    roll_parts(resolver, damage, scope, &replaced(parts, if cause.is_rider { &[] } else { &applying }), cause, luck);
-    let totals = cause.totals.as_deref().filter(|_| !cause.is_rider);
+    let own = replaced(parts, if cause.is_rider { &[] } else { &applying });
+    let (totals, edge) = (cause.totals.as_deref().filter(|_| !cause.is_rider), d20::edge_of(&applying, default()));
+    let is_thrown_twice = edge.advantage.is_some() != edge.disadvantage.is_some()
+        && thrown == Thrown::Nothing
+        && totals.is_none()
+        && cause.total.is_none();
+    let second = is_thrown_twice.then(|| damage.clone());
+    roll_parts(resolver, damage, scope, &own, cause, luck);
+    if let Some(mut second) = second {
+        roll_parts(resolver, &mut second, scope, &own, cause, luck);
+        damage.keep_one(second, edge);
+    }
     let mut further = totals.map(|totals| totals.iter().skip(parts.len()));
     for (applied, DamageDice { amount, damage_type }) in
         additions(&applying, occasion.parts.first().and_then(|first| first.damage_type))
@@ -255,6 +266,15 @@ impl RolledDamage {
         if let Some(trace) = &mut self.trace {
             trace.notes.push(note());
         }
+    }
+
+    /// The higher of two throws with advantage, and else the lower.
+    fn keep_one(&mut self, mut other: Self, edge: Edge) {
+        if (total_of(&other.parts) > total_of(&self.parts)) == edge.advantage.is_some() {
+            std::mem::swap(self, &mut other);
+        }
+        let by = edge.advantage.or(edge.disadvantage).unwrap_or_default();
+        self.note(|| Note::ThrownTwice { by: by.title(), dropped: total_of(&other.parts) });
     }
 
     /// Changes its total, and says why.

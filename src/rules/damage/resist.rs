@@ -109,8 +109,12 @@ impl Meeting {
         }
         let (unresisted, own) = (amount, fight.resistances(hit.target).facing(damage_type, hit.tags, fight.defs));
         let lent = || applying.iter().filter_map(|applied| Some((applied.resistance(damage_type)?, applied.holding)));
-        for (resistance, ratio) in own.chain(lent().map(|(how, _)| how)).collect::<Susceptibility>().steps(fight.rules)
-        {
+        let whole: Susceptibility = own.chain(lent().map(|(how, _)| how)).collect();
+        let (was_immune, was_resistant, left) = (whole.immune, whole.resistant, whole.against(hit.tags));
+        if !left.immune && (was_immune || was_resistant != left.resistant) {
+            hit.note(|| Note::Ignored { was_immune, damage_type });
+        }
+        for (resistance, ratio) in left.steps(fight.rules) {
             let from = amount;
             amount = ratio.of(from);
             let by = || lent().find(|(how, _)| *how == resistance).map(|(_, holding)| holding.name().to_owned());

@@ -173,7 +173,9 @@ pub fn end_turn(resolver: &mut Resolver, id: CreatureId) {
     for dose in &fight.status(fight.anyone(id)).effects {
         if let Some((ability, dc)) = dose.save_ends {
             let call = SaveCall::new(ability, dc, dose.name(), Stake::Effect(dose.def.id, dose.source));
-            resolver.agenda.then(SaveCall { magical: dose.magical, ..call }.of(id, SaveTerms::Roll));
+            resolver
+                .agenda
+                .then(SaveCall { magical: dose.magical, source: dose.source, ..call }.of(id, SaveTerms::Roll));
         }
     }
     let occasion = Occasion::about(id, Stage::TurnEnd);

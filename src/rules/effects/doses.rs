@@ -9,6 +9,7 @@ use crate::{
         agenda::{Agenda, Dose, EffectTask, Resolution},
         creature::{ActiveEffect, Status, flags},
         journal::{EffectChange, Fact},
+        values::{Occasion, Tags},
     },
     units::{CreatureId, Id, MAX_EFFECTS, Ticks},
 };
@@ -121,8 +122,29 @@ pub fn end_doses(
     for dose in ended.iter().filter(|dose| !dose.def.ending.is_empty() && status.effect(dose.def.id).is_none()) {
         out.agenda.then(Resolution::Ended(id, Box::new(dose.clone())));
     }
+    let is_lost = |(index, dose): &(usize, &ActiveEffect)| is_the_first(*index) && status.effect(dose.def.id).is_none();
+    for (_, dose) in ended.iter().enumerate().filter(is_lost) {
+        let (source, tags) = (dose.source, Tags::MAGICAL.when(dose.magical));
+        let lost = || Occasion { source, tags, effect: Some(dose.def.clone()), ..Occasion::about(id, Stage::Lost) };
+        out.announce(Stage::Lost, lost);
+    }
     review_spells(out.agenda, &ended);
     ended
+}
+
+pub fn weaken(out: &mut Outbox, bearers: &mut Bearers, id: CreatureId, effect: Id, by: u32) {
+    end_doses(out, bearers, id, |dose| dose.def.id == effect && dose.strength <= by);
+    let Some(mut status) = out.creature(id).and_then(|who| bearers.get_mut(who).ok()) else { return };
+    status.effects.iter_mut().filter(|dose| dose.def.id == effect).for_each(|dose| dose.strength -= by);
+    if let Some(left) = status.effect(effect).filter(|_| by > 0) {
+        if !left.def.quiet {
+            out.note(id, || Fact::Effect {
+                name: left.name(),
+                change: EffectChange::Weakened { strength: left.strength },
+            });
+        }
+        changed(out, id);
+    }
 }
 
 /// Reviews the spells that these doses came from. What the game master hung on a label is left to them.

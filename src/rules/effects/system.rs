@@ -1,6 +1,6 @@
 use bevy::prelude::*;
 
-use super::doses::{Bearers, changed, cure, end_doses, rest, review_spells, take};
+use super::doses::{Bearers, changed, cure, end_doses, rest, review_spells, take, weaken};
 use crate::{
     data::schema::DoorState,
     rules::{
@@ -61,6 +61,7 @@ pub fn change_effects(
                 }
             }
             EffectTask::Cure(id, name) => cure(out, bearers, id, name),
+            EffectTask::Weaken(id, effect, by) => weaken(out, bearers, id, effect, by),
             EffectTask::Remove(id, effect) => _ = end_doses(out, bearers, id, |dose| dose.def.id == effect),
             EffectTask::End(id, effect, source) => {
                 _ = end_doses(out, bearers, id, |dose| (dose.def.id, dose.source) == (effect, source))

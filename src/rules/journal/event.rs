@@ -243,6 +243,9 @@ pub enum Evasion {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum EffectChange {
     Began(Option<Ticks>),
+    Weakened {
+        strength: u32,
+    },
     Renewed {
         strength: u32,
     },
@@ -345,6 +348,11 @@ pub enum Note {
         from: Amount,
         to: Amount,
     },
+    /// The hit's tags set an immunity aside, or else a resistance.
+    Ignored {
+        was_immune: bool,
+        damage_type: Option<Id>,
+    },
     LastStand {
         charges: u32,
     },
@@ -368,6 +376,11 @@ pub enum Note {
     },
     /// A modifier had dice thrown again, or raised their faces.
     Lucky(String),
+    /// A modifier had the dice thrown twice, and this total does not count.
+    ThrownTwice {
+        by: String,
+        dropped: Amount,
+    },
     /// A modifier's dice are not among the real ones that were given.
     LeftOut {
         by: String,

@@ -14,11 +14,16 @@ use crate::{
     dice::Luck,
     rules::{
         agenda::{Bill, EffectTask, GoodsTask, Task},
-        creature::flags,
+        creature::{POOLS, flags},
         values::{Adjustment, Cause, Holding, Occasion, Origin, Term, Test, UserNumbers},
     },
     units::{Amount, Chance, Feet, Id, MAX_AMOUNT, Ratio, Ticks},
 };
+
+fn ticks_in(seconds: Ratio) -> Ticks {
+    // Adding holds it to the limit of a time.
+    Ticks::ZERO + Ticks((seconds.to_f64() * Ticks::SECOND.0 as f64).round() as u64)
+}
 
 impl Scope<'_> {
     /// Whatever slows or stops a creature does so in the air too.
@@ -110,11 +115,31 @@ impl Scope<'_> {
         self.for_action(Stat::Targets, action, Ratio::whole(stated.into())).truncated().min(u32::MAX.into()) as u32
     }
 
+    /// Its wind-up or its cooldown.
+    #[inline]
+    pub fn time_of(&self, stat: Stat, action: &ActionDef, stated: Ticks) -> Ticks {
+        if stated.is_zero() || !self.is_modified(StatSet::of(&[stat])) {
+            return stated;
+        }
+        ticks_in(self.for_action(stat, action, Ratio::from_f64(stated.as_secs_f64())))
+    }
+
+    /// All that it has to pay. Modifiers change only what comes out of a pool.
+    pub fn costs_of(&self, action: &ActionDef) -> impl Iterator<Item = (Id, Amount)> {
+        action.cost.iter().map(move |(&what, &stated)| match POOLS.contains(&what) {
+            true => (what, self.for_action(Stat::Cost, action, Ratio::whole(stated)).truncated()),
+            false => (what, stated),
+        })
+    }
+
+    pub fn extra_attacks(&self) -> usize {
+        self.whole(Stat::ExtraAttacks, self.fight.arms(self.me).extra_attacks.min(100) as i32).clamp(0, 100) as usize
+    }
+
     /// How long something that it leaves lasts.
     pub fn duration(&self, stated: Ticks) -> Ticks {
         let Some(adjustment) = self.adjustment(Stat::Duration) else { return stated };
-        let seconds = adjustment.ratio(Ratio::from_f64(stated.as_secs_f64())).to_f64();
-        Ticks(1) + Ticks(((seconds * Ticks::SECOND.0 as f64).round() as u64).saturating_sub(1))
+        ticks_in(adjustment.ratio(Ratio::from_f64(stated.as_secs_f64()))).max(Ticks(1))
     }
 
     /// What an action with this attack roll needs of it, should it leave the board before that is over.

@@ -92,10 +92,13 @@ impl<'a> Scope<'a> {
         self.fight.defs.covers(name, damage_type)
     }
 
-    /// The living who take part and pass a test, in the order of their ids.
+    /// Those who take part and pass a test, in the order of their ids. The dead are tried only if it speaks of them.
     pub fn passing(self, test: &'a Node) -> impl Iterator<Item = Entity> + 'a {
         let (fight, scope) = (self.fight, self.keeping_target());
-        let is_there = move |who: Entity| !fight.is_dead(who) && fight.health(who).is_some() && fight.takes_part(who);
+        let wants_the_dead = test.any(|node| *node == Node::Is(Role::It, State::Dead));
+        let is_there = move |who: Entity| {
+            (wants_the_dead || !fight.is_dead(who)) && fight.health(who).is_some() && fight.takes_part(who)
+        };
         fight.roster.entities().filter(move |who| is_there(*who) && scope.about(*who).value(test) != Ratio::ZERO)
     }
 
@@ -187,12 +190,20 @@ impl<'a> Scope<'a> {
                 self.occasion.and_then(|occasion| occasion.test),
                 Some(Test::Save(Some(own)) | Test::Check(own)) if own == *ability
             )),
+            Node::DeathSave => truth(self.occasion.is_some_and(|own| own.test == Some(Test::Save(None)))),
             Node::SkillIs(skill) => truth(self.occasion.is_some_and(|occasion| occasion.skill == Some(*skill))),
-            Node::ActionIs(id) => truth(self.occasion.is_some_and(|occasion| occasion.origin.action == Some(*id))),
+            Node::ActionIs(id) => {
+                truth(self.occasion.is_some_and(|own| own.origin.action == Some(*id)) || self.within() == Some(*id))
+            }
             Node::EventIs(id) => {
                 truth(self.occasion.is_some_and(|own| own.stage == Stage::Custom && own.origin.action == Some(*id)))
             }
-            Node::ActionHas(tag) => truth(self.action().is_some_and(|action| action.has_tag(*tag))),
+            Node::ActionHas(tag) => {
+                let parent = || repertoire::find(fight, self.role(Role::Source), self.within()?);
+                truth(
+                    self.action().is_some_and(|own| own.has_tag(*tag)) || parent().is_some_and(|own| own.has_tag(*tag)),
+                )
+            }
             Node::EffectIs(name) => {
                 truth(self.occasion.and_then(|own| own.effect.as_ref()).is_some_and(|def| def.answers_to(*name)))
             }
@@ -234,6 +245,11 @@ impl<'a> Scope<'a> {
         let of_rack =
             || self.fight.defs.get(|all| &all.weapons, id).map(|weapon| Arc::new(repertoire::weapon_attack(weapon)));
         repertoire::find(self.fight, source, id).or_else(of_rack)
+    }
+
+    /// The action whose attack is under way. That has had a declaration of its own.
+    fn within(&self) -> Option<Id> {
+        self.occasion.filter(|own| own.stage != Stage::Declared)?.origin.within
     }
 
     /// Before any damage is rolled, the action's definition says what it deals.

@@ -134,6 +134,7 @@ impl<'a> Scope<'a> {
             user,
             attack: cause.attack,
             slot: cause.slot,
+            target: cause.kept_target.map(|id| fight.anyone(id)),
             numbers: cause.numbers.as_deref(),
             holding: prompt.and_then(|prompt| prompt.holding.as_ref()),
             occasion: live.or(prompt.and_then(|prompt| prompt.occasion.as_ref())),
@@ -300,7 +301,8 @@ impl<'a> Scope<'a> {
 
     pub fn spell_dc(&self) -> i32 {
         let stats = self.fight.stats(self.me);
-        stats.casting.dc.unwrap_or_else(|| 8 + stats.proficiency() + self.modifier(self.casting_ability()))
+        let usual = || 8 + stats.proficiency() + self.modifier(self.casting_ability());
+        self.whole(Stat::SpellDc, stats.casting.dc.unwrap_or_else(usual))
     }
 
     /// The ability behind a weapon attack.

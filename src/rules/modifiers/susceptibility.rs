@@ -37,6 +37,12 @@ impl FromIterator<Resistance> for Susceptibility {
 }
 
 impl Susceptibility {
+    /// Without what a hit with these tags ignores.
+    pub fn against(self, tags: Tags) -> Self {
+        let immune = self.immune && !tags.has(Tags::IGNORES_IMMUNITY);
+        Self { immune, resistant: self.resistant && !tags.has(Tags::IGNORES_RESISTANCE), ..self }
+    }
+
     /// The multiplications that it comes to, in order.
     pub fn steps(&self, rules: &Rules) -> impl Iterator<Item = (Resistance, Ratio)> {
         let doubles = self.vulnerable && (!self.resistant || rules.resist_and_vulnerable == ResistAndVulnerable::Both);
@@ -54,5 +60,5 @@ impl Susceptibility {
 /// All that holds for `me` against damage of one type, with what modifiers lend.
 pub fn susceptibility(scope: &Scope, damage_type: Option<Id>, tags: Tags) -> Susceptibility {
     let own = scope.fight.resistances(scope.me).facing(damage_type, tags, scope.fight.defs);
-    own.chain(scope.lent_resistances(damage_type)).collect()
+    own.chain(scope.lent_resistances(damage_type)).collect::<Susceptibility>().against(tags)
 }

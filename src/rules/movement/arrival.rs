@@ -28,19 +28,43 @@ pub fn changes_zones(fight: &Fight, who: Entity, from: Point, to: Point) -> bool
     })
 }
 
-/// Off the grid, how far along a step it first comes into a zone that answers that, if that is short of the step's end.
+/// Those whose reach it is in at `to` and was not at `from`, if anyone listens for that.
+pub fn entered_reaches(fight: &Fight, who: Entity, from: Point, to: Point) -> impl Iterator<Item = CreatureId> {
+    let others =
+        if fight.rules.map && fight.listeners.heard.has(Stage::EnteredReach) { fight.roster.members() } else { &[] };
+    let is_entered = move |other: Entity| {
+        let reach =
+            fight.effective(other).reach.filter(|_| other != who && !fight.is_dead(other) && fight.takes_part(other));
+        reach.is_some_and(|reach| {
+            map::is_within_from(fight, who, to, reach, other) && !map::is_within_from(fight, who, from, reach, other)
+        })
+    };
+    others.iter().filter(move |(_, other)| is_entered(*other)).map(|(id, _)| *id)
+}
+
+/// Off the grid, how far along a step it first comes into a zone or a reach where that may be answered, if that is
+/// short of the step's end.
 pub fn first_entry(fight: &Fight, who: Entity, line: Segment) -> Option<Feet> {
     let answers = |zone: &&Zone| {
         zone.follows != Some(fight.id(who)) && zone.holding.def.triggers.iter().any(|trigger| trigger.on == Cue::Enters)
     };
     let entry = |zone: &Zone| {
         let holds = |spot: Point| map::zone_holds(fight, zone, Body::standing(fight, who, spot));
-        let pieces = if map::outline_of(fight, zone).meets(line) && !holds(line.from) { pieces_of(line) } else { 0 };
-        let mut lengths =
-            (1..pieces).map(|piece| Feet::from_f64(line.length().to_f64() * f64::from(piece) / f64::from(pieces)));
-        lengths.find(|gone| holds(line.from.towards(line.to, *gone)))
+        (map::outline_of(fight, zone).meets(line) && !holds(line.from)).then(|| first_along(line, holds))?
     };
-    fight.zones.0.iter().filter(|_| fight.rules.map && !fight.rules.has_grid()).filter(answers).filter_map(entry).min()
+    if !fight.rules.map || fight.rules.has_grid() {
+        return None;
+    }
+    let is_in_a_reach = |spot: Point| entered_reaches(fight, who, line.from, spot).next().is_some();
+    let reach = fight.listeners.heard.has(Stage::EnteredReach).then(|| first_along(line, is_in_a_reach)).flatten();
+    fight.zones.0.iter().filter(answers).filter_map(entry).chain(reach).min()
+}
+
+fn first_along(line: Segment, holds: impl Fn(Point) -> bool) -> Option<Feet> {
+    let pieces = pieces_of(line);
+    let mut lengths =
+        (1..pieces).map(|piece| Feet::from_f64(line.length().to_f64() * f64::from(piece) / f64::from(pieces)));
+    lengths.find(|gone| holds(line.from.towards(line.to, *gone)))
 }
 
 /// A line is tried against a zone every half foot.
@@ -101,6 +125,13 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
                 tell(resolver, zone, id, Stage::Left);
             }
             was_in = is_in;
+        }
+    }
+    if matches!(how, Arrival::Walked | Arrival::Passing) && fight.listeners.heard.has(Stage::EnteredReach) {
+        let reach_of = entered_reaches(fight, who, from, line.to).collect();
+        let occasion = Occasion { reach_of, ..Occasion::about(id, Stage::EnteredReach) };
+        if !occasion.reach_of.is_empty() && triggers::is_heard(fight, resolver.agenda, &occasion) {
+            resolver.agenda.then(Resolution::Raise(vec![occasion]));
         }
     }
     let occasion = Occasion::about(id, Stage::Moved);

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{
-    arrival::{changes_zones, first_entry},
+    arrival::{changes_zones, entered_reaches, first_entry},
     bodies::MARGIN,
     lattice::{burden, is_dragged},
     paths::{Way, is_still_open, way_to},
@@ -183,6 +183,7 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
     }) && !changes_zones(fight, who, from, step.to)
         && !changes_zones(fight, who, step.to, next.to)
         && exits(fight, &walk, step.to).is_empty()
+        && entered_reaches(fight, who, from, step.to).next().is_none()
     {
         step = Waypoint { cost: step.cost + next.cost, ..next };
         walk.ahead.pop();

@@ -71,10 +71,10 @@ fn live<'a>(agenda: &'a Agenda, cause: &Cause) -> Option<&'a Occasion> {
 
 /// The same or, for an action that answers nothing, what it is doing to this target.
 fn occasion_for(agenda: &Agenda, cause: &Cause, target: Option<CreatureId>) -> Occasion {
-    live(agenda, cause)
-        .or_else(|| cause.prompt.as_ref()?.occasion.as_ref())
-        .cloned()
-        .unwrap_or_else(|| cause.occasion(Stage::Struck, target))
+    let answered = live(agenda, cause).or_else(|| cause.prompt.as_ref()?.occasion.as_ref());
+    let mut occasion = answered.cloned().unwrap_or_else(|| cause.occasion(Stage::Struck, cause.kept_target.or(target)));
+    cause.tested.iter().for_each(|tested| tested.show_in(&mut occasion));
+    occasion
 }
 
 /// Several share one roll, unless the amount depends on who takes it.
@@ -85,7 +85,9 @@ fn sharing<'a>(
     targets: &'a [CreatureId],
 ) -> std::slice::Chunks<'a, CreatureId> {
     // The `target` of an event is the same for all.
-    let varies = |role: &Role| *role == Role::It || (*role == Role::Target && cause.prompt.is_none());
+    let varies = |role: &Role| {
+        *role == Role::It || (*role == Role::Target && cause.prompt.is_none() && cause.kept_target.is_none())
+    };
     let is_personal = |node: &Node| match node {
         Node::Measure(role, _)
         | Node::Counter(role, ..)
@@ -108,8 +110,9 @@ fn lone(fight: &Fight, targets: &[CreatureId]) -> Entity {
 }
 
 fn deal(resolver: &mut Resolver, parts: &[DamageDice], cause: &Cause, targets: &[CreatureId]) {
-    let (fight, live) = (resolver.fight, live(resolver.agenda, cause).cloned().map(Box::new));
+    let (fight, has_changed) = (resolver.fight, cause.tested.is_some() || live(resolver.agenda, cause).is_some());
     for targets in sharing(parts.iter().map(|part| &part.amount), cause, targets) {
+        let live = has_changed.then(|| Box::new(occasion_for(resolver.agenda, cause, targets.first().copied())));
         let scope = Scope::of_cause(fight, cause, live.as_deref()).about(lone(fight, targets));
         let rolled = damage::roll_damage(resolver, &scope, parts, cause, Thrown::Nothing);
         damage::strike_all(resolver, rolled, targets);
@@ -129,7 +132,7 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
         }
         // What it does to its user does not hang on its catching anyone.
         Outcome::OnUser(outcomes) if !targets.is_empty() || cause.is_area => {
-            deliver(resolver, outcomes, &Cause { batch: 0, ..cause.clone() }, cause.user.as_slice())
+            deliver(resolver, outcomes, &sent_on(cause, first), cause.user.as_slice())
         }
         Outcome::If(branch) if targets.is_empty() && cause.is_area && branch.choice.is_some() => {
             deliver(resolver, if is_chosen(branch, cause) { &branch.then } else { &branch.otherwise }, cause, targets)
@@ -165,13 +168,17 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             }
         }
         Outcome::Pool(pool) => spend_pool(resolver, scope, pool, cause, targets),
-
         Outcome::To(whom, outcomes) => {
             let others = triggers::pick(scope, Some(whom), Some(resolver.dice));
-            let of_feature = cause.prompt.as_ref().filter(|prompt| prompt.holding.is_some());
+            let of_feature = cause.prompt.as_ref().filter(|prompt| prompt.holding.is_some() && !cause.is_delegated);
             let user = of_feature.map_or(cause.user, |prompt| triggers::author(prompt, fight, &others));
             let others: Ids = others.iter().map(|who| fight.id(*who)).collect();
-            deliver(resolver, outcomes, &Cause { user, batch: 0, ..cause.clone() }, &others);
+            deliver(resolver, outcomes, &Cause { user, ..sent_on(cause, first) }, &others);
+        }
+        Outcome::By(whom, outcomes) => {
+            for user in triggers::pick(scope, Some(whom), Some(resolver.dice)) {
+                deliver(resolver, outcomes, &delegated(cause, fight.id(user)), targets);
+            }
         }
         Outcome::Cast(id) => {
             if let Some(action) = fight.defs.get(|all| &all.actions, *id).filter(|_| resolver.may_chain(cause.depth)) {
@@ -185,7 +192,7 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
         }
         Outcome::Use(id) => repertoire::find(fight, scope.user, *id)
             .into_iter()
-            .for_each(|action| take_action(resolver, action, cause, targets)),
+            .for_each(|action| take_action(resolver, action, cause, targets, false)),
         Outcome::End => {
             if let Some(holding) = scope.holding.filter(|holding| holding.is_dose) {
                 resolver.agenda.then(EffectTask::End(fight.id(scope.me), holding.def.id, holding.giver));
@@ -205,6 +212,20 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             }
         }
     }
+}
+
+/// For outcomes that happen to others than `target`.
+fn sent_on(cause: &Cause, target: Option<CreatureId>) -> Cause {
+    Cause { batch: 0, kept_target: cause.kept_target.or(target), ..cause.clone() }
+}
+
+/// For outcomes that another user delivers. What a giver passes on hangs on the same concentration.
+fn delegated(cause: &Cause, user: CreatureId) -> Cause {
+    let is_the_same = cause.user == Some(user);
+    let given = cause.prompt.as_ref().and_then(|prompt| prompt.holding.as_ref()).filter(|own| own.giver == Some(user));
+    let concentration = given.map_or(cause.concentration && is_the_same, |holding| holding.is_sustained);
+    let numbers = cause.numbers.clone().filter(|_| is_the_same);
+    Cause { user: Some(user), is_delegated: true, concentration, numbers, ..cause.clone() }
 }
 
 /// The outcomes that each target takes by itself.
@@ -267,7 +288,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Strike | Outcome::Attack => {
             return best_strike(scope, cause.with, *outcome == Outcome::Attack)
                 .into_iter()
-                .for_each(|attack| take_action(resolver, attack, cause, &[id]));
+                .for_each(|attack| take_action(resolver, attack, cause, &[id], true));
         }
         Outcome::Flag(flag) => {
             let is_immune = fight.is_immune_to_flag(who, *flag);
@@ -289,6 +310,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
             CustomTask { name: *name, user, target: id, amount: scope.number(amount) }.into()
         }
         Outcome::Cure(name) => EffectTask::Cure(id, *name).into(),
+        Outcome::Weaken(effect, by) => EffectTask::Weaken(id, *effect, whole(by).min(MAX_STATISTIC) as u32).into(),
         Outcome::Mark(name, number) => GoodsTask::Mark(id, *name, scope.number(number)).into(),
         Outcome::Keep(name, number) if let Some(user) = user => {
             GoodsTask::Mark(user, *name, scope.number(number)).into()
@@ -380,11 +402,8 @@ fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cau
     };
     let standing: Ids = targets.iter().copied().filter(|id| !fight.is_dead(fight.anyone(*id))).collect();
     for targets in sharing(save.damage.iter().map(|part| &part.amount), &cause, &standing) {
-        let occasion = scope.occasion.map(|own| Occasion {
-            target: if cause.prompt.is_some() { own.target } else { targets.first().copied() },
-            ..own.clone()
-        });
-        let scope = Scope { occasion: occasion.as_ref(), ..scope }.about(lone(fight, targets));
+        let occasion = occasion_for(resolver.agenda, &cause, targets.first().copied());
+        let scope = scope.during(&occasion).about(lone(fight, targets));
         let rolled = (!save.damage.is_empty())
             .then(|| damage::roll_damage(resolver, &scope, &save.damage, &cause, Thrown::Nothing));
         let stake = stake(rolled, save.half, cause.clone(), &save.failed, &save.passed);

@@ -57,7 +57,15 @@ fn is_a_last_act(fight: &Fight, cause: &Cause) -> bool {
         && *fight.life(fight.anyone(cause.user)) != Life::Alive
 }
 
-pub fn take_action(resolver: &mut Resolver, action: Arc<ActionDef>, cause: &Cause, targets: &[CreatureId]) {
+/// With `is_a_strike`, it is the attack of the action behind `cause`.
+pub fn take_action(
+    resolver: &mut Resolver,
+    action: Arc<ActionDef>,
+    cause: &Cause,
+    targets: &[CreatureId],
+    is_a_strike: bool,
+) {
+    let is_of_an_action = !cause.is_delegated && cause.prompt.as_ref().is_none_or(|prompt| prompt.holding.is_none());
     if let Some(user) = cause.user.filter(|_| resolver.may_chain(cause.depth)) {
         let is_last_act = is_a_last_act(resolver.fight, cause);
         let order = Order {
@@ -67,6 +75,7 @@ pub fn take_action(resolver: &mut Resolver, action: Arc<ActionDef>, cause: &Caus
             reaction: true,
             force: is_last_act,
             is_last_act,
+            within: cause.id.filter(|_| is_a_strike && is_of_an_action),
             depth: cause.depth.saturating_add(1),
             ..default()
         };

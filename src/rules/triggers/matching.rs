@@ -46,7 +46,9 @@ fn fits(cue: Cue, occasion: &Occasion) -> bool {
         | Cue::GainsEffect
         | Cue::StartsTurn
         | Cue::EndsTurn
+        | Cue::LosesEffect
         | Cue::LeavesReach
+        | Cue::EntersReach
         | Cue::Moves
         | Cue::Enters
         | Cue::Leaves
@@ -69,7 +71,8 @@ pub fn matches<'a>(scope: Scope<'a>, trigger: &Trigger) -> Option<Scope<'a>> {
     if trigger.on.stage() != occasion.stage || occasion.is_cancelled || !fits(trigger.on, occasion) {
         return None;
     }
-    if trigger.on == Cue::LeavesReach && trigger.of.is_some() && !occasion.reach_of.contains(&fight.id(scope.me)) {
+    let is_of_reach = matches!(trigger.on, Cue::LeavesReach | Cue::EntersReach);
+    if is_of_reach && trigger.of.is_some() && !occasion.reach_of.contains(&fight.id(scope.me)) {
         return None;
     }
     let scope = scope.about(subject_of(fight, trigger.on, occasion));

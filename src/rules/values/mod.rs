@@ -13,7 +13,7 @@ pub use d20::{D20, Edge, Term, Test};
 pub use handling::{Handling, Impact, Shot};
 pub use holding::{Adjustment, Holding, UserNumbers};
 pub use occasion::{Occasion, OccasionRef, Origin, Prompt, outlive};
-pub use order::{Cause, Ids, Order, RealDamage, RealDice};
+pub use order::{Cause, Ids, Order, RealDamage, RealDice, Tested};
 pub use parts::{Part, Parts, share_out, total_of};
 pub use place::{Deadline, Place, Sweep, TurnEdge};
 pub use tags::Tags;

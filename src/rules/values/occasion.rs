@@ -19,6 +19,8 @@ sparse! {
     /// The action behind a hit or a roll, as far as tests can ask about it.
     pub struct Origin {
         pub action: Option<Id>,
+        /// The action whose `Strike` or `Attack` that is.
+        pub within: Option<Id>,
         pub attack: Option<AttackRoll>,
         /// The level that it is cast at, if it is a spell.
         pub spell_level: u32,

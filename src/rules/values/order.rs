@@ -52,6 +52,8 @@ sparse! {
         pub is_last_act: bool,
         /// The attack that a `Strike` among its outcomes is made with.
         pub with: Option<Id>,
+        /// The action whose `Strike` or `Attack` it is.
+        pub within: Option<Id>,
         /// The creature or the choice that `--as` names.
         pub form: Option<Id>,
         pub handling: Option<Box<Handling>>,
@@ -134,11 +136,43 @@ sparse! {
         /// What real dice came to, for each part of its first damage.
         pub totals: Option<Vec<Amount>>,
         pub with: Option<Id>,
+        pub within: Option<Id>,
+        /// Who `target` is, once its outcomes have been sent on to others.
+        pub kept_target: Option<CreatureId>,
+        /// Its user was named by a `By`.
+        pub is_delegated: bool,
+        /// The save or check that its outcomes hang on.
+        pub tested: Option<Box<Tested>>,
         pub form: Option<Id>,
         pub impact: Option<Arc<Impact>>,
         pub features: Option<Arc<[Holding]>>,
         pub numbers: Option<Arc<UserNumbers>>,
         pub prompt: Option<Arc<Prompt>>,
+    }
+}
+
+sparse! {
+    /// How a save or a check went.
+    pub struct Tested {
+        pub natural: u32,
+        pub total: i32,
+        pub dc: i32,
+        pub passed: bool,
+    }
+}
+
+impl Tested {
+    /// A result that was given or forced counts as the narrowest.
+    pub fn of(occasion: &Occasion) -> Self {
+        let (dc, passed) = (occasion.to_meet(), occasion.passed);
+        let total = if occasion.verdict.is_some() { dc - i32::from(!passed) } else { occasion.roll.total };
+        Self { natural: occasion.roll.natural, total, dc, passed }
+    }
+
+    /// Makes it the d20 that tests read.
+    pub fn show_in(&self, occasion: &mut Occasion) {
+        (occasion.roll.natural, occasion.roll.total) = (self.natural, self.total);
+        (occasion.dc, occasion.extra_dc, occasion.passed) = (self.dc, Vec::new(), self.passed);
     }
 }
 
@@ -152,6 +186,7 @@ impl Cause {
     pub fn origin(&self) -> Origin {
         Origin {
             action: self.id,
+            within: self.within,
             attack: self.attack.filter(|_| !self.is_rider),
             spell_level: self.slot,
             features: self.features.clone(),

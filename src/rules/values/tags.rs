@@ -54,6 +54,10 @@ bitflags::bitflags! {
         const GUARD_BROKEN = 1 << 17;
     /// It is a share of a hit on someone else.
         const DIVERTED = 1 << 18;
+    /// No resistance halves it.
+        const IGNORES_RESISTANCE = 1 << 19;
+    /// No immunity stops it.
+        const IGNORES_IMMUNITY = 1 << 20;
     }
 }
 

@@ -244,6 +244,7 @@ fn effect_change(name: &str, effect: &str, change: &EffectChange, realtime: bool
         }
         EffectChange::Began(Some(lasts)) => format!("{name}: {effect} for {lasts}."),
         EffectChange::Began(None) => format!("{name}: {effect}."),
+        EffectChange::Weakened { strength } => format!("{name}: {effect} falls to strength {strength}."),
         EffectChange::Renewed { strength: 0 | 1 } => format!("{name}: {effect} is renewed."),
         EffectChange::Renewed { strength } => format!("{name}: {effect} is renewed at strength {strength}."),
         EffectChange::TooWeak => format!("{name} already has a stronger {effect}."),

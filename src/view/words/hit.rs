@@ -110,7 +110,7 @@ impl<'a> HitWords<'a> {
         };
         self.hit.trace.notes.iter().filter(move |note| match note {
             Note::Modified { .. } => self.viewer.is_gm(),
-            Note::Lucky(_) | Note::LeftOut { .. } => self.shows_dice,
+            Note::Lucky(_) | Note::ThrownTwice { .. } | Note::LeftOut { .. } => self.shows_dice,
             _ => self.viewer.knows_statistics(&self.hit.target) || is_plain_to_see(note),
         })
     }
@@ -136,13 +136,13 @@ impl<'a> HitWords<'a> {
             return vec![format!("{name} is {}.", if hit.tags.has(Tags::HEALING) { "healed" } else { "hit" }).into()];
         }
         if self.is_cancelled() {
-            return vec![
-                format!(
-                    "The hit on {name} is cancelled{}.",
-                    if hit.trace.notes.is_empty() { "" } else { " by a reaction" }
-                )
-                .into(),
-            ];
+            let by = match hit.trace.notes.last() {
+                None => String::new(),
+                Some(Note::Altered { reason, .. }) if self.viewer.is_gm() => format!(" by {reason}"),
+                Some(Note::Altered { .. }) => String::new(),
+                Some(_) => " by a reaction".into(),
+            };
+            return vec![format!("The hit on {name} is cancelled{by}.").into()];
         }
         let mut lines = if self.was_rolled() && !roll_is_shared { self.roll_lines() } else { Vec::new() };
         if !self.was_rolled() {
@@ -450,6 +450,11 @@ fn step(note: &Note) -> (String, String) {
             (by.clone(), format!("{} {}", stat.word().replace('_', " "), adjustment(*change)))
         }
         Note::Lucky(by) => (by.clone(), "low dice are thrown again or raised".into()),
+        Note::ThrownTwice { by, dropped } => (by.clone(), format!("thrown twice, and {dropped} is dropped")),
+        Note::Ignored { was_immune, damage_type } => {
+            let to = damage_type.map_or("all damage".into(), |name| name.words());
+            (if *was_immune { "Immunity" } else { "Resistance" }.into(), format!("ignored for {to}"))
+        }
         Note::LeftOut { by, amount } => (by.clone(), format!("{amount} is left out, since no total was given for it")),
         Note::Altered { reason, from, to } => (reason.clone(), format!("{from} → {to}")),
         Note::Custom(text) => {

@@ -124,6 +124,8 @@ fn cause(viewer: Viewer, fight: &Fight, occasion: &Occasion) -> String {
         (Stage::TurnStart, _) => format!("{name}'s turn begins"),
         (Stage::TurnEnd, _) => format!("{name}'s turn ends"),
         (Stage::LeavingReach, _) => format!("{name} is walking out of reach"),
+        (Stage::EnteredReach, _) => format!("{name} has come within reach"),
+        (Stage::Lost, _) => format!("{name} has lost {effect}"),
         (Stage::Moved, _) => format!("{name} has moved"),
         (Stage::Entered, _) => format!("{name} has entered a zone"),
         (Stage::Left, _) => format!("{name} has left a zone"),

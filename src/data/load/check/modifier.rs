@@ -14,7 +14,17 @@ const INITIATIVE: &[Stat] = &[Stat::Initiative];
 const TAKEN: &[Stat] = &[Stat::DamageTaken];
 /// The statistics that are read at one moment, at which a modifier can be used up.
 const OCCASIONAL: &[&[Stat]] = &[TESTS, AMOUNTS, TAKEN, &[Stat::SaveDamage, Stat::Undying]];
-const GIVEN_TAGS: [&str; 7] = ["melee", "ranged", "weapon", "spell", "magical", "silvered", "adamantine"];
+const GIVEN_TAGS: [&str; 9] = [
+    "melee",
+    "ranged",
+    "weapon",
+    "spell",
+    "magical",
+    "silvered",
+    "adamantine",
+    "ignores_resistance",
+    "ignores_immunity",
+];
 
 impl Scope<'_> {
     pub(super) fn modifier(&self, modifier: &Modifier, setting: Setting) -> Checked {
@@ -89,8 +99,10 @@ fn check_fields(modifier: &Modifier) -> Checked {
     .at("add")?;
     only("add", "dice", throws, &[TESTS, INITIATIVE, AMOUNTS])?;
     only("add", "a typed amount", modifier.add.as_ref().is_some_and(|add| add.damage_type.is_some()), &[DAMAGE])?;
-    field("advantage", modifier.advantage, &[TESTS, INITIATIVE])?;
-    field("disadvantage", modifier.disadvantage, &[TESTS, INITIATIVE])?;
+    field("advantage", modifier.advantage, &[TESTS, INITIATIVE, AMOUNTS])?;
+    field("disadvantage", modifier.disadvantage, &[TESTS, INITIATIVE, AMOUNTS])?;
+    field("no_advantage", modifier.no_advantage, &[TESTS, INITIATIVE, AMOUNTS])?;
+    field("no_disadvantage", modifier.no_disadvantage, &[TESTS, INITIATIVE, AMOUNTS])?;
     field("result", modifier.result.is_some(), &[TESTS])?;
     only("result", "a critical", modifier.result == Some(Verdict::Critical), &[ATTACKS])?;
     field("reroll", modifier.reroll > 0, &[TESTS, AMOUNTS])?;

@@ -4,7 +4,7 @@ use super::{AMOUNT, COUNT, Checked, STATISTIC, Scope, Setting, Within, amount, e
 use crate::{
     data::schema::Word,
     data::schema::{
-        ActionDef, Activation, Application, Cue, Destination, Measure, Outcome, Summons, ZoneDef, is_default,
+        ActionDef, Activation, Application, Cue, Destination, Expr, Measure, Outcome, Summons, ZoneDef, is_default,
     },
     units::{Feet, Id, MAX_REPEATS, Ratio, Ticks},
 };
@@ -80,6 +80,9 @@ impl Scope<'_> {
             }
             Outcome::Effect(id) => self.effect_id(id),
             Outcome::Apply(application) => self.application(application),
+            Outcome::Weaken(id, by) => {
+                self.effect_id(id).at(0).and_then(|()| self.bounded("an amount", by, 1..=*COUNT.end()).at(1))
+            }
             Outcome::End => require(setting.is_in_effect, || {
                 "End ends the effect that it stands in, and this is none; use Cure(\"name\")".into()
             }),
@@ -115,7 +118,9 @@ impl Scope<'_> {
                 self.creature_id(&terms.into).at("into")
             }
             Outcome::OnUser(outcomes) => nested(outcomes).at(0),
-            Outcome::To(whom, outcomes) => self.whom(whom).at(0).and_then(|()| nested(outcomes).at(1)),
+            Outcome::To(whom, outcomes) | Outcome::By(whom, outcomes) => {
+                self.whom(whom).at(0).and_then(|()| nested(outcomes).at(1))
+            }
             Outcome::Sometimes(_, outcomes) => nested(outcomes).at(1),
             Outcome::If(branch) => {
                 self.optional(&branch.when).at("when")?;
@@ -164,6 +169,9 @@ impl Scope<'_> {
         application.value.iter().try_for_each(|value| self.damage(value)).at("value")?;
         application.escape.iter().try_for_each(|dc| self.bounded("escape", dc, STATISTIC))?;
         application.dc.iter().try_for_each(|dc| self.bounded("dc", dc, STATISTIC))?;
+        let is_a_loss = application.strength.as_ref().and_then(Expr::whole).is_some_and(|strength| strength < 0);
+        require(!is_a_loss, || format!("to take strength off, write Weaken(\"{}\", 1)", application.effect))
+            .at("strength")?;
         application.strength.iter().try_for_each(|strength| self.bounded("strength", strength, 1..=*COUNT.end()))
     }
 
