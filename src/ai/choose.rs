@@ -424,6 +424,10 @@ impl<'w> Plan<'w> {
     pub fn at(chosen: &'w Move, target: Entity, worth: f64) -> Self {
         Self { chosen, target, others: None, at: None, slot: None, form: None, worth }
     }
+    pub fn disengaging(own: &'w Move, who: Entity) -> Self {
+        Self { form: own.travel.and_then(|travel| travel.form), ..Self::at(own, who, 0.0) }
+    }
+
     /// Queues it. After a walk that is still to be made, its needs are checked again.
     ///
     /// Returns whether the creature may have more to do in its turn.

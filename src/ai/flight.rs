@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     choose::{Plan, Planner},
-    moves::Moves,
+    moves::{Move, Moves},
     survey::{CHASE, is_endless, is_out_for_good},
 };
 use crate::{
@@ -75,8 +75,8 @@ impl<'w> Planner<'w> {
         resolver.agenda.soon(TurnTask::Withdraw(vec![self.id(who)]));
     }
 
-    /// Plays the turn of someone whose morale is broken.
-    pub(super) fn flee(&self, resolver: &mut Resolver, who: Entity, moves: &'w Moves) {
+    /// Plays the turn of someone whose morale is broken. Returns whether there is more to do.
+    pub(super) fn flee(&self, resolver: &mut Resolver, who: Entity, moves: &'w Moves) -> bool {
         let (id, dose) = (self.id(who), self.status(who).effect(flags::FLEEING));
         let nearest = self.nearest_threat(who);
         let exit =
@@ -87,14 +87,22 @@ impl<'w> Planner<'w> {
         });
         if is_clear || exit.is_some() || !self.rules.map {
             exit.inspect(|own| _ = Plan::at(own, who, 0.0).carry_out(resolver, who, false, false));
-            return self.leave(resolver, who);
+            self.leave(resolver, who);
+            return false;
+        }
+        let way = nearest.and_then(|foe| movement::way_off(self, who, foe, self.stride(who) + self.speed(who)));
+        let is_at_hand = |own: &&Move| own.slips_away() && !self.economy(who).bonus && self.is_ready(who, own);
+        let draws_blows = || way.as_ref().is_some_and(|way| !movement::provokers(self, who, way).is_empty());
+        if let Some(own) = moves.all.iter().find(is_at_hand).filter(|_| draws_blows()) {
+            Plan::disengaging(own, who).carry_out(resolver, who, false, false);
+            return true;
         }
         let fleeing = self.defs.get(|all| &all.effects, flags::FLEEING).filter(|_| dose.is_none());
         fleeing.inspect(|def| resolver.agenda.then(Dose::task(id, def, default())));
-        if let Some(way) = nearest.and_then(|foe| movement::way_off(self, who, foe, self.stride(who) + self.speed(who)))
-        {
+        if let Some(way) = way {
             self.dash(resolver, who);
             resolver.agenda.then(Resolution::Walk(Walk::along(id, way, true)));
         }
+        false
     }
 }

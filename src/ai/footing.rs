@@ -13,7 +13,7 @@ use crate::{
     data::schema::{Cover, Cue, Stage, Trigger},
     rules::{
         access::Resolver,
-        agenda::{Resolution, Walk},
+        agenda::{Resolution, Walk, Zone},
         creature::flags,
         map::{self, Body},
         movement,
@@ -125,7 +125,20 @@ impl Footing<'_, '_> {
         let (fight, me) = (self.planner.fight, self.survey.me.who);
         let holds =
             |own: &&Hazard| own.staying > 0.0 && map::zone_holds(fight, own.zone, Body::standing(fight, me, spot));
-        self.survey.hazards(self.planner).iter().filter(holds).map(|hazard| hazard.staying).sum()
+        let harm: f64 = self.survey.hazards(self.planner).iter().filter(holds).map(|hazard| hazard.staying).sum();
+        harm + self.lost_to_silence(spot)
+    }
+
+    /// What it could not do in a round at a spot, for a zone that stops its spells.
+    pub(super) fn lost_to_silence(&self, spot: Point) -> f64 {
+        let (fight, me) = (self.planner.fight, &self.survey.me);
+        let is_quiet = |zone: &Zone| {
+            zone.holding.def.flags.contains(&flags::QUIET)
+                && !fight.effective(me.who).has_flag(flags::CASTS_SILENTLY)
+                && map::zone_holds(fight, zone, Body::standing(fight, me.who, spot))
+        };
+        let is_stopped = me.moves.casts && me.moves.keeps_back && fight.zones.0.iter().any(is_quiet);
+        if is_stopped { me.moves.spell_share() * me.threat } else { 0.0 }
     }
 
     /// How much more it costs to stay at a spot than where it is.

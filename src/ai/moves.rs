@@ -109,6 +109,17 @@ impl Move {
             && self.action.uses.is_none()
     }
 
+    /// Whether it is the end of its user.
+    pub fn is_its_last(&self) -> bool {
+        let ends = |own: &Outcome| matches!(own, Outcome::Kill | Outcome::Vanish);
+        self.action.does.iter().any(|outcome| matches!(outcome, Outcome::OnUser(inner) if inner.iter().any(ends)))
+    }
+
+    /// Whether it is for finding those who hide.
+    pub fn searches(&self) -> bool {
+        self.range.is_none() && self.action.any_outcome(|outcome| *outcome == Outcome::Cure(flags::HIDING))
+    }
+
     pub fn rolls_to_hit(&self) -> bool {
         self.action.attack.is_some()
     }
@@ -174,6 +185,8 @@ pub struct Moves {
     pub unmodelled: Vec<String>,
     /// It has something besides its action to use in a turn.
     pub has_extras: bool,
+    /// How far it has walked decides what a blow does.
+    pub has_a_run_up: bool,
 }
 
 impl Moves {
@@ -202,6 +215,13 @@ impl Moves {
 
     pub fn rating(&self, defs: Lookup, def: &EffectDef) -> Rating {
         self.ratings.iter().find(|(id, ..)| *id == def.id).map_or_else(|| Rating::of(defs, def), |(.., rating)| *rating)
+    }
+
+    /// The share of its usual round that it would lose with its spells.
+    pub fn spell_share(&self) -> f64 {
+        let is_silent = |own: &&Move| own.role == Role::Harm && own.action.spell.is_none();
+        let without = self.all.iter().filter(is_silent).map(|own| own.value).fold(0.0, f64::max);
+        if self.casts { (1.0 - without / self.threat.max(1.0)).max(0.1) } else { 0.0 }
     }
 
     pub fn can_harm(&self) -> bool {

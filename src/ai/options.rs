@@ -17,7 +17,7 @@ use crate::{
     data::schema::{Activation, Outcome, State},
     rules::{
         actions,
-        creature::{Targets, flags},
+        creature::{HP, Targets, flags},
         map,
         modifiers::Scope,
         movement::MARGIN,
@@ -69,6 +69,10 @@ impl<'w> Options<'_, 'w> {
 
     fn add(&self, own: &'w Move, all: &mut Vec<Choice<'w>>) {
         let (fight, me, action) = (self.planner.fight, self.survey.me.who, &*own.action);
+        let blood = if action.cost.is_empty() { 0.0 } else { self.hp_cost(own) };
+        if blood >= self.survey.me.hp && blood > 0.0 {
+            return;
+        }
         let lowest = actions::slot_for(fight, me, action, None).ok().flatten();
         let grows = action.spell.as_ref().is_some_and(|spell| {
             spell.upcast_dice.is_some() || spell.upcast_targets + spell.upcast_strikes > 0 || own.zone().is_some()
@@ -80,7 +84,8 @@ impl<'w> Options<'_, 'w> {
             for slot in [Some(lowest), highest.filter(|level| Some(*level) != lowest).map(Some)].into_iter().flatten() {
                 let mut weighing = Weighing::new(fight, self.survey, action, slot);
                 weighing.form = form;
-                let (first, cost) = (all.len(), self.cost(own, slot));
+                let (first, cost) =
+                    (all.len(), self.cost(own, slot) + self.footing().peril(0.0, blood) * self.survey.me.price);
                 if action.area.is_none() && own.zone().is_none_or(|zone| zone.follows) {
                     self.add_targets(own, &weighing, all);
                 } else {
@@ -109,6 +114,15 @@ impl<'w> Options<'_, 'w> {
         let uses =
             if own.action.uses.is_some() { own.action.uses_taken() } else { (!own.action.cost.is_empty()).into() };
         f64::from(slot.unwrap_or(uses)) * self.survey.thrift
+    }
+
+    fn hp_cost(&self, own: &Move) -> f64 {
+        let scope = Scope::of(self.planner.fight, self.survey.me.who);
+        scope.costs_of(&own.action).find(|(what, _)| *what == HP).map_or(0.0, |(_, hp)| hp as f64)
+    }
+
+    fn footing(&self) -> Footing<'_, 'w> {
+        Footing { planner: self.planner, survey: self.survey }
     }
 
     /// Whether it may be aimed at this creature, and if so whether it has to walk first.
@@ -239,7 +253,7 @@ impl<'w> Options<'_, 'w> {
         target: &Fighter,
         walk: Option<Feet>,
     ) -> Choice<'w> {
-        let (survey, footing) = (self.survey, Footing { planner: self.planner, survey: self.survey });
+        let (survey, footing) = (self.survey, self.footing());
         let (mut gain, lands) = self.routine(own, weighing, blows, target, walk);
         if gain.damage == 0.0 && own.is_a_blow() && !own.is_missile && !target.is_friend {
             gain += self.after_a_hit(target).times(lands);

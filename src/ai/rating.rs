@@ -122,8 +122,9 @@ impl Rating {
             (flags::ENCLOSED, -0.3, 0.0),
             (flags::CHARMED, -0.15, 0.0),
             (flags::TAUNTED, -0.1, 0.0),
-            (flags::SILENCED, -0.2, 0.0),
-            (flags::NO_SPELLS, -0.05, 0.0),
+            // What these two do depends on their bearer.
+            (flags::SILENCED, -0.001, 0.0),
+            (flags::NO_SPELLS, -0.001, 0.0),
             (flags::NO_REACTIONS, -0.03, 0.0),
             (flags::NO_HEALING, 0.0, 0.05),
             (flags::OUTLINED, 0.0, 0.01),

@@ -145,6 +145,8 @@ pub struct Survey<'w> {
     pub style: Style,
     /// It has the wit to help a friend, or to wait for one.
     pub is_clever: bool,
+    /// All of its foes hide, and nobody on its side has found one.
+    pub has_lost_its_foes: bool,
     /// The nearest first.
     pub foes: Vec<Fighter<'w>>,
     /// Itself first. The fallen are among them.
@@ -201,9 +203,15 @@ impl<'w> Survey<'w> {
         add_nearest(&mut friends, &mut others.filter(|other| *other != who && !planner.is_dead(*other)), true);
         let present = || planner.sides.foes(side).filter(|foe| !planner.is_absent(*foe));
         add_nearest(&mut foes, &mut present().filter(|foe| is_known(planner, &friends, *foe)), false);
+        // Those who are only out of sight still make a noise, or have left a trail.
         if foes.is_empty() {
-            add_nearest(&mut foes, &mut present(), false);
+            add_nearest(
+                &mut foes,
+                &mut present().filter(|foe| !planner.effective(*foe).has_flag(flags::HIDING)),
+                false,
+            );
         }
+        let has_lost_its_foes = foes.is_empty() && present().next().is_some();
         let sum = |all: &[Fighter], of: fn(&Fighter) -> f64| all.iter().map(of).sum::<f64>().max(1.0);
         let [own_threat, their_threat] = [&friends, &foes].map(|all| sum(all, |one| one.threat));
         let their_hp = sum(&foes, |one| one.hp);
@@ -261,7 +269,7 @@ impl<'w> Survey<'w> {
         let thrift = style.thrift
             * if is_dire {
                 0.7
-            } else if their_hp < MOPPING_UP * own_threat && planner.order.round > 1 {
+            } else if their_hp < MOPPING_UP * own_threat {
                 5.0
             } else if horizon < 1.0 && planner.order.round > 1 {
                 2.0
@@ -273,6 +281,7 @@ impl<'w> Survey<'w> {
             style,
             thrift,
             is_clever,
+            has_lost_its_foes,
             foes,
             friends,
             is_level,

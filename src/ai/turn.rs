@@ -117,8 +117,7 @@ impl<'w> Planner<'w> {
             // Flight is then the first of the options that are shown.
             *option = option.and_then(|index| index.checked_sub(1));
             if option.is_none() {
-                self.flee(resolver, who, moves);
-                return false;
+                return self.flee(resolver, who, moves);
             }
         }
         let trees = &mut Trees::new();

@@ -45,7 +45,7 @@ impl Appraiser<'_> {
             | Fall
             | Vanish
             | Set(Measure::Hp | Measure::MaxHp, _) => true,
-            Give(what, _) => [MANA, STAMINA].contains(what),
+            Give(what, _) | Take(what, _) | Steal(what, _) => [MANA, STAMINA].contains(what),
             Save(save) => !save.damage.is_empty(),
             _ => false,
         }

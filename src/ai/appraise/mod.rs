@@ -14,7 +14,7 @@ use super::{
 use crate::{
     data::{
         lookup::Lookup,
-        schema::{ActionDef, Activation, Application, Kind, Outcome},
+        schema::{ActionDef, Activation, Application, FeatureDef, Kind, Measure, Modifier, Node, Outcome},
     },
     rules::{
         access::Fight,
@@ -80,10 +80,20 @@ impl Appraiser<'_> {
             moves.all.extend(ways.into_iter().filter(|_| playable));
         }
         moves.unmodelled.extend(self.arms.traits.iter().filter(|own| !own.is_automated()).map(|own| own.name.clone()));
-        moves.has_extras = moves
-            .all
-            .iter()
-            .any(|own| matches!(own.action.activation(), Activation::Bonus | Activation::Free | Activation::AfterHit));
+        let is_an_extra =
+            |own: &Move| matches!(own.action.activation(), Activation::Bonus | Activation::Free | Activation::AfterHit);
+        let of_actions = || moves.all.iter().map(|own| (&own.action.modifiers, &own.action.triggers));
+        let rules = || of_actions().chain(self.features().map(|own| (&own.modifiers, &own.triggers)));
+        let mut set_off = rules().flat_map(|(_, triggers)| triggers).flat_map(|trigger| &trigger.does);
+        let has_extras =
+            moves.all.iter().any(is_an_extra) || set_off.any(|own| own.any(|inner| *inner == Outcome::ExtraAction));
+        let mut tests = rules()
+            .flat_map(|(modifiers, _)| modifiers)
+            .flat_map(Modifier::expressions)
+            .chain(moves.all.iter().filter(|own| own.role == Role::Harm).flat_map(|own| &own.action.needs.when));
+        let has_a_run_up = tests.any(|test| test.node().any(|node| matches!(node, Node::Measure(_, Measure::Moved))));
+        drop((set_off, tests));
+        (moves.has_extras, moves.has_a_run_up) = (has_extras, has_a_run_up);
         let is_free = |own: &&Move| {
             let action = &own.action;
             (action.recharge, &action.uses) == (None, &None)
@@ -131,7 +141,14 @@ impl Appraiser<'_> {
         let harmful = || moves.all.iter().filter(|own| own.role == Role::Harm);
         let usual = |own: &Move| {
             let is_scarce = own.action.recharge.is_some() || own.action.uses.is_some() || own.takes_a_slot();
-            own.value * if own.action.area.is_some() { USUAL_CATCH } else { 1.0 } * if is_scarce { 0.55 } else { 1.0 }
+            let share = if own.is_its_last() {
+                0.1
+            } else if is_scarce {
+                0.55
+            } else {
+                1.0
+            };
+            own.value * if own.action.area.is_some() { USUAL_CATCH } else { 1.0 } * share
         };
         let best = |wanted: &dyn Fn(&Move) -> bool| harmful().filter(|own| wanted(own)).map(usual).fold(0.0, f64::max);
         let takes = |own: &Move, share: Activation| own.action.activation() == share;
@@ -167,8 +184,7 @@ impl Appraiser<'_> {
         );
         (moves.grip, moves.aims) = (grip, if threat > 0.0 { (aimed / near.max(far).max(0.1)).max(0.25) } else { 1.0 });
         moves.slips_away = moves.all.iter().any(Move::slips_away);
-        let feats = self.stats.feats.iter().filter_map(|id| self.defs.get(|all| &all.features, *id));
-        moves.aura = aura_of(self.defs, self.arms.traits.iter().chain(feats).map(|own| &**own));
+        moves.aura = aura_of(self.defs, self.features());
         // A further attack that something lends it goes only as far as its weapon.
         let reach = weapon.and_then(|index| moves.all[index].range);
         for own in moves.all.iter_mut().filter(|own| own.action.does == [Outcome::Attack]) {
@@ -188,6 +204,11 @@ impl Appraiser<'_> {
         left.dedup();
         let defs = left.into_iter().filter_map(|id| self.defs.get(|all| &all.effects, id));
         moves.ratings = defs.map(|def| (def.id, def.clone(), Rating::of(self.defs, def))).collect();
+    }
+
+    fn features(&self) -> impl Iterator<Item = &FeatureDef> {
+        let feats = self.stats.feats.iter().filter_map(|id| self.defs.get(|all| &all.features, *id));
+        self.arms.traits.iter().chain(feats).map(|own| &**own)
     }
 
     fn damage_types(&self, own: &Move, moves: &Moves) -> Vec<(Option<Id>, f64)> {

@@ -1,16 +1,19 @@
 //! What it does with an action for which none of its own moves has a good use.
 
+use bevy::prelude::default;
+
 use super::{FEEBLE, Tactician};
 use crate::{
     ai::{
         choice::Choice,
+        choose::Plan,
         concentration,
         footing::Footing,
         moves::{Move, Role},
         survey::Fighter,
     },
     data::schema::{DamageDice, FeatureDef, Outcome},
-    rules::{access::Resolver, agenda::Mode, journal::Fact},
+    rules::{access::Resolver, agenda::Mode, creature::flags, journal::Fact},
     units::{Chance, Feet},
 };
 
@@ -27,14 +30,17 @@ impl<'w> Tactician<'_, 'w> {
         stride: Feet,
     ) -> bool {
         let me = &self.survey.me;
-        if self.drop_spell_if(resolver, concentration::puts_the_fight_off) {
+        if let Some(choice) = self.search() {
+            return self.take(resolver, &choice, false);
+        } else if self.drop_spell_if(resolver, concentration::puts_the_fight_off) {
             return true;
         } else if footing.go_to_the_dying(resolver, stride) {
             return false;
         } else if self.is_hopeless(resolver) {
-            resolver.note(me.who, || Fact::Said("can hurt no foe, and gives up.".into()));
-            self.planner.flee(resolver, me.who, me.moves);
-            return false;
+            if !self.planner.effective(me.who).has_flag(flags::DISENGAGED) {
+                resolver.note(me.who, || Fact::Said("can hurt no foe, and gives up.".into()));
+            }
+            return self.planner.flee(resolver, me.who, me.moves);
         } else if stride > Feet::ZERO && footing.close_in(resolver, self.only, stride) {
             return true;
         } else if let Some(choice) = self.last_resort(feeble) {
@@ -42,6 +48,13 @@ impl<'w> Tactician<'_, 'w> {
         }
         footing.step_away(resolver, stride);
         false
+    }
+
+    /// Its way of looking for its foes, if they all hide.
+    pub(super) fn search(&self) -> Option<Choice<'w>> {
+        let me = Some(&self.survey.me).filter(|_| self.survey.has_lost_its_foes)?;
+        let own = self.ready(&me.moves.common, false, Move::searches).next()?;
+        Some(Choice { plan: Plan::at(own, me.who, 0.0), walk: None, gain: default(), chance: None, caught: default() })
     }
 
     /// Whether it can be hurt by foes whom nobody on its side can hurt. At a table, giving up is for people to decide.

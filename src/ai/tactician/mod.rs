@@ -142,7 +142,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 break;
             }
         }
-        distinct.into_iter().chain(repeats).take(count).collect()
+        distinct.into_iter().chain(self.search()).chain(repeats).take(count).collect()
     }
 
     pub fn legendary(&self) -> Option<Plan<'w>> {
@@ -164,6 +164,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(choice) = option.and_then(|index| self.best(index + 1).into_iter().nth(index)) {
             return self.take(resolver, &choice, false);
         }
+
         if let Some(choice) = self.follow_through(resolver, stride) {
             return self.take(resolver, &choice, true);
         }
@@ -173,6 +174,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let footing = Footing { planner, survey: &self.survey };
         let has_action = !planner.economy(me.who).action;
         if me.moves.is_ranged && has_action && footing.is_engaged() && self.break_away(resolver, &footing, stride) {
+            return true;
+        }
+        if has_action && footing.lost_to_silence(me.place.spot) > 0.0 && footing.step_away(resolver, stride) {
             return true;
         }
         let mut choices = self.open_choices(stride);
@@ -328,8 +332,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let (planner, me) = (self.planner, self.survey.me);
         if let Some(Approach { target, range, .. }) = choice.walk {
             let arrives = planner.walk_up(resolver, me.who, target, range, self.stride());
-            // An area is aimed again from where the walk has ended.
-            if !arrives || choice.plan.at.is_some() {
+            // An area is aimed again from where the walk has ended, and a run-up may make another blow the best.
+            let has_run_up = me.moves.has_a_run_up && !part && planner.economy(me.who).moved == Feet::ZERO;
+            if !arrives || choice.plan.at.is_some() || has_run_up {
                 return arrives || (!part && resolver.agenda.has_added());
             }
         }

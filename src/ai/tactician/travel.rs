@@ -12,7 +12,7 @@ use crate::{
         survey::Fighter,
     },
     data::schema::Activation,
-    rules::{access::Resolver, map},
+    rules::{access::Resolver, creature::flags, map},
     units::Feet,
 };
 
@@ -43,7 +43,7 @@ impl<'w> Tactician<'_, 'w> {
     }
 
     fn disengaging(&self, own: &'w Move) -> Plan<'w> {
-        Plan { form: own.travel.and_then(|travel| travel.form), ..Plan::at(own, self.survey.me.who, 0.0) }
+        Plan::disengaging(own, self.survey.me.who)
     }
 
     /// What gets it out of reach without its action.
@@ -79,7 +79,9 @@ impl<'w> Tactician<'_, 'w> {
             })
         };
         let is_for_afar = |own: &Move| !own.takes_a_slot() && own.range > Some(NEAR);
-        me.hp < 2.0 * footing.menace()
+        // Whoever is held fast is hit more often, and hits less.
+        let rounds = if planner.effective(me.who).has_flag(flags::RESTRAINED) { 4.0 } else { 2.0 };
+        me.hp < rounds * footing.menace()
             && (planner.speed(me.who) == Feet::ZERO || survey.foes.iter().all(is_shaken_off))
             && survey.foes.iter().any(|foe| me.can_hurt_with(planner, foe, is_for_afar))
     }

@@ -49,7 +49,9 @@ impl Weighing<'_, '_> {
         let dealt = offence * bearer.threat + rating.blows * blow + rating.deals + (struck - 1.0) * rating.retorts;
         let exposed = (rounds * rating.exposure * bearer.danger).min(bearer.hp / 2.0);
         let lost = (exposed + rounds * rating.loses).clamp(-bearer.max_hp, bearer.hp);
-        rounds * dealt * bearer.clout + (0.5 * rating.gains - 0.7 * lost) * bearer.price
+        let is_felled = bearer.is_friend && !bearer.is_down && rating.loses >= bearer.hp && rounds > 0.0;
+        let idle = if is_felled { rounds * bearer.threat + rounds * dealt.max(0.0) } else { 0.0 };
+        (rounds * dealt - idle) * bearer.clout + (0.5 * rating.gains - 0.7 * lost) * bearer.price
     }
 
     /// For how long an effect on it can matter. A foe who is nearly down has few turns left to lose.
@@ -170,6 +172,9 @@ impl Weighing<'_, '_> {
                 .filter(|add| add.damage_type.is_some_and(|own| own != THAT_TYPE))
                 .flat_map(|add| opponents.iter().map(move |one| taken(one.who, add.damage_type)));
             rating.deals *= shares.reduce(f64::max).unwrap_or(1.0);
+        }
+        if def.flags.iter().any(|flag| [flags::SILENCED, flags::NO_SPELLS].contains(flag)) {
+            rating.offence = (rating.offence - bearer.moves.spell_share()).max(rating.offence.min(-1.0));
         }
         if def.flags.contains(&flags::NO_HEALING) {
             rating.loses += fight.stats(bearer.who).regeneration.as_ref().map_or(0.0, |own| own.hp as f64);

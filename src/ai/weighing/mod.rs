@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    moves::Move,
+    moves::{Move, Role},
     rating::{USUAL_HIT, estimate},
     survey::{Fighter, Survey},
     worth::{OVERKILL, Worth},
@@ -119,7 +119,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             return -1.5 * target.moves.threat.max(self.survey.me.threat);
         } else if !target.is_friend {
             let is_sustaining = worth.damage > 0.0 && self.fight.status(target.who).concentration.is_some();
-            let breaks = if is_sustaining { (0.2 + lost / 50.0).min(0.8) } else { 0.0 };
+            let broken = if is_sustaining { self.disruption(target, lost) } else { 0.0 };
             // However few HP it has left, it would take someone a blow, and deal its own until then.
             let (blow, is_active) = (self.survey.me.moves.strike / USUAL_HIT, f64::from(!target.can_wait));
             let felled = (self.survey.style.finishing(target.price) * taken.max(blow)).max(is_active * target.threat)
@@ -129,7 +129,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             let felled = felled + target.wake.max(-0.8 * felled);
             return target.price * (lost - worth.healing)
                 + worth.fells(target.hp) * (felled - target.price * taken)
-                + breaks * self.survey.style.disrupts * target.threat * target.clout
+                + broken
                 + worth.other;
         }
         let healed = worth.healing.min(target.max_hp - target.hp).max(0.0);
@@ -167,6 +167,24 @@ impl<'a, 'w> Weighing<'a, 'w> {
             _ => 1.5 * lost * target.price,
         };
         healing - harm + worth.other
+    }
+
+    /// The worth of the saves that so much damage would have a foe make for its spell.
+    fn disruption(&self, caster: &Fighter, lost: f64) -> f64 {
+        let saves = self.strikes().max(1);
+        let holds = 1.0 - (0.2 + lost / f64::from(saves) / 50.0).min(0.8);
+        let breaks = 1.0 - std::iter::repeat_n(holds, saves.min(8) as usize).product::<f64>();
+        breaks * (self.survey.style.disrupts * caster.threat * caster.clout + self.held_by_spell_of(caster))
+    }
+
+    /// What its side would get done if this caster's spell kept none of them from acting.
+    fn held_by_spell_of(&self, caster: &Fighter) -> f64 {
+        let (fight, caster) = (self.fight, Some(self.fight.id(caster.who)));
+        let is_held = |one: &&Fighter| {
+            !fight.can_act(one.who) && fight.status(one.who).effects.iter().any(|dose| dose.concentration == caster)
+        };
+        let freed: f64 = self.survey.friends.iter().filter(is_held).map(|one| one.moves.threat).sum();
+        freed * self.survey.horizon.min(2.0)
     }
 
     /// The worth of ending its death saves.
@@ -316,13 +334,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Dispel => ending(&|dose| dose.magical && dose.slot > 0).times(0.8),
             Outcome::Escape => ending(&|dose| dose.escape.is_some() || dose.def.id == flags::GRAPPLED).times(0.5),
             Outcome::Distract if fight.status(target.who).concentration.is_some() => {
-                let caster = Some(fight.id(target.who));
-                let is_held = |one: &&Fighter| {
-                    !fight.can_act(one.who)
-                        && fight.status(one.who).effects.iter().any(|dose| dose.concentration == caster)
-                };
-                let freed: f64 = self.survey.friends.iter().filter(is_held).map(|one| one.moves.threat).sum();
-                Worth::other(-sign * target.threat + freed * self.survey.horizon.min(2.0))
+                Worth::other(-sign * target.threat + self.held_by_spell_of(target))
             }
             // A free move is for getting at a foe when none is in reach.
             Outcome::Move(_)
@@ -348,6 +360,9 @@ impl<'a, 'w> Weighing<'a, 'w> {
             }
             Outcome::Give(pool, amount) if target.who == me.who => {
                 Worth::other(0.5 * self.unlocked(*pool, self.number(&scope, amount.node())))
+            }
+            Outcome::Take(pool, amount) | Outcome::Steal(pool, amount) if target.who != me.who => {
+                Worth::other(-sign * self.starved(target, *pool, self.number(&scope, amount.node())))
             }
             Outcome::Mark(name, number) | Outcome::Keep(name, number) => {
                 self.keep(*name, self.number(&scope, number.node()))
@@ -405,6 +420,19 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let is_unlocked =
             |own: &&Move| own.action.cost.get(&pool).is_some_and(|cost| has < *cost && (*cost - has) as f64 <= more);
         me.moves.all.iter().filter(is_unlocked).map(|own| own.value).fold(0.0, f64::max)
+    }
+
+    /// The damage that a creature would not deal with so much less of a pool.
+    fn starved(&self, one: &Fighter, pool: Id, less: f64) -> f64 {
+        let has = self.fight.holding(one.who, pool) as f64;
+        let blows = || one.moves.all.iter().filter(|own| own.role == Role::Harm);
+        let free = blows().filter(|own| !own.action.cost.contains_key(&pool)).map(|own| own.value).fold(0.0, f64::max);
+        let lost = |own: &Move| {
+            let cost = (*own.action.cost.get(&pool)?).max(1) as f64;
+            let uses = |left: f64| (left.max(0.0) / cost).floor().min(self.rounds_left_to(one));
+            Some((uses(has) - uses(has - less)) * (own.value - free))
+        };
+        blows().filter_map(lost).fold(0.0, f64::max) * one.clout
     }
 
     fn keep(&self, name: Id, number: f64) -> Worth {

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, sync::Arc};
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use pathfinding::prelude::astar;
+use pathfinding::prelude::{astar, dijkstra_reach};
 use smallvec::SmallVec;
 
 use crate::{
@@ -348,6 +348,16 @@ impl<'a> Lattice<'a> {
         };
         let (nodes, _) = astar(&start, onward, |node| self.estimate(node.0, goal, within), |node| arrives(node.0))?;
         self.steps_between(&nodes)
+    }
+
+    /// The squares that it could end on for no more than `budget`, the cheapest first.
+    pub fn within(&self, start: Node, budget: Feet) -> impl Iterator<Item = Square> {
+        let onward = |node: &Node| self.steps(*node).into_iter().map(|step| (step.to, step.cost.0.truncated()));
+        let reached = dijkstra_reach(&start, onward).take(MAX_SQUARES);
+        reached
+            .take_while(move |own| Feet::new(own.total_cost) <= budget)
+            .map(|own| own.node.0)
+            .filter(|square| self.is_free(*square))
     }
 
     fn steps_between(&self, nodes: &[Node]) -> Option<Vec<Step>> {

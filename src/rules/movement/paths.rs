@@ -1,5 +1,7 @@
 //! The way that a walk takes, and what it costs.
 
+use std::cmp::Reverse;
+
 use bevy::prelude::*;
 
 use super::{
@@ -270,8 +272,25 @@ pub fn way_off(fight: &Fight, who: Entity, feared: Entity, most: Feet) -> Option
         let way = shortened(fight, who, way, most);
         Some((map::gap_from(fight, who, way.end()?, feared), way))
     });
-    let farther = ways.filter(|(gap, _)| *gap > map::gap(fight, who, feared));
-    farther.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, way)| way)
+    let farthest = |best: (Feet, Way), next: (Feet, Way)| if next.0 > best.0 { next } else { best };
+    let straight = ways.reduce(farthest);
+    let is_cornered =
+        !fight.walls().is_empty() && straight.as_ref().is_none_or(|(_, way)| way.cost() + Feet::SQUARE < most);
+    let winding = is_cornered.then(|| way_out(fight, who, feared, most)).flatten();
+    let best = straight.into_iter().chain(winding).reduce(farthest);
+    best.filter(|(gap, _)| *gap > map::gap(fight, who, feared)).map(|(_, way)| way)
+}
+
+/// The way through doors and round corners that ends farthest from `feared`, and how far that is.
+fn way_out(fight: &Fight, who: Entity, feared: Entity, most: Feet) -> Option<(Feet, Way)> {
+    let (here, z) = (fight.spot(who), fight.position(who).z);
+    let lattice = Lattice::new(fight, who, z, Square::at(here), true).widened(squares(most));
+    let start = if fight.rules.has_grid() { lattice.start() } else { (entry(fight, here)?, false) };
+    let gap = |spot: Point| map::gap_from(fight, who, spot, feared);
+    let goal = lattice.within(start, most).map(Square::centre).min_by_key(|spot| Reverse(gap(*spot)))?;
+    let way =
+        shortened(fight, who, way_towards(fight, who, (Space::at(goal), Feet::ZERO), z, |spot| spot == goal)?, most);
+    Some((gap(way.end()?), way))
 }
 
 /// As much of a way as this much movement pays for, ending on nobody's square.
