@@ -447,7 +447,8 @@ impl<'w> Plan<'w> {
             && actions::is_one_of_its_attacks(&own.action);
         let owes = !part && (own.is_taken_in_parts() || is_recounted);
         if owes {
-            let then = if is_recounted { vec![own.action.id; scope.extra_attacks()] } else { own.then.clone() };
+            let then =
+                if is_recounted { vec![own.action.id; scope.extra_attacks(&own.action)] } else { own.then.clone() };
             resolver.agenda.then(GoodsTask::Owe(order.user, then));
         }
         if owes && !own.action.sequence.is_empty() {

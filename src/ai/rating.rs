@@ -191,7 +191,7 @@ impl Rating {
             Stat::Cover | Stat::Prepare | Stat::Cooldown | Stat::Cost => {
                 offence = -0.1 * times - 0.01 * (added + bounded)
             }
-            Stat::Initiative | Stat::Light | Stat::Threat => {}
+            Stat::Pushed | Stat::Initiative | Stat::Light | Stat::Threat => {}
             _ => offence = 0.01 * (edge + added.signum() * f64::from(added != 0.0) + times + bounded),
         }
         (self.offence, self.exposure) = (self.offence + often * offence, self.exposure + often * exposure);
@@ -353,7 +353,7 @@ pub fn is_harmful(defs: Lookup, def: &EffectDef) -> bool {
         Stat::Attacked => modifier.advantage,
         Stat::Speed => modifier.at_most.is_some() || is_a_loss(modifier),
         Stat::DamageAgainst => !is_a_loss(modifier),
-        Stat::DamageTaken | Stat::Cover | Stat::Prepare | Stat::Cooldown | Stat::Cost => false,
+        Stat::DamageTaken | Stat::Cover | Stat::Prepare | Stat::Cooldown | Stat::Cost | Stat::Pushed => false,
         _ => is_a_loss(modifier),
     };
     let disables = |flag: &Id| {

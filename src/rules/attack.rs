@@ -179,6 +179,9 @@ fn record(fight: &Fight, action: &ActionDef, occasion: &Occasion) -> AttackRecor
                 .map(|applied| Term { by: format!("critical: {}", applied.holding.name()), amount: Ratio::ZERO }),
         );
     }
+    if let Some(by) = d20::critical_denied_by(fight, occasion).filter(|_| roll.natural == 20) {
+        roll.terms.push(Term { by: format!("no critical: {by}"), amount: Ratio::ZERO });
+    }
     AttackRecord {
         attacker: fight.who(attacker),
         target: fight.who(target),

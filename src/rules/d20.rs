@@ -165,10 +165,16 @@ pub fn judge(fight: &Fight, occasion: &mut Occasion) {
         _ if is_attack && (natural == 1 || natural == NATURAL_HIT || is_critical) => natural != 1,
         _ => occasion.roll.total >= occasion.to_meet(),
     };
-    occasion.tags.set(
-        Tags::CRITICAL,
-        is_attack && occasion.passed && (is_critical || occasion.verdict == Some(Verdict::Critical)),
-    );
+    let is_critical = is_attack && occasion.passed && (is_critical || occasion.verdict == Some(Verdict::Critical));
+    let is_critical = is_critical && critical_denied_by(fight, occasion).is_none();
+    occasion.tags.set(Tags::CRITICAL, is_critical);
+}
+
+/// The name of what keeps an attack from being critical.
+#[inline(never)]
+pub fn critical_denied_by<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Option<&'a str> {
+    let applying = is_modified(fight, occasion).then(|| modifiers_of(fight, occasion))?;
+    applying.iter().find(|applied| applied.modifier.no_critical).map(|applied| applied.holding.name())
 }
 
 /// Judges a test again after an answer, and says so if a verdict that was announced has changed.

@@ -99,8 +99,11 @@ pub fn change_lives(
             }
             LifeTask::Write(_, what, to) => write(out, id, own, what, to),
             LifeTask::Shift(_, by) => {
-                let hp = own.health.as_ref().map_or(0, |health| health.current());
-                write(out, id, own, Measure::Hp, hp.saturating_add(by).max(0));
+                if let Some(hp) =
+                    own.health.as_ref().map(|health| health.current().saturating_add(by).clamp(0, health.max()))
+                {
+                    write(out, id, own, Measure::Hp, hp);
+                }
             }
             LifeTask::Raise(_, ability, by) => {
                 if let Ok(mut stats) = stats.get_mut(entity) {

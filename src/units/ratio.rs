@@ -76,6 +76,10 @@ impl Ratio {
         Self::whole(self.0.div_euclid(SCALE))
     }
 
+    pub(crate) const fn rounded_up(self) -> Amount {
+        -(-self.0).div_euclid(SCALE)
+    }
+
     /// The whole part.
     pub(crate) const fn truncated(self) -> Amount {
         self.0 / SCALE

@@ -165,6 +165,7 @@ fn modifier(modifier: &Modifier) -> String {
         word(modifier.disadvantage, "with disadvantage"),
         word(modifier.no_advantage, "never with advantage"),
         word(modifier.no_disadvantage, "never with disadvantage"),
+        word(modifier.no_critical, "never critical"),
         modifier.result.map(|result| format!("always {result}")),
         (modifier.reroll > 0).then(|| format!("rerolls {} or less", modifier.reroll)),
         labelled("on dice up to ", &modifier.rerolled_dice),

@@ -2,8 +2,8 @@
 
 use crate::{
     data::schema::{
-        Counter, Cue, DamageDice, Detail, Expr, Formula, Measure, Node, Operator, Pick, Role, Size, Stat, State,
-        THAT_TYPE, Whom,
+        Counter, Cue, DamageDice, Detail, Expr, Formula, Measure, Node, Operator, Pick, Ranking, Role, Size, Stat,
+        State, THAT_TYPE, Whom,
     },
     units::{Id, Ratio, Ticks},
 };
@@ -47,6 +47,12 @@ pub fn whom(whom: &Whom) -> String {
         Whom::Some(Pick::All, test) => format!("each {}", kind(test.node())),
         Whom::Some(Pick::Random, test) => format!("a random {}", kind(test.node())),
         Whom::Some(pick, test) => format!("the {pick} {}", kind(test.node())),
+        Whom::Ranked(Ranking { highest, by, among, count }) => {
+            let how_many =
+                if count.whole() == Some(1) { String::new() } else { format!(" ({} of them)", number(count)) };
+            let end = if *highest { "highest" } else { "lowest" };
+            format!("the {}{how_many} for whom {} is {end}", kind(among.node()), number(by))
+        }
     }
 }
 
@@ -247,6 +253,7 @@ fn amount(node: &Node) -> String {
         Node::Measure(who, own) => format!("{} {}", whose(*who), measure(*own)),
         Node::Counter(who, Counter::Stacks, id) => format!("{} doses of {}", whose(*who), id.words()),
         Node::Counter(who, Counter::Spent, id) => format!("{} spent {}", whose(*who), id.words()),
+        Node::Counter(who, Counter::Left, id) => format!("the seconds left of {} {}", whose(*who), id.words()),
         Node::Counter(who, Counter::Takes, id) => {
             format!("the share of {} damage that {} takes", id.words(), role(*who))
         }
@@ -322,6 +329,7 @@ pub fn statistic(stat: Stat) -> String {
         Stat::HealingTaken => "the healing that it gets".into(),
         Stat::Cover => "cover against its attacks".into(),
         Stat::Prepare => "its wind-ups".into(),
+        Stat::Pushed => "how far it is pushed".into(),
         Stat::SpellDc => "its spell save DC".into(),
         _ => stat.word().parse().map_or_else(|_| stat.word().replace('_', " "), measure),
     }

@@ -189,7 +189,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
             && !me.moves.keeps_back
             && planner.rules.map
             && (has_action || !footing.is_engaged() || planner.economy(me.who).abstained);
-        choices.retain(|choice| strikes || !choice.only_readies(planner, me.who, is_on_its_way));
+        let is_far_off = is_on_its_way && !footing.is_engaged();
+        choices.retain(|choice| strikes || !choice.only_readies(planner, me.who, is_far_off));
         if worth > 0.0 && planner.effective(me.who).has_flag(flags::ONE_DEED) {
             choices.retain(|choice| !choice.takes(Activation::Bonus) || choice.plan.worth > 2.0 * worth);
         }

@@ -47,7 +47,13 @@ impl Weighing<'_, '_> {
             false => 0.9,
         };
         let dealt = offence * bearer.threat + rating.blows * blow + rating.deals + (struck - 1.0) * rating.retorts;
-        let exposed = (rounds * rating.exposure * bearer.danger).min(bearer.hp / 2.0);
+        // A ward can only stretch the blows that its bearer would have stood.
+        let blows = if bearer.is_friend && rating.exposure > -0.9 {
+            2.0 * bearer.hp + 0.5 * bearer.danger
+        } else {
+            f64::INFINITY
+        };
+        let exposed = (rating.exposure * (rounds * bearer.danger).min(blows)).min(bearer.hp / 2.0);
         let lost = (exposed + rounds * rating.loses).clamp(-bearer.max_hp, bearer.hp);
         let is_felled = bearer.is_friend && !bearer.is_down && rating.loses >= bearer.hp && rounds > 0.0;
         let idle = if is_felled { rounds * bearer.threat + rounds * dealt.max(0.0) } else { 0.0 };
@@ -100,6 +106,15 @@ impl Weighing<'_, '_> {
                     && target.who == me
                     && self.action.activation() == Activation::Action,
                 0.4,
+            ),
+            // A friend who fights on ends it in its next turn.
+            (
+                def.ends_on.contains(&Moment::Attacking)
+                    && target.is_friend
+                    && target.who != me
+                    && rating.offence + rating.deals <= 0.0
+                    && fight.can_act(target.who),
+                0.25,
             ),
             // One who is helpless already loses only the turns that it would have had after that.
             (

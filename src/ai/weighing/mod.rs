@@ -2,7 +2,9 @@
 
 mod forced;
 mod lingering;
+mod pools;
 mod riders;
+mod total;
 
 use std::{cell::RefCell, sync::Arc};
 
@@ -10,21 +12,20 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    moves::{Move, Role},
-    rating::{USUAL_HIT, estimate},
+    rating::estimate,
     survey::{Fighter, Survey},
     worth::{OVERKILL, Worth},
 };
 use crate::{
     data::schema::{
-        ActionDef, Activation, Application, Branch, Counter, Cue, DamageDice, Formula, Measure, Node, Outcome, SaveDef,
+        ActionDef, Application, Branch, Counter, Cue, DamageDice, Formula, Measure, Node, Outcome, SaveDef, Stage,
         Trigger,
     },
     rules::{
         access::Fight,
         actions::{self, HitTags},
         attack::Prospects,
-        creature::{ActiveEffect, LEGENDARY_RESISTANCES, Life, flags},
+        creature::{ActiveEffect, LEGENDARY_RESISTANCES, flags},
         damage, map,
         modifiers::Scope,
         outcomes, repertoire, saves, triggers,
@@ -33,8 +34,6 @@ use crate::{
     units::{Feet, Id, Ticks, known},
 };
 
-/// Of two blows that would both fell a foe, the harder is the surer.
-const TIE_BREAK: f64 = 0.01;
 /// What doubled dice make of a usual hit.
 const CRITICAL: f64 = 1.7;
 
@@ -110,93 +109,6 @@ impl<'a, 'w> Weighing<'a, 'w> {
         if has_but_one { 1 } else { actions::strikes(fight, me, action, self.slot) }
     }
 
-    /// The whole worth, apart from what happens once.
-    pub fn total(&self, worth: &Worth, target: &Fighter) -> f64 {
-        let taken = worth.dealt().min(target.hp);
-        let lost = worth.lands * taken;
-        if target.price < 0.0 && worth.damage > 0.0 {
-            // Any damage brings it back into the fight.
-            return -1.5 * target.moves.threat.max(self.survey.me.threat);
-        } else if !target.is_friend {
-            let is_sustaining = worth.damage > 0.0 && self.fight.status(target.who).concentration.is_some();
-            let broken = if is_sustaining { self.disruption(target, lost) } else { 0.0 };
-            // However few HP it has left, it would take someone a blow, and deal its own until then.
-            let (blow, is_active) = (self.survey.me.moves.strike / USUAL_HIT, f64::from(!target.can_wait));
-            let felled = (self.survey.style.finishing(target.price) * taken.max(blow)).max(is_active * target.threat)
-                + TIE_BREAK * worth.dealt()
-                + if self.survey.foes.len() == 1 { target.threat * target.clout } else { 0.0 };
-            // It has to die some time, so what that costs only makes others come first.
-            let felled = felled + target.wake.max(-0.8 * felled);
-            return target.price * (lost - worth.healing)
-                + worth.fells(target.hp) * (felled - target.price * taken)
-                + broken
-                + worth.other;
-        }
-        let healed = worth.healing.min(target.max_hp - target.hp).max(0.0);
-        let healing = match healed {
-            0.0 => 0.0,
-            // The fallen have their turns back, and are out of the reach of death.
-            _ if target.is_down => {
-                let is_in_vain = self.survey.would_fall_again(self.fight, target, healed);
-                let (turns, rescue) =
-                    (4.0 + 1.2 * self.survey.style.healers * target.moves.threat, self.rescue(target));
-                let stays_out = |dose: &ActiveEffect| flags::any_incapacitates(&dose.def.flags);
-                let turns = if self.fight.status(target.who).effects.iter().any(stays_out) { 0.0 } else { turns };
-                let is_urgent = self.fight.death_saves(target.who).failures > 0;
-                // A word costs so little that it is always worth the try.
-                let hope = match self.action.activation() {
-                    _ if !is_in_vain => 1.0,
-                    Activation::Action if self.action.targets <= Some(1) => 0.15,
-                    _ => 0.85,
-                };
-                0.5 * healed * target.price + hope * turns + if is_urgent { rescue } else { hope * rescue }
-            }
-            _ if target.hp < 1.3 * target.danger
-                && !self.survey.would_fall_again(self.fight, target, target.hp + healed) =>
-            {
-                healed * target.price
-            }
-            _ => 0.35 * healed * target.price,
-        };
-        let harm = match worth.damage {
-            ..=0.0 => 0.0,
-            _ if target.is_down => 150.0,
-            damage if damage >= 0.6 * target.hp => (2.5 * lost + 10.0) * target.price + 4.0 * target.threat,
-            // Players resent it more than monsters do.
-            _ if self.fight.identity(target.who).is_player() => 2.5 * lost * target.price,
-            _ => 1.5 * lost * target.price,
-        };
-        healing - harm + worth.other
-    }
-
-    /// The worth of the saves that so much damage would have a foe make for its spell.
-    fn disruption(&self, caster: &Fighter, lost: f64) -> f64 {
-        let saves = self.strikes().max(1);
-        let holds = 1.0 - (0.2 + lost / f64::from(saves) / 50.0).min(0.8);
-        let breaks = 1.0 - std::iter::repeat_n(holds, saves.min(8) as usize).product::<f64>();
-        breaks * (self.survey.style.disrupts * caster.threat * caster.clout + self.held_by_spell_of(caster))
-    }
-
-    /// What its side would get done if this caster's spell kept none of them from acting.
-    fn held_by_spell_of(&self, caster: &Fighter) -> f64 {
-        let (fight, caster) = (self.fight, Some(self.fight.id(caster.who)));
-        let is_held = |one: &&Fighter| {
-            !fight.can_act(one.who) && fight.status(one.who).effects.iter().any(|dose| dose.concentration == caster)
-        };
-        let freed: f64 = self.survey.friends.iter().filter(is_held).map(|one| one.moves.threat).sum();
-        freed * self.survey.horizon.min(2.0)
-    }
-
-    /// The worth of ending its death saves.
-    fn rescue(&self, target: &Fighter) -> f64 {
-        match self.fight.death_saves(target.who).failures {
-            _ if *self.fight.life(target.who) != Life::Unconscious => 0.0,
-            0 => 6.0,
-            1 => 12.0,
-            _ => 80.0,
-        }
-    }
-
     /// False for an attack that a zone makes, when that cannot get to its target.
     fn carries_to(&self, target: Entity) -> bool {
         let (fight, me) = (self.fight, self.fight.id(self.survey.me.who));
@@ -241,7 +153,12 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let first_type = parts.first().and_then(|first| first.damage_type);
         let flat = damage::lasting_wards(&Scope::of(self.fight, target.who), first_type, self.tags.plain).add.to_f64();
         let sum: f64 = parts.iter().enumerate().map(part).sum();
-        if flat == 0.0 || sum <= 0.0 { sum } else { (sum + flat).max(0.01 * sum) }
+        let sum = if flat == 0.0 || sum <= 0.0 { sum } else { (sum + flat).max(0.01 * sum) };
+        if self.fight.effective(target.who).hears.has(Stage::Damage) {
+            self.answered(scope, parts, target, sum)
+        } else {
+            sum
+        }
     }
 
     /// What a foe will not regain if this action's damage comes.
@@ -412,27 +329,6 @@ impl<'a, 'w> Weighing<'a, 'w> {
     fn elsewhere(&self, scope: Scope, outcomes: &[Outcome], other: &Fighter, depth: u8) -> Worth {
         let worth = self.of(scope.keeping_target().about(other.who), outcomes, other, depth);
         Worth { once: self.total(&worth, other) + worth.once, effect: worth.effect, ..default() }
-    }
-
-    /// The best of the moves that so much more of a pool would let it pay for.
-    fn unlocked(&self, pool: Id, more: f64) -> f64 {
-        let (me, has) = (&self.survey.me, self.fight.holding(self.survey.me.who, pool));
-        let is_unlocked =
-            |own: &&Move| own.action.cost.get(&pool).is_some_and(|cost| has < *cost && (*cost - has) as f64 <= more);
-        me.moves.all.iter().filter(is_unlocked).map(|own| own.value).fold(0.0, f64::max)
-    }
-
-    /// The damage that a creature would not deal with so much less of a pool.
-    fn starved(&self, one: &Fighter, pool: Id, less: f64) -> f64 {
-        let has = self.fight.holding(one.who, pool) as f64;
-        let blows = || one.moves.all.iter().filter(|own| own.role == Role::Harm);
-        let free = blows().filter(|own| !own.action.cost.contains_key(&pool)).map(|own| own.value).fold(0.0, f64::max);
-        let lost = |own: &Move| {
-            let cost = (*own.action.cost.get(&pool)?).max(1) as f64;
-            let uses = |left: f64| (left.max(0.0) / cost).floor().min(self.rounds_left_to(one));
-            Some((uses(has) - uses(has - less)) * (own.value - free))
-        };
-        blows().filter_map(lost).fold(0.0, f64::max) * one.clout
     }
 
     fn keep(&self, name: Id, number: f64) -> Worth {

@@ -1,14 +1,15 @@
-//! The worth of what comes with an action besides its outcomes: its own modifiers and triggers, and its user's.
+//! The worth of what comes with an action besides its outcomes: its own modifiers and triggers, its user's, and its target's.
 
 use bevy::prelude::*;
 
 use super::Weighing;
 use crate::{
     ai::{survey::Fighter, worth::Worth},
-    data::schema::{Cue, DamageDice, Role, Stat, StatSet, Trigger, Whom},
+    data::schema::{Cue, DamageDice, Outcome, Role, Stat, StatSet, Trigger, Whom},
     rules::{
         attack, damage,
         modifiers::Scope,
+        triggers,
         values::{Cause, Edge, Occasion},
     },
 };
@@ -16,10 +17,17 @@ use crate::{
 impl Weighing<'_, '_> {
     /// Its first damage on a creature, as the tests of modifiers and triggers would see that.
     fn foreseen(&self, scope: &Scope, edge: Edge) -> Occasion {
-        let (fight, action) = (self.fight, self.action);
-        let (user, id) = (Some(fight.id(scope.me)), Some(action.id));
-        let cause = Cause { user, id, tags: self.tags.plain, attack: action.attack, edge, ..default() };
-        damage::foresee(scope, attack::first_damage(action), &cause, Some(fight.id(scope.it)))
+        damage::foresee(
+            scope,
+            attack::first_damage(self.action),
+            &self.cause(scope, edge),
+            Some(self.fight.id(scope.it)),
+        )
+    }
+
+    fn cause(&self, scope: &Scope, edge: Edge) -> Cause {
+        let (user, id) = (Some(self.fight.id(scope.me)), Some(self.action.id));
+        Cause { user, id, tags: self.tags.plain, attack: self.action.attack, edge, ..default() }
     }
 
     /// The dice that the modifiers of its user and its target would add to a hit.
@@ -36,6 +44,37 @@ impl Weighing<'_, '_> {
             added.amount.dice.average() * self.tags.share_taken(target, added.damage_type)
         };
         damage::additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).map(taken).sum()
+    }
+
+    /// What is left of so much damage once the lasting triggers of its target have stopped it or fed on it.
+    #[inline(never)]
+    pub(super) fn answered(&self, scope: &Scope, parts: &[DamageDice], target: &Fighter, mut left: f64) -> f64 {
+        let (fight, cause) = (self.fight, self.cause(scope, default()));
+        let occasion = damage::foresee(scope, parts, &cause, Some(fight.id(target.who)));
+        for holding in fight.effective(target.who).holdings.iter().filter(|holding| !holding.is_dose) {
+            let own = Scope::of(fight, target.who).with(holding).during(&occasion);
+            let is_sure = |trigger: &&Trigger| {
+                let is_limited = trigger.chance.is_some()
+                    || trigger.uses.is_some()
+                    || trigger.once_a_turn
+                    || !trigger.cooldown.is_zero();
+                trigger.on == Cue::WouldTakeDamage
+                    && trigger.to.is_none()
+                    && !is_limited
+                    && triggers::matches(own, trigger).is_some()
+            };
+            for outcome in holding.def.triggers.iter().filter(is_sure).flat_map(|trigger| &trigger.does) {
+                match outcome {
+                    Outcome::Cancel => left = left.min(0.01 * left),
+                    Outcome::ReduceDamage(amount) => {
+                        left = (left - own.dice(amount).average()).max(left.min(0.01 * left))
+                    }
+                    Outcome::Heal(amount) => left -= own.dice(amount).average().min(target.max_hp - target.hp),
+                    _ => {}
+                }
+            }
+        }
+        left
     }
 
     /// What its own modifiers and triggers add, once it has hit. `lands` is the chance that its damage then comes.

@@ -43,7 +43,7 @@ keywords! {
 
 keywords! {
     /// Numbers that a creature has by name: `it.stacks.frost`.
-    Counter "counter" { Stacks = "stacks", Items = "items", Marks = "marks", Mine = "mine", Spent = "spent", Immune = "immune", Takes = "takes" }
+    Counter "counter" { Stacks = "stacks", Items = "items", Marks = "marks", Mine = "mine", Spent = "spent", Immune = "immune", Takes = "takes", Left = "left" }
 }
 
 keywords! {

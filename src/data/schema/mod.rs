@@ -22,6 +22,7 @@ mod tactics;
 mod timing;
 mod uses;
 mod weapon;
+mod whom;
 
 pub use action::{ActionDef, AttackRoll, Interruption, Skill, Wear};
 pub use catalog::{Catalog, Word};
@@ -44,8 +45,9 @@ pub use outcome::{
 pub use place::{Area, RoomDef};
 pub use skill::SkillName;
 pub use statistic::{Ability, Against, Challenge, Kind, Material, Resistance, Size, Stat, StatSet, proficiency_at};
-pub use syntax::{Expr, Pick, Whom};
+pub use syntax::Expr;
 pub use tactics::{Deed, Expertise, Priorities, Priority, TacticsDef, Targeting};
 pub use timing::{Charge, Combo, During, EVERY_ACTION, Projectile, Stretch, Swing, Window};
 pub use uses::{Activation, Rest, Uses};
 pub use weapon::WeaponDef;
+pub use whom::{Pick, Ranking, Whom};

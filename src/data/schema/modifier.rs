@@ -36,6 +36,8 @@ pub struct Modifier {
     /// Nothing gives the roll advantage.
     pub no_advantage: bool,
     pub no_disadvantage: bool,
+    /// A critical hit is a plain one.
+    pub no_critical: bool,
     pub result: Option<Verdict>,
     /// A die that shows this or less is thrown again, once.
     pub reroll: u32,
@@ -72,6 +74,7 @@ impl Modifier {
             disadvantage: false,
             no_advantage: false,
             no_disadvantage: false,
+            no_critical: false,
             result: None,
             reroll: 0,
             rerolled_dice: None,

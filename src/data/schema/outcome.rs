@@ -11,8 +11,9 @@ use super::{
     ground::Ground,
     modifier::Modifier,
     statistic::{Ability, Size},
-    syntax::{Expr, Whom},
+    syntax::Expr,
     uses::{Activation, Uses},
+    whom::Whom,
 };
 use crate::{
     dice::Dice,

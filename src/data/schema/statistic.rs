@@ -106,6 +106,8 @@ keywords! {
         Cooldown = "cooldown",
         /// The stamina, mana and HP that its actions cost.
         Cost = "cost",
+        /// The feet that another pushes or pulls it.
+        Pushed = "pushed",
     }
 }
 

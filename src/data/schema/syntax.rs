@@ -6,7 +6,7 @@ use super::{
     expression::{CREATURE_TYPES, Detail, Measure, Node, Operator, Role, State, TESTED_TAGS},
     statistic::Size,
 };
-use crate::units::{Amount, Id, ParseError, Ratio, keywords, number_or_text, unknown};
+use crate::units::{Amount, Id, ParseError, Ratio, number_or_text, unknown};
 
 const MAX_TOKENS: usize = 256;
 
@@ -110,40 +110,6 @@ impl serde::Serialize for Expr {
 }
 
 number_or_text!(Expr);
-
-/// The creatures that something happens to.
-#[derive(Clone, Debug, PartialEq, Eq, serde_with::SerializeDisplay, serde_with::DeserializeFromStr)]
-pub enum Whom {
-    One(Role),
-    Some(Pick, Expr),
-}
-
-keywords! {
-    /// Which of those who pass a test.
-    Pick "way to pick" { All = "all", Nearest = "nearest", Weakest = "weakest", Random = "random" }
-}
-
-impl FromStr for Whom {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        match text.trim().strip_suffix(')').and_then(|call| call.split_once('(')) {
-            Some((pick, test)) => Ok(Self::Some(pick.parse()?, test.parse()?)),
-            None => text.parse().map(Self::One).map_err(|error| {
-                ParseError(format!("{error} For several, write a test in all( ), nearest( ), weakest( ) or random( )."))
-            }),
-        }
-    }
-}
-
-impl fmt::Display for Whom {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::One(role) => role.fmt(formatter),
-            Self::Some(pick, test) => write!(formatter, "{pick}({test})"),
-        }
-    }
-}
 
 fn tokens(text: &str) -> Result<Vec<&str>, String> {
     let is_of_word = |c: char| c.is_alphanumeric() || "_.%'".contains(c);

@@ -101,7 +101,7 @@ impl ActionForm {
                 may_be_legendary: fight.reserves(who).legendary_actions.max > 0
                     && actions::legendary_cost(&def, &Order::default()) == 0,
                 attacks_left: if is_attack_action && !fight.economy(who).action {
-                    Scope::of(fight, who).extra_attacks() as u32
+                    Scope::of(fight, who).extra_attacks(&def) as u32
                 } else {
                     0
                 },

@@ -37,7 +37,7 @@ pub fn count_attack(resolver: &mut Resolver, user: Entity, action: &ActionDef) {
     let fight = resolver.fight;
     if takes_turns(fight) && is_one_of_its_attacks(action) {
         let left = fight.economy(user).owed.len().checked_sub(1);
-        let left = left.unwrap_or_else(|| Scope::of(fight, user).extra_attacks());
+        let left = left.unwrap_or_else(|| Scope::of(fight, user).extra_attacks(action));
         resolver.agenda.then(GoodsTask::Owe(fight.id(user), vec![action.id; left]));
     }
 }

@@ -345,9 +345,10 @@ pub(super) fn tags_of(fight: &Fight, user: Entity, action: &ActionDef) -> Tags {
 /// An attack that another action makes counts as that action too, and has its rules.
 #[cold]
 fn strike_within(cause: &mut Cause, fight: &Fight, user: Entity, parent: Id) {
-    let lent = repertoire::find(fight, user, parent).and_then(|action| modifiers::features_of(fight.defs, &action));
+    let Some(action) = repertoire::find(fight, user, parent) else { return };
     cause.within = Some(parent);
-    if let Some(lent) = lent {
+    cause.tags |= Tags::of(&action.tags) - (Tags::MELEE | Tags::RANGED | Tags::WEAPON | Tags::SPELL);
+    if let Some(lent) = modifiers::features_of(fight.defs, &action) {
         cause.features = Some(cause.features.iter().flat_map(|own| own.iter()).chain(&*lent).cloned().collect());
     }
 }

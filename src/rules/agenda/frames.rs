@@ -240,6 +240,8 @@ sparse! {
         pub burden: i64,
         /// Where it has got to. A walker who is put anywhere else stops.
         pub reached: Option<Point>,
+        /// How far it has come, whatever that has cost.
+        pub gone: Feet,
     }
 }
 

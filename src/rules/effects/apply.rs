@@ -152,8 +152,10 @@ fn act_out(resolver: &mut Resolver, id: CreatureId, dose: &ActiveEffect, outcome
 
 pub fn tick(resolver: &mut Resolver, id: CreatureId, effect: Id, periods: u64) {
     let Some(dose) = resolver.fight.status(resolver.fight.anyone(id)).effect(effect) else { return };
-    for _ in 0..periods {
-        act_out(resolver, id, dose, &dose.def.tick, Tags::PERIODIC);
+    act_out(resolver, id, dose, &dose.def.tick, Tags::PERIODIC);
+    // A tick may weaken or end its own effect.
+    if periods > 1 {
+        resolver.agenda.then(Resolution::Tick(id, effect, periods - 1));
     }
 }
 

@@ -127,13 +127,20 @@ impl Scope<'_> {
     /// All that it has to pay. Modifiers change only what comes out of a pool.
     pub fn costs_of(&self, action: &ActionDef) -> impl Iterator<Item = (Id, Amount)> {
         action.cost.iter().map(move |(&what, &stated)| match POOLS.contains(&what) {
-            true => (what, self.for_action(Stat::Cost, action, Ratio::whole(stated)).truncated()),
+            true => (what, self.for_action(Stat::Cost, action, Ratio::whole(stated)).rounded_up()),
             false => (what, stated),
         })
     }
 
-    pub fn extra_attacks(&self) -> usize {
-        self.whole(Stat::ExtraAttacks, self.fight.arms(self.me).extra_attacks.min(100) as i32).clamp(0, 100) as usize
+    /// Beyond the first, in an Attack action that begins with this.
+    pub fn extra_attacks(&self, action: &ActionDef) -> usize {
+        let usual = Ratio::whole(self.fight.arms(self.me).extra_attacks.into());
+        self.for_action(Stat::ExtraAttacks, action, usual).truncated().min(100) as usize
+    }
+
+    /// How far a melee attack reaches.
+    pub fn reach_of(&self, attack: &ActionDef) -> Option<Feet> {
+        attack.melee_reach().map(|reach| if attack.long_range.is_some() { reach } else { self.range_of(attack, reach) })
     }
 
     /// How long something that it leaves lasts.

@@ -18,9 +18,10 @@ use crate::{
             ActiveEffect, Activity, Arms, Changes, Effective, Identity, Inventory, Knowledge, Life, Membership, Pools,
             Remains, Reserves, Roster, Stats, Status, flags,
         },
+        repertoire,
         values::{Adjustment, Holding},
     },
-    units::Id,
+    units::{Feet, Id},
 };
 
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
@@ -140,8 +141,15 @@ fn collect(fight: &Fight, who: Entity, lasting: &mut Lasting, followers: &mut Fo
     (effective, watcher)
 }
 
+struct Sums {
+    steady: Vec<(Stat, Adjustment)>,
+    ties: (i32, i32),
+    senses: Senses,
+    reach: Option<Feet>,
+}
+
 /// The rest, which reads what [`collect`] found.
-fn sum_up(fight: &Fight, who: Entity) -> (Vec<(Stat, Adjustment)>, (i32, i32), Senses) {
+fn sum_up(fight: &Fight, who: Entity) -> Sums {
     let (scope, effective) = (Scope::of(fight, who), fight.effective(who));
     let modifiers = || effective.holdings.iter().flat_map(|holding| &holding.def.modifiers);
     let is_steady = |stat: Stat| {
@@ -160,7 +168,16 @@ fn sum_up(fight: &Fight, who: Entity) -> (Vec<(Stat, Adjustment)>, (i32, i32), S
                 .fold(Adjustment::default(), |so_far, applied| applied.adjust(so_far)),
         )
     });
-    (steady.collect(), (scope.computed_initiative(), scope.score(Ability::Dex)), scope.senses())
+    let reach = match effective.modifies.has(Stat::Range) {
+        true => repertoire::melee_attacks(fight, who).iter().filter_map(|attack| scope.reach_of(attack)).max(),
+        false => effective.reach,
+    };
+    Sums {
+        steady: steady.collect(),
+        ties: (scope.computed_initiative(), scope.score(Ability::Dex)),
+        senses: scope.senses(),
+        reach,
+    }
 }
 
 type Outputs<'w, 's> =
@@ -247,7 +264,8 @@ pub fn derive(
     let (mut effectives, mut indices) = access.p1();
     for ((_, who), sums) in stale.iter().zip(sums) {
         if let Ok(mut effective) = effectives.get_mut(*who) {
-            (effective.steady, effective.ties, effective.senses) = sums;
+            Sums { steady: effective.steady, ties: effective.ties, senses: effective.senses, reach: effective.reach } =
+                sums;
         }
     }
     for (arena, id, who) in timed {
@@ -265,7 +283,9 @@ pub fn is_derived(world: &World, arena: Entity) -> bool {
         fight.roster.members().iter().all(|&(id, who)| {
             let known = fight.effective(who);
             let (fresh, watcher) = collect(fight, who, &mut Lasting::of(fight, who), &mut default());
-            Effective { steady: sum_up(fight, who).0, ties: known.ties, senses: known.senses, ..fresh } == *known
+            let reach = if fresh.modifies.has(Stat::Range) { known.reach } else { fresh.reach };
+            Effective { steady: sum_up(fight, who).steady, ties: known.ties, senses: known.senses, reach, ..fresh }
+                == *known
                 && fight.listeners.watched.contains(watcher.stages)
                 && fight.listeners.modified.contains(known.modifies)
                 && (!is_timed(fight, who) || read::<Timed>(world, arena).holds(id))

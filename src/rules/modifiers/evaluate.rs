@@ -157,6 +157,9 @@ impl<'a> Scope<'a> {
             Node::Measure(role, measure) => self.measure(self.role(*role), *measure),
             Node::Counter(role, counter, name) => match (self.role(*role), counter) {
                 (who, Counter::Stacks) => whole(fight.status(who).effect(*name).map_or(0, |dose| dose.strength)),
+                (who, Counter::Left) => {
+                    seconds(fight.status(who).effect(*name).and_then(|dose| dose.remaining).unwrap_or_default())
+                }
                 (who, Counter::Mine) => truth(fight.status(who).dose(*name, Some(fight.id(self.me))).is_some()),
                 (who, Counter::Immune) => truth(fight.is_immune_to_flag(who, *name)),
                 (who, Counter::Takes) => {
@@ -418,6 +421,7 @@ impl<'a> Scope<'a> {
                 whole(self.holding.map(|holding| holding.slot).filter(|slot| *slot > 0).unwrap_or(self.slot))
             }
             Detail::Distance if !fight.rules.map && tags.has(Tags::RANGED) && !is_melee() => AFAR.0,
+            Detail::Distance if let Some(walk) = self.occasion.filter(|own| own.stage == Stage::Moved) => walk.walked.0,
             Detail::Distance => gap(),
             Detail::Stacks => whole(self.holding.map_or(1, |holding| holding.stacks)),
             Detail::Mod | Detail::AttackMod if let Some(numbers) = self.departed() => whole(numbers.modifier),

@@ -138,7 +138,7 @@ impl<'a> Scope<'a> {
             numbers: cause.numbers.as_deref(),
             holding: prompt.and_then(|prompt| prompt.holding.as_ref()),
             occasion: live.or(prompt.and_then(|prompt| prompt.occasion.as_ref())),
-            ..Self::of(fight, if let Some(prompt) = prompt { fight.anyone(prompt.owner) } else { user })
+            ..Self::of(fight, prompt.filter(|_| !cause.is_delegated).map_or(user, |prompt| fight.anyone(prompt.owner)))
         }
     }
 

@@ -134,10 +134,6 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
             resolver.agenda.then(Resolution::Raise(vec![occasion]));
         }
     }
-    let occasion = Occasion::about(id, Stage::Moved);
-    if how == Arrival::Walked && triggers::is_heard(fight, resolver.agenda, &occasion) {
-        resolver.agenda.then(Resolution::Raise(vec![occasion]));
-    }
 }
 
 /// A walker takes those that it holds along. A grapple ends when anything else parts the two.

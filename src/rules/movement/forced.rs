@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{DamageDice, Outcome, WallKind},
+    data::schema::{DamageDice, Outcome, Stat, WallKind},
     dice::Dice,
     rules::{
         access::{Fight, Resolver},
@@ -12,7 +12,7 @@ use crate::{
         journal::Fact,
         map::{self, Body, Route, Space},
         modifiers::Scope,
-        values::{Cause, Ids},
+        values::{Cause, Ids, Occasion},
     },
     units::{CreatureId, Feet, Point, Segment, Square, known},
 };
@@ -24,6 +24,7 @@ const PIECES: f64 = 400.0;
 pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distance: Feet) {
     let fight = resolver.fight;
     let (who, from) = (fight.anyone(id), fight.anyone(pusher));
+    let distance = if who == from { distance } else { resisted(resolver, who, pusher, distance) };
     let (body, origin, is_stepped) =
         (Body::of(fight, who), Body::of(fight, from).middle(), fight.rules.has_grid() && !fight.clock.is_realtime());
     let start = if is_stepped { body.spot } else { fight.spot(who) };
@@ -52,6 +53,20 @@ pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distanc
     if here != start {
         resolver.agenda.then(MovementTask::Place { who: id, to: here, how: Arrival::Pushed });
     }
+}
+
+/// What a creature's modifiers leave of a push or a pull.
+fn resisted(resolver: &mut Resolver, who: Entity, pusher: CreatureId, distance: Feet) -> Feet {
+    let occasion = Occasion { source: Some(pusher), target: Some(resolver.fight.id(who)), ..default() };
+    let (scope, length) = (Scope::of(resolver.fight, who).during(&occasion), distance.max(Feet::ZERO - distance));
+    let left = Feet(scope.ratio(Stat::Pushed, length.0)).max(Feet::ZERO);
+    if left != length {
+        resolver.note(who, || {
+            let by: Vec<_> = scope.applying(Stat::Pushed).iter().map(|applied| applied.holding.name()).collect();
+            Fact::Said(format!("is moved {left} ft and not {length} ({}).", by.join(", ")))
+        });
+    }
+    if distance < Feet::ZERO { Feet::ZERO - left } else { left }
 }
 
 /// On a slant, rounding could leave whoever is pulled a hair out of reach.

@@ -44,7 +44,7 @@ impl Walk {
             self.ahead.drain(..=first_aloft);
         }
         for step in self.ahead.iter_mut().rev().filter(|step| step.cost > Feet::ZERO) {
-            let length = if fight.rules.has_grid() { Feet::SQUARE } else { from.distance(step.to) };
+            let length = length_of(fight, from, step.to);
             (step.cost, from) = (step.cost + Feet::from_f64(length.to_f64() * more as f64), step.to);
         }
     }
@@ -54,7 +54,7 @@ impl Walk {
         let (to, cost) = (from.towards(step.to, gone), Feet((step.cost.0 * gone.0).over(from.distance(step.to).0)));
         resolver.agenda.then(MovementTask::Place { who: self.who, to, how: Arrival::Passing });
         resolver.agenda.then(GoodsTask::UseMovement(self.who, cost));
-        (step.cost, self.reached) = (step.cost - cost, Some(to));
+        (step.cost, self.reached, self.gone) = (step.cost - cost, Some(to), self.gone + gone);
     }
 
     /// Ends it as far along its next step as `left` pays for. On a grid, that is before the step.
@@ -65,6 +65,12 @@ impl Walk {
         self.ahead.clear();
         self.ahead.extend(is_split.then(|| Waypoint { to: from.towards(step.to, length), cost: left, ..step }));
     }
+}
+
+/// On the grid, a diagonal is as long as a side.
+fn length_of(fight: &Fight, from: Point, to: Point) -> Feet {
+    let ((east, south), straight) = (from.offset(to), from.distance(to));
+    if fight.rules.has_grid() { Feet::from_f64(east.abs().max(south.abs())) } else { straight }
 }
 
 /// The walk to a spot, if the creature can make it now. Outside combat it is free.
@@ -172,6 +178,7 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
         return resolver.agenda.raise(vec![occasion], Resolution::Walk(walk));
     }
     walk.ahead.pop();
+    walk.gone = walk.gone + length_of(fight, from, step.to);
     // Steps on which nothing happens are taken together.
     let looks_around = fight.rules.fog && resolver.is_recording();
     while let Some(next) = walk.ahead.last().copied().filter(|next| {
@@ -185,7 +192,7 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
         && exits(fight, &walk, step.to).is_empty()
         && entered_reaches(fight, who, from, step.to).next().is_none()
     {
-        step = Waypoint { cost: step.cost + next.cost, ..next };
+        (step, walk.gone) = (Waypoint { cost: step.cost + next.cost, ..next }, walk.gone + Feet::SQUARE);
         walk.ahead.pop();
     }
     if step.cost > Feet::ZERO {
@@ -200,5 +207,9 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
     if !walk.ahead.is_empty() {
         walk.reached = Some(step.to);
         resolver.agenda.then(Resolution::Walk(walk));
+    } else if fight.listeners.heard.has(Stage::Moved) {
+        resolver
+            .agenda
+            .then(Resolution::Raise(vec![Occasion { walked: walk.gone, ..Occasion::about(id, Stage::Moved) }]));
     }
 }

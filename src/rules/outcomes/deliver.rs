@@ -3,6 +3,7 @@ use bevy::prelude::*;
 use super::{
     alter::alter,
     checks::{contest, dispel, escape, force_check, stake},
+    context::{delegated, live, occasion_for, sent_on, sharing},
     doses::{apply_on_terms, dc_of},
     places::{make_zone, move_zone, teleport_to},
     strikes::{best_strike, take_action},
@@ -27,7 +28,7 @@ use crate::{
         journal::{EffectChange, Fact},
         modifiers::Scope,
         movement, repertoire, triggers,
-        values::{Cause, Ids, Occasion, Tags, total_of},
+        values::{Cause, Ids, Occasion, Prompt, Tags, total_of},
     },
     units::{Amount, CreatureId, Feet, MAX_REPEATS, MAX_STATISTIC, Ratio},
 };
@@ -61,47 +62,6 @@ pub fn deliver_next(resolver: &mut Resolver, mut delivery: Box<Delivery>) {
         delivery.cause.is_rider |= !outcome.damage().is_empty();
         resolver.agenda.then(Resolution::Deliver(delivery));
     }
-}
-
-/// The occasion that a cause answers, as it now stands.
-#[inline]
-fn live<'a>(agenda: &'a Agenda, cause: &Cause) -> Option<&'a Occasion> {
-    agenda.occasion(cause.prompt.as_ref()?.live?)
-}
-
-/// The same or, for an action that answers nothing, what it is doing to this target.
-fn occasion_for(agenda: &Agenda, cause: &Cause, target: Option<CreatureId>) -> Occasion {
-    let answered = live(agenda, cause).or_else(|| cause.prompt.as_ref()?.occasion.as_ref());
-    let mut occasion = answered.cloned().unwrap_or_else(|| cause.occasion(Stage::Struck, cause.kept_target.or(target)));
-    cause.tested.iter().for_each(|tested| tested.show_in(&mut occasion));
-    occasion
-}
-
-/// Several share one roll, unless the amount depends on who takes it.
-#[inline(always)]
-fn sharing<'a>(
-    amounts: impl IntoIterator<Item = &'a Formula>,
-    cause: &Cause,
-    targets: &'a [CreatureId],
-) -> std::slice::Chunks<'a, CreatureId> {
-    // The `target` of an event is the same for all.
-    let varies = |role: &Role| {
-        *role == Role::It || (*role == Role::Target && cause.prompt.is_none() && cause.kept_target.is_none())
-    };
-    let is_personal = |node: &Node| match node {
-        Node::Measure(role, _)
-        | Node::Counter(role, ..)
-        | Node::Is(role, _)
-        | Node::Has(role, _)
-        | Node::IsType(role, _)
-        | Node::IsSize(role, _)
-        | Node::In(role, _) => varies(role),
-        Node::IsSame(one, other) | Node::Sees(one, other) | Node::Distance(one, other) => varies(one) || varies(other),
-        _ => false,
-    };
-    let is_shared = targets.len() < 2
-        || !amounts.into_iter().filter_map(|amount| amount.plus.as_ref()).any(|plus| plus.node().any(is_personal));
-    targets.chunks(if is_shared { targets.len().max(1) } else { 1 })
 }
 
 #[inline(always)]
@@ -169,7 +129,10 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
         }
         Outcome::Pool(pool) => spend_pool(resolver, scope, pool, cause, targets),
         Outcome::To(whom, outcomes) => {
-            let others = triggers::pick(scope, Some(whom), Some(resolver.dice));
+            // Its pick starts from those that it has come to, and not from those that an outer one came from.
+            let own = cause.kept_target.map(|_| occasion_for(resolver.agenda, &sent_on(cause, first), first));
+            let others =
+                triggers::pick(own.as_ref().map_or(scope, |own| scope.during(own)), Some(whom), Some(resolver.dice));
             let of_feature = cause.prompt.as_ref().filter(|prompt| prompt.holding.is_some() && !cause.is_delegated);
             let user = of_feature.map_or(cause.user, |prompt| triggers::author(prompt, fight, &others));
             let others: Ids = others.iter().map(|who| fight.id(*who)).collect();
@@ -177,7 +140,7 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
         }
         Outcome::By(whom, outcomes) => {
             for user in triggers::pick(scope, Some(whom), Some(resolver.dice)) {
-                deliver(resolver, outcomes, &delegated(cause, fight.id(user)), targets);
+                deliver(resolver, outcomes, &delegated(fight, cause, fight.id(user)), targets);
             }
         }
         Outcome::Cast(id) => {
@@ -194,8 +157,9 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             .into_iter()
             .for_each(|action| take_action(resolver, action, cause, targets, false)),
         Outcome::End => {
-            if let Some(holding) = scope.holding.filter(|holding| holding.is_dose) {
-                resolver.agenda.then(EffectTask::End(fight.id(scope.me), holding.def.id, holding.giver));
+            if let Some((holding, prompt)) = scope.holding.filter(|holding| holding.is_dose).zip(cause.prompt.as_ref())
+            {
+                resolver.agenda.then(EffectTask::End(prompt.owner, holding.def.id, holding.giver));
             }
         }
         Outcome::Move(most) => move_freely(resolver, scope, Feet(scope.number(most)), cause),
@@ -212,20 +176,6 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             }
         }
     }
-}
-
-/// For outcomes that happen to others than `target`.
-fn sent_on(cause: &Cause, target: Option<CreatureId>) -> Cause {
-    Cause { batch: 0, kept_target: cause.kept_target.or(target), ..cause.clone() }
-}
-
-/// For outcomes that another user delivers. What a giver passes on hangs on the same concentration.
-fn delegated(cause: &Cause, user: CreatureId) -> Cause {
-    let is_the_same = cause.user == Some(user);
-    let given = cause.prompt.as_ref().and_then(|prompt| prompt.holding.as_ref()).filter(|own| own.giver == Some(user));
-    let concentration = given.map_or(cause.concentration && is_the_same, |holding| holding.is_sustained);
-    let numbers = cause.numbers.clone().filter(|_| is_the_same);
-    Cause { user: Some(user), is_delegated: true, concentration, numbers, ..cause.clone() }
 }
 
 /// The outcomes that each target takes by itself.
@@ -285,7 +235,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
                 &[id],
             );
         }
-        Outcome::Strike | Outcome::Attack => {
+        Outcome::Strike | Outcome::Attack if who != scope.user || !cause.is_delegated => {
             return best_strike(scope, cause.with, *outcome == Outcome::Attack)
                 .into_iter()
                 .for_each(|attack| take_action(resolver, attack, cause, &[id], true));

@@ -17,7 +17,7 @@ pub fn dc_of(scope: Scope, stated: Option<&Expr>) -> i32 {
     match (stated, scope.departed()) {
         (Some(dc), _) => scope.number(dc).truncated() as i32,
         (None, Some(numbers)) => numbers.spell_dc,
-        (None, None) => Scope::of(scope.fight, scope.user).spell_dc(),
+        (None, None) => Scope { me: scope.user, ..scope }.spell_dc(),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod alter;
 mod checks;
+mod context;
 mod deliver;
 mod doses;
 mod places;

@@ -40,7 +40,9 @@ pub fn best_strike(scope: Scope, named: Option<Id>, may_shoot: bool) -> Option<A
             && own.about(scope.it).allows(&attack.deserves)
     };
     let mut attacks = repertoire::melee_attacks(fight, user);
-    attacks.retain(|attack| attack.melee_reach().is_some_and(|reach| map::is_within(fight, user, reach, scope.it)));
+    attacks.retain(|attack| {
+        Scope::of(fight, user).reach_of(attack).is_some_and(|reach| map::is_within(fight, user, reach, scope.it))
+    });
     if may_shoot && attacks.is_empty() {
         attacks.extend(
             fight.arms(user).own_actions().filter(|own| own.attack.is_some() && own.activation() == Activation::Action),

@@ -22,7 +22,7 @@ pub fn move_freely(resolver: &mut Resolver, scope: Scope, most: Feet, cause: &Ca
     let reach = fight.effective(who).reach.unwrap_or(Feet::SQUARE);
     let way = match cause.at {
         _ if !fight.can_act(who) || !can_walk(fight, who) => None,
-        Some(spot) => movement::way_to(fight, who, spot, None).ok(),
+        Some(spot) => movement::way_to(fight, who, movement::landing_square(fight, who, spot), None).ok(),
         None if target == who => {
             return resolver.agenda.then(GoodsTask::ForgoMovement(fight.id(who), Feet::ZERO - most));
         }

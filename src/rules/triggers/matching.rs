@@ -3,7 +3,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{ActionDef, Cue, Outcome, Pick, Stage, Trigger, Verdict, Whom},
+    data::schema::{ActionDef, Cue, Outcome, Pick, Ranking, Stage, Trigger, Verdict, Whom},
     dice::Roller,
     rules::{
         access::Fight,
@@ -14,7 +14,7 @@ use crate::{
         modifiers::{Scope, passing_holdings},
         values::{Holding, Occasion, Origin, Tags, Test, total_of},
     },
-    units::CreatureId,
+    units::{CreatureId, Ratio},
 };
 
 /// Whether an occasion at the cue's stage is of the cue's kind.
@@ -220,6 +220,17 @@ fn has_listener(fight: &Fight, agenda: &Agenda, occasion: &Occasion) -> bool {
         && (!triggered(fight, occasion).is_empty() || !answering(fight, agenda, occasion).is_empty())
 }
 
+/// Of equals, the older creature comes first.
+fn ranked(scope: Scope, Ranking { highest, by, among, count }: &Ranking) -> Targets {
+    let mut all: Targets = scope.passing(among.node()).collect();
+    all.sort_by_cached_key(|who| {
+        let number = scope.keeping_target().about(*who).number(by);
+        if *highest { Ratio::ZERO - number } else { number }
+    });
+    all.truncate(scope.number(count).truncated().max(0) as usize);
+    all
+}
+
 /// The creatures that a `to` names.
 pub fn pick(scope: Scope, whom: Option<&Whom>, dice: Option<&mut Roller>) -> Targets {
     let (fight, (way, test)) = match whom {
@@ -227,6 +238,7 @@ pub fn pick(scope: Scope, whom: Option<&Whom>, dice: Option<&mut Roller>) -> Tar
         Some(Whom::One(role)) => {
             return Some(scope.role(*role)).into_iter().filter(|who| *who != Entity::PLACEHOLDER).collect();
         }
+        Some(Whom::Ranked(ranking)) => return ranked(scope, ranking),
         Some(Whom::Some(way, test)) => (scope.fight, (way, test)),
     };
     let all = scope.passing(test.node());

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     data::schema::{AttackRoll, EffectDef, SkillName, Stage, Verdict, sparse},
-    units::{Amount, CreatureId, Id, Ratio},
+    units::{Amount, CreatureId, Feet, Id, Ratio},
 };
 
 sparse! {
@@ -65,7 +65,9 @@ sparse! {
         pub survives_with: Option<Amount>,
 
         pub effect: Option<Arc<EffectDef>>,
-        /// Those whose reach the mover is leaving.
+        /// The length of the walk that has ended.
+        pub walked: Feet,
+        /// Those whose reach the mover is leaving, or has come into.
         pub reach_of: Vec<CreatureId>,
     }
 }

@@ -280,7 +280,11 @@ pub fn offence() -> Vec<Field> {
             "Attacks beyond the first in an Attack action",
             Arms,
             extra_attacks
-        ),
+        )
+        .getter(|look| {
+            let usual = look.of::<Arms>().extra_attacks as i32;
+            look.modified(usual, |scope| scope.whole(Stat::ExtraAttacks, usual).clamp(0, 100)).spell()
+        }),
         plain!(
             "sneak_attack",
             Form::Dice,

@@ -39,6 +39,9 @@ impl Scope<'_> {
         match whom {
             Whom::One(_) => Ok(()),
             Whom::Some(_, test) => self.expression(test),
+            Whom::Ranked(ranking) => {
+                [&ranking.by, &ranking.among, &ranking.count].into_iter().try_for_each(|own| self.expression(own))
+            }
         }
     }
 
@@ -47,7 +50,7 @@ impl Scope<'_> {
             Node::Deals(word) => self.bare_word(*word),
             Node::EventIs(id) => self.added(Word::Event, *id),
             Node::AmountOf(id) | Node::Counter(_, Counter::Takes, id) => self.type_or_that_type(id),
-            Node::Counter(_, Counter::Stacks | Counter::Mine, id) => self.effect_id(id),
+            Node::Counter(_, Counter::Stacks | Counter::Mine | Counter::Left, id) => self.effect_id(id),
             // The quick attack of the `attack.` fields, and a fall, are in no library.
             Node::ActionIs(id) if !["attack", "fall"].contains(&id.as_str()) => self.anyones_action(*id),
             Node::EffectIs(id) => one_of("effect, element or flag", *id, self.effect_names().chain(self.types())),

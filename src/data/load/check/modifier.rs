@@ -103,6 +103,7 @@ fn check_fields(modifier: &Modifier) -> Checked {
     field("disadvantage", modifier.disadvantage, &[TESTS, INITIATIVE, AMOUNTS])?;
     field("no_advantage", modifier.no_advantage, &[TESTS, INITIATIVE, AMOUNTS])?;
     field("no_disadvantage", modifier.no_disadvantage, &[TESTS, INITIATIVE, AMOUNTS])?;
+    field("no_critical", modifier.no_critical, &[ATTACKS])?;
     field("result", modifier.result.is_some(), &[TESTS])?;
     only("result", "a critical", modifier.result == Some(Verdict::Critical), &[ATTACKS])?;
     field("reroll", modifier.reroll > 0, &[TESTS, AMOUNTS])?;
