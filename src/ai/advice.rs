@@ -3,14 +3,17 @@
 use bevy::{ecs::system::SystemState, prelude::*};
 
 use super::{
+    choice::Choice,
     choose::Planner,
     known::KnownMoves,
     priorities::{self, Passed},
     sides::index_sides,
+    survey::Survey,
     tactician::Tactician,
+    weighing::Weighing,
 };
 use crate::{
-    data::schema::Priority,
+    data::schema::{Ability, Priority},
     rules::{
         access::{Fight, ReadFights},
         creature::{Intent, SideIndex, Targets, read},
@@ -30,6 +33,11 @@ pub struct Suggestion {
     pub targets: Targets,
     pub walks: bool,
     pub chance: Option<f64>,
+    /// The first save that it forces, and how likely those whom it catches are to fail that.
+    pub save: Option<(Ability, f64)>,
+    /// The areas that come with its attacks.
+    pub extras: Vec<String>,
+    pub motive: Option<Motive>,
     /// What can be expected, in HP.
     pub damage: f64,
     pub healing: f64,
@@ -38,6 +46,38 @@ pub struct Suggestion {
     pub effect: Option<Id>,
     /// The text of that effect, where its name would only repeat the action's.
     pub meaning: Option<String>,
+}
+
+/// What sets one foe apart from the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motive {
+    Concentrating,
+    Weakest,
+    Healer,
+    Deadliest,
+    Nearest,
+}
+
+impl Motive {
+    fn of(fight: &Fight, survey: &Survey, target: Entity) -> Option<Self> {
+        let foe = survey.foes.iter().find(|foe| foe.who == target).filter(|_| survey.foes.len() > 1)?;
+        let others = || survey.foes.iter().filter(|other| other.who != target);
+        let motives = [
+            (Self::Concentrating, fight.status(target).concentration.is_some()),
+            (Self::Weakest, others().all(|other| other.hp > foe.hp)),
+            (Self::Deadliest, others().all(|other| other.threat < foe.threat)),
+            (Self::Healer, foe.moves.heals && others().all(|other| !other.moves.heals)),
+            (Self::Nearest, others().all(|other| other.gap > foe.gap)),
+        ];
+        motives.into_iter().find(|(_, holds)| *holds).map(|(motive, _)| motive)
+    }
+}
+
+fn save_of<'w>(fight: &'w Fight<'w>, survey: &Survey<'w>, choice: &Choice) -> Option<(Ability, f64)> {
+    let weighing = Weighing::new(fight, survey, &choice.plan.chosen.action, choice.plan.slot);
+    let foes = survey.foes.iter().filter(|foe| choice.caught.contains(&foe.who) && choice.chance.is_none());
+    let saves: Vec<_> = foes.filter_map(|foe| weighing.first_save(foe)).collect();
+    Some((saves.first()?.0, saves.iter().map(|(_, fails)| fails).sum::<f64>() / saves.len() as f64))
 }
 
 /// The best options of whoever has the turn. It throws no die and changes nothing.
@@ -54,13 +94,18 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
     index_sides(fight, &mut sides);
     let planner = Planner { fight, sides: &sides };
     let moves = own.get(fight, who);
-    let choices = Tactician::new(&planner, &known, who, moves, None).best(SUGGESTED);
+    let tactician = Tactician::new(&planner, &known, who, moves, None);
+    let (choices, survey) = (tactician.best(SUGGESTED), &tactician.survey);
     let flight = (planner.would_flee(who, moves) && !moves.all.is_empty()).then(|| Suggestion {
         action: "Flee".into(),
         meaning: Some("Its morale is broken.".into()),
         ..default()
     });
-    let suggestion = |choice: &super::choice::Choice| {
+    let suggestion = |choice: &Choice| {
+        let own = choice.plan.chosen;
+        let is_fresh = own.opener.is_none_or(|id| !fight.reserves(who).spent.contains_key(&id));
+        let parts =
+            own.then.iter().filter_map(|id| moves.find(*id)).filter(|part| is_fresh && planner.is_ready(who, part));
         let hp = |target: &Entity| fight.health(*target).map_or(f64::INFINITY, |health| health.current() as f64);
         let effect = choice.gain.effect.filter(|_| choice.gain.other + choice.gain.once > 0.0);
         let namesake = effect.filter(|id| *id == choice.plan.chosen.action.id);
@@ -70,6 +115,9 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
             slot: choice.plan.slot,
             walks: choice.walk.is_some(),
             chance: choice.chance,
+            save: save_of(fight, survey, choice),
+            extras: parts.filter(|part| part.action.area.is_some()).map(|part| part.action.title()).collect(),
+            motive: if let [only] = choice.caught[..] { Motive::of(fight, survey, only) } else { None },
             damage: choice.gain.damage.min(choice.caught.iter().map(hp).sum()),
             healing: choice.gain.healing,
             finishes: matches!(&choice.caught[..], [only] if choice.gain.fells(hp(only)) > 0.5),

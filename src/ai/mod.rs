@@ -41,7 +41,7 @@ use crate::{
     units::Ticks,
 };
 
-pub use advice::{Suggestion, suggest, trace};
+pub use advice::{Motive, Suggestion, suggest, trace};
 pub use known::share_moves;
 pub use moves::Moves;
 pub use priorities::Passed;

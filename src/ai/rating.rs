@@ -47,6 +47,8 @@ pub struct Rating {
     pub disengages: bool,
     /// It makes its bearer's hits magical.
     pub enchants: bool,
+    /// What that costs depends on its bearer, and is not in `offence`.
+    pub stops_spells: bool,
     /// It is off the field.
     pub is_away: bool,
     /// Damage to the bearer ends it.
@@ -82,7 +84,9 @@ impl Rating {
     /// Whether it does its bearer harm, and no good.
     fn is_a_loss(&self) -> bool {
         let goods = [self.offence, -self.exposure, -self.loses, self.deals, self.blows, self.gains, self.dashes];
-        goods.iter().all(|good| *good <= 0.0) && goods.iter().any(|good| *good < 0.0) && !self.disengages
+        goods.iter().all(|good| *good <= 0.0)
+            && (self.stops_spells || goods.iter().any(|good| *good < 0.0))
+            && !self.disengages
     }
 
     fn add_feature(&mut self, defs: Lookup, feature: &FeatureDef, depth: u8) {
@@ -122,9 +126,6 @@ impl Rating {
             (flags::ENCLOSED, -0.3, 0.0),
             (flags::CHARMED, -0.15, 0.0),
             (flags::TAUNTED, -0.1, 0.0),
-            // What these two do depends on their bearer.
-            (flags::SILENCED, -0.001, 0.0),
-            (flags::NO_SPELLS, -0.001, 0.0),
             (flags::NO_REACTIONS, -0.03, 0.0),
             (flags::NO_HEALING, 0.0, 0.05),
             (flags::OUTLINED, 0.0, 0.01),
@@ -136,6 +137,7 @@ impl Rating {
             (self.offence, self.exposure) = (self.offence + offence, self.exposure + exposure);
         }
         self.disengages |= flag == flags::DISENGAGED;
+        self.stops_spells |= flag == flags::SILENCED || flag == flags::NO_SPELLS;
         self.is_away |= flag == flags::ABSENT;
     }
 

@@ -54,6 +54,8 @@ enum Command {
     Export(export::Export),
     /// Plays a fight many times, and reports the odds
     Sim(Box<sim::Sim>),
+    /// Gives a party's odds and costs, as played by novices and by experts too
+    Forecast(prep::Forecast),
     /// Plays a chain of encounters and rests, with wounds and resources carried over
     Day(prep::Day),
     /// Proposes three small changes that bring an encounter to a difficulty
@@ -79,6 +81,7 @@ pub fn main() -> ExitCode {
         Some(Command::Import(import)) => import.run(),
         Some(Command::Export(export)) => export.run(),
         Some(Command::Sim(sim)) => sim.run(),
+        Some(Command::Forecast(forecast)) => forecast.run(),
         Some(Command::Day(day)) => day.run(),
         Some(Command::Balance(balance)) => balance.run(),
         Some(Command::Make(make)) => make.run(),

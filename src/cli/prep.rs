@@ -1,6 +1,9 @@
-//! `skirmish day`, `balance`, `make`, `scale` and `evidence`: preparation, checked by simulation.
+//! `skirmish forecast`, `day`, `balance`, `make`, `scale` and `evidence`: preparation, checked by simulation.
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::Cell,
+    path::{Path, PathBuf},
+};
 
 use super::{
     open::open_session,
@@ -25,6 +28,24 @@ fn open(file: Option<&Path>) -> Result<Session, Refusal> {
 fn save_with(mut session: Session, proposal: &Proposal, path: &Path) -> Result<(), Stop> {
     session.execute(proposal.request.clone())?;
     Ok(write_atomically(path, &session.save_text())?)
+}
+
+#[derive(clap::Args)]
+pub struct Forecast {
+    /// An encounter or a save
+    file: PathBuf,
+}
+
+impl Forecast {
+    pub fn run(self) -> Result<(), Stop> {
+        let (scenario, last) = (Scenario::of(&open(Some(&self.file))?), Cell::new(None));
+        watched(None, |watch| sim::forecast(scenario, all_threads(), watch, |news| last.set(Some(news))));
+        match last.into_inner() {
+            Some(sim::Forecast::Odds(prospect)) => output::say(prospect),
+            Some(sim::Forecast::Withheld(reason)) => Err(Stop::failed(reason)),
+            None => Err(Stop::failed("Interrupted.")),
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -110,6 +131,12 @@ impl Make {
             prep::make(&Scenario::of(&session), self.of_type, self.to, seed, all_threads(), watch)
         })?;
         output::say(format!("{} (seed {seed}) proves {}.", printable_line(&made.change), made.then))?;
+        if !made.then.is(self.to) {
+            output::say(format!(
+                "No band that it tried is {}. Try another seed or type, or balance this one.",
+                self.to
+            ))?;
+        }
         self.save.map_or(Ok(()), |path| save_with(session, &made, &path))
     }
 }
@@ -122,10 +149,19 @@ pub struct Scale {
     cr: Challenge,
     /// The library file to write; otherwise it is printed
     out: Option<PathBuf>,
+    /// Overwrites that file if it is there
+    #[arg(long, requires = "out")]
+    replace: bool,
 }
 
 impl Scale {
     pub fn run(self) -> Result<(), Stop> {
+        if let Some(path) = self.out.as_ref().filter(|path| path.exists() && !self.replace) {
+            return Err(Stop::failed(format!(
+                "{} is there already. Name another file, or add --replace.",
+                path.display()
+            )));
+        }
         let session = open(None)?;
         let creature = session.stat_block_named(&self.name)?;
         let scaled =

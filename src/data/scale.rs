@@ -25,7 +25,13 @@ impl Ordinary {
     }
 }
 
-/// Its numbers at that rating, with `toughness` times the HP. Spells, traits and ability scores stay as they are.
+/// How often the HP of an ordinary monster double from one rating to another.
+pub fn doublings(from: Challenge, to: Challenge) -> f64 {
+    libm::log2(Ordinary::of(to).hp / Ordinary::of(from).hp)
+}
+
+/// Its numbers at that rating, with `toughness` times the HP. It loses the slots that are too high for a lower rating.
+/// Spells, traits and ability scores stay as they are.
 pub fn scaled(creature: &CreatureDef, to: Challenge, toughness: f64) -> Option<CreatureDef> {
     let (old, new) = (Ordinary::of(creature.cr?), Ordinary::of(to));
     let (hp, shift) = (toughness * new.hp / old.hp, (new.bonus - old.bonus).round() as i32);
@@ -38,6 +44,12 @@ pub fn scaled(creature: &CreatureDef, to: Challenge, toughness: f64) -> Option<C
     let mean = scaled.hit_dice.as_ref().map(Dice::average).or(creature.max_hp.map(|own| own as f64 * hp));
     scaled.max_hp = mean.map(|mean| (mean as Amount).max(1));
     scaled.ac = creature.ac.map(|ac| ac + (new.ac - old.ac).round() as i32);
+    if let Some(regeneration) = &mut scaled.regeneration {
+        regeneration.hp = ((regeneration.hp as f64 * change.damage).round() as Amount).max(1);
+    }
+    if Some(to) < creature.cr {
+        scaled.slots.truncate((1.0 + 0.7 * to.ratio().to_f64()).round() as usize);
+    }
     scaled.saves.values_mut().for_each(|bonus| *bonus += shift / 2);
     if let Some(casting) = &mut scaled.casting {
         [&mut casting.dc, &mut casting.attack].into_iter().flatten().for_each(|number| *number += shift);

@@ -50,6 +50,7 @@ fn threatened_effect(call: &SaveCall) -> Option<Id> {
 fn occasion_of(fight: &Fight, call: &SaveCall, who: CreatureId) -> Occasion {
     let mut occasion = call.cause().map_or_else(default, |cause| cause.occasion(Stage::Rolled, None));
     occasion.tags.set(Tags::MAGICAL, call.magical);
+    occasion.tags |= Tags::PERIODIC.when(matches!(call.stake, Stake::Effect(..)) && !call.is_check);
     occasion.origin.attack = None;
     if let Stake::Outcomes(consequence) = &call.stake {
         occasion.parts.extend(consequence.damage.iter().flat_map(|damage| damage.parts.iter().copied()));

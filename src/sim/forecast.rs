@@ -1,10 +1,12 @@
 //! The odds of a fight under way, for the game master.
 
+use std::fmt;
+
 use super::{
     Design, Estimate, Findings, Report, Scenario, Study, USUAL_FIGHTS, Watch, lineup::unknown_players, report::Variant,
-    sweep::Axis,
+    sweep::Axis, words,
 };
-use crate::session::Path;
+use crate::{session::Path, units::printable_line};
 
 /// One seed for all, so that undo brings the same figures back.
 const SEED: u64 = 0;
@@ -45,6 +47,26 @@ impl Outlook {
     fn of(variant: &Variant, side: &str) -> Self {
         let Variant { someone_falls, someone_dies, hp_cost, slot_cost, .. } = *variant;
         Self { wins: variant.side(side).estimate, someone_falls, someone_dies, hp_cost, slot_cost }
+    }
+}
+
+impl fmt::Display for Prospect {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let rows: [(&str, fn(&Outlook) -> String); 5] = [
+            ("Wins", |own| words::percent(own.wins.rate, 0)),
+            ("Someone falls", |own| words::percent(own.someone_falls.rate, 0)),
+            ("Someone dies", |own| words::percent(own.someone_dies.rate, 0)),
+            ("HP lost", |own| format!("{:.0}", own.hp_cost)),
+            ("Slots spent", |own| format!("{:.1}", own.slot_cost)),
+        ];
+        write!(out, "For {}, from {}:", printable_line(&self.side), words::fights(self.fights))?;
+        for (label, figure) in rows {
+            write!(out, "\n{label:<14}{:>5}", figure(&self.outlook))?;
+            if let Some([novice, expert]) = &self.range {
+                write!(out, "   (novices {}, experts {})", figure(novice), figure(expert))?;
+            }
+        }
+        self.caveats.iter().try_for_each(|caveat| write!(out, "\n{}", printable_line(caveat)))
     }
 }
 

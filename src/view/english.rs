@@ -295,6 +295,7 @@ fn detail(detail: Detail) -> Option<&'static str> {
         Detail::Dc => "the DC",
         Detail::Amount => "the damage",
         Detail::Lost => "the HP lost",
+        Detail::Unresisted => "the damage that resistances would leave",
         Detail::BaseLevel => "the spell's own level",
         Detail::SpellLevel => "the spell's level",
         Detail::Slot => "the slot's level",

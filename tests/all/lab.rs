@@ -236,6 +236,12 @@ fn an_encounter_is_made_balanced_and_scaled_by_playing_it() {
     assert!(run("make party.ron --type undead --to medium --seed 1 --save made.ron").contains("proves medium"));
     assert_eq!(sandbox.run(&["run", "made.ron"], "expect @foes.type undead").status, 0);
 
+    assert!(run("make hard.ron --type beast --to deadly --seed 1").contains("already there"));
+    let forecast = run("forecast made.ron");
+    assert!(forecast.contains("Someone dies") && forecast.contains("(novices "), "{forecast}");
+
+    let refused = sandbox.run(&["scale", "orc", "3", "party.ron"], "");
+    assert!(refused.status == 1 && refused.err.contains("--replace"), "{}", refused.err);
     run("scale orc 3 big.ron");
     let numbers =
         sandbox.run(&["run"], "include big.ron\nstart\nadd orc_cr_3 name=Big\nexpect Big.cr 3\nget Big.max_hp");

@@ -80,20 +80,7 @@ impl Appraiser<'_> {
             moves.all.extend(ways.into_iter().filter(|_| playable));
         }
         moves.unmodelled.extend(self.arms.traits.iter().filter(|own| !own.is_automated()).map(|own| own.name.clone()));
-        let is_an_extra =
-            |own: &Move| matches!(own.action.activation(), Activation::Bonus | Activation::Free | Activation::AfterHit);
-        let of_actions = || moves.all.iter().map(|own| (&own.action.modifiers, &own.action.triggers));
-        let rules = || of_actions().chain(self.features().map(|own| (&own.modifiers, &own.triggers)));
-        let mut set_off = rules().flat_map(|(_, triggers)| triggers).flat_map(|trigger| &trigger.does);
-        let has_extras =
-            moves.all.iter().any(is_an_extra) || set_off.any(|own| own.any(|inner| *inner == Outcome::ExtraAction));
-        let mut tests = rules()
-            .flat_map(|(modifiers, _)| modifiers)
-            .flat_map(Modifier::expressions)
-            .chain(moves.all.iter().filter(|own| own.role == Role::Harm).flat_map(|own| &own.action.needs.when));
-        let has_a_run_up = tests.any(|test| test.node().any(|node| matches!(node, Node::Measure(_, Measure::Moved))));
-        drop((set_off, tests));
-        (moves.has_extras, moves.has_a_run_up) = (has_extras, has_a_run_up);
+        (moves.has_extras, moves.has_a_run_up) = (self.has_extras(&moves.all), self.has_a_run_up(&moves.all));
         let is_free = |own: &&Move| {
             let action = &own.action;
             (action.recharge, &action.uses) == (None, &None)
@@ -204,6 +191,23 @@ impl Appraiser<'_> {
         left.dedup();
         let defs = left.into_iter().filter_map(|id| self.defs.get(|all| &all.effects, id));
         moves.ratings = defs.map(|def| (def.id, def.clone(), Rating::of(self.defs, def))).collect();
+    }
+
+    fn has_extras(&self, moves: &[Move]) -> bool {
+        let is_one =
+            |own: &Move| matches!(own.action.activation(), Activation::Bonus | Activation::Free | Activation::AfterHit);
+        let triggers =
+            moves.iter().flat_map(|own| &own.action.triggers).chain(self.features().flat_map(|own| &own.triggers));
+        let mut set_off = triggers.flat_map(|trigger| &trigger.does);
+        moves.iter().any(is_one) || set_off.any(|own| own.any(|inner| *inner == Outcome::ExtraAction))
+    }
+
+    fn has_a_run_up(&self, moves: &[Move]) -> bool {
+        let modifiers =
+            moves.iter().flat_map(|own| &own.action.modifiers).chain(self.features().flat_map(|own| &own.modifiers));
+        let needs = moves.iter().filter(|own| own.role == Role::Harm).flat_map(|own| &own.action.needs.when);
+        let mut tests = modifiers.flat_map(Modifier::expressions).chain(needs);
+        tests.any(|test| test.node().any(|node| matches!(node, Node::Measure(_, Measure::Moved))))
     }
 
     fn features(&self) -> impl Iterator<Item = &FeatureDef> {

@@ -41,7 +41,7 @@ const WAYS_TRIED: usize = 12;
 
 pub struct Tactician<'a, 'w> {
     planner: &'a Planner<'w>,
-    survey: Survey<'w>,
+    pub survey: Survey<'w>,
     only: Option<Entity>,
     holds_in_vain: OnceCell<bool>,
 }

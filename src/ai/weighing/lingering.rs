@@ -40,6 +40,8 @@ impl Weighing<'_, '_> {
         let is_a_caster = bearer.moves.keeps_back && bearer.moves.strike < 0.3 * bearer.moves.threat;
         let blow = bearer.moves.strike * if is_a_caster { 0.2 } else { 1.0 };
         let offence = rating.offence - (1.0 - bearer.moves.aims) * rating.aim;
+        let offence =
+            if rating.stops_spells { (offence - bearer.moves.spell_share()).max(offence.min(-1.0)) } else { offence };
         let struck = match bearer.is_engaged {
             _ if !bearer.is_friend => 1.0,
             true => 1.3,
@@ -188,9 +190,7 @@ impl Weighing<'_, '_> {
                 .flat_map(|add| opponents.iter().map(move |one| taken(one.who, add.damage_type)));
             rating.deals *= shares.reduce(f64::max).unwrap_or(1.0);
         }
-        if def.flags.iter().any(|flag| [flags::SILENCED, flags::NO_SPELLS].contains(flag)) {
-            rating.offence = (rating.offence - bearer.moves.spell_share()).max(rating.offence.min(-1.0));
-        }
+
         if def.flags.contains(&flags::NO_HEALING) {
             rating.loses += fight.stats(bearer.who).regeneration.as_ref().map_or(0.0, |own| own.hp as f64);
         }

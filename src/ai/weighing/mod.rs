@@ -18,8 +18,8 @@ use super::{
 };
 use crate::{
     data::schema::{
-        ActionDef, Application, Branch, Counter, Cue, DamageDice, Formula, Measure, Node, Outcome, SaveDef, Stage,
-        Trigger,
+        Ability, ActionDef, Application, Branch, Counter, Cue, DamageDice, Formula, Measure, Node, Outcome, SaveDef,
+        Stage, Trigger,
     },
     rules::{
         access::Fight,
@@ -346,13 +346,24 @@ impl<'a, 'w> Weighing<'a, 'w> {
         side(if holds { &branch.then } else { &branch.otherwise })
     }
 
+    /// The ability of the first save that it would force on a creature, and the chance of a failure.
+    pub fn first_save(&self, target: &Fighter) -> Option<(Ability, f64)> {
+        fn first(outcome: &Outcome) -> Option<&SaveDef> {
+            if let Outcome::Save(save) = outcome { Some(save) } else { outcome.children().find_map(first) }
+        }
+        let save = self.action.does.iter().find_map(first)?;
+        Some((save.ability, self.chance_to_fail(self.scope(target.who), save)))
+    }
+
+    #[inline]
+    fn chance_to_fail(&self, scope: Scope, save: &SaveDef) -> f64 {
+        let usual = || f64::from(Scope::of(self.fight, scope.user).spell_dc());
+        let dc = save.dc.as_ref().map_or_else(usual, |dc| self.number(&scope, dc.node()));
+        saves::chance_to_fail(self.fight, scope.it, save.ability, dc, self.tags.plain)
+    }
+
     fn save(&self, scope: Scope, save: &SaveDef, target: &Fighter, depth: u8) -> Worth {
-        let fight = self.fight;
-        let dc = save
-            .dc
-            .as_ref()
-            .map_or_else(|| f64::from(Scope::of(fight, scope.user).spell_dc()), |dc| self.number(&scope, dc.node()));
-        let fails = saves::chance_to_fail(fight, target.who, save.ability, dc, self.tags.plain);
+        let (fight, fails) = (self.fight, self.chance_to_fail(scope, save));
         let can_refuse = fight.holding(target.who, LEGENDARY_RESISTANCES) > 0;
         let mut worth = self.of(scope, &save.failed, target, depth).times(fails * if can_refuse { 0.3 } else { 1.0 });
         if !save.damage.is_empty() {

@@ -62,7 +62,7 @@ keywords! {
     Detail "word" {
         Attack = "attack", Melee = "melee", Ranged = "ranged", Finesse = "finesse", Advantage = "advantage",
         Disadvantage = "disadvantage", Passed = "passed", Half = "half", Roll = "roll", Total = "total", Dc = "dc",
-        Typed = "typed", Amount = "amount", Lost = "lost", SpellLevel = "spell_level", Slot = "slot", Distance = "distance", Stacks = "stacks",
+        Typed = "typed", Amount = "amount", Unresisted = "unresisted", Lost = "lost", SpellLevel = "spell_level", Slot = "slot", Distance = "distance", Stacks = "stacks",
         Mod = "mod", Level = "level", Round = "round", Time = "time", Edition = "edition", AttackMod = "attack_mod", Mastered = "mastered",
         BonusAction = "bonus_action", BaseLevel = "base_level", Proficient = "proficient", Concentration = "concentration",
     }
@@ -187,6 +187,16 @@ impl Node {
 
     pub fn has_dice(&self) -> bool {
         self.any(|node| matches!(node, Self::Dice(_) | Self::WeaponDie))
+    }
+
+    /// Whether it stays the same for one action, for as long as its owner's features do.
+    pub fn is_steady_for_an_action(&self) -> bool {
+        match self {
+            Self::Tag(_) | Self::ActionIs(_) | Self::ActionHas(_) | Self::Deals(_) => true,
+            Self::Detail(Detail::Attack | Detail::Melee | Detail::Ranged | Detail::Finesse) => true,
+            Self::Not(_) | Self::Binary(..) => self.children().iter().all(Self::is_steady_for_an_action),
+            _ => self.is_steady(),
+        }
     }
 
     /// Whether it stays the same for as long as its owner's features do.

@@ -145,6 +145,7 @@ struct Sums {
     steady: Vec<(Stat, Adjustment)>,
     ties: (i32, i32),
     senses: Senses,
+    /// Set where modifiers have a say in it.
     reach: Option<Feet>,
 }
 
@@ -168,10 +169,12 @@ fn sum_up(fight: &Fight, who: Entity) -> Sums {
                 .fold(Adjustment::default(), |so_far, applied| applied.adjust(so_far)),
         )
     });
-    let reach = match effective.modifies.has(Stat::Range) {
-        true => repertoire::melee_attacks(fight, who).iter().filter_map(|attack| scope.reach_of(attack)).max(),
-        false => effective.reach,
-    };
+    // A range that comes and goes with the moment changes what it can strike, and not what it guards.
+    let mut of_range = modifiers().filter(|own| own.of == Stat::Range).flat_map(|own| own.expressions());
+    let is_lengthened =
+        effective.modifies.has(Stat::Range) && of_range.all(|expr| expr.node().is_steady_for_an_action());
+    let attacks = if is_lengthened { repertoire::melee_attacks(fight, who) } else { Vec::new() };
+    let reach = attacks.iter().filter_map(|attack| scope.reach_of(attack)).max();
     Sums {
         steady: steady.collect(),
         ties: (scope.computed_initiative(), scope.score(Ability::Dex)),
@@ -264,8 +267,8 @@ pub fn derive(
     let (mut effectives, mut indices) = access.p1();
     for ((_, who), sums) in stale.iter().zip(sums) {
         if let Ok(mut effective) = effectives.get_mut(*who) {
-            Sums { steady: effective.steady, ties: effective.ties, senses: effective.senses, reach: effective.reach } =
-                sums;
+            (effective.steady, effective.ties, effective.senses) = (sums.steady, sums.ties, sums.senses);
+            effective.reach = sums.reach.or(effective.reach);
         }
     }
     for (arena, id, who) in timed {
@@ -283,8 +286,8 @@ pub fn is_derived(world: &World, arena: Entity) -> bool {
         fight.roster.members().iter().all(|&(id, who)| {
             let known = fight.effective(who);
             let (fresh, watcher) = collect(fight, who, &mut Lasting::of(fight, who), &mut default());
-            let reach = if fresh.modifies.has(Stat::Range) { known.reach } else { fresh.reach };
-            Effective { steady: sum_up(fight, who).steady, ties: known.ties, senses: known.senses, reach, ..fresh }
+            let Sums { steady, reach, .. } = sum_up(fight, who);
+            Effective { steady, ties: known.ties, senses: known.senses, reach: reach.or(fresh.reach), ..fresh }
                 == *known
                 && fight.listeners.watched.contains(watcher.stages)
                 && fight.listeners.modified.contains(known.modifies)

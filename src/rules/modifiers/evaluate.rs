@@ -162,12 +162,7 @@ impl<'a> Scope<'a> {
                 }
                 (who, Counter::Mine) => truth(fight.status(who).dose(*name, Some(fight.id(self.me))).is_some()),
                 (who, Counter::Immune) => truth(fight.is_immune_to_flag(who, *name)),
-                (who, Counter::Takes) => {
-                    let own = Scope { nesting: self.nesting + 1, ..Scope::of(fight, who) };
-                    let (tags, kind) =
-                        (self.occasion.map_or(Tags::empty(), |own| own.tags), self.damage_type(Some(*name)));
-                    susceptibility(&own, kind, tags).steps(fight.rules).fold(Ratio::ONE, |share, step| share * step.1)
-                }
+                (who, Counter::Takes) => self.share_taken(who, self.damage_type(Some(*name))),
                 (who, Counter::Items) => whole(fight.holding(who, *name)),
                 (who, Counter::Spent) => whole(fight.reserves(who).spent.get(name).copied().unwrap_or(0)),
                 (who, Counter::Marks) => fight.activity(who).marks.get(name).copied().unwrap_or_default(),
@@ -221,6 +216,13 @@ impl<'a> Scope<'a> {
             Node::Floor(inner) => self.value(inner).floor(),
             Node::Binary(operator, sides) => self.operate(*operator, sides),
         }
+    }
+
+    /// What its resistances let through of one type, from the hit that is under way.
+    fn share_taken(&self, who: Entity, damage_type: Option<Id>) -> Ratio {
+        let own = Scope { nesting: self.nesting + 1, ..Scope::of(self.fight, who) };
+        let tags = self.occasion.map_or(Tags::empty(), |own| own.tags);
+        susceptibility(&own, damage_type, tags).steps(self.fight.rules).fold(Ratio::ONE, |share, step| share * step.1)
     }
 
     fn operate(&self, operator: Operator, [left, right]: &[Node; 2]) -> Ratio {
@@ -412,6 +414,12 @@ impl<'a> Scope<'a> {
                 of(|own| truth(own.parts.iter().any(|part| part.amount > 0 && part.damage_type.is_some())))
             }
             Detail::Amount => of(|own| whole(total_of(&own.parts).abs())),
+            Detail::Unresisted => {
+                let (parts, target) = (self.occasion.iter().flat_map(|own| &own.parts), self.role(Role::Target));
+                whole(
+                    parts.map(|part| self.share_taken(target, part.damage_type).of(part.amount).max(0)).sum::<Amount>(),
+                )
+            }
             Detail::Lost => of(|own| whole(own.lost)),
             Detail::BaseLevel => {
                 whole(self.action().and_then(|action| Some(action.spell.as_ref()?.level)).unwrap_or(0))

@@ -276,7 +276,9 @@ pub fn way_off(fight: &Fight, who: Entity, feared: Entity, most: Feet) -> Option
     let straight = ways.reduce(farthest);
     let is_cornered =
         !fight.walls().is_empty() && straight.as_ref().is_none_or(|(_, way)| way.cost() + Feet::SQUARE < most);
+    let blows = |(_, way): &(Feet, Way)| provokers(fight, who, way).len();
     let winding = is_cornered.then(|| way_out(fight, who, feared, most)).flatten();
+    let winding = winding.filter(|own| blows(own) <= straight.as_ref().map_or(0, blows));
     let best = straight.into_iter().chain(winding).reduce(farthest);
     best.filter(|(gap, _)| *gap > map::gap(fight, who, feared)).map(|(_, way)| way)
 }

@@ -13,7 +13,7 @@ use crate::{
         movement::{self, Way},
         values::Cause,
     },
-    units::Feet,
+    units::{Feet, Point},
 };
 
 /// The user of `scope` walks up to so far, and pays nothing for it.
@@ -22,7 +22,7 @@ pub fn move_freely(resolver: &mut Resolver, scope: Scope, most: Feet, cause: &Ca
     let reach = fight.effective(who).reach.unwrap_or(Feet::SQUARE);
     let way = match cause.at {
         _ if !fight.can_act(who) || !can_walk(fight, who) => None,
-        Some(spot) => movement::way_to(fight, who, movement::landing_square(fight, who, spot), None).ok(),
+        Some(spot) => way_near(fight, who, spot),
         None if target == who => {
             return resolver.agenda.then(GoodsTask::ForgoMovement(fight.id(who), Feet::ZERO - most));
         }
@@ -39,7 +39,7 @@ pub fn compel(resolver: &mut Resolver, scope: Scope, most: Feet, cause: &Cause, 
     let way = match cause.at {
         _ if !can_walk(fight, who) || user == who || user == Entity::PLACEHOLDER => None,
         _ if flees => movement::way_off(fight, who, user, most),
-        Some(spot) => movement::way_to(fight, who, movement::landing_square(fight, who, spot), None).ok(),
+        Some(spot) => way_near(fight, who, spot),
         None => way_up_to(fight, who, user, Feet::SQUARE),
     };
     way.into_iter().for_each(|way| walk(resolver, who, way, most, !is_its_turn));
@@ -56,6 +56,10 @@ pub fn rise(resolver: &mut Resolver, who: Entity, by: Feet) {
 
 fn can_walk(fight: &Fight, who: Entity) -> bool {
     fight.rules.map && *fight.life(who) == Life::Alive && Scope::of(fight, who).pace() > Feet::ZERO
+}
+
+fn way_near(fight: &Fight, who: Entity, spot: Point) -> Option<Way> {
+    movement::way_to(fight, who, movement::landing_square(fight, who, spot), None).ok()
 }
 
 fn way_up_to(fight: &Fight, who: Entity, target: Entity, reach: Feet) -> Option<Way> {

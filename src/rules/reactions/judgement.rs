@@ -8,7 +8,9 @@ use crate::{
         access::Fight,
         actions::HitTags,
         agenda::{Agenda, Mode, Offer},
-        attack, damage,
+        attack,
+        creature::LEGENDARY_RESISTANCES,
+        damage,
         modifiers::Scope,
         triggers,
         values::{Occasion, Order, Test},
@@ -19,8 +21,8 @@ use crate::{
 /// Damage of less than this share of a creature's HP is not worth a use or a cost.
 const SCRATCH: f64 = 0.1;
 
-/// Whether a reaction is worth its price. An autopilot that only answers for a person takes all that helps, unless
-/// it is for a save whose stakes it can see.
+/// Whether a reaction is worth its price. An autopilot that only answers for a person takes all that helps, but keeps
+/// a legendary resistance from an action that does not deserve it.
 pub(super) fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer, action: &ActionDef, order: &Order) -> bool {
     let Some(occasion) = agenda.occasion(offer.occasion) else { return false };
     let (who, answer) = (fight.anyone(offer.who), &action.answers[offer.answer]);
@@ -35,8 +37,9 @@ pub(super) fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer, action:
     }
     let scope = Scope::of(fight, who).during(occasion).about(triggers::subject_of(fight, answer.on, occasion));
     let is_untested = answer.helps.is_none() && answer.deserves.is_none();
-    let sees_the_stakes = matches!(occasion.test, Some(Test::Save(_))) && occasion.origin.action.is_some();
-    !(plays_everyone || (sees_the_stakes && answer.deserves.is_some()))
+    let is_thrifty =
+        plays_everyone || (action.cost.contains_key(&LEGENDARY_RESISTANCES) && occasion.origin.action.is_some());
+    !is_thrifty
         || fight.expertise(who) == Expertise::Novice
         || (scope.allows(&answer.deserves) && !is_futile() && !(is_untested && is_wasted(fight, action, occasion)))
 }

@@ -2,23 +2,17 @@
 
 use std::fmt;
 
-use bevy::prelude::Entity;
 use serde::Serialize;
 
-use super::{Hardness, Trial};
+use super::{
+    Hardness, Trial,
+    ladders::{Ladder, Lever, ladders},
+};
 use crate::{
-    data::{
-        load::stat_block,
-        scale::scaled,
-        schema::{Challenge, CreatureDef},
-    },
-    rules::{
-        arena::{Phase, TurnOrder},
-        creature::{Health, Identity, Position, Secrecy, read},
-    },
-    session::{Enlist, Recruits, Refusal, Request, Session},
+    rules::creature::{Identity, read},
+    session::{Refusal, Request},
     sim::{Scenario, Watch, kinds::Kin},
-    units::{Amount, Feet, Id, printable_line},
+    units::{Id, printable_line},
 };
 
 /// One seed for all, so that the same fight gets the same advice.
@@ -26,11 +20,8 @@ const SEED: u64 = 0;
 const PROPOSED: usize = 3;
 /// Only so many kinds of foe are changed, the most dangerous first.
 const KINDS: usize = 3;
-const COUNTS: [usize; 5] = [1, 2, 3, 4, 6];
-/// In percent.
-const MORE_HP: [Amount; 5] = [125, 150, 200, 250, 300];
-const LESS_HP: [Amount; 4] = [80, 65, 50, 35];
-const RATINGS: usize = 4;
+/// So many changes that miss are tried with a second.
+const SECOND_TRIES: usize = 4;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Proposals {
@@ -48,119 +39,82 @@ pub struct Proposal {
     pub then: Trial,
 }
 
-/// One way to change a fight, in ever larger steps.
-type Ladder = Vec<(String, Request)>;
+/// A proposal, and how many steps it is from the fight as it stands.
+struct Candidate {
+    proposal: Proposal,
+    lever: Lever,
+    size: usize,
+}
+
+struct Search<'a> {
+    base: &'a Scenario,
+    party: Id,
+    wanted: Hardness,
+    threads: usize,
+    watch: Watch<'a>,
+}
 
 pub fn balance(base: &Scenario, wanted: Hardness, threads: usize, watch: Watch) -> Result<Proposals, Refusal> {
     let session = &base.session();
     let is_player = |kin: &Kin| read::<Identity>(session.world(), kin.first()).is_player();
-    let mut foes = Kin::all(session);
-    let party = foes
-        .iter()
-        .find(|kin| is_player(kin))
-        .ok_or_else(|| Refusal::new("There is no player to balance it for."))?
-        .side;
-    foes.retain(|kin| kin.side != party);
-    if foes.is_empty() {
+    let party = Kin::all(session).iter().find(|kin| is_player(kin)).map(|kin| kin.side);
+    let party = party.ok_or_else(|| Refusal::new("There is no player to balance it for."))?;
+    if Kin::all(session).iter().all(|kin| kin.side == party) {
         return Err(Refusal::new("The party has no foe. Add one, or have an encounter made."));
     }
     let (.., now) = Trial::of_changes(base.clone(), Vec::new(), SEED, threads, watch)?[0];
     if now.is(wanted) {
         return Ok(Proposals { wanted, now, proposals: Vec::new() });
     }
-    let (is_harder, headcount) =
-        (now.loss < wanted.losses().start, foes.iter().map(|kin| kin.members.len()).sum::<usize>());
-    foes.sort_by_key(|kin| std::cmp::Reverse(read::<Identity>(session.world(), kin.first()).cr));
-    let mut ladders = Vec::new();
-    for kin in foes.iter().take(KINDS) {
-        let numbers = if is_harder { more(session, kin) } else { fewer(kin, headcount) };
-        ladders.extend([numbers, toughness(session, kin, is_harder)?, rating(session, kin, is_harder)]);
+    let search = Search { base, party, wanted, threads, watch };
+    let mut found = search.climb(ladders(session, party, now.is_below(wanted), KINDS)?, 0)?;
+    // Where one change is too coarse or falls short, a second may get there.
+    let misses: Vec<_> = found.extract_if(.., |own| !own.proposal.then.is(wanted)).collect();
+    for first in misses.iter().take(SECOND_TRIES) {
+        if found.len() < PROPOSED {
+            found.extend(search.go_on_from(first)?.filter(|both| both.proposal.then.is(wanted)));
+        }
     }
-    let tried = Trial::of_changes(base.clone(), ladders.concat(), SEED, threads, watch)?;
-    // Of each ladder, the first step that gets there, or else the one that comes nearest.
-    let best_step = |ladder: &Ladder| {
-        let steps = || tried.iter().filter(|(name, ..)| ladder.iter().any(|(own, _)| own == name)).enumerate();
-        let nearest = || steps().min_by(|(_, one), (_, other)| wanted.miss(&one.2).total_cmp(&wanted.miss(&other.2)));
-        let (step, (change, request, then)) = steps().find(|(_, step)| step.2.is(wanted)).or_else(nearest)?;
-        let rank = if then.is(wanted) { step as f64 + wanted.miss(then) } else { 100.0 + wanted.miss(then) };
-        Some((rank, Proposal { change: change.clone(), request: request.clone(), then: *then }))
-    };
-    let mut ranked: Vec<_> = ladders.iter().filter_map(best_step).collect();
-    ranked.sort_by(|one, other| one.0.total_cmp(&other.0));
-    Ok(Proposals { wanted, now, proposals: ranked.into_iter().take(PROPOSED).map(|(_, proposal)| proposal).collect() })
+    found.sort_by_key(|own| own.size);
+    let proposals = found.into_iter().chain(misses).take(PROPOSED).map(|own| own.proposal).collect();
+    Ok(Proposals { wanted, now, proposals })
 }
 
-fn stat_block_of<'a>(session: &'a Session, kin: &Kin) -> Option<&'a CreatureDef> {
-    Some(stat_block(session.defs(), read::<Identity>(session.world(), kin.first()).origin?)?)
-}
+impl Search<'_> {
+    /// Of each ladder, the first step that gets there, or else the one that comes nearest. The best comes first.
+    fn climb(&self, ladders: Vec<Ladder>, size_so_far: usize) -> Result<Vec<Candidate>, Refusal> {
+        let (wanted, changes) = (self.wanted, ladders.iter().flat_map(|ladder| ladder.steps.clone()).collect());
+        let tried = Trial::of_changes(self.base.clone(), changes, SEED, self.threads, self.watch)?;
+        let best_step = |ladder: &Ladder| {
+            let steps = || tried.iter().filter(|(name, ..)| ladder.steps.iter().any(|(own, _)| own == name)).zip(1..);
+            let nearest =
+                || steps().min_by(|(one, _), (other, _)| wanted.miss(&one.2).total_cmp(&wanted.miss(&other.2)));
+            let ((change, request, then), size) =
+                steps().find(|(step, _)| step.2.is_surely(wanted)).or_else(nearest)?;
+            let proposal = Proposal { change: change.clone(), request: request.clone(), then: *then };
+            Some(Candidate { proposal, lever: ladder.lever, size: size_so_far + size })
+        };
+        let rank = |Candidate { proposal, size, .. }: &Candidate| {
+            wanted.miss(&proposal.then) + if proposal.then.is(wanted) { *size as f64 } else { 100.0 }
+        };
+        let mut found: Vec<_> = ladders.iter().filter_map(best_step).collect();
+        found.sort_by(|one, other| rank(one).total_cmp(&rank(other)));
+        Ok(found)
+    }
 
-/// Brings in a stat block on the side of `like`, this many squares from it.
-fn enlist(session: &Session, id: Id, like: Entity, squares: [i64; 2]) -> Request {
-    let (world, [right, down]) = (session.world(), squares.map(|squares| Feet::new(5 * squares)));
-    let (spot, side) = (read::<Position>(world, like).spot, read::<Identity>(world, like).side());
-    let fields = [("side", side.to_string()), ("x", (spot.x + right).to_string()), ("y", (spot.y + down).to_string())];
-    let (fields, secrecy) =
-        (fields.map(|(path, value)| (path.into(), value)).into(), Some(*read::<Secrecy>(world, like)));
-    Request::Add(Enlist { fields, secrecy, ..Enlist::new(Recruits::Library { id, count: 1 }) })
-}
-
-/// `add` puts newcomers in the order, and whoever is not in it would then be left out of the fight.
-pub fn in_combat(session: &Session, mut arrivals: Vec<Request>) -> Request {
-    let order = session.of_arena::<TurnOrder>();
-    let start = (order.phase == Phase::Idle).then_some(Request::Start);
-    let everyone = order.seats.is_empty().then(|| Request::Add(Enlist::new(Recruits::Everyone)));
-    arrivals.splice(..0, start.into_iter().chain(everyone));
-    Request::Batch(arrivals)
-}
-
-fn more(session: &Session, kin: &Kin) -> Ladder {
-    let Some(creature) = stat_block_of(session, kin) else { return Vec::new() };
-    let size = creature.size.squares();
-    // In a row behind the first of them.
-    let one = |index: usize| {
-        enlist(session, creature.id, kin.first(), [size, size * index.div_ceil(2) as i64 * [-1, 1][index % 2]])
-    };
-    COUNTS.map(|count| (format!("{count} more {}", kin.name), in_combat(session, (0..count).map(one).collect()))).into()
-}
-
-fn fewer(kin: &Kin, headcount: usize) -> Ladder {
-    let counts = COUNTS.into_iter().filter(|count| *count <= kin.members.len() && *count < headcount);
-    counts
-        .map(|count| {
-            (format!("{count} {} fewer", kin.name), Request::Delete(kin.ids().split_off(kin.members.len() - count)))
-        })
-        .collect()
-}
-
-fn toughness(session: &Session, kin: &Kin, is_harder: bool) -> Result<Ladder, Refusal> {
-    let now = session.world().get::<Health>(kin.first()).map_or(1, Health::max);
-    let step =
-        |hp: Amount| Ok((format!("{} with {hp} HP, not {now}", kin.name), kin.set(session, "max_hp", hp.to_string())?));
-    let shares = if is_harder { &MORE_HP[..] } else { &LESS_HP };
-    let mut steps: Vec<_> = shares.iter().map(|percent| (now * percent / 100).max(1)).filter(|hp| *hp != now).collect();
-    steps.dedup();
-    steps.into_iter().map(step).collect()
-}
-
-/// One of them gives its place to the same monster at another rating.
-fn rating(session: &Session, kin: &Kin, is_harder: bool) -> Ladder {
-    let Some((creature, now)) = stat_block_of(session, kin).and_then(|own| Some((own, own.cr?))) else {
-        return Vec::new();
-    };
-    let ratings: Vec<_> = match is_harder {
-        true => Challenge::all().filter(|cr| *cr > now && cr.whole() >= 1).collect(),
-        false => Challenge::all().rev().filter(|cr| *cr < now).collect(),
-    };
-    let step = |cr: Challenge| {
-        let scaled = scaled(creature, cr, 1.0)?;
-        let arrival = in_combat(session, vec![enlist(session, scaled.id, kin.first(), [0, 0])]);
-        let requests = vec![Request::Define(Box::new(scaled)), arrival, Request::Delete(vec![kin.members[0].0])];
-        Some((
-            format!("{}{} at CR {cr}, not {now}", if kin.members.len() > 1 { "one " } else { "" }, kin.name),
-            Request::Batch(requests),
-        ))
-    };
-    ratings.into_iter().take(RATINGS).filter_map(step).collect()
+    /// The best pair of changes that begins with this one.
+    fn go_on_from(&self, Candidate { proposal: first, lever, size }: &Candidate) -> Result<Option<Candidate>, Refusal> {
+        let mut session = self.base.session();
+        session.execute_quietly(first.request.clone())?;
+        let both = |(change, request): (String, Request)| {
+            (format!("{}, and {change}", first.change), Request::Batch(vec![first.request.clone(), request]))
+        };
+        let further = ladders(&session, self.party, first.then.is_below(self.wanted), 2)?.into_iter();
+        let pairs = further
+            .filter(|ladder| ladder.lever != *lever)
+            .map(|own| Ladder { steps: own.steps.into_iter().map(both).collect(), ..own });
+        Ok(self.climb(pairs.collect(), *size)?.into_iter().next())
+    }
 }
 
 impl fmt::Display for Proposals {
@@ -169,11 +123,13 @@ impl fmt::Display for Proposals {
         for (number, Proposal { change, then, .. }) in (1..).zip(&self.proposals) {
             writeln!(out, "{number}. {} makes it {then}.", printable_line(change))?;
         }
-        if self.now.is(self.wanted) {
-            writeln!(out, "It needs no change.")?;
-        } else if !self.proposals.iter().any(|proposal| proposal.then.is(self.wanted)) {
-            writeln!(out, "No small change makes it {}. Take one of these, and ask again.", self.wanted)?;
+        match self.proposals.iter().filter(|proposal| proposal.then.is(self.wanted)).count() {
+            _ if self.now.is(self.wanted) => writeln!(out, "It needs no change."),
+            0 => writeln!(out, "No small change makes it {}. Take one of these, and ask again.", self.wanted),
+            reach if reach < self.proposals.len() => {
+                writeln!(out, "Change {} and any after it miss {}.", reach + 1, self.wanted)
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 }

@@ -11,8 +11,9 @@ use crate::{
     units::Amount,
 };
 
-/// Enough to know the loss to within a few points.
+/// Enough to know the loss to within about [`NOISE`].
 const FIGHTS: u64 = 60;
+const NOISE: f64 = 0.02;
 /// A fight that lasts longer is no table's.
 pub const MAX_ROUNDS: u32 = 20;
 
@@ -31,9 +32,9 @@ impl Hardness {
         }
     }
 
-    /// How far a loss lies from the middle of this band.
+    /// How far a fight lies from the middle of this band.
     pub fn miss(self, trial: &Trial) -> f64 {
-        (trial.loss - self.losses().start.midpoint(self.losses().end)).abs()
+        (trial.strain() - self.losses().start.midpoint(self.losses().end)).abs()
     }
 }
 
@@ -81,12 +82,28 @@ impl Trial {
         Ok(report.variants.iter().filter_map(tried).collect())
     }
 
+    /// Its loss, or more where a defeat or a death is likelier than such a loss would make it: one in eight is hard, one in
+    /// five deadly, and four in five overwhelming.
+    fn strain(&self) -> f64 {
+        let risk = self.someone_dies.max(1.0 - self.wins);
+        self.loss.max((2.0 * risk).min(0.3 + risk / 2.0))
+    }
+
     pub fn is(&self, hardness: Hardness) -> bool {
-        hardness.losses().contains(&self.loss)
+        hardness.losses().contains(&self.strain())
+    }
+
+    /// Whether it would still be that on other dice.
+    pub fn is_surely(&self, hardness: Hardness) -> bool {
+        (hardness.losses().start + NOISE..hardness.losses().end - NOISE).contains(&self.strain())
+    }
+
+    pub fn is_below(&self, hardness: Hardness) -> bool {
+        self.strain() < hardness.losses().start
     }
 
     pub fn verdict(&self) -> &'static str {
-        let outside = if self.loss < Hardness::Easy.losses().start { "trivial" } else { "overwhelming" };
+        let outside = if self.is_below(Hardness::Easy) { "trivial" } else { "overwhelming" };
         Hardness::ALL.iter().find(|hardness| self.is(**hardness)).map_or(outside, |hardness| hardness.word())
     }
 }
@@ -100,5 +117,18 @@ impl fmt::Display for Trial {
             "{}: it costs {loss} of their HP; they win {wins}, someone falls {falls}, someone dies {dies}",
             self.verdict()
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn defeat_and_death_make_a_cheap_fight_harder() {
+        let cheap = Trial { loss: 0.17, wins: 1.0, someone_falls: 0.5, someone_dies: 0.05 };
+        assert_eq!(cheap.verdict(), "medium");
+        assert_eq!(Trial { someone_dies: 0.25, ..cheap }.verdict(), "deadly");
+        assert_eq!(Trial { wins: 0.0, ..cheap }.verdict(), "overwhelming");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Hardness, Trial, balance::in_combat};
+use super::{Hardness, Trial, ladders::in_combat};
 use crate::{
     data::{
         difficulty::{Difficulty, difficulty},
@@ -116,14 +116,17 @@ pub fn make(
         let changes =
             bands.map(|band| (band.words(), in_combat(session, band.arrival(FOES).chain(placing.clone()).collect())));
         let round = Trial::of_changes(base.clone(), changes.collect(), seed, threads, watch)?.split_off(1);
-        let too_easy = round.iter().filter(|(.., trial)| trial.loss < wanted.losses().start).count();
+        let too_easy = round.iter().filter(|(.., trial)| trial.is_below(wanted)).count();
         xp *= if 2 * too_easy > round.len() { 1.5 } else { 0.7 };
         tried.extend(round);
         if tried.iter().any(|(.., trial)| trial.is(wanted)) {
             break;
         }
     }
-    let best = tried.into_iter().min_by(|one, other| wanted.miss(&one.2).total_cmp(&wanted.miss(&other.2)));
+    let rank = |trial: &Trial| f64::from(!trial.is(wanted)) + wanted.miss(trial);
+    let best = tried.into_iter().min_by(|one, other| rank(&one.2).total_cmp(&rank(&other.2)));
     let (change, request, then) = best.ok_or_else(|| Refusal::new("No band of monsters could join this fight."))?;
+    let others: usize = Kin::all(session).iter().filter(|kin| kin.side == FOES).map(|kin| kin.members.len()).sum();
+    let change = if others == 0 { change } else { format!("{change}, with the {others} already there") };
     Ok(super::Proposal { change, request, then })
 }

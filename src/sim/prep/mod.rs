@@ -3,6 +3,7 @@
 mod balance;
 mod day;
 mod hardness;
+mod ladders;
 mod make;
 mod scaling;
 

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use super::{Band, hardness::MAX_ROUNDS};
 use crate::{
     data::{
-        scale::scaled,
+        scale::{doublings, scaled},
         schema::{Challenge, CreatureDef},
     },
     rules::{
@@ -21,10 +21,11 @@ const SEED: u64 = 0;
 /// Peers differ far more than the fights against any one of them do.
 const PEERS: usize = 30;
 const FIGHTS: u64 = 8;
-/// Each step of the search multiplies or divides the HP by one of these. With wider ones, the quirks of one rating's peers
-/// would give a monster more HP than it gets at the next.
+/// Each step of the search multiplies or divides the HP by one of these. Together they stay well short of a doubling.
 const STEPS: [f64; 2] = [1.15, 1.08];
 const CLOSE_ENOUGH: f64 = 0.07;
+/// A score that is further off than this is worth a warning.
+const FAR_OFF: f64 = 0.2;
 
 #[derive(Clone, Debug)]
 pub struct Scaled {
@@ -48,21 +49,43 @@ pub fn scale(
     if !everyone.is_empty() {
         empty.execute_quietly(Request::Delete(everyone))?;
     }
-    let former_score = duels(&empty, creature, creature.cr.ok_or_else(unrated)?, threads, watch)?;
-    let (mut toughness, mut tried) = (1.0, Vec::new());
+    let from = creature.cr.ok_or_else(unrated)?;
+    let former_score = duels(&empty, creature, from, threads, watch)?;
+    let attempt = |cr: Challenge, toughness: f64| {
+        let made = scaled(creature, cr, toughness).ok_or_else(unrated)?;
+        Ok(Scaled { score: duels(&empty, &made, cr, threads, watch)?, creature: made, former_score })
+    };
+    // It is tuned where an ordinary monster's HP have doubled or halved, and between those by proportion. Tuned at each
+    // rating, the quirks of that one's peers could give it more HP than it gets at the next.
+    let tuned = |anchor: f64| {
+        let gap = |cr: &Challenge| (doublings(from, *cr) - anchor).abs();
+        let nearest = Challenge::all().min_by(|one, other| gap(one).total_cmp(&gap(other)));
+        nearest.filter(|cr| *cr != from).map_or(Ok(1.0), |cr| best_toughness(|toughness| attempt(cr, toughness)))
+    };
+    let place = doublings(from, to);
+    let (lower, share) = (tuned(place.floor())?, place - place.floor());
+    attempt(to, if share > 0.0 { lower + share * (tuned(place.ceil())? - lower) } else { lower })
+}
+
+/// The multiplier of its HP with which it comes nearest to its former score.
+fn best_toughness(attempt: impl Fn(f64) -> Result<Scaled, Refusal>) -> Result<f64, Refusal> {
+    let (mut toughness, mut best) = (1.0, (f64::INFINITY, 1.0));
     for step in STEPS.into_iter().chain([1.0]) {
-        let made = scaled(creature, to, toughness).ok_or_else(unrated)?;
-        let score = duels(&empty, &made, to, threads, watch)?;
-        tried.push(Scaled { creature: made, score, former_score });
-        if (score - former_score).abs() <= CLOSE_ENOUGH || Some(to) == creature.cr {
+        let lead = attempt(toughness)?.lead();
+        best = if lead.abs() < best.0 { (lead.abs(), toughness) } else { best };
+        if lead.abs() <= CLOSE_ENOUGH {
             break;
         }
-        toughness *= if score < former_score { step } else { 1.0 / step };
+        toughness *= if lead < 0.0 { step } else { 1.0 / step };
     }
-    tried
-        .into_iter()
-        .min_by(|one, other| (one.score - former_score).abs().total_cmp(&(other.score - former_score).abs()))
-        .ok_or_else(unrated)
+    Ok(best.1)
+}
+
+impl Scaled {
+    /// How much better it does among its new peers than among its old.
+    fn lead(&self) -> f64 {
+        self.score - self.former_score
+    }
 }
 
 /// Its score against the monsters of the three ratings nearest to `cr`, one at a time, on a board that is empty. Those of one
@@ -114,6 +137,14 @@ impl fmt::Display for Scaled {
         write!(
             out,
             "{name} has AC {ac} and {hp} HP. It wins {score} of its duels with monsters near its rating; the original wins {former} of its own."
-        )
+        )?;
+        if self.lead().abs() > FAR_OFF {
+            let side = if self.lead() > 0.0 { "stronger" } else { "weaker" };
+            write!(
+                out,
+                " So it is much {side} than its rating: spells and traits are not scaled, and want changing by hand."
+            )?;
+        }
+        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::Entity;
 
 use crate::{
-    ai::{self, Passed, Suggestion},
+    ai::{self, Motive, Passed, Suggestion},
     data::schema::Deed,
     rules::{
         access::ask,
@@ -21,10 +21,21 @@ pub fn suggestion(viewer: Viewer, option: &Suggestion) -> (String, String) {
     let deed = format!("{}{}{slot}{whom}", if option.walks { "Move, then " } else { "" }, option.action);
     let reasons = [
         option.chance.map(|chance| format!("{:.0}% to hit", 100.0 * chance)),
+        option.save.map(|(ability, fails)| format!("{:.0}% to fail a {} save", 100.0 * fails, ability.label())),
         (option.damage >= 0.5).then(|| format!("about {:.0} damage", option.damage)),
         option.finishes.then(|| "likely to fell it".into()),
         (option.healing >= 0.5).then(|| format!("heals about {:.0}", option.healing)),
         option.meaning.as_deref().map(clause).or(option.effect.map(|effect| format!("leaves {}", effect.words()))),
+        (!option.extras.is_empty()).then(|| format!("with {}", option.extras.join(" and "))),
+        option.motive.map(|motive| {
+            String::from(match motive {
+                Motive::Concentrating => "on one who holds a spell",
+                Motive::Weakest => "on the weakest foe",
+                Motive::Deadliest => "on the deadliest foe",
+                Motive::Healer => "on their healer",
+                Motive::Nearest => "on the nearest foe",
+            })
+        }),
     ];
     let reasons: Vec<_> = reasons.into_iter().flatten().collect();
     (deed, if reasons.is_empty() { "it helps its side in the rounds to come".into() } else { reasons.join(", ") })
