@@ -44,7 +44,7 @@ pub struct Suggestion {
     /// It is likelier than not to fell its one target.
     pub finishes: bool,
     pub effect: Option<Id>,
-    /// The text of that effect, where its name would only repeat the action's.
+    /// The text of that effect, or of the action, where a name would say too little.
     pub meaning: Option<String>,
 }
 
@@ -108,8 +108,11 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
             own.then.iter().filter_map(|id| moves.find(*id)).filter(|part| is_fresh && planner.is_ready(who, part));
         let hp = |target: &Entity| fight.health(*target).map_or(f64::INFINITY, |health| health.current() as f64);
         let effect = choice.gain.effect.filter(|_| choice.gain.other + choice.gain.once > 0.0);
-        let namesake = effect.filter(|id| *id == choice.plan.chosen.action.id);
-        let text = namesake.and_then(|id| fight.defs.get(|all| &all.effects, id)).map(|def| def.text.clone());
+        // A condition is known by its name, and what only its outcomes explain by the action's own words.
+        let is_wordless = effect.is_none() && choice.gain.damage + choice.gain.healing == 0.0;
+        let def = effect.and_then(|id| fight.defs.get(|all| &all.effects, id));
+        let def = def.filter(|def| !def.condition || def.id == own.action.id);
+        let text = if is_wordless { Some(own.action.text.clone()) } else { def.map(|def| def.text.clone()) };
         Suggestion {
             action: choice.plan.chosen.action.title(),
             slot: choice.plan.slot,

@@ -174,7 +174,9 @@ fn elapse(
     if arena.zones.0.iter().any(|zone| zone.remaining.or(zone.every).is_some() && passes(zone.place)) {
         for zone in arena.zones.0.iter_mut().filter(|zone| passes(zone.place)) {
             let periods = count_periods(&mut zone.remaining, zone.every, &mut zone.next_tick, elapsed);
-            due.ticks.extend((periods > 0).then(|| Resolution::ZoneTick(Box::new(zone.clone()), periods).into()));
+            let has_ticked = periods > 0 && !zone.tick.is_empty();
+            due.ticks.extend(has_ticked.then(|| Resolution::ZoneTick(Box::new(zone.clone()), periods).into()));
+            zone.grow(periods);
         }
         due.expiries.extend(
             arena

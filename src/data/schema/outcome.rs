@@ -314,6 +314,8 @@ pub enum Destination {
     Spot(Point),
     /// The middle of a room.
     Room(Id),
+    /// The middle of the user's newest zone of this name.
+    Zone(Id),
     /// Beside the user.
     User,
     /// The spot that the action is aimed at.
@@ -408,6 +410,8 @@ sparse! {
         /// How often `tick` happens to everyone in it.
         pub every: Option<Ticks>,
         pub tick: Vec<Outcome>,
+        /// Its radius changes by this in each of those periods.
+        pub grows: Feet,
         /// Happens to all who are in it, together, however it ends.
         pub ending: Vec<Outcome>,
         pub modifiers: Vec<Modifier>,

@@ -350,6 +350,7 @@ sparse! {
         pub every: Option<Ticks>,
         pub next_tick: Ticks,
         pub tick: Vec<Outcome>,
+        pub grows: Feet,
         pub ending: Vec<Outcome>,
         /// With no map: those whom it was aimed at. With none of them, it holds everyone.
         pub named: Vec<CreatureId>,
@@ -362,6 +363,15 @@ sparse! {
 impl Zone {
     pub fn is(&self, maker: CreatureId, name: Id) -> bool {
         self.holding.giver == Some(maker) && self.holding.def.id == name
+    }
+
+    pub fn grow(&mut self, periods: u64) {
+        /// Far enough for any map, and near enough that what looks at each of its squares stays quick.
+        const WIDEST: Feet = Feet::new(1_000);
+        if self.grows != Feet::ZERO {
+            let radius = Feet::from_f64(self.radius.to_f64() + self.grows.to_f64() * periods as f64);
+            self.radius = radius.clamp(Feet::ZERO, WIDEST.max(self.radius));
+        }
     }
 
     /// Whether it only shows where something is, and does nothing to those in it.

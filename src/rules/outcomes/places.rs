@@ -24,6 +24,7 @@ pub fn teleport_to(scope: Scope, destination: Destination, cause: &Cause) -> Opt
         Destination::Spot(spot) => spot,
         Destination::Aim => cause.at?,
         Destination::Room(id) => fight.encounter.room(id).map(RoomDef::middle)?,
+        Destination::Zone(name) => fight.zones.newest(cause.user?, name)?.spot,
         Destination::User if scope.user == Entity::PLACEHOLDER => return None,
         Destination::User => from
             .along(if scope.user == scope.it { default() } else { from.bearing(fight.spot(scope.it)) }, Feet::SQUARE),
@@ -82,6 +83,7 @@ pub fn make_zone(resolver: &mut Resolver, scope: Scope, zone: &ZoneDef, cause: &
         every: zone.every,
         next_tick: zone.every.unwrap_or_default(),
         tick: zone.tick.clone(),
+        grows: zone.grows,
         ending: zone.ending.clone(),
         named: if zone.follows { Vec::new() } else { named(fight, cause, targets) },
         ..default()

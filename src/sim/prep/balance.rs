@@ -107,7 +107,7 @@ impl Search<'_> {
         let mut session = self.base.session();
         session.execute_quietly(first.request.clone())?;
         let both = |(change, request): (String, Request)| {
-            (format!("{}, and {change}", first.change), Request::Batch(vec![first.request.clone(), request]))
+            (format!("{} + {change}", first.change), Request::Batch(vec![first.request.clone(), request]))
         };
         let further = ladders(&session, self.party, first.then.is_below(self.wanted), 2)?.into_iter();
         let pairs = further

@@ -116,7 +116,9 @@ impl fmt::Display for Trial {
             out,
             "{}: it costs {loss} of their HP; they win {wins}, someone falls {falls}, someone dies {dies}",
             self.verdict()
-        )
+        )?;
+        let is_left_undecided = self.wins + self.someone_dies < 0.5;
+        write!(out, "{}", if is_left_undecided { "; mostly they flee, or cannot end it" } else { "" })
     }
 }
 

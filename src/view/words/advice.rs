@@ -21,7 +21,7 @@ pub fn suggestion(viewer: Viewer, option: &Suggestion) -> (String, String) {
     let deed = format!("{}{}{slot}{whom}", if option.walks { "Move, then " } else { "" }, option.action);
     let reasons = [
         option.chance.map(|chance| format!("{:.0}% to hit", 100.0 * chance)),
-        option.save.map(|(ability, fails)| format!("{:.0}% to fail a {} save", 100.0 * fails, ability.label())),
+        option.save.map(|(ability, fails)| format!("{:.0}% to fail the {} save", 100.0 * fails, ability.label())),
         (option.damage >= 0.5).then(|| format!("about {:.0} damage", option.damage)),
         option.finishes.then(|| "likely to fell it".into()),
         (option.healing >= 0.5).then(|| format!("heals about {:.0}", option.healing)),

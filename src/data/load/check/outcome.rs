@@ -200,8 +200,12 @@ impl Scope<'_> {
         name(&zone.name)?;
         require(zone.extent() > Feet::ZERO, || "a zone needs a radius above 0, or a cube or a length".into())
             .at("radius")?;
-        require(zone.every.is_some() != zone.tick.is_empty(), || "'every' and 'tick' go together".into())
-            .at("every")?;
+        let grows = zone.grows != Feet::ZERO;
+        require(!grows || zone.cube.or(zone.length).is_none(), || "only a round zone can grow".into()).at("grows")?;
+        require(zone.every.is_some() == (grows || !zone.tick.is_empty()), || {
+            "'every' and 'tick' go together, as do 'every' and 'grows'".into()
+        })
+        .at("every")?;
         require(zone.every != Some(Ticks::ZERO), || "every cannot be 0".into()).at("every")?;
         self.outcomes(&zone.tick, Setting::default()).at("tick")?;
         self.outcomes(&zone.ending, Setting::default()).at("ending")?;
