@@ -13,22 +13,22 @@ use crate::{
     data::{
         load,
         schema::{
-            ActionDef, Application, Branch, Challenge, DamageDice, Expr, Formula, HpPool, Measure, Node, Outcome, Role,
-            SaveDef, Stage, Transformation,
+            ActionDef, Application, Branch, Challenge, DamageDice, Expr, HpPool, Measure, Outcome, SaveDef,
+            Transformation,
         },
     },
     rules::{
         access::{Fight, Resolver},
         agenda::{
-            Agenda, Arrival, ArrivalTask, Arrivals, CustomTask, Delivery, EffectTask, GoodsTask, LifeTask,
-            MovementTask, Resolution, SaveCall, Task,
+            Arrival, ArrivalTask, Arrivals, CustomTask, Delivery, EffectTask, GoodsTask, LifeTask, MovementTask,
+            Resolution, SaveCall, Task,
         },
         creature::Life,
         damage::{self, Thrown},
         journal::{EffectChange, Fact},
         modifiers::Scope,
         movement, repertoire, triggers,
-        values::{Cause, Ids, Occasion, Prompt, Tags, total_of},
+        values::{Cause, Ids, Tags, total_of},
     },
     units::{Amount, CreatureId, Feet, MAX_REPEATS, MAX_STATISTIC, Ratio},
 };
