@@ -42,6 +42,8 @@ pub struct Luck {
     /// That is done for only so many dice of a roll.
     pub rerolled_dice: Option<u32>,
     pub lowest_face: u32,
+    /// A die that shows its highest face brings another.
+    pub explodes: bool,
 }
 
 impl Luck {
@@ -58,6 +60,12 @@ pub struct Throw {
     pub dice: Dice,
     pub faces: Vec<Face>,
     pub total: Amount,
+}
+
+impl Throw {
+    pub fn shows_a_highest_face(&self) -> bool {
+        self.faces.iter().any(|face| self.dice.terms.iter().any(|term| term.sides == face.value))
+    }
 }
 
 impl Default for Roller {
@@ -178,6 +186,15 @@ impl Roller {
         saturate(total)
     }
 
+    #[cold]
+    fn explode(&mut self, sides: u32, fell: &mut impl FnMut(u32, bool)) {
+        let mut face = sides;
+        while face == sides {
+            face = self.die(sides);
+            fell(face, false);
+        }
+    }
+
     #[inline]
     fn roll_term(&mut self, term: &Term, luck: &mut Luck, mut fell: impl FnMut(u32, bool)) {
         let (kept, sign) = match term.keep {
@@ -189,6 +206,9 @@ impl Roller {
                         fell(face, true);
                     }
                     fell(kept, false);
+                    if luck.explodes && kept == term.sides && kept > luck.lowest_face.max(1) {
+                        self.explode(term.sides, &mut fell);
+                    }
                 });
             }
             Keep::Highest(kept) => (kept, -1),

@@ -172,6 +172,8 @@ fn change(
         GoodsTask::Stance(_, task) => take_stance(out, id, own, task),
         GoodsTask::Prepare(_, None) => own.activity.preparing = None,
         GoodsTask::Prepare(_, Some(preparing)) => {
+            let target = preparing.order.targets.first().copied();
+            out.announce(Stage::Preparing, || Occasion { target, ..Occasion::of_action(id, &preparing.action) });
             flights.begun = flights.begun.wrapping_add(1);
             timers(out, own).preparing = Some(Box::new(Preparing { serial: flights.begun, ..*preparing }));
         }
@@ -189,6 +191,7 @@ fn change(
                 progress: Progress::Abandoned,
             });
             out.note(id, || Fact::Action { name: action.title(), targets: Vec::new(), stage: ActionStage::Cancelled });
+            out.announce(Stage::Interrupted, || Occasion { target: Some(id), ..Occasion::of_action(id, &action) });
         }
         GoodsTask::DelayPreparing(_, delay) => {
             let Some(preparing) = &mut own.activity.preparing else { return };

@@ -44,7 +44,7 @@ macro_rules! list {
 
 list! {
     "absent", "adamantine", "all", "asleep", "attack", "blinded", "blocked", "bludgeoning", "called",
-    "camera_shake", "cancelled", "casts_silently", "charmed", "controlled", "critical", "default", "defended",
+    "camera_shake", "cancelled", "casts_silently", "charmed", "conditions", "controlled", "critical", "default", "defended",
     "disengaged", "dissolve", "diverted", "dodge", "enclosed", "exhaustion", "fall", "falls_softly", "fatal", "fights_everyone",
     "flanking", "flash", "flavour", "fleeing", "foe_nearby", "foes", "frightened", "gold", "grappled",
     "guard_broken", "healing", "hiding", "hostile", "hover", "hp", "humanoid", "hyper_armour", "ignores_cover",
@@ -56,6 +56,6 @@ list! {
     "peaceful", "periodic", "petrified", "piercing", "poise", "prone", "quiet", "ranged", "reaction", "reflected",
     "replaces_attack", "restrained", "sees_in_darkness", "sees_invisible", "selective", "sight", "silenced", "silvered", "situational",
     "slashing", "slips_through", "spares_friends", "spell", "spreads", "staggered", "stamina", "stunned",
-    "surprised", "taunted", "that_type", "unarmed_strike", "unconscious", "undying", "unhindered", "unnamed",
+    "surprised", "taunted", "that_effect", "that_type", "unarmed_strike", "unconscious", "undying", "unhindered", "unnamed",
     "unseen_attacker", "unseen_target", "upkeep", "weapon",
 }

@@ -170,6 +170,7 @@ fn modifier(modifier: &Modifier) -> String {
         (modifier.reroll > 0).then(|| format!("rerolls {} or less", modifier.reroll)),
         labelled("on dice up to ", &modifier.rerolled_dice),
         (modifier.lowest_face > 0).then(|| format!("no die below {}", modifier.lowest_face)),
+        word(modifier.explodes, "a highest face brings another die"),
         Some(joined(resist, ", ")),
         Some(names(&modifier.tags, ", ")),
         word(modifier.reflects, "reflected"),
@@ -293,6 +294,7 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::MoveZone(ZoneMove { zone, by, .. }) => format!("moves {} up to {by} ft", zone.title()),
         Outcome::EndZone(id) => format!("ends {}", id.title()),
         Outcome::ExtraReaction => "has its reaction back".into(),
+        Outcome::Interrupt => "loses its wind-up".into(),
         Outcome::Distract => "loses concentration".into(),
         Outcome::Attack => "one weapon attack".into(),
         Outcome::Mark(id, value) | Outcome::Keep(id, value) => {

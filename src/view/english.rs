@@ -350,6 +350,7 @@ pub fn cue(cue: Cue) -> String {
         Cue::Drops => "drops to 0 HP".into(),
         Cue::WouldDrop => "would drop to 0 HP".into(),
         Cue::LeavesReach => "moves out of reach".into(),
+        Cue::Prepares => "begins a wind-up".into(),
         Cue::EntersReach => "comes within reach".into(),
         _ => cue
             .word()

@@ -45,6 +45,9 @@ pub enum Stage {
     EnteredReach,
     /// The last dose of an effect has ended.
     Lost,
+    /// A wind-up has begun.
+    Preparing,
+    Interrupted,
 }
 
 keywords! {
@@ -63,7 +66,8 @@ keywords! {
         Enters = "enters",
         Leaves = "leaves", RaisesBlock = "raises_block", Custom = "custom", RollsInitiative = "rolls_initiative",
         TakesShortRest = "takes_short_rest", TakesLongRest = "takes_long_rest",
-        EntersReach = "enters_reach", LosesEffect = "loses_effect",
+        EntersReach = "enters_reach", LosesEffect = "loses_effect", WouldBeHealed = "would_be_healed",
+        Prepares = "prepares", IsInterrupted = "is_interrupted",
     }
 }
 
@@ -78,7 +82,9 @@ impl Cue {
             Self::Hits | Self::Misses | Self::IsHit | Self::IsMissed | Self::FailsSave | Self::PassesSave => {
                 Stage::Struck
             }
-            Self::WouldDealDamage | Self::WouldTakeDamage => Stage::Damage,
+            Self::WouldDealDamage | Self::WouldTakeDamage | Self::WouldBeHealed => Stage::Damage,
+            Self::Prepares => Stage::Preparing,
+            Self::IsInterrupted => Stage::Interrupted,
             Self::WouldDrop => Stage::Dropping,
             Self::DealsDamage | Self::Kills | Self::TakesDamage | Self::IsHealed => Stage::Landed,
             Self::Drops | Self::Dies => Stage::Fell,
@@ -105,6 +111,7 @@ impl Cue {
         matches!(
             self,
             Self::Acts
+                | Self::Prepares
                 | Self::Casts
                 | Self::Attacks
                 | Self::RollsAttack

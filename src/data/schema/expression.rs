@@ -53,7 +53,7 @@ keywords! {
         Able = "able", Down = "down", Dead = "dead", Bloodied = "bloodied", Acting = "acting", Surprised = "surprised", Unready = "unready",
         Held = "held",
         Marked = "marked",
-        Concentrating = "concentrating",
+        Concentrating = "concentrating", Blocking = "blocking", Preparing = "preparing",
     }
 }
 
@@ -106,6 +106,9 @@ pub const CREATURE_TYPES: &[&str] = &[
 
 /// Stands for the damage type that a feature was given, or that set a trigger off.
 pub const THAT_TYPE: Id = known!("that_type");
+
+/// Stands for the effect whose event gave this dose, or else for that of the event under way.
+pub const THAT_EFFECT: Id = known!("that_effect");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {

@@ -31,7 +31,9 @@ pub use cue::{Cue, Stage, Stages};
 pub(crate) use dialect::sparse;
 pub use dialect::{is_default, ron_dialect};
 pub use effect::{EffectDef, Moment, Stacking, Ward};
-pub use expression::{CREATURE_TYPES, Counter, Detail, Measure, Node, Operator, Role, State, TESTED_TAGS, THAT_TYPE};
+pub use expression::{
+    CREATURE_TYPES, Counter, Detail, Measure, Node, Operator, Role, State, TESTED_TAGS, THAT_EFFECT, THAT_TYPE,
+};
 pub use feature::FeatureDef;
 pub use formula::{DamageDice, Formula};
 pub use ground::{

@@ -45,6 +45,8 @@ pub struct Modifier {
     pub rerolled_dice: Option<Expr>,
     /// A die counts as at least this.
     pub lowest_face: u32,
+    /// A die that shows its highest face brings another.
+    pub explodes: bool,
     /// By damage type or group.
     pub resist: BTreeMap<Id, Resistance>,
     /// Given to its owner's hits.
@@ -79,6 +81,7 @@ impl Modifier {
             reroll: 0,
             rerolled_dice: None,
             lowest_face: 0,
+            explodes: false,
             resist: BTreeMap::new(),
             tags: Vec::new(),
             chance: None,

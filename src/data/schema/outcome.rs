@@ -62,6 +62,8 @@ pub enum Outcome {
     Spend(Activation),
     /// Gives back its reaction.
     ExtraReaction,
+    /// Cancels its wind-up.
+    Interrupt,
     /// Ends its concentration.
     Distract,
     /// The user makes one weapon attack, in melee or at range.
@@ -153,7 +155,7 @@ pub enum Outcome {
     ReduceDamage(Formula),
     /// Multiplies the damage of a type or group, or of `all`.
     ScaleDamage(Id, Ratio),
-    /// The hit leaves this much HP instead of 0.
+    /// The hit leaves this much HP instead of 0. The outcomes after this wait for that.
     Survive(Formula),
 }
 

@@ -140,7 +140,7 @@ fn card(ui: &mut Ui, proposal: &Proposal) -> bool {
             widgets::name(&take, WidgetType::Button, &format!("Take: {}", proposal.change));
             ui.vertical(|ui| {
                 ui.spacing_mut().item_spacing.y = 1.0;
-                ui.add(Label::new(theme::strong(&proposal.change)).truncate());
+                ui.add(Label::new(theme::strong(&proposal.change)).wrap());
                 ui.add(Label::new(theme::muted(format!("Then it is {}.", proposal.then)).size(12.5)).wrap());
             });
             take.clicked()

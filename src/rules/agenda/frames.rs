@@ -205,6 +205,7 @@ sparse! {
         pub strength: Option<u32>,
         pub magical: bool,
         pub damage_type: Option<Id>,
+        pub effect: Option<Id>,
         pub slot: u32,
         pub escape: Option<i32>,
         pub value: Option<Dice>,

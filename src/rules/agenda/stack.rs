@@ -298,6 +298,14 @@ impl Agenda {
         self.then(resume);
     }
 
+    /// Does this right after the task that raised an occasion has gone on.
+    pub fn after_resuming(&mut self, place: OccasionRef, task: impl Into<Task>) {
+        match self.stack.iter_mut().rfind(|frame| frame.serial == place.frame) {
+            Some(frame) => frame.rest.insert(frame.rest.len().min(1), task.into()),
+            None => self.then(task),
+        }
+    }
+
     pub fn returned(&mut self) -> Vec<Occasion> {
         std::mem::take(&mut self.returned)
     }

@@ -33,6 +33,8 @@ sparse! {
         pub magical: bool,
         /// The type of the damage that set off the trigger that applied it.
         pub damage_type: Option<Id>,
+        /// The effect whose event did.
+        pub effect: Option<Id>,
         /// The level at which the spell that left it was cast.
         pub slot: u32,
         /// The DC of the check that gets its bearer free.
@@ -58,6 +60,7 @@ impl ActiveEffect {
             giver: self.source,
             stacks: self.strength,
             types,
+            effect: self.effect,
             is_dose: true,
             magical: self.magical,
             slot: self.slot,

@@ -19,7 +19,7 @@ use crate::{
         journal::{Amendment, Layer, Note, RolledPart},
         modifiers::Scope,
         triggers,
-        values::{Occasion, Part, Tags},
+        values::{Occasion, Part, Tags, total_of},
     },
     units::{Chance, Ratio},
 };
@@ -82,7 +82,7 @@ fn open<'a>(
     }
     match answered {
         Some(occasion) => take_answers(hit, *occasion, stage),
-        None if hit.enters_at <= Step::Veto
+        None if (hit.enters_at <= Step::Veto || hit.tags.has(Tags::HEALING))
             && triggers::may_be_heard(fight, Stage::Damage, &hit.origin)
             && stop_for_answers(resolver, hit) =>
         {
@@ -93,7 +93,7 @@ fn open<'a>(
     if resolver.is_recording() && !hit.void {
         take_amendments(resolver, hit);
     }
-    if hit.tags.has(Tags::HEALING) && !is_resumed {
+    if hit.tags.has(Tags::HEALING) && hit.is_live() {
         adjust_healing(fight, hit);
     }
     choose_steps(fight, hit, exposed);
@@ -123,6 +123,9 @@ fn take_answers(hit: &mut Hit, occasion: Occasion, stage: HitStage) {
         return;
     }
     hit.parts = occasion.parts;
+    if hit.tags.has(Tags::HEALING) {
+        hit.summed = Some(-total_of(&hit.parts));
+    }
     for (reason, from, to) in occasion.changes {
         hit.note(|| Note::Altered { reason, from, to });
     }

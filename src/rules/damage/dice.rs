@@ -226,7 +226,10 @@ fn roll_modified(
     let was_lucky =
         damage.trace.iter().flat_map(|trace| &trace.rolls).flat_map(|roll| &roll.throw.faces).any(|face| face.dropped);
     for applied in applying.iter().filter(|_| totals.is_none() && cause.total.is_none()) {
-        if was_lucky && applied.luck(Luck::default()) != Luck::default() {
+        if applied.modifier.explodes && has_exploded(damage) {
+            damage.note(|| Note::Exploded(applied.holding.name().to_owned()));
+        }
+        if was_lucky && applied.modifier.reroll.max(applied.modifier.lowest_face) > 0 {
             damage.note(|| Note::Lucky(applied.holding.name().to_owned()));
         }
         let adjustment = Adjustment { add: Ratio::ZERO, ..applied.adjust(default()) };
@@ -234,6 +237,10 @@ fn roll_modified(
             damage.adjust(adjustment, applied.holding.name());
         }
     }
+}
+
+fn has_exploded(damage: &RolledDamage) -> bool {
+    damage.trace.iter().flat_map(|trace| &trace.rolls).any(|roll| roll.throw.shows_a_highest_face())
 }
 
 #[inline(always)]

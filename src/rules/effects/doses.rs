@@ -11,7 +11,7 @@ use crate::{
         journal::{EffectChange, Fact},
         values::{Occasion, Tags},
     },
-    units::{CreatureId, Id, MAX_EFFECTS, Ticks},
+    units::{CreatureId, Id, MAX_EFFECTS, Ticks, known},
 };
 
 pub type Bearers<'w, 's> = Query<'w, 's, &'static mut Status>;
@@ -40,6 +40,7 @@ pub fn take(out: &mut Outbox, status: &mut Status, given: &Dose) {
         concentration: terms.concentration,
         magical: terms.magical,
         damage_type: terms.damage_type,
+        effect: terms.effect,
         slot: terms.slot,
         escape: terms.escape,
         value: terms.value.clone(),
@@ -158,7 +159,8 @@ impl ActiveEffect {
     /// Curing what comes with being swallowed does not get anyone out.
     pub fn is_cured_by(&self, name: Id) -> bool {
         let def = &self.def;
-        def.answers_to(name) && (!def.flags.contains(&flags::ENCLOSED) || [def.id, flags::ENCLOSED].contains(&name))
+        let is_meant = def.answers_to(name) || name == known!("all") || (name == known!("conditions") && def.condition);
+        is_meant && (!def.flags.contains(&flags::ENCLOSED) || [def.id, flags::ENCLOSED].contains(&name))
     }
 }
 

@@ -376,6 +376,8 @@ pub enum Note {
     },
     /// A modifier had dice thrown again, or raised their faces.
     Lucky(String),
+    /// A modifier had each highest face bring another die.
+    Exploded(String),
     /// A modifier had the dice thrown twice, and this total does not count.
     ThrownTwice {
         by: String,

@@ -15,7 +15,7 @@ use crate::{
     rules::{
         agenda::{Bill, EffectTask, GoodsTask, Task},
         creature::{POOLS, flags},
-        values::{Adjustment, Cause, Holding, Occasion, Origin, Term, Test, UserNumbers},
+        values::{Adjustment, Cause, Holding, Occasion, Term, Test, UserNumbers},
     },
     units::{Amount, Chance, Feet, Id, MAX_AMOUNT, Ratio, Ticks},
 };
@@ -89,13 +89,9 @@ impl Scope<'_> {
 
     /// Its use of an action, before that is aimed at anyone.
     pub fn using(&self, action: &ActionDef) -> Occasion {
-        let origin = Origin {
-            action: Some(action.id),
-            attack: action.attack,
-            features: features_of(self.fight.defs, action),
-            ..default()
-        };
-        Occasion { source: Some(self.fight.id(self.me)), origin, tags: action.hit_tags(), ..default() }
+        let mut occasion = Occasion::of_action(self.fight.id(self.me), action);
+        occasion.origin.features = features_of(self.fight.defs, action);
+        occasion
     }
 
     /// One of an action's own numbers, as the modifiers of its user leave it.
@@ -238,6 +234,7 @@ impl Applied<'_> {
                     .map(|most| self.scope.number(most).truncated().clamp(1, 1000) as u32),
             ),
             lowest_face: so_far.lowest_face.max(self.modifier.lowest_face),
+            explodes: so_far.explodes || self.modifier.explodes,
         }
     }
 

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     data::schema::{
         Ability, ActionDef, Activation, AttackRoll, Challenge, Counter, Detail, Expr, Formula, Measure, Node, Operator,
-        Outcome, Role, SkillName, Stage, State, THAT_TYPE,
+        Outcome, Role, SkillName, Stage, State, THAT_EFFECT, THAT_TYPE,
     },
     dice::Dice,
     rules::{
@@ -82,6 +82,16 @@ impl<'a> Scope<'a> {
             _ => self.action()?.does.iter().flat_map(|outcome| outcome.damage()).next()?.damage_type,
         };
         self.holding.and_then(|holding| holding.types.first().copied()).or_else(of_event)
+    }
+
+    /// The effect that `that_effect` stands for: the one that its dose remembers, else that of the event.
+    pub fn effect(&self, named: Id) -> Id {
+        let meant = || self.holding.and_then(|holding| holding.effect).or(self.effect_under_way());
+        if named == THAT_EFFECT { meant().unwrap_or(named) } else { named }
+    }
+
+    pub fn effect_under_way(&self) -> Option<Id> {
+        Some(self.occasion?.effect.as_ref()?.id)
     }
 
     /// Whether `name`, which may be `that_type`, takes in damage of this type.
@@ -202,9 +212,9 @@ impl<'a> Scope<'a> {
                     self.action().is_some_and(|own| own.has_tag(*tag)) || parent().is_some_and(|own| own.has_tag(*tag)),
                 )
             }
-            Node::EffectIs(name) => {
-                truth(self.occasion.and_then(|own| own.effect.as_ref()).is_some_and(|def| def.answers_to(*name)))
-            }
+            Node::EffectIs(name) => truth(
+                self.occasion.and_then(|own| own.effect.as_ref()).is_some_and(|def| def.answers_to(self.effect(*name))),
+            ),
             // A count in a count in a count would take as long as the board is large, cubed.
             Node::Count(_) if self.nesting > MAX_NESTING => Ratio::ZERO,
             Node::Count(test) => {
@@ -310,6 +320,8 @@ impl<'a> Scope<'a> {
                     .any(|flag| fight.givers_of(who, flag).any(|holder| holder == self.me)),
                 State::Marked => super::noticing::marked_by(fight, self.me, who).is_some(),
                 State::Concentrating => fight.status(who).concentration.is_some(),
+                State::Blocking => fight.activity(who).is_guarding,
+                State::Preparing => fight.activity(who).preparing.is_some(),
                 State::Acting => fight.holder() == Some(who),
             }
     }

@@ -28,7 +28,7 @@ use crate::{
         journal::{EffectChange, Fact},
         modifiers::Scope,
         movement, repertoire, triggers,
-        values::{Cause, Ids, Tags, total_of},
+        values::{Cause, Ids, Tags, outlive, total_of},
     },
     units::{Amount, CreatureId, Feet, MAX_REPEATS, MAX_STATISTIC, Ratio},
 };
@@ -60,7 +60,14 @@ pub fn deliver_next(resolver: &mut Resolver, mut delivery: Box<Delivery>) {
     perform(resolver, &outcome, &delivery.cause, &delivery.targets);
     if !delivery.outcomes.is_empty() {
         delivery.cause.is_rider |= !outcome.damage().is_empty();
-        resolver.agenda.then(Resolution::Deliver(delivery));
+        match delivery.cause.prompt.as_ref().and_then(|prompt| prompt.live) {
+            // The hit would otherwise undo whatever these do to its target's HP.
+            Some(place) if matches!(outcome, Outcome::Survive(_)) => {
+                outlive(&mut delivery.cause.prompt);
+                resolver.agenda.after_resuming(place, Resolution::Deliver(delivery));
+            }
+            _ => resolver.agenda.then(Resolution::Deliver(delivery)),
+        }
     }
 }
 
@@ -191,7 +198,10 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
             | Outcome::Vanish
             | Outcome::Mark(..)
     ) || (cause.prompt.is_some()
-        && matches!(outcome, Outcome::If(_) | Outcome::Sometimes(..) | Outcome::Transform(_) | Outcome::Set(..)));
+        && matches!(
+            outcome,
+            Outcome::If(_) | Outcome::Sometimes(..) | Outcome::Transform(_) | Outcome::Set(..) | Outcome::Cure(_)
+        ));
     if fight.is_dead(who) && !works_on_the_dead {
         return;
     }
@@ -259,9 +269,13 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Custom(name, amount) => {
             CustomTask { name: *name, user, target: id, amount: scope.number(amount) }.into()
         }
-        Outcome::Cure(name) => EffectTask::Cure(id, *name).into(),
+        Outcome::Cure(name) => EffectTask::Cure(id, scope.effect(*name)).into(),
+        Outcome::Interrupt => GoodsTask::CancelPreparing(id).into(),
         Outcome::Weaken(effect, by) => EffectTask::Weaken(id, *effect, whole(by).min(MAX_STATISTIC) as u32).into(),
         Outcome::Mark(name, number) => GoodsTask::Mark(id, *name, scope.number(number)).into(),
+        Outcome::Keep(name, number) if scope.holding.is_some_and(|holding| holding.is_dose) => {
+            GoodsTask::Mark(fight.id(scope.me), *name, scope.number(number)).into()
+        }
         Outcome::Keep(name, number) if let Some(user) = user => {
             GoodsTask::Mark(user, *name, scope.number(number)).into()
         }

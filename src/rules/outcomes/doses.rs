@@ -27,8 +27,10 @@ pub fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope:
         application.strength.as_ref().map(|strength| scope.number(strength).truncated().clamp(0, MAX_STATISTIC) as u32);
     let is_sustained = application.sustained.unwrap_or(cause.concentration);
     let is_dropped = is_sustained && fight.status(scope.user).concentration.is_none();
-    let Some(def) =
-        fight.defs.get(|all| &all.effects, application.effect).filter(|_| !is_dropped && strength != Some(0))
+    let Some(def) = fight
+        .defs
+        .get(|all| &all.effects, scope.effect(application.effect))
+        .filter(|_| !is_dropped && strength != Some(0))
     else {
         return;
     };
@@ -58,6 +60,7 @@ pub fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope:
         strength,
         magical: cause.tags.has(Tags::MAGICAL),
         damage_type: chosen_type.or(scope.occasion.and_then(Occasion::main_type)),
+        effect: scope.effect_under_way(),
         slot: cause.slot,
         escape: application.escape.as_ref().map(|dc| dc_of(scope, Some(dc))),
         reflected: false,

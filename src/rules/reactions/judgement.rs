@@ -13,7 +13,7 @@ use crate::{
         damage,
         modifiers::Scope,
         triggers,
-        values::{Occasion, Order, Test},
+        values::{Occasion, Order, Tags, Test},
     },
     units::Ratio,
 };
@@ -52,14 +52,16 @@ fn helps_the_foe(fight: &Fight, who: Entity, action: &ActionDef, occasion: &Occa
             let roller = if occasion.test == Some(Test::Attack) { occasion.source } else { occasion.target };
             occasion.passed == is_ours(roller) && action.any_outcome(|own| own.alters().contains(&Stage::Rolled))
         }
-        Stage::Damage => !is_ours(occasion.target) && action.any_outcome(lessens_damage),
+        Stage::Damage => {
+            is_ours(occasion.target) == occasion.tags.has(Tags::HEALING) && action.any_outcome(lessens_damage)
+        }
         _ => false,
     }
 }
 
 /// Whether it would stop damage that does nothing anyway, or pay to stop a scratch.
 fn is_wasted(fight: &Fight, action: &ActionDef, occasion: &Occasion) -> bool {
-    if occasion.stage != Stage::Damage || !action.any_outcome(lessens_damage) {
+    if occasion.stage != Stage::Damage || occasion.tags.has(Tags::HEALING) || !action.any_outcome(lessens_damage) {
         return false;
     }
     let target = Scope::of(fight, fight.anyone(occasion.target));

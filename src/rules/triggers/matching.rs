@@ -35,6 +35,7 @@ fn fits(cue: Cue, occasion: &Occasion) -> bool {
         // The source of a diverted share has had its say on the whole hit.
         Cue::WouldDealDamage => is_damage() && !occasion.tags.has(Tags::DIVERTED),
         Cue::WouldTakeDamage | Cue::DealsDamage | Cue::TakesDamage => is_damage(),
+        Cue::WouldBeHealed => occasion.tags.has(Tags::HEALING) && total_of(&occasion.parts) > 0,
         Cue::WouldDrop => occasion.survives_with.is_none(),
         Cue::Kills => occasion.tags.has(Tags::FATAL) && occasion.source != occasion.target,
         Cue::IsHealed => occasion.lost < 0,
@@ -47,6 +48,8 @@ fn fits(cue: Cue, occasion: &Occasion) -> bool {
         | Cue::StartsTurn
         | Cue::EndsTurn
         | Cue::LosesEffect
+        | Cue::Prepares
+        | Cue::IsInterrupted
         | Cue::LeavesReach
         | Cue::EntersReach
         | Cue::Moves

@@ -19,6 +19,8 @@ sparse! {
         pub stacks: u32,
         pub value: Option<Dice>,
         pub types: Vec<Id>,
+        /// What `that_effect` stands for.
+        pub effect: Option<Id>,
         /// It is a dose of an effect, which has its id and its giver.
         pub is_dose: bool,
         /// It is a part of the map, so what it does is nobody's doing.

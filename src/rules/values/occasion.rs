@@ -11,7 +11,7 @@ use super::{
     tags::Tags,
 };
 use crate::{
-    data::schema::{AttackRoll, EffectDef, SkillName, Stage, Verdict, sparse},
+    data::schema::{ActionDef, AttackRoll, EffectDef, SkillName, Stage, Verdict, sparse},
     units::{Amount, CreatureId, Feet, Id, Ratio},
 };
 
@@ -76,6 +76,12 @@ impl Occasion {
     /// Something that concerns one creature alone.
     pub fn about(who: CreatureId, stage: Stage) -> Self {
         Self { stage, source: Some(who), target: Some(who), ..default() }
+    }
+
+    /// A creature's use of an action, without the rules that come with that.
+    pub fn of_action(user: CreatureId, action: &ActionDef) -> Self {
+        let origin = Origin { action: Some(action.id), attack: action.attack, ..default() };
+        Self { source: Some(user), origin, tags: action.hit_tags(), ..default() }
     }
 
     /// The AC or DC as it stands.

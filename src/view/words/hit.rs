@@ -110,7 +110,7 @@ impl<'a> HitWords<'a> {
         };
         self.hit.trace.notes.iter().filter(move |note| match note {
             Note::Modified { .. } => self.viewer.is_gm(),
-            Note::Lucky(_) | Note::ThrownTwice { .. } | Note::LeftOut { .. } => self.shows_dice,
+            Note::Lucky(_) | Note::Exploded(_) | Note::ThrownTwice { .. } | Note::LeftOut { .. } => self.shows_dice,
             _ => self.viewer.knows_statistics(&self.hit.target) || is_plain_to_see(note),
         })
     }
@@ -142,7 +142,8 @@ impl<'a> HitWords<'a> {
                 Some(Note::Altered { .. }) => String::new(),
                 Some(_) => " by a reaction".into(),
             };
-            return vec![format!("The hit on {name} is cancelled{by}.").into()];
+            let what = if hit.tags.has(Tags::HEALING) { "healing of" } else { "hit on" };
+            return vec![format!("The {what} {name} is cancelled{by}.").into()];
         }
         let mut lines = if self.was_rolled() && !roll_is_shared { self.roll_lines() } else { Vec::new() };
         if !self.was_rolled() {
@@ -450,6 +451,7 @@ fn step(note: &Note) -> (String, String) {
             (by.clone(), format!("{} {}", stat.word().replace('_', " "), adjustment(*change)))
         }
         Note::Lucky(by) => (by.clone(), "low dice are thrown again or raised".into()),
+        Note::Exploded(by) => (by.clone(), "a highest face brings another die".into()),
         Note::ThrownTwice { by, dropped } => (by.clone(), format!("thrown twice, and {dropped} is dropped")),
         Note::Ignored { was_immune, damage_type } => {
             let to = damage_type.map_or("all damage".into(), |name| name.words());

@@ -2,7 +2,9 @@
 
 use super::{Checked, Scope, Within, number, one_of, require};
 use crate::{
-    data::schema::{Counter, DamageDice, Detail, Expr, Formula, Node, State, TESTED_TAGS, THAT_TYPE, Whom, Word},
+    data::schema::{
+        Counter, DamageDice, Detail, Expr, Formula, Node, State, TESTED_TAGS, THAT_EFFECT, THAT_TYPE, Whom, Word,
+    },
     units::{Id, unknown},
 };
 
@@ -53,7 +55,9 @@ impl Scope<'_> {
             Node::Counter(_, Counter::Stacks | Counter::Mine | Counter::Left, id) => self.effect_id(id),
             // The quick attack of the `attack.` fields, and a fall, are in no library.
             Node::ActionIs(id) if !["attack", "fall"].contains(&id.as_str()) => self.anyones_action(*id),
-            Node::EffectIs(id) => one_of("effect, element or flag", *id, self.effect_names().chain(self.types())),
+            Node::EffectIs(id) if *id != THAT_EFFECT => {
+                one_of("effect, element or flag", *id, self.effect_names().chain(self.types()))
+            }
             _ => Ok(()),
         }
     }

@@ -111,6 +111,7 @@ fn check_fields(modifier: &Modifier) -> Checked {
     require(modifier.rerolled_dice.is_none() || modifier.reroll > 0, || "rerolled_dice needs 'reroll'".into())
         .at("rerolled_dice")?;
     field("lowest_face", modifier.lowest_face > 0, &[TESTS, AMOUNTS])?;
+    field("explodes", modifier.explodes, &[AMOUNTS])?;
     field("resist", !modifier.resist.is_empty(), &[TAKEN])?;
     field("reflects", modifier.reflects, &[TAKEN])?;
     field("tags", !modifier.tags.is_empty(), &[DAMAGE])?;

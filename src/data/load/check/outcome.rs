@@ -4,7 +4,8 @@ use super::{AMOUNT, COUNT, Checked, STATISTIC, Scope, Setting, Within, amount, e
 use crate::{
     data::schema::Word,
     data::schema::{
-        ActionDef, Activation, Application, Cue, Destination, Expr, Measure, Outcome, Summons, ZoneDef, is_default,
+        ActionDef, Activation, Application, Cue, Destination, Expr, Measure, Outcome, Summons, THAT_EFFECT, ZoneDef,
+        is_default,
     },
     units::{Feet, Id, MAX_REPEATS, Ratio, Ticks},
 };
@@ -78,7 +79,7 @@ impl Scope<'_> {
                     "Spend takes Action, Bonus or Reaction".into()
                 })
             }
-            Outcome::Effect(id) => self.effect_id(id),
+            Outcome::Effect(id) => self.effect_or_that_effect(id),
             Outcome::Apply(application) => self.application(application),
             Outcome::Weaken(id, by) => {
                 self.effect_id(id).at(0).and_then(|()| self.bounded("an amount", by, 1..=*COUNT.end()).at(1))
@@ -146,6 +147,7 @@ impl Scope<'_> {
             | Outcome::ExtraAction
             | Outcome::ExtraReaction
             | Outcome::Distract
+            | Outcome::Interrupt
             | Outcome::Strike
             | Outcome::Remind(_)
             | Outcome::Say(_)
@@ -161,9 +163,13 @@ impl Scope<'_> {
         }
     }
 
+    fn effect_or_that_effect(&self, id: &Id) -> Checked {
+        if *id == THAT_EFFECT { Ok(()) } else { self.effect_id(id) }
+    }
+
     fn application(&self, application: &Application) -> Checked {
         require(!is_default(&application.effect), || "the field 'effect' is missing".into())?;
-        self.effect_id(&application.effect).at("effect")?;
+        self.effect_or_that_effect(&application.effect).at("effect")?;
         application.during.iter().try_for_each(|cause| self.effect_id(cause)).at("during")?;
         check_duration(application.lasts)?;
         application.value.iter().try_for_each(|value| self.damage(value)).at("value")?;
