@@ -16,6 +16,9 @@ use crate::{
 /// For this many rounds it would rather wait for a spell to end than lose half of its HP in it.
 const PATIENCE: u32 = 10;
 
+/// A way of more than so many times its speed is a long one.
+const DETOUR: f64 = 3.0;
+
 impl Footing<'_, '_> {
     /// Whether going up to this foe would put a character ahead of sturdier friends. Monsters rush in.
     pub fn would_be_alone(&self, foe: Entity) -> bool {
@@ -98,7 +101,12 @@ impl Footing<'_, '_> {
             true => self.survey.way_to_strike(planner, foe.who, stops_at).map(|way| way.cost),
             false => Some(foe.gap - stops_at),
         };
-        let Some(cost) = cost else { return false };
+        // From the second rank it would rather wait for a gap than take a long way round.
+        let is_next_in_line = |cost: &Feet| {
+            let is_there = |friend: &Fighter| friend.place.is_within(planner.rules, Feet::SQUARE, foe.place);
+            foe.gap <= NEAR && cost.to_f64() > DETOUR * planner.speed(me.who).to_f64() && self.company().any(is_there)
+        };
+        let Some(cost) = cost.filter(|cost| !is_next_in_line(cost)) else { return false };
         let is_a_stroll = (Feet::new(1)..=stride).contains(&cost) && (stops_at > range || !planner.has_rooms());
         let dashes = has_action && !is_a_stroll;
         if dashes {

@@ -61,7 +61,9 @@ impl Footing<'_, '_> {
     pub fn shuns_melee(&self) -> bool {
         let me = &self.survey.me;
         let is_spent = || self.planner.economy(me.who).action && self.menace() >= GRAVE * me.hp;
-        me.moves.keeps_back || (me.moves.slips_away && is_spent())
+        me.moves.keeps_back
+            || (me.moves.slips_away && is_spent())
+            || (me.moves.flits && self.planner.economy(me.who).action)
     }
 
     /// What it loses by walking to within `range` of a creature: the blows of those whom it leaves or passes, and
@@ -129,8 +131,12 @@ impl Footing<'_, '_> {
         harm + self.lost_to_silence(spot)
     }
 
+    pub fn is_on_bad_ground(&self) -> bool {
+        !self.planner.zones.0.is_empty() && self.cost_of_staying(self.survey.me.place.spot) > 0.0
+    }
+
     /// What it could not do in a round at a spot, for a zone that stops its spells.
-    pub(super) fn lost_to_silence(&self, spot: Point) -> f64 {
+    fn lost_to_silence(&self, spot: Point) -> f64 {
         let (fight, me) = (self.planner.fight, &self.survey.me);
         let is_quiet = |zone: &Zone| {
             zone.holding.def.flags.contains(&flags::QUIET)
@@ -253,7 +259,10 @@ impl Footing<'_, '_> {
         let to_catch =
             |((radius, _), foe): ((Feet, f64), &Fighter)| here.distance(foe.place.spot) - radius + Feet::new(1);
         let step = self.aura().zip(self.survey.foes.first()).map(to_catch);
-        let lengths = lengths.into_iter().chain(step.filter(|step| (Feet::ZERO..most).contains(step)));
+        // A short step may take it out of harm and leave it in reach.
+        let sidesteps =
+            [Feet::SQUARE, Feet::new(10)].into_iter().filter(|step| *step < most && self.is_on_bad_ground());
+        let lengths = lengths.into_iter().chain(sidesteps).chain(step.filter(|step| (Feet::ZERO..most).contains(step)));
         let is_on_the_map = |spot: &Point| {
             fight
                 .encounter

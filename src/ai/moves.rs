@@ -168,6 +168,8 @@ pub struct Moves {
     pub keeps_back: bool,
     /// It can disengage in every turn, and still act.
     pub slips_away: bool,
+    /// It never provokes, so it strikes and leaves.
+    pub flits: bool,
     /// The share of its usual round that hangs on attack rolls.
     pub aims: f64,
     /// The place in [`Self::all`] of its best weapon.

@@ -29,6 +29,9 @@ use crate::{
 /// What a shot or a throw is worth to someone who would rather be in the thick of it.
 const SECOND_BEST: f64 = 0.8;
 
+/// For how many more rounds a foe who gets up again is likely to fight.
+const REGROWN: f64 = 2.0;
+
 /// A part of a multiattack, and how often it comes.
 struct Blow<'a, 'w> {
     part: &'w Move,
@@ -226,6 +229,7 @@ impl<'w> Options<'_, 'w> {
         }
         self.widen(own, weighing, &mut all[first..]);
         self.share_out(own, weighing, &blows, &mut all[first..]);
+        all.extend(survey.regrowing.iter().filter_map(|foe| self.on_the_fallen(own, weighing, foe)));
         if own.action.does.iter().any(|outcome| matches!(outcome, Outcome::Revive(_))) {
             let is_ours = |dead: &Entity| fight.is_dead(*dead) && fight.are_friends(survey.me.who, *dead);
             let dead = fight.roster.entities().filter(is_ours);
@@ -289,6 +293,23 @@ impl<'w> Options<'_, 'w> {
         let gain = gain.up_to(OVERKILL * target.hp);
         let (chance, caught) = (own.action.attack.map(|_| lands), Targets::from_slice(&[target.who]));
         Choice { plan: Plan::at(own, target.who, worth), walk, gain, chance, caught }
+    }
+
+    /// A move that would keep a fallen foe from getting up.
+    fn on_the_fallen(&self, own: &'w Move, weighing: &Weighing, foe: &Fighter) -> Option<Choice<'w>> {
+        let walks = weighing.stops_regeneration(foe).then(|| self.needs_walk(own, foe))??;
+        let (gain, range) = (weighing.against(&Fighter { hp: 1.0, ..*foe }).0, own.range.unwrap_or_default());
+        let walk = walks.then(|| Approach { target: foe.who, range, toll: self.footing().toll(foe, range) });
+        let worth =
+            gain.lands * (self.survey.me.threat + REGROWN * foe.moves.threat) - walk.map_or(0.0, |walk| walk.toll);
+        let gain = Worth { damage: gain.lands, lands: gain.lands, ..default() };
+        Some(Choice {
+            plan: Plan::at(own, foe.who, worth),
+            walk,
+            gain,
+            chance: None,
+            caught: Targets::from_slice(&[foe.who]),
+        })
     }
 
     /// The most damage that it could follow a hit with, such as a smite.

@@ -16,11 +16,12 @@ use super::{
     rating::{USUAL_HIT, breaks, loosens},
 };
 use crate::{
-    data::schema::{Ability, Expertise, Outcome, Stage},
+    data::schema::{Ability, Expertise, Outcome, Stage, Stat},
     rules::{
         access::Fight,
-        creature::{ActiveEffect, Secrecy, Targets, flags},
+        creature::{ActiveEffect, Life, Secrecy, Targets, flags},
         map::{self, Body, Standpoint},
+        modifiers::Scope,
         movement,
     },
     units::{Feet, Id, Point, Segment},
@@ -149,6 +150,8 @@ pub struct Survey<'w> {
     pub has_lost_its_foes: bool,
     /// The nearest first.
     pub foes: Vec<Fighter<'w>>,
+    /// The foes who are down, and will get up unless the right damage stops that.
+    pub regrowing: Vec<Fighter<'w>>,
     /// Itself first. The fallen are among them.
     pub friends: Vec<Fighter<'w>>,
     /// None of them flies, or lies in a pit.
@@ -212,6 +215,12 @@ impl<'w> Survey<'w> {
             );
         }
         let has_lost_its_foes = foes.is_empty() && present().next().is_some();
+        let mut regrowing = Vec::new();
+        add_nearest(
+            &mut regrowing,
+            &mut planner.sides.thinned_foes(side).filter(|foe| will_regrow(planner, *foe)),
+            false,
+        );
         let sum = |all: &[Fighter], of: fn(&Fighter) -> f64| all.iter().map(of).sum::<f64>().max(1.0);
         let [own_threat, their_threat] = [&friends, &foes].map(|all| sum(all, |one| one.threat));
         let their_hp = sum(&foes, |one| one.hp);
@@ -283,6 +292,7 @@ impl<'w> Survey<'w> {
             is_clever,
             has_lost_its_foes,
             foes,
+            regrowing,
             friends,
             is_level,
             horizon,
@@ -440,6 +450,12 @@ fn wake_of(fight: &Fight, foe: Entity, sides: [&[Fighter]; 2]) -> f64 {
         sides.into_iter().flatten().filter(|one| one.who != foe && caught.contains(&one.who)).map(gain).sum::<f64>()
     };
     bursts_of(fight, foe).map(worth).sum()
+}
+
+fn will_regrow(planner: &Planner, who: Entity) -> bool {
+    *planner.life(who) == Life::Unconscious
+        && planner.stats(who).regeneration.as_ref().is_some_and(|own| own.from_zero)
+        && Scope::of(planner, who).whole(Stat::Undying, 1) > 0
 }
 
 /// Whether it is helpless, and damage might end that.

@@ -25,6 +25,7 @@ use crate::{
         agenda::{EffectTask, GoodsTask},
         creature::{ActiveEffect, flags},
         movement,
+        values::Tags,
     },
     units::Feet,
 };
@@ -176,7 +177,13 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if me.moves.is_ranged && has_action && footing.is_engaged() && self.break_away(resolver, &footing, stride) {
             return true;
         }
-        if has_action && footing.lost_to_silence(me.place.spot) > 0.0 && footing.step_away(resolver, stride) {
+        // It would leave anyway, and both its spells and what it summons do better outside.
+        if has_action
+            && me.moves.casts
+            && me.moves.keeps_back
+            && footing.is_on_bad_ground()
+            && footing.step_away(resolver, stride)
+        {
             return true;
         }
         let mut choices = self.open_choices(stride);
@@ -194,6 +201,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if worth > 0.0 && planner.effective(me.who).has_flag(flags::ONE_DEED) {
             choices.retain(|choice| !choice.takes(Activation::Bonus) || choice.plan.worth > 2.0 * worth);
         }
+        if let Some(smite) = self.best_action(&choices).and_then(|blow| self.smite_after(blow, stride)) {
+            choices.retain(|choice| !choice.takes(Activation::Bonus) || choice.plan.worth > smite);
+        }
         let delay = if is_on_its_way && stride > Feet::ZERO { DELAY * me.threat } else { 0.0 };
         match self.take_next(resolver, &choices, delay) {
             Some(goes_on) => goes_on,
@@ -207,7 +217,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(plan) = self.surge(stride).or_else(|| self.way_back(footing, stride)) {
             return self.prepare(resolver, &plan);
         }
-        if !(stride > Feet::ZERO && !self.survey.me.moves.keeps_back && footing.close_in(resolver, self.only, stride)) {
+        let goes_on = !self.survey.me.moves.keeps_back && !self.survey.me.moves.flits;
+        if !(stride > Feet::ZERO && goes_on && footing.close_in(resolver, self.only, stride)) {
             footing.step_away(resolver, stride);
         }
         false
@@ -254,6 +265,24 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let actions = || choices.iter().filter(|choice| choice.takes(Activation::Action));
         let is_likely = |choice: &&Choice| choice.gain.damage > 0.0 || choice.plan.worth > DELAY * me.threat;
         actions().find(|choice| me.moves.keeps_back || is_likely(choice)).or(actions().next())
+    }
+
+    /// The worth of a spell that it could follow this blow with, if it kept its bonus action for that.
+    fn smite_after(&self, blow: &Choice, stride: Feet) -> Option<f64> {
+        let (me, own) = (&self.survey.me, blow.plan.chosen);
+        if !self.planner.effective(me.who).follows_hits || !own.is_a_blow() || own.is_missile {
+            return None;
+        }
+        let is_a_spell = |own: &&Move| {
+            own.action.takes == Some(Activation::AfterHit)
+                && own.action.hit_tags().has(Tags::SPELL)
+                && !self.planner.economy(me.who).cast
+                && self.planner.can_afford(me.who, &own.action)
+        };
+        let options = Options { only: Some(blow.plan.target), ..self.options(stride) };
+        let best = options.of(me.moves.all.iter().filter(is_a_spell), false).into_iter().next()?;
+        let is_helpless = !self.planner.can_act(blow.plan.target);
+        Some(blow.gain.lands * best.plan.worth * if is_helpless { 2.0 } else { 1.0 })
     }
 
     /// Takes the first of what is worth doing, if anything is. `delay` is what an action that is no real blow must beat.
@@ -344,6 +373,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         choice.plan.carry_out(resolver, me.who, part, choice.walk.is_some())
             || me.moves.has_extras
+            || me.moves.flits
             || (planner.rules.map
                 && (me.moves.keeps_back
                     || choice.plan.chosen.is_missile

@@ -92,7 +92,9 @@ impl Weighing<'_, '_> {
         let bounds = [
             (terms.until.is_some() || rating.is_brief, 1.0),
             (terms.save_ends.is_some(), 1.0 / (1.0 - USUAL_FAILURE)),
-            (terms.escape.is_some() || terms.during.is_some() || rating.is_fragile, 1.5),
+            (terms.escape.is_some() || terms.during.is_some(), 1.5),
+            // Among many foes, those who sleep are left until last.
+            (rating.is_fragile, if self.survey.foes.len() > 2 && rating.offence <= -1.0 { 3.0 } else { 1.5 }),
             (
                 target.is_friend
                     && rating.exposure >= 0.0
@@ -366,6 +368,10 @@ impl Weighing<'_, '_> {
     pub fn revival(&self, dead: Entity) -> f64 {
         let is_near = map::gap(self.fight, self.survey.me.who, dead) <= Feet::new(60);
         let of_its_hp = self.fight.health(dead).map_or(0.0, |health| 0.25 * health.max() as f64);
-        f64::from(is_near) * (3.0 * f64::from(self.fight.level(dead)).max(2.0)).max(of_its_hp)
+        // With no foe at hand, it will not just fall again.
+        let is_safe = self.survey.foes.iter().all(|foe| map::gap(self.fight, foe.who, dead) > Feet::new(45));
+        f64::from(is_near)
+            * if is_safe { 3.0 } else { 1.0 }
+            * (3.0 * f64::from(self.fight.level(dead)).max(2.0)).max(of_its_hp)
     }
 }

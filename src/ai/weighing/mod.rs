@@ -164,10 +164,14 @@ impl<'a, 'w> Weighing<'a, 'w> {
     /// What a foe will not regain if this action's damage comes.
     fn regeneration_stopped(&self, foe: &Fighter) -> f64 {
         let Some(own) = self.fight.stats(foe.who).regeneration.as_ref().filter(|_| !foe.is_friend) else { return 0.0 };
-        let stops = |part: &DamageDice| part.damage_type.is_some_and(|kind| own.stopped_by.contains(&kind));
-        let is_stopped = self.action.any_outcome(|outcome| outcome.damage().iter().any(stops));
         // A friend may have seen to it already.
-        if is_stopped { 0.7 * own.hp as f64 * foe.price.max(0.0) } else { 0.0 }
+        if self.stops_regeneration(foe) { 0.7 * own.hp as f64 * foe.price.max(0.0) } else { 0.0 }
+    }
+
+    pub fn stops_regeneration(&self, foe: &Fighter) -> bool {
+        let Some(own) = &self.fight.stats(foe.who).regeneration else { return false };
+        let stops = |part: &DamageDice| part.damage_type.is_some_and(|kind| own.stopped_by.contains(&kind));
+        self.action.any_outcome(|outcome| outcome.damage().iter().any(stops))
     }
 
     fn of(&self, scope: Scope, outcomes: &[Outcome], target: &Fighter, depth: u8) -> Worth {
@@ -295,6 +299,18 @@ impl<'a, 'w> Weighing<'a, 'w> {
                     .for_each(|other| sum += elsewhere(inner, other));
                 sum
             }
+            Outcome::By(whom, inner)
+                if inner.iter().any(|own| own.any(|own| matches!(own, Outcome::Strike | Outcome::Attack))) =>
+            {
+                let picked = triggers::pick(scope, Some(whom), None);
+                let doers = self
+                    .survey
+                    .friends
+                    .iter()
+                    .filter(|one| picked.contains(&one.who) && one.is_engaged && fight.can_act(one.who));
+                Worth::other(doers.map(|one| one.moves.strike * one.clout).sum())
+            }
+            Outcome::By(_, inner) => nested(inner),
             Outcome::Zone(zone) if zone.follows => Worth { once: self.aura(zone, depth), ..default() },
             Outcome::Zone(zone) => {
                 let mut worth =

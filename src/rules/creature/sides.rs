@@ -46,6 +46,12 @@ impl SideIndex {
         self.sides.iter().filter(move |side| side.id != of).flat_map(|side| side.standing.iter().copied())
     }
 
+    /// The members of those other sides on which someone has fallen.
+    pub fn thinned_foes(&self, of: Id) -> impl Iterator<Item = Entity> {
+        let thinned = self.sides.iter().filter(move |side| side.id != of && side.standing.len() < side.members.len());
+        thinned.flat_map(|side| side.members.iter().copied())
+    }
+
     pub fn friends(&self, of: Id) -> &[Entity] {
         self.sides.iter().find(|side| side.id == of).map_or(&[], |side| &side.members)
     }
