@@ -103,7 +103,7 @@ impl Footing<'_, '_> {
         };
         // From the second rank it would rather wait for a gap than take a long way round.
         let is_next_in_line = |cost: &Feet| {
-            let is_there = |friend: &Fighter| friend.place.is_within(planner.rules, Feet::SQUARE, foe.place);
+            let is_there = |friend: &Fighter| planner.can_strike(friend.who, Feet::SQUARE, foe.who);
             foe.gap <= NEAR && cost.to_f64() > DETOUR * planner.speed(me.who).to_f64() && self.company().any(is_there)
         };
         let Some(cost) = cost.filter(|cost| !is_next_in_line(cost)) else { return false };

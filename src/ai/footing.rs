@@ -61,9 +61,7 @@ impl Footing<'_, '_> {
     pub fn shuns_melee(&self) -> bool {
         let me = &self.survey.me;
         let is_spent = || self.planner.economy(me.who).action && self.menace() >= GRAVE * me.hp;
-        me.moves.keeps_back
-            || (me.moves.slips_away && is_spent())
-            || (me.moves.flits && self.planner.economy(me.who).action)
+        me.moves.keeps_back || (me.moves.slips_away && is_spent())
     }
 
     /// What it loses by walking to within `range` of a creature: the blows of those whom it leaves or passes, and
@@ -136,7 +134,7 @@ impl Footing<'_, '_> {
     }
 
     /// What it could not do in a round at a spot, for a zone that stops its spells.
-    fn lost_to_silence(&self, spot: Point) -> f64 {
+    pub(super) fn lost_to_silence(&self, spot: Point) -> f64 {
         let (fight, me) = (self.planner.fight, &self.survey.me);
         let is_quiet = |zone: &Zone| {
             zone.holding.def.flags.contains(&flags::QUIET)

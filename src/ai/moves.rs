@@ -109,6 +109,10 @@ impl Move {
             && self.action.uses.is_none()
     }
 
+    pub fn summons(&self) -> bool {
+        self.action.any_outcome(|outcome| matches!(outcome, Outcome::Summon(_)))
+    }
+
     /// Whether it is the end of its user.
     pub fn is_its_last(&self) -> bool {
         let ends = |own: &Outcome| matches!(own, Outcome::Kill | Outcome::Vanish);
@@ -168,8 +172,7 @@ pub struct Moves {
     pub keeps_back: bool,
     /// It can disengage in every turn, and still act.
     pub slips_away: bool,
-    /// It never provokes, so it strikes and leaves.
-    pub flits: bool,
+
     /// The share of its usual round that hangs on attack rolls.
     pub aims: f64,
     /// The place in [`Self::all`] of its best weapon.

@@ -302,6 +302,8 @@ impl<'w> Options<'_, 'w> {
         let walk = walks.then(|| Approach { target: foe.who, range, toll: self.footing().toll(foe, range) });
         let worth =
             gain.lands * (self.survey.me.threat + REGROWN * foe.moves.threat) - walk.map_or(0.0, |walk| walk.toll);
+        // Any harm will do, so a slot is for when it has nothing else.
+        let worth = if own.takes_a_slot() { 0.5 * worth } else { worth };
         let gain = Worth { damage: gain.lands, lands: gain.lands, ..default() };
         Some(Choice {
             plan: Plan::at(own, foe.who, worth),

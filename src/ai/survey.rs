@@ -40,6 +40,9 @@ const HARMLESS: f64 = 1.5;
 /// Foes with less than this share of a side's round of damage left are not worth a slot.
 const MOPPING_UP: f64 = 0.2;
 
+/// What it is worth that no harm comes to a friend who is dying.
+pub const A_DEATH: f64 = 150.0;
+
 /// The least INT of a creature that is more than a beast.
 const CLEVER: i32 = 5;
 
@@ -445,7 +448,7 @@ fn wake_of(fight: &Fight, foe: Entity, sides: [&[Fighter]; 2]) -> f64 {
     let worth = |(caught, damage): (Targets, f64)| {
         let gain = |one: &Fighter| {
             let lost = damage.min(one.hp) * one.price + if damage >= one.hp { one.threat } else { 0.0 };
-            if one.is_friend { -lost } else { lost }
+            if one.is_friend { -lost - if one.is_down { A_DEATH } else { 0.0 } } else { lost }
         };
         sides.into_iter().flatten().filter(|one| one.who != foe && caught.contains(&one.who)).map(gain).sum::<f64>()
     };

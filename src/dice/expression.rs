@@ -38,6 +38,16 @@ pub(super) enum Keep {
     Lowest(u32),
 }
 
+impl Term {
+    /// How many of its dice count.
+    pub fn kept(&self) -> u32 {
+        match self.keep {
+            Keep::All => self.count,
+            Keep::Highest(kept) | Keep::Lowest(kept) => kept,
+        }
+    }
+}
+
 impl Dice {
     /// A number with no dice.
     pub fn flat(amount: Amount) -> Self {
@@ -100,11 +110,7 @@ impl Dice {
     #[inline]
     pub fn average(&self) -> f64 {
         let mean = |term: &Term| {
-            let kept = match term.keep {
-                Keep::All => term.count,
-                Keep::Highest(kept) | Keep::Lowest(kept) => kept,
-            };
-            let mean = f64::from(kept) * f64::from(term.sides + 1) / 2.0;
+            let mean = f64::from(term.kept()) * f64::from(term.sides + 1) / 2.0;
             if term.subtracted { -mean } else { mean }
         };
         self.terms.iter().map(mean).sum::<f64>() + self.modifier as f64

@@ -63,8 +63,10 @@ pub struct Throw {
 }
 
 impl Throw {
-    pub fn shows_a_highest_face(&self) -> bool {
-        self.faces.iter().any(|face| self.dice.terms.iter().any(|term| term.sides == face.value))
+    /// Whether more dice count than it has.
+    pub fn has_exploded(&self, critical: bool) -> bool {
+        let counting = self.faces.iter().filter(|face| !face.dropped).count();
+        counting > self.dice.terms.iter().map(|term| term.kept() as usize).sum::<usize>() * (1 + usize::from(critical))
     }
 }
 

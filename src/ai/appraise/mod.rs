@@ -18,7 +18,7 @@ use crate::{
     },
     rules::{
         access::Fight,
-        creature::{Arms, Identity, Knowledge, Stats, flags},
+        creature::{Arms, Identity, Knowledge, Stats},
         repertoire,
         values::Tags,
     },
@@ -171,7 +171,7 @@ impl Appraiser<'_> {
         );
         (moves.grip, moves.aims) = (grip, if threat > 0.0 { (aimed / near.max(far).max(0.1)).max(0.25) } else { 1.0 });
         moves.slips_away = moves.all.iter().any(Move::slips_away);
-        moves.flits = self.features().any(|own| self.has_flag(own, flags::DISENGAGED));
+
         moves.aura = aura_of(self.defs, self.features());
         // A further attack that something lends it goes only as far as its weapon.
         let reach = weapon.and_then(|index| moves.all[index].range);
@@ -209,11 +209,6 @@ impl Appraiser<'_> {
         let needs = moves.iter().filter(|own| own.role == Role::Harm).flat_map(|own| &own.action.needs.when);
         let mut tests = modifiers.flat_map(Modifier::expressions).chain(needs);
         tests.any(|test| test.node().any(|node| matches!(node, Node::Measure(_, Measure::Moved))))
-    }
-
-    fn has_flag(&self, feature: &FeatureDef, flag: Id) -> bool {
-        let general = feature.like.and_then(|id| self.defs.get(|all| &all.features, id));
-        general.map_or(feature, |own| own).flags.contains(&flag)
     }
 
     fn features(&self) -> impl Iterator<Item = &FeatureDef> {

@@ -177,16 +177,15 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if me.moves.is_ranged && has_action && footing.is_engaged() && self.break_away(resolver, &footing, stride) {
             return true;
         }
-        // It would leave anyway, and both its spells and what it summons do better outside.
-        if has_action
-            && me.moves.casts
-            && me.moves.keeps_back
-            && footing.is_on_bad_ground()
-            && footing.step_away(resolver, stride)
-        {
+        if has_action && footing.lost_to_silence(me.place.spot) > 0.0 && footing.step_away(resolver, stride) {
             return true;
         }
         let mut choices = self.open_choices(stride);
+        // What it summons arrives beside it.
+        let summons = || self.best_action(&choices).is_some_and(|own| own.plan.chosen.summons());
+        if footing.is_on_bad_ground() && summons() && footing.step_away(resolver, stride) {
+            return true;
+        }
         let (worth, strikes) =
             self.best_action(&choices).map_or((0.0, false), |own| (own.plan.worth, self.is_a_real_blow(own)));
         if let Some(plan) = has_action.then(|| self.way_in(&footing, worth, stride)).flatten() {
@@ -217,8 +216,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(plan) = self.surge(stride).or_else(|| self.way_back(footing, stride)) {
             return self.prepare(resolver, &plan);
         }
-        let goes_on = !self.survey.me.moves.keeps_back && !self.survey.me.moves.flits;
-        if !(stride > Feet::ZERO && goes_on && footing.close_in(resolver, self.only, stride)) {
+        if !(stride > Feet::ZERO && !self.survey.me.moves.keeps_back && footing.close_in(resolver, self.only, stride)) {
             footing.step_away(resolver, stride);
         }
         false
@@ -373,7 +371,6 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         choice.plan.carry_out(resolver, me.who, part, choice.walk.is_some())
             || me.moves.has_extras
-            || me.moves.flits
             || (planner.rules.map
                 && (me.moves.keeps_back
                     || choice.plan.chosen.is_missile

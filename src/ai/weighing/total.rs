@@ -2,7 +2,11 @@
 
 use super::Weighing;
 use crate::{
-    ai::{rating::USUAL_HIT, survey::Fighter, worth::Worth},
+    ai::{
+        rating::USUAL_HIT,
+        survey::{A_DEATH, Fighter},
+        worth::Worth,
+    },
     data::schema::Activation,
     rules::creature::{ActiveEffect, Life, flags},
 };
@@ -26,8 +30,8 @@ impl Weighing<'_, '_> {
             let felled = (self.survey.style.finishing(target.price) * taken.max(blow)).max(is_active * target.threat)
                 + TIE_BREAK * worth.dealt()
                 + if self.survey.foes.len() == 1 { target.threat * target.clout } else { 0.0 };
-            // It has to die some time, so what that costs only makes others come first.
-            let felled = felled + target.wake.max(-0.8 * felled);
+            // It has to die some time, so what that costs only makes others come first, unless that is a friend's life.
+            let felled = felled + target.wake.max(if target.wake < -A_DEATH / 2.0 { -2.0 } else { -0.8 } * felled);
             return target.price * (lost - worth.healing)
                 + worth.fells(target.hp) * (felled - target.price * taken)
                 + broken
@@ -61,7 +65,7 @@ impl Weighing<'_, '_> {
         };
         let harm = match worth.damage {
             ..=0.0 => 0.0,
-            _ if target.is_down => 150.0,
+            _ if target.is_down => A_DEATH,
             damage if damage >= 0.6 * target.hp => (2.5 * lost + 10.0) * target.price + 4.0 * target.threat,
             // Players resent it more than monsters do.
             _ if self.fight.identity(target.who).is_player() => 2.5 * lost * target.price,

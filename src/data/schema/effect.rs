@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     dice::Dice,
-    units::{Chance, Id, Ratio, Ticks},
+    units::{Chance, Id, Ratio, Ticks, known},
 };
 
 sparse! {
@@ -175,6 +175,11 @@ impl EffectDef {
 
     pub fn title(&self) -> String {
         if self.name.is_empty() { self.id.title() } else { self.name.clone() }
+    }
+
+    /// Whether it is among `all` effects, or among the `conditions`.
+    pub(crate) fn is_of_class(&self, name: Id) -> bool {
+        name == known!("all") || (name == known!("conditions") && self.condition)
     }
 
     /// Whether a cure, ward or immunity that names `name` means this effect.

@@ -240,7 +240,8 @@ fn roll_modified(
 }
 
 fn has_exploded(damage: &RolledDamage) -> bool {
-    damage.trace.iter().flat_map(|trace| &trace.rolls).any(|roll| roll.throw.shows_a_highest_face())
+    let critical = damage.tags.has(Tags::CRITICAL) && !damage.tags.has(Tags::HEALING);
+    damage.trace.iter().flat_map(|trace| &trace.rolls).any(|roll| roll.throw.has_exploded(critical))
 }
 
 #[inline(always)]

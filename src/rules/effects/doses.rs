@@ -11,7 +11,7 @@ use crate::{
         journal::{EffectChange, Fact},
         values::{Occasion, Tags},
     },
-    units::{CreatureId, Id, MAX_EFFECTS, Ticks, known},
+    units::{CreatureId, Id, MAX_EFFECTS, Ticks},
 };
 
 pub type Bearers<'w, 's> = Query<'w, 's, &'static mut Status>;
@@ -159,7 +159,7 @@ impl ActiveEffect {
     /// Curing what comes with being swallowed does not get anyone out.
     pub fn is_cured_by(&self, name: Id) -> bool {
         let def = &self.def;
-        let is_meant = def.answers_to(name) || name == known!("all") || (name == known!("conditions") && def.condition);
+        let is_meant = def.answers_to(name) || def.is_of_class(name);
         is_meant && (!def.flags.contains(&flags::ENCLOSED) || [def.id, flags::ENCLOSED].contains(&name))
     }
 }

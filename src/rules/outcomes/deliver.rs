@@ -4,7 +4,7 @@ use super::{
     alter::alter,
     checks::{contest, dispel, escape, force_check, stake},
     context::{delegated, live, occasion_for, sent_on, sharing},
-    doses::{apply_on_terms, dc_of},
+    doses::{apply_on_terms, cure, dc_of},
     places::{make_zone, move_zone, teleport_to},
     strikes::{best_strike, take_action},
     walks::{compel, move_freely, rise},
@@ -52,22 +52,21 @@ pub fn deliver(resolver: &mut Resolver, mut outcomes: &[Outcome], cause: &Cause,
 
 /// Does the first of a delivery's outcomes, and queues the rest behind all that it sets off.
 pub fn deliver_next(resolver: &mut Resolver, mut delivery: Box<Delivery>) {
-    if delivery.outcomes.is_empty() {
-        return;
+    let Some(next) = delivery.outcomes.first() else { return };
+    // A hit that is being survived would undo whatever these do to its target's HP.
+    if live(resolver.agenda, &delivery.cause).is_some_and(|occasion| occasion.survives_with.is_some())
+        && !next.any(|outcome| !outcome.alters().is_empty())
+        && let Some(place) = delivery.cause.prompt.as_ref().and_then(|prompt| prompt.live)
+    {
+        outlive(&mut delivery.cause.prompt);
+        return resolver.agenda.after_resuming(place, Resolution::Deliver(delivery));
     }
     let outcome = delivery.outcomes.remove(0);
     delivery.targets.retain(|id| resolver.fight.entity(*id).is_some());
     perform(resolver, &outcome, &delivery.cause, &delivery.targets);
     if !delivery.outcomes.is_empty() {
         delivery.cause.is_rider |= !outcome.damage().is_empty();
-        match delivery.cause.prompt.as_ref().and_then(|prompt| prompt.live) {
-            // The hit would otherwise undo whatever these do to its target's HP.
-            Some(place) if matches!(outcome, Outcome::Survive(_)) => {
-                outlive(&mut delivery.cause.prompt);
-                resolver.agenda.after_resuming(place, Resolution::Deliver(delivery));
-            }
-            _ => resolver.agenda.then(Resolution::Deliver(delivery)),
-        }
+        resolver.agenda.then(Resolution::Deliver(delivery));
     }
 }
 
@@ -269,7 +268,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Custom(name, amount) => {
             CustomTask { name: *name, user, target: id, amount: scope.number(amount) }.into()
         }
-        Outcome::Cure(name) => EffectTask::Cure(id, scope.effect(*name)).into(),
+        Outcome::Cure(name) => return cure(resolver, who, scope.effect(*name)),
         Outcome::Interrupt => GoodsTask::CancelPreparing(id).into(),
         Outcome::Weaken(effect, by) => EffectTask::Weaken(id, *effect, whole(by).min(MAX_STATISTIC) as u32).into(),
         Outcome::Mark(name, number) => GoodsTask::Mark(id, *name, scope.number(number)).into(),

@@ -1,4 +1,4 @@
-//! The terms on which an outcome gives an effect.
+//! The outcomes that give an effect, on their terms, or cure one.
 
 use bevy::prelude::*;
 
@@ -6,11 +6,11 @@ use crate::{
     data::schema::{Application, Expr, Until},
     rules::{
         access::Resolver,
-        agenda::{Dose, Terms},
+        agenda::{Dose, EffectTask, Terms},
         modifiers::Scope,
         values::{Cause, Deadline, Occasion, Tags, TurnEdge},
     },
-    units::MAX_STATISTIC,
+    units::{Id, MAX_STATISTIC},
 };
 
 pub fn dc_of(scope: Scope, stated: Option<&Expr>) -> i32 {
@@ -18,6 +18,16 @@ pub fn dc_of(scope: Scope, stated: Option<&Expr>) -> i32 {
         (Some(dc), _) => scope.number(dc).truncated() as i32,
         (None, Some(numbers)) => numbers.spell_dc,
         (None, None) => Scope { me: scope.user, ..scope }.spell_dc(),
+    }
+}
+
+/// A cure for all conditions also takes those that were set as plain flags.
+pub fn cure(resolver: &mut Resolver, who: Entity, name: Id) {
+    let fight = resolver.fight;
+    let is_meant =
+        |flag: &Id| fight.defs.get(|all| &all.effects, *flag).is_some_and(|def| def.is_of_class(name) && def.condition);
+    for name in fight.status(who).flags.iter().copied().filter(is_meant).chain([name]) {
+        resolver.agenda.then(EffectTask::Cure(fight.id(who), name));
     }
 }
 
