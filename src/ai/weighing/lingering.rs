@@ -163,7 +163,7 @@ impl Weighing<'_, '_> {
         let good = if is_moot { 0.0 } else { self.good_of(rating, target, rounds) };
         let is_first_held = def.id == flags::GRAPPLED
             && !self.survey.foes.iter().any(|foe| Scope::of(fight, me).is(foe.who, State::Held));
-        let grip = if is_first_held { self.survey.me.moves.grip } else { 0.0 };
+        let grip = if is_first_held { self.survey.me.moves.grip * target.price.max(0.0) } else { 0.0 };
         Worth { other: if target.is_friend { good } else { grip - good }, healing, effect: Some(def.id), ..default() }
     }
 
