@@ -179,7 +179,9 @@ fn record(fight: &Fight, action: &ActionDef, occasion: &Occasion) -> AttackRecor
                 .map(|applied| Term { by: format!("critical: {}", applied.holding.name()), amount: Ratio::ZERO }),
         );
     }
-    if let Some(by) = d20::critical_denied_by(fight, occasion).filter(|_| roll.natural == 20) {
+    if roll.natural == 20
+        && let Some(by) = d20::critical_denied_by(fight, occasion)
+    {
         roll.terms.push(Term { by: format!("no critical: {by}"), amount: Ratio::ZERO });
     }
     AttackRecord {
@@ -226,7 +228,9 @@ fn conclude(
         outcomes::deliver(resolver, &action.does, cause, &[id]);
     }
     occasion.stage = Stage::Struck;
-    if triggers::is_heard(fight, resolver.agenda, occasion) {
+    if triggers::may_be_heard_later(fight, occasion)
+        && (occasion.passed || triggers::is_heard(fight, resolver.agenda, occasion))
+    {
         resolver.agenda.then(Resolution::Raise(vec![std::mem::take(occasion)]));
     }
     Progressed::Done

@@ -249,7 +249,7 @@ fn settle(resolver: &mut Resolver, call: &SaveCall, occasion: Occasion) {
         Stake::Nothing | Stake::Life | Stake::Concentration | Stake::Effect(..) | Stake::EffectOn(..) => {}
     }
     let occasion = Occasion { stage: Stage::Struck, ..occasion };
-    if triggers::is_heard(resolver.fight, resolver.agenda, &occasion) {
+    if triggers::may_be_heard_later(resolver.fight, &occasion) {
         resolver.agenda.then(Resolution::Raise(vec![occasion]));
     }
 }

@@ -213,6 +213,7 @@ fn clause(node: &Node, holds: bool) -> String {
         Node::ActionIs(id) => format!("the action {is} {}", id.title()),
         Node::EventIs(id) => format!("the event {is} {}", id.words()),
         Node::ActionHas(tag) => format!("the action {is} {}", tag.words()),
+        Node::EffectIs(id) if id.as_str() == "conditions" => format!("the effect {is} a condition"),
         Node::EffectIs(id) => format!("the effect {is} {}", id.words()),
         Node::Detail(Detail::Attack) => format!("the blow {is} an attack"),
         Node::Detail(own @ (Detail::Melee | Detail::Ranged | Detail::Finesse | Detail::Mastered)) => {

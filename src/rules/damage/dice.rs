@@ -240,7 +240,7 @@ fn roll_modified(
 }
 
 fn has_exploded(damage: &RolledDamage) -> bool {
-    let critical = damage.tags.has(Tags::CRITICAL) && !damage.tags.has(Tags::HEALING);
+    let critical = damage.doubles_dice();
     damage.trace.iter().flat_map(|trace| &trace.rolls).any(|roll| roll.throw.has_exploded(critical))
 }
 
@@ -253,7 +253,7 @@ fn add_part(
     luck: Luck,
     by: Option<&str>,
 ) {
-    let critical = damage.tags.has(Tags::CRITICAL) && !damage.tags.has(Tags::HEALING);
+    let critical = damage.doubles_dice();
     let amount = match &mut damage.trace {
         None => roller.lucky_total(dice, critical, luck),
         Some(trace) => {
@@ -270,6 +270,10 @@ fn add_part(
 }
 
 impl RolledDamage {
+    fn doubles_dice(&self) -> bool {
+        self.tags.has(Tags::CRITICAL) && !self.tags.has(Tags::HEALING)
+    }
+
     fn note(&mut self, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
             trace.notes.push(note());

@@ -212,9 +212,10 @@ impl<'a> Scope<'a> {
                     self.action().is_some_and(|own| own.has_tag(*tag)) || parent().is_some_and(|own| own.has_tag(*tag)),
                 )
             }
-            Node::EffectIs(name) => truth(
-                self.occasion.and_then(|own| own.effect.as_ref()).is_some_and(|def| def.answers_to(self.effect(*name))),
-            ),
+            Node::EffectIs(name) => {
+                let def = self.occasion.and_then(|own| own.effect.as_ref());
+                truth(def.is_some_and(|def| def.answers_to(self.effect(*name)) || def.is_of_class(*name)))
+            }
             // A count in a count in a count would take as long as the board is large, cubed.
             Node::Count(_) if self.nesting > MAX_NESTING => Ratio::ZERO,
             Node::Count(test) => {

@@ -106,6 +106,17 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
         Outcome::Summon(summons) if targets.is_empty() && summons.creature.is_some() && cause.at.is_some() => {
             cause.user.into_iter().for_each(|user| affect(resolver, outcome, scope.about(scope.user), cause, user))
         }
+        // Nor does what it does to those whom it picks for itself.
+        Outcome::To(whom, outcomes) if !targets.is_empty() || cause.is_area => {
+            // Its pick starts from those that it has come to, and not from those that an outer one came from.
+            let own = cause.kept_target.map(|_| occasion_for(resolver.agenda, &sent_on(cause, first), first));
+            let others =
+                triggers::pick(own.as_ref().map_or(scope, |own| scope.during(own)), Some(whom), Some(resolver.dice));
+            let of_feature = cause.prompt.as_ref().filter(|prompt| prompt.holding.is_some() && !cause.is_delegated);
+            let user = of_feature.map_or(cause.user, |prompt| triggers::author(prompt, fight, &others));
+            let others: Ids = others.iter().map(|who| fight.id(*who)).collect();
+            deliver(resolver, outcomes, &Cause { user, ..sent_on(cause, first) }, &others);
+        }
         _ if targets.is_empty() => {}
         Outcome::Damage(parts) => deal(resolver, parts, cause, targets),
         Outcome::Heal(amount) | Outcome::TempHp(amount) => {
@@ -134,16 +145,6 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             }
         }
         Outcome::Pool(pool) => spend_pool(resolver, scope, pool, cause, targets),
-        Outcome::To(whom, outcomes) => {
-            // Its pick starts from those that it has come to, and not from those that an outer one came from.
-            let own = cause.kept_target.map(|_| occasion_for(resolver.agenda, &sent_on(cause, first), first));
-            let others =
-                triggers::pick(own.as_ref().map_or(scope, |own| scope.during(own)), Some(whom), Some(resolver.dice));
-            let of_feature = cause.prompt.as_ref().filter(|prompt| prompt.holding.is_some() && !cause.is_delegated);
-            let user = of_feature.map_or(cause.user, |prompt| triggers::author(prompt, fight, &others));
-            let others: Ids = others.iter().map(|who| fight.id(*who)).collect();
-            deliver(resolver, outcomes, &Cause { user, ..sent_on(cause, first) }, &others);
-        }
         Outcome::By(whom, outcomes) => {
             for user in triggers::pick(scope, Some(whom), Some(resolver.dice)) {
                 deliver(resolver, outcomes, &delegated(fight, cause, fight.id(user)), targets);
@@ -173,7 +174,6 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             targets.iter().for_each(|id| resolver.note(fight.anyone(*id), || Fact::Said(text.clone())))
         }
         Outcome::Remind(text) => resolver.note(fight.anyone(cause.user.or(first)), || Fact::Reminder(text.clone())),
-
         _ if !outcome.alters().is_empty() => alter(resolver, outcome, scope, cause),
         _ => {
             for &id in targets {

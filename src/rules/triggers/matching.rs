@@ -3,7 +3,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{ActionDef, Cue, Outcome, Pick, Ranking, Stage, Trigger, Verdict, Whom},
+    data::schema::{ActionDef, Cue, EffectDef, Outcome, Pick, Ranking, Stage, Trigger, Verdict, Whom},
     dice::Roller,
     rules::{
         access::Fight,
@@ -108,18 +108,33 @@ pub fn would_be_stopped(fight: &Fight, who: Entity, action: &ActionDef, target: 
     let (owner, target) = (target.unwrap_or(who), target.map(|target| fight.id(target)));
     let effective = fight.effective(owner);
     let stops_at = |stage: Stage| {
-        let (scope, test) = (Scope::of(fight, owner), (stage == Stage::Aimed).then_some(Test::Attack));
-        let occasion = Occasion { stage, test, target, ..Scope::of(fight, who).using(action) };
-        effective.holdings.iter().any(|holding| {
-            let mut triggers = holding.def.triggers.iter();
-            triggers.any(|trigger| {
-                (trigger.on.stage(), &trigger.chance, trigger.does.last()) == (stage, &None, Some(&Outcome::Cancel))
-                    && matches(scope.with(holding).during(&occasion), trigger).is_some()
-            })
-        })
+        let test = (stage == Stage::Aimed).then_some(Test::Attack);
+        is_sure_to_cancel(fight, owner, &Occasion { stage, test, target, ..Scope::of(fight, who).using(action) })
     };
     (effective.hears.has(Stage::Declared) && stops_at(Stage::Declared))
         || (effective.hears.has(Stage::Aimed) && action.attack.is_some() && stops_at(Stage::Aimed))
+}
+
+/// Whether something that the target has is sure to keep this effect off it.
+#[inline]
+pub fn would_be_warded(fight: &Fight, who: Entity, effect: &Arc<EffectDef>, target: Entity, tags: Tags) -> bool {
+    let gaining = || Occasion {
+        source: Some(fight.id(who)),
+        effect: Some(effect.clone()),
+        tags,
+        ..Occasion::about(fight.id(target), Stage::Gaining)
+    };
+    fight.effective(target).hears.has(Stage::Gaining) && is_sure_to_cancel(fight, target, &gaining())
+}
+
+fn is_sure_to_cancel(fight: &Fight, owner: Entity, occasion: &Occasion) -> bool {
+    let scope = Scope::of(fight, owner).during(occasion);
+    fight.effective(owner).holdings.iter().any(|holding| {
+        holding.def.triggers.iter().any(|trigger| {
+            (&trigger.chance, trigger.does.last()) == (&None, Some(&Outcome::Cancel))
+                && matches(scope.with(holding), trigger).is_some()
+        })
+    })
 }
 
 /// The triggers that an occasion sets off: whose each is, its feature, and its place there.
@@ -211,15 +226,25 @@ pub fn is_heard(fight: &Fight, agenda: &Agenda, occasion: &Occasion) -> bool {
     may_be_heard(fight, occasion.stage, &occasion.origin) && has_listener(fight, agenda, occasion)
 }
 
-#[inline(never)]
-fn has_listener(fight: &Fight, agenda: &Agenda, occasion: &Occasion) -> bool {
+/// For what is raised only after outcomes that are still to come, and may change what a `when` sees.
+#[inline(always)]
+pub fn may_be_heard_later(fight: &Fight, occasion: &Occasion) -> bool {
+    may_be_heard(fight, occasion.stage, &occasion.origin) && concerns_anyone(fight, occasion)
+}
+
+fn concerns_anyone(fight: &Fight, occasion: &Occasion) -> bool {
     let cares = |id: Option<CreatureId>| {
         let effective = fight.effective(fight.anyone(id));
         (effective.hears | effective.answers).has(occasion.stage)
     };
     let is_shared =
         fight.listeners.watched.has(occasion.stage) || occasion.origin.features.is_some() || !fight.zones.0.is_empty();
-    (is_shared || cares(occasion.source) || cares(occasion.target))
+    is_shared || cares(occasion.source) || cares(occasion.target)
+}
+
+#[inline(never)]
+fn has_listener(fight: &Fight, agenda: &Agenda, occasion: &Occasion) -> bool {
+    concerns_anyone(fight, occasion)
         && (!triggered(fight, occasion).is_empty() || !answering(fight, agenda, occasion).is_empty())
 }
 

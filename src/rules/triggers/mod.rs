@@ -4,4 +4,7 @@ mod firing;
 mod matching;
 
 pub use firing::{author, cause_of_feature, fire, raise};
-pub use matching::{Decider, answering, decider, is_heard, matches, may_be_heard, pick, subject_of, would_be_stopped};
+pub use matching::{
+    Decider, answering, decider, is_heard, matches, may_be_heard, may_be_heard_later, pick, subject_of,
+    would_be_stopped, would_be_warded,
+};

@@ -55,7 +55,7 @@ impl Scope<'_> {
             Node::Counter(_, Counter::Stacks | Counter::Mine | Counter::Left, id) => self.effect_id(id),
             // The quick attack of the `attack.` fields, and a fall, are in no library.
             Node::ActionIs(id) if !["attack", "fall"].contains(&id.as_str()) => self.anyones_action(*id),
-            Node::EffectIs(id) if *id != THAT_EFFECT => {
+            Node::EffectIs(id) if *id != THAT_EFFECT && !["all", "conditions"].contains(&id.as_str()) => {
                 one_of("effect, element or flag", *id, self.effect_names().chain(self.types()))
             }
             _ => Ok(()),
