@@ -103,9 +103,7 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
     });
     let suggestion = |choice: &Choice| {
         let own = choice.plan.chosen;
-        let is_fresh = own.opener.is_none_or(|id| !fight.reserves(who).spent.contains_key(&id));
-        let parts =
-            own.then.iter().filter_map(|id| moves.find(*id)).filter(|part| is_fresh && planner.is_ready(who, part));
+        let parts = own.then.iter().filter_map(|id| moves.find(*id)).filter(|part| planner.is_ready(who, part));
         let hp = |target: &Entity| fight.health(*target).map_or(f64::INFINITY, |health| health.current() as f64);
         let effect = choice.gain.effect.filter(|_| choice.gain.other + choice.gain.once > 0.0);
         // A condition is known by its name, and what only its outcomes explain by the action's own words.

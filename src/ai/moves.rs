@@ -172,7 +172,6 @@ pub struct Moves {
     pub keeps_back: bool,
     /// It can disengage in every turn, and still act.
     pub slips_away: bool,
-
     /// The share of its usual round that hangs on attack rolls.
     pub aims: f64,
     /// The place in [`Self::all`] of its best weapon.

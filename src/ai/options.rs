@@ -76,6 +76,7 @@ impl<'w> Options<'_, 'w> {
         if blood >= self.survey.me.hp && blood > 0.0 {
             return;
         }
+        let bleeding = if blood > 0.0 { self.footing().peril(0.0, blood) * self.survey.me.price } else { 0.0 };
         let lowest = actions::slot_for(fight, me, action, None).ok().flatten();
         let grows = action.spell.as_ref().is_some_and(|spell| {
             spell.upcast_dice.is_some() || spell.upcast_targets + spell.upcast_strikes > 0 || own.zone().is_some()
@@ -87,8 +88,7 @@ impl<'w> Options<'_, 'w> {
             for slot in [Some(lowest), highest.filter(|level| Some(*level) != lowest).map(Some)].into_iter().flatten() {
                 let mut weighing = Weighing::new(fight, self.survey, action, slot);
                 weighing.form = form;
-                let (first, cost) =
-                    (all.len(), self.cost(own, slot) + self.footing().peril(0.0, blood) * self.survey.me.price);
+                let (first, cost) = (all.len(), self.cost(own, slot) + bleeding);
                 if action.area.is_none() && own.zone().is_none_or(|zone| zone.follows) {
                     self.add_targets(own, &weighing, all);
                 } else {

@@ -165,7 +165,6 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(choice) = option.and_then(|index| self.best(index + 1).into_iter().nth(index)) {
             return self.take(resolver, &choice, false);
         }
-
         if let Some(choice) = self.follow_through(resolver, stride) {
             return self.take(resolver, &choice, true);
         }
@@ -350,7 +349,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 && !(own.takes_a_slot() && self.planner.economy(me.who).cast)
                 && self.planner.is_ready(me.who, own)
         };
-        let best = self.options(stride).of(me.moves.all.iter().filter(is_fresh), false).into_iter().next()?.plan;
+        let choices = self.options(stride).of(me.moves.all.iter().filter(is_fresh), false);
+        let best = choices.into_iter().find(|choice| self.is_feasible(choice, stride))?.plan;
         // Someone who fights hand to hand keeps it until the foe is in reach.
         let is_its_way = me.moves.is_ranged || best.chosen.range <= Some(Feet::new(20));
         (is_its_way && best.worth > 0.2 * me.threat).then(|| Plan::at(surge, me.who, 0.0))

@@ -24,6 +24,7 @@ use crate::{
         creature::flags,
         damage, effects, map,
         modifiers::Scope,
+        triggers,
         values::{Holding, Tags},
     },
     units::{Feet, Id, Ticks},
@@ -78,6 +79,7 @@ impl Weighing<'_, '_> {
                 .effect(def.id)
                 .is_some_and(|held| !matches!(def.stacking, Stacking::Stack(cap) if held.strength < cap))
             || effects::is_immune(fight, target.who, def)
+            || triggers::would_be_warded(fight, me, def, target.who, self.tags.plain)
         {
             return default();
         }
@@ -192,7 +194,6 @@ impl Weighing<'_, '_> {
                 .flat_map(|add| opponents.iter().map(move |one| taken(one.who, add.damage_type)));
             rating.deals *= shares.reduce(f64::max).unwrap_or(1.0);
         }
-
         if def.flags.contains(&flags::NO_HEALING) {
             rating.loses += fight.stats(bearer.who).regeneration.as_ref().map_or(0.0, |own| own.hp as f64);
         }

@@ -57,9 +57,10 @@ struct Search<'a> {
 pub fn balance(base: &Scenario, wanted: Hardness, threads: usize, watch: Watch) -> Result<Proposals, Refusal> {
     let session = &base.session();
     let is_player = |kin: &Kin| read::<Identity>(session.world(), kin.first()).is_player();
-    let party = Kin::all(session).iter().find(|kin| is_player(kin)).map(|kin| kin.side);
+    let kinds = Kin::all(session);
+    let party = kinds.iter().find(|kin| is_player(kin)).map(|kin| kin.side);
     let party = party.ok_or_else(|| Refusal::new("There is no player to balance it for."))?;
-    if Kin::all(session).iter().all(|kin| kin.side == party) {
+    if kinds.iter().all(|kin| kin.side == party) {
         return Err(Refusal::new("The party has no foe. Add one, or have an encounter made."));
     }
     let (.., now) = Trial::of_changes(base.clone(), Vec::new(), SEED, threads, watch)?[0];
