@@ -330,6 +330,14 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::AddDamage(part) => format!("{} damage", signed(english::damage(part))),
         Outcome::ReduceDamage(amount) => format!("{} less damage", english::formula(amount)),
         Outcome::ScaleDamage(what, times) => format!("{} damage ×{times}", name(*what)),
+        Outcome::ConvertDamage(from, into) if from.is_empty() => format!("damage of no type becomes {}", name(*into)),
+        Outcome::ConvertDamage(from, into) => {
+            format!(
+                "{} damage becomes {}",
+                from.iter().map(|id| name(*id)).collect::<Vec<_>>().join(" or "),
+                name(*into)
+            )
+        }
         Outcome::Survive(hp) => format!("stays at {} HP", english::formula(hp)),
     }
 }

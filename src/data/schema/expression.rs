@@ -36,7 +36,7 @@ keywords! {
         WindUp = "windup",
         Recovery = "recovery",
         Threat = "threat", Cr = "cr", Alertness = "passive_perception", Distance = "distance",
-        Height = "height", FlySpeed = "fly_speed", Reactions = "reactions", Darkvision = "darkvision", Blindsight = "blindsight", Truesight = "truesight",
+        Height = "height", FlySpeed = "fly_speed", Actions = "actions", Reactions = "reactions", Darkvision = "darkvision", Blindsight = "blindsight", Truesight = "truesight",
         Movement = "movement",
     }
 }

@@ -155,6 +155,8 @@ pub enum Outcome {
     ReduceDamage(Formula),
     /// Multiplies the damage of a type or group, or of `all`.
     ScaleDamage(Id, Ratio),
+    /// Gives the damage of these types or groups another type. With none named, that is damage of no type.
+    ConvertDamage(Vec<Id>, Id),
     /// The hit leaves this much HP instead of 0. The outcomes after this wait for that.
     Survive(Formula),
 }
@@ -170,7 +172,11 @@ impl Outcome {
             Self::Reroll | Self::SetRoll(_) | Self::AddToRoll(_) | Self::AddToAc(_) | Self::Succeed | Self::Fail => {
                 &[Stage::Rolled, Stage::Judged]
             }
-            Self::Divert(_) | Self::AddDamage(_) | Self::ReduceDamage(_) | Self::ScaleDamage(..) => &[Stage::Damage],
+            Self::Divert(_)
+            | Self::AddDamage(_)
+            | Self::ReduceDamage(_)
+            | Self::ScaleDamage(..)
+            | Self::ConvertDamage(..) => &[Stage::Damage],
             Self::Survive(_) => &[Stage::Dropping],
             _ => &[],
         }
@@ -483,6 +489,9 @@ pub struct Transformation {
     /// It keeps its INT, WIS, CHA, level and features.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keeps_mind: bool,
+    /// For as long as `during` lasts, it knows no action but its spells.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forgets: bool,
     /// It keeps its own HP, and has the new stat block's as temporary HP.
     #[serde(default, skip_serializing_if = "is_default")]
     pub as_temp_hp: bool,

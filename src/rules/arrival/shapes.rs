@@ -22,7 +22,7 @@ use crate::{
         },
         journal::Fact,
     },
-    units::CreatureId,
+    units::{CreatureId, Id},
 };
 
 pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Transformation) -> Option<Vec<Task>> {
@@ -47,8 +47,11 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         ..default()
     };
     let position = *read::<Position>(world, who);
-    let lasting =
-        (read::<Knowledge>(world, who).clone(), read::<Reserves>(world, who).clone(), *read::<Initiative>(world, who));
+    let mut knowledge = read::<Knowledge>(world, who).clone();
+    let is_a_spell =
+        |id: &Id| Lookup::of(world, arena).get(|all| &all.actions, *id).is_none_or(|own| own.spell.is_some());
+    let forgotten = knowledge.knows.extract_if(.., |id| terms.forgets && !is_a_spell(id)).collect();
+    let lasting = (knowledge, read::<Reserves>(world, who).clone(), *read::<Initiative>(world, who));
     silently(world, arena, |world| apply_stat_block(world, arena, who, &def)).ok()?;
     change(world, who, |identity: &mut Identity| {
         (identity.kind, identity.side) = (before.identity.kind, Some(before.identity.side()))
@@ -80,7 +83,7 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         let effects =
             def.effects.iter().copied().filter(|id| status.effect(*id).is_none() || earlier.contains(id)).collect();
         let flags = now.flags.iter().copied().filter(|flag| !status.flags.contains(flag)).collect();
-        let form = TrueForm { health, effects, flags, ..before };
+        let form = TrueForm { health, effects, flags, forgotten, ..before };
         change(world, who, |arms: &mut Arms| arms.true_form = Some(Arc::new(form)));
     }
     note(world, arena, who, |_| Fact::Transformed(def.name.clone()));
@@ -104,11 +107,12 @@ pub fn revert(world: &mut World, arena: Entity, id: CreatureId) -> Option<Vec<Ta
 
 /// Returns the tasks that take away what the shape gave.
 fn restore(world: &mut World, who: Entity, id: CreatureId) -> Option<Vec<Task>> {
-    let TrueForm { identity, stats, arms, resistances, health, has_temp_hp, effects, flags, .. } =
+    let TrueForm { identity, stats, arms, resistances, health, has_temp_hp, effects, flags, forgotten, .. } =
         TrueForm::clone(read::<Arms>(world, who).true_form.as_ref()?);
     change(world, who, |own: &mut Identity| {
         *own = Identity { sighted: own.sighted, side: own.side, true_side: own.true_side, ..identity }
     });
+    change(world, who, |own: &mut Knowledge| own.knows.extend(forgotten));
     let is_alive = *read::<Life>(world, who) == Life::Alive;
     let mut entity = world.entity_mut(who);
     entity.insert((stats, arms, resistances));

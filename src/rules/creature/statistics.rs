@@ -173,5 +173,7 @@ sparse! {
         /// So do the effects and the flags that came with its stat block.
         pub effects: Vec<Id>,
         pub flags: Vec<Id>,
+        /// The actions that it knew, and that the shape keeps from it.
+        pub forgotten: Vec<Id>,
     }
 }

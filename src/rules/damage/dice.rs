@@ -14,7 +14,7 @@ use crate::{
         d20,
         journal::{Note, RolledPart, Trace},
         modifiers::{Applied, Applying, Scope},
-        values::{Adjustment, Cause, Edge, Occasion, Part, Parts, Tags, share_out, total_of},
+        values::{Adjustment, Cause, Edge, Occasion, Part, Parts, Tags, add_to, share_out, total_of},
     },
     units::{Amount, CreatureId, Id, Ratio, saturate},
 };
@@ -263,10 +263,7 @@ fn add_part(
             total
         }
     };
-    match damage.parts.iter_mut().find(|part| part.damage_type == damage_type) {
-        Some(part) => part.amount = saturate(part.amount + amount),
-        None => damage.parts.push(Part { amount, damage_type }),
-    }
+    add_to(&mut damage.parts, Part { amount, damage_type });
 }
 
 impl RolledDamage {

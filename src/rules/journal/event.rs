@@ -210,7 +210,8 @@ pub enum Alteration {
         to: i32,
     },
     BecomesTarget,
-
+    /// So much of the damage to it now has this type.
+    Converted(Amount, Id),
     /// The attack on it, or its own save, now comes out otherwise.
     Verdict {
         test: Test,

@@ -388,6 +388,7 @@ impl<'a> Scope<'a> {
             Measure::Mana => whole(fight.pools(who).mana.current()),
             Measure::MaxMana => whole(fight.pools(who).mana.max()),
             Measure::FlySpeed => own.fly_speed().0,
+            Measure::Actions => truth(!fight.economy(who).action),
             Measure::Reactions => truth(
                 fight.can_act(who)
                     && !fight.economy(who).reaction

@@ -12,7 +12,7 @@ use crate::{
         d20, damage,
         journal::{Alteration, EffectChange, Fact, Trace},
         modifiers::Scope,
-        values::{Cause, Occasion, Part, Tags, Term, Test, share_out, total_of},
+        values::{Cause, Occasion, Part, Tags, Term, Test, add_to, share_out, total_of},
     },
     units::{Amount, Chance, MAX_STATISTIC, Ratio, saturate},
 };
@@ -107,10 +107,7 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
                 .dice
                 .total(&dice, occasion.tags.has(Tags::CRITICAL) && occasion.origin.attack.is_some())
                 .max(0);
-            match occasion.parts.iter_mut().find(|own| own.damage_type == damage_type) {
-                Some(own) => own.amount = saturate(own.amount + amount),
-                None => occasion.parts.push(Part { amount, damage_type }),
-            }
+            add_to(&mut occasion.parts, Part { amount, damage_type });
         }
         Outcome::ReduceDamage(formula) => {
             share_out(&mut occasion.parts, (damage_before - amount(resolver, formula).max(0)).max(0), |_| true)
@@ -120,6 +117,23 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
             let from =
                 saturate(occasion.parts.iter().filter(|part| covered(part)).map(|part| part.amount).sum::<Amount>());
             share_out(&mut occasion.parts, ratio.of(from), covered);
+        }
+        Outcome::ConvertDamage(from, into) => {
+            let into = scope.damage_type(Some(*into));
+            let is_meant = |part: &Part| match &from[..] {
+                [] => part.damage_type.is_none(),
+                names => part.damage_type != into && names.iter().any(|name| scope.covers(*name, part.damage_type)),
+            };
+            let parts = std::mem::take(&mut occasion.parts);
+            for part in &parts {
+                let damage_type = if is_meant(part) { into } else { part.damage_type };
+                add_to(&mut occasion.parts, Part { damage_type, ..*part });
+            }
+            let converted =
+                saturate(parts.iter().filter(|part| is_meant(part)).map(|part| part.amount).sum::<Amount>());
+            if let Some(into) = into.filter(|_| converted > 0) {
+                tell(resolver, target, Alteration::Converted(converted, into));
+            }
         }
         Outcome::Survive(formula) => {
             let hp = amount(resolver, formula).clamp(1, fight.health(target).map_or(1, Health::max));

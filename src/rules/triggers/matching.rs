@@ -79,11 +79,11 @@ pub fn matches<'a>(scope: Scope<'a>, trigger: &Trigger) -> Option<Scope<'a>> {
         return None;
     }
     let scope = scope.about(subject_of(fight, trigger.on, occasion));
+    // What has been put on someone goes on working while they are off the field.
+    let is_gone = || fight.is_absent(scope.me) && !scope.holding.is_some_and(|holding| holding.is_dose);
     let is_its = match &trigger.of {
-        None => scope.it == scope.me,
+        None => scope.it == scope.me && !(trigger.to.is_some() && is_gone()),
         Some(test) => {
-            // What has been put on someone goes on listening while they are off the field.
-            let is_gone = || fight.is_absent(scope.me) && !scope.holding.is_some_and(|holding| holding.is_dose);
             scope.it != Entity::PLACEHOLDER
                 && (scope.it == scope.me || !(fight.is_dead(scope.me) || is_gone()))
                 && scope.holds(test)

@@ -14,6 +14,6 @@ pub use handling::{Handling, Impact, Shot};
 pub use holding::{Adjustment, Holding, UserNumbers};
 pub use occasion::{Occasion, OccasionRef, Origin, Prompt, outlive};
 pub use order::{Cause, Ids, Order, RealDamage, RealDice, Tested};
-pub use parts::{Part, Parts, share_out, total_of};
+pub use parts::{Part, Parts, add_to, share_out, total_of};
 pub use place::{Deadline, Place, Sweep, TurnEdge};
 pub use tags::Tags;

@@ -37,3 +37,12 @@ pub fn share_out(parts: &mut [Part], left: Amount, chosen: impl Fn(&Part) -> boo
     parts.sort_by_key(|(_, remainder)| -remainder);
     parts.into_iter().take(spare.max(0) as usize).for_each(|(part, _)| part.amount += 1);
 }
+
+/// Damage of one type stays one part.
+#[inline]
+pub fn add_to(parts: &mut Parts, more: Part) {
+    match parts.iter_mut().find(|part| part.damage_type == more.damage_type) {
+        Some(part) => part.amount = saturate(part.amount + more.amount),
+        None => parts.push(more),
+    }
+}

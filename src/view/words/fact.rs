@@ -39,7 +39,9 @@ fn is_told(viewer: Viewer, who: &Who, fact: &Fact) -> bool {
         | Fact::Set { .. }
         | Fact::DamageUnanswered
         | Fact::Altered {
-            how: Alteration::SlotRefunded | Alteration::Roll { .. } | Alteration::Defence { .. }, ..
+            how:
+                Alteration::SlotRefunded | Alteration::Converted(..) | Alteration::Roll { .. } | Alteration::Defence { .. },
+            ..
         }
         | Fact::Said(_)
         | Fact::RegenerationStopped => viewer.knows_statistics(who),
@@ -211,6 +213,9 @@ fn alteration(viewer: Viewer, name: &str, by: &str, how: &Alteration) -> Line {
         Alteration::Roll { from, to } => format!("{name}'s roll: {from} → {to}{by}.").into(),
         Alteration::Defence { from, to } => format!("The number to beat for {name}: {from} → {to}{by}.").into(),
         Alteration::BecomesTarget => format!("{name} becomes the target{by}.").into(),
+        Alteration::Converted(amount, into) => {
+            format!("{amount} of the damage to {name} becomes {}{by}.", into.words()).into()
+        }
         Alteration::Verdict { test, passed, total, against } => {
             let (text, bar) = match (test, passed) {
                 (Test::Attack, true) => (format!("The attack on {name} now hits"), "AC"),

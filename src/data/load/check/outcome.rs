@@ -4,8 +4,8 @@ use super::{AMOUNT, COUNT, Checked, STATISTIC, Scope, Setting, Within, amount, e
 use crate::{
     data::schema::Word,
     data::schema::{
-        ActionDef, Activation, Application, Cue, Destination, Expr, Measure, Outcome, Summons, THAT_EFFECT, ZoneDef,
-        is_default,
+        ActionDef, Activation, Application, Cue, Destination, Expr, Measure, Outcome, Summons, THAT_EFFECT, THAT_TYPE,
+        ZoneDef, is_default,
     },
     units::{Feet, Id, MAX_REPEATS, Ratio, Ticks},
 };
@@ -43,6 +43,10 @@ impl Scope<'_> {
                 self.type_or_that_type(id)?;
                 let is_sound = (Ratio::ZERO..=Ratio::whole(1000)).contains(times);
                 require(is_sound, || format!("a multiplier is from 0 to the limit of 1,000, not {times}")).at(1)
+            }
+            Outcome::ConvertDamage(from, into) => {
+                from.iter().try_for_each(|id| self.type_or_that_type(id))?;
+                if *into == THAT_TYPE { Ok(()) } else { self.damage_type(into).at(1) }
             }
             Outcome::Save(save) => {
                 save.dc.iter().try_for_each(|dc| self.bounded("dc", dc, STATISTIC))?;
