@@ -34,12 +34,12 @@ impl Choice<'_> {
         self.plan.chosen.action.activation() == share
     }
 
-    /// Whether it is no use in a turn without a blow. To someone on its way to the fight, that is all that has few uses.
-    pub fn only_readies(&self, fight: &Fight, user: Entity, is_on_its_way: bool) -> bool {
+    /// Whether it is no use in a turn without a blow. To someone with no foe to strike, that is all that has few uses.
+    pub fn only_readies(&self, fight: &Fight, user: Entity, is_idle: bool) -> bool {
         let betters_blows =
             |def: &EffectDef| def.feature().modifiers.iter().any(|modifier| modifier.of == Stat::Attack);
         let is_for_a_blow = self.takes(Activation::Free)
-            || (is_on_its_way && self.plan.chosen.action.uses.is_some())
+            || (is_idle && self.plan.chosen.action.uses.is_some())
             || self.brief_effect(fight, user).is_some_and(betters_blows);
         let is_on_itself = self.plan.target == user && self.gain.damage + self.gain.healing + self.gain.once <= 0.0;
         (is_for_a_blow && is_on_itself) || self.is_a_mark(fight)

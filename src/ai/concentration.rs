@@ -38,10 +38,14 @@ pub fn is_in_vain(planner: &Planner, survey: &Survey) -> bool {
 pub fn serves_the_foe(planner: &Planner, survey: &Survey) -> bool {
     let me = Some(planner.id(survey.me.who));
     let held = |who: Entity| planner.status(who).effects.iter().filter(move |dose| dose.concentration == me);
-    let mut doses = survey.everyone().flat_map(|one| held(one.who).map(|dose| (one.who, dose))).peekable();
-    let backfires = |(who, dose): (Entity, &ActiveEffect)| match planner.are_friends(survey.me.who, who) {
-        true => flags::any_incapacitates(&dose.def.flags) && !planner.is_absent(who),
-        false => planner.identity(who).true_side.is_some() && !is_harmful(planner.defs, &dose.def),
+    let mut doses = survey.everyone().flat_map(|one| held(one.who).map(move |dose| (one, dose))).peekable();
+    let backfires = |(one, dose): (&Fighter, &ActiveEffect)| match one.is_friend {
+        true => flags::any_incapacitates(&dose.def.flags) && !planner.is_absent(one.who),
+        false => {
+            planner.identity(one.who).true_side.is_some()
+                && !is_harmful(planner.defs, &dose.def)
+                && !one.is_made_harmless(planner)
+        }
     };
     let holds_another =
         || planner.sides.actors.iter().any(|who| survey.find(*who).is_none() && held(*who).next().is_some());

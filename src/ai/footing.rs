@@ -44,6 +44,14 @@ impl Footing<'_, '_> {
             && self.survey.foes.iter().any(|foe| self.reach_of(foe).is_some_and(|reach| foe.gap <= reach))
     }
 
+    /// Whether a foe would spoil its aim at this spot.
+    pub fn is_crowded_at(&self, spot: Point) -> bool {
+        let (planner, place) = (self.planner, self.survey.me.place.at(spot));
+        let crowds =
+            |foe: &Fighter| place.is_within(planner.rules, Feet::SQUARE, foe.place) && planner.can_act(foe.who);
+        planner.rules.map && self.survey.foes.iter().any(crowds)
+    }
+
     /// What the foes who could step up to it at this spot deal in a round.
     pub fn threat_near(&self, spot: Point) -> f64 {
         let place = self.survey.me.place.at(spot);
@@ -108,7 +116,9 @@ impl Footing<'_, '_> {
             trigger.on == Cue::IsHit && trigger.to.is_some() && trigger.does.iter().any(|own| !own.damage().is_empty())
         };
         let damage: f64 = triggers.filter(hurts).map(|trigger| harm_of(fight.defs, &trigger.does)).sum();
-        0.4 * hits * self.peril(0.0, damage) * self.survey.me.price
+        // Someone with HP to spare takes it in its stride.
+        let dent = (3.0 * hits * damage / self.survey.me.hp.max(1.0)).clamp(0.3, 1.0);
+        0.4 * dent * hits * self.peril(0.0, damage) * self.survey.me.price
     }
 
     pub(super) fn is_afraid_of(&self, spot: Point) -> bool {

@@ -109,6 +109,10 @@ impl Move {
             && self.action.uses.is_none()
     }
 
+    pub fn only_walks(&self) -> bool {
+        matches!(self.action.does[..], [Outcome::Move(_)])
+    }
+
     pub fn summons(&self) -> bool {
         self.action.any_outcome(|outcome| matches!(outcome, Outcome::Summon(_)))
     }

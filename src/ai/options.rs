@@ -275,24 +275,35 @@ impl<'w> Options<'_, 'w> {
             _ => 0.0,
         };
         let walk = walk.map(|range| Approach { target: target.who, range, toll: footing.toll(target, range) + daring });
-        let liking = match own.is_missile {
-            true if footing.is_engaged() => SECOND_BEST * 0.5,
-            true if !survey.me.moves.keeps_back => SECOND_BEST,
-            _ => 1.0,
-        };
+        let liking = if own.is_missile { self.liking_for_a_shot(target, walk) } else { 1.0 };
         let worth = liking * (weighing.total(&gain, target) + gain.once + 0.5 * spare) + swept;
         let is_close = own.is_a_blow() && own.range <= Some(Feet::SQUARE);
         let hits = (own.then.len() + usize::from(own.action.sequence.is_empty())) as f64 * USUAL_HIT;
         // A fighter with nothing else for its action strikes all the same.
         let most = if own.action.activation() == Activation::Action { 0.95 * worth.max(0.0) } else { f64::INFINITY };
         let backlash = if is_close { footing.backlash(target, hits).min(most) } else { 0.0 };
-        let worth = worth - backlash - walk.map_or(0.0, |walk| walk.toll);
+        let is_a_rush = gain.damage == 0.0 && !target.is_friend && own.only_walks();
+        let toll = if is_a_rush { footing.toll(target, Feet::SQUARE) } else { walk.map_or(0.0, |walk| walk.toll) };
+        let worth = worth - backlash - toll;
         // Even a blow that does next to nothing beats standing idle.
         let is_at_hand = own.role == Role::Harm && (own.is_simple || !blows.is_empty()) && walk.is_none();
         let worth = if is_at_hand && gain.damage >= 0.0 && !target.can_wait { worth.max(0.001) } else { worth };
         let gain = gain.up_to(OVERKILL * target.hp);
         let (chance, caught) = (own.action.attack.map(|_| lands), Targets::from_slice(&[target.who]));
         Choice { plan: Plan::at(own, target.who, worth), walk, gain, chance, caught }
+    }
+
+    /// How much of its worth a shot keeps, from where it would be let go.
+    fn liking_for_a_shot(&self, target: &Fighter, walk: Option<Approach>) -> f64 {
+        let (me, footing) = (&self.survey.me, self.footing());
+        let from = walk.map_or(me.place.spot, |walk| me.place.spot.towards(target.place.spot, target.gap - walk.range));
+        if footing.is_crowded_at(from) || (!me.moves.is_ranged && footing.is_engaged()) {
+            SECOND_BEST * 0.5
+        } else if me.moves.keeps_back {
+            1.0
+        } else {
+            SECOND_BEST
+        }
     }
 
     /// A move that would keep a fallen foe from getting up.

@@ -19,6 +19,8 @@ use crate::{
     data::schema::{Ability, Expertise, Outcome, Stage, Stat},
     rules::{
         access::Fight,
+        actions::HitTags,
+        attack,
         creature::{ActiveEffect, Life, Secrecy, Targets, flags},
         map::{self, Body, Standpoint},
         modifiers::Scope,
@@ -39,6 +41,9 @@ const HARMLESS: f64 = 1.5;
 
 /// Foes with less than this share of a side's round of damage left are not worth a slot.
 const MOPPING_UP: f64 = 0.2;
+
+/// The share of its usual round that a side is taken to deal, whatever its foes resist.
+const SURELY_DEALT: f64 = 0.2;
 
 /// What it is worth that no harm comes to a friend who is dying.
 pub const A_DEATH: f64 = 150.0;
@@ -227,6 +232,7 @@ impl<'w> Survey<'w> {
         let sum = |all: &[Fighter], of: fn(&Fighter) -> f64| all.iter().map(of).sum::<f64>().max(1.0);
         let [own_threat, their_threat] = [&friends, &foes].map(|all| sum(all, |one| one.threat));
         let their_hp = sum(&foes, |one| one.hp);
+        let own_threat = (own_threat - shrugged_off(planner, &friends, &foes)).max(SURELY_DEALT * own_threat).max(1.0);
         // A point of HP is worth to a side what that side does with the time that it buys.
         let ours = (own_threat / their_threat).clamp(0.6, 1.6);
         let standing = friends.iter().filter(|friend| !friend.is_down).count().max(1) as f64;
@@ -385,6 +391,20 @@ impl<'w> Fighter<'w> {
         harmful.any(|own| planner.would_hurt(self.who, own, foe.who))
     }
 
+    /// Whether it has been given a shape in which it is no threat.
+    pub fn is_made_harmless(&self, fight: &Fight) -> bool {
+        let cannot_cast = || self.moves.casts && fight.effective(self.who).has_flag(flags::NO_SPELLS);
+        fight.arms(self.who).true_form.is_some()
+            && HARMLESS >= if cannot_cast() { self.moves.strike } else { self.moves.threat }
+    }
+
+    /// The tags of a hit with its best weapon, and the type of that damage.
+    pub fn blow<'f>(&self, fight: &'f Fight<'f>) -> Option<(HitTags<'w, 'f>, Option<Id>)> {
+        let weapon = &self.moves.all[self.moves.weapon?].action;
+        let damage_type = attack::first_damage(weapon).first().and_then(|part| part.damage_type);
+        Some((HitTags::of(fight, self.who, weapon), damage_type))
+    }
+
     #[inline(always)]
     fn of(planner: &Planner, who: Entity, moves: &'w Moves, is_friend: bool, gap: Feet) -> Self {
         let (hp, max_hp) = planner.health(who).map_or((0, 0), |health| (health.current(), health.max()));
@@ -423,6 +443,17 @@ impl<'w> Fighter<'w> {
     }
 }
 
+/// How much of a round of their weapons the sturdiest foe would not feel.
+fn shrugged_off(fight: &Fight, friends: &[Fighter], foes: &[Fighter]) -> f64 {
+    let sturdiest = foes.iter().max_by(|one, other| one.hp.total_cmp(&other.hp));
+    let Some(foe) = sturdiest.filter(|foe| !fight.resistances(foe.who).entries.is_empty()) else { return 0.0 };
+    let lost = |friend: &Fighter| {
+        let (tags, damage_type) = friend.blow(fight)?;
+        Some(friend.threat * (1.0 - tags.share_taken(foe.who, damage_type)).max(0.0))
+    };
+    friends.iter().filter(|friend| !(friend.moves.casts && friend.moves.keeps_back)).filter_map(lost).sum()
+}
+
 /// What a foe's HP are worth while it is out of the fight. Where damage would bring it back, or it is a friend
 /// under a spell, that is less than nothing.
 fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f64> {
@@ -433,9 +464,10 @@ fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f6
     }
     planner.status(foe.who).effects.iter().find_map(|dose| {
         let is_ours = || dose.source.is_some_and(|id| planner.identity(planner.anyone(id)).side() == side);
-        let is_reshaped = || foe.moves.threat <= HARMLESS && planner.arms(foe.who).true_form.is_some();
         let is_helpless = || !planner.can_act(foe.who);
-        if (dose.def.feature().triggers.iter().any(breaks) || is_reshaped()) && (is_helpless() || is_ours()) {
+        if (dose.def.feature().triggers.iter().any(breaks) || foe.is_made_harmless(planner))
+            && (is_helpless() || is_ours())
+        {
             Some(-0.15)
         } else {
             is_out_for_good(dose).then_some(0.0)

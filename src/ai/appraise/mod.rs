@@ -171,7 +171,6 @@ impl Appraiser<'_> {
         );
         (moves.grip, moves.aims) = (grip, if threat > 0.0 { (aimed / near.max(far).max(0.1)).max(0.25) } else { 1.0 });
         moves.slips_away = moves.all.iter().any(Move::slips_away);
-
         moves.aura = aura_of(self.defs, self.features());
         // A further attack that something lends it goes only as far as its weapon.
         let reach = weapon.and_then(|index| moves.all[index].range);

@@ -121,7 +121,11 @@ impl<'w> Tactician<'_, 'w> {
         let is_for_a_friend = |foe: &Fighter| {
             let mut others = self.survey.friends.iter().skip(1).filter(|friend| self.planner.can_act(friend.who));
             others.any(|friend| {
+                let gap_to = |foe: &Fighter| friend.place.gap(self.planner.rules, foe.place);
+                let is_its_foe = || self.survey.foes.iter().all(|other| gap_to(foe) <= gap_to(other).max(NEARBY));
                 (friend.moves.is_ranged || friend.gap <= NEARBY)
+                    && friend.moves.aims > 0.5
+                    && is_its_foe()
                     && friend.can_hurt_with(self.planner, foe, Move::rolls_to_hit)
             })
         };

@@ -185,6 +185,15 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if footing.is_on_bad_ground() && summons() && footing.step_away(resolver, stride) {
             return true;
         }
+        let shoots = || self.best_action(&choices).is_some_and(|own| own.plan.chosen.is_missile && own.walk.is_none());
+        if me.moves.slips_away
+            && !me.moves.is_ranged
+            && shoots()
+            && footing.is_engaged()
+            && self.break_away(resolver, &footing, stride)
+        {
+            return true;
+        }
         let (worth, strikes) =
             self.best_action(&choices).map_or((0.0, false), |own| (own.plan.worth, self.is_a_real_blow(own)));
         if let Some(plan) = has_action.then(|| self.way_in(&footing, worth, stride)).flatten() {
@@ -194,8 +203,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
             && !me.moves.keeps_back
             && planner.rules.map
             && (has_action || !footing.is_engaged() || planner.economy(me.who).abstained);
-        let is_far_off = is_on_its_way && !footing.is_engaged();
-        choices.retain(|choice| strikes || !choice.only_readies(planner, me.who, is_far_off));
+        let is_idle = is_on_its_way && (!footing.is_engaged() || (has_action && worth <= FEEBLE));
+        choices.retain(|choice| strikes || !choice.only_readies(planner, me.who, is_idle));
         if worth > 0.0 && planner.effective(me.who).has_flag(flags::ONE_DEED) {
             choices.retain(|choice| !choice.takes(Activation::Bonus) || choice.plan.worth > 2.0 * worth);
         }
@@ -412,7 +421,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 false => (&me.moves.all, &me.moves.thrown[..]),
             };
             let others = others.iter().chain(more);
-            let wants_others = first.is_none() || (own.is_missile && !me.moves.is_ranged);
+            // It may have walked to where it is for the sake of a throw.
+            let would_walk_again = |first: &Choice| first.walk.is_some() && economy.moved > Feet::ZERO;
+            let wants_others = first.as_ref().is_none_or(would_walk_again) || (own.is_missile && !me.moves.is_ranged);
             let others = others.filter(|_| wants_others).filter(can_stand_in).filter_map(best_of);
             let long_shot = || {
                 self.options(Feet::ZERO).of(me.moves.long_shots.iter().filter(can_stand_in), false).into_iter().next()

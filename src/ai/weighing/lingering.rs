@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::Weighing;
 use crate::{
     ai::{
+        hazard::Hazard,
         rating::{RELIEF, Rating, USUAL_FAILURE, how_often, prowess, resisted},
         survey::Fighter,
         worth::Worth,
@@ -20,7 +21,7 @@ use crate::{
     },
     rules::{
         actions::HitTags,
-        attack,
+        attack::{self, Prospects},
         creature::flags,
         damage, effects, map,
         modifiers::Scope,
@@ -127,7 +128,7 @@ impl Weighing<'_, '_> {
                 !target.is_friend && (rating.offence < 0.0 || rating.exposure > 0.0) && !fight.can_act(target.who),
                 0.2 * f64::from(terms.until.is_none()),
             ),
-            (rating.is_fragile && self.survey.foes.len() == 1, 0.3),
+            (rating.is_fragile && (self.survey.foes.len() == 1 || self.stands_in_harm(target)), 0.3),
         ];
         rounds = bounds.iter().filter(|(holds, _)| *holds).fold(rounds, |rounds, (_, most)| rounds.min(*most));
         if self.action.takes_concentration() {
@@ -194,10 +195,33 @@ impl Weighing<'_, '_> {
                 .flat_map(|add| opponents.iter().map(move |one| taken(one.who, add.damage_type)));
             rating.deals *= shares.reduce(f64::max).unwrap_or(1.0);
         }
+        let opens_up = || {
+            let of_flags = def.flags.iter().filter_map(|flag| fight.defs.get(|all| &all.flags, *flag));
+            let mut all = of_flags.flat_map(|rules| &rules.modifiers).chain(modifiers);
+            all.any(|own| own.of == Stat::Attacked && own.advantage)
+        };
+        if rating.exposure > 0.0 && bearer.who == self.survey.me.who && opens_up() && self.is_wide_open() {
+            rating.exposure = 0.0;
+        }
         if def.flags.contains(&flags::NO_HEALING) {
             rating.loses += fight.stats(bearer.who).regeneration.as_ref().map_or(0.0, |own| own.hp as f64);
         }
         rating
+    }
+
+    /// Whether a zone is about to hurt it, which undoes what damage ends.
+    fn stands_in_harm(&self, who: &Fighter) -> bool {
+        let hurts = |zone| Hazard::of(self.fight, zone, who.who).is_some_and(|hazard| hazard.staying > 0.0);
+        self.fight.zones.0.iter().any(|zone| map::zone_has(self.fight, zone, who.who) && hurts(zone))
+    }
+
+    /// Whether the nearest foe has advantage against it as things are.
+    fn is_wide_open(&self) -> bool {
+        let is_open_to = |foe: &Fighter| {
+            let weapon = &foe.moves.all[foe.moves.weapon?].action;
+            Prospects::of(self.fight, foe.who, weapon).against(self.fight, weapon, self.survey.me.who).edge.advantage
+        };
+        self.survey.foes.first().and_then(is_open_to).is_some()
     }
 
     /// Whether any of its attack rolls could hurt a foe.
@@ -210,10 +234,9 @@ impl Weighing<'_, '_> {
 
     /// What a boon does for a friend's weapon, given how much of its damage the foes shrug off.
     fn on_blows_that_tell(&self, rating: Rating, friend: &Fighter) -> Rating {
-        let weapon = friend.moves.weapon.map(|index| &friend.moves.all[index].action);
-        let Some((weapon, nearest)) = weapon.zip(self.survey.foes.first()) else { return rating };
-        let damage_type = attack::first_damage(weapon).first().and_then(|part| part.damage_type);
-        let tags = HitTags::of(self.fight, friend.who, weapon);
+        let Some(((tags, damage_type), nearest)) = friend.blow(self.fight).zip(self.survey.foes.first()) else {
+            return rating;
+        };
         let taken = |foe: &Fighter| tags.share_taken(foe.who, damage_type);
         if rating.enchants {
             // Without it the fight would last far longer than it looks.
@@ -291,8 +314,11 @@ impl Weighing<'_, '_> {
         let Some(zone) = fight.zones.newest(me, terms.zone).filter(|_| !terms.away) else {
             return default();
         };
-        let is_in_reach = !fight.rules.map || zone.spot.within(terms.by, fight.spot(target.who));
-        if !is_in_reach || self.survey.foes.iter().any(|foe| map::zone_has(fight, zone, foe.who)) {
+        let is_in_reach = !fight.rules.map || zone.spot.within(terms.by + zone.radius, fight.spot(target.who));
+        // What costs nothing is worth doing for the next turn's sake.
+        if !(is_in_reach || self.action.activation() == Activation::Free)
+            || self.survey.foes.iter().any(|foe| map::zone_has(fight, zone, foe.who))
+        {
             return default();
         }
         let (rules, tick) = (&zone.holding.def, zone.tick.clone());
@@ -303,7 +329,8 @@ impl Weighing<'_, '_> {
             tick,
             ..default()
         };
-        Weighing::new(fight, self.survey, self.action, Some(zone.holding.slot)).zone(&def, target, depth)
+        let worth = Weighing::new(fight, self.survey, self.action, Some(zone.holding.slot)).zone(&def, target, depth);
+        worth.times(if is_in_reach { 1.0 } else { 0.2 })
     }
 
     /// A zone that goes with its maker meets those who are near, and those who will come.
@@ -359,7 +386,7 @@ impl Weighing<'_, '_> {
         let is_moot = (def.cr.is_some() && def.cr == identity.cr)
             || is_a_disguise
             || lasting.is_some_and(|def| effects::is_immune(self.fight, target.who, def))
-            || (!target.is_friend && self.survey.foes.len() == 1);
+            || (!target.is_friend && (self.survey.foes.len() == 1 || self.stands_in_harm(target)));
         let need = if target.is_friend { (target.danger / target.hp.max(1.0)).min(1.0) } else { 1.0 };
         let more_hp = if terms.keeps_hp { 0.0 } else { 0.4 * need * hp * target.price };
         if is_moot { 0.0 } else { 0.8 * self.survey.horizon * (threat - target.threat) * target.clout + more_hp }

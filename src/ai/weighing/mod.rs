@@ -28,7 +28,7 @@ use crate::{
         creature::{ActiveEffect, LEGENDARY_RESISTANCES, flags},
         damage, map,
         modifiers::Scope,
-        movement, outcomes, repertoire, saves, triggers,
+        outcomes, repertoire, saves, triggers,
         values::Order,
     },
     units::{Feet, Id, Ticks, known},
@@ -261,8 +261,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Move(_)
                 if !target.is_friend
                     && self.survey.foes.iter().all(|foe| foe.gap > Feet::new(10))
-                    && Scope::of(fight, me.who).pace() > Feet::ZERO
-                    && !movement::is_afraid_of(fight, me.who, target.place.spot) =>
+                    && Scope::of(fight, me.who).pace() > Feet::ZERO =>
             {
                 Worth::other(1.0 + 10.0 / (1.0 + target.gap.to_f64()))
             }
