@@ -163,7 +163,13 @@ impl Footing<'_, '_> {
             && self.company().any(|friend| friend.moves.keeps_back);
         // It waits for a spell to end, but not for the map to change.
         let is_passing = |hazard: &Hazard| hazard.zone.remaining.is_some();
-        let bearable = if is_patient { me.hp / 2.0 } else { me.hp };
+        // Foes who stand in it themselves have to come out.
+        let holds_the_foe = |hazard: &Hazard| map::zone_has(planner, hazard.zone, foe.who);
+        let bearable = match is_patient {
+            true if self.survey.hazards(planner).iter().any(holds_the_foe) && !foe.moves.keeps_back => me.hp / 8.0,
+            true => me.hp / 2.0,
+            false => me.hp,
+        };
         leaves_it || (ground >= bearable && self.survey.hazards(planner).iter().any(is_passing))
     }
 

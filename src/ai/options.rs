@@ -286,7 +286,9 @@ impl<'w> Options<'_, 'w> {
         let toll = if is_a_rush { footing.toll(target, Feet::SQUARE) } else { walk.map_or(0.0, |walk| walk.toll) };
         let worth = worth - backlash - toll;
         // Even a blow that does next to nothing beats standing idle.
-        let is_at_hand = own.role == Role::Harm && (own.is_simple || !blows.is_empty()) && walk.is_none();
+        let can_strike = || gain.damage > 0.0 || blows.iter().any(|blow| self.needs_walk(blow.part, target).is_some());
+        let is_at_hand =
+            own.role == Role::Harm && if blows.is_empty() { own.is_simple } else { can_strike() } && walk.is_none();
         let worth = if is_at_hand && gain.damage >= 0.0 && !target.can_wait { worth.max(0.001) } else { worth };
         let gain = gain.up_to(OVERKILL * target.hp);
         let (chance, caught) = (own.action.attack.map(|_| lands), Targets::from_slice(&[target.who]));

@@ -257,7 +257,12 @@ impl<'w> Survey<'w> {
         }
         let count = foes.len().max(1) as f64;
         let waits = |foe: &Fighter| price_while_it_waits(planner, side, foe);
+        // When all of them wait, those that one turn would not fell are woken one at a time.
+        let is_next = |foe: &&Fighter| waits(foe).is_some_and(|price| price < 0.0);
         let is_anyone_active = foes.iter().any(|foe| waits(foe).is_none());
+        let sleepers = foes.iter().filter(|_| !is_anyone_active).filter(is_next);
+        let next = sleepers.min_by(|one, other| one.hp.total_cmp(&other.hp)).map(|foe| foe.who);
+        let has_a_foe_at_hand = foes.first().is_some_and(|nearest| nearest.gap <= EARSHOT);
         for foe in &mut foes {
             let frailty = their_hp / count / foe.hp.max(1.0);
             let menace = (foe.threat * count / their_threat).max(0.1);
@@ -265,11 +270,14 @@ impl<'w> Survey<'w> {
             let weight = match is_summoned(planner, foe.who) {
                 true => 0.5,
                 false if count > 1.0 && may_come_round(planner, foe.who) => 0.3,
+                false if has_a_foe_at_hand && foe.gap > CHASE && is_turns_away(planner, foe, &friends) => 0.4,
                 false if foe.moves.heals => style.healers,
                 false => 1.0,
             };
-            foe.price = waiting.filter(|_| is_anyone_active).unwrap_or(weight * style.price(frailty, menace));
-            foe.can_wait = is_anyone_active && waiting.is_some();
+            let is_left_for_later =
+                is_anyone_active || (next.is_some_and(|next| next != foe.who) && foe.hp > moves.threat);
+            foe.price = waiting.filter(|_| is_left_for_later).unwrap_or(weight * style.price(frailty, menace));
+            foe.can_wait = is_left_for_later && waiting.is_some();
             foe.is_driven_off =
                 waiting.is_some() && foe.gap > CHASE && planner.can_act(foe.who) && foe.moves.threat > HARMLESS;
             (foe.clout, foe.danger) = (ours, own_threat / count.sqrt());
@@ -441,6 +449,12 @@ impl<'w> Fighter<'w> {
             place: Standpoint::of(planner, who),
         }
     }
+}
+
+/// Whether a foe that fights hand to hand could strike none of them in its next turn.
+fn is_turns_away(planner: &Planner, foe: &Fighter, friends: &[Fighter]) -> bool {
+    let charge = planner.speed(foe.who) + planner.effective(foe.who).reach.unwrap_or_default();
+    !foe.moves.keeps_back && friends.iter().all(|friend| !friend.place.is_within(planner.rules, charge, foe.place))
 }
 
 /// How much of a round of their weapons the sturdiest foe would not feel.

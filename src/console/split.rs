@@ -78,12 +78,22 @@ pub fn read<T: PartialEq>(
     match (readings.first(), nearest_miss) {
         (Some((_, first)), _) if readings.iter().any(|(_, other)| other != first) => Err(ambiguous(args)),
         (Some(_), _) => Ok(readings.swap_remove(0).1),
+        (None, _) if shape == Shape::NameThingTargets && lacks_a_comma(args.head) => {
+            Err(args.misuse("Put commas between the targets"))
+        }
         (None, Some((_, refusal))) if splits.len() > 1 => {
             Err(Refusal::new(format!("{refusal}\nIf a name holds spaces, put it in quotes.")))
         }
         (None, Some((_, refusal))) => Err(refusal),
+
         (None, None) => Err(args.missing(what)),
     }
+}
+
+/// Whether it ends in two quoted names side by side, after a name and a thing.
+fn lacks_a_comma(head: &str) -> bool {
+    let is_quoted = |word: &Word| word.text.starts_with(is_quote) && word.text.ends_with(is_quote);
+    matches!(&words(head)[..], [_, _, .., one, other] if is_quoted(one) && is_quoted(other))
 }
 
 pub fn ambiguous(args: &Args) -> Refusal {

@@ -142,6 +142,7 @@ fn change(
             if count > 0 {
                 own.reserves.recharging.remove(&timer);
                 own.activity.cooldowns.remove(&timer);
+                economy.once.retain(|feature| *feature != timer);
             }
             if spent != before {
                 out.note(id, || Fact::Goods { what: timer, change: before - spent });

@@ -67,7 +67,7 @@ fn resolve_other(resolver: &mut Resolver, task: Resolution) {
         Resolution::Fire(firing) => triggers::fire(resolver, *firing),
         Resolution::Offer => reactions::offer(resolver),
         Resolution::Walk(walk) => movement::walk(resolver, walk),
-        Resolution::Push { who, from, distance } => movement::push(resolver, who, from, distance),
+        Resolution::Push { who, from, distance, centre } => movement::push(resolver, who, from, distance, centre),
         Resolution::Moved { who, from, how } => movement::moved(resolver, who, from, how),
         Resolution::EndTurn(id) => effects::end_turn(resolver, id),
         Resolution::RollInitiative { ids, opens_combat } => turns::roll_initiative(resolver, &ids, opens_combat),

@@ -51,7 +51,7 @@ list! {
     "ignores_immunity", "ignores_resistance",
     "incapacitated", "incorporeal", "invisible", "invulnerable", "knock_back", "last_stand",
     "legendary_resistances", "lengthy", "locked", "long_range", "magical", "mana", "melee", "mythic", "no_healing",
-    "no_reactions", "no_spell", "no_spells", "no_temp_hp", "offhand_attack", "one_attack", "one_deed",
+    "no_reactions", "no_spell", "no_spells", "no_temp_hp", "offhand_attack", "one_attack", "one_deed", "one_thing",
     "outlined", "paralyzed", "party",
     "peaceful", "periodic", "petrified", "piercing", "poise", "prone", "quiet", "ranged", "reaction", "reflected",
     "replaces_attack", "restrained", "sees_in_darkness", "sees_invisible", "selective", "sight", "silenced", "silvered", "situational",

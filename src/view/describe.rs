@@ -255,8 +255,10 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Steal(id, amount) => format!("steals {} {}", english::number(amount), name(*id)),
         Outcome::Teach(id) => format!("teaches {}", id.title()),
         Outcome::Teleport(_) => "teleports".into(),
-        Outcome::Push(feet) if *feet < Feet::ZERO => format!("pulled {} ft", Feet::ZERO - *feet),
-        Outcome::Push(feet) => format!("pushed {feet} ft"),
+        Outcome::Push(feet) | Outcome::PushFrom(_, feet) if *feet < Feet::ZERO => {
+            format!("pulled {} ft", Feet::ZERO - *feet)
+        }
+        Outcome::Push(feet) | Outcome::PushFrom(_, feet) => format!("pushed {feet} ft"),
         Outcome::Walk => "walks there".into(),
         Outcome::Kill => "dies".into(),
         Outcome::ExtraAction => "one more action this turn".into(),
@@ -328,7 +330,10 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Succeed => "the roll succeeds".into(),
         Outcome::Fail => "the roll fails".into(),
         Outcome::AddDamage(part) => format!("{} damage", signed(english::damage(part))),
-        Outcome::ReduceDamage(amount) => format!("{} less damage", english::formula(amount)),
+        Outcome::ReduceDamage(less) => {
+            let kind = less.damage_type.map(|id| format!("{} ", name(id))).unwrap_or_default();
+            format!("{} less {kind}damage", english::formula(&less.amount))
+        }
         Outcome::ScaleDamage(what, times) => format!("{} damage ×{times}", name(*what)),
         Outcome::ConvertDamage(from, into) if from.is_empty() => format!("damage of no type becomes {}", name(*into)),
         Outcome::ConvertDamage(from, into) => {

@@ -223,6 +223,7 @@ fn clause(node: &Node, holds: bool) -> String {
         Node::Detail(Detail::Passed) => format!("the roll {}", if holds { "succeeded" } else { "failed" }),
         Node::Detail(Detail::Half) => format!("a success {} the damage", verb("halve")),
         Node::Detail(Detail::Proficient) => format!("it {is} proficient in the roll"),
+        Node::Detail(Detail::Chained) => format!("that {is} set off by another rule"),
         Node::Detail(Detail::Typed) => format!("the damage {has} a type"),
         Node::Detail(Detail::BonusAction) => format!("the action {is} a bonus action"),
         other => format!("{} {} 0", amount(other), if holds { "is above" } else { "is" }),
@@ -261,6 +262,7 @@ fn amount(node: &Node) -> String {
         Node::Counter(who, _, id) => format!("{} {}", whose(*who), id.words()),
         Node::Distance(one, other) => format!("the distance from {} to {}", role(*one), role(*other)),
         Node::Count(test) => format!("1 for each {}", kind(test)),
+        Node::Sum(terms) => format!("{} for each {}", amount(&terms[0]), kind(&terms[1])),
         Node::Floor(inner) => amount(inner),
         Node::Detail(own) if let Some(words) = detail(*own) => words.into(),
         Node::Binary(operator, sides) => {

@@ -165,7 +165,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(choice) = option.and_then(|index| self.best(index + 1).into_iter().nth(index)) {
             return self.take(resolver, &choice, false);
         }
-        if let Some(choice) = self.follow_through(resolver, stride) {
+        let may_walk_first = !planner.effective(me.who).has_flag(flags::ONE_THING);
+        let run_up = if may_walk_first { stride } else { Feet::ZERO };
+        if let Some(choice) = self.follow_through(resolver, run_up) {
             return self.take(resolver, &choice, true);
         }
         if self.let_go_of_the_fallen(resolver) || self.drop_spell_if(resolver, concentration::serves_the_foe) {
@@ -173,13 +175,19 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         let footing = Footing { planner, survey: &self.survey };
         let has_action = !planner.economy(me.who).action;
-        if me.moves.is_ranged && has_action && footing.is_engaged() && self.break_away(resolver, &footing, stride) {
+
+        if me.moves.is_ranged
+            && has_action
+            && may_walk_first
+            && footing.is_engaged()
+            && self.break_away(resolver, &footing, stride)
+        {
             return true;
         }
         if has_action && footing.lost_to_silence(me.place.spot) > 0.0 && footing.step_away(resolver, stride) {
             return true;
         }
-        let mut choices = self.open_choices(stride);
+        let mut choices = self.open_choices(run_up);
         // What it summons arrives beside it.
         let summons = || self.best_action(&choices).is_some_and(|own| own.plan.chosen.summons());
         if footing.is_on_bad_ground() && summons() && footing.step_away(resolver, stride) {
@@ -369,9 +377,10 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let (planner, me) = (self.planner, self.survey.me);
         if let Some(Approach { target, range, .. }) = choice.walk {
             let arrives = planner.walk_up(resolver, me.who, target, range, self.stride());
-            // An area is aimed again from where the walk has ended, and a run-up may make another blow the best.
+            // An area or a gift for several is aimed again from where the walk has ended, and a run-up may make another blow the best.
             let has_run_up = me.moves.has_a_run_up && !part && planner.economy(me.who).moved == Feet::ZERO;
-            if !arrives || choice.plan.at.is_some() || has_run_up {
+            let is_for_several = !part && choice.plan.chosen.is_kind && choice.plan.chosen.action.targets > Some(1);
+            if !arrives || choice.plan.at.is_some() || is_for_several || has_run_up {
                 return arrives || (!part && resolver.agenda.has_added());
             }
         }

@@ -80,7 +80,7 @@ impl Weighing<'_, '_> {
                 .effect(def.id)
                 .is_some_and(|held| !matches!(def.stacking, Stacking::Stack(cap) if held.strength < cap))
             || effects::is_immune(fight, target.who, def)
-            || triggers::would_be_warded(fight, me, def, target.who, self.tags.plain)
+            || triggers::would_be_warded(fight, me, self.action, def, target.who)
         {
             return default();
         }
@@ -365,6 +365,8 @@ impl Weighing<'_, '_> {
             self.survey.foes.iter().map(taken).fold(0.0, f64::max).min(1.0)
         });
         let stays = if self.action.takes_concentration() { self.survey.staying_power() } else { 1.0 };
+        let sweeps = |foe: &Fighter| foe.threat > 0.0 && foe.moves.blast.is_some_and(|(damage, _)| damage >= hp);
+        let stays = if count > 1.0 && self.survey.foes.iter().any(sweeps) { 0.2 * stays } else { stays };
         let each = stays * share * self.survey.style.summons * (threat * self.survey.horizon + 0.3 * hp * me.price);
         // They can do no more than end the fight.
         (count * each).min(self.survey.foes.iter().map(|foe| foe.hp).sum())

@@ -215,6 +215,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 .map(|dose| self.good_of(self.rating(&dose.def), &freed, rounds_left(dose)));
             Worth::other(-sign * lost.sum::<f64>())
         };
+        let is_our_spell =
+            |dose: &ActiveEffect| dose.concentration.is_some_and(|id| fight.are_friends(me.who, fight.anyone(id)));
         let is_affordable = |used: &Arc<ActionDef>| {
             let order = Order { part: true, reaction: true, ..default() };
             let holds_another = used.takes_concentration() && fight.status(me.who).concentration.is_some();
@@ -252,6 +254,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Effect(effect) => self.effect(&Application { effect: *effect, ..default() }, target),
             Outcome::Apply(application) => self.effect(application, target),
             Outcome::Cure(name) => ending(&|dose| dose.is_cured_by(*name)),
+            // Nobody undoes a friend's work.
+            Outcome::Dispel if !target.is_friend && doses().any(is_our_spell) => default(),
             Outcome::Dispel => ending(&|dose| dose.magical && dose.slot > 0).times(0.8),
             Outcome::Escape => ending(&|dose| dose.escape.is_some() || dose.def.id == flags::GRAPPLED).times(0.5),
             Outcome::Distract if fight.status(target.who).concentration.is_some() => {
@@ -266,6 +270,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 Worth::other(1.0 + 10.0 / (1.0 + target.gap.to_f64()))
             }
             Outcome::Push(distance) => self.push(target, *distance),
+            Outcome::PushFrom(_, distance) => Worth::other(-sign * 0.04 * distance.to_f64().abs()),
             Outcome::Rise(by) => self.keep(LIFTED, self.number(&scope, by.node())),
             Outcome::Fall => {
                 let lifted = Feet::from_f64(self.mark(LIFTED).unwrap_or(0.0));

@@ -66,8 +66,8 @@ impl Weighing<'_, '_> {
             for outcome in holding.def.triggers.iter().filter(is_sure).flat_map(|trigger| &trigger.does) {
                 match outcome {
                     Outcome::Cancel => left = left.min(0.01 * left),
-                    Outcome::ReduceDamage(amount) => {
-                        left = (left - own.dice(amount).average()).max(left.min(0.01 * left))
+                    Outcome::ReduceDamage(less) => {
+                        left = (left - own.dice(&less.amount).average()).max(left.min(0.01 * left))
                     }
                     Outcome::Heal(amount) => left -= own.dice(amount).average().min(target.max_hp - target.hp),
                     _ => {}

@@ -48,6 +48,8 @@ pub enum Stage {
     /// A wind-up has begun.
     Preparing,
     Interrupted,
+    /// A creature has been pushed, dragged or teleported.
+    Displaced,
 }
 
 keywords! {
@@ -67,7 +69,7 @@ keywords! {
         Leaves = "leaves", RaisesBlock = "raises_block", Custom = "custom", RollsInitiative = "rolls_initiative",
         TakesShortRest = "takes_short_rest", TakesLongRest = "takes_long_rest",
         EntersReach = "enters_reach", LosesEffect = "loses_effect", WouldBeHealed = "would_be_healed",
-        Prepares = "prepares", IsInterrupted = "is_interrupted",
+        Prepares = "prepares", IsInterrupted = "is_interrupted", IsMoved = "is_moved",
     }
 }
 
@@ -96,6 +98,7 @@ impl Cue {
             Self::EntersReach => Stage::EnteredReach,
             Self::LosesEffect => Stage::Lost,
             Self::Moves => Stage::Moved,
+            Self::IsMoved => Stage::Displaced,
             Self::Enters => Stage::Entered,
             Self::Leaves => Stage::Left,
             Self::RaisesBlock => Stage::Guarding,

@@ -65,6 +65,7 @@ keywords! {
         Typed = "typed", Amount = "amount", Unresisted = "unresisted", Lost = "lost", SpellLevel = "spell_level", Slot = "slot", Distance = "distance", Stacks = "stacks",
         Mod = "mod", Level = "level", Round = "round", Time = "time", Edition = "edition", AttackMod = "attack_mod", Mastered = "mastered",
         BonusAction = "bonus_action", BaseLevel = "base_level", Proficient = "proficient", Concentration = "concentration",
+        Chained = "chained",
     }
 }
 
@@ -165,6 +166,8 @@ pub enum Node {
     EventIs(Id),
     /// How many fighters pass a test, each as `it`.
     Count(Box<Node>),
+    /// A number, added up over the fighters who pass a test.
+    Sum(Box<[Node; 2]>),
     Not(Box<Node>),
     Floor(Box<Node>),
     Binary(Operator, Box<[Node; 2]>),
@@ -174,7 +177,7 @@ impl Node {
     pub fn children(&self) -> &[Self] {
         match self {
             Self::Count(inner) | Self::Not(inner) | Self::Floor(inner) => std::slice::from_ref(inner),
-            Self::Binary(_, sides) => &sides[..],
+            Self::Binary(_, sides) | Self::Sum(sides) => &sides[..],
             _ => &[],
         }
     }

@@ -99,6 +99,8 @@ pub enum Outcome {
     /// Moves the target this far away from the user; a user aiming at itself moves the way it faces.
     /// A negative distance pulls, up to the next square.
     Push(Feet),
+    /// The same away from a place. A pull ends there.
+    PushFrom(Destination, Feet),
     /// The user and the target change places.
     Swap,
     /// The user walks to the target, or through it if it is a door. The way sets the transit time.
@@ -152,7 +154,8 @@ pub enum Outcome {
     Succeed,
     Fail,
     AddDamage(DamageDice),
-    ReduceDamage(Formula),
+    /// With a type, it takes only from that.
+    ReduceDamage(DamageDice),
     /// Multiplies the damage of a type or group, or of `all`.
     ScaleDamage(Id, Ratio),
     /// Gives the damage of these types or groups another type. With none named, that is damage of no type.

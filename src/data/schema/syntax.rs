@@ -236,10 +236,15 @@ impl<'a> Parser<'a> {
             "count" => Ok(Node::Count(Box::new(self.enclosed()?))),
             "any" => Ok(binary(Operator::More, Node::Count(Box::new(self.enclosed()?)), Node::Number(Ratio::ZERO))),
             "floor" => Ok(Node::Floor(Box::new(self.enclosed()?))),
-            "min" | "max" => {
+            "min" | "max" | "sum" => {
                 let first = self.binary(0)?;
                 self.expect(",")?;
-                Ok(binary(if name == "min" { Operator::Min } else { Operator::Max }, first, self.enclosed()?))
+                let second = self.enclosed()?;
+                Ok(match name {
+                    "min" => binary(Operator::Min, first, second),
+                    "max" => binary(Operator::Max, first, second),
+                    _ => Node::Sum(Box::new([first, second])),
+                })
             }
             "distance" => {
                 let one = keyword(self.next()?)?;
@@ -247,7 +252,7 @@ impl<'a> Parser<'a> {
                 let other = keyword(self.next()?)?;
                 self.expect(")").map(|()| Node::Distance(one, other))
             }
-            _ => Err(unknown("function", name, ["any", "count", "distance", "floor", "max", "min"]).0),
+            _ => Err(unknown("function", name, ["any", "count", "distance", "floor", "max", "min", "sum"]).0),
         }
     }
 

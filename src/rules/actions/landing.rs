@@ -117,7 +117,10 @@ pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
     while let Some(id) = launched.strikes.pop() {
         let Launched { action, order, cause, .. } = &mut *launched;
         let target = fight.anyone(id);
-        if fight.is_dead(target) || (order.real.is_none() && !connects(resolver, user, action, target)) {
+        if fight.is_dead(target)
+            || (target != user && fight.is_absent(target))
+            || (order.real.is_none() && !connects(resolver, user, action, target))
+        {
             continue;
         }
         cause.tags -= Tags::CRITICAL.when(action.takes != Some(Activation::AfterHit));
@@ -146,10 +149,10 @@ pub fn resume_strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
     strike(resolver, launched);
 }
 
-/// A strike may have to wait, and what one has used up is not there for the next.
+/// A strike may have to wait, and the next finds what one has used up or set off.
 #[inline]
 fn must_pause(agenda: &Agenda, launched: &Launched, progressed: &Progressed) -> bool {
-    !matches!(progressed, Progressed::Done) || (!launched.strikes.is_empty() && agenda.has_added_payment())
+    !matches!(progressed, Progressed::Done) || (!launched.strikes.is_empty() && agenda.has_added_consequences())
 }
 
 /// Queues the rest of the strikes behind whatever one of them has to wait for.
@@ -242,7 +245,8 @@ fn is_unwelcome(fight: &Fight, user: Entity, action: &ActionDef, target: Entity)
         | Outcome::Take(..)
         | Outcome::Steal(..)
         | Outcome::Kill
-        | Outcome::Push(_) => true,
+        | Outcome::Push(_)
+        | Outcome::PushFrom(..) => true,
         Outcome::Effect(_) | Outcome::Apply(_) | Outcome::Flag(_) | Outcome::Teleport(_) | Outcome::Cast(_) => !friends,
         _ => false,
     })

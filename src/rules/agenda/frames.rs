@@ -203,6 +203,9 @@ sparse! {
         pub save_ends: Option<(Ability, i32)>,
         pub concentration: Option<CreatureId>,
         pub strength: Option<u32>,
+        /// The action or feature that gives it, and whether that is a spell.
+        pub action: Option<Id>,
+        pub spell: bool,
         pub magical: bool,
         pub damage_type: Option<Id>,
         pub effect: Option<Id>,

@@ -194,12 +194,16 @@ impl Agenda {
         self.cursor > 0
     }
 
-    /// Whether any of that pays for a modifier.
-    pub fn has_added_payment(&self) -> bool {
-        self.queue
-            .iter()
-            .take(self.cursor)
-            .any(|task| matches!(task, Task::Goods(GoodsTask::Pay(_)) | Task::Effects(EffectTask::SpendCharge(..))))
+    /// Whether any of that pays for a modifier, or sets off triggers.
+    pub fn has_added_consequences(&self) -> bool {
+        self.queue.iter().take(self.cursor).any(|task| {
+            matches!(
+                task,
+                Task::Goods(GoodsTask::Pay(_))
+                    | Task::Effects(EffectTask::SpendCharge(..))
+                    | Task::Resolution(Resolution::Raise(_))
+            )
+        })
     }
 
     /// Whether anything is queued in this frame.

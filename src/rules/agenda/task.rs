@@ -170,6 +170,9 @@ pub enum Resolution {
         who: CreatureId,
         from: CreatureId,
         distance: Feet,
+        /// Unset, it is away from whoever pushes.
+        #[serde(default)]
+        centre: Option<Point>,
     },
     /// It has come from this spot: zones and triggers may care.
     Moved {

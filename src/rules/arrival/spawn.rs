@@ -151,7 +151,7 @@ fn summon(
         .collect()
 }
 
-/// A copy has all that can be saved of the original but its name, and is in the middle of nothing.
+/// A copy has all that can be saved of the original but its name and its foes' spells, and is in the middle of nothing.
 fn copy(world: &mut World, original: Entity, who: Entity) {
     let name = read::<CreatureName>(world, who).clone();
     for slot in world.resource::<Registry>().slots.clone() {
@@ -161,7 +161,11 @@ fn copy(world: &mut World, original: Entity, who: Entity) {
     }
     let initiative = Initiative { joined: None, squad: None, pinned: None, ..*read::<Initiative>(world, original) };
     world.entity_mut(who).insert((name, initiative, Activity::default(), Intent::default())).remove::<Pilot>();
-    change(world, who, |status: &mut Status| status.concentration = None);
+    let mut effects = read::<Status>(world, who).effects.clone();
+    ask(world, read::<Membership>(world, original).arena, |fight| {
+        effects.retain(|dose| dose.concentration.is_none_or(|id| fight.are_friends(original, fight.anyone(id))))
+    });
+    change(world, who, |status: &mut Status| (status.concentration, status.effects) = (None, effects));
 }
 
 /// The nearest square about a spot, or beside a creature, that nobody stands on.

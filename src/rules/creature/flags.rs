@@ -7,6 +7,7 @@ pub const NO_HEALING: Id = known!("no_healing");
 pub const NO_TEMP_HP: Id = known!("no_temp_hp");
 pub const ONE_ATTACK: Id = known!("one_attack");
 pub const ONE_DEED: Id = known!("one_deed");
+pub const ONE_THING: Id = known!("one_thing");
 pub const NO_REACTIONS: Id = known!("no_reactions");
 /// At 0 HP it falls instead of dying, and neither death saves nor damage kill it.
 pub const UNDYING: Id = known!("undying");

@@ -107,7 +107,8 @@ fn stop_for_answers(resolver: &mut Resolver, hit: &Hit) -> bool {
         finish_roll(&mut rolled);
     }
     let occasion = rolled.occasion(resolver.fight, Stage::Damage);
-    let is_heard = hit.is_live() && triggers::is_heard(resolver.fight, resolver.agenda, &occasion);
+    let is_blocked = hit.tags.has(Tags::HEALING) && resolver.fight.effective(hit.target).has_flag(flags::NO_HEALING);
+    let is_heard = hit.is_live() && !is_blocked && triggers::is_heard(resolver.fight, resolver.agenda, &occasion);
     if is_heard {
         resolver.agenda.raise(vec![occasion], rolled.into_queue(resolver.fight, HitStage::Answered));
     }

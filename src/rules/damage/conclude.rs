@@ -142,6 +142,7 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
                 who: id,
                 from,
                 distance: handlers.knock_back.unwrap_or(Feet::SQUARE),
+                centre: None,
             });
         }
     }

@@ -16,7 +16,7 @@ use crate::{
         journal::{EffectChange, Fact},
         modifiers::{Scope, susceptibility},
         triggers,
-        values::{Cause, Ids, Occasion, Prompt, Tags},
+        values::{Cause, Ids, Occasion, Origin, Prompt, Tags},
     },
     units::{Amount, CreatureId, Id, known},
 };
@@ -35,9 +35,19 @@ impl Dose {
     }
 
     pub fn occasion(&self, stage: Stage) -> Occasion {
-        let Terms { source, magical, reflected, depth, .. } = self.terms;
-        let tags = Tags::MAGICAL.when(magical) | Tags::REFLECTED.when(reflected);
-        Occasion { stage, source, target: Some(self.who), tags, depth, effect: Some(self.def.clone()), ..default() }
+        let Terms { source, action, spell, slot, magical, reflected, depth, .. } = self.terms;
+        let tags = Tags::SPELL.when(spell) | Tags::MAGICAL.when(magical) | Tags::REFLECTED.when(reflected);
+        let origin = Origin { action, spell_level: slot, ..default() };
+        Occasion {
+            stage,
+            source,
+            origin,
+            target: Some(self.who),
+            tags,
+            depth,
+            effect: Some(self.def.clone()),
+            ..default()
+        }
     }
 }
 

@@ -102,6 +102,14 @@ impl<'a> Scope<'a> {
         self.fight.defs.covers(name, damage_type)
     }
 
+    fn nested(self) -> Self {
+        Self { nesting: self.nesting + 1, ..self }
+    }
+
+    fn fighters(self, test: &'a Node) -> impl Iterator<Item = Entity> + 'a {
+        self.passing(test).filter(move |who| self.fight.is_fighter(*who))
+    }
+
     /// Those who take part and pass a test, in the order of their ids. The dead are tried only if it speaks of them.
     pub fn passing(self, test: &'a Node) -> impl Iterator<Item = Entity> + 'a {
         let (fight, scope) = (self.fight, self.keeping_target());
@@ -217,11 +225,11 @@ impl<'a> Scope<'a> {
                 truth(def.is_some_and(|def| def.answers_to(self.effect(*name)) || def.is_of_class(*name)))
             }
             // A count in a count in a count would take as long as the board is large, cubed.
-            Node::Count(_) if self.nesting > MAX_NESTING => Ratio::ZERO,
-            Node::Count(test) => {
-                let fighters =
-                    Scope { nesting: self.nesting + 1, ..*self }.passing(test).filter(|who| fight.is_fighter(*who));
-                whole(fighters.count() as Amount)
+            Node::Count(_) | Node::Sum(_) if self.nesting > MAX_NESTING => Ratio::ZERO,
+            Node::Count(test) => whole(self.nested().fighters(test).count() as Amount),
+            Node::Sum(terms) => {
+                let ([number, test], scope) = (&**terms, self.nested().keeping_target());
+                scope.fighters(test).fold(Ratio::ZERO, |sum, who| sum + scope.about(who).value(number))
             }
             Node::Not(inner) => truth(self.value(inner) == Ratio::ZERO),
             Node::Floor(inner) => self.value(inner).floor(),
@@ -443,11 +451,17 @@ impl<'a> Scope<'a> {
                 whole(self.holding.map(|holding| holding.slot).filter(|slot| *slot > 0).unwrap_or(self.slot))
             }
             Detail::Distance if !fight.rules.map && tags.has(Tags::RANGED) && !is_melee() => AFAR.0,
-            Detail::Distance if let Some(walk) = self.occasion.filter(|own| own.stage == Stage::Moved) => walk.walked.0,
+            Detail::Distance
+                if let Some(walk) =
+                    self.occasion.filter(|own| matches!(own.stage, Stage::Moved | Stage::Displaced)) =>
+            {
+                walk.walked.0
+            }
             Detail::Distance => gap(),
             Detail::Stacks => whole(self.holding.map_or(1, |holding| holding.stacks)),
             Detail::Mod | Detail::AttackMod if let Some(numbers) = self.departed() => whole(numbers.modifier),
             Detail::Level if let Some(numbers) = self.departed() => whole(numbers.level),
+            Detail::Chained => of(|own| truth(own.depth > 0)),
             Detail::Concentration => of(|own| truth(own.keeps_concentration)),
             Detail::Proficient => truth(self.occasion.is_some_and(|own| {
                 let stats = fight.stats(self.role(Role::Target));

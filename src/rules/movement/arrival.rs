@@ -127,7 +127,12 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
             was_in = is_in;
         }
     }
-    if matches!(how, Arrival::Walked | Arrival::Passing) && fight.listeners.heard.has(Stage::EnteredReach) {
+    if !matches!(how, Arrival::Walked | Arrival::Passing) {
+        if from != line.to && fight.listeners.heard.has(Stage::Displaced) {
+            let occasion = Occasion { walked: line.length(), ..Occasion::about(id, Stage::Displaced) };
+            resolver.agenda.then(Resolution::Raise(vec![occasion]));
+        }
+    } else if fight.listeners.heard.has(Stage::EnteredReach) {
         let reach_of = entered_reaches(fight, who, from, line.to).collect();
         let occasion = Occasion { reach_of, ..Occasion::about(id, Stage::EnteredReach) };
         if !occasion.reach_of.is_empty() && triggers::is_heard(fight, resolver.agenda, &occasion) {

@@ -20,16 +20,28 @@ use crate::{
 /// A push is tried in at most this many pieces.
 const PIECES: f64 = 400.0;
 
-/// Moves a creature away from another. It stops before a wall or a creature.
-pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distance: Feet) {
+/// Moves a creature away from another, or from `centre`. It stops before a wall or a creature.
+pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distance: Feet, centre: Option<Point>) {
     let fight = resolver.fight;
     let (who, from) = (fight.anyone(id), fight.anyone(pusher));
     let distance = if who == from { distance } else { resisted(resolver, who, pusher, distance) };
-    let (body, origin, is_stepped) =
-        (Body::of(fight, who), Body::of(fight, from).middle(), fight.rules.has_grid() && !fight.clock.is_realtime());
+    let (body, origin, is_stepped) = (
+        Body::of(fight, who),
+        centre.unwrap_or(Body::of(fight, from).middle()),
+        fight.rules.has_grid() && !fight.clock.is_realtime(),
+    );
     let start = if is_stepped { body.spot } else { fight.spot(who) };
-    let room = if is_stepped { map::gap(fight, from, who) } else { origin.distance(start) + slant(origin, start) };
-    let distance = distance.max((Feet::SQUARE - room).min(Feet::ZERO)).to_f64();
+    let room = match centre {
+        Some(centre) if centre == body.middle() => return,
+        Some(centre) if is_stepped => {
+            let (across, along) = (centre.x - body.middle().x, centre.y - body.middle().y);
+            Feet::from_f64(across.to_f64().abs().max(along.to_f64().abs()))
+        }
+        Some(centre) => centre.distance(body.middle()),
+        None if is_stepped => map::gap(fight, from, who) - Feet::SQUARE,
+        None => origin.distance(start) + slant(origin, start) - Feet::SQUARE,
+    };
+    let distance = distance.max((Feet::ZERO - room).min(Feet::ZERO)).to_f64();
     let steered = fight.pilot(from).and_then(|pilot| pilot.heading);
     let direction = if origin == body.middle() {
         steered.unwrap_or(fight.position(from).facing)

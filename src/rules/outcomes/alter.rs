@@ -12,9 +12,9 @@ use crate::{
         d20, damage,
         journal::{Alteration, EffectChange, Fact, Trace},
         modifiers::Scope,
-        values::{Cause, Occasion, Part, Tags, Term, Test, add_to, share_out, total_of},
+        values::{Cause, Occasion, Part, Parts, Tags, Term, Test, add_to, share_out, total_of},
     },
-    units::{Amount, Chance, MAX_STATISTIC, Ratio, saturate},
+    units::{Amount, Chance, Id, MAX_STATISTIC, Ratio, saturate},
 };
 
 /// With no such event, as when a reaction is used by hand, it does nothing.
@@ -109,15 +109,11 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
                 .max(0);
             add_to(&mut occasion.parts, Part { amount, damage_type });
         }
-        Outcome::ReduceDamage(formula) => {
-            share_out(&mut occasion.parts, (damage_before - amount(resolver, formula).max(0)).max(0), |_| true)
+        Outcome::ReduceDamage(less) => {
+            let by = amount(resolver, &less.amount).max(0);
+            rescale(&mut occasion.parts, &scope, less.damage_type, |from| (from - by).max(0));
         }
-        Outcome::ScaleDamage(name, ratio) => {
-            let covered = |part: &Part| scope.covers(*name, part.damage_type);
-            let from =
-                saturate(occasion.parts.iter().filter(|part| covered(part)).map(|part| part.amount).sum::<Amount>());
-            share_out(&mut occasion.parts, ratio.of(from), covered);
-        }
+        Outcome::ScaleDamage(name, ratio) => rescale(&mut occasion.parts, &scope, Some(*name), |from| ratio.of(from)),
         Outcome::ConvertDamage(from, into) => {
             let into = scope.damage_type(Some(*into));
             let is_meant = |part: &Part| match &from[..] {
@@ -150,6 +146,13 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
     }
     d20::judge_again(resolver, &mut occasion);
     resolver.agenda.occasion_mut(place).into_iter().for_each(|own| *own = std::mem::take(&mut occasion));
+}
+
+/// Changes the sum of the parts of one type or group, or of all.
+fn rescale(parts: &mut Parts, scope: &Scope, only: Option<Id>, change: impl FnOnce(Amount) -> Amount) {
+    let covered = |part: &Part| only.is_none_or(|name| scope.covers(name, part.damage_type));
+    let from = saturate(parts.iter().filter(|part| covered(part)).map(|part| part.amount).sum::<Amount>());
+    share_out(parts, change(from), covered);
 }
 
 /// Another takes a share of the damage, rounded down, as a hit of its own.

@@ -5,7 +5,7 @@ use super::{
     checks::{contest, dispel, escape, force_check, stake},
     context::{delegated, live, occasion_for, sent_on, sharing},
     doses::{apply_on_terms, cure, dc_of},
-    places::{make_zone, move_zone, teleport_to},
+    places::{make_zone, move_zone, spot_of, teleport_to},
     strikes::{best_strike, take_action},
     walks::{compel, move_freely, rise},
 };
@@ -143,6 +143,10 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
                     deliver(resolver, outcomes, cause, &side);
                 }
             }
+        }
+        // Each reads what the one before has left.
+        Outcome::Keep(..) if targets.len() > 1 => {
+            targets.chunks(1).for_each(|one| deliver(resolver, std::slice::from_ref(outcome), cause, one))
         }
         Outcome::Pool(pool) => spend_pool(resolver, scope, pool, cause, targets),
         Outcome::By(whom, outcomes) => {
@@ -291,7 +295,12 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Teleport(place) if let Some(to) = teleport_to(scope, *place, cause) => {
             MovementTask::Place { who: id, to, how: Arrival::Teleported }.into()
         }
-        Outcome::Push(distance) => Resolution::Push { who: id, from: user.unwrap_or(id), distance: *distance }.into(),
+        Outcome::Push(distance) => {
+            Resolution::Push { who: id, from: user.unwrap_or(id), distance: *distance, centre: None }.into()
+        }
+        Outcome::PushFrom(place, distance) if let centre @ Some(_) = spot_of(scope, *place, cause) => {
+            Resolution::Push { who: id, from: user.unwrap_or(id), distance: *distance, centre }.into()
+        }
         Outcome::Swap if let Some(user) = user => {
             let place =
                 |who, at: Entity| MovementTask::Place { who, to: fight.spot(at), how: Arrival::Teleported }.into();

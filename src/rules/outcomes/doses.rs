@@ -68,6 +68,8 @@ pub fn apply_on_terms(resolver: &mut Resolver, application: &Application, scope:
         save_ends: application.save_ends.map(|ability| (ability, dc_of(scope, application.dc.as_ref()))),
         concentration: cause.user.filter(|_| is_sustained),
         strength,
+        action: cause.id,
+        spell: cause.tags.has(Tags::SPELL),
         magical: cause.tags.has(Tags::MAGICAL),
         damage_type: chosen_type.or(scope.occasion.and_then(Occasion::main_type)),
         effect: scope.effect_under_way(),

@@ -18,17 +18,22 @@ use crate::{
     units::{CreatureId, Degrees, Feet, HALF_SQUARE, Id, Point, Ratio},
 };
 
+pub fn spot_of(scope: Scope, place: Destination, cause: &Cause) -> Option<Point> {
+    match place {
+        Destination::Spot(spot) => Some(spot),
+        Destination::Aim => cause.at,
+        Destination::Room(id) => scope.fight.encounter.room(id).map(RoomDef::middle),
+        Destination::Zone(name) => Some(scope.fight.zones.newest(cause.user?, name)?.spot),
+        Destination::User => (scope.user != Entity::PLACEHOLDER).then(|| scope.fight.spot(scope.user)),
+    }
+}
+
 pub fn teleport_to(scope: Scope, destination: Destination, cause: &Cause) -> Option<Point> {
-    let (fight, from) = (scope.fight, scope.fight.spot(scope.user));
-    let spot = match destination {
-        Destination::Spot(spot) => spot,
-        Destination::Aim => cause.at?,
-        Destination::Room(id) => fight.encounter.room(id).map(RoomDef::middle)?,
-        Destination::Zone(name) => fight.zones.newest(cause.user?, name)?.spot,
-        Destination::User if scope.user == Entity::PLACEHOLDER => return None,
-        Destination::User => from
-            .along(if scope.user == scope.it { default() } else { from.bearing(fight.spot(scope.it)) }, Feet::SQUARE),
-    };
+    let (fight, mut spot) = (scope.fight, spot_of(scope, destination, cause)?);
+    if destination == Destination::User {
+        let side = if scope.user == scope.it { default() } else { spot.bearing(fight.spot(scope.it)) };
+        spot = spot.along(side, Feet::SQUARE);
+    }
     Some(movement::landing_square(fight, scope.it, spot))
 }
 

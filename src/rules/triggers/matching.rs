@@ -53,6 +53,7 @@ fn fits(cue: Cue, occasion: &Occasion) -> bool {
         | Cue::LeavesReach
         | Cue::EntersReach
         | Cue::Moves
+        | Cue::IsMoved
         | Cue::Enters
         | Cue::Leaves
         | Cue::RaisesBlock
@@ -117,12 +118,18 @@ pub fn would_be_stopped(fight: &Fight, who: Entity, action: &ActionDef, target: 
 
 /// Whether something that the target has is sure to keep this effect off it.
 #[inline]
-pub fn would_be_warded(fight: &Fight, who: Entity, effect: &Arc<EffectDef>, target: Entity, tags: Tags) -> bool {
+pub fn would_be_warded(
+    fight: &Fight,
+    who: Entity,
+    action: &ActionDef,
+    effect: &Arc<EffectDef>,
+    target: Entity,
+) -> bool {
     let gaining = || Occasion {
-        source: Some(fight.id(who)),
+        stage: Stage::Gaining,
+        target: Some(fight.id(target)),
         effect: Some(effect.clone()),
-        tags,
-        ..Occasion::about(fight.id(target), Stage::Gaining)
+        ..Scope::of(fight, who).using(action)
     };
     fight.effective(target).hears.has(Stage::Gaining) && is_sure_to_cancel(fight, target, &gaining())
 }

@@ -65,7 +65,7 @@ sparse! {
         pub survives_with: Option<Amount>,
 
         pub effect: Option<Arc<EffectDef>>,
-        /// The length of the walk that has ended.
+        /// The length of the walk, push or teleport that has ended.
         pub walked: Feet,
         /// Those whose reach the mover is leaving, or has come into.
         pub reach_of: Vec<CreatureId>,

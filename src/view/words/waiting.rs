@@ -129,6 +129,7 @@ fn cause(viewer: Viewer, fight: &Fight, occasion: &Occasion) -> String {
         (Stage::LeavingReach, _) => format!("{name} is walking out of reach"),
         (Stage::EnteredReach, _) => format!("{name} has come within reach"),
         (Stage::Lost, _) => format!("{name} has lost {effect}"),
+        (Stage::Displaced, _) => format!("{name} has been moved"),
         (Stage::Moved, _) => format!("{name} has moved"),
         (Stage::Entered, _) => format!("{name} has entered a zone"),
         (Stage::Left, _) => format!("{name} has left a zone"),

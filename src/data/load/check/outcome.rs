@@ -4,8 +4,8 @@ use super::{AMOUNT, COUNT, Checked, STATISTIC, Scope, Setting, Within, amount, e
 use crate::{
     data::schema::Word,
     data::schema::{
-        ActionDef, Activation, Application, Cue, Destination, Expr, Measure, Outcome, Summons, THAT_EFFECT, THAT_TYPE,
-        ZoneDef, is_default,
+        ActionDef, Activation, Application, Cue, DamageDice, Destination, Expr, Measure, Outcome, Summons, THAT_EFFECT,
+        THAT_TYPE, ZoneDef, is_default,
     },
     units::{Feet, Id, MAX_REPEATS, Ratio, Ticks},
 };
@@ -31,10 +31,13 @@ impl Scope<'_> {
             Outcome::AddDamage(part) => self.typed_amount(part),
             Outcome::Heal(formula)
             | Outcome::TempHp(formula)
-            | Outcome::ReduceDamage(formula)
+            | Outcome::ReduceDamage(DamageDice { amount: formula, damage_type: None })
             | Outcome::Survive(formula) => {
                 let is_plain = formula.dice.is_flat() && formula.plus.is_none();
                 if is_plain { amount("an amount", formula.dice.modifier()) } else { self.formula(formula) }
+            }
+            Outcome::ReduceDamage(DamageDice { amount, damage_type: Some(name) }) => {
+                self.formula(amount).and_then(|()| self.type_or_that_type(name))
             }
             Outcome::SetRoll(formula) | Outcome::AddToRoll(formula) | Outcome::AddToAc(formula) => {
                 number("a bonus", Some(formula.dice.modifier()), STATISTIC).and_then(|()| self.formula(formula))
@@ -113,7 +116,9 @@ impl Scope<'_> {
             Outcome::Cast(id) => self.cast(*id),
             Outcome::Use(id) => self.usable(*id, setting),
             // A library with no rooms of its own may be meant for those of an encounter.
-            Outcome::Teleport(Destination::Room(id)) if !self.rooms.is_empty() => {
+            Outcome::Teleport(Destination::Room(id)) | Outcome::PushFrom(Destination::Room(id), _)
+                if !self.rooms.is_empty() =>
+            {
                 one_of("room", *id, self.rooms.iter().map(|room| room.id))
             }
             Outcome::Zone(zone) => self.zone(zone),
@@ -137,6 +142,7 @@ impl Scope<'_> {
             | Outcome::Flag(_)
             | Outcome::Teleport(_)
             | Outcome::Push(_)
+            | Outcome::PushFrom(..)
             | Outcome::Swap
             | Outcome::Fall
             | Outcome::EndZone(_)

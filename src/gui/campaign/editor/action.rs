@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::row::{Row, Value, parse, parse_list, parse_optional, spell, spell_ids, spell_list};
 use crate::{
     data::schema::{
-        Ability, ActionDef, Activation, Application, Area, AttackRoll, CreatureDef, Cue, Expr, Outcome, SaveDef, Until,
-        ron_dialect,
+        Ability, ActionDef, Activation, Application, Area, AttackRoll, CreatureDef, Cue, DamageDice, Expr, Outcome,
+        SaveDef, Until, ron_dialect,
     },
     gui::picker::Stock,
     rules::creature::flags,
@@ -159,9 +159,11 @@ impl Rows {
             });
             self.push(damage.hinted("2d6+3 slashing, 1d6 fire"));
         }
-        if let Outcome::Heal(amount) | Outcome::AddToAc(amount) | Outcome::ReduceDamage(amount) = outcome {
+        if let Outcome::Heal(amount) | Outcome::AddToAc(amount) | Outcome::ReduceDamage(DamageDice { amount, .. }) =
+            outcome
+        {
             self.push(self.of_outcome(way, "Amount", amount.to_string(), |own, text| match own {
-                Outcome::Heal(amount) | Outcome::AddToAc(amount) | Outcome::ReduceDamage(amount) => {
+                Outcome::Heal(amount) | Outcome::AddToAc(amount) | Outcome::ReduceDamage(DamageDice { amount, .. }) => {
                     parse(text).map(|new| *amount = new)
                 }
                 _ => Ok(()),
