@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 
 use super::{
+    fighter::Fighter,
     footing::{Footing, NEAR},
     hazard::Hazard,
     moves::{Move, Role},
-    survey::Fighter,
 };
 use crate::{
     rules::{access::Resolver, creature::Life, map, movement},

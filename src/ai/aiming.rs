@@ -8,9 +8,10 @@ use smallvec::SmallVec;
 use super::{
     choice::{Approach, Choice},
     choose::{Plan, Planner, caught_without_a_map},
+    fighter::Fighter,
     footing::{Footing, NEAR},
     moves::Move,
-    survey::{Fighter, Survey},
+    survey::Survey,
     weighing::Weighing,
     worth::Worth,
 };

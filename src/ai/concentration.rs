@@ -4,8 +4,9 @@ use bevy::prelude::Entity;
 
 use super::{
     choose::Planner,
+    fighter::Fighter,
     rating::is_harmful,
-    survey::{Fighter, Survey, is_summoned},
+    survey::{Survey, is_summoned},
 };
 use crate::{
     data::schema::Outcome,

@@ -4,9 +4,10 @@ use bevy::prelude::*;
 
 use super::{
     choose::Planner,
+    fighter::Fighter,
     hazard::Hazard,
     rating::{USUAL_HIT, harm_of},
-    survey::{Fighter, Survey},
+    survey::Survey,
     worth::OVERKILL,
 };
 use crate::{

@@ -141,7 +141,7 @@ impl Move {
     pub fn needs_a_grip(&self) -> bool {
         let asks = |test: &Expr| {
             test.node().any(|node| *node == Node::Is(Whom::It, State::Held))
-                && !test.node().any(|node| matches!(node, Node::Count(_)))
+                && !test.node().any(|node| matches!(node, Node::Count(_) | Node::Sum(_)))
         };
         self.action.needs.target_flags.contains(&flags::GRAPPLED)
             || self.action.needs.target.iter().chain(&self.action.deserves).any(asks)

@@ -6,10 +6,11 @@ use super::{
     aiming::Aiming,
     choice::{Approach, Choice},
     choose::{PREFERRED, Plan, Planner},
+    fighter::Fighter,
     footing::Footing,
     moves::{Concern, Move, Role},
     rating::USUAL_HIT,
-    survey::{Fighter, Survey, is_out_for_good},
+    survey::{Survey, is_out_for_good},
     weighing::Weighing,
     worth::{OVERKILL, Worth},
 };

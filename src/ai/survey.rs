@@ -9,36 +9,31 @@ use smallvec::SmallVec;
 
 use super::{
     choose::Planner,
+    fighter::{Fighter, HARMLESS},
     hazard::Hazard,
     known::KnownMoves,
-    moves::{Move, Moves, Role},
+    moves::Moves,
     presence::bursts_of,
     rating::{USUAL_HIT, breaks, loosens},
+    style::{MINDED, Style},
 };
 use crate::{
-    data::schema::{Ability, Expertise, Outcome, Stage, Stat},
+    data::schema::{Ability, Outcome, Stage, Stat},
     rules::{
         access::Fight,
-        actions::HitTags,
-        attack,
         creature::{ActiveEffect, Life, Secrecy, Targets, flags},
-        map::{self, Body, Standpoint},
+        map::{self, Standpoint},
         modifiers::Scope,
         movement,
     },
     units::{Feet, Id, Point, Segment},
 };
 
-/// In a larger fight it minds only the nearest of each side.
-const MINDED: usize = 12;
 /// A foe that cannot be seen is still heard this far off, unless it hides.
 const EARSHOT: Feet = Feet::new(30);
 
 /// Nobody runs after a foe that flees further off than this.
 pub const CHASE: Feet = Feet::new(60);
-/// A creature that deals no more than this in a round is no threat.
-const HARMLESS: f64 = 1.5;
-
 /// Foes with less than this share of a side's round of damage left are not worth a slot.
 const MOPPING_UP: f64 = 0.2;
 
@@ -50,93 +45,6 @@ pub const A_DEATH: f64 = 150.0;
 
 /// The least INT of a creature that is more than a beast.
 const CLEVER: i32 = 5;
-
-/// Where a typical player and an expert differ.
-#[derive(Clone, Copy)]
-pub struct Style {
-    /// It goes for those who deal most for their HP, and not only for the weak.
-    pub reads_threat: bool,
-    /// What a level of a spell slot must bring.
-    pub thrift: f64,
-    pub upcasts: bool,
-    /// It tries areas between foes too.
-    pub aims_finely: bool,
-    /// How much more it makes of a foe who can heal others, and of getting a friend back up.
-    pub healers: f64,
-    /// It lets foes with no reach come to it, so as to strike first.
-    pub waits: bool,
-    /// How much of a foe's round it counts for breaking its concentration.
-    pub disrupts: f64,
-    /// How much of a foe's area it counts for standing near a friend.
-    pub spreads: f64,
-    /// How many of the nearest foes it thinks of striking, besides the bloodied and those who hold a spell.
-    pub attention: usize,
-    /// For how many rounds it expects a foe to stay in a zone.
-    pub zone_rounds: f64,
-    /// How much of a summoned creature's damage it expects to see.
-    pub summons: f64,
-}
-
-impl Style {
-    fn of(skill: Expertise) -> Self {
-        let is_expert = skill == Expertise::Expert;
-        Self {
-            reads_threat: is_expert,
-            thrift: if is_expert { 0.4 } else { 2.0 },
-            upcasts: is_expert,
-            aims_finely: is_expert,
-            healers: if is_expert { 2.0 } else { 1.0 },
-            waits: is_expert,
-            disrupts: if is_expert { 1.2 } else { 0.6 },
-            spreads: if is_expert { 0.5 } else { 0.0 },
-            attention: if is_expert { MINDED } else { 3 },
-            zone_rounds: if is_expert { 0.7 } else { 1.4 },
-            summons: if is_expert { 1.4 } else { 0.7 },
-        }
-    }
-
-    /// The worth of a foe's HP, from how few it has and how much it deals, each against the average foe.
-    fn price(self, frailty: f64, menace: f64) -> f64 {
-        // Square roots, unlike other powers, are the same on every machine.
-        let fourth_root = |share: f64| share.sqrt().sqrt();
-        match self.reads_threat {
-            true => (frailty * menace / fourth_root(frailty * menace)).clamp(0.105, 10.0),
-            false => fourth_root(frailty).clamp(0.35, 1.75),
-        }
-    }
-
-    /// The same for a blow that is likely to fell it. A typical player heeds a foe's weakness most then.
-    pub fn finishing(self, price: f64) -> f64 {
-        if self.reads_threat { price } else { price * price.max(1.0) }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Fighter<'w> {
-    pub who: Entity,
-    pub moves: &'w Moves,
-    pub is_friend: bool,
-    pub is_down: bool,
-    /// It is out of the fight for as long as it is left alone, while others are not.
-    pub can_wait: bool,
-    /// It has been turned or scared off, and is too far away to be worth chasing.
-    pub is_driven_off: bool,
-    /// A foe that fights hand to hand is beside this friend.
-    pub is_engaged: bool,
-    /// The worth of what this foe's death would do to others.
-    pub wake: f64,
-    pub hp: f64,
-    pub max_hp: f64,
-    /// The damage that it deals in a round, and that it can expect to take.
-    pub threat: f64,
-    pub danger: f64,
-    /// The worth of one point of the damage that it deals, and of one of its HP.
-    pub clout: f64,
-    pub price: f64,
-    pub gap: Feet,
-    pub body: Body,
-    pub place: Standpoint,
-}
 
 /// A walk that squares, walls or ground have a say in.
 #[derive(Clone, Copy)]
@@ -389,68 +297,6 @@ impl<'w> Survey<'w> {
     }
 }
 
-impl<'w> Fighter<'w> {
-    pub fn can_hurt(&self, planner: &Planner, foe: &Fighter) -> bool {
-        self.can_hurt_with(planner, foe, |_| true)
-    }
-
-    pub fn can_hurt_with(&self, planner: &Planner, foe: &Fighter, is_meant: impl Fn(&Move) -> bool) -> bool {
-        let mut harmful = self.moves.all.iter().filter(|own| own.role == Role::Harm && is_meant(own));
-        harmful.any(|own| planner.would_hurt(self.who, own, foe.who))
-    }
-
-    /// Whether it has been given a shape in which it is no threat.
-    pub fn is_made_harmless(&self, fight: &Fight) -> bool {
-        let cannot_cast = || self.moves.casts && fight.effective(self.who).has_flag(flags::NO_SPELLS);
-        fight.arms(self.who).true_form.is_some()
-            && HARMLESS >= if cannot_cast() { self.moves.strike } else { self.moves.threat }
-    }
-
-    /// The tags of a hit with its best weapon, and the type of that damage.
-    pub fn blow<'f>(&self, fight: &'f Fight<'f>) -> Option<(HitTags<'w, 'f>, Option<Id>)> {
-        let weapon = &self.moves.all[self.moves.weapon?].action;
-        let damage_type = attack::first_damage(weapon).first().and_then(|part| part.damage_type);
-        Some((HitTags::of(fight, self.who, weapon), damage_type))
-    }
-
-    #[inline(always)]
-    fn of(planner: &Planner, who: Entity, moves: &'w Moves, is_friend: bool, gap: Feet) -> Self {
-        let (hp, max_hp) = planner.health(who).map_or((0, 0), |health| (health.current(), health.max()));
-        let is_down = planner.life(who).is_down();
-        let ready = if is_down {
-            0.0
-        } else if planner.can_act(who) {
-            1.0
-        } else {
-            0.4
-        };
-        let hp = (hp + planner.temp_hp(who).current()) as f64;
-        // A table often tracks only a player's HP, and no monster would take that player for harmless.
-        let is_unknown = moves.threat == 0.0 && planner.identity(who).is_player();
-        let guessed = || planner.health(who).map_or(0.0, |health| health.max() as f64 * UNKNOWN_THREAT);
-        let threat = if is_unknown { guessed() } else { moves.threat } * ready;
-        Self {
-            who,
-            moves,
-            is_friend,
-            is_down,
-            can_wait: false,
-            is_driven_off: false,
-            is_engaged: false,
-            wake: 0.0,
-            hp,
-            max_hp: max_hp as f64,
-            threat,
-            danger: 0.0,
-            clout: 1.0,
-            price: 1.0,
-            gap,
-            body: Body::of(planner, who),
-            place: Standpoint::of(planner, who),
-        }
-    }
-}
-
 /// Whether a foe that fights hand to hand could strike none of them in its next turn.
 fn is_turns_away(planner: &Planner, foe: &Fighter, friends: &[Fighter]) -> bool {
     let charge = planner.speed(foe.who) + planner.effective(foe.who).reach.unwrap_or_default();
@@ -538,6 +384,3 @@ fn is_known(planner: &Planner, side: &[Fighter], foe: Entity) -> bool {
             .iter()
             .any(|friend| !friend.is_down && (map::perceives(planner, friend.who, foe) || is_heard(friend.who)))
 }
-
-/// The share of its HP that a character deals in a usual round.
-const UNKNOWN_THREAT: f64 = 0.25;

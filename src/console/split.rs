@@ -78,14 +78,14 @@ pub fn read<T: PartialEq>(
     match (readings.first(), nearest_miss) {
         (Some((_, first)), _) if readings.iter().any(|(_, other)| other != first) => Err(ambiguous(args)),
         (Some(_), _) => Ok(readings.swap_remove(0).1),
-        (None, _) if shape == Shape::NameThingTargets && lacks_a_comma(args.head) => {
-            Err(args.misuse("Put commas between the targets"))
+        (None, miss) if shape == Shape::NameThingTargets && lacks_a_comma(args.head) => {
+            let refusal = miss.map_or_else(|| args.missing(what), |(_, refusal)| refusal);
+            Err(Refusal::new(format!("{refusal}\nSeveral targets need commas between them.")))
         }
         (None, Some((_, refusal))) if splits.len() > 1 => {
             Err(Refusal::new(format!("{refusal}\nIf a name holds spaces, put it in quotes.")))
         }
         (None, Some((_, refusal))) => Err(refusal),
-
         (None, None) => Err(args.missing(what)),
     }
 }

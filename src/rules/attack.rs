@@ -231,7 +231,7 @@ fn conclude(
     if triggers::may_be_heard_later(fight, occasion)
         && (occasion.passed || triggers::is_heard(fight, resolver.agenda, occasion))
     {
-        resolver.agenda.then(Resolution::Raise(vec![std::mem::take(occasion)]));
+        triggers::raise_afterwards(resolver, std::mem::take(occasion));
     }
     Progressed::Done
 }

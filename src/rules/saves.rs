@@ -250,7 +250,7 @@ fn settle(resolver: &mut Resolver, call: &SaveCall, occasion: Occasion) {
     }
     let occasion = Occasion { stage: Stage::Struck, ..occasion };
     if triggers::may_be_heard_later(resolver.fight, &occasion) {
-        resolver.agenda.then(Resolution::Raise(vec![occasion]));
+        triggers::raise_afterwards(resolver, occasion);
     }
 }
 

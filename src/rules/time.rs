@@ -302,8 +302,14 @@ pub fn rest(resolver: &mut Resolver, rest: Rest) {
             continue;
         }
         let is_short = |uses: &Option<Uses>| uses.as_ref().is_some_and(|uses| uses.rest == Rest::Short);
+        // What it has in its own shape rests too.
+        let set_aside = fight.arms(who).true_form.iter().flat_map(|form| {
+            let known = form.forgotten.iter().filter_map(|id| fight.defs.get(|all| &all.actions, *id));
+            form.arms.actions.iter().chain(known).cloned()
+        });
         let actions = repertoire::all_of(fight, who)
             .into_iter()
+            .chain(set_aside)
             .filter(|action| is_short(&action.uses))
             .map(|action| action.timer());
         let features = fight.effective(who).holdings.iter().map(|holding| &holding.def);

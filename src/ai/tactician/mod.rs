@@ -12,11 +12,12 @@ use super::{
     choice::{Approach, Choice, next_of},
     choose::{Plan, Planner},
     concentration,
+    fighter::Fighter,
     footing::{Footing, NEAR},
     known::KnownMoves,
     moves::{Concern, Move, Moves, Role},
     options::Options,
-    survey::{Fighter, Survey},
+    survey::Survey,
 };
 use crate::{
     data::schema::{Activation, Targeting},
@@ -175,7 +176,6 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         let footing = Footing { planner, survey: &self.survey };
         let has_action = !planner.economy(me.who).action;
-
         if me.moves.is_ranged
             && has_action
             && may_walk_first
@@ -335,8 +335,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let moves = self.survey.me.moves;
         let is_helpless = |friend: &Fighter| !self.planner.can_act(friend.who);
         let is_needed = self.survey.is_clever && self.survey.friends.iter().any(is_helpless);
-        let tending = self.ready(if is_needed { &moves.common } else { &[] }, false, |own| {
-            own.concern == Concern::TheAfflicted && own.range.is_some()
+        let is_gagged = moves.casts && self.planner.effective(self.survey.me.who).has_flag(flags::SILENCED);
+        let tending = self.ready(if is_needed || is_gagged { &moves.common } else { &[] }, false, |own| {
+            own.concern == Concern::TheAfflicted && if own.range.is_some() { is_needed } else { is_gagged }
         });
         let mut choices = self.options(stride).of(self.candidates(|_| true).chain(tending), false);
         if self.planner.ways_wind() {

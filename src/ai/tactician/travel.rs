@@ -7,9 +7,9 @@ use crate::{
     ai::{
         choice::Approach,
         choose::Plan,
+        fighter::Fighter,
         footing::{Footing, NEAR},
         moves::{Move, Role},
-        survey::Fighter,
     },
     data::schema::Activation,
     rules::{access::Resolver, creature::flags, map},

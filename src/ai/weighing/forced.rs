@@ -2,7 +2,7 @@
 
 use super::Weighing;
 use crate::{
-    ai::{hazard::Hazard, survey::Fighter, worth::Worth},
+    ai::{fighter::Fighter, hazard::Hazard, worth::Worth},
     data::schema::State,
     rules::{
         creature::flags,

@@ -7,9 +7,9 @@ use bevy::prelude::*;
 use super::Weighing;
 use crate::{
     ai::{
+        fighter::Fighter,
         hazard::Hazard,
         rating::{RELIEF, Rating, USUAL_FAILURE, how_often, prowess, resisted},
-        survey::Fighter,
         worth::Worth,
     },
     data::{

@@ -12,8 +12,9 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
+    fighter::Fighter,
     rating::estimate,
-    survey::{Fighter, Survey},
+    survey::Survey,
     worth::{OVERKILL, Worth},
 };
 use crate::{
@@ -257,7 +258,12 @@ impl<'a, 'w> Weighing<'a, 'w> {
             // Nobody undoes a friend's work.
             Outcome::Dispel if !target.is_friend && doses().any(is_our_spell) => default(),
             Outcome::Dispel => ending(&|dose| dose.magical && dose.slot > 0).times(0.8),
-            Outcome::Escape => ending(&|dose| dose.escape.is_some() || dose.def.id == flags::GRAPPLED).times(0.5),
+            Outcome::Escape => {
+                let is_of_a_hold = |dose: &ActiveEffect| {
+                    [Some(dose.def.id), dose.during, dose.def.during].contains(&Some(flags::GRAPPLED))
+                };
+                ending(&|dose| dose.escape.is_some() || is_of_a_hold(dose)).times(0.5)
+            }
             Outcome::Distract if fight.status(target.who).concentration.is_some() => {
                 Worth::other(-sign * target.threat + self.held_by_spell_of(target))
             }

@@ -3,8 +3,8 @@
 use super::Weighing;
 use crate::{
     ai::{
+        fighter::Fighter,
         moves::{Move, Role},
-        survey::Fighter,
     },
     units::Id,
 };

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::Weighing;
 use crate::{
-    ai::{survey::Fighter, worth::Worth},
+    ai::{fighter::Fighter, worth::Worth},
     data::schema::{Cue, DamageDice, Outcome, Role, Stat, StatSet, Trigger, Whom},
     rules::{
         attack, damage,

@@ -2,11 +2,7 @@
 
 use super::Weighing;
 use crate::{
-    ai::{
-        rating::USUAL_HIT,
-        survey::{A_DEATH, Fighter},
-        worth::Worth,
-    },
+    ai::{fighter::Fighter, rating::USUAL_HIT, survey::A_DEATH, worth::Worth},
     data::schema::Activation,
     rules::creature::{ActiveEffect, Life, flags},
 };

@@ -163,7 +163,9 @@ fn copy(world: &mut World, original: Entity, who: Entity) {
     world.entity_mut(who).insert((name, initiative, Activity::default(), Intent::default())).remove::<Pilot>();
     let mut effects = read::<Status>(world, who).effects.clone();
     ask(world, read::<Membership>(world, original).arena, |fight| {
-        effects.retain(|dose| dose.concentration.is_none_or(|id| fight.are_friends(original, fight.anyone(id))))
+        let shape = fight.arms(original).true_form.as_ref().map(|form| form.during);
+        let is_a_friend = |id| fight.are_friends(original, fight.anyone(id));
+        effects.retain(|dose| Some(dose.def.id) == shape || dose.concentration.is_none_or(is_a_friend))
     });
     change(world, who, |status: &mut Status| (status.concentration, status.effects) = (None, effects));
 }

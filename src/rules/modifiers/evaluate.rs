@@ -451,13 +451,7 @@ impl<'a> Scope<'a> {
                 whole(self.holding.map(|holding| holding.slot).filter(|slot| *slot > 0).unwrap_or(self.slot))
             }
             Detail::Distance if !fight.rules.map && tags.has(Tags::RANGED) && !is_melee() => AFAR.0,
-            Detail::Distance
-                if let Some(walk) =
-                    self.occasion.filter(|own| matches!(own.stage, Stage::Moved | Stage::Displaced)) =>
-            {
-                walk.walked.0
-            }
-            Detail::Distance => gap(),
+            Detail::Distance => self.occasion.and_then(|own| own.distance).map_or_else(gap, |feet| feet.0),
             Detail::Stacks => whole(self.holding.map_or(1, |holding| holding.stacks)),
             Detail::Mod | Detail::AttackMod if let Some(numbers) = self.departed() => whole(numbers.modifier),
             Detail::Level if let Some(numbers) = self.departed() => whole(numbers.level),

@@ -33,10 +33,7 @@ pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distanc
     let start = if is_stepped { body.spot } else { fight.spot(who) };
     let room = match centre {
         Some(centre) if centre == body.middle() => return,
-        Some(centre) if is_stepped => {
-            let (across, along) = (centre.x - body.middle().x, centre.y - body.middle().y);
-            Feet::from_f64(across.to_f64().abs().max(along.to_f64().abs()))
-        }
+        Some(centre) if is_stepped => super::walk::length_of(fight, centre, body.middle()),
         Some(centre) => centre.distance(body.middle()),
         None if is_stepped => map::gap(fight, from, who) - Feet::SQUARE,
         None => origin.distance(start) + slant(origin, start) - Feet::SQUARE,

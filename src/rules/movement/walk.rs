@@ -68,7 +68,7 @@ impl Walk {
 }
 
 /// On the grid, a diagonal is as long as a side.
-fn length_of(fight: &Fight, from: Point, to: Point) -> Feet {
+pub(super) fn length_of(fight: &Fight, from: Point, to: Point) -> Feet {
     let ((east, south), straight) = (from.offset(to), from.distance(to));
     if fight.rules.has_grid() { Feet::from_f64(east.abs().max(south.abs())) } else { straight }
 }
@@ -210,6 +210,6 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
     } else if fight.listeners.heard.has(Stage::Moved) {
         resolver
             .agenda
-            .then(Resolution::Raise(vec![Occasion { walked: walk.gone, ..Occasion::about(id, Stage::Moved) }]));
+            .then(Resolution::Raise(vec![Occasion { distance: Some(walk.gone), ..Occasion::about(id, Stage::Moved) }]));
     }
 }

@@ -115,7 +115,8 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             let of_feature = cause.prompt.as_ref().filter(|prompt| prompt.holding.is_some() && !cause.is_delegated);
             let user = of_feature.map_or(cause.user, |prompt| triggers::author(prompt, fight, &others));
             let others: Ids = others.iter().map(|who| fight.id(*who)).collect();
-            deliver(resolver, outcomes, &Cause { user, ..sent_on(cause, first) }, &others);
+            let is_area = cause.is_area && !others.is_empty();
+            deliver(resolver, outcomes, &Cause { user, is_area, ..sent_on(cause, first) }, &others);
         }
         _ if targets.is_empty() => {}
         Outcome::Damage(parts) => deal(resolver, parts, cause, targets),

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::matching::{pick, subject_of, triggered};
 use crate::{
-    data::schema::Trigger,
+    data::schema::{Detail, Node, Trigger},
     rules::{
         access::{Fight, Resolver},
         agenda::{Bill, Delivery, EffectTask, Firing, GoodsTask, Resolution, Task},
@@ -12,8 +12,15 @@ use crate::{
         modifiers::{Scope, charges_left},
         values::{Cause, Holding, Occasion, OccasionRef, Prompt, Tags},
     },
-    units::{Chance, CreatureId},
+    units::{Chance, CreatureId, Feet},
 };
+
+/// Raises it behind the outcomes that are queued, which may move the two apart.
+pub fn raise_afterwards(resolver: &mut Resolver, mut occasion: Occasion) {
+    let scope = Scope::of(resolver.fight, resolver.fight.anyone(occasion.source)).during(&occasion);
+    occasion.distance = Some(Feet(scope.value(&Node::Detail(Detail::Distance))));
+    resolver.agenda.then(Resolution::Raise(vec![occasion]));
+}
 
 /// Begins a frame in which these occasions are answered: by triggers, and then by reactions.
 pub fn raise(resolver: &mut Resolver, occasions: Vec<Occasion>) {

@@ -65,8 +65,9 @@ sparse! {
         pub survives_with: Option<Amount>,
 
         pub effect: Option<Arc<EffectDef>>,
-        /// The length of the walk, push or teleport that has ended.
-        pub walked: Feet,
+        /// The length of a move that has ended, or the gap that an attack or a save had before its outcomes.
+        #[serde(alias = "walked")]
+        pub distance: Option<Feet>,
         /// Those whose reach the mover is leaving, or has come into.
         pub reach_of: Vec<CreatureId>,
     }
