@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use crate::data::schema::{ActionDef, DamageDice, Outcome, Stage, Stat, Verdict};
 use crate::rules::access::{Fight, Resolver};
-use crate::rules::agenda::{GoodsTask, Launched, Mode, Resolution};
+use crate::rules::agenda::{GoodsTask, Launched, Mode};
 use crate::rules::creature::Life;
 use crate::rules::d20::{self, Die};
 use crate::rules::journal::{AttackRecord, Event, Sighting};

@@ -16,7 +16,7 @@ use crate::{
         modifiers::{Applied, Applying, Scope},
         values::{Adjustment, Cause, Edge, Occasion, Part, Parts, Tags, add_to, share_out, total_of},
     },
-    units::{Amount, CreatureId, Id, Ratio, saturate},
+    units::{Amount, CreatureId, Id, Ratio},
 };
 
 /// Queues a hit. With `is_halved`, a save has halved it.
