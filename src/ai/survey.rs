@@ -165,10 +165,9 @@ impl<'w> Survey<'w> {
         }
         let count = foes.len().max(1) as f64;
         let waits = |foe: &Fighter| price_while_it_waits(planner, side, foe);
-        // When all of them wait, those that one turn would not fell are woken one at a time.
-        let is_next = |foe: &&Fighter| waits(foe).is_some_and(|price| price < 0.0);
         let is_anyone_active = foes.iter().any(|foe| waits(foe).is_none());
-        let sleepers = foes.iter().filter(|_| !is_anyone_active).filter(is_next);
+        // When all of them wait, those that one turn would not fell are woken one at a time.
+        let sleepers = foes.iter().filter(|foe| !is_anyone_active && waits(foe).is_some_and(|price| price < 0.0));
         let next = sleepers.min_by(|one, other| one.hp.total_cmp(&other.hp)).map(|foe| foe.who);
         let has_a_foe_at_hand = foes.first().is_some_and(|nearest| nearest.gap <= EARSHOT);
         for foe in &mut foes {

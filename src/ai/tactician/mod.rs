@@ -176,12 +176,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
         }
         let footing = Footing { planner, survey: &self.survey };
         let has_action = !planner.economy(me.who).action;
-        if me.moves.is_ranged
-            && has_action
-            && may_walk_first
-            && footing.is_engaged()
-            && self.break_away(resolver, &footing, stride)
-        {
+        let wants_room = has_action && may_walk_first && me.moves.keeps_back && footing.is_engaged();
+        if wants_room && me.moves.is_ranged && self.break_away(resolver, &footing, stride) {
             return true;
         }
         if has_action && footing.lost_to_silence(me.place.spot) > 0.0 && footing.step_away(resolver, stride) {
@@ -194,12 +190,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
             return true;
         }
         let shoots = || self.best_action(&choices).is_some_and(|own| own.plan.chosen.is_missile && own.walk.is_none());
-        if me.moves.slips_away
-            && !me.moves.is_ranged
-            && shoots()
-            && footing.is_engaged()
-            && self.break_away(resolver, &footing, stride)
-        {
+        let can_slip_off = wants_room && me.moves.slips_away && !me.moves.is_ranged;
+        if can_slip_off && shoots() && self.break_away(resolver, &footing, stride) {
             return true;
         }
         let (worth, strikes) =
@@ -378,7 +370,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let (planner, me) = (self.planner, self.survey.me);
         if let Some(Approach { target, range, .. }) = choice.walk {
             let arrives = planner.walk_up(resolver, me.who, target, range, self.stride());
-            // An area or a gift for several is aimed again from where the walk has ended, and a run-up may make another blow the best.
+            // What is for several is aimed again where the walk ends, and a run-up may make another blow the best.
             let has_run_up = me.moves.has_a_run_up && !part && planner.economy(me.who).moved == Feet::ZERO;
             let is_for_several = !part && choice.plan.chosen.is_kind && choice.plan.chosen.action.targets > Some(1);
             if !arrives || choice.plan.at.is_some() || is_for_several || has_run_up {
