@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::lattice::dragged;
+use super::{lattice::dragged, paths::length_of};
 use crate::{
     data::schema::{Cue, Stage, WallKind},
     rules::{
@@ -129,10 +129,8 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
     }
     if !matches!(how, Arrival::Walked | Arrival::Passing) {
         if from != line.to && fight.listeners.heard.has(Stage::Displaced) {
-            let occasion = Occasion {
-                distance: Some(super::walk::length_of(fight, from, line.to)),
-                ..Occasion::about(id, Stage::Displaced)
-            };
+            let occasion =
+                Occasion { distance: Some(length_of(fight, from, line.to)), ..Occasion::about(id, Stage::Displaced) };
             resolver.agenda.then(Resolution::Raise(vec![occasion]));
         }
     } else if fight.listeners.heard.has(Stage::EnteredReach) {

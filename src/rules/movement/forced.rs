@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::paths::length_of;
 use crate::{
     data::schema::{DamageDice, Outcome, Stat, WallKind},
     dice::Dice,
@@ -33,7 +34,7 @@ pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distanc
     let start = if is_stepped { body.spot } else { fight.spot(who) };
     let room = match centre {
         Some(centre) if centre == body.middle() => return,
-        Some(centre) if is_stepped => super::walk::length_of(fight, centre, body.middle()),
+        Some(centre) if is_stepped => length_of(fight, centre, body.middle()),
         Some(centre) => centre.distance(body.middle()),
         None if is_stepped => map::gap(fight, from, who) - Feet::SQUARE,
         None => origin.distance(start) + slant(origin, start) - Feet::SQUARE,

@@ -6,7 +6,7 @@ use super::{
     arrival::{changes_zones, entered_reaches, first_entry},
     bodies::MARGIN,
     lattice::{burden, is_dragged},
-    paths::{Way, is_still_open, way_to},
+    paths::{Way, is_still_open, length_of, way_to},
 };
 use crate::{
     data::schema::{DoorState, Stage},
@@ -65,12 +65,6 @@ impl Walk {
         self.ahead.clear();
         self.ahead.extend(is_split.then(|| Waypoint { to: from.towards(step.to, length), cost: left, ..step }));
     }
-}
-
-/// On the grid, a diagonal is as long as a side.
-pub(super) fn length_of(fight: &Fight, from: Point, to: Point) -> Feet {
-    let ((east, south), straight) = (from.offset(to), from.distance(to));
-    if fight.rules.has_grid() { Feet::from_f64(east.abs().max(south.abs())) } else { straight }
 }
 
 /// The walk to a spot, if the creature can make it now. Outside combat it is free.

@@ -30,7 +30,7 @@ use super::{Line, Tone, Viewer};
 use crate::{
     rules::{
         creature::Secrecy,
-        journal::{AttackRecord, Entry, Event, SaveRecord, Standing},
+        journal::{AttackRecord, Entry, Event, HitRecord, SaveRecord, Standing},
     },
     units::Id,
 };
@@ -46,16 +46,17 @@ pub fn count(number: impl Into<u64>, noun: &str) -> String {
 /// What a command answers with, given the entries that it made.
 pub fn reply<'a>(viewer: Viewer, entries: impl Iterator<Item = &'a Entry>) -> Vec<Line> {
     let mut lines = Vec::new();
-    let mut last_rolls = None;
+    let mut last_hit = None;
     for entry in entries {
         match &entry.event {
             Event::Hit(hit) => {
-                // Several targets share one roll, which is shown once.
-                let is_shared = last_rolls.replace(&hit.trace.rolls) == Some(&hit.trace.rolls);
+                // Several targets share one roll, which is shown once. Two hits on one target never do.
+                let shares = |last: &HitRecord| last.trace.rolls == hit.trace.rolls && last.target != hit.target;
+                let is_shared = last_hit.replace(&**hit).is_some_and(shares);
                 lines.extend(HitWords::new(viewer, hit).map(|words| words.reply(is_shared)).unwrap_or_default());
             }
             event => {
-                last_rolls = last_rolls.filter(|_| matches!(event, Event::Save(_)));
+                last_hit = last_hit.filter(|_| matches!(event, Event::Save(_)));
                 lines.extend(tell(viewer, entry));
             }
         }

@@ -6,6 +6,7 @@ use crate::data::import::record::{Record, read_snake_case};
 pub fn read(mut block: StatBlock, record: Record) -> Result<StatBlock, String> {
     read_snake_case(&mut block, record, complete)?;
     read_armor(&mut block, record)?;
+    block.initiative = record.number("initiative")?;
     let mut skills = Vec::new();
     for entry in record.items("proficiencies") {
         let name = entry.get("proficiency").unwrap_or(entry).as_text().to_lowercase().replace('-', " ");
