@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{lattice::dragged, paths::length_of};
+use super::{bodies::length_of, lattice::dragged};
 use crate::{
     data::schema::{Cue, Stage, WallKind},
     rules::{

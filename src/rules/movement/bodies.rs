@@ -94,3 +94,9 @@ pub fn separate(
     };
     discs.iter().filter(|disc| disc.shove != [0.0; 2] && fight.stats(disc.who).speed > Feet::ZERO).map(shoved).collect()
 }
+
+/// On the grid, a diagonal is as long as a side.
+pub(super) fn length_of(fight: &Fight, from: Point, to: Point) -> Feet {
+    let ((east, south), straight) = (from.offset(to), from.distance(to));
+    if fight.rules.has_grid() { Feet::from_f64(east.abs().max(south.abs())) } else { straight }
+}

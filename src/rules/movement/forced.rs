@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::paths::length_of;
+use super::bodies::length_of;
 use crate::{
     data::schema::{DamageDice, Outcome, Stat, WallKind},
     dice::Dice,

@@ -352,9 +352,3 @@ pub fn provokers(fight: &Fight, who: Entity, way: &Way) -> Targets {
     };
     fight.roster.entities().filter(provokes).collect()
 }
-
-/// On the grid, a diagonal is as long as a side.
-pub(super) fn length_of(fight: &Fight, from: Point, to: Point) -> Feet {
-    let ((east, south), straight) = (from.offset(to), from.distance(to));
-    if fight.rules.has_grid() { Feet::from_f64(east.abs().max(south.abs())) } else { straight }
-}

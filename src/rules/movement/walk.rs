@@ -4,9 +4,9 @@ use bevy::prelude::*;
 
 use super::{
     arrival::{changes_zones, entered_reaches, first_entry},
-    bodies::MARGIN,
+    bodies::{MARGIN, length_of},
     lattice::{burden, is_dragged},
-    paths::{Way, is_still_open, length_of, way_to},
+    paths::{Way, is_still_open, way_to},
 };
 use crate::{
     data::schema::{DoorState, Stage},
