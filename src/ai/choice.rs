@@ -86,8 +86,12 @@ impl Choice<'_> {
         occasion.target = action.caught.first().map(|target| fight.id(*target));
         occasion.origin.spell_level = action.plan.slot.or(blow.spell.as_ref().map(|spell| spell.level)).unwrap_or(0);
         occasion.test = blow.attack.map(|_| Test::Attack);
+        let gives_up_advantage = def.feature().modifiers.iter().any(|modifier| modifier.no_advantage);
+        if gives_up_advantage && blow.attack.is_some() {
+            occasion.roll.disadvantage = attack::edge_of(fight, blow, &occasion).disadvantage;
+        }
         let betters = |modifier: &Modifier| match modifier.of {
-            Stat::Attack if blow.attack.is_none() => false,
+            Stat::Attack if blow.attack.is_none() || modifier.no_advantage => false,
             Stat::Attack if modifier.advantage => attack::edge_of(fight, blow, &occasion).advantage.is_none(),
             _ => true,
         };

@@ -155,7 +155,14 @@ impl<'w> Planner<'w> {
                     if moves.all.len() == 1 && own.is_simple { own.value } else { self.worth_against(who, own, foe) };
                 let novelty =
                     own.opener.map_or(1.0, |id| if self.reserves(who).spent.contains_key(&id) { 0.99 } else { 1.01 });
-                (worth > 0.0).then(|| aimed(foe, worth * novelty))
+                // It would have to leave out a part that this foe does not deserve.
+                let is_barred = |id: &Id| {
+                    moves
+                        .find(*id)
+                        .is_some_and(|part| !Scope::of(self.fight, who).about(foe).allows(&part.action.deserves))
+                };
+                let share = if !own.action.sequence.is_empty() && own.then.iter().any(is_barred) { 0.5 } else { 1.0 };
+                (worth > 0.0).then(|| aimed(foe, worth * novelty * share))
             }
             (Role::Hex(_), None) => {
                 let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
@@ -271,6 +278,7 @@ impl<'w> Planner<'w> {
         let misfits = |outcome: &Outcome| matches!(outcome, Outcome::If(branch) if branch.otherwise.is_empty() && !outcomes::fits(scope, branch));
         action.needs.target_flags.iter().all(|flag| self.effective(foe).has_flag(*flag))
             && scope.allows(&action.needs.target)
+            && scope.allows(&action.deserves)
             && !action.does.first().is_some_and(misfits)
             && outcomes::works_on(self.fight, action, foe)
     }

@@ -69,7 +69,7 @@ impl<'w> Fighter<'w> {
 
     /// The tags of a hit with its best weapon, and the type of that damage.
     pub fn blow<'f>(&self, fight: &'f Fight<'f>) -> Option<(HitTags<'w, 'f>, Option<Id>)> {
-        let weapon = &self.moves.all[self.moves.weapon?].action;
+        let weapon = self.moves.best_weapon()?;
         let damage_type = attack::first_damage(weapon).first().and_then(|part| part.damage_type);
         Some((HitTags::of(fight, self.who, weapon), damage_type))
     }

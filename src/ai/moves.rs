@@ -203,6 +203,10 @@ impl Moves {
         self.all.iter().chain(&self.common).find(|own| own.action.id == id)
     }
 
+    pub fn best_weapon(&self) -> Option<&ActionDef> {
+        Some(&self.all[self.weapon?].action)
+    }
+
     /// One of the attacks of a multiattack, thrown if that is.
     pub fn part_of(&self, whole: &Move, id: Id) -> Option<&Move> {
         self.thrown.iter().find(|own| whole.is_missile && own.action.id == id).or_else(|| self.find(id))

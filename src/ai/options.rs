@@ -117,7 +117,9 @@ impl<'w> Options<'_, 'w> {
     fn cost(&self, own: &Move, slot: Option<u32>) -> f64 {
         let uses =
             if own.action.uses.is_some() { own.action.uses_taken() } else { (!own.action.cost.is_empty()).into() };
-        f64::from(slot.unwrap_or(uses)) * self.survey.thrift
+        // A spell that comes with uses of its own is cheaper than with a slot, and is still kept for what deserves it.
+        let level = own.action.spell.as_ref().filter(|_| uses > 0).map(|spell| (0.5 * f64::from(spell.level)).max(0.9));
+        slot.map(f64::from).or(level).unwrap_or(uses.into()) * self.survey.thrift
     }
 
     fn hp_cost(&self, own: &Move) -> f64 {

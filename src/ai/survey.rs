@@ -181,8 +181,9 @@ impl<'w> Survey<'w> {
                 false if foe.moves.heals => style.healers,
                 false => 1.0,
             };
-            let is_left_for_later =
-                is_anyone_active || (next.is_some_and(|next| next != foe.who) && foe.hp > moves.threat);
+            // Nor does it undo with a bonus action what it has just spent its action on.
+            let is_next = next.is_none_or(|next| next == foe.who && !planner.economy(who).abstained);
+            let is_left_for_later = is_anyone_active || (!is_next && foe.hp > moves.threat);
             foe.price = waiting.filter(|_| is_left_for_later).unwrap_or(weight * style.price(frailty, menace));
             foe.can_wait = is_left_for_later && waiting.is_some();
             foe.is_driven_off =
@@ -204,7 +205,7 @@ impl<'w> Survey<'w> {
                 0.7
             } else if their_hp < MOPPING_UP * own_threat {
                 5.0
-            } else if horizon < 1.0 && planner.order.round > 1 {
+            } else if horizon < 1.0 && planner.order.round > 1 && friends.iter().all(|one| one.hp > their_threat) {
                 2.0
             } else {
                 1.0

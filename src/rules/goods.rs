@@ -115,6 +115,7 @@ impl GoodsTask {
             | Self::DelayPreparing(who, _)
             | Self::Ready(who, _)
             | Self::Upkeep(who)
+            | Self::Lapse(who)
             | Self::Rest { who, .. } => who,
         }
     }
@@ -208,6 +209,7 @@ fn change(
             out.changes.timed.push(own.entity);
         }
         GoodsTask::Upkeep(_) => upkeep(out, id, own, &mut dice),
+        GoodsTask::Lapse(_) => lapse(out, id, own),
         GoodsTask::Rest { rest: length, timers, slots, .. } => {
             (*own.activity, *economy) = default();
             rest(own, length, &timers, slots);
@@ -365,6 +367,10 @@ fn upkeep(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, dice: &mut Roll
         }
         out.note(id, || Fact::Recharge { action, face, needs });
     }
+    lapse(out, id, own);
+}
+
+fn lapse(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem) {
     if own.activity.readied.is_some()
         && let Some(readied) = own.activity.readied.take()
     {

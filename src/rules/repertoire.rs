@@ -145,9 +145,20 @@ pub fn find(fight: &Fight, who: Entity, id: Id) -> Option<Arc<ActionDef>> {
 
 /// The attacks that it can make in melee. A player with none strikes unarmed.
 pub fn melee_attacks(fight: &Fight, who: Entity) -> Vec<Arc<ActionDef>> {
-    let mut attacks: Vec<_> = fight.arms(who).own_actions().filter(|action| action.melee_reach().is_some()).collect();
+    let known = fight.knowledge(who).knows.iter().filter_map(|id| fight.defs.get(|all| &all.actions, *id));
+    let sidearms = known.filter(|action| action.melee_reach().is_some() && is_a_sidearm(action)).cloned();
+    let own = fight.arms(who).own_actions().filter(|action| action.melee_reach().is_some());
+    let mut attacks: Vec<_> = own.chain(sidearms).collect();
     attacks.extend(unarmed_strike(fight).filter(|_| attacks.is_empty() && fight.identity(who).is_player()));
     attacks
+}
+
+/// Whether an action of the library is a plain blow with a weapon, which costs nothing but the attack.
+fn is_a_sidearm(action: &ActionDef) -> bool {
+    action.takes == Some(Activation::Action)
+        && action.hit_tags().has(Tags::WEAPON)
+        && (&action.spell, &action.uses, action.recharge) == (&None, &None, None)
+        && action.cost.is_empty()
 }
 
 pub fn unarmed_strike(fight: &Fight) -> Option<Arc<ActionDef>> {

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::creature::flags;
 use crate::{
-    data::schema::{Ability, Application, Outcome, Stage, Stat, StatSet, Verdict},
+    data::schema::{Ability, Application, Outcome, SaveDef, Stage, Stat, StatSet, Verdict},
     rules::{
         access::{Fight, Resolver},
         agenda::{
@@ -254,21 +254,39 @@ fn settle(resolver: &mut Resolver, call: &SaveCall, occasion: Occasion) {
     }
 }
 
-/// All of the damage on a failure, and half or none on a success, unless modifiers say otherwise.
-fn take_share(resolver: &mut Resolver, mut damage: RolledDamage, occasion: &Occasion) {
-    let (fight, who) = (resolver.fight, resolver.fight.anyone(occasion.target));
-    let usual = match (occasion.passed, occasion.half) {
+/// All of the damage on a failure, and half or none on a success.
+fn usual_share(occasion: &Occasion) -> Ratio {
+    match (occasion.passed, occasion.half) {
         (false, _) => Ratio::ONE,
         (true, true) => Ratio::HALF,
         (true, false) => Ratio::ZERO,
-    };
+    }
+}
+
+fn modified_share(occasion: &Occasion, applying: &[Applied]) -> Ratio {
+    let adjustment = applying.iter().fold(Adjustment::default(), |so_far, applied| applied.adjust(so_far));
+    adjustment.ratio(usual_share(occasion)).max(Ratio::ZERO)
+}
+
+/// The shares of some damage that a creature would take after a failed save, and after a success.
+#[inline]
+pub fn shares_taken(fight: &Fight, who: Entity, save: &SaveDef, tags: Tags) -> [f64; 2] {
+    let scope = Scope::of(fight, who);
+    if !scope.is_modified(StatSet::of(&[Stat::SaveDamage])) {
+        return [1.0, if save.half { 0.5 } else { 0.0 }];
+    }
+    let (target, test) = (Some(fight.id(who)), Some(Test::Save(Some(save.ability))));
+    [false, true].map(|passed| {
+        let occasion = Occasion { stage: Stage::Judged, target, test, tags, passed, half: save.half, ..default() };
+        modified_share(&occasion, &scope.during(&occasion).applying(Stat::SaveDamage)).to_f64()
+    })
+}
+
+fn take_share(resolver: &mut Resolver, mut damage: RolledDamage, occasion: &Occasion) {
+    let (fight, who) = (resolver.fight, resolver.fight.anyone(occasion.target));
     let applying = Scope::of(fight, who).during(occasion).applying(Stat::SaveDamage);
     resolver.agenda.pay_for(applying.iter().flat_map(Applied::costs));
-    let share = applying
-        .iter()
-        .fold(Adjustment::default(), |so_far, applied| applied.adjust(so_far))
-        .ratio(usual)
-        .max(Ratio::ZERO);
+    let (usual, share) = (usual_share(occasion), modified_share(occasion, &applying));
     let by = || applying.iter().map(|applied| applied.holding.name()).collect::<Vec<_>>().join(" and ");
     if share == Ratio::ZERO {
         if share != usual {

@@ -58,7 +58,7 @@ pub fn pass_time(mut tasks: ClockTasks, mut creatures: Query<Ageing>, mut arenas
             TimeTask::Unplace => {
                 for (id, _) in out.roster.members() {
                     if let Some(mut own) = out.creature(*id).and_then(|who| creatures.get_mut(who).ok()) {
-                        (own.activity.place, own.activity.readied) = (None, None);
+                        own.activity.place = None;
                         own.status.effects.iter_mut().for_each(|dose| dose.place = None);
                     }
                 }

@@ -113,7 +113,13 @@ fn whose(own: Role) -> String {
 }
 
 pub fn feet(node: &Node) -> String {
-    if let Node::Number(feet) = node { format!("{feet} ft") } else { amount(node) }
+    match node {
+        Node::Number(feet) => format!("{feet} ft"),
+        Node::Binary(Operator::Minus, sides) if let [Node::Number(whole), Node::Number(spent)] = &**sides => {
+            format!("{} ft", *whole - *spent)
+        }
+        _ => amount(node),
+    }
 }
 
 /// A statement that the test holds or, without `holds`, that it does not.

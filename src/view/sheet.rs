@@ -200,12 +200,12 @@ impl Reader<'_> {
     fn defences(&self) -> Vec<Chip> {
         let chip = |text: String, meaning| Chip::new(ChipKind::Effect, text, meaning);
         let mut all = Vec::new();
-        let entries = self.read::<Resistances>().entries.iter().map(|((name, against), how)| (name, *against, how));
+        let entries = self.read::<Resistances>().entries.iter().map(|((name, against), how)| (*name, *against, *how));
         let lent = self.scope.applying(Stat::DamageTaken);
         let granted =
-            lent.iter().flat_map(|applied| &applied.modifier.resist).map(|(name, how)| (name, Against::All, how));
+            lent.iter().flat_map(|applied| applied.resistances()).map(|(name, how)| (name, Against::All, how));
         for (name, against, how) in entries.chain(granted) {
-            let name = if against == Against::All { name.to_string() } else { format!("{against} {name}") };
+            let name = if against == Against::All { name.words() } else { format!("{against} {}", name.words()) };
             all.push(match how {
                 Resistance::Normal => continue,
                 Resistance::Resistant => chip(format!("Resists {name}"), "Takes half of that damage, rounded down."),

@@ -20,11 +20,12 @@ use super::{
     survey::Survey,
 };
 use crate::{
-    data::schema::{Activation, Targeting},
+    data::schema::{Activation, Outcome, Targeting},
     rules::{
         access::Resolver,
         agenda::{EffectTask, GoodsTask},
         creature::{ActiveEffect, flags},
+        modifiers::Scope,
         movement,
         values::Tags,
     },
@@ -155,9 +156,25 @@ impl<'a, 'w> Tactician<'a, 'w> {
         };
         let best = choices
             .into_iter()
+            .filter(|choice| !self.falls_short(choice))
             .rev()
             .max_by(|one, other| (one.plan.worth / price(one)).total_cmp(&(other.plan.worth / price(other))));
         best.map(|choice| choice.plan)
+    }
+
+    /// Whether the free move that comes before a blow would not get it there, or would cost more than the blow brings.
+    fn falls_short(&self, choice: &Choice) -> bool {
+        let (planner, me, target) = (self.planner, &self.survey.me, choice.plan.target);
+        let [Outcome::Move(most), _, ..] = &choice.plan.chosen.action.does[..] else { return false };
+        let reach = planner.effective(me.who).reach.unwrap_or(Feet::SQUARE);
+        planner.rules.map
+            && !planner.can_strike(me.who, reach, target)
+            && self.survey.way_to_strike(planner, target, reach).is_none_or(|way| {
+                let is_stuck = planner.speed(me.who) == Feet::ZERO;
+                is_stuck
+                    || way.cost > Feet(Scope::of(planner, me.who).number(most))
+                    || way.blows * me.price > choice.plan.worth
+            })
     }
 
     /// Does one thing, and returns whether there may be more to do. `option` is one of [`Self::best`] to begin with.
@@ -262,7 +279,15 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let me = &self.survey.me;
         let is_from_afar =
             || !me.moves.keeps_back && !choice.plan.chosen.is_a_blow() && choice.plan.chosen.range > Some(NEAR);
-        choice.gain.damage > 0.0 && !(choice.plan.worth < PINPRICK * me.threat && is_from_afar())
+        // An archer will not come to it, and is hampered by a foe at its elbow.
+        let can_be_run_down =
+            |foe: &Fighter| foe.moves.is_ranged && foe.gap <= self.stride() + self.planner.speed(me.who);
+        let is_a_poor_throw = || {
+            !me.moves.keeps_back
+                && choice.plan.chosen.is_missile
+                && self.survey.find(choice.plan.target).is_some_and(can_be_run_down)
+        };
+        choice.gain.damage > 0.0 && !(choice.plan.worth < PINPRICK * me.threat && (is_from_afar() || is_a_poor_throw()))
     }
 
     /// What it is likely to spend its action on.

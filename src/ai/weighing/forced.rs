@@ -10,7 +10,7 @@ use crate::{
         modifiers::Scope,
         movement,
     },
-    units::{Feet, Segment},
+    units::{Feet, Point, Segment},
 };
 
 /// The share of its round that it gains by pulling in a foe that it holds.
@@ -19,19 +19,24 @@ const REELED_IN: f64 = 0.6;
 impl Weighing<'_, '_> {
     pub(super) fn push(&self, target: &Fighter, distance: Feet) -> Worth {
         let (fight, me) = (self.fight, &self.survey.me);
+        let mut worth =
+            self.push_from(target, distance, (target.who != me.who).then(|| (me.body.middle(), target.gap)));
+        // No walk brings it nearer to someone whom it holds.
+        if distance < Feet::ZERO && target.gap > Feet::SQUARE && Scope::of(fight, me.who).is(target.who, State::Held) {
+            worth.other += if target.is_friend { -1.0 } else { 1.0 } * REELED_IN * me.threat;
+        }
+        worth
+    }
+
+    /// `centre` is the spot that it is pushed from and its gap from that, where those are known.
+    pub(super) fn push_from(&self, target: &Fighter, distance: Feet, centre: Option<(Point, Feet)>) -> Worth {
+        let (fight, me) = (self.fight, &self.survey.me);
         let sign = if target.is_friend { -1.0 } else { 1.0 };
         let is_welcome = fight.can_act(target.who) && (distance > Feet::ZERO || !me.moves.keeps_back);
         let mut worth = Worth::other(sign * 0.04 * distance.to_f64().abs() * f64::from(is_welcome));
-        // No walk brings it nearer to someone whom it holds.
-        if distance < Feet::ZERO && target.gap > Feet::SQUARE && Scope::of(fight, me.who).is(target.who, State::Held) {
-            worth.other += sign * REELED_IN * me.threat;
-        }
-        if fight.zones.0.is_empty() || !fight.rules.map || target.who == me.who {
-            return worth;
-        }
-        let (from, away) = (target.body.spot, distance.max(Feet::SQUARE - target.gap).min(distance.max(Feet::ZERO)));
-        let to =
-            map::landing_spot(fight, target.body, from.along(me.body.middle().bearing(target.body.middle()), away));
+        let Some((centre, gap)) = centre.filter(|_| !fight.zones.0.is_empty() && fight.rules.map) else { return worth };
+        let (from, away) = (target.body.spot, distance.max(Feet::SQUARE - gap).min(distance.max(Feet::ZERO)));
+        let to = map::landing_spot(fight, target.body, from.along(centre.bearing(target.body.middle()), away));
         let there = Body::standing(fight, target.who, to);
         let harm = |hazard: Hazard| {
             let is_put_in =

@@ -218,7 +218,7 @@ impl Weighing<'_, '_> {
     /// Whether the nearest foe has advantage against it as things are.
     fn is_wide_open(&self) -> bool {
         let is_open_to = |foe: &Fighter| {
-            let weapon = &foe.moves.all[foe.moves.weapon?].action;
+            let weapon = foe.moves.best_weapon()?;
             Prospects::of(self.fight, foe.who, weapon).against(self.fight, weapon, self.survey.me.who).edge.advantage
         };
         self.survey.foes.first().and_then(is_open_to).is_some()

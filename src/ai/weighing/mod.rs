@@ -276,7 +276,10 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 Worth::other(1.0 + 10.0 / (1.0 + target.gap.to_f64()))
             }
             Outcome::Push(distance) => self.push(target, *distance),
-            Outcome::PushFrom(_, distance) => Worth::other(-sign * 0.04 * distance.to_f64().abs()),
+            Outcome::PushFrom(place, distance) => {
+                let centre = outcomes::spot_of(scope, *place, &self.cause(&scope, default()));
+                self.push_from(target, *distance, centre.map(|centre| (centre, centre.distance(target.body.middle()))))
+            }
             Outcome::Rise(by) => self.keep(LIFTED, self.number(&scope, by.node())),
             Outcome::Fall => {
                 let lifted = Feet::from_f64(self.mark(LIFTED).unwrap_or(0.0));
@@ -334,8 +337,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Summon(summons) => Worth { once: self.summons(&scope, summons), ..default() },
             Outcome::Transform(terms) => Worth::other(sign * self.shape(terms, target)),
             Outcome::Strike | Outcome::Attack if target.who != me.who => {
-                me.moves.weapon.map_or_else(default, |index| {
-                    Weighing::new(fight, self.survey, &me.moves.all[index].action, None).nested(target, depth + 2).0
+                me.moves.best_weapon().map_or_else(default, |weapon| {
+                    Weighing::new(fight, self.survey, weapon, None).nested(target, depth + 2).0
                 })
             }
             Outcome::Cast(id) => {
@@ -396,9 +399,11 @@ impl<'a, 'w> Weighing<'a, 'w> {
         if !save.damage.is_empty() {
             // What goes past its HP is wasted.
             let (full, most) = (self.damage(&scope, &save.damage, target), OVERKILL * target.hp.max(1.0));
-            worth += match save.half {
-                true => Worth::damage(fails * full.min(most) + (1.0 - fails) * (full / 2.0).min(most)),
-                false => Worth::damage(full.min(most)).times(fails),
+            let [failed, passed] =
+                saves::shares_taken(fight, scope.it, save, self.tags.plain).map(|share| (share * full).min(most));
+            worth += match passed {
+                0.0 => Worth::damage(failed).times(fails),
+                _ => Worth::damage(fails * failed + (1.0 - fails) * passed),
             };
         }
         worth

@@ -10,8 +10,9 @@ use crate::{
         attack, damage,
         modifiers::Scope,
         triggers,
-        values::{Cause, Edge, Occasion},
+        values::{Cause, Edge, Occasion, Part, total_of},
     },
+    units::Amount,
 };
 
 impl Weighing<'_, '_> {
@@ -25,7 +26,7 @@ impl Weighing<'_, '_> {
         )
     }
 
-    fn cause(&self, scope: &Scope, edge: Edge) -> Cause {
+    pub(super) fn cause(&self, scope: &Scope, edge: Edge) -> Cause {
         let (user, id) = (Some(self.fight.id(scope.me)), Some(self.action.id));
         Cause { user, id, tags: self.tags.plain, attack: self.action.attack, edge, ..default() }
     }
@@ -67,7 +68,11 @@ impl Weighing<'_, '_> {
                 match outcome {
                     Outcome::Cancel => left = left.min(0.01 * left),
                     Outcome::ReduceDamage(less) => {
-                        left = (left - own.dice(&less.amount).average()).max(left.min(0.01 * left))
+                        let is_covered =
+                            |part: &&Part| less.damage_type.is_none_or(|name| own.covers(name, part.damage_type));
+                        let covered: Amount = occasion.parts.iter().filter(is_covered).map(|part| part.amount).sum();
+                        let most = if covered == total_of(&occasion.parts) { f64::INFINITY } else { covered as f64 };
+                        left = (left - own.dice(&less.amount).average().min(most)).max(left.min(0.01 * left))
                     }
                     Outcome::Heal(amount) => left -= own.dice(amount).average().min(target.max_hp - target.hp),
                     _ => {}

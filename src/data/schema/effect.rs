@@ -177,9 +177,13 @@ impl EffectDef {
         if self.name.is_empty() { self.id.title() } else { self.name.clone() }
     }
 
-    /// Whether it is among `all` effects, or among the `conditions`.
+    /// The words for every effect, and for every condition.
+    pub(crate) const CLASSES: [Id; 2] = [known!("all"), known!("conditions")];
+
+    /// Whether it is in the one of the [`Self::CLASSES`] that has this name.
     pub(crate) fn is_of_class(&self, name: Id) -> bool {
-        name == known!("all") || (name == known!("conditions") && self.condition)
+        let [all, conditions] = Self::CLASSES;
+        name == all || (name == conditions && self.condition)
     }
 
     /// Whether a cure, ward or immunity that names `name` means this effect.

@@ -191,6 +191,21 @@ impl Node {
         self.find(&|node| test(node).then_some(())).is_some()
     }
 
+    /// The creatures that this node itself asks about.
+    pub fn roles(&self) -> [Option<Role>; 2] {
+        match *self {
+            Self::Measure(role, _)
+            | Self::Counter(role, ..)
+            | Self::Is(role, _)
+            | Self::Has(role, _)
+            | Self::IsType(role, _)
+            | Self::IsSize(role, _)
+            | Self::In(role, _) => [Some(role), None],
+            Self::IsSame(one, other) | Self::Sees(one, other) | Self::Distance(one, other) => [Some(one), Some(other)],
+            _ => [None, None],
+        }
+    }
+
     pub fn has_dice(&self) -> bool {
         self.any(|node| matches!(node, Self::Dice(_) | Self::WeaponDie))
     }

@@ -262,7 +262,12 @@ pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Or
         return plan_sequence(fight, user, action, order).map(drop);
     }
     let aimless = order.targets.is_empty() && order.at.is_none();
-    refuse((aimless && (action.attack.is_some() || action.is_walk())).then_some(Obstacle::NeedsTarget))?;
+    // Nobody means to cast such a spell on themselves without saying so.
+    let is_a_bolt = || {
+        let hurts = |outcome: &Outcome| !outcome.damage().is_empty();
+        action.spell.is_some() && action.range.is_some() && action.area.is_none() && action.does.iter().any(hurts)
+    };
+    refuse((aimless && (action.attack.is_some() || action.is_walk() || is_a_bolt())).then_some(Obstacle::NeedsTarget))?;
     // With no target it is aimed at its user, who must pass the test of one.
     refuse(
         (aimless && action.area.is_none() && !Scope::of(fight, user).allows(&action.needs.target))

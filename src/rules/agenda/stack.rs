@@ -147,6 +147,14 @@ impl Agenda {
         self.stack.first_mut().map_or(&mut self.queue, |frame| &mut frame.rest).push_back(task.into());
     }
 
+    /// Does this once the reaction under way is over or, with none, as [`Self::later`] does.
+    pub fn after_the_action(&mut self, task: impl Into<Task>) {
+        // A reaction has the frame above the one that it answers, and the next frame up holds its queue.
+        let below = &self.stack[..self.stack.len().saturating_sub(1)];
+        let holder = below.iter().rposition(|frame| !frame.answered.is_empty()).map_or(0, |answered| answered + 2);
+        self.stack.get_mut(holder).map_or(&mut self.queue, |frame| &mut frame.rest).push_back(task.into());
+    }
+
     /// Does this once all else is settled.
     #[inline]
     pub fn finally(&mut self, task: impl Into<Task>) {

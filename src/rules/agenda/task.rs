@@ -244,6 +244,8 @@ pub enum GoodsTask {
     Ready(CreatureId, Option<Box<Readied>>),
     /// Legendary actions, recharges and what it had readied, at the start of its turn.
     Upkeep(CreatureId),
+    /// What it had readied is lost.
+    Lapse(CreatureId),
     /// With the timers of the uses that come back, and whether its slots do.
     Rest {
         who: CreatureId,

@@ -132,7 +132,7 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
             Some(Interruption::Ignore) | None => {}
         }
         if let Some(save) = concentration {
-            resolver.agenda.later(save);
+            resolver.agenda.after_the_action(save);
         }
         let handlers = fight
             .handlers(who)

@@ -301,13 +301,8 @@ impl RolledDamage {
     }
 }
 
-pub fn roll_healing(
-    resolver: &mut Resolver,
-    scope: &Scope,
-    amount: &Formula,
-    cause: &Cause,
-    thrown: Thrown,
-) -> RolledDamage {
+/// An amount of healing, in the form in which damage is thrown.
+pub fn as_healing(amount: &Formula, cause: &Cause) -> ([DamageDice; 1], Cause) {
     let cause = Cause { tags: cause.tags | Tags::HEALING, extra_dice: 0, totals: None, ..cause.clone() };
-    roll_damage(resolver, scope, &[DamageDice { amount: amount.clone(), damage_type: None }], &cause, thrown)
+    ([DamageDice { amount: amount.clone(), damage_type: None }], cause)
 }

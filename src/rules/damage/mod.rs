@@ -1,6 +1,7 @@
 //! The one pipeline that every hit takes, a file a step.
 
 mod admit;
+mod apart;
 mod armor;
 mod conclude;
 mod dice;
@@ -15,9 +16,9 @@ mod roll;
 mod steps;
 mod wave;
 
+pub use apart::{roll_apart, throw_at};
 pub use dice::{
-    Thrown, additions, damage_modifiers, dice_for, foresee, replaced, roll_damage, roll_healing, send, strike,
-    strike_all,
+    Thrown, additions, as_healing, damage_modifiers, dice_for, foresee, replaced, roll_damage, send, strike, strike_all,
 };
 pub use hit::Hit;
 pub use pipeline::{add_step, exposed_steps, plugin};

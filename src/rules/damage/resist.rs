@@ -87,11 +87,13 @@ struct Meeting {
     prevented: [Amount; 3],
     /// The features whose modifiers have worked, once for each time.
     worked: SmallVec<[Id; 1]>,
+    /// The features whose resistances may fail or wear out, and whether they hold for this hit.
+    lenders: SmallVec<[(Id, bool); 1]>,
 }
 
 impl Meeting {
     /// What is left of one part.
-    fn meet(&mut self, hit: &mut Hit, Part { mut amount, damage_type }: Part, scope: Scope) -> Amount {
+    fn meet<'a>(&mut self, hit: &mut Hit, Part { mut amount, damage_type }: Part, scope: Scope<'a>) -> Amount {
         let (fight, may_reflect) = (scope.fight, !hit.tags.has(Tags::REFLECTED));
         let (unwarded, applying) = (amount, scope.applying(Stat::DamageTaken));
         for applied in &applying {
@@ -108,8 +110,12 @@ impl Meeting {
             (self.prevented[1], amount) = (self.prevented[1] + turned, amount - turned);
         }
         let (unresisted, own) = (amount, fight.resistances(hit.target).facing(damage_type, hit.tags, fight.defs));
-        let lent = || applying.iter().filter_map(|applied| Some((applied.resistance(damage_type)?, applied.holding)));
-        let whole: Susceptibility = own.chain(lent().map(|(how, _)| how)).collect();
+        let lends = |applied: &'_ Applied<'a>| {
+            let how = applied.resistance(damage_type).filter(|_| amount > 0 && self.holds(hit, applied))?;
+            Some((how, applied.holding))
+        };
+        let lent: SmallVec<[_; 1]> = applying.iter().filter_map(lends).collect();
+        let whole: Susceptibility = own.chain(lent.iter().map(|(how, _)| *how)).collect();
         let (was_immune, was_resistant, left) = (whole.immune, whole.resistant, whole.against(hit.tags));
         if !left.immune && (was_immune || was_resistant != left.resistant) {
             hit.note(|| Note::Ignored { was_immune, damage_type });
@@ -117,11 +123,28 @@ impl Meeting {
         for (resistance, ratio) in left.steps(fight.rules) {
             let from = amount;
             amount = ratio.of(from);
-            let by = || lent().find(|(how, _)| *how == resistance).map(|(_, holding)| holding.name().to_owned());
+            let by = || lent.iter().find(|(how, _)| *how == resistance).map(|(_, holding)| holding.name().to_owned());
             hit.note(|| Note::Resisted { resistance, damage_type, from, to: amount, by: by() });
         }
         self.prevented[2] += (unresisted - amount.max(0)).max(0);
         amount
+    }
+
+    /// Whether a modifier's resistances hold. That is tested, and paid for, once for all the parts of a hit.
+    fn holds(&mut self, hit: &mut Hit, applied: &Applied) -> bool {
+        let (modifier, id) = (applied.modifier, applied.holding.def.id);
+        if modifier.chance.is_none() && !modifier.once_a_turn && !modifier.spends_charge {
+            return true;
+        } else if let Some((_, holds)) = self.lenders.iter().find(|(own, _)| *own == id) {
+            return *holds;
+        }
+        let has_warded = self.worked.contains(&id);
+        let holds = has_warded || applied.happens(|chance| hit.test(chance));
+        if holds && !has_warded {
+            hit.extras().costs.extend(applied.costs());
+        }
+        self.lenders.push((id, holds));
+        holds
     }
 
     fn ward(&mut self, hit: &mut Hit, applied: &Applied, Part { amount: from, damage_type }: Part) -> Amount {

@@ -204,13 +204,24 @@ impl Scope<'_> {
         self.applying(stat).iter().filter_map(term).collect()
     }
 
-    /// The resistances that modifiers give it against one type.
+    /// The resistances that modifiers are sure to give it against one type.
     pub fn lent_resistances(&self, damage_type: Option<Id>) -> SmallVec<[Resistance; 1]> {
-        self.applying(Stat::DamageTaken).iter().filter_map(|applied| applied.resistance(damage_type)).collect()
+        let applying = self.applying(Stat::DamageTaken);
+        let sure = applying.iter().filter(|applied| applied.modifier.chance.is_none());
+        sure.filter_map(|applied| applied.resistance(damage_type)).collect()
     }
 }
 
 impl Applied<'_> {
+    /// Its entries, with `that_type` spelled out.
+    pub fn resistances(&self) -> impl Iterator<Item = (Id, Resistance)> {
+        let types = self.scope.holding.map_or(&[][..], |holding| &holding.types);
+        self.modifier.resist.iter().flat_map(move |(name, how)| {
+            let names = if *name == THAT_TYPE { types } else { std::slice::from_ref(name) };
+            names.iter().map(|name| (*name, *how))
+        })
+    }
+
     /// Its entry for the type itself, else for a group of it.
     pub fn resistance(&self, damage_type: Option<Id>) -> Option<Resistance> {
         let resist = &self.modifier.resist;

@@ -470,19 +470,12 @@ impl<'a> Scope<'a> {
                 whole(Self { me: self.role(Role::Source), ..*self }.modifier_for(roll))
             }
             Detail::Mastered => {
-                let used = self
-                    .occasion
-                    .and_then(|own| own.origin.action)
-                    .map(|id| {
-                        fight
-                            .arms(self.me)
-                            .offhand
-                            .as_ref()
-                            .filter(|_| id == repertoire::OFFHAND_ATTACK)
-                            .map_or(id, |weapon| weapon.id)
-                    })
-                    .filter(|id| fight.arms(self.me).masteries.contains(id));
-                let mastery = used.and_then(|id| fight.defs.get(|all| &all.weapons, id)?.mastery);
+                let (arms, used) = (fight.arms(self.me), self.occasion.and_then(|own| own.origin.action));
+                let offhand = arms.offhand.as_ref().filter(|_| used == Some(repertoire::OFFHAND_ATTACK));
+                let used = offhand.map(|weapon| weapon.id).or(used);
+                let is_used = |id: &&Id| used == Some(**id) || self.action().is_some_and(|action| action.has_tag(**id));
+                let mastery =
+                    arms.masteries.iter().find(is_used).and_then(|id| fight.defs.get(|all| &all.weapons, *id)?.mastery);
                 truth(mastery.is_some() && mastery == self.holding.map(|holding| holding.def.id))
             }
             Detail::BonusAction => truth(self.action().is_some_and(|action| action.activation() == Activation::Bonus)),

@@ -12,6 +12,7 @@ use crate::{
         d20, damage,
         journal::{Alteration, EffectChange, Fact, Trace},
         modifiers::Scope,
+        repertoire,
         values::{Cause, Occasion, Part, Parts, Tags, Term, Test, add_to, share_out, total_of},
     },
     units::{Amount, Chance, Id, MAX_STATISTIC, Ratio, saturate},
@@ -55,7 +56,9 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
         }
         Outcome::Cancel => {
             occasion.is_cancelled = true;
-            tell(resolver, source, Alteration::Cancelled(occasion.origin.action.unwrap_or_default().title()));
+            let id = occasion.origin.action.unwrap_or_default();
+            let title = || repertoire::find(fight, source, id).map_or_else(|| id.title(), |action| action.title());
+            resolver.note(source, || Fact::Altered { by: by.clone(), how: Alteration::Cancelled(title()) });
         }
         Outcome::Refund => {
             if let Some((caster, slot)) = occasion.source.zip(occasion.slot.take()) {

@@ -35,17 +35,7 @@ pub fn sharing<'a>(
     let varies = |role: &Role| {
         *role == Role::It || (*role == Role::Target && cause.prompt.is_none() && cause.kept_target.is_none())
     };
-    let is_personal = |node: &Node| match node {
-        Node::Measure(role, _)
-        | Node::Counter(role, ..)
-        | Node::Is(role, _)
-        | Node::Has(role, _)
-        | Node::IsType(role, _)
-        | Node::IsSize(role, _)
-        | Node::In(role, _) => varies(role),
-        Node::IsSame(one, other) | Node::Sees(one, other) | Node::Distance(one, other) => varies(one) || varies(other),
-        _ => false,
-    };
+    let is_personal = |node: &Node| node.roles().iter().flatten().any(varies);
     let is_shared = targets.len() < 2
         || !amounts.into_iter().filter_map(|amount| amount.plus.as_ref()).any(|plus| plus.node().any(is_personal));
     targets.chunks(if is_shared { targets.len().max(1) } else { 1 })

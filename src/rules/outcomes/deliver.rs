@@ -80,8 +80,7 @@ fn deal(resolver: &mut Resolver, parts: &[DamageDice], cause: &Cause, targets: &
     for targets in sharing(parts.iter().map(|part| &part.amount), cause, targets) {
         let live = has_changed.then(|| Box::new(occasion_for(resolver.agenda, cause, targets.first().copied())));
         let scope = Scope::of_cause(fight, cause, live.as_deref()).about(lone(fight, targets));
-        let rolled = damage::roll_damage(resolver, &scope, parts, cause, Thrown::Nothing);
-        damage::strike_all(resolver, rolled, targets);
+        damage::throw_at(resolver, &scope, (parts, cause, Thrown::Nothing), targets);
     }
 }
 
@@ -125,11 +124,11 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             for targets in sharing([amount], cause, targets) {
                 let occasion = occasion_for(resolver.agenda, cause, targets.first().copied());
                 let scope = scope.during(&occasion).about(lone(fight, targets));
-                let thrown = if is_healing { Thrown::Nothing } else { Thrown::Everything };
-                let rolled = damage::roll_healing(resolver, &scope, amount, cause, thrown);
+                let (parts, cause) = damage::as_healing(amount, cause);
                 if is_healing {
-                    damage::strike_all(resolver, rolled, targets);
+                    damage::throw_at(resolver, &scope, (&parts, &cause, Thrown::Nothing), targets);
                 } else {
+                    let rolled = damage::roll_damage(resolver, &scope, &parts, &cause, Thrown::Everything);
                     let offered = total_of(&rolled.parts).max(0);
                     targets.iter().for_each(|id| resolver.agenda.then(LifeTask::TempHp(*id, offered)));
                 }
@@ -213,6 +212,7 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
     // A choice that was no creature stands for none.
     let shape = || cause.form.filter(|form| load::stat_block(fight.defs, *form).is_some());
     let whole = |amount: &Expr| scope.number(amount).truncated().max(0);
+    let push = |distance, centre| Resolution::Push { who: id, from: user.unwrap_or(id), distance, centre }.into();
     let task: Task = match outcome {
         Outcome::Effect(effect) => {
             return apply_on_terms(resolver, &Application { effect: *effect, ..default() }, scope, cause);
@@ -296,11 +296,9 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Teleport(place) if let Some(to) = teleport_to(scope, *place, cause) => {
             MovementTask::Place { who: id, to, how: Arrival::Teleported }.into()
         }
-        Outcome::Push(distance) => {
-            Resolution::Push { who: id, from: user.unwrap_or(id), distance: *distance, centre: None }.into()
-        }
+        Outcome::Push(distance) => push(*distance, None),
         Outcome::PushFrom(place, distance) if let centre @ Some(_) = spot_of(scope, *place, cause) => {
-            Resolution::Push { who: id, from: user.unwrap_or(id), distance: *distance, centre }.into()
+            push(*distance, centre)
         }
         Outcome::Swap if let Some(user) = user => {
             let place =
@@ -377,13 +375,23 @@ fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cau
     for targets in sharing(save.damage.iter().map(|part| &part.amount), &cause, &standing) {
         let occasion = occasion_for(resolver.agenda, &cause, targets.first().copied());
         let scope = scope.during(&occasion).about(lone(fight, targets));
-        let rolled = (!save.damage.is_empty())
-            .then(|| damage::roll_damage(resolver, &scope, &save.damage, &cause, Thrown::Nothing));
-        let stake = stake(rolled, save.half, cause.clone(), &save.failed, &save.passed);
-        let magical = cause.tags.has(Tags::MAGICAL) && !cause.tags.has(Tags::WEAPON);
-        let call =
-            SaveCall { magical, ..SaveCall::new(save.ability, dc_of(scope, save.dc.as_ref()), cause.title(), stake) };
-        resolver.agenda.then(call.of_all(targets, cause.passed.as_deref()));
+        let (magical, dc) =
+            (cause.tags.has(Tags::MAGICAL) && !cause.tags.has(Tags::WEAPON), dc_of(scope, save.dc.as_ref()));
+        let call = |rolled, savers: &[CreatureId]| {
+            let stake = stake(rolled, save.half, cause.clone(), &save.failed, &save.passed);
+            SaveCall { magical, ..SaveCall::new(save.ability, dc, cause.title(), stake) }
+                .of_all(savers, cause.passed.as_deref())
+        };
+        if save.damage.is_empty() {
+            resolver.agenda.then(call(None, targets));
+        } else if let Some(each) =
+            damage::roll_apart(resolver, &scope, (&save.damage, &cause, Thrown::Nothing), targets)
+        {
+            each.into_iter().zip(targets).for_each(|(rolled, id)| resolver.agenda.then(call(Some(rolled), &[*id])));
+        } else {
+            let rolled = damage::roll_damage(resolver, &scope, &save.damage, &cause, Thrown::Nothing);
+            resolver.agenda.then(call(Some(rolled), targets));
+        }
     }
 }
 

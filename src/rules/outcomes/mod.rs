@@ -10,5 +10,5 @@ mod strikes;
 mod walks;
 
 pub use deliver::{deliver, deliver_next, fits, works_on};
-pub use places::{end_zone, shape_of, tick_zone};
+pub use places::{end_zone, shape_of, spot_of, tick_zone};
 pub use strikes::best_strike;

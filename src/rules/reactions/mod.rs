@@ -154,14 +154,12 @@ pub fn offer(resolver: &mut Resolver) {
 
 /// Takes an offer. The reaction is over before anything else is offered.
 pub fn take(agenda: &mut Agenda, offer: &Offer, action: Arc<ActionDef>, order: Order) {
-    agenda
-        .frame_mut()
-        .into_iter()
-        .for_each(|frame| frame.answered.push((offer.who, Some((offer.action, offer.occasion.index)))));
-    interrupt(agenda, action, order);
+    interrupt(agenda, action, order, offer.occasion.index);
 }
 
-fn interrupt(agenda: &mut Agenda, action: Arc<ActionDef>, order: Order) {
+/// `occasion` is the place in the frame of the one that it answers.
+fn interrupt(agenda: &mut Agenda, action: Arc<ActionDef>, order: Order, occasion: usize) {
+    agenda.frame_mut().into_iter().for_each(|frame| frame.answered.push((order.user, Some((action.id, occasion)))));
     agenda.waiting = None;
     agenda.then(Task::Nest(vec![Resolution::Attempt(action, Box::new(order)).into()]));
 }
@@ -205,5 +203,5 @@ pub fn readied<'a>(fight: &Fight<'a>, who: Entity) -> Option<&'a Readied> {
 pub fn release(agenda: &mut Agenda, readied: &Readied, action: Arc<ActionDef>, order: Order) {
     agenda.then(GoodsTask::Ready(order.user, None));
     readied.held_by.iter().for_each(|label| agenda.then(EffectTask::StopHolding(order.user, label.clone())));
-    interrupt(agenda, action, order);
+    interrupt(agenda, action, order, 0);
 }

@@ -81,7 +81,10 @@ impl Turns<'_, '_> {
                 ids.iter().for_each(|id| self.clear_tally(out, *id));
                 self.seating.join(out, ids, together);
             }
-            TurnTask::Withdraw(ids) => self.seating.withdraw(out, &ids),
+            TurnTask::Withdraw(ids) => {
+                ids.iter().for_each(|id| self.drop_readied(out, *id));
+                self.seating.withdraw(out, &ids);
+            }
             TurnTask::Seat { scores, opens_combat } => self.seating.seat(out, &scores, opens_combat),
             TurnTask::Reseat => self.seating.reseat(out),
             TurnTask::SetInitiative(id, score) => self.seating.set_initiative(out, id, score),
@@ -115,6 +118,14 @@ impl Turns<'_, '_> {
             .for_each(|mut tally| _ = tally.set_if_neq(default()));
     }
 
+    /// For one who will have no next turn.
+    fn drop_readied(&self, out: &mut ClockOutbox, id: CreatureId) {
+        let details = out.roster.entity(id).and_then(|who| self.details.get(who).ok());
+        if details.is_some_and(|(.., activity)| activity.readied.is_some()) {
+            out.agenda.then(GoodsTask::Lapse(id));
+        }
+    }
+
     fn secrecy(&self, out: &ClockOutbox, id: CreatureId) -> Secrecy {
         out.roster
             .entity(id)
@@ -132,6 +143,7 @@ impl Turns<'_, '_> {
     fn end(&mut self, out: &mut ClockOutbox) {
         out.record(|_| Some(Event::Ended));
         for &(id, who) in out.roster.members() {
+            self.drop_readied(out, id);
             self.seating.change(out, id, Initiative::clear);
             self.creatures.get_mut(who).into_iter().for_each(|(mut economy, _)| _ = economy.set_if_neq(default()));
         }

@@ -38,10 +38,13 @@ pub fn attempt(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &m
             None => Ok(()),
         }
     });
-    if result.is_err() {
+    let has_gone_on = cx.went_on_to != log_from;
+    result.or_else(|refusal| {
         undo::take_back(cx, undo, log_from);
-    }
-    result
+        // Its reason is of a moment that has not come.
+        let note = "That is after what waits has been passed; it still waits.";
+        if has_gone_on { refuse(format!("{refusal} {note}")) } else { Err(refusal) }
+    })
 }
 
 /// Whether a request ends what is waiting first. Those that only look, throw dice or answer it do not.

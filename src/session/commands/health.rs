@@ -14,7 +14,7 @@ use crate::{
         agenda::{Consequence, LifeTask, RolledDamage, SaveCall, Stake},
         attack::first_damage,
         creature::{Arms, Health},
-        damage::{Thrown, dice_for, roll_damage, roll_healing, strike_all},
+        damage::{Thrown, as_healing, dice_for, roll_apart, roll_damage, strike_all, throw_at},
         modifiers::Scope,
         values::{Cause, Order, Tags},
     },
@@ -74,8 +74,9 @@ pub fn damage(cx: &mut Context, damage: &Damage) -> Done {
         |target: &Entity| Some(*target) == source && !matches!(damage.input, Input::Weapon | Input::Shown(_));
     let weapon = weapon.as_ref().filter(|_| !targets.iter().all(is_own_target));
     cx.resolve(|resolver| {
-        let rolled = roll_typed_damage(resolver, damage, source, weapon, &targets);
-        for alike in targets.chunk_by(|one, next| is_own_target(one) == is_own_target(next)) {
+        let rolls = roll_typed_damage(resolver, damage, source, weapon, &targets);
+        let groups = targets.chunk_by(|one, next| rolls.len() == 1 && is_own_target(one) == is_own_target(next));
+        for (alike, rolled) in groups.zip(rolls.iter().cycle()) {
             let (mut rolled, ids): (_, Vec<_>) =
                 (rolled.clone(), alike.iter().map(|who| resolver.fight.id(*who)).collect());
             if is_own_target(&alike[0]) && damage.typing == Typing::Weapon {
@@ -174,8 +175,8 @@ pub fn heal(cx: &mut Context, ids: &[CreatureId], input: &Input, by: Source) -> 
     let (cause, ids) = (Cause { user: source.map(|source| cx.id(source)), ..default() }, cx.ids(&targets));
     cx.resolve(|resolver| {
         let scope = Scope::of_cause(resolver.fight, &cause, None).about(lone(&targets));
-        let healing = roll_healing(resolver, &scope, &dice.into(), &cause, thrown(input));
-        strike_all(resolver, healing, &ids);
+        let (parts, cause) = as_healing(&dice.into(), &cause);
+        throw_at(resolver, &scope, (&parts, &cause, thrown(input)), &ids);
     });
     Ok(())
 }
@@ -207,18 +208,19 @@ fn thrown(input: &Input) -> Thrown {
     }
 }
 
-/// Several targets share one roll, so only a lone one has a say in it.
+/// Several targets share one roll, so only a lone one has a say in its dice.
 fn lone(targets: &[Entity]) -> Entity {
     if let [only] = targets { *only } else { Entity::PLACEHOLDER }
 }
 
+/// One amount for all the targets, or one for each.
 fn roll_typed_damage(
     resolver: &mut Resolver,
     damage: &Damage,
     source: Option<Entity>,
     weapon: Option<&Arc<ActionDef>>,
     targets: &[Entity],
-) -> RolledDamage {
+) -> Vec<RolledDamage> {
     let fight = resolver.fight;
     let own_type = weapon.and_then(|weapon| first_damage(weapon).first()?.damage_type);
     let damage_type = match damage.typing {
@@ -264,11 +266,16 @@ fn roll_typed_damage(
     };
     parts.iter_mut().take(1).for_each(|first| first.damage_type = damage_type);
     parts.extend(damage.plus.iter().cloned());
-    let mut rolled = roll_damage(resolver, &scope, &parts, &cause, thrown(&damage.input));
-    if let (Input::Shown(shown), Some(first)) =
-        (&damage.input, rolled.trace.as_mut().and_then(|trace| trace.rolls.first_mut()))
-    {
-        first.shown = Some(*shown).filter(|_| wielding.is_some());
+    let (thrown, ids): (_, Vec<_>) = (thrown(&damage.input), targets.iter().map(|who| fight.id(*who)).collect());
+    let mut rolls = roll_apart(resolver, &scope, (&parts, &cause, thrown), &ids)
+        .unwrap_or_else(|| vec![roll_damage(resolver, &scope, &parts, &cause, thrown)]);
+    for rolled in &mut rolls {
+        if let (Input::Shown(shown), Some(first)) =
+            (&damage.input, rolled.trace.as_mut().and_then(|trace| trace.rolls.first_mut()))
+        {
+            first.shown = Some(*shown).filter(|_| wielding.is_some());
+        }
+        (rolled.multiplier, rolled.is_final) = (damage.multiplier, matches!(damage.input, Input::Total(_)));
     }
-    RolledDamage { multiplier: damage.multiplier, is_final: matches!(damage.input, Input::Total(_)), ..rolled }
+    rolls
 }

@@ -87,8 +87,9 @@ pub(super) fn fact(viewer: Viewer, who: &Who, fact: &Fact, realtime: bool) -> Ve
         Fact::HpEdited { .. } => return Vec::new(),
         Fact::Life { life, unliving } => return vec![life_line(&name, *life, *unliving)],
         Fact::Action { name: action, targets, stage } => {
+            let is_on_others = targets.iter().any(|target| target.id != who.id && viewer.name(target).is_some());
             let targets: Vec<_> =
-                targets.iter().filter(|target| target.id != who.id).filter_map(|target| viewer.name(target)).collect();
+                targets.iter().filter(|_| is_on_others).filter_map(|target| viewer.name(target)).collect();
             let aimed = if targets.is_empty() { action.clone() } else { format!("{action} on {}", targets.join(", ")) };
             match stage {
                 ActionStage::Preparing(time) => format!("{name} prepares {aimed} ({time})."),

@@ -171,6 +171,12 @@ impl<'a> HitWords<'a> {
         lines
     }
 
+    /// The name of the rule behind a hit that no weapon dealt, for whoever is told where numbers come from.
+    pub fn rule(&self) -> Option<&'a str> {
+        let is_told = self.viewer.is_gm() && !self.hit.tags.has(Tags::WEAPON);
+        self.hit.trace.cause.as_deref().filter(|_| is_told)
+    }
+
     fn roll_lines(&self) -> Vec<Line> {
         let healing = self.hit.tags.has(Tags::HEALING);
         let thrown: Vec<_> = self
@@ -187,7 +193,8 @@ impl<'a> HitWords<'a> {
         });
         let result = |roll: &RolledPart| {
             let line = Line::from(format!("Result: {}", working(roll, " ")));
-            let line = match roll.throw.total.max(0) {
+            // Only what a modifier takes off can be below 0.
+            let line = match if roll.by.is_some() { roll.throw.total } else { roll.throw.total.max(0) } {
                 total if healing => line.then(Tone::Healing, format!("{total} HP healed")),
                 total => line.then(Tone::Damage, format!("{} damage", typed(total, roll.damage_type))),
             };

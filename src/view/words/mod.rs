@@ -30,7 +30,7 @@ use super::{Line, Tone, Viewer};
 use crate::{
     rules::{
         creature::Secrecy,
-        journal::{AttackRecord, Entry, Event, HitRecord, SaveRecord, Standing},
+        journal::{AttackRecord, Entry, Event, Fact, HitRecord, SaveRecord, Standing},
     },
     units::Id,
 };
@@ -46,17 +46,31 @@ pub fn count(number: impl Into<u64>, noun: &str) -> String {
 /// What a command answers with, given the entries that it made.
 pub fn reply<'a>(viewer: Viewer, entries: impl Iterator<Item = &'a Entry>) -> Vec<Line> {
     let mut lines = Vec::new();
-    let mut last_hit = None;
+    // The actions and effects that this turn has named so far.
+    let (mut last_hit, mut named) = (None, Vec::new());
     for entry in entries {
         match &entry.event {
             Event::Hit(hit) => {
                 // Several targets share one roll, which is shown once. Two hits on one target never do.
                 let shares = |last: &HitRecord| last.trace.rolls == hit.trace.rolls && last.target != hit.target;
                 let is_shared = last_hit.replace(&**hit).is_some_and(shares);
-                lines.extend(HitWords::new(viewer, hit).map(|words| words.reply(is_shared)).unwrap_or_default());
+                let Some(words) = HitWords::new(viewer, hit) else { continue };
+                let mut told = words.reply(is_shared).into_iter();
+                lines.extend(told.next().map(|first| match words.rule().filter(|rule| !named.contains(rule)) {
+                    Some(rule) => first.then(Tone::Dim, format!(" ({rule})")),
+                    None => first,
+                }));
+                lines.extend(told);
             }
             event => {
                 last_hit = last_hit.filter(|_| matches!(event, Event::Save(_)));
+                match event {
+                    Event::Turn { .. } => named.clear(),
+                    Event::Attack(record) => named.push(record.action.as_str()),
+                    Event::Save(record) => named.push(record.against.as_str()),
+                    Event::About(_, Fact::Action { name, .. } | Fact::Effect { name, .. }) => named.push(name.as_str()),
+                    _ => {}
+                }
                 lines.extend(tell(viewer, entry));
             }
         }

@@ -28,6 +28,8 @@ pub struct OpenOffer {
     pub title: String,
     /// Unset where its definition cannot tell.
     pub helps: Option<bool>,
+    /// It answers a roll, which it turns or does not.
+    is_of_a_roll: bool,
 }
 
 impl OpenOffer {
@@ -56,13 +58,23 @@ impl OpenOffer {
             name: fight.name(who).to_string(),
             action: offer.action,
             title: action.title(),
-            helps: offer.helps,
+            helps: offer.helps.filter(|_| !has_no_dc(occasion)),
+            is_of_a_roll: matches!(occasion.stage, Stage::Rolled | Stage::Judged),
         })
     }
 
     pub fn advice(&self) -> Option<&'static str> {
-        self.helps.map(|helps| if helps { "would help" } else { "would not help" })
+        self.helps.map(|helps| match helps {
+            true => "would help",
+            false if self.is_of_a_roll => "would not help",
+            false => "would gain little",
+        })
     }
+}
+
+/// Such a check opens a contest, or is for the game master to judge.
+fn has_no_dc(occasion: &Occasion) -> bool {
+    matches!(occasion.test, Some(Test::Check(_))) && occasion.dc == 0
 }
 
 fn is_ours(viewer: Viewer, fight: &Fight, who: Entity) -> bool {
@@ -82,7 +94,7 @@ fn cause(viewer: Viewer, fight: &Fight, occasion: &Occasion) -> String {
     let is_attack = occasion.test == Some(Test::Attack);
     let roller = if is_attack { &source } else { &target };
     let numbers = match roller {
-        _ if viewer.is_gm() => {
+        _ if viewer.is_gm() && !has_no_dc(occasion) => {
             format!(": {} against {} {}", occasion.roll.total, if is_attack { "AC" } else { "DC" }, occasion.to_meet())
         }
         Some(roller) if viewer.knows_statistics(roller) => format!(": {}", occasion.roll.total),

@@ -3,7 +3,8 @@
 use super::{Checked, Scope, Within, number, one_of, require};
 use crate::{
     data::schema::{
-        Counter, DamageDice, Detail, Expr, Formula, Node, State, TESTED_TAGS, THAT_EFFECT, THAT_TYPE, Whom, Word,
+        Counter, DamageDice, Detail, EffectDef, Expr, Formula, Node, State, TESTED_TAGS, THAT_EFFECT, THAT_TYPE, Whom,
+        Word,
     },
     units::{Id, unknown},
 };
@@ -55,7 +56,7 @@ impl Scope<'_> {
             Node::Counter(_, Counter::Stacks | Counter::Mine | Counter::Left, id) => self.effect_id(id),
             // The quick attack of the `attack.` fields, and a fall, are in no library.
             Node::ActionIs(id) if !["attack", "fall"].contains(&id.as_str()) => self.anyones_action(*id),
-            Node::EffectIs(id) if *id != THAT_EFFECT && !["all", "conditions"].contains(&id.as_str()) => {
+            Node::EffectIs(id) if *id != THAT_EFFECT && !EffectDef::CLASSES.contains(id) => {
                 one_of("effect, element or flag", *id, self.effect_names().chain(self.types()))
             }
             _ => Ok(()),

@@ -4,8 +4,8 @@ use super::{AMOUNT, COUNT, Checked, STATISTIC, Scope, Setting, Within, amount, e
 use crate::{
     data::schema::Word,
     data::schema::{
-        ActionDef, Activation, Application, Cue, DamageDice, Destination, Expr, Measure, Outcome, Summons, THAT_EFFECT,
-        THAT_TYPE, ZoneDef, is_default,
+        ActionDef, Activation, Application, Cue, DamageDice, Destination, Expr, Formula, Measure, Outcome, Summons,
+        THAT_EFFECT, THAT_TYPE, ZoneDef, is_default,
     },
     units::{Feet, Id, MAX_REPEATS, Ratio, Ticks},
 };
@@ -29,16 +29,10 @@ impl Scope<'_> {
                 each(parts, |part| self.damage(part)).at(0)
             }
             Outcome::AddDamage(part) => self.typed_amount(part),
-            Outcome::Heal(formula)
-            | Outcome::TempHp(formula)
-            | Outcome::ReduceDamage(DamageDice { amount: formula, damage_type: None })
-            | Outcome::Survive(formula) => {
-                let is_plain = formula.dice.is_flat() && formula.plus.is_none();
-                if is_plain { amount("an amount", formula.dice.modifier()) } else { self.formula(formula) }
-            }
-            Outcome::ReduceDamage(DamageDice { amount, damage_type: Some(name) }) => {
-                self.formula(amount).and_then(|()| self.type_or_that_type(name))
-            }
+            Outcome::Heal(formula) | Outcome::TempHp(formula) | Outcome::Survive(formula) => self.hit_points(formula),
+            Outcome::ReduceDamage(DamageDice { amount, damage_type }) => self
+                .hit_points(amount)
+                .and_then(|()| damage_type.iter().try_for_each(|name| self.type_or_that_type(name))),
             Outcome::SetRoll(formula) | Outcome::AddToRoll(formula) | Outcome::AddToAc(formula) => {
                 number("a bonus", Some(formula.dice.modifier()), STATISTIC).and_then(|()| self.formula(formula))
             }
@@ -171,6 +165,11 @@ impl Scope<'_> {
             | Outcome::Succeed
             | Outcome::Fail => Ok(()),
         }
+    }
+
+    fn hit_points(&self, formula: &Formula) -> Checked {
+        let is_plain = formula.dice.is_flat() && formula.plus.is_none();
+        if is_plain { amount("an amount", formula.dice.modifier()) } else { self.formula(formula) }
     }
 
     fn effect_or_that_effect(&self, id: &Id) -> Checked {
