@@ -6,7 +6,7 @@ use super::{
     choice::Choice,
     choose::Planner,
     known::KnownMoves,
-    priorities::{self, Passed},
+    priorities::{self, Passed, Step},
     sides::index_sides,
     survey::Survey,
     tactician::Tactician,
@@ -101,6 +101,17 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
         meaning: Some("Its morale is broken.".into()),
         ..default()
     });
+    let listed = planner.listed_step(who, moves).filter(|_| flight.is_none()).map(|step| {
+        let (action, targets) = match step {
+            Step::Use(action, order) => (
+                action.title(),
+                fight.roster.find_all(&order.targets).into_iter().filter(|target| *target != who).collect(),
+            ),
+            Step::Retreat(_) => ("Retreat".into(), default()),
+            Step::Wait => ("Wait".into(), default()),
+        };
+        Suggestion { action, targets, meaning: Some("Its priority list says so.".into()), ..default() }
+    });
     let suggestion = |choice: &Choice| {
         let own = choice.plan.chosen;
         let parts = own.then.iter().filter_map(|id| moves.find(*id)).filter(|part| planner.is_ready(who, part));
@@ -127,7 +138,7 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
             targets: choice.caught.clone(),
         }
     };
-    flight.into_iter().chain(choices.iter().map(suggestion)).take(SUGGESTED).collect()
+    flight.or(listed).into_iter().chain(choices.iter().map(suggestion)).take(SUGGESTED).collect()
 }
 
 /// Each line of a creature's priority list, with what keeps it from being followed just now.

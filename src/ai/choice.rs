@@ -87,7 +87,12 @@ impl Choice<'_> {
         occasion.origin.spell_level = action.plan.slot.or(blow.spell.as_ref().map(|spell| spell.level)).unwrap_or(0);
         occasion.test = blow.attack.map(|_| Test::Attack);
         let gives_up_advantage = def.feature().modifiers.iter().any(|modifier| modifier.no_advantage);
-        if gives_up_advantage && blow.attack.is_some() {
+        let is_enough = |target: &Entity| {
+            fight.health(*target).is_some_and(|health| action.gain.dealt() >= 1.25 * health.current() as f64)
+        };
+        if gives_up_advantage && action.caught.first().is_some_and(is_enough) {
+            return false;
+        } else if gives_up_advantage && blow.attack.is_some() {
             occasion.roll.disadvantage = attack::edge_of(fight, blow, &occasion).disadvantage;
         }
         let betters = |modifier: &Modifier| match modifier.of {

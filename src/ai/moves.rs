@@ -220,6 +220,13 @@ impl Moves {
         })
     }
 
+    /// Whether a multiattack that ends in one of these may end in the other instead, however it began.
+    pub fn may_end_with(&self, owed: Id, other: Id) -> bool {
+        let ways = || self.all.iter().flat_map(|own| &own.action.sequence).filter_map(|way| way.split_last());
+        let mut starts = ways().filter(|(last, _)| **last == owed).map(|(_, start)| start).peekable();
+        starts.peek().is_some() && starts.all(|start| ways().any(|way| way == (&other, start)))
+    }
+
     pub fn effect<'a>(&'a self, defs: Lookup<'a>, id: Id) -> Option<&'a Arc<EffectDef>> {
         let known = self.ratings.iter().find(|(own, ..)| *own == id);
         known.map(|(_, def, _)| def).or_else(|| defs.get(|all| &all.effects, id))

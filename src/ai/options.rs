@@ -7,7 +7,7 @@ use super::{
     choice::{Approach, Choice},
     choose::{PREFERRED, Plan, Planner},
     fighter::Fighter,
-    footing::Footing,
+    footing::{Footing, NEAR},
     moves::{Concern, Move, Role},
     rating::USUAL_HIT,
     survey::{Survey, is_out_for_good},
@@ -15,9 +15,10 @@ use super::{
     worth::{OVERKILL, Worth},
 };
 use crate::{
-    data::schema::{Activation, Outcome, State},
+    data::schema::{Activation, Outcome, Stat, State},
     rules::{
         actions,
+        attack::Prospects,
         creature::{HP, Targets, flags},
         map,
         modifiers::Scope,
@@ -29,6 +30,9 @@ use crate::{
 
 /// What a shot or a throw is worth to someone who would rather be in the thick of it.
 const SECOND_BEST: f64 = 0.8;
+
+/// How much more a blow is worth from where it has advantage.
+const UP_CLOSE: f64 = 1.4;
 
 /// For how many more rounds a foe who gets up again is likely to fight.
 const REGROWN: f64 = 2.0;
@@ -207,10 +211,12 @@ impl<'w> Options<'_, 'w> {
         }
         let longest =
             blows.iter().map(|blow| blow.part).max_by_key(|part| part.range).filter(|part| part.range > own.range);
-        let mut minded = 0;
+        let (mut minded, mut farthest) = (0, Feet::ZERO);
         for target in foes.iter().chain(friends) {
             let status = || fight.status(target.who);
-            let stands_out = || 2.0 * target.hp <= target.max_hp || status().concentration.is_some();
+            // A shot has no reason to prefer one of two who are as far off.
+            let is_as_near = || own.range > Some(NEAR) && target.gap == farthest && fight.rules.map;
+            let stands_out = || 2.0 * target.hp <= target.max_hp || status().concentration.is_some() || is_as_near();
             if (own.role == Role::Harm && minded >= survey.style.attention && !stands_out())
                 || (own.concern == Concern::TheAfflicted && !target.is_down && status().effects.is_empty())
             {
@@ -228,7 +234,14 @@ impl<'w> Options<'_, 'w> {
                 is_minded |= choice.plan.worth > 0.001 && own.action.targets.is_none();
                 all.push(choice);
             }
-            minded += usize::from(is_minded);
+            if is_minded && self.is_better_beside(own, target) {
+                let mut choice = self.on_one(own, weighing, (&blows, swept), target, Some(Feet::SQUARE));
+                choice.plan.worth *= UP_CLOSE;
+                all.push(choice);
+            }
+            if is_minded && minded < survey.style.attention {
+                (minded, farthest) = (minded + 1, target.gap);
+            }
         }
         self.widen(own, weighing, &mut all[first..]);
         self.share_out(own, weighing, &blows, &mut all[first..]);
@@ -249,6 +262,16 @@ impl<'w> Options<'_, 'w> {
                 });
             }
         }
+    }
+
+    /// Whether a blow with a long reach would gain by a step nearer, as against someone who lies on the ground.
+    fn is_better_beside(&self, own: &Move, target: &Fighter) -> bool {
+        let (fight, me) = (self.planner.fight, &self.survey.me);
+        let gains = |weapon| Prospects::of(fight, me.who, weapon).gains_beside(fight, weapon, target.who);
+        fight.effective(target.who).modifies.has(Stat::Attacked)
+            && (own.range > Some(Feet::SQUARE) && !own.is_missile && own.is_a_blow())
+            && (target.gap > Feet::SQUARE && target.gap <= self.stride + Feet::SQUARE)
+            && me.moves.best_weapon().is_some_and(gains)
     }
 
     /// A move on one creature, after a walk to within `walk` of it. `swept` is the worth of the areas among its parts.
@@ -409,12 +432,11 @@ impl<'w> Options<'_, 'w> {
         // Those who are in reach now may not be after a walk.
         let walks = choices.iter().take_while(|choice| choice.walk.is_some()).count();
         let Some((best, rest)) = choices[walks..].split_first_mut() else { return };
-        let first = best.plan.target;
-        let is_near = |more: &&Choice| {
-            own.action.targets_within.is_none_or(|most| map::is_within(fight, first, most, more.plan.target))
-        };
-        let further = rest.iter().filter(|more| more.walk.is_none() && more.plan.worth > more.gain.once);
-        for more in further.filter(is_near).take(limit - 1) {
+        for more in rest.iter().filter(|more| more.walk.is_none() && more.plan.worth > more.gain.once) {
+            let is_near = |most| best.caught.iter().all(|other| map::is_within(fight, *other, most, more.plan.target));
+            if best.caught.len() == limit || !own.action.targets_within.is_none_or(is_near) {
+                continue;
+            }
             best.plan.worth += more.plan.worth - more.gain.once;
             best.gain += more.gain;
             best.caught.push(more.plan.target);

@@ -113,10 +113,11 @@ impl<'w> Planner<'w> {
         if moves.all.is_empty() {
             return false;
         }
-        if self.would_flee(who, moves) {
-            // Flight is then the first of the options that are shown.
+        // Flight, or else what its priority list says, is the first of the options that are shown.
+        let (flees, is_chosen) = (self.would_flee(who, moves), option.is_some());
+        if flees || (is_chosen && self.listed_step(who, moves).is_some()) {
             *option = option.and_then(|index| index.checked_sub(1));
-            if option.is_none() {
+            if flees && option.is_none() {
                 return self.flee(resolver, who, moves);
             }
         }
@@ -125,20 +126,25 @@ impl<'w> Planner<'w> {
         if option.is_some() {
             return Tactician::new(self, known, who, moves, None).act(resolver, option.take());
         }
-        match self.first_priority(who, foe, &moves.tactics.priorities.0) {
-            Some((_, Step::Use(action, order))) if self.economy(who).owed.is_empty() => {
+        let listed = if is_chosen {
+            self.listed_step(who, moves)
+        } else {
+            self.first_priority(who, foe, &moves.tactics.priorities.0).map(|(_, step)| step)
+        };
+        match listed {
+            Some(Step::Use(action, order)) if self.economy(who).owed.is_empty() => {
                 actions::count_attack(resolver, who, &action);
                 actions::begin(resolver, who, &action, *order);
                 return true;
             }
-            Some((_, Step::Retreat(heading))) => {
+            Some(Step::Retreat(heading)) => {
                 let goal = self.spot(who).along(heading, self.stride(who));
                 let way = movement::way_to(self, who, goal, None).ok().filter(|_| self.rules.map);
                 way.into_iter()
                     .for_each(|way| resolver.agenda.then(Resolution::Walk(Walk::along(self.id(who), way, false))));
                 return false;
             }
-            Some((_, Step::Wait)) => return false,
+            Some(Step::Wait) => return false,
             _ if self.weighs(moves) => return Tactician::new(self, known, who, moves, foe).act(resolver, None),
             _ => {}
         }
@@ -160,6 +166,12 @@ impl<'w> Planner<'w> {
             return false;
         }
         plan.carry_out(resolver, who, part, walks) || moves.has_extras
+    }
+
+    /// What its priority list says about the nearest foe, which takes no die to pick.
+    pub(super) fn listed_step(&self, who: Entity, moves: &Moves) -> Option<Step> {
+        let foe = self.nearest_foe(&mut Trees::new(), who);
+        self.first_priority(who, foe, &moves.tactics.priorities.0).map(|(_, step)| step)
     }
 
     #[inline]

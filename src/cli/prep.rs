@@ -25,6 +25,16 @@ fn open(file: Option<&Path>) -> Result<Session, Refusal> {
     open_session(Store::locate().ok().as_ref(), file, Some(0))
 }
 
+/// Asked before the work, so that none is wasted.
+fn check_room(path: Option<&Path>, may_replace: bool) -> Result<(), Stop> {
+    match path.filter(|path| path.exists() && !may_replace) {
+        Some(path) => {
+            Err(Stop::failed(format!("{} is there already. Name another file, or add --replace.", path.display())))
+        }
+        None => Ok(()),
+    }
+}
+
 fn save_with(mut session: Session, proposal: &Proposal, path: &Path) -> Result<(), Stop> {
     session.execute(proposal.request.clone())?;
     Ok(write_atomically(path, &session.save_text())?)
@@ -80,6 +90,9 @@ pub struct Balance {
     /// Writes the encounter with one of the changes made
     #[arg(long, value_name = "OUT")]
     save: Option<PathBuf>,
+    /// Overwrites that file if it is there
+    #[arg(long, requires = "save")]
+    replace: bool,
     /// Which change that is
     #[arg(long, value_name = "N", default_value_t = 1, requires = "save", value_parser = clap::value_parser!(u8).range(1..=3))]
     take: u8,
@@ -90,6 +103,7 @@ pub struct Balance {
 
 impl Balance {
     pub fn run(self) -> Result<(), Stop> {
+        check_room(self.save.as_deref(), self.replace)?;
         let session = open(Some(&self.file))?;
         let found = watched(None, |watch| prep::balance(&Scenario::of(&session), self.to, all_threads(), watch))?;
         output::report(&found, self.json)?;
@@ -122,10 +136,14 @@ pub struct Make {
     /// Writes the encounter
     #[arg(long, value_name = "OUT")]
     save: Option<PathBuf>,
+    /// Overwrites that file if it is there
+    #[arg(long, requires = "save")]
+    replace: bool,
 }
 
 impl Make {
     pub fn run(self) -> Result<(), Stop> {
+        check_room(self.save.as_deref(), self.replace)?;
         let (session, seed) = (open(Some(&self.file))?, self.seed.unwrap_or_else(fresh_seed));
         let made = watched(None, |watch| {
             prep::make(&Scenario::of(&session), self.of_type, self.to, seed, all_threads(), watch)
@@ -156,12 +174,7 @@ pub struct Scale {
 
 impl Scale {
     pub fn run(self) -> Result<(), Stop> {
-        if let Some(path) = self.out.as_ref().filter(|path| path.exists() && !self.replace) {
-            return Err(Stop::failed(format!(
-                "{} is there already. Name another file, or add --replace.",
-                path.display()
-            )));
-        }
+        check_room(self.out.as_deref(), self.replace)?;
         let session = open(None)?;
         let creature = session.stat_block_named(&self.name)?;
         let scaled =

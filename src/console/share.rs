@@ -6,7 +6,7 @@ use super::lookup;
 use crate::{
     data::{
         import::{cast, creature_file, encounter_file},
-        load::{stat_block, stat_blocks},
+        load::{revised_namesake, stat_block, stat_blocks},
         lookup::Lookup,
         schema::CreatureDef,
     },
@@ -19,7 +19,7 @@ impl Session {
     /// The stat block of this id or name.
     pub(crate) fn stat_block_named(&self, name: &str) -> Result<&Arc<CreatureDef>, Refusal> {
         let defs = Lookup::of(self.world(), self.arena());
-        let by_id = name.parse().ok().and_then(|id| stat_block(defs, id));
+        let by_id = name.parse().ok().and_then(|id| stat_block(defs, id).or_else(|| revised_namesake(id)));
         let found = by_id.or_else(|| stat_blocks(defs).find(|def| fold(&def.name) == fold(name)));
         Ok(found.ok_or_else(|| unknown("creature", name, stat_blocks(defs).map(|def| def.id)))?)
     }

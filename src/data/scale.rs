@@ -4,8 +4,10 @@
 
 use std::sync::Arc;
 
-use super::schema::{ActionDef, AttackRoll, Challenge, CreatureDef, DamageDice, Expr, Node, Outcome};
-use crate::{dice::Dice, units::Amount};
+use super::schema::{
+    ActionDef, AttackRoll, Casting, Challenge, CreatureDef, DamageDice, Expr, Node, Outcome, Regeneration,
+};
+use crate::units::Amount;
 
 /// What an ordinary monster of some rating has.
 struct Ordinary {
@@ -33,37 +35,67 @@ pub fn doublings(from: Challenge, to: Challenge) -> f64 {
 /// Its numbers at that rating, with `toughness` times the HP. It loses the slots that are too high for a lower rating.
 /// Spells, traits and ability scores stay as they are.
 pub fn scaled(creature: &CreatureDef, to: Challenge, toughness: f64) -> Option<CreatureDef> {
-    let (old, new) = (Ordinary::of(creature.cr?), Ordinary::of(to));
-    let (hp, shift) = (toughness * new.hp / old.hp, (new.bonus - old.bonus).round() as i32);
-    let change = Change { damage: new.damage / old.damage, shift };
+    let scaling = Scaling::between(creature.cr?, to);
+    let scaling = Scaling { hp: toughness * scaling.hp, ..scaling };
     let mut scaled = creature.clone();
     scaled.name = format!("{} CR {to}", creature.name.split(" CR ").next().unwrap_or_default());
     scaled.id = scaled.name.replace('/', "_").parse().ok()?;
     scaled.cr = Some(to);
-    scaled.hit_dice = creature.hit_dice.as_ref().map(|dice| dice.scaled(hp));
-    let mean = scaled.hit_dice.as_ref().map(Dice::average).or(creature.max_hp.map(|own| own as f64 * hp));
-    scaled.max_hp = mean.map(|mean| (mean as Amount).max(1));
-    scaled.ac = creature.ac.map(|ac| ac + (new.ac - old.ac).round() as i32);
-    if let Some(regeneration) = &mut scaled.regeneration {
-        regeneration.hp = ((regeneration.hp as f64 * change.damage).round() as Amount).max(1);
-    }
-    if Some(to) < creature.cr {
-        scaled.slots.truncate((1.0 + 0.7 * to.ratio().to_f64()).round() as usize);
-    }
-    scaled.saves.values_mut().for_each(|bonus| *bonus += shift / 2);
-    if let Some(casting) = &mut scaled.casting {
-        [&mut casting.dc, &mut casting.attack].into_iter().flatten().for_each(|number| *number += shift);
-    }
-    scaled.actions.iter_mut().map(Arc::make_mut).for_each(|action| change.action(action));
+    scaled.hit_dice = creature.hit_dice.as_ref().map(|dice| dice.scaled(scaling.hp));
+    let mean = scaled.hit_dice.as_ref().map(|dice| (dice.average() as Amount).max(1));
+    scaled.max_hp = mean.or(creature.max_hp.map(|own| scaling.hit_points(own)));
+    scaled.ac = creature.ac.map(|ac| ac + scaling.armor);
+    scaled.regeneration.iter_mut().for_each(|regeneration| scaling.regeneration(regeneration));
+    scaled.slots.truncate(scaling.highest_slot);
+    scaled.saves.values_mut().for_each(|bonus| scaling.save(bonus));
+    scaled.casting.iter_mut().for_each(|casting| scaling.casting(casting));
+    scaling.actions(&mut scaled.actions);
     Some(scaled)
 }
 
-struct Change {
-    damage: f64,
-    shift: i32,
+/// What a change of rating does to each of a monster's numbers.
+#[derive(Clone, Copy)]
+pub struct Scaling {
+    hp: f64,
+    pub damage: f64,
+    pub armor: i32,
+    /// Of attack bonuses and DCs.
+    pub shift: i32,
+    pub highest_slot: usize,
 }
 
-impl Change {
+impl Scaling {
+    pub fn between(from: Challenge, to: Challenge) -> Self {
+        let (old, new) = (Ordinary::of(from), Ordinary::of(to));
+        Self {
+            hp: new.hp / old.hp,
+            damage: new.damage / old.damage,
+            armor: (new.ac - old.ac).round() as i32,
+            shift: (new.bonus - old.bonus).round() as i32,
+            highest_slot: if to < from { (1.0 + 0.7 * to.ratio().to_f64()).round() as usize } else { usize::MAX },
+        }
+    }
+
+    pub fn hit_points(&self, max_hp: Amount) -> Amount {
+        ((max_hp as f64 * self.hp) as Amount).max(1)
+    }
+
+    pub fn save(&self, bonus: &mut i32) {
+        *bonus += self.shift / 2;
+    }
+
+    pub fn regeneration(&self, regeneration: &mut Regeneration) {
+        regeneration.hp = ((regeneration.hp as f64 * self.damage).round() as Amount).max(1);
+    }
+
+    pub fn casting(&self, casting: &mut Casting) {
+        [&mut casting.dc, &mut casting.attack].into_iter().flatten().for_each(|number| *number += self.shift);
+    }
+
+    pub fn actions(&self, actions: &mut [Arc<ActionDef>]) {
+        actions.iter_mut().map(Arc::make_mut).for_each(|action| self.action(action));
+    }
+
     fn action(&self, action: &mut ActionDef) {
         if let Some(AttackRoll::Bonus(bonus)) = &mut action.attack {
             *bonus += self.shift;

@@ -306,6 +306,14 @@ impl Prospects {
         Self { occasion, bonus, crowded: OnceCell::new() }
     }
 
+    /// Whether it would be surer, or critical, from beside its target.
+    pub fn gains_beside(mut self, fight: &Fight, action: &ActionDef, target: Entity) -> bool {
+        let from_here = self.against(fight, action, target);
+        self.occasion.distance = Some(Feet::SQUARE);
+        let beside = self.against(fight, action, target);
+        beside.hit > from_here.hit || (beside.is_critical && !from_here.is_critical)
+    }
+
     /// The same once the attacker has come within its normal range.
     pub fn closing_in_on(&mut self, fight: &Fight, action: &ActionDef, target: Entity) -> Odds {
         let odds = self.against(fight, action, target);

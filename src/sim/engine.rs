@@ -41,8 +41,17 @@ pub struct Cast {
     pub uses_map: bool,
     /// Players who take part, and are no fighters because they have no HP.
     pub players_without_hp: Vec<String>,
+    /// The same for others who could strike a blow.
+    pub others_without_hp: Vec<String>,
     /// The actions that a designer would want to hear of, if nobody ever used them.
     pub designed: BTreeMap<Id, String>,
+}
+
+impl Cast {
+    pub fn of(scenario: &Scenario) -> Self {
+        let staged = scenario.staged();
+        ask(staged.world(), staged.arena(), cast_of)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,6 +67,7 @@ pub struct Fighter {
     /// The spell slots that it has left.
     pub slots: u32,
     pub can_attack: bool,
+    pub has_an_area: bool,
     /// Its actions that cost more than it can ever have, each with that cost.
     pub unaffordable: Vec<String>,
     /// What it has that the autopilot does not play.
@@ -324,14 +334,20 @@ fn cast_of(fight: &access::Fight) -> Cast {
             health: fight.health(who).copied().unwrap_or(Health::new(1)),
             slots: fight.reserves(who).slots_left(),
             can_attack: moves.can_harm(),
+            has_an_area: moves.blast.is_some(),
             unaffordable: unaffordable(fight, who),
             unmodelled: moves.unmodelled,
         });
         cast.designed.extend(designed(fight, who).map(|action| (action.id, action.title())));
     }
-    let others = fight.roster.entities().filter(|who| fight.takes_part(*who) && !fight.is_fighter(*who));
-    let players = others.filter(|who| fight.identity(*who).is_player());
-    cast.players_without_hp = players.map(|who| fight.name(who).to_string()).collect();
+    for who in fight.roster.entities().filter(|who| fight.takes_part(*who) && !fight.is_fighter(*who)) {
+        let (identity, name) = (fight.identity(who), fight.name(who).to_string());
+        if identity.is_player() {
+            cast.players_without_hp.push(name);
+        } else if identity.kind.holds_a_side() && fight.health(who).is_none() && Moves::of(fight, who).can_harm() {
+            cast.others_without_hp.push(name);
+        }
+    }
     cast
 }
 

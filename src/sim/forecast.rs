@@ -13,6 +13,8 @@ const SEED: u64 = 0;
 const PRECISION: f64 = 0.015;
 /// So few that the first figures come at once.
 const FIRST_FIGHTS: u64 = 8;
+/// A way to lose that is worth a line of its own.
+const OFTEN: f64 = 0.1;
 /// The fights for each end of the range of skill.
 const RANGE_FIGHTS: u64 = 300;
 
@@ -84,7 +86,12 @@ fn range_of_skill(study: &Study, threads: usize, watch: Watch) -> Option<[Outloo
 
 /// Tells ever closer forecasts, and ends with one that is close enough. When stopped, it tells no more.
 pub fn forecast(scenario: Scenario, threads: usize, watch: Watch, tell: impl Fn(Forecast)) {
-    let design = Design { precision: Some(PRECISION), first_stage: FIRST_FIGHTS, ..Design::new(SEED, USUAL_FIGHTS) };
+    let design = Design {
+        precision: Some(PRECISION),
+        minds_losses: true,
+        first_stage: FIRST_FIGHTS,
+        ..Design::new(SEED, USUAL_FIGHTS)
+    };
     let study = match Study::new(scenario, design) {
         Ok(study) => study,
         Err(refusal) => return tell(Forecast::Withheld(refusal.to_string())),
@@ -102,8 +109,11 @@ pub fn forecast(scenario: Scenario, threads: usize, watch: Watch, tell: impl Fn(
         let report = Report::of(findings);
         if let Some(all) = report.variants.first().filter(|_| !report.interrupted) {
             let unmodelled = report.unmodelled().into_iter().map(|line| format!("Not modelled for {line}"));
-            let caveats = all.warnings.iter().cloned().chain(unmodelled).collect();
             let (side, outlook) = (report.side.clone(), Outlook::of(all, &report.side));
+            let defeats = 1.0 - outlook.wins.rate - all.draws as f64 / all.fights as f64;
+            let flight = (defeats - outlook.someone_falls.rate >= OFTEN)
+    .then(|| "They often lose with nobody fallen: they flee, from foes that they cannot hurt or for their morale.".into());
+            let caveats = all.warnings.iter().cloned().chain(flight).chain(unmodelled).collect();
             let prospect = Prospect { side, fights: all.fights, outlook, range, caveats };
             tell(Forecast::Odds(Box::new(prospect.clone())));
             // The range is worth its time only once the main figures are about as good as its own.

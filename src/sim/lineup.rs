@@ -1,6 +1,6 @@
 //! Who takes part, and what a reader should know before trusting the numbers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -96,8 +96,9 @@ fn warnings(cast: &Cast) -> Vec<String> {
             .take(MOST_NAMES)
             .map(|(actions, names)| format!("{} cannot afford {}.", listed(names), listed(actions))),
     );
-    if !cast.players_without_hp.is_empty() {
-        warnings.push(format!("With no max_hp, {} cannot be hurt and cannot win.", listed(&cast.players_without_hp)));
+    let unhurt = [&cast.players_without_hp[..], &cast.others_without_hp].concat();
+    if !unhurt.is_empty() {
+        warnings.push(format!("With no max_hp, {} cannot be hurt and cannot win.", listed(&unhurt)));
     }
     let mut holders = BTreeMap::new();
     let shared = living().filter(|_| cast.uses_map).find_map(|fighter| {
@@ -107,7 +108,38 @@ fn warnings(cast: &Cast) -> Vec<String> {
     warnings.extend(shared.map(|(one, other)| {
         format!("The sides {one} and {other} start on one spot. Use 'arrange', or set rules.map to false.")
     }));
+    warnings.extend(huddle(cast).filter(|_| shared.is_none()));
     warnings
+}
+
+/// Players who were never placed all lie in any area that catches one of them.
+fn huddle(cast: &Cast) -> Option<String> {
+    let players = || cast.fighters.iter().filter(|fighter| fighter.is_player && !fighter.is_dead);
+    let first = players().next().filter(|_| cast.uses_map)?;
+    let names: Vec<_> = players().filter(|player| player.spot == first.spot).map(|player| &player.name).collect();
+    let faces_an_area = cast.fighters.iter().any(|foe| foe.side != first.side && foe.has_an_area && !foe.is_dead);
+    (names.len() > 1 && faces_an_area).then(|| {
+        format!("{} start on one spot, so one area catches them all. Give each its own x and y.", listed(&names))
+    })
+}
+
+/// The warnings, and all that the autopilot leaves out.
+pub fn caveats(cast: &Cast) -> Vec<String> {
+    let gaps = unmodelled(cast.fighters.iter().map(|fighter| (&fighter.name, &fighter.unmodelled)));
+    warnings(cast).into_iter().chain(gaps.into_iter().map(|line| format!("Not modelled for {line}"))).collect()
+}
+
+/// `Wolf #1 and Wolf #2: Keen Smell`, from each creature's name and what is left out of it.
+pub fn unmodelled<'a>(creatures: impl Iterator<Item = (&'a String, &'a Vec<String>)>) -> Vec<String> {
+    let mut groups: Vec<(&[String], Vec<&str>)> = Vec::new();
+    let mut seen = BTreeSet::new();
+    for (name, left_out) in creatures.filter(|own| !own.1.is_empty() && seen.insert(*own)) {
+        match groups.iter_mut().find(|(abilities, _)| *abilities == left_out) {
+            Some((_, names)) => names.push(name),
+            None => groups.push((left_out, vec![name])),
+        }
+    }
+    groups.iter().map(|(abilities, names)| format!("{}: {}", listed(names), abilities.join(", "))).collect()
 }
 
 /// `Ann, Bo and Cy`.

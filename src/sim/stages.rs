@@ -51,11 +51,14 @@ impl Study {
         let usual = (3 * done).clamp(self.first_stage, LONGEST_STAGE);
         let stage = match self.precision {
             Some(_) if done == 0 => usual,
+            Some(_) if self.minds_losses && sums.iter().all(|sums| sums.wins(None) == done) => 0,
             Some(precision) => {
                 let margins = sums.iter().flat_map(|sums| {
                     (0..sums.lineup.sides.len()).map(|side| Estimate::wilson(sums.wins(Some(side)), done).margin())
                 });
-                let excess = margins.fold(0.0, f64::max) / precision;
+                let falls =
+                    sums.iter().filter(|_| self.minds_losses).map(|sums| Estimate::wilson(sums.cost.falls, done));
+                let excess = margins.chain(falls.map(|falls| falls.margin() / 2.0)).fold(0.0, f64::max) / precision;
                 let needed = (done as f64 * (excess * excess - 1.0)) as u64;
                 if excess <= 1.0 { 0 } else { needed.clamp(1, usual).next_multiple_of(self.first_stage) }
             }

@@ -36,6 +36,8 @@ pub struct Design {
     pub side: Option<String>,
     /// It ends early once every win rate is known to within this.
     pub precision: Option<f64>,
+    /// With that, the rate of falls must be known to within twice as much. It gives up if all its first fights are draws.
+    pub minds_losses: bool,
     pub axes: Vec<Axis>,
     /// Fights are played in ever longer stages. After each one, every variant has had the same fights.
     pub first_stage: u64,
@@ -49,6 +51,7 @@ impl Design {
             max_rounds: USUAL_ROUNDS,
             side: None,
             precision: None,
+            minds_losses: false,
             axes: Vec::new(),
             first_stage: FIRST_STAGE,
         }
@@ -147,6 +150,7 @@ pub struct Study {
     changes: Vec<Request>,
     pub(super) first_stage: u64,
     pub(super) precision: Option<f64>,
+    pub(super) minds_losses: bool,
     plan: Plan,
 }
 
@@ -187,7 +191,7 @@ impl Study {
         paths: Vec<String>,
         variants: Vec<Vec<String>>,
     ) -> Result<Self, Refusal> {
-        let Design { seed, fights, max_rounds, side, precision, first_stage, .. } = design;
+        let Design { seed, fights, max_rounds, side, precision, minds_losses, first_stage, .. } = design;
         let cast = Engine::new(&base, max_rounds, 1).cast().clone();
         let side = choose_side(&cast, side.as_deref())?;
         Ok(Self {
@@ -196,6 +200,7 @@ impl Study {
             changes,
             first_stage,
             precision,
+            minds_losses,
             plan: Plan { seed, fights, max_rounds, side, paths, variants },
         })
     }

@@ -113,17 +113,8 @@ impl Report {
 
     /// `Wolf #1 and Wolf #2: Keen Smell`, for all that the autopilot left out.
     pub fn unmodelled(&self) -> Vec<String> {
-        let mut groups: Vec<(&[String], Vec<&str>)> = Vec::new();
-        let mut seen = std::collections::BTreeSet::new();
-        for creature in self.variants.iter().flat_map(|variant| &variant.creatures) {
-            if !creature.unmodelled.is_empty() && seen.insert((&creature.name, &creature.unmodelled)) {
-                match groups.iter_mut().find(|(abilities, _)| **abilities == creature.unmodelled) {
-                    Some((_, names)) => names.push(&creature.name),
-                    None => groups.push((&creature.unmodelled, vec![&creature.name])),
-                }
-            }
-        }
-        groups.iter().map(|(abilities, names)| format!("{}: {}", listed(names), abilities.join(", "))).collect()
+        let creatures = self.variants.iter().flat_map(|variant| &variant.creatures);
+        super::lineup::unmodelled(creatures.map(|creature| (&creature.name, &creature.unmodelled)))
     }
 }
 

@@ -43,7 +43,7 @@ macro_rules! list {
 }
 
 list! {
-    "absent", "adamantine", "all", "asleep", "attack", "blinded", "blocked", "bludgeoning", "called",
+    "absent", "adamantine", "all", "aquatic", "asleep", "attack", "blinded", "blocked", "bludgeoning", "called",
     "camera_shake", "cancelled", "casts_silently", "charmed", "conditions", "controlled", "critical", "default", "defended",
     "disengaged", "dissolve", "diverted", "dodge", "enclosed", "exhaustion", "fall", "falls_softly", "fatal", "fights_everyone",
     "flanking", "flash", "flavour", "fleeing", "foe_nearby", "foes", "frightened", "gold", "grappled",

@@ -221,6 +221,37 @@ fn a_day_carries_wounds_on_and_a_long_rest_mends_them() {
 }
 
 #[test]
+fn a_day_ends_with_a_flight_and_says_what_it_leaves_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("party.ron", format!("(creatures: [{PARTY}, (from: knight, side: party)])"));
+    sandbox.write("wolf.ron", "(creatures: [(from: werewolf_hybrid, x: 30)])");
+    sandbox.write("day.ron", r#"(party: "party.ron", day: ["wolf.ron"])"#);
+    let ran = sandbox.run(&["day", "day.ron", "--days", "10", "--seed", "1", "--json"], "");
+    let report = serde_json::from_str::<Value>(&ran.out).expect(&ran.err);
+    assert_eq!(report["steps"][0]["comes_through"], 0.0);
+    assert!(report["steps"][0]["someone_dead"].as_f64().unwrap() < 1.0, "{report}");
+    assert!(report["caveats"][0].as_str().unwrap().contains("Knight"), "{report}");
+    sandbox.write("party.ron", r#"(creatures: [(name: "Ann", kind: player, max_hp: 20)])"#);
+    assert!(sandbox.run(&["day", "day.ron"], "").err.contains("Ann has no combat profile"));
+}
+
+#[test]
+fn a_forecast_says_what_would_mislead() {
+    let sandbox = Sandbox::new();
+    let huddle = PARTY.replace(", y: 5", "");
+    let unhurt = r#"(name: "Boss", x: 30, attack: (bonus: 7, damage: "3d10"))"#;
+    for (creatures, caveat) in [
+        (format!("{huddle}, (from: hell_hound, x: 30)"), "Ann and Bo start on one spot"),
+        (format!("{PARTY}, {unhurt}, (from: goblin, x: 30)"), "With no max_hp, Boss"),
+        (format!("{PARTY}, (from: werewolf_hybrid, x: 30)"), "they flee"),
+    ] {
+        sandbox.write("fight.ron", format!("(creatures: [{creatures}])"));
+        let ran = sandbox.run(&["forecast", "fight.ron"], "");
+        assert!(ran.out.contains(caveat), "{}{}", ran.out, ran.err);
+    }
+}
+
+#[test]
 fn an_encounter_is_made_balanced_and_scaled_by_playing_it() {
     let sandbox = Sandbox::new();
     let run = |line: &str| {
@@ -231,6 +262,8 @@ fn an_encounter_is_made_balanced_and_scaled_by_playing_it() {
     sandbox.write("easy.ron", format!("(creatures: [{PARTY}, (from: goblin, x: 30)])"));
     assert!(run("balance easy.ron --to hard --save hard.ron").contains("makes it hard"));
     assert!(run("balance hard.ron --to hard").contains("It needs no change"));
+    let refused = sandbox.run(&["balance", "easy.ron", "--to", "hard", "--save", "easy.ron"], "");
+    assert!(refused.status == 1 && refused.err.contains("--replace"), "{}", refused.err);
 
     sandbox.write("party.ron", format!("(creatures: [{PARTY}])"));
     assert!(run("make party.ron --type undead --to medium --seed 1 --save made.ron").contains("proves medium"));

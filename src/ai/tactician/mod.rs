@@ -437,7 +437,11 @@ impl<'a, 'w> Tactician<'a, 'w> {
             // Each of the attacks of an Attack action may be made with another weapon.
             let can_stand_in = |other: &&Move| {
                 let is_another = !own.then.is_empty() && !other.then.is_empty() && other.action.sequence.is_empty();
-                (is_another || other.action.id == *id || me.moves.are_interchangeable(*id, other.action.id))
+                let uses_a_grip = index == 0 && other.needs_a_grip() && me.moves.may_end_with(*id, other.action.id);
+                (is_another
+                    || other.action.id == *id
+                    || uses_a_grip
+                    || me.moves.are_interchangeable(*id, other.action.id))
                     && !std::ptr::eq(*other, own)
                     && planner.is_ready(me.who, other)
             };
@@ -450,7 +454,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
             let others = others.iter().chain(more);
             // It may have walked to where it is for the sake of a throw.
             let would_walk_again = |first: &Choice| first.walk.is_some() && economy.moved > Feet::ZERO;
-            let wants_others = first.as_ref().is_none_or(would_walk_again) || (own.is_missile && !me.moves.is_ranged);
+            let may_hold = index == 0 && me.moves.grip > 0.0 && planner.listeners.has_holds;
+            let wants_others =
+                first.as_ref().is_none_or(would_walk_again) || (own.is_missile && !me.moves.is_ranged) || may_hold;
             let others = others.filter(|_| wants_others).filter(can_stand_in).filter_map(best_of);
             let long_shot = || {
                 self.options(Feet::ZERO).of(me.moves.long_shots.iter().filter(can_stand_in), false).into_iter().next()

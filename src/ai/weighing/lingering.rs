@@ -114,6 +114,13 @@ impl Weighing<'_, '_> {
                     && self.action.activation() == Activation::Action,
                 0.4,
             ),
+            // Or all of this round's, for the sake of those to come.
+            (
+                target.who == me
+                    && rating.offence + f64::from(rating.enchants) > 0.0
+                    && self.action.activation() == Activation::Action,
+                self.survey.horizon - 0.6,
+            ),
             // A friend who fights on ends it in its next turn.
             (
                 def.ends_on.contains(&Moment::Attacking)
@@ -347,7 +354,7 @@ impl Weighing<'_, '_> {
             let worth = self.zone(zone, other, depth).times(share * self.survey.horizon);
             self.total(&worth, other)
         });
-        each.sum()
+        each.sum::<f64>() * if self.action.takes_concentration() { self.survey.staying_power() } else { 1.0 }
     }
 
     pub(super) fn summons(&self, scope: &Scope, summons: &Summons) -> f64 {
@@ -388,10 +395,15 @@ impl Weighing<'_, '_> {
         let is_moot = (def.cr.is_some() && def.cr == identity.cr)
             || is_a_disguise
             || lasting.is_some_and(|def| effects::is_immune(self.fight, target.who, def))
-            || (!target.is_friend && (self.survey.foes.len() == 1 || self.stands_in_harm(target)));
+            || (!target.is_friend
+                && (self.survey.foes.len() == 1 || self.stands_in_harm(target) || !self.fight.can_act(target.who)));
         let need = if target.is_friend { (target.danger / target.hp.max(1.0)).min(1.0) } else { 1.0 };
         let more_hp = if terms.keeps_hp { 0.0 } else { 0.4 * need * hp * target.price };
-        if is_moot { 0.0 } else { 0.8 * self.survey.horizon * (threat - target.threat) * target.clout + more_hp }
+        if is_moot {
+            0.0
+        } else {
+            0.8 * self.rounds_left_to(target) * (threat - target.threat) * target.clout + more_hp
+        }
     }
 
     /// The dead who could be brought back, with what that is worth.

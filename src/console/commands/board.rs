@@ -2,6 +2,7 @@ use crate::{
     console::{
         args::{Args, name_and_spot, parsed, point},
         command::Command,
+        names,
         order::Order,
         syntax::{Slot, option, switch},
         words::{find_bare, is_quoted, unquote},
@@ -27,6 +28,15 @@ pub const BOARD: &[Command] = &[
         slots: &[Slot::Names],
         options: &[],
         parse: |args| Ok(Request::Delete(args.names()?).into()),
+    },
+    Command {
+        name: "scale",
+        usage: "scale NAMES CR",
+        summary: "Gives creatures the HP, AC, bonuses, DCs and damage of another challenge rating. They keep all else.",
+        examples: &["scale wolf 2 3", "scale @pack 1/2"],
+        slots: &[Slot::Names, Slot::Text],
+        options: &[],
+        parse: scale,
     },
     Command {
         name: "clear",
@@ -81,6 +91,11 @@ pub const BOARD: &[Command] = &[
         parse: |_| Ok(Request::Arrange.into()),
     },
 ];
+
+fn scale(args: &Args) -> Result<Order, Refusal> {
+    let (names, rating) = args.last_number(args.head, "a name and a challenge rating")?;
+    Ok(Request::Scale(names::living(args.session, names)?, parsed(rating)?).into())
+}
 
 fn new(args: &Args) -> Result<Order, Refusal> {
     let name = args.required("a name")?;

@@ -125,6 +125,7 @@ impl Speller<'_> {
         let line = match request {
             Request::New { name, fields } => text(format!("new {}", spell_name(name))).pairs(fields),
             Request::Delete(ids) => of_all("delete", ids),
+            Request::Scale(ids, to) => of_all("scale", ids).word(Some(to)),
             Request::ClearDead => text("clear --dead"),
             Request::Move { who, to } => of("move", who).word(Some(spot(*to))),
             Request::Marker(point) => text("marker").word(Some(spot(*point))),

@@ -7,7 +7,7 @@ use super::{
     text::{as_typed, excerpt, flat, group, in_feet, number_in, one_line, pattern},
 };
 use crate::{
-    data::schema::{Ability, CreatureDef, FeatureDef, Modifier, Resistance, Senses, SkillName, Stat},
+    data::schema::{AQUATIC, Ability, CreatureDef, FeatureDef, Modifier, Resistance, Senses, SkillName, Stat},
     units::{Amount, Feet, Id},
 };
 
@@ -146,6 +146,16 @@ impl StatBlock {
         self.creature.speed = fastest.map(Feet::new);
         self.creature.fly_speed =
             number_in(&lower, pattern!(r"\bfly(?:ing)?(?: speed)?:? ([1-9][0-9]{0,4})")).map(Feet::new);
+        let walks = number_in(&lower, pattern!(r"(?:^|walk )([0-9]{1,5})")).is_some_and(|feet: i64| feet > 5);
+        if lower.contains("swim") && !walks && self.creature.fly_speed.is_none() {
+            let text = "It cannot get about on land.".into();
+            self.creature.traits.push(FeatureDef {
+                name: "Aquatic".into(),
+                text,
+                flags: vec![AQUATIC],
+                ..FeatureDef::default()
+            });
+        }
         if fastest.is_none() && !line.trim().is_empty() {
             self.not_understood("Speed", line);
         } else if !pattern!(r"^(?:walk )?[0-9]*(?:<feet>)?$").is_match(&lower) {

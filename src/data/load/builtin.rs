@@ -95,8 +95,13 @@ pub fn stat_blocks(defs: Lookup<'_>) -> impl Iterator<Item = &Arc<CreatureDef>> 
 }
 
 pub fn stat_block(defs: Lookup<'_>, id: Id) -> Option<&Arc<CreatureDef>> {
-    let of_edition = || defs.revised.and_then(|_| revised_bestiary().get(&Id::new(&format!("{id}{REVISED_SUFFIX}"))));
+    let of_edition = || defs.revised.and_then(|_| revised_namesake(id));
     defs.get(|all| &all.bestiary, id).or_else(|| built_in_creature(id)).or_else(of_edition)
+}
+
+/// The monster of SRD 5.2 that has this id, but for the suffix of its edition.
+pub fn revised_namesake(id: Id) -> Option<&'static Arc<CreatureDef>> {
+    revised_bestiary().get(&Id::new(&format!("{id}{REVISED_SUFFIX}")))
 }
 
 pub fn built_in_creature(id: Id) -> Option<&'static Arc<CreatureDef>> {

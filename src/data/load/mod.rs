@@ -19,8 +19,8 @@ mod tests;
 mod text;
 
 pub use builtin::{
-    Sample, bestiary, built_in_creature, builtin, revised, revised_bestiary, sample_map, samples, stat_block,
-    stat_blocks,
+    Sample, bestiary, built_in_creature, builtin, revised, revised_bestiary, revised_namesake, sample_map, samples,
+    stat_block, stat_blocks,
 };
 pub use check::{check_creature, check_test};
 pub use class::class_profile;

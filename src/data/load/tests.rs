@@ -118,6 +118,7 @@ fn a_mistake_has_its_place_and_cause() {
         (r#"(effects: {"e": (every: ^"0s", tick: [Kill])})"#, "period of 0"),
         (r#"(effects: {"e": (resist: {^"fysical": "immune"})})"#, "Did you mean 'physical'?"),
         (r#"(bestiary: {"b": (ac: ^1000001)})"#, "limit of 1,000,000"),
+        (r#"(creatures: [(from: ^"goblin_warrior")])"#, "'goblin_warrior_2024'"),
         (r#"(bestiary: {"b": (actions: [(name: "All", sequence: [[^"bite"]])])})"#, "Unknown action"),
         (r#"(bestiary: {"b": (actions: [(name: "All", sequence: [[^"all"]])])})"#, "sequence itself"),
         (r#"(classes: {"c": (hit_die: 8, levels: {3: (weapon: ^"rapeir")})})"#, "Did you mean 'rapier'?"),

@@ -16,6 +16,9 @@ use crate::{
     units::{Amount, Feet, Id, keywords},
 };
 
+/// The flag of a creature that cannot get about on land.
+pub const AQUATIC: Id = crate::units::known!("aquatic");
+
 sparse! {
     /// A stat block in a library.
     pub struct CreatureDef {

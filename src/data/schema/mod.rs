@@ -26,7 +26,7 @@ mod whom;
 
 pub use action::{ActionDef, AttackRoll, Interruption, Skill, Wear};
 pub use catalog::{Catalog, Word};
-pub use creature::{Casting, ClassDef, CreatureDef, Progression, Regeneration, ResistDef};
+pub use creature::{AQUATIC, Casting, ClassDef, CreatureDef, Progression, Regeneration, ResistDef};
 pub use cue::{Cue, Stage, Stages};
 pub(crate) use dialect::sparse;
 pub use dialect::{is_default, ron_dialect};

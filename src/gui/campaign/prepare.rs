@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bevy::prelude::default;
 use bevy_egui::egui::{Align, Context, Frame, Label, Layout, Margin, Ui, WidgetType};
 
 use super::common::{self, Feedback};
@@ -22,14 +23,22 @@ use crate::{
     units::Id,
 };
 
-/// How the fight stands, if that was asked, and what could be done.
-type Advice = Result<(Option<Trial>, Vec<Proposal>), Refusal>;
+/// The dialog has no room for more.
+const MOST_REMARKS: usize = 3;
+
+#[derive(Default)]
+struct Advice {
+    /// How the fight stands, if that was asked.
+    now: Option<Trial>,
+    proposals: Vec<Proposal>,
+    remarks: Vec<String>,
+}
 
 pub struct Prepare {
     wanted: Hardness,
     of_type: Option<Id>,
-    job: Option<Job<Advice>>,
-    advice: Option<Advice>,
+    job: Option<Job<Result<Advice, Refusal>>>,
+    advice: Option<Result<Advice, Refusal>>,
     feedback: Feedback,
 }
 
@@ -71,21 +80,22 @@ impl Prepare {
         (self.advice, self.feedback) = (None, None);
         self.job = Some(Job::start(ui.ctx(), true, move |threads, watch, tell| {
             tell(match makes {
-                true => {
-                    prep::make(&scenario, of_type, wanted, fresh_seed(), threads, watch).map(|made| (None, vec![made]))
-                }
-                false => {
-                    prep::balance(&scenario, wanted, threads, watch).map(|found| (Some(found.now), found.proposals))
-                }
+                true => prep::make(&scenario, of_type, wanted, fresh_seed(), threads, watch)
+                    .map(|made| Advice { proposals: vec![made], ..default() }),
+                false => prep::balance(&scenario, wanted, threads, watch).map(|found| Advice {
+                    now: Some(found.now),
+                    remarks: found.conclusion().into_iter().chain(found.caveats).collect(),
+                    proposals: found.proposals,
+                }),
             });
         }));
     }
 
     /// Gives the proposal that is taken.
     fn advise(&self, ui: &mut Ui) -> Option<Proposal> {
-        let (now, proposals) =
+        let Advice { now, proposals, remarks } =
             match (&self.advice, &self.job) {
-                (Some(Ok((now, proposals))), _) => (now, proposals),
+                (Some(Ok(advice)), _) => advice,
                 (Some(Err(refusal)), _) => {
                     common::feedback(ui, &Some(Err(refusal.clone())));
                     return None;
@@ -100,13 +110,11 @@ impl Prepare {
                     return None;
                 }
             };
-        now.inspect(|now| {
-            drop(ui.label(format!(
-                "As it stands it is {now}.{}",
-                if proposals.is_empty() { " It needs no change." } else { "" }
-            )))
-        });
-        proposals.iter().fold(None, |taken, proposal| card(ui, proposal).then(|| proposal.clone()).or(taken))
+        now.inspect(|now| drop(ui.label(format!("As it stands it is {now}."))));
+        let taken =
+            proposals.iter().fold(None, |taken, proposal| card(ui, proposal).then(|| proposal.clone()).or(taken));
+        remarks.iter().take(MOST_REMARKS).for_each(|remark| drop(ui.label(theme::muted(remark))));
+        taken
     }
 
     /// Gives false once it is closed.

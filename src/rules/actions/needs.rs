@@ -265,7 +265,8 @@ pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Or
     // Nobody means to cast such a spell on themselves without saying so.
     let is_a_bolt = || {
         let hurts = |outcome: &Outcome| !outcome.damage().is_empty();
-        action.spell.is_some() && action.range.is_some() && action.area.is_none() && action.does.iter().any(hurts)
+        let is_aimed = action.range.is_some() && action.area.is_none() && action.takes != Some(Activation::AfterHit);
+        action.spell.is_some() && is_aimed && action.any_outcome(hurts)
     };
     refuse((aimless && (action.attack.is_some() || action.is_walk() || is_a_bolt())).then_some(Obstacle::NeedsTarget))?;
     // With no target it is aimed at its user, who must pass the test of one.

@@ -84,6 +84,8 @@ fn features(fight: &Fight, who: Entity, lasting: &Lasting) -> (Vec<Holding>, Vec
     let mut holdings: Vec<_> = doses.chain(lasting.holdings.iter().cloned()).collect();
     let fallen = if fight.life(who).is_down() { flags::OF_THE_FALLEN } else { &[] };
     let lent = holdings.iter().flat_map(|holding| holding.def.flags.iter().map(move |flag| (*flag, Some(holding))));
+    // A ghost that laughs is still not prone.
+    let lent = lent.filter(|(flag, _)| !fight.stats(who).immune.contains(flag));
     let (mut flags, mut of_flags) = (Vec::new(), Vec::new());
     for (flag, setter) in
         lent.chain(status.flags.iter().chain(fallen).chain(fight.activity(who).lent_flags()).map(|flag| (*flag, None)))

@@ -227,7 +227,12 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Restore(timer, count) => GoodsTask::Restore(id, *timer, scope.number(count).truncated()).into(),
         Outcome::Escape => return escape(resolver, cause, id),
         Outcome::Dispel => return dispel(resolver, cause, id),
-        Outcome::Vanish => return resolver.agenda.remove_creatures(vec![id]),
+        Outcome::Vanish => {
+            if !fight.is_dead(who) && !resolver.agenda.is_leaving(id) {
+                resolver.note(who, || Fact::Said("is gone.".into()));
+            }
+            return resolver.agenda.remove_creatures(vec![id]);
+        }
         Outcome::Release if let Some(held) = user => EffectTask::Release { holder: id, held }.into(),
         Outcome::SpendMovement(feet) => GoodsTask::ForgoMovement(id, Feet(scope.number(feet))).into(),
         Outcome::Throw(name, dice) => {

@@ -37,8 +37,9 @@ pub(super) fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer, action:
     }
     let scope = Scope::of(fight, who).during(occasion).about(triggers::subject_of(fight, answer.on, occasion));
     let is_untested = answer.helps.is_none() && answer.deserves.is_none();
-    let is_thrifty =
-        plays_everyone || (action.cost.contains_key(&LEGENDARY_RESISTANCES) && occasion.origin.action.is_some());
+    let is_thrifty = plays_everyone
+        || (action.cost.contains_key(&LEGENDARY_RESISTANCES)
+            && (occasion.origin.action.is_some() || occasion.keeps_concentration));
     !is_thrifty
         || fight.expertise(who) == Expertise::Novice
         || (scope.allows(&answer.deserves) && !is_futile() && !(is_untested && is_wasted(fight, action, occasion)))

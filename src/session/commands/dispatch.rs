@@ -101,6 +101,7 @@ fn perform(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut F
     match request {
         New { name, fields } => board::new_creature(cx, name, fields),
         Delete(ids) => board::delete(cx, ids),
+        Scale(ids, to) => super::rating::scale(cx, ids, *to),
         ClearDead => board::clear_dead(cx),
         Move { who, to } => board::move_to(cx, *who, *to),
         Marker(spot) => board::place_marker(cx, *spot),

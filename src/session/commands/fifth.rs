@@ -88,10 +88,11 @@ pub fn legendary_resistance(cx: &mut Context, id: CreatureId, follows_a_load: bo
     }
 }
 
-/// Whether the resolution waits for this creature's dice.
+/// Whether the resolution waits for this creature's dice. A save that it owes does not cost it its own offer.
 pub fn is_awaited(cx: &Context, id: CreatureId) -> bool {
     let agenda = cx.of_arena::<Agenda>();
-    agenda.offers().is_empty() && agenda.asked().contains(&id)
+    let owes_a_save = || cx.of_arena::<Questions>().0.iter().any(|question| question.who == id);
+    agenda.asked().contains(&id) && (agenda.offers().is_empty() || owes_a_save())
 }
 
 pub fn answer_save(cx: &mut Context, id: CreatureId, face: Option<u32>) -> Done {

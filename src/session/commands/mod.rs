@@ -25,6 +25,7 @@ mod placing;
 mod play;
 mod player;
 mod populate;
+mod rating;
 mod reactions;
 mod recruit;
 mod reload;

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    data::schema::{Ability, CreatureDef, DamageDice, Material, Rest, sparse},
+    data::schema::{Ability, Challenge, CreatureDef, DamageDice, Material, Rest, sparse},
     dice::Dice,
     rules::{
         creature::{Pilot, Secrecy},
@@ -33,6 +33,8 @@ pub enum Request {
     },
     Delete(Vec<CreatureId>),
     ClearDead,
+    /// Gives creatures the numbers of another challenge rating.
+    Scale(Vec<CreatureId>, Challenge),
     Move {
         who: CreatureId,
         to: Point,

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     rules::creature::{Identity, read},
     session::{Refusal, Request},
-    sim::{Scenario, Watch, kinds::Kin},
+    sim::{Cast, Scenario, Watch, kinds::Kin, lineup::caveats},
     units::{Id, printable_line},
 };
 
@@ -29,6 +29,8 @@ pub struct Proposals {
     pub now: Trial,
     /// None, if it is as hard as was wanted already.
     pub proposals: Vec<Proposal>,
+    /// What a reader should know before trusting the figures.
+    pub caveats: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -64,8 +66,9 @@ pub fn balance(base: &Scenario, wanted: Hardness, threads: usize, watch: Watch) 
         return Err(Refusal::new("The party has no foe. Add one, or have an encounter made."));
     }
     let (.., now) = Trial::of_changes(base.clone(), Vec::new(), SEED, threads, watch)?[0];
+    let caveats = caveats(&Cast::of(base));
     if now.is(wanted) {
-        return Ok(Proposals { wanted, now, proposals: Vec::new() });
+        return Ok(Proposals { wanted, now, proposals: Vec::new(), caveats });
     }
     let search = Search { base, party, wanted, threads, watch };
     let mut found = search.climb(ladders(session, party, now.is_below(wanted), KINDS)?, 0)?;
@@ -77,8 +80,9 @@ pub fn balance(base: &Scenario, wanted: Hardness, threads: usize, watch: Watch) 
         }
     }
     found.sort_by_key(|own| own.size);
-    let proposals = found.into_iter().chain(misses).take(PROPOSED).map(|own| own.proposal).collect();
-    Ok(Proposals { wanted, now, proposals })
+    let steps_forward = misses.into_iter().filter(|own| own.proposal.then.is_nearer(wanted, &now));
+    let proposals = found.into_iter().chain(steps_forward).take(PROPOSED).map(|own| own.proposal).collect();
+    Ok(Proposals { wanted, now, proposals, caveats })
 }
 
 impl Search<'_> {
@@ -124,13 +128,21 @@ impl fmt::Display for Proposals {
         for (number, Proposal { change, then, .. }) in (1..).zip(&self.proposals) {
             writeln!(out, "{number}. {} makes it {then}.", printable_line(change))?;
         }
-        match self.proposals.iter().filter(|proposal| proposal.then.is(self.wanted)).count() {
-            _ if self.now.is(self.wanted) => writeln!(out, "It needs no change."),
-            0 => writeln!(out, "No small change makes it {}. Take one of these, and ask again.", self.wanted),
-            reach if reach < self.proposals.len() => {
-                writeln!(out, "Change {} and any after it miss {}.", reach + 1, self.wanted)
-            }
-            _ => Ok(()),
-        }
+        let mut closing = self.conclusion().into_iter().chain(self.caveats.iter().cloned());
+        closing.try_for_each(|line| writeln!(out, "{}", printable_line(&line)))
+    }
+}
+
+impl Proposals {
+    /// What there is to say, unless every proposal gets there.
+    pub fn conclusion(&self) -> Option<String> {
+        let (wanted, all) = (self.wanted, self.proposals.len());
+        Some(match self.proposals.iter().filter(|proposal| proposal.then.is(wanted)).count() {
+            _ if self.now.is(wanted) => "It needs no change.".into(),
+            _ if all == 0 => format!("No small change brings it nearer to {wanted}. It needs other foes."),
+            0 => format!("No small change makes it {wanted}. Take one of these, and ask again."),
+            reach if reach < all => format!("Change {} and any after it miss {wanted}.", reach + 1),
+            _ => return None,
+        })
     }
 }

@@ -15,6 +15,7 @@ use crate::{
         schema::{Ability, Rest},
     },
     rules::{
+        access::ask,
         arena::Clock,
         creature::{CreatureName, Health, Identity, Life, Reserves, Roster, Stats, read},
     },
@@ -22,8 +23,13 @@ use crate::{
         Refusal, Request, Session,
         replay::{play_out, stage},
     },
-    sim::{Scenario, Watch, table::write_rows, words::percent},
-    units::{Amount, CreatureId, Ticks, fold},
+    sim::{
+        Cast, Scenario, Watch,
+        lineup::{caveats, listed, unknown_players},
+        table::write_rows,
+        words::percent,
+    },
+    units::{Amount, CreatureId, Ticks, fold, printable_line},
     view::words::count,
 };
 
@@ -48,9 +54,19 @@ enum Step {
     Rest(Rest),
 }
 
+/// How an encounter ends for the party.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    Won,
+    /// It has fled, or could not end the fight.
+    Withdrew,
+    Felled,
+}
+
 pub struct Day {
     party: Scenario,
     steps: Vec<(String, Step)>,
+    caveats: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -58,6 +74,8 @@ pub struct DayReport {
     pub seed: u64,
     pub days: u64,
     pub steps: Vec<StepReport>,
+    /// What a reader should know before trusting the figures.
+    pub caveats: Vec<String>,
 }
 
 /// Shares of all days, and then means over the days on which the party came through this step.
@@ -108,7 +126,11 @@ impl Day {
                     session if session.of_arena::<Clock>().is_realtime() => {
                         return Err(fault(format!("{name} is on the real-time clock")));
                     }
-                    session => Step::Fight(Scenario::of(&session)),
+                    mut session => {
+                        // Or a party that the encounter gives no places would stand on one spot.
+                        session.execute_quietly(Request::Set(arena_field("rules.auto_place"), "true".into()))?;
+                        Step::Fight(Scenario::of(&session))
+                    }
                 },
             };
             Ok((name.clone(), step))
@@ -120,6 +142,7 @@ impl Day {
                 .filter_map(|(name, step)| if let Step::Fight(fight) = step { Some((name, fight)) } else { None })
         };
         let (_, first) = fights().next().ok_or_else(|| fault("it has no encounter".into()))?;
+        let has_own_party = file.party.is_some();
         let party =
             file.party.map_or_else(|| Ok(first.clone()), |name| open(&name).map(|session| Scenario::of(&session)))?;
         let names = |fight: &Scenario| {
@@ -134,10 +157,22 @@ impl Day {
             return Err(fault("it has no players. Name a file with them as `party`".into()));
         }
         let is_for_others = |own: Vec<String>| !own.is_empty() && !own.iter().any(|name| members.contains(name));
-        match fights().find(|(_, fight)| is_for_others(names(fight))) {
-            Some((name, _)) => Err(fault(format!("{name} has other players than the day's party"))),
-            None => Ok(Self { party, steps }),
+        if let Some((name, _)) = fights().find(|(_, fight)| is_for_others(names(fight))) {
+            return Err(fault(format!("{name} has other players than the day's party")));
         }
+        let (company, mut all) = (party.session().company(), Vec::from_iter(left_behind(&party, has_own_party)));
+        for (name, fight) in fights() {
+            let mut session = fight.session();
+            session.receive(&company);
+            let cast = Cast::of(&Scenario::of(&session));
+            if let Some(reason) = unknown_players(&cast) {
+                return Err(Refusal::new(reason));
+            }
+            let new: Vec<_> = caveats(&cast).into_iter().map(|caveat| format!("{name}: {caveat}")).collect();
+            all.retain(|old| !new.contains(old));
+            all.extend(new);
+        }
+        Ok(Self { party, steps, caveats: all })
     }
 
     pub fn play(&self, seed: u64, days: u64, threads: usize, watch: Watch) -> Result<DayReport, Refusal> {
@@ -169,27 +204,28 @@ impl Day {
                 slots_left: sum(|count| count.slots as f64) / through.max(1.0),
             }
         };
-        Ok(DayReport { seed, days, steps: self.steps.iter().enumerate().map(report).collect() })
+        let steps = self.steps.iter().enumerate().map(report).collect();
+        Ok(DayReport { seed, days, steps, caveats: self.caveats.clone() })
     }
 
     fn play_one(&self, seed: u64, number: u64, counts: &mut [Count]) -> Result<(), Refusal> {
-        let (mut session, mut spent_dice, mut is_defeated) = (self.party.session(), BTreeMap::new(), false);
+        let (mut session, mut spent_dice, mut ending) = (self.party.session(), BTreeMap::new(), Ending::Won);
         for (index, ((_, step), count)) in self.steps.iter().zip(counts).enumerate() {
             match step {
-                _ if is_defeated => {}
+                _ if ending != Ending::Won => {}
                 Step::Fight(fight) => {
                     let company = session.company();
                     session = fight.session();
                     session.receive(&company);
-                    is_defeated = !win(&mut session, seed, number * MOST_STEPS as u64 + index as u64)?;
+                    ending = fight_out(&mut session, seed, number * MOST_STEPS as u64 + index as u64)?;
                 }
                 Step::Rest(length) => rest(&mut session, *length, &mut spent_dice)?,
             }
             let (world, party) = (session.world(), players(&session));
-            count.deadly +=
-                u64::from(is_defeated || party.iter().any(|(_, who)| *read::<Life>(world, *who) == Life::Dead));
-            count.through += u64::from(!is_defeated);
-            for (_, who) in party.into_iter().filter(|_| !is_defeated) {
+            let is_dead = |(_, who): &(CreatureId, Entity)| *read::<Life>(world, *who) == Life::Dead;
+            count.deadly += u64::from(ending == Ending::Felled || party.iter().any(is_dead));
+            count.through += u64::from(ending == Ending::Won);
+            for (_, who) in party.into_iter().filter(|_| ending == Ending::Won) {
                 let (hp, max_hp) = world.get::<Health>(who).map_or((0, 0), |health| (health.current(), health.max()));
                 (count.hp, count.max_hp) = (count.hp + hp, count.max_hp + max_hp);
                 count.slots += u64::from(read::<Reserves>(world, who).slots_left());
@@ -204,8 +240,23 @@ fn players(session: &Session) -> Vec<(CreatureId, Entity)> {
     members.filter(|(_, who)| read::<Identity>(session.world(), *who).is_player()).collect()
 }
 
-/// Plays an encounter out. If a player still stands, the fallen are brought round with 1 HP, and a while passes.
-fn win(session: &mut Session, seed: u64, number: u64) -> Result<bool, Refusal> {
+fn arena_field(path: &str) -> crate::session::Path {
+    crate::session::Path::Arena(path.into())
+}
+
+/// Only players go on from one fight to the next. Those of the first encounter's side at least take part in that.
+fn left_behind(party: &Scenario, has_own_file: bool) -> Option<String> {
+    let cast = Cast::of(party);
+    let side = cast.fighters.iter().find(|fighter| fighter.is_player)?.side;
+    let allies = cast.fighters.iter().filter(|fighter| fighter.side == side && !fighter.is_player);
+    let names: Vec<_> = allies.map(|ally| &ally.name).collect();
+    let fights = if has_own_file { "any fight" } else { "a later fight" };
+    (!names.is_empty())
+        .then(|| format!("Only players come along, so {} must be in the file of {fights} to join it.", listed(&names)))
+}
+
+/// Plays an encounter out. After a win the fallen are brought round with 1 HP, and a while passes.
+fn fight_out(session: &mut Session, seed: u64, number: u64) -> Result<Ending, Refusal> {
     session.rig(|world, arena| {
         stage(world, arena);
         play_out(world, arena, seed, number, super::hardness::MAX_ROUNDS);
@@ -217,14 +268,20 @@ fn win(session: &mut Session, seed: u64, number: u64) -> Result<bool, Refusal> {
             .map(|(id, _)| id)
             .collect()
     };
+    let foes_stand = ask(session.world(), session.arena(), |fight| {
+        let is_a_foe = |who: Entity| players(session).iter().all(|(_, player)| !fight.are_friends(*player, who));
+        fight.roster.entities().any(|who| *fight.life(who) == Life::Alive && fight.is_fighter(who) && is_a_foe(who))
+    });
     if with_life(Life::Alive).is_empty() {
-        return Ok(false);
+        return Ok(Ending::Felled);
+    } else if foes_stand {
+        return Ok(Ending::Withdrew);
     }
     let mut after: Vec<_> =
         [Life::Unconscious, Life::Stable].into_iter().flat_map(with_life).map(|id| Request::AdjustHp(id, 1)).collect();
-    let clock = |kind: &str| Request::Set(crate::session::Path::Arena("encounter.clock".into()), kind.into());
+    let clock = |kind: &str| Request::Set(arena_field("encounter.clock"), kind.into());
     after.extend([Request::End, clock("realtime"), Request::Wait(PAUSE), clock("turns")]);
-    session.execute_quietly(Request::Batch(after)).map(|_| true)
+    session.execute_quietly(Request::Batch(after)).map(|_| Ending::Won)
 }
 
 /// In a short rest each character spends hit dice, at their mean, for as long as a whole one is of use.
@@ -260,6 +317,7 @@ impl fmt::Display for DayReport {
             rows.push(vec![step.name.clone(), through, dead, hp, format!("{:.1}", step.slots_left)]);
         }
         write_rows(out, &rows, 1)?;
-        writeln!(out, "HP and slots are means over the days on which the party is still going.")
+        writeln!(out, "HP and slots are means over the days on which the party is still going.")?;
+        self.caveats.iter().try_for_each(|caveat| writeln!(out, "{}", printable_line(caveat)))
     }
 }

@@ -98,6 +98,11 @@ impl Trial {
         (hardness.losses().start + NOISE..hardness.losses().end - NOISE).contains(&self.strain())
     }
 
+    /// Whether it lies nearer to a difficulty than another trial does, by more than luck.
+    pub fn is_nearer(&self, hardness: Hardness, other: &Self) -> bool {
+        hardness.miss(self) + NOISE < hardness.miss(other)
+    }
+
     pub fn is_below(&self, hardness: Hardness) -> bool {
         self.strain() < hardness.losses().start
     }

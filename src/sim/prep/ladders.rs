@@ -5,7 +5,6 @@ use bevy::prelude::Entity;
 use crate::{
     data::{
         load::stat_block,
-        scale::scaled,
         schema::{Challenge, CreatureDef},
     },
     rules::{
@@ -116,23 +115,14 @@ fn toughness(session: &Session, kin: &Kin, is_harder: bool) -> Result<Steps, Ref
     steps.into_iter().map(step).collect()
 }
 
-/// One of them gives its place to the same monster at another rating.
+/// One of them gets another rating.
 fn rating(session: &Session, kin: &Kin, is_harder: bool) -> Steps {
-    let Some((creature, now)) = stat_block_of(session, kin).and_then(|own| Some((own, own.cr?))) else {
-        return Vec::new();
-    };
+    let Some(now) = read::<Identity>(session.world(), kin.first()).cr else { return Vec::new() };
     let ratings: Vec<_> = match is_harder {
         true => Challenge::all().filter(|cr| *cr > now && cr.whole() >= 1).collect(),
         false => Challenge::all().rev().filter(|cr| *cr < now).collect(),
     };
-    let step = |cr: Challenge| {
-        let scaled = scaled(creature, cr, 1.0)?;
-        let arrival = in_combat(session, vec![enlist(session, scaled.id, kin.first(), [0, 0])]);
-        let requests = vec![Request::Define(Box::new(scaled)), arrival, Request::Delete(vec![kin.members[0].0])];
-        Some((
-            format!("{}{} at CR {cr}, not {now}", if kin.members.len() > 1 { "one " } else { "" }, kin.name),
-            Request::Batch(requests),
-        ))
-    };
-    ratings.into_iter().take(RATINGS).filter_map(step).collect()
+    let one = if kin.members.len() > 1 { "one " } else { "" };
+    let step = |cr| (format!("{one}{} at CR {cr}, not {now}", kin.name), Request::Scale(vec![kin.members[0].0], cr));
+    ratings.into_iter().take(RATINGS).map(step).collect()
 }

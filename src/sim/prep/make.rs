@@ -7,7 +7,7 @@ use crate::{
     data::{
         difficulty::{Difficulty, difficulty},
         load::{bestiary, revised_bestiary, stat_blocks},
-        schema::{Challenge, CreatureDef, Kind},
+        schema::{AQUATIC, Challenge, CreatureDef, Kind},
     },
     dice::Roller,
     rules::{
@@ -37,6 +37,7 @@ impl Band {
         let fits = |creature: &&Arc<CreatureDef>| {
             creature.cr.is_some_and(|cr| cr > Challenge::default())
                 && creature.kind != Kind::Player
+                && creature.traits.iter().all(|own| !own.flags.contains(&AQUATIC))
                 && of_type.is_none_or(|wanted| creature.creature_type == Some(wanted))
                 && creature.actions.iter().any(|action| action.attack.is_some())
                 && !other.get(&creature.id).is_some_and(|own| Arc::ptr_eq(own, creature))

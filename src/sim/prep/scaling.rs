@@ -138,11 +138,12 @@ impl fmt::Display for Scaled {
             out,
             "{name} has AC {ac} and {hp} HP. It wins {score} of its duels with monsters near its rating; the original wins {former} of its own."
         )?;
-        if self.lead().abs() > FAR_OFF {
-            let side = if self.lead() > 0.0 { "stronger" } else { "weaker" };
+        let off = if self.lead().abs() > FAR_OFF { self.lead() } else { self.score - 0.5 };
+        if self.lead().abs() > FAR_OFF || off.abs() > 2.0 * FAR_OFF {
+            let side = if off > 0.0 { "stronger" } else { "weaker" };
             write!(
                 out,
-                " So it is much {side} than its rating: spells and traits are not scaled, and want changing by hand."
+                " So it is much {side} than its rating. Only its numbers are scaled; the rest wants changing by hand."
             )?;
         }
         Ok(())

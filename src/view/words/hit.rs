@@ -138,6 +138,10 @@ impl<'a> HitWords<'a> {
         if self.is_cancelled() {
             let by = match hit.trace.notes.last() {
                 None => String::new(),
+                // Such an action does something else in place of its damage.
+                Some(Note::Altered { reason, .. }) if hit.trace.cause.as_deref() == Some(reason) => {
+                    return vec![format!("{name} takes no damage from it.").into()];
+                }
                 Some(Note::Altered { reason, .. }) if self.viewer.is_gm() => format!(" by {reason}"),
                 Some(Note::Altered { .. }) => String::new(),
                 Some(_) => " by a reaction".into(),

@@ -30,7 +30,7 @@ use super::{Line, Tone, Viewer};
 use crate::{
     rules::{
         creature::Secrecy,
-        journal::{AttackRecord, Entry, Event, Fact, HitRecord, SaveRecord, Standing},
+        journal::{AttackRecord, EffectChange, Entry, Event, Fact, HitRecord, SaveRecord, Standing},
     },
     units::Id,
 };
@@ -52,7 +52,10 @@ pub fn reply<'a>(viewer: Viewer, entries: impl Iterator<Item = &'a Entry>) -> Ve
         match &entry.event {
             Event::Hit(hit) => {
                 // Several targets share one roll, which is shown once. Two hits on one target never do.
-                let shares = |last: &HitRecord| last.trace.rolls == hit.trace.rolls && last.target != hit.target;
+                let shares = |last: &HitRecord| {
+                    (&last.trace.rolls, &last.trace.cause) == (&hit.trace.rolls, &hit.trace.cause)
+                        && last.target != hit.target
+                };
                 let is_shared = last_hit.replace(&**hit).is_some_and(shares);
                 let Some(words) = HitWords::new(viewer, hit) else { continue };
                 let mut told = words.reply(is_shared).into_iter();
@@ -63,7 +66,7 @@ pub fn reply<'a>(viewer: Viewer, entries: impl Iterator<Item = &'a Entry>) -> Ve
                 lines.extend(told);
             }
             event => {
-                last_hit = last_hit.filter(|_| matches!(event, Event::Save(_)));
+                last_hit = last_hit.filter(|_| !brings_new_dice(event));
                 match event {
                     Event::Turn { .. } => named.clear(),
                     Event::Attack(record) => named.push(record.action.as_str()),
@@ -76,6 +79,16 @@ pub fn reply<'a>(viewer: Viewer, entries: impl Iterator<Item = &'a Entry>) -> Ve
         }
     }
     lines
+}
+
+/// Whether the hits after it have a roll of their own, however like the last one it is.
+fn brings_new_dice(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::Turn { .. }
+            | Event::Attack(_)
+            | Event::About(_, Fact::Effect { change: EffectChange::Caught | EffectChange::Triggered, .. })
+    )
 }
 
 /// An entry in words: none of them, if the audience may not know of it. A hit is told by its headline.

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     data::{
-        load::built_in_creature,
+        load::{built_in_creature, revised_namesake},
         lookup::EVERY_TYPE,
         schema::{Catalog, CreatureDef, Expr, RoomDef, Stages, THAT_TYPE, Word},
     },
@@ -180,6 +180,12 @@ impl<'a> Scope<'a> {
     fn creature_id(&self, id: &Id) -> Checked {
         if self.get(|catalog| &catalog.bestiary, *id).is_some() || built_in_creature(*id).is_some() {
             return Ok(());
+        }
+        if let Some(revised) = revised_namesake(*id) {
+            return require(false, || {
+                format!("Unknown creature '{id}'. In a file, that of SRD 5.2 is '{}'.", revised.id)
+            })
+            .blaming(*id);
         }
         one_of("creature", *id, self.ids(|catalog| &catalog.bestiary).chain(bestiary().keys().copied()))
     }
