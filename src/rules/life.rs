@@ -59,6 +59,7 @@ pub fn change_lives(
             LifeTask::Set { life, is_correction, depth, .. } => {
                 set(out, id, own, life, (!is_correction).then_some(depth))
             }
+            LifeTask::Slay { by, depth, .. } => set_by(out, id, own, Life::Dead, Some(depth), by),
             LifeTask::Follow(_) => follow(out, id, own, None),
             LifeTask::Changed { life, by, lost, depth, .. } => {
                 note_change(own, life);
@@ -129,6 +130,7 @@ impl LifeTask {
     fn who(&self) -> CreatureId {
         match *self {
             Self::Set { who, .. }
+            | Self::Slay { who, .. }
             | Self::Changed { who, .. }
             | Self::Follow(who)
             | Self::Fallen(who)
@@ -169,6 +171,17 @@ fn follow(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, depth: Option<
 
 /// Changes life, and brings HP into line. With no depth it is a correction.
 fn set(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, life: Life, depth: Option<u8>) {
+    set_by(out, id, own, life, depth, None);
+}
+
+fn set_by(
+    out: &mut Outbox,
+    id: CreatureId,
+    own: &mut LivingItem,
+    life: Life,
+    depth: Option<u8>,
+    by: Option<CreatureId>,
+) {
     let before = *own.life;
     if before == life {
         return;
@@ -182,7 +195,7 @@ fn set(out: &mut Outbox, id: CreatureId, own: &mut LivingItem, life: Life, depth
     out.agenda.then(LifeTask::Changed {
         who: id,
         life,
-        by: None,
+        by,
         lost,
         depth: depth.map_or(CORRECTION, |depth| depth.min(MAX_CHAIN)),
     });

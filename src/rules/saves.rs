@@ -16,6 +16,7 @@ use crate::{
         d20::{self, Die},
         damage,
         journal::{Alteration, Event, Fact, SaveRecord},
+        life::DEATH_SAVE_DC,
         map::{self, Body},
         modifiers::{Applied, Scope},
         repertoire, triggers,
@@ -326,6 +327,16 @@ pub fn test_concentration(resolver: &mut Resolver, who: CreatureId, damage: Amou
 pub fn death_save(resolver: &mut Resolver, who: CreatureId, face: Option<u32>) {
     let mut occasion = Occasion { target: Some(who), test: Some(Test::Save(None)), ..default() };
     d20::roll(resolver, &mut occasion, 0, face.map_or(Die::Thrown, Die::Face));
+    // A result that a modifier fixes moves the total just far enough, and no face overrules it.
+    let forced =
+        forcing(resolver.fight, &occasion).map(|applied| (applied.modifier.result, applied.holding.name().to_owned()));
+    if let Some((result, by)) = forced {
+        let (roll, succeeds) = (&mut occasion.roll, result == Some(Verdict::Succeeds));
+        let total = if succeeds { roll.total.max(DEATH_SAVE_DC) } else { roll.total.min(DEATH_SAVE_DC - 1) };
+        roll.terms.push(Term { by, amount: Ratio::whole((total - roll.total).into()) });
+        (roll.extra, roll.total) = (roll.extra + total - roll.total, total);
+        roll.natural *= u32::from(roll.natural != if succeeds { 1 } else { 20 });
+    }
     resolver.agenda.then(LifeTask::DeathSave(who, Box::new(occasion.roll)));
 }
 

@@ -18,7 +18,7 @@ use crate::{
         goods,
         journal::{Event, Fact},
         life,
-        modifiers::{REGENERATION_RATES, Scope, has_timers},
+        modifiers::{REGENERATION_RATES, Scope, features_of, has_timers},
         repertoire,
         values::{Occasion, Place},
     },
@@ -307,14 +307,20 @@ pub fn rest(resolver: &mut Resolver, rest: Rest) {
             let known = form.forgotten.iter().filter_map(|id| fight.defs.get(|all| &all.actions, *id));
             form.arms.actions.iter().chain(known).cloned()
         });
-        let actions = repertoire::all_of(fight, who)
-            .into_iter()
-            .chain(set_aside)
-            .filter(|action| is_short(&action.uses))
-            .map(|action| action.timer());
-        let features = fight.effective(who).holdings.iter().map(|holding| &holding.def);
+        let actions: Vec<_> = repertoire::all_of(fight, who).into_iter().chain(set_aside).collect();
+        let of_actions: Vec<_> = actions.iter().filter_map(|action| features_of(fight.defs, action)).collect();
+        let features = of_actions
+            .iter()
+            .flat_map(|own| own.iter())
+            .chain(&fight.effective(who).holdings)
+            .map(|holding| &holding.def);
+        let features =
+            features.filter(|def| def.triggers.iter().any(|trigger| is_short(&trigger.uses))).map(|def| def.id);
         let timers = actions
-            .chain(features.filter(|def| def.triggers.iter().any(|trigger| is_short(&trigger.uses))).map(|def| def.id))
+            .iter()
+            .filter(|action| is_short(&action.uses))
+            .map(|action| action.timer())
+            .chain(features)
             .collect();
         let class = fight.identity(who).class.and_then(|id| fight.defs.get(|all| &all.classes, id));
         resolver.agenda.then(EffectTask::Rest(id, rest));

@@ -281,7 +281,7 @@ impl Weighing<'_, '_> {
         worth += self.of(scope, &zone.tick, target, depth).times(periods);
         let mut rating = Rating::of_modifiers(zone.modifiers.iter().filter(|modifier| scope.allows(&modifier.when)));
         let is_murky = zone.ground.obscured || zone.ground.magical_dark;
-        let is_blinding = is_murky && fight.effective(target.who).senses.blindsight == Feet::ZERO;
+        let is_blinding = is_murky && Scope::of(fight, target.who).senses().blindsight == Feet::ZERO;
         if is_murky && !target.is_friend {
             // It is harder to aim at, and one that needs no eyes has the better of those who do.
             rating.exposure -= if is_blinding { 0.1 } else { 0.3 };

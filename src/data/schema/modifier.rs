@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Formula,
     dialect::is_default,
+    expression::{Detail, Node, Role},
     formula::DamageDice,
     statistic::{Resistance, Stat},
     syntax::Expr,
@@ -89,6 +90,25 @@ impl Modifier {
             once_a_turn: false,
             spends_charge: false,
         }
+    }
+
+    /// Additions come first, and bounds last.
+    pub(crate) fn precedence(&self) -> impl Ord + use<> {
+        (self.at_least.is_some() || self.at_most.is_some(), self.add.is_none())
+    }
+
+    /// Whether it can hold for one target of an action and not for another.
+    pub(crate) fn minds_its_target(&self) -> bool {
+        let is_of_the_target = |node: &Node| {
+            matches!(node, Node::Detail(Detail::Distance) | Node::Crosses(_))
+                || node.roles().contains(&Some(Role::Target))
+        };
+        self.of == Stat::DamageAgainst || self.expressions().any(|expr| expr.node().any(is_of_the_target))
+    }
+
+    /// Whether it may fail, or wear out.
+    pub(crate) fn is_limited(&self) -> bool {
+        self.chance.is_some() || self.once_a_turn || self.spends_charge
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {

@@ -127,6 +127,9 @@ pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
         if action.attack.is_none() {
             cause.batch = resolver.agenda.new_serial();
             outcomes::deliver(resolver, &action.does, cause, &[id]);
+            if must_pause(resolver.agenda, &launched, &Progressed::Done) {
+                return resolver.agenda.then(Resolution::Strike(launched, false));
+            }
             continue;
         }
         let occasion = &mut attack::aim(cause, order, id);

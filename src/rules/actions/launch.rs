@@ -9,7 +9,7 @@ use super::{
     windows::cuts_in,
 };
 use crate::{
-    data::schema::{ActionDef, Activation, AttackRoll, Stage, Stat, StatSet},
+    data::schema::{ActionDef, Activation, AttackRoll, Expr, Modifier, Node, Stage, Stat, StatSet},
     rules::{
         access::{Fight, Resolver},
         agenda::{
@@ -23,7 +23,7 @@ use crate::{
         repertoire, triggers,
         values::{Cause, Ids, Impact, Occasion, Order, Tags, outlive},
     },
-    units::{Chance, CreatureId, Id, Point, Ticks},
+    units::{Chance, CreatureId, Id, Point, Ticks, known},
 };
 
 /// Begins an action, unless its needs are no longer met, or it is a part whose target has fallen meanwhile.
@@ -362,8 +362,7 @@ fn fill_in(cause: &mut Cause, fight: &Fight, user: Entity, action: &ActionDef, o
     (cause.is_area, cause.form) = (action.area.is_some(), order.form.or(action.choices.first().copied()));
     (cause.passed, cause.prompt) = (order.passed.clone(), order.prompt.clone());
     cause.tags = tags_of(fight, user, action);
-    cause.crit_chance = scope.chance(Stat::CritChance, stats.crit_chance);
-    cause.crit_multiplier = scope.ratio(Stat::CritMultiplier, stats.crit_multiplier);
+    (cause.crit_chance, cause.crit_multiplier) = (stats.crit_chance, stats.crit_multiplier);
     cause.impact = Impact::of(action, order.handling.as_deref());
     cause.features = modifiers::features_of(fight.defs, action);
     if let Some(parent) = order.within {
@@ -385,13 +384,26 @@ fn fill_in(cause: &mut Cause, fight: &Fight, user: Entity, action: &ActionDef, o
             cause.extra_dice = stats.cantrip_tier(fight.identity(user)) - 1;
         }
     }
-    if scope.is_modified(StatSet::of(&[Stat::Damage])) {
-        let occasion = cause.occasion(Stage::Declared, order.targets.first().copied());
-        let applying = scope.during(&occasion).applying(Stat::Damage);
-        cause.tags |= applying
-            .iter()
-            .filter(|applied| applied.modifier.chance.is_none())
-            .map(|applied| Tags::of(&applied.modifier.tags))
-            .collect();
+    if cause.features.is_some()
+        || scope.is_modified(StatSet::of(&[Stat::Damage, Stat::CritChance, Stat::CritMultiplier]))
+    {
+        apply_modifiers(cause, scope, order);
     }
+}
+
+/// What the modifiers of its user, and its own, settle about all of its hits.
+#[inline(never)]
+fn apply_modifiers(cause: &mut Cause, scope: Scope, order: &Order) {
+    let occasion = cause.occasion(Stage::Declared, order.targets.first().copied());
+    let scope = scope.during(&occasion);
+    cause.crit_chance = scope.chance(Stat::CritChance, cause.crit_chance);
+    cause.crit_multiplier = scope.ratio(Stat::CritMultiplier, cause.crit_multiplier);
+    // The tags of the rest are given hit by hit.
+    let is_settled = |modifier: &Modifier| {
+        let asks_of_the_roll = |test: &Expr| test.node().any(|node| *node == Node::Tag(known!("critical")));
+        !(modifier.is_limited() || modifier.minds_its_target() || modifier.when.as_ref().is_some_and(asks_of_the_roll))
+    };
+    let applying = scope.applying(Stat::Damage);
+    let tagging = applying.iter().map(|applied| applied.modifier).filter(|own| !own.tags.is_empty() && is_settled(own));
+    cause.tags |= tagging.map(|modifier| Tags::of(&modifier.tags)).collect();
 }

@@ -202,9 +202,24 @@ impl Agenda {
         self.cursor > 0
     }
 
+    /// What it has put there.
+    pub fn added(&self) -> impl ExactSizeIterator<Item = &Task> {
+        self.queue.iter().take(self.cursor)
+    }
+
+    /// Of the tasks that have been added after the first so many, keeps one of each.
+    pub fn drop_repeats(&mut self, first: usize) {
+        for index in (first..self.cursor).rev() {
+            if self.queue.range(first..index).any(|earlier| *earlier == self.queue[index]) {
+                self.queue.remove(index);
+                self.cursor -= 1;
+            }
+        }
+    }
+
     /// Whether any of that pays for a modifier, or sets off triggers.
     pub fn has_added_consequences(&self) -> bool {
-        self.queue.iter().take(self.cursor).any(|task| {
+        self.added().any(|task| {
             matches!(
                 task,
                 Task::Goods(GoodsTask::Pay(_))

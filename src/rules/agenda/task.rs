@@ -299,6 +299,12 @@ pub enum LifeTask {
         is_correction: bool,
         depth: u8,
     },
+    /// Kills outside the pipeline, as someone's doing.
+    Slay {
+        who: CreatureId,
+        by: Option<CreatureId>,
+        depth: u8,
+    },
     /// Makes life agree with HP and death saves, after a correction.
     Follow(CreatureId),
     /// Its life has changed, by this creature's hit, which took so much HP.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{ActionDef, Senses, Stage, Stages, Stat, StatSet},
+    data::schema::{ActionDef, Stage, Stages, Stat, StatSet},
     rules::values::{Adjustment, Holding},
     units::{Feet, Id},
 };
@@ -31,7 +31,7 @@ pub struct Effective {
     pub ties: (i32, i32),
     /// Of its longest melee attack.
     pub reach: Option<Feet>,
-    pub senses: Senses,
+
     pub flags: Vec<Id>,
     pub holdings: Vec<Holding>,
     /// What the modifiers come to, for each statistic whose modifiers ask nothing that could change meanwhile.

@@ -191,7 +191,7 @@ fn adjust_healing(fight: &Fight, hit: &mut Hit) {
     let scope = Scope::of(fight, hit.target);
     if scope.is_modified(StatSet::of(&[Stat::HealingTaken])) {
         let occasion = hit.occasion(fight, Stage::Damage);
-        for applied in scope.during(&occasion).applying(Stat::HealingTaken) {
+        for applied in scope.during(&occasion).applying_in_order(Stat::HealingTaken) {
             let from = hit.total().abs();
             let to = applied.adjust(default()).ratio(Ratio::whole(from)).truncated().max(0);
             hit.adjust(to - from, applied.holding.name());

@@ -2,13 +2,8 @@
 
 use super::dice::{Thrown, damage_modifiers, foresee, roll_damage, strike, strike_all};
 use crate::{
-    data::schema::{DamageDice, Detail, Node, Role, Stat},
-    rules::{
-        access::Resolver,
-        agenda::RolledDamage,
-        modifiers::{Applied, Scope},
-        values::Cause,
-    },
+    data::schema::DamageDice,
+    rules::{access::Resolver, agenda::RolledDamage, modifiers::Scope, values::Cause},
     units::CreatureId,
 };
 
@@ -52,7 +47,7 @@ fn roll_each(
     let mut occasion = foresee(scope, parts, cause, None);
     let mut personal_modifiers = |target: Option<CreatureId>| {
         occasion.target = target;
-        damage_modifiers(fight, &occasion).iter().filter(|applied| is_personal(applied)).count()
+        damage_modifiers(fight, &occasion).iter().filter(|applied| applied.modifier.minds_its_target()).count()
     };
     let (most, last) = targets.iter().map(|id| (personal_modifiers(Some(*id)), *id)).max()?;
     if most == 0 && personal_modifiers(None) == 0 {
@@ -60,6 +55,7 @@ fn roll_each(
     }
     // The dice go on from the roll that is likely to take the most of them.
     let (before, mut after) = (resolver.dice.clone(), resolver.dice.clone());
+    let queued = resolver.agenda.added().len();
     let roll = |id: &CreatureId| {
         let rolled = roll_damage(resolver, &scope.about(fight.anyone(*id)), parts, cause, thrown);
         let left = std::mem::replace(resolver.dice, before.clone());
@@ -69,13 +65,8 @@ fn roll_each(
         rolled
     };
     let all = targets.iter().map(roll).collect();
+    // It is one roll, so each modifier is paid for once.
+    resolver.agenda.drop_repeats(queued);
     *resolver.dice = after;
     Some(all)
-}
-
-fn is_personal(applied: &Applied) -> bool {
-    let is_of_the_target =
-        |node: &Node| *node == Node::Detail(Detail::Distance) || node.roles().contains(&Some(Role::Target));
-    applied.modifier.of == Stat::DamageAgainst
-        || applied.modifier.expressions().any(|expr| expr.node().any(is_of_the_target))
 }

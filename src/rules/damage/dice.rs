@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::hit::Hit;
 use crate::{
-    data::schema::{DamageDice, Formula, Stage, Stat, StatSet},
+    data::schema::{DamageDice, Formula, Modifier, Stage, Stat, StatSet},
     dice::{Dice, Luck, Roller},
     rules::{
         access::{Fight, Resolver},
@@ -181,8 +181,9 @@ fn roll_modified(
     let mut applying = damage_modifiers(fight, &occasion);
     // What rides on a hit, and a total from the table, have had their additions already.
     let takes_additions = !cause.is_rider && cause.total.is_none();
+    let only_adds = |own: &Modifier| own.add.is_some() && [&own.times, &own.at_least, &own.at_most] == [&None; 3];
     applying.retain(|applied| {
-        (takes_additions || applied.modifier.add.is_none()) && applied.happens(|chance| resolver.dice.test(chance))
+        (takes_additions || !only_adds(applied.modifier)) && applied.happens(|chance| resolver.dice.test(chance))
     });
     resolver.agenda.pay_for(applying.iter().flat_map(Applied::costs));
     damage.tags |= applying.iter().map(|applied| Tags::of(&applied.modifier.tags)).collect();
@@ -202,7 +203,7 @@ fn roll_modified(
     }
     let mut further = totals.map(|totals| totals.iter().skip(parts.len()));
     for (applied, DamageDice { amount, damage_type }) in
-        additions(&applying, occasion.parts.first().and_then(|first| first.damage_type))
+        additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).filter(|_| takes_additions)
     {
         let is_counted_in = occasion.parts.iter().any(|part| part.damage_type == damage_type);
         let by = Some(applied.holding.name());
@@ -225,6 +226,7 @@ fn roll_modified(
     }
     let was_lucky =
         damage.trace.iter().flat_map(|trace| &trace.rolls).flat_map(|roll| &roll.throw.faces).any(|face| face.dropped);
+    applying.sort_by_key(|applied| applied.modifier.precedence());
     for applied in applying.iter().filter(|_| totals.is_none() && cause.total.is_none()) {
         if applied.modifier.explodes && has_exploded(damage) {
             damage.note(|| Note::Exploded(applied.holding.name().to_owned()));

@@ -85,17 +85,25 @@ struct Meeting {
     reflected: Parts,
     /// By wards, reflection and resistances.
     prevented: [Amount; 3],
-    /// The features whose modifiers have worked, once for each time.
-    worked: SmallVec<[Id; 1]>,
+    /// One for each time that a modifier has worked.
+    worked: SmallVec<[Work; 1]>,
     /// The features whose resistances may fail or wear out, and whether they hold for this hit.
     lenders: SmallVec<[(Id, bool); 1]>,
+}
+
+struct Work {
+    feature: Id,
+    /// The modifier's place in that feature.
+    index: usize,
+    /// How much of its flat amount it has used up.
+    added: Ratio,
 }
 
 impl Meeting {
     /// What is left of one part.
     fn meet<'a>(&mut self, hit: &mut Hit, Part { mut amount, damage_type }: Part, scope: Scope<'a>) -> Amount {
         let (fight, may_reflect) = (scope.fight, !hit.tags.has(Tags::REFLECTED));
-        let (unwarded, applying) = (amount, scope.applying(Stat::DamageTaken));
+        let (unwarded, applying) = (amount, scope.applying_in_order(Stat::DamageTaken));
         for applied in &applying {
             let from = amount;
             amount = self.ward(hit, applied, Part { amount, damage_type });
@@ -133,12 +141,12 @@ impl Meeting {
     /// Whether a modifier's resistances hold. That is tested, and paid for, once for all the parts of a hit.
     fn holds(&mut self, hit: &mut Hit, applied: &Applied) -> bool {
         let (modifier, id) = (applied.modifier, applied.holding.def.id);
-        if modifier.chance.is_none() && !modifier.once_a_turn && !modifier.spends_charge {
+        if !modifier.is_limited() {
             return true;
         } else if let Some((_, holds)) = self.lenders.iter().find(|(own, _)| *own == id) {
             return *holds;
         }
-        let has_warded = self.worked.contains(&id);
+        let has_warded = self.worked.iter().any(|work| work.feature == id);
         let holds = has_warded || applied.happens(|chance| hit.test(chance));
         if holds && !has_warded {
             hit.extras().costs.extend(applied.costs());
@@ -148,23 +156,27 @@ impl Meeting {
     }
 
     fn ward(&mut self, hit: &mut Hit, applied: &Applied, Part { amount: from, damage_type }: Part) -> Amount {
-        let (modifier, holding) = (applied.modifier, applied.holding);
-        let times_used = self.worked.iter().filter(|id| **id == holding.def.id).count() as u32;
+        let (modifier, holding, feature) = (applied.modifier, applied.holding, applied.holding.def.id);
+        let index = holding.def.modifiers.iter().position(|own| std::ptr::eq(own, modifier)).unwrap_or_default();
+        let earlier = || self.worked.iter().filter(|work| work.feature == feature);
+        // A flat amount comes off a hit once, however many parts that has. A multiplier takes a charge for each.
+        let used = earlier().filter(|work| work.index == index).map(|work| work.added).reduce(|sum, more| sum + more);
+        let whole = applied.adjust(default());
+        let adjustment = Adjustment { add: (whole.add - used.unwrap_or_default()).max(Ratio::whole(-from)), ..whole };
+        let is_paid_for = used.is_some() && modifier.add.is_some();
         let is_spent = modifier.spends_charge
-            && charges_left(applied.scope.fight, applied.scope.me, holding).is_some_and(|left| left <= times_used);
-        // A flat amount comes off a hit once, however many parts that has.
-        let is_done = times_used > 0 && (modifier.add.is_some() || modifier.once_a_turn);
-        let adjustment = applied.adjust(default());
+            && charges_left(applied.scope.fight, applied.scope.me, holding)
+                .is_some_and(|left| left as usize <= earlier().count());
         let changes_nothing = adjustment == default() && modifier.times.is_none();
-        if from <= 0 || changes_nothing || is_spent || is_done || !applied.happens(|chance| hit.test(chance)) {
+        if from <= 0 || changes_nothing || !(is_paid_for || (!is_spent && applied.happens(|chance| hit.test(chance)))) {
             return from;
         }
-        let to = Adjustment { add: adjustment.add.max(Ratio::whole(-from)), ..adjustment }
-            .ratio(Ratio::whole(from))
-            .truncated();
+        let to = adjustment.ratio(Ratio::whole(from)).truncated();
         hit.note(|| Note::Warded { name: holding.name().to_owned(), damage_type, from, to });
-        hit.extras().costs.extend(applied.costs());
-        self.worked.push(holding.def.id);
+        if !is_paid_for {
+            hit.extras().costs.extend(applied.costs());
+        }
+        self.worked.push(Work { feature, index, added: adjustment.add });
         to
     }
 

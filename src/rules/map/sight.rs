@@ -10,12 +10,13 @@ use super::{
     zones::outline_of,
 };
 use crate::{
-    data::schema::{Ground, Light, Stat, WallKind},
+    data::schema::{Ground, Light, WallKind},
     rules::{
         access::Fight,
         creature::{Secrecy, flags},
+        modifiers::Scope,
     },
-    units::{Feet, Point, Ratio, Segment, Square, SquareSet},
+    units::{Feet, Point, Segment, Square, SquareSet},
 };
 
 /// With no picture to bound it, the party's view ends this many squares away.
@@ -53,7 +54,7 @@ fn is_bright_enough(fight: &Fight, viewer: Entity, spot: Point, distance: impl F
     let is_lit = || {
         let reaches = |from: Point| is_clear(fight, Segment::new(from, spot), WallKind::stops_sight);
         let shines = |who: Entity| {
-            let light = fight.effective(who).steady(Stat::Light).map(|light| Feet(light.ratio(Ratio::ZERO)));
+            let light = Scope::of(fight, who).light();
             light.is_some_and(|light| {
                 !fight.is_dead(who) && fight.spot(who).within(light, spot) && reaches(fight.spot(who))
             })
@@ -65,13 +66,13 @@ fn is_bright_enough(fight: &Fight, viewer: Entity, spot: Point, distance: impl F
     if !is_magical && (!is_dark || is_lit()) {
         return true;
     }
-    let (effective, senses) = (fight.effective(viewer), fight.effective(viewer).senses);
+    let (effective, senses) = (fight.effective(viewer), Scope::of(fight, viewer).senses());
     let range = senses.truesight.max(if is_magical { Feet::ZERO } else { senses.darkvision });
     effective.has_flag(flags::SEES_IN_DARKNESS) || (range > Feet::ZERO && distance() <= range)
 }
 
 fn has_blindsight_of(fight: &Fight, viewer: Entity, other: Entity) -> bool {
-    let range = fight.effective(viewer).senses.blindsight;
+    let range = Scope::of(fight, viewer).senses().blindsight;
     range > Feet::ZERO && gap(fight, viewer, other) <= range && is_exposed(fight, viewer, other)
 }
 
@@ -113,8 +114,8 @@ pub fn perceives(fight: &Fight, viewer: Entity, other: Entity) -> bool {
     }
     let (own, theirs) = (fight.effective(viewer), fight.effective(other));
     let is_unmasked = || {
-        own.has_flag(flags::SEES_INVISIBLE)
-            || (own.senses.truesight > Feet::ZERO && gap(fight, viewer, other) <= own.senses.truesight)
+        let truesight = Scope::of(fight, viewer).senses().truesight;
+        own.has_flag(flags::SEES_INVISIBLE) || (truesight > Feet::ZERO && gap(fight, viewer, other) <= truesight)
     };
     let by_eye = !own.has_flag(flags::BLINDED)
         && (!theirs.has_flag(flags::INVISIBLE) || theirs.has_flag(flags::OUTLINED) || is_unmasked())
@@ -161,7 +162,7 @@ pub fn field_of_view(fight: &Fight, viewer: Entity) -> SquareSet {
                 && (!has_weather
                     || (!is_fogged(fight, line, [body.z, Feet::ZERO])
                         && is_bright_enough(fight, viewer, line.to, || line.length())));
-            if by_eye || eye.within(effective.senses.blindsight, line.to) {
+            if by_eye || eye.within(Scope::of(fight, viewer).senses().blindsight, line.to) {
                 seen.insert(next);
             }
         }

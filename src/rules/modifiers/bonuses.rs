@@ -5,11 +5,13 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::scope::{Applied, Scope};
+use super::scope::{Applied, MAX_NESTING, Scope};
 use crate::{
     data::{
         lookup::Lookup,
-        schema::{Ability, ActionDef, AttackRoll, FeatureDef, Resistance, Senses, Stat, StatSet, THAT_TYPE, Uses},
+        schema::{
+            Ability, ActionDef, AttackRoll, FeatureDef, Modifier, Resistance, Senses, Stat, StatSet, THAT_TYPE, Uses,
+        },
     },
     dice::Luck,
     rules::{
@@ -43,8 +45,27 @@ impl Scope<'_> {
         if self.can_fly() { self.speed().max(self.fly_speed()) } else { self.speed() }
     }
 
+    /// The modifiers of sight read other statistics unmodified, since those may in turn ask who sees whom.
+    fn for_sight(&self) -> Self {
+        Self { nesting: self.nesting.max(MAX_NESTING - 1), ..*self }
+    }
+
+    /// How far the light that it carries reaches.
+    #[inline]
+    pub fn light(&self) -> Option<Feet> {
+        self.for_sight()
+            .adjustment(Stat::Light)
+            .map(|light| Feet(light.ratio(Ratio::ZERO)))
+            .filter(|reach| *reach > Feet::ZERO)
+    }
+
+    #[inline]
     pub fn senses(&self) -> Senses {
-        let (own, range) = (self.fight.stats(self.me).senses, |stat, base: Feet| Feet(self.ratio(stat, base.0)));
+        let own = self.fight.stats(self.me).senses;
+        if !self.is_modified(StatSet::of(&[Stat::Darkvision, Stat::Blindsight, Stat::Truesight])) {
+            return own;
+        }
+        let range = |stat, base: Feet| Feet(self.for_sight().ratio(stat, base.0));
         Senses {
             darkvision: range(Stat::Darkvision, own.darkvision),
             blindsight: range(Stat::Blindsight, own.blindsight),
@@ -97,7 +118,10 @@ impl Scope<'_> {
     /// One of an action's own numbers, as the modifiers of its user leave it.
     #[inline]
     fn for_action(&self, stat: Stat, action: &ActionDef, base: Ratio) -> Ratio {
-        if !self.is_modified(StatSet::of(&[stat])) {
+        let changes_it = |modifiers: &[Modifier]| modifiers.iter().any(|modifier| modifier.of == stat);
+        let mut properties = action.features.iter().filter_map(|id| self.fight.defs.get(|all| &all.features, *id));
+        let has_its_own = changes_it(&action.modifiers) || properties.any(|own| changes_it(&own.modifiers));
+        if !has_its_own && !self.is_modified(StatSet::of(&[stat])) {
             return base;
         }
         Scope::of(self.fight, self.me).during(&self.using(action)).ratio(stat, base).max(Ratio::ZERO)
@@ -114,7 +138,8 @@ impl Scope<'_> {
     /// Its wind-up or its cooldown.
     #[inline]
     pub fn time_of(&self, stat: Stat, action: &ActionDef, stated: Ticks) -> Ticks {
-        if stated.is_zero() || !self.is_modified(StatSet::of(&[stat])) {
+        let has_rules = || !(action.modifiers.is_empty() && action.features.is_empty());
+        if stated.is_zero() || !(has_rules() || self.is_modified(StatSet::of(&[stat]))) {
             return stated;
         }
         ticks_in(self.for_action(stat, action, Ratio::from_f64(stated.as_secs_f64())))
@@ -236,14 +261,13 @@ impl Applied<'_> {
     }
 
     pub fn luck(&self, so_far: Luck) -> Luck {
+        let most =
+            self.modifier.rerolled_dice.as_ref().map(|most| self.scope.number(most).truncated().clamp(1, 1000) as u32);
+        let has_no_cap =
+            (so_far.reroll > 0 && so_far.rerolled_dice.is_none()) || (self.modifier.reroll > 0 && most.is_none());
         Luck {
             reroll: so_far.reroll.max(self.modifier.reroll),
-            rerolled_dice: so_far.rerolled_dice.max(
-                self.modifier
-                    .rerolled_dice
-                    .as_ref()
-                    .map(|most| self.scope.number(most).truncated().clamp(1, 1000) as u32),
-            ),
+            rerolled_dice: so_far.rerolled_dice.max(most).filter(|_| !has_no_cap),
             lowest_face: so_far.lowest_face.max(self.modifier.lowest_face),
             explodes: so_far.explodes || self.modifier.explodes,
         }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     data::{
         lookup::{Definitions, Libraries},
-        schema::{Ability, Senses, Stages, Stat, StatSet, Trigger},
+        schema::{Ability, Stages, Stat, StatSet, Trigger},
     },
     rules::{
         access::{Fight, ReadFights},
@@ -146,7 +146,7 @@ fn collect(fight: &Fight, who: Entity, lasting: &mut Lasting, followers: &mut Fo
 struct Sums {
     steady: Vec<(Stat, Adjustment)>,
     ties: (i32, i32),
-    senses: Senses,
+
     /// Set where modifiers have a say in it.
     reach: Option<Feet>,
 }
@@ -177,12 +177,7 @@ fn sum_up(fight: &Fight, who: Entity) -> Sums {
         effective.modifies.has(Stat::Range) && of_range.all(|expr| expr.node().is_steady_for_an_action());
     let attacks = if is_lengthened { repertoire::melee_attacks(fight, who) } else { Vec::new() };
     let reach = attacks.iter().filter_map(|attack| scope.reach_of(attack)).max();
-    Sums {
-        steady: steady.collect(),
-        ties: (scope.computed_initiative(), scope.score(Ability::Dex)),
-        senses: scope.senses(),
-        reach,
-    }
+    Sums { steady: steady.collect(), ties: (scope.computed_initiative(), scope.score(Ability::Dex)), reach }
 }
 
 type Outputs<'w, 's> =
@@ -269,7 +264,7 @@ pub fn derive(
     let (mut effectives, mut indices) = access.p1();
     for ((_, who), sums) in stale.iter().zip(sums) {
         if let Ok(mut effective) = effectives.get_mut(*who) {
-            (effective.steady, effective.ties, effective.senses) = (sums.steady, sums.ties, sums.senses);
+            (effective.steady, effective.ties) = (sums.steady, sums.ties);
             effective.reach = sums.reach.or(effective.reach);
         }
     }
@@ -289,8 +284,7 @@ pub fn is_derived(world: &World, arena: Entity) -> bool {
             let known = fight.effective(who);
             let (fresh, watcher) = collect(fight, who, &mut Lasting::of(fight, who), &mut default());
             let Sums { steady, reach, .. } = sum_up(fight, who);
-            Effective { steady, ties: known.ties, senses: known.senses, reach: reach.or(fresh.reach), ..fresh }
-                == *known
+            Effective { steady, ties: known.ties, reach: reach.or(fresh.reach), ..fresh } == *known
                 && fight.listeners.watched.contains(watcher.stages)
                 && fight.listeners.modified.contains(known.modifies)
                 && (!is_timed(fight, who) || read::<Timed>(world, arena).holds(id))

@@ -403,9 +403,9 @@ impl<'a> Scope<'a> {
                     && !fight.effective(who).has_flag(flags::NO_REACTIONS),
             ),
             Measure::Height => fight.position(who).z.0,
-            Measure::Darkvision => fight.effective(who).senses.darkvision.0,
-            Measure::Blindsight => fight.effective(who).senses.blindsight.0,
-            Measure::Truesight => fight.effective(who).senses.truesight.0,
+            Measure::Darkvision => own.senses().darkvision.0,
+            Measure::Blindsight => own.senses().blindsight.0,
+            Measure::Truesight => own.senses().truesight.0,
         }
     }
 

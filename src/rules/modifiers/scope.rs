@@ -70,8 +70,10 @@ impl Applied<'_> {
         }
     }
 
-    fn strength(&self) -> (i64, u32) {
-        (self.dice().map_or(0, |dice| (dice.average().abs() * 2.0) as i64), self.holding.stacks)
+    fn strength(&self) -> impl PartialOrd {
+        let (added, Adjustment { times, at_least, at_most, .. }) =
+            (self.dice().map_or(0.0, |dice| dice.average().abs()), self.adjust(default()));
+        (added, (times.to_f64() - 1.0).abs(), at_least, at_most.map(std::cmp::Reverse), self.holding.stacks)
     }
 }
 
@@ -178,6 +180,13 @@ impl<'a> Scope<'a> {
     #[inline(always)]
     pub fn applying(&self, stat: Stat) -> Applying<'a> {
         if self.is_modified(StatSet::of(&[stat])) { self.gather(stat) } else { Applying::new() }
+    }
+
+    /// The same for those that are worked one after another: additions, then multipliers, then bounds.
+    pub fn applying_in_order(&self, stat: Stat) -> Applying<'a> {
+        let mut all = self.applying(stat);
+        all.sort_by_key(|applied| applied.modifier.precedence());
+        all
     }
 
     #[inline(never)]

@@ -77,8 +77,10 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
                 .get_or_insert(cause.id.unwrap_or_default());
         }
         Outcome::Reroll if !occasion.roll.faces.is_empty() => {
+            let luck =
+                d20::modifiers_of(fight, &occasion).iter().fold(Luck::default(), |luck, applied| applied.luck(luck));
             let roll = &mut occasion.roll;
-            d20::throw_d20(resolver.dice, roll, Luck::default());
+            d20::throw_d20(resolver.dice, roll, luck);
             roll.total = roll.natural as i32 + roll.bonus + roll.extra;
             roll.terms.push(term(0));
         }

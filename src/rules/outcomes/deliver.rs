@@ -13,7 +13,7 @@ use crate::{
     data::{
         load,
         schema::{
-            ActionDef, Application, Branch, Challenge, DamageDice, Expr, HpPool, Measure, Outcome, SaveDef,
+            ActionDef, Application, Branch, Challenge, DamageDice, Expr, HpPool, Measure, Outcome, SaveDef, Stage,
             Transformation,
         },
     },
@@ -28,7 +28,7 @@ use crate::{
         journal::{EffectChange, Fact},
         modifiers::Scope,
         movement, repertoire, triggers,
-        values::{Cause, Ids, Tags, outlive, total_of},
+        values::{Cause, Ids, Occasion, Tags, outlive, total_of},
     },
     units::{Amount, CreatureId, Feet, MAX_REPEATS, MAX_STATISTIC, Ratio},
 };
@@ -41,6 +41,10 @@ pub fn deliver(resolver: &mut Resolver, mut outcomes: &[Outcome], cause: &Cause,
         outcomes = rest;
         if !rest.is_empty() {
             rider.get_or_insert_with(|| Box::new(Cause { is_rider: true, ..cause.clone() }));
+            // The next must find what this one has used up.
+            if resolver.agenda.has_added_consequences() {
+                break;
+            }
         }
     }
     if !outcomes.is_empty() {
@@ -65,7 +69,9 @@ pub fn deliver_next(resolver: &mut Resolver, mut delivery: Box<Delivery>) {
     delivery.targets.retain(|id| resolver.fight.entity(*id).is_some());
     perform(resolver, &outcome, &delivery.cause, &delivery.targets);
     if !delivery.outcomes.is_empty() {
-        delivery.cause.is_rider |= !outcome.damage().is_empty();
+        // A branch may have dealt the first damage.
+        let hurts_them = |task: &Task| matches!(task, Task::Damage(hit) if delivery.targets.contains(&hit.target) && !hit.damage.tags.has(Tags::HEALING));
+        delivery.cause.is_rider |= !outcome.damage().is_empty() || resolver.agenda.added().any(hurts_them);
         resolver.agenda.then(Resolution::Deliver(delivery));
     }
 }
@@ -310,7 +316,17 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
                 |who, at: Entity| MovementTask::Place { who, to: fight.spot(at), how: Arrival::Teleported }.into();
             Task::All(vec![place(user, who), place(id, scope.user)])
         }
-        Outcome::Kill => LifeTask::Set { who: id, life: Life::Dead, is_correction: false, depth: cause.depth }.into(),
+        Outcome::Kill => {
+            resolver.agenda.then(LifeTask::Slay { who: id, by: user, depth: cause.depth });
+            if !triggers::may_be_heard(fight, Stage::Landed, &cause.origin()) {
+                return;
+            }
+            Resolution::Raise(vec![Occasion {
+                tags: cause.tags | Tags::FATAL,
+                ..cause.occasion(Stage::Landed, Some(id))
+            }])
+            .into()
+        }
         Outcome::Stabilize if *fight.life(who) == Life::Unconscious => {
             LifeTask::Set { who: id, life: Life::Stable, is_correction: true, depth: 0 }.into()
         }

@@ -12,7 +12,7 @@ use crate::{
         creature::Initiative,
         d20::{self, Die},
         modifiers::{Applied, Scope},
-        values::{D20, Edge, Occasion, Test},
+        values::{D20, Edge, Occasion, Term, Test},
     },
     units::{Amount, CreatureId, MAX_STATISTIC, Ratio, known},
 };
@@ -65,10 +65,21 @@ fn roll(resolver: &mut Resolver, id: CreatureId, who: Entity) -> D20 {
         .filter_map(Applied::dice)
         .filter(|dice| !dice.is_flat())
         .map(|dice| resolver.dice.total(&dice, false) - dice.modifier());
-    let bonus = scope.initiative_bonus() + thrown.sum::<Amount>().clamp(-MAX_STATISTIC, MAX_STATISTIC) as i32;
+    // A stated bonus has its owner's traits in it, but not what comes and goes.
+    let is_passing = |applied: &&Applied| {
+        applied.holding.is_dose || applied.holding.giver.is_some() || applied.modifier.aura.is_some()
+    };
+    let passing = own.iter().filter(|_| fight.initiative(who).bonus.is_some()).filter(is_passing);
+    let added = thrown.sum::<Amount>() + passing.clone().map(|applied| applied.flat().truncated()).sum::<Amount>();
+    let bonus = scope.initiative_bonus() + added.clamp(-MAX_STATISTIC, MAX_STATISTIC) as i32;
     d20::roll(resolver, &mut check, bonus, Die::Thrown);
     if resolver.is_recording() && fight.initiative(who).bonus.is_none() {
         check.roll.terms.splice(..0, scope.terms(Stat::Initiative, Ratio::whole(scope.modifier(Ability::Dex).into())));
     }
+    let term = |applied: &Applied| Term { by: applied.holding.name().to_owned(), amount: applied.flat() };
+    check
+        .roll
+        .terms
+        .extend(passing.filter(|applied| resolver.is_recording() && applied.flat() != Ratio::ZERO).map(term));
     check.roll
 }

@@ -91,6 +91,7 @@ pub fn damage(cx: &mut Context, damage: &Damage) -> Done {
             let consequence = Consequence { damage: Some(rolled), half: damage.half, ..default() };
             let call = SaveCall {
                 magical: damage.magical,
+                source: source.map(|source| resolver.fight.id(source)),
                 ..SaveCall::new(ability, dc, "", Stake::Outcomes(Box::new(consequence)))
             };
             resolver.agenda.then(call.of_all(&ids, damage.passed.as_deref()));

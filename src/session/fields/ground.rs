@@ -6,7 +6,7 @@ use crate::{
     rules::{
         agenda::Resolution,
         arena::{Distance, Encounter, Rules},
-        creature::{Effective, Position, Stats},
+        creature::{Position, Stats},
     },
 };
 
@@ -16,16 +16,11 @@ pub fn of_creatures() -> Vec<Field> {
         plain!("fly_speed", Form::RATE, "Feet that it flies in six seconds", Stats, fly_speed)
             .getter(|look| look.modified(look.of::<Stats>().fly_speed, |scope| scope.fly_speed()).spell()),
         plain!("darkvision", Form::RATE, "How far it sees in darkness that is not magical", Stats, senses.darkvision)
-            .getter(|look| {
-                look.modified(look.of::<Stats>().senses, |_| look.of::<Effective>().senses).darkvision.spell()
-            }),
-        plain!("blindsight", Form::RATE, "How far it senses others without its eyes", Stats, senses.blindsight).getter(
-            |look| look.modified(look.of::<Stats>().senses, |_| look.of::<Effective>().senses).blindsight.spell(),
-        ),
+            .getter(|look| look.modified(look.of::<Stats>().senses, |scope| scope.senses()).darkvision.spell()),
+        plain!("blindsight", Form::RATE, "How far it senses others without its eyes", Stats, senses.blindsight)
+            .getter(|look| look.modified(look.of::<Stats>().senses, |scope| scope.senses()).blindsight.spell()),
         plain!("truesight", Form::RATE, "How far it sees the invisible, and in any darkness", Stats, senses.truesight)
-            .getter(|look| {
-                look.modified(look.of::<Stats>().senses, |_| look.of::<Effective>().senses).truesight.spell()
-            }),
+            .getter(|look| look.modified(look.of::<Stats>().senses, |scope| scope.senses()).truesight.spell()),
     ]
 }
 

@@ -29,7 +29,7 @@ impl Scope<'_> {
         action.uses.iter().try_for_each(|uses| self.uses(uses)).at("uses")?;
         each(&action.features, |id| self.feature_id(id)).at("features")?;
         let setting = Setting { owner, ..Setting::default() };
-        self.rules(&action.modifiers, &action.triggers, setting)?;
+        self.rules(&action.modifiers, &action.triggers, Setting { is_passing: true, ..setting })?;
         each(&action.answers, |answer| self.answer(answer)).at("answers")?;
         let stages = action.answers.iter().map(|answer| Stages::from(answer.on.stage())).collect();
         self.timing(action, setting)?;

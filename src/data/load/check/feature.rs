@@ -55,6 +55,8 @@ impl Scope<'_> {
             .at("helps")?;
         self.optional(&trigger.chance).at("chance")?;
         trigger.uses.iter().try_for_each(|uses| self.uses(uses)).at("uses")?;
+        require(trigger.uses.iter().all(|uses| uses.takes.is_none()), || "a trigger takes one use each time".into())
+            .at("uses")?;
         self.outcomes(&trigger.does, Setting { stages: trigger.on.stage().into(), ..setting }).at("does")
     }
 

@@ -107,6 +107,8 @@ struct Setting<'a> {
     /// The stages of the events that they answer.
     stages: Stages,
     is_in_effect: bool,
+    /// They are an action's or a zone's, which no creature has for its own.
+    is_passing: bool,
     /// The creature in whose stat block they are.
     owner: Option<&'a CreatureDef>,
 }

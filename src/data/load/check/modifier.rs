@@ -47,6 +47,21 @@ impl Scope<'_> {
         modifier.instead.iter().try_for_each(|instead| self.formula(instead)).at("instead")?;
         require(modifier.instead.is_none() || modifier.of == Stat::Damage, || "only damage has 'instead'".into())
             .at("instead")?;
+        let is_of_sight = [Stat::Light, Stat::Darkvision, Stat::Blindsight, Stat::Truesight].contains(&modifier.of);
+        let asks_of_sight =
+            || modifier.expressions().any(|expr| expr.node().any(|node| matches!(node, Node::Sees(..))));
+        require(!(is_of_sight && asks_of_sight()), || {
+            format!("{} decides who sees whom, so it cannot test that", modifier.of)
+        })?;
+        let has_a_number = modifier.add.is_some() || [times, at_least, at_most] != [&None; 3];
+        require(!modifier.reflects || has_a_number, || {
+            "it reflects what add, times or at_most stops, and not what is resisted".into()
+        })
+        .at("reflects")?;
+        require(modifier.aura.is_none() || !setting.is_passing, || {
+            "an action or a zone has no aura; put that in an effect, and apply it".into()
+        })
+        .at("aura")?;
         check_numbers(modifier)?;
         check_fields(modifier)?;
         require(setting.is_in_effect || !modifier.spends_charge, || "only an effect has charges to spend".into())

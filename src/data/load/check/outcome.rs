@@ -225,7 +225,7 @@ impl Scope<'_> {
         self.outcomes(&zone.tick, Setting::default()).at("tick")?;
         self.outcomes(&zone.ending, Setting::default()).at("ending")?;
         check_duration(zone.lasts)?;
-        self.rules(&zone.modifiers, &zone.triggers, Setting::default())
+        self.rules(&zone.modifiers, &zone.triggers, Setting { is_passing: true, ..Setting::default() })
     }
 
     fn summons(&self, summons: &Summons, setting: Setting) -> Checked {

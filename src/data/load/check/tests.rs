@@ -49,6 +49,8 @@ fn a_fault_in_a_modifier_has_its_place_and_cause() {
             (r#"(of: ac, add: ^1000001)"#, "limit of 1,000,000"),
             (r#"(of: attack, add: 1, spends_charge: ^true)"#, "only an effect"),
             (r#"^(of: ac, when: "melee")"#, "changes nothing"),
+            (r#"^(of: darkvision, add: 60, when: "me sees it")"#, "who sees whom"),
+            (r#"(of: damage_taken, resist: {"fire": "immune"}, reflects: ^true)"#, "not what is resisted"),
         ],
     );
 }
@@ -97,6 +99,7 @@ fn a_fault_in_a_feature_or_a_reaction_has_its_place_and_cause() {
             (r#"bestiary: {"b": (traits: [^(flags: ["x"])])}"#, "needs a name"),
         ],
     );
+    assert_faults(r#"(actions: {"a": (modifiers: [@])})"#, &[(r#"(of: ac, add: 1, aura: ^"ally")"#, "has no aura")]);
     let many = format!("^[{}]", "(of: ac, add: 1),".repeat(1001));
     assert_faults(r#"(features: {"f": (modifiers: @)})"#, &[(&many, "limit of 1,000")]);
 }
