@@ -23,7 +23,7 @@ use crate::{
         access::Fight,
         creature::{ActiveEffect, Life, Secrecy, Targets, flags},
         map::{self, Standpoint},
-        modifiers::Scope,
+        modifiers::{self, Scope},
         movement,
     },
     units::{Feet, Id, Point, Segment},
@@ -382,5 +382,5 @@ fn is_known(planner: &Planner, side: &[Fighter], foe: Entity) -> bool {
     (*planner.secrecy(foe) == Secrecy::Visible || planner.order.round > 1)
         && side
             .iter()
-            .any(|friend| !friend.is_down && (map::perceives(planner, friend.who, foe) || is_heard(friend.who)))
+            .any(|friend| !friend.is_down && (modifiers::perceives(planner, friend.who, foe) || is_heard(friend.who)))
 }

@@ -11,7 +11,7 @@ use crate::rules::creature::Life;
 use crate::rules::d20::{self, Die};
 use crate::rules::journal::{AttackRecord, Event, Sighting};
 use crate::rules::map::{self, Space};
-use crate::rules::modifiers::Scope;
+use crate::rules::modifiers::{self, Scope};
 
 use crate::rules::values::{Cause, Edge, Occasion, Order, RealDamage, Tags, Term, Test};
 use crate::rules::{damage, outcomes, triggers};
@@ -65,7 +65,7 @@ fn with_ground(fight: &Fight, action: &ActionDef, occasion: &Occasion, edge: Edg
     let (attacker, target) = (fight.anyone(occasion.source), fight.anyone(occasion.target));
     let mut edge = edge.or(None, edge_of_range(fight, action, occasion, crowded));
     if map::may_hide(fight) {
-        let unseen = |viewer, other, reason| map::is_obscured(fight, viewer, other).then_some(reason);
+        let unseen = |viewer, other, reason| modifiers::is_obscured(fight, viewer, other).then_some(reason);
         edge = edge
             .or(unseen(target, attacker, known!("unseen_attacker")), unseen(attacker, target, known!("unseen_target")));
     }

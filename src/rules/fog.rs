@@ -8,8 +8,8 @@ use crate::{
         access::{Fight, Resolver},
         agenda::ArrivalTask,
         creature::{PARTY, Sighted},
-        map::{self, Body},
-        modifiers::Scope,
+        map::Body,
+        modifiers::{self, Scope},
     },
     units::{Square, SquareSet},
 };
@@ -37,7 +37,7 @@ pub fn party_view(fight: &Fight) -> SquareSet {
         return fight.explored().0.clone();
     }
     let mut seen = SquareSet::default();
-    lookouts(fight).for_each(|who| seen.add(&map::field_of_view(fight, who)));
+    lookouts(fight).for_each(|who| seen.add(&modifiers::field_of_view(fight, who)));
     seen
 }
 
@@ -53,7 +53,7 @@ pub fn look(resolver: &mut Resolver) {
     let is_seen = |who: Entity| {
         is_of_party(fight, who)
             || ((!is_painted(fight) || is_uncovered(who))
-                && lookouts.iter().any(|viewer| map::perceives(fight, *viewer, who)))
+                && lookouts.iter().any(|viewer| modifiers::perceives(fight, *viewer, who)))
     };
     let change = |&(id, who): &(_, Entity)| {
         let before = fight.identity(who).sighted;

@@ -14,6 +14,7 @@ use crate::{
             SideIndex, Stats, Status, Tally, TempHp, flags,
         },
         journal::Fact,
+        saves::DEATH_SAVE_DC,
         values::{D20, Occasion, Tags},
     },
     units::{Amount, CreatureId, Feet, MAX_AMOUNT, Ticks},
@@ -34,8 +35,6 @@ pub struct Living {
     position: &'static Position,
     status: &'static mut Status,
 }
-
-pub const DEATH_SAVE_DC: i32 = 10;
 
 /// Whether a death save is still due in its turn.
 pub fn owes_death_save(life: Life, economy: &Economy, effective: &Effective) -> bool {

@@ -16,7 +16,6 @@ use crate::{
         d20::{self, Die},
         damage,
         journal::{Alteration, Event, Fact, SaveRecord},
-        life::DEATH_SAVE_DC,
         map::{self, Body},
         modifiers::{Applied, Scope},
         repertoire, triggers,
@@ -24,6 +23,8 @@ use crate::{
     },
     units::{Amount, CreatureId, Id, Ratio},
 };
+
+pub const DEATH_SAVE_DC: i32 = 10;
 
 fn asks(resolver: &Resolver, who: Entity, call: &SaveCall) -> bool {
     let fight = resolver.fight;

@@ -2,7 +2,6 @@
 
 use super::{
     Estimate, Report, Variant,
-    lineup::listed,
     report::{CreatureOdds, Solution},
     sums::Worst,
 };

@@ -2,7 +2,12 @@
 
 use crate::{
     data::schema::{ActionDef, Cover},
-    rules::{access::Fight, attack, map, modifiers::Scope, movement, repertoire},
+    rules::{
+        access::Fight,
+        attack, map,
+        modifiers::{self, Scope},
+        movement, repertoire,
+    },
     units::{CreatureId, Feet, Point},
 };
 
@@ -61,7 +66,7 @@ impl AimPreview {
             Some((name, bonus)) => format!(" · {name}, +{bonus} AC"),
             None => if cover == Cover::Total { " · total cover" } else { " · no cover" }.into(),
         };
-        headline += if map::perceives(fight, actor, target) { "" } else { " · unseen" };
+        headline += if modifiers::perceives(fight, actor, target) { "" } else { " · unseen" };
         let line = |action: &ActionDef| {
             if action.long_range.or(action.range).is_some_and(|range| !map::is_within(fight, actor, range, target)) {
                 return (format!("{}: out of range", action.title()), false);

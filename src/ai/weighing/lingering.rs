@@ -24,7 +24,7 @@ use crate::{
         attack::{self, Prospects},
         creature::flags,
         damage, effects, map,
-        modifiers::Scope,
+        modifiers::{self, Scope},
         triggers,
         values::{Holding, Tags},
     },
@@ -84,8 +84,9 @@ impl Weighing<'_, '_> {
         {
             return default();
         }
-        let has_clear_view =
-            |foe: &Fighter| map::cover(fight, foe.who, me) == Cover::None && !map::is_obscured(fight, foe.who, me);
+        let has_clear_view = |foe: &Fighter| {
+            map::cover(fight, foe.who, me) == Cover::None && !modifiers::is_obscured(fight, foe.who, me)
+        };
         let is_pointless = || self.survey.foes.is_empty() || self.survey.foes.iter().any(has_clear_view);
         if def.flags.contains(&flags::HIDING) && is_pointless() {
             return default();

@@ -148,13 +148,7 @@ impl StatBlock {
             number_in(&lower, pattern!(r"\bfly(?:ing)?(?: speed)?:? ([1-9][0-9]{0,4})")).map(Feet::new);
         let walks = number_in(&lower, pattern!(r"(?:^|walk )([0-9]{1,5})")).is_some_and(|feet: i64| feet > 5);
         if lower.contains("swim") && !walks && self.creature.fly_speed.is_none() {
-            let text = "It cannot get about on land.".into();
-            self.creature.traits.push(FeatureDef {
-                name: "Aquatic".into(),
-                text,
-                flags: vec![AQUATIC],
-                ..FeatureDef::default()
-            });
+            self.creature.feats.push(AQUATIC);
         }
         if fastest.is_none() && !line.trim().is_empty() {
             self.not_understood("Speed", line);

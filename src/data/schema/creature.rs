@@ -16,7 +16,7 @@ use crate::{
     units::{Amount, Feet, Id, keywords},
 };
 
-/// The flag of a creature that cannot get about on land.
+/// The mark, among its feats, of a creature that cannot get about on land.
 pub const AQUATIC: Id = crate::units::known!("aquatic");
 
 sparse! {

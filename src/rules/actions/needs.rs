@@ -16,7 +16,7 @@ use crate::{
         creature::{Life, flags},
         journal::Obstacle,
         map,
-        modifiers::Scope,
+        modifiers::{self, Scope},
         movement, repertoire,
         values::{Order, Tags},
     },
@@ -324,7 +324,7 @@ pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Ent
         }),
         _ if fight.is_absent(target) => Err(Obstacle::TargetGone),
         _ if action.area.is_none() && !map::is_exposed(fight, user, target) => Err(Obstacle::TotalCover),
-        _ if action.has_tag(SIGHT) && !fight.is_dead(target) && !map::perceives(fight, user, target) => {
+        _ if action.has_tag(SIGHT) && !fight.is_dead(target) && !modifiers::perceives(fight, user, target) => {
             Err(Obstacle::Unseen)
         }
         _ => Ok(()),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
+    perception,
     scope::{MAX_NESTING, Scope},
     susceptibility::susceptibility,
 };
@@ -199,7 +200,7 @@ impl<'a> Scope<'a> {
             Node::Sees(viewer, other) => {
                 let (viewer, other) = (self.role(*viewer), self.role(*other));
                 let is_awake = viewer == Entity::PLACEHOLDER || self.is(viewer, State::Conscious);
-                truth(is_awake && map::sees(fight, viewer, other))
+                truth(is_awake && perception::sees(fight, viewer, other))
             }
             Node::Distance(one, other) => self.distance(self.role(*one), self.role(*other)),
             Node::SaveIs(ability) => truth(matches!(

@@ -5,6 +5,7 @@ mod derive;
 mod evaluate;
 mod lasting;
 mod noticing;
+mod perception;
 mod scope;
 mod susceptibility;
 
@@ -14,5 +15,6 @@ pub use derive::is_derived;
 pub use derive::{Derive, NoticeChanges, REGENERATION_RATES, derive, has_timers, notice_changes};
 pub use lasting::Lasting;
 pub use noticing::marked_by;
+pub use perception::{field_of_view, is_obscured, perceives, sees};
 pub use scope::{Applied, Applying, Scope, charges_left, passing_holdings};
 pub use susceptibility::{Susceptibility, susceptibility};

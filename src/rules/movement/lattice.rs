@@ -14,7 +14,7 @@ use crate::{
         arena::{Crossings, Distance, Tile},
         creature::flags,
         map::{self, Body, Space},
-        modifiers::Scope,
+        modifiers::{self, Scope},
     },
     units::{Feet, Id, Point, Segment, Square, squares},
 };
@@ -105,7 +105,7 @@ pub fn burden(fight: &Fight, who: Entity) -> i64 {
 pub fn feared<'a>(fight: &'a Fight<'a>, who: Entity) -> impl Iterator<Item = Entity> + 'a {
     fight
         .givers_of(who, flags::FRIGHTENED)
-        .filter(move |other| *other != who && !fight.is_dead(*other) && map::perceives(fight, who, *other))
+        .filter(move |other| *other != who && !fight.is_dead(*other) && modifiers::perceives(fight, who, *other))
 }
 
 impl<'a> Lattice<'a> {

@@ -16,7 +16,7 @@ use crate::{
         creature::{Targets, flags},
         journal::Obstacle,
         map::{self, Body, Space},
-        modifiers::Scope,
+        modifiers::{self, Scope},
     },
     units::{Feet, Point, Segment, Square, squares},
 };
@@ -348,7 +348,7 @@ pub fn provokers(fight: &Fight, who: Entity, way: &Way) -> Targets {
         fight.rules.map
             && threat_of(fight, *other, who).is_some_and(|reach| is_left(*other, reach))
             && !fight.effective(who).has_flag(flags::DISENGAGED)
-            && map::sees(fight, *other, who)
+            && modifiers::sees(fight, *other, who)
     };
     fight.roster.entities().filter(provokes).collect()
 }

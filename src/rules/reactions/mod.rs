@@ -16,8 +16,7 @@ use crate::{
         creature::{Readied, flags},
         d20,
         journal::{Fact, Obstacle},
-        map,
-        modifiers::Scope,
+        modifiers::{self, Scope},
         outcomes, repertoire,
         triggers::{self, Decider},
         values::{Ids, OccasionRef, Order, Prompt, Test},
@@ -67,7 +66,7 @@ fn can_take(fight: &Fight, agenda: &Agenda, offer: &Offer, subject: Entity) -> b
             .find_all(&order.targets)
             .into_iter()
             .chain([subject])
-            .all(|other| map::sees(fight, who, other));
+            .all(|other| modifiers::sees(fight, who, other));
         let is_moot = agenda.occasion(offer.occasion).is_some_and(|occasion| match occasion.stage {
             // A walker who has been felled is going nowhere.
             Stage::LeavingReach => !fight.can_act(subject) || agenda.is_leaving(fight.id(subject)),

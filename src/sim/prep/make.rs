@@ -37,7 +37,7 @@ impl Band {
         let fits = |creature: &&Arc<CreatureDef>| {
             creature.cr.is_some_and(|cr| cr > Challenge::default())
                 && creature.kind != Kind::Player
-                && creature.traits.iter().all(|own| !own.flags.contains(&AQUATIC))
+                && !creature.feats.contains(&AQUATIC)
                 && of_type.is_none_or(|wanted| creature.creature_type == Some(wanted))
                 && creature.actions.iter().any(|action| action.attack.is_some())
                 && !other.get(&creature.id).is_some_and(|own| Arc::ptr_eq(own, creature))

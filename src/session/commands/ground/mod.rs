@@ -13,7 +13,7 @@ use crate::{
         agenda::{EffectTask, Resolution, Zone},
         arena::{Encounter, Explored, Walls, Zones},
         creature::{Roster, change},
-        map,
+        map, modifiers,
         values::Holding,
     },
     session::{
@@ -153,8 +153,9 @@ fn measure(cx: &mut Context, from: CreatureId, to: CreatureId) -> Done {
     if cx.names().is_secret(from) || cx.names().is_secret(to) {
         return refuse("That cannot be measured.");
     }
-    let (distance, cover, sees) =
-        cx.ask(|fight| (map::distance(fight, from, to), map::cover(fight, from, to), map::perceives(fight, from, to)));
+    let (distance, cover, sees) = cx.ask(|fight| {
+        (map::distance(fight, from, to), map::cover(fight, from, to), modifiers::perceives(fight, from, to))
+    });
     let distance = (distance.to_f64() * 10.0).round() / 10.0;
     let sight = if sees { "yes" } else { "no" };
     cx.say_all(

@@ -7,7 +7,8 @@ use crate::{
         agenda::{Agenda, EffectTask, LifeTask, SaveTerms, Waiting},
         arena::Questions,
         d20,
-        life::{DEATH_SAVE_DC, owes_death_save},
+        life::owes_death_save,
+        saves::DEATH_SAVE_DC,
         values::{D20, Occasion, Test},
     },
     session::{
