@@ -44,7 +44,7 @@ pub fn scaled(creature: &CreatureDef, to: Challenge, toughness: f64) -> Option<C
     scaled.hit_dice = creature.hit_dice.as_ref().map(|dice| dice.scaled(scaling.hp));
     let mean = scaled.hit_dice.as_ref().map(|dice| (dice.average() as Amount).max(1));
     scaled.max_hp = mean.or(creature.max_hp.map(|own| scaling.hit_points(own)));
-    scaled.ac = creature.ac.map(|ac| ac + scaling.armor);
+    scaled.ac.iter_mut().for_each(|ac| scaling.armor(ac));
     scaled.regeneration.iter_mut().for_each(|regeneration| scaling.regeneration(regeneration));
     scaled.slots.truncate(scaling.highest_slot);
     scaled.saves.values_mut().for_each(|bonus| scaling.save(bonus));
@@ -58,7 +58,7 @@ pub fn scaled(creature: &CreatureDef, to: Challenge, toughness: f64) -> Option<C
 pub struct Scaling {
     hp: f64,
     pub damage: f64,
-    pub armor: i32,
+    armor: i32,
     /// Of attack bonuses and DCs.
     pub shift: i32,
     pub highest_slot: usize,
@@ -78,6 +78,10 @@ impl Scaling {
 
     pub fn hit_points(&self, max_hp: Amount) -> Amount {
         ((max_hp as f64 * self.hp) as Amount).max(1)
+    }
+
+    pub fn armor(&self, ac: &mut i32) {
+        *ac = (*ac + self.armor).max((*ac).min(1));
     }
 
     pub fn save(&self, bonus: &mut i32) {

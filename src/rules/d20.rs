@@ -83,6 +83,29 @@ pub fn throw_d20(dice: &mut Roller, roll: &mut D20, luck: Luck) {
     }
 }
 
+pub fn luck_of(applying: &[Applied]) -> Luck {
+    applying.iter().fold(Luck::default(), |luck, applied| applied.luck(luck))
+}
+
+/// Gives a roll advantage or disadvantage after the throw, as if it had had that before.
+pub fn add_edge(resolver: &mut Resolver, occasion: &mut Occasion, more: Edge) {
+    let (applying, before) = (modifiers_of(resolver.fight, occasion), occasion.roll.edge());
+    let (edge, luck) = (edge_of(&applying, before.or(more.advantage, more.disadvantage)), luck_of(&applying));
+    drop(applying);
+    let (roll, takes_two) = (&mut occasion.roll, |edge: Edge| edge.advantage.is_some() != edge.disadvantage.is_some());
+    let natural = match (&roll.faces[..], takes_two(before), takes_two(edge)) {
+        ([_, ..], false, true) => {
+            let (second, _) = resolver.dice.lucky_die(20, luck);
+            roll.faces.push(second);
+            if edge.advantage.is_some() { second.max(roll.natural) } else { second.min(roll.natural) }
+        }
+        (&[first, _], true, false) => first,
+        _ => roll.natural,
+    };
+    (roll.total, roll.natural) = (roll.total + natural as i32 - roll.natural as i32, natural);
+    (roll.advantage, roll.disadvantage) = (edge.advantage, edge.disadvantage);
+}
+
 /// How the die of a test comes to lie.
 #[derive(Clone, Copy)]
 pub enum Die {
@@ -122,7 +145,7 @@ fn add_up(roll: &mut D20, die: Die) {
 fn roll_modified(resolver: &mut Resolver, occasion: &mut Occasion, bonus: i32, die: Die) {
     let applying = modifiers_of(resolver.fight, occasion);
     let mut roll = D20::with(edge_of(&applying, occasion.roll.edge()), bonus);
-    let_fall(resolver.dice, &mut roll, die, applying.iter().fold(Luck::default(), |luck, applied| applied.luck(luck)));
+    let_fall(resolver.dice, &mut roll, die, luck_of(&applying));
     let verdict = occasion.verdict.or(verdict_of(&applying));
     add_modifiers(resolver, &mut roll, &applying, matches!(die, Die::Total(_)));
     drop(applying);

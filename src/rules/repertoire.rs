@@ -7,7 +7,9 @@ use bevy::prelude::*;
 use crate::{
     data::{
         lookup::Lookup,
-        schema::{ActionDef, Activation, AttackRoll, DamageDice, Detail, Expr, Formula, Node, Outcome, WeaponDef},
+        schema::{
+            ActionDef, Activation, AttackRoll, DamageDice, Detail, Expr, Formula, Needs, Node, Outcome, WeaponDef,
+        },
     },
     dice::Dice,
     rules::{
@@ -147,9 +149,9 @@ pub fn find(fight: &Fight, who: Entity, id: Id) -> Option<Arc<ActionDef>> {
 pub fn melee_attacks(fight: &Fight, who: Entity) -> Vec<Arc<ActionDef>> {
     let known = fight.knowledge(who).knows.iter().filter_map(|id| fight.defs.get(|all| &all.actions, *id));
     let sidearms = known.filter(|action| action.melee_reach().is_some() && is_a_sidearm(action)).cloned();
-    let own = fight.arms(who).own_actions().filter(|action| action.melee_reach().is_some());
-    let mut attacks: Vec<_> = own.chain(sidearms).collect();
+    let mut attacks: Vec<_> = fight.arms(who).own_actions().filter(|action| action.melee_reach().is_some()).collect();
     attacks.extend(unarmed_strike(fight).filter(|_| attacks.is_empty() && fight.identity(who).is_player()));
+    attacks.extend(sidearms);
     attacks
 }
 
@@ -159,6 +161,7 @@ fn is_a_sidearm(action: &ActionDef) -> bool {
         && action.hit_tags().has(Tags::WEAPON)
         && (&action.spell, &action.uses, action.recharge) == (&None, &None, None)
         && action.cost.is_empty()
+        && action.needs == Needs { knowledge: action.needs.knowledge, ..default() }
 }
 
 pub fn unarmed_strike(fight: &Fight) -> Option<Arc<ActionDef>> {

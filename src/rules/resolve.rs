@@ -55,7 +55,7 @@ fn resolve_other(resolver: &mut Resolver, task: Resolution) {
         Resolution::Drifted(zone, from) => movement::swept(resolver, &zone, Some(from)),
         Resolution::ZoneEnded(zone) => outcomes::end_zone(resolver, &zone),
         Resolution::ZoneTick(zone, periods) => outcomes::tick_zone(resolver, &zone, periods),
-        Resolution::Tick(id, effect, periods) => effects::tick(resolver, id, effect, periods),
+        Resolution::Tick(id, effect, periods, giver) => effects::tick(resolver, id, effect, periods, giver),
         Resolution::Regenerate(id, elapsed) => time::regenerate(resolver, id, elapsed),
         Resolution::Expired(id, dose) => effects::expired(resolver, id, &dose),
         Resolution::Sweep(id) => actions::sweep_on(resolver, id),

@@ -4,7 +4,7 @@ use crate::rules::creature::Stroke;
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use crate::{
-    data::schema::{Rest, Stage, Stat, StatSet, Stretch, Uses},
+    data::schema::{Rest, Stacking, Stage, Stat, StatSet, Stretch, Uses},
     rules::{
         access::{ClockOutbox, ClockTasks, Resolver},
         agenda::{
@@ -243,14 +243,15 @@ fn age(id: CreatureId, own: &mut AgeingItem, elapsed: Ticks, passes: impl Fn(Opt
     }
     let status = &mut *own.status;
     for index in 0..status.effects.len() {
-        // Of several doses of one effect, only the one that counts ticks.
-        let counts = status.effects[index].def.every.is_some()
-            && status
-                .effect(status.effects[index].def.id)
-                .is_some_and(|best| std::ptr::eq(best, &status.effects[index]));
+        // Of several doses of one effect, only the one that counts ticks, unless each runs by itself.
+        let own = &status.effects[index];
+        let is_the_best = || status.effect(own.def.id).is_some_and(|best| std::ptr::eq(best, own));
+        let counts = own.def.every.is_some() && (own.def.stacking == Stacking::Separate || is_the_best());
         let dose = &mut status.effects[index];
         match passes(dose.place).then(|| dose.age(elapsed)) {
-            Some(periods) if periods > 0 && counts => due.ticks.push(Resolution::Tick(id, dose.def.id, periods).into()),
+            Some(periods) if periods > 0 && counts => {
+                due.ticks.push(Resolution::Tick(id, dose.def.id, periods, dose.source).into())
+            }
             _ => {}
         }
     }

@@ -15,6 +15,7 @@ const PRECISION: f64 = 0.015;
 const FIRST_FIGHTS: u64 = 8;
 /// A way to lose that is worth a line of its own.
 const OFTEN: f64 = 0.1;
+const FLIGHT: &str = "They often lose with nobody fallen: they flee, from foes that they cannot hurt or for morale.";
 /// The fights for each end of the range of skill.
 const RANGE_FIGHTS: u64 = 300;
 
@@ -111,8 +112,7 @@ pub fn forecast(scenario: Scenario, threads: usize, watch: Watch, tell: impl Fn(
             let unmodelled = report.unmodelled().into_iter().map(|line| format!("Not modelled for {line}"));
             let (side, outlook) = (report.side.clone(), Outlook::of(all, &report.side));
             let defeats = 1.0 - outlook.wins.rate - all.draws as f64 / all.fights as f64;
-            let flight = (defeats - outlook.someone_falls.rate >= OFTEN)
-    .then(|| "They often lose with nobody fallen: they flee, from foes that they cannot hurt or for their morale.".into());
+            let flight = (defeats - outlook.someone_falls.rate >= OFTEN).then(|| FLIGHT.into());
             let caveats = all.warnings.iter().cloned().chain(flight).chain(unmodelled).collect();
             let prospect = Prospect { side, fights: all.fights, outlook, range, caveats };
             tell(Forecast::Odds(Box::new(prospect.clone())));

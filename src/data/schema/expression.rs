@@ -206,6 +206,11 @@ impl Node {
         }
     }
 
+    /// Most rules pass over the dead, unless their test speaks of them.
+    pub fn asks_for_the_dead(&self) -> bool {
+        self.any(|node| *node == Self::Is(Role::It, State::Dead))
+    }
+
     pub fn has_dice(&self) -> bool {
         self.any(|node| matches!(node, Self::Dice(_) | Self::WeaponDie))
     }

@@ -19,12 +19,13 @@ mod skill;
 mod statistic;
 mod syntax;
 mod tactics;
+mod terms;
 mod timing;
 mod uses;
 mod weapon;
 mod whom;
 
-pub use action::{ActionDef, AttackRoll, Interruption, Skill, Wear};
+pub use action::{ActionDef, AttackRoll, Interruption, Needs, Skill, Wear};
 pub use catalog::{Catalog, Word};
 pub use creature::{AQUATIC, Casting, ClassDef, CreatureDef, Progression, Regeneration, ResistDef};
 pub use cue::{Cue, Stage, Stages};
@@ -40,15 +41,13 @@ pub use ground::{
     Cover, DoorState, Ground, Light, MAX_WALLS, MapDef, Outline, PatchDef, Senses, Wall, WallDef, WallKind,
 };
 pub use modifier::{Modifier, Verdict};
-pub use outcome::{
-    Application, Branch, CheckDef, Contest, Destination, HpPool, Outcome, SaveDef, Summons, Transformation, Trigger,
-    Until, ZoneDef, ZoneMove,
-};
+pub use outcome::{Branch, CheckDef, Contest, HpPool, Outcome, SaveDef, Summons, Trigger, ZoneDef};
 pub use place::{Area, RoomDef};
 pub use skill::SkillName;
 pub use statistic::{Ability, Against, Challenge, Kind, Material, Resistance, Size, Stat, StatSet, proficiency_at};
 pub use syntax::Expr;
 pub use tactics::{Deed, Expertise, Priorities, Priority, TacticsDef, Targeting};
+pub use terms::{Application, Destination, Transformation, Until, ZoneMove};
 pub use timing::{Charge, Combo, During, EVERY_ACTION, Projectile, Stretch, Swing, Window};
 pub use uses::{Activation, Rest, Uses};
 pub use weapon::WeaponDef;

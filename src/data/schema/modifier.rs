@@ -106,6 +106,12 @@ impl Modifier {
         self.of == Stat::DamageAgainst || self.expressions().any(|expr| expr.node().any(is_of_the_target))
     }
 
+    /// Whether it has a say in how the dice of an amount are thrown.
+    pub(crate) fn changes_the_dice(&self) -> bool {
+        let has_an_edge = self.advantage || self.disadvantage || self.no_advantage || self.no_disadvantage;
+        has_an_edge || self.instead.is_some() || self.explodes || self.reroll.max(self.lowest_face) > 0
+    }
+
     /// Whether it may fail, or wear out.
     pub(crate) fn is_limited(&self) -> bool {
         self.chance.is_some() || self.once_a_turn || self.spends_charge

@@ -12,12 +12,13 @@ use super::{
     modifier::Modifier,
     statistic::{Ability, Size},
     syntax::Expr,
+    terms::{Application, Destination, Transformation, ZoneMove},
     uses::{Activation, Uses},
     whom::Whom,
 };
 use crate::{
     dice::Dice,
-    units::{Amount, Chance, Feet, Id, Point, Ratio, Ticks},
+    units::{Amount, Chance, Feet, Id, Ratio, Ticks},
 };
 
 /// One thing that happens to a target.
@@ -171,7 +172,7 @@ impl Outcome {
             Self::Cancel => &[Stage::Declared, Stage::Aimed, Stage::Damage, Stage::Gaining],
             Self::Refund => &[Stage::Declared],
             Self::Redirect => &[Stage::Aimed, Stage::Damage, Stage::Gaining],
-            Self::Advantage | Self::Disadvantage => &[Stage::Aimed],
+            Self::Advantage | Self::Disadvantage => &[Stage::Aimed, Stage::Rolled, Stage::Judged],
             Self::Reroll | Self::SetRoll(_) | Self::AddToRoll(_) | Self::AddToAc(_) | Self::Succeed | Self::Fail => {
                 &[Stage::Rolled, Stage::Judged]
             }
@@ -288,52 +289,6 @@ pub struct SaveDef {
 }
 
 sparse! {
-    pub struct Application {
-        pub effect: Id,
-        pub lasts: Option<Ticks>,
-        pub until: Option<Until>,
-        /// It holds only while its bearer has this other effect from the same user.
-        pub during: Option<Id>,
-        /// The bearer repeats this save at the end of each of its turns.
-        pub save_ends: Option<Ability>,
-        /// The DC of that save. Unset, it is the user's spell save DC.
-        pub dc: Option<Expr>,
-        /// How strong this dose is, times the effect's own numbers; 1 when unset.
-        pub strength: Option<Expr>,
-        /// The DC of the check with which its bearer can `escape`.
-        pub escape: Option<Expr>,
-        /// What `value` and `that_type` stand for in the effect's rules.
-        pub value: Option<DamageDice>,
-        /// Whether it ends with the user's concentration. Unset, it does where a concentration spell or its zone applies it.
-        pub sustained: Option<bool>,
-    }
-}
-
-/// A moment in someone's next turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Until {
-    UserStarts,
-    UserEnds,
-    TargetStarts,
-    TargetEnds,
-    /// The end of the turn under way.
-    TurnEnds,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Destination {
-    Spot(Point),
-    /// The middle of a room.
-    Room(Id),
-    /// The middle of the user's newest zone of this name.
-    Zone(Id),
-    /// Beside the user.
-    User,
-    /// The spot that the action is aimed at.
-    Aim,
-}
-
-sparse! {
     /// Tests the target. Every test that is set must hold.
     pub struct Branch {
         pub when: Option<Expr>,
@@ -437,18 +392,6 @@ impl ZoneDef {
     }
 }
 
-/// Moves one of the user's zones towards the spot aimed at, or else towards the target.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ZoneMove {
-    pub zone: Id,
-    /// The most that it moves.
-    pub by: Feet,
-    /// It drifts away from the user instead.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub away: bool,
-}
-
 /// An ability check of the target's.
 #[serde_with::apply(_ => #[serde(default, skip_serializing_if = "is_default")])]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -476,28 +419,6 @@ sparse! {
         /// Happens to each as it arrives.
         pub then: Vec<Outcome>,
     }
-}
-
-/// The target takes another stat block. Its name, side and place in the order stay.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Transformation {
-    pub into: Id,
-    /// Otherwise it has the full HP of the new stat block.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub keeps_hp: bool,
-    /// It turns back once it no longer has this effect. Unset, the change is for good.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub during: Option<Id>,
-    /// It keeps its INT, WIS, CHA, level and features.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub keeps_mind: bool,
-    /// For as long as `during` lasts, it knows no action but its spells.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub forgets: bool,
-    /// It keeps its own HP, and has the new stat block's as temporary HP.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub as_temp_hp: bool,
 }
 
 sparse! {

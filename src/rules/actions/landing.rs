@@ -9,7 +9,7 @@ use super::{
     needs::{plan_sequence, strikes},
 };
 use crate::{
-    data::schema::{ActionDef, Activation, Area, Outcome, Stage, Stat},
+    data::schema::{ActionDef, Activation, Area, Outcome, Stage, Stat, StatSet},
     rules::{
         access::{Fight, Resolver},
         agenda::{Agenda, EffectTask, GoodsTask, Launched, Resolution, Task, Waiting, Walk},
@@ -228,7 +228,11 @@ fn connects(resolver: &mut Resolver, user: Entity, action: &Arc<ActionDef>, targ
     if resolver.dice.test(action.miss) || (tests_aim && !test_skill(resolver, user, action)) {
         return evade(resolver, user, target, action, Evasion::Missed);
     }
-    let dodge = Scope::of(fight, target).chance(Stat::Dodge, fight.stats(target).dodge);
+    let (scope, mut dodge) = (Scope::of(fight, target), fight.stats(target).dodge);
+    if scope.is_modified(StatSet::of(&[Stat::Dodge])) {
+        let occasion = Occasion { target: Some(fight.id(target)), ..Scope::of(fight, user).using(action) };
+        dodge = scope.during(&occasion).chance(Stat::Dodge, dodge);
+    }
     if dodge != Chance::NEVER
         && target != user
         && is_unwelcome(fight, user, action, target)

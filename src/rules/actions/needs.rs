@@ -6,7 +6,6 @@ use bevy::prelude::*;
 
 use super::windows::{continues_combo, cuts_in};
 use crate::{
-    data::schema::{Node, Role, State},
     data::{
         load::stat_block,
         schema::{ActionDef, Activation, Outcome},
@@ -266,9 +265,17 @@ pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Or
     let is_a_bolt = || {
         let hurts = |outcome: &Outcome| !outcome.damage().is_empty();
         let is_aimed = action.range.is_some() && action.area.is_none() && action.takes != Some(Activation::AfterHit);
-        action.spell.is_some() && is_aimed && action.any_outcome(hurts)
+        let takes_a_spot = |outcome: &Outcome| {
+            matches!(outcome, Outcome::Zone(_) | Outcome::MoveZone(_) | Outcome::Teleport(_) | Outcome::Summon(_))
+        };
+        action.spell.is_some()
+            && is_aimed
+            && action.any_outcome(hurts)
+            && !(order.at.is_some() && action.any_outcome(takes_a_spot))
     };
-    refuse((aimless && (action.attack.is_some() || action.is_walk() || is_a_bolt())).then_some(Obstacle::NeedsTarget))?;
+    let needs_one =
+        (aimless && (action.attack.is_some() || action.is_walk())) || (order.targets.is_empty() && is_a_bolt());
+    refuse(needs_one.then_some(Obstacle::NeedsTarget))?;
     // With no target it is aimed at its user, who must pass the test of one.
     refuse(
         (aimless && action.area.is_none() && !Scope::of(fight, user).allows(&action.needs.target))
@@ -298,11 +305,7 @@ fn check_spot(fight: &Fight, user: Entity, action: &ActionDef, spot: Point) -> R
 pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Entity) -> Result<(), Obstacle> {
     let is_for_the_dead = || {
         action.any_outcome(|outcome| matches!(outcome, Outcome::Steal(..) | Outcome::Revive(_)))
-            || action
-                .needs
-                .target
-                .as_ref()
-                .is_some_and(|test| test.node().any(|node| *node == Node::Is(Role::It, State::Dead)))
+            || action.needs.target.as_ref().is_some_and(|test| test.node().asks_for_the_dead())
     };
     refuse((fight.is_dead(target) && action.area.is_none() && !is_for_the_dead()).then_some(Obstacle::TargetDead))?;
     let harms_only = || {

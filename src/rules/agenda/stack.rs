@@ -203,18 +203,8 @@ impl Agenda {
     }
 
     /// What it has put there.
-    pub fn added(&self) -> impl ExactSizeIterator<Item = &Task> {
+    pub fn added(&self) -> impl Iterator<Item = &Task> {
         self.queue.iter().take(self.cursor)
-    }
-
-    /// Of the tasks that have been added after the first so many, keeps one of each.
-    pub fn drop_repeats(&mut self, first: usize) {
-        for index in (first..self.cursor).rev() {
-            if self.queue.range(first..index).any(|earlier| *earlier == self.queue[index]) {
-                self.queue.remove(index);
-                self.cursor -= 1;
-            }
-        }
     }
 
     /// Whether any of that pays for a modifier, or sets off triggers.

@@ -155,7 +155,7 @@ pub enum Resolution {
     /// Draws the consequences of a creature's features, after a change to them or to where it stands.
     Review(CreatureId),
     /// So many periods of an effect are complete.
-    Tick(CreatureId, Id, u64),
+    Tick(CreatureId, Id, u64, #[serde(default)] Option<CreatureId>),
     /// Time has passed for pools whose rates depend on a test.
     Regenerate(CreatureId, Ticks),
     Expired(CreatureId, Box<ActiveEffect>),

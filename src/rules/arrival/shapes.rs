@@ -43,6 +43,7 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         arms: read::<Arms>(world, who).clone(),
         resistances: read::<Resistances>(world, who).clone(),
         health: world.get::<Health>(who).copied(),
+        boost: Some(status.boosts.hp),
         has_temp_hp: terms.as_temp_hp,
         ..default()
     };
@@ -67,7 +68,7 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
 
     let full = world.get::<Health>(who).map(|new| Health::new(new.max()));
     let health = match full.zip(before.health) {
-        Some((_, old)) if terms.as_temp_hp => Some(old),
+        Some((_, old)) if terms.as_temp_hp || (terms.keeps_hp && terms.during.is_some()) => Some(old),
         Some((full, old)) if terms.keeps_hp => {
             Some(full.with_max(full.max().max(old.current())).with_current(old.current()))
         }
@@ -107,12 +108,15 @@ pub fn revert(world: &mut World, arena: Entity, id: CreatureId) -> Option<Vec<Ta
 
 /// Returns the tasks that take away what the shape gave.
 fn restore(world: &mut World, who: Entity, id: CreatureId) -> Option<Vec<Task>> {
-    let TrueForm { identity, stats, arms, resistances, health, has_temp_hp, effects, flags, forgotten, .. } =
+    let TrueForm { identity, stats, arms, resistances, health, boost, has_temp_hp, effects, flags, forgotten, .. } =
         TrueForm::clone(read::<Arms>(world, who).true_form.as_ref()?);
     change(world, who, |own: &mut Identity| {
         *own = Identity { sighted: own.sighted, side: own.side, true_side: own.true_side, ..identity }
     });
     change(world, who, |own: &mut Knowledge| own.knows.extend(forgotten));
+    // Modifiers of its maximum may have come and gone meanwhile.
+    let gained = boost.map_or(0, |then| read::<Status>(world, who).boosts.hp - then);
+    let health = health.map(|health| health.with_max(health.max() + gained));
     let is_alive = *read::<Life>(world, who) == Life::Alive;
     let mut entity = world.entity_mut(who);
     entity.insert((stats, arms, resistances));

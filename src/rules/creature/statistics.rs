@@ -9,7 +9,7 @@ use crate::{
         ActionDef, Casting, FeatureDef, Regeneration, Senses, SkillName, WeaponDef, is_default, proficiency_at, sparse,
     },
     dice::Dice,
-    units::{Chance, Feet, Id, Ratio},
+    units::{Amount, Chance, Feet, Id, Ratio},
 };
 
 /// Base statistics. Modifiers never touch them: they are applied as a value is read.
@@ -168,7 +168,9 @@ sparse! {
         pub resistances: Resistances,
         /// Unset, it has kept its own.
         pub health: Option<Health>,
-        /// The shape gave temporary HP, which end with it.
+        /// How much of that maximum came from modifiers.
+pub boost: Option<Amount>,
+/// The shape gave temporary HP, which end with it.
         pub has_temp_hp: bool,
         /// So do the effects and the flags that came with its stat block.
         pub effects: Vec<Id>,

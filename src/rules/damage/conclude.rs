@@ -156,8 +156,10 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
 #[cold]
 fn draw_threat(resolver: &mut Resolver, hit: &Hit, source: Entity) {
     let (fight, damage) = (resolver.fight, hit.total());
-    let times =
-        Scope::of(fight, source).ratio(Stat::Threat, fight.tactic(source, |own| own.threat).unwrap_or(Ratio::ONE));
+    let occasion = hit.occasion(fight, Stage::Landed);
+    let times = Scope::of(fight, source)
+        .during(&occasion)
+        .ratio(Stat::Threat, fight.tactic(source, |own| own.threat).unwrap_or(Ratio::ONE));
     let amount = times.of(if damage < 0 { (hit.hp_after - hit.hp_before) / 2 } else { damage });
     let mut add = |who: Entity| {
         if fight.effective(who).keeps_threat && !fight.are_friends(who, source) {

@@ -1,4 +1,4 @@
-//! From dice to hits. Every amount of damage or healing is thrown here, however it was asked for.
+//! From dice to hits: the dice that an amount comes to, and the parts that they make.
 
 use std::borrow::Cow;
 
@@ -6,15 +6,14 @@ use bevy::prelude::*;
 
 use super::hit::Hit;
 use crate::{
-    data::schema::{DamageDice, Formula, Modifier, Stage, Stat, StatSet},
+    data::schema::{DamageDice, Formula, Stage, Stat},
     dice::{Dice, Luck, Roller},
     rules::{
         access::{Fight, Resolver},
         agenda::{HitStage, PendingHit, RolledDamage},
-        d20,
-        journal::{Note, RolledPart, Trace},
+        journal::{Note, RolledPart},
         modifiers::{Applied, Applying, Scope},
-        values::{Adjustment, Cause, Edge, Occasion, Part, Parts, Tags, add_to, share_out, total_of},
+        values::{Adjustment, Cause, Edge, Occasion, Part, Tags, add_to, share_out, total_of},
     },
     units::{Amount, CreatureId, Id, Ratio},
 };
@@ -59,7 +58,7 @@ pub fn dice_for(scope: &Scope, formula: &Formula, cause: &Cause, is_first: bool)
     if cause.strength > 1 { dice.clone().plus_dice(&dice, cause.strength - 1) } else { dice }
 }
 
-/// The modifiers of a roll of damage or healing: those of a lone target, and then those of its source.
+/// The modifiers of a roll of damage or healing: those of its target, and then those of its source.
 pub fn damage_modifiers<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Applying<'a> {
     let of = |id: Option<CreatureId>, stat| Scope::of(fight, fight.anyone(id)).during(occasion).applying(stat);
     if occasion.tags.has(Tags::HEALING) {
@@ -98,156 +97,8 @@ pub fn additions<'a>(
     })
 }
 
-/// How much of an amount was thrown at the table.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Thrown {
-    Nothing,
-    /// Its dice, so only flat amounts are added.
-    Dice,
-    /// It is typed as it is, so nothing is added.
-    Everything,
-}
-
-/// Throws the dice of one hit, with all that modifiers do to them.
 #[inline(always)]
-pub fn roll_damage(
-    resolver: &mut Resolver,
-    scope: &Scope,
-    parts: &[DamageDice],
-    cause: &Cause,
-    thrown: Thrown,
-) -> RolledDamage {
-    let mut damage = RolledDamage {
-        source: cause.user,
-        parts: Parts::new(),
-        tags: cause.tags,
-        multiplier: None,
-        crit_chance: cause.crit_chance,
-        crit_multiplier: cause.crit_multiplier,
-        is_final: false,
-        is_rider: cause.is_rider && cause.attack.is_some() && cause.batch != 0,
-        trace: resolver
-            .is_recording()
-            .then(|| Box::new(Trace { cause: cause.name.clone(), cause_id: cause.id, ..default() })),
-        depth: cause.depth,
-        batch: cause.batch,
-        origin: cause.origin(),
-    };
-    let is_modified = thrown != Thrown::Everything
-        && (cause.features.is_some()
-            || Scope::of(scope.fight, scope.user).is_modified(StatSet::of(&[Stat::Damage, Stat::Healing]))
-            || Scope::of(scope.fight, scope.it).is_modified(StatSet::of(&[Stat::DamageAgainst])));
-    if is_modified {
-        roll_modified(resolver, &mut damage, scope, parts, cause, thrown);
-    } else {
-        roll_parts(resolver, &mut damage, scope, parts, cause, Luck::default());
-    }
-    if let Some(times) = damage.origin.impact.as_ref().and_then(|impact| impact.times) {
-        damage.adjust(Adjustment { times, ..default() }, "Charge");
-    }
-    damage
-}
-
-#[inline(always)]
-fn roll_parts(
-    resolver: &mut Resolver,
-    damage: &mut RolledDamage,
-    scope: &Scope,
-    parts: &[DamageDice],
-    cause: &Cause,
-    luck: Luck,
-) {
-    let totals = cause.totals.as_deref().filter(|_| !cause.is_rider);
-    for (index, part) in parts.iter().enumerate() {
-        let dice = match totals.and_then(|totals| totals.get(index)) {
-            Some(total) => Dice::flat(*total),
-            None => dice_for(scope, &part.amount, cause, index == 0),
-        };
-        add_part(resolver.dice, damage, &dice, scope.damage_type(part.damage_type), luck, None);
-    }
-}
-
-#[inline(never)]
-fn roll_modified(
-    resolver: &mut Resolver,
-    damage: &mut RolledDamage,
-    scope: &Scope,
-    parts: &[DamageDice],
-    cause: &Cause,
-    thrown: Thrown,
-) {
-    let fight = resolver.fight;
-    let occasion = foresee(scope, parts, cause, Some(fight.id(scope.it)).filter(|_| scope.it != Entity::PLACEHOLDER));
-    let mut applying = damage_modifiers(fight, &occasion);
-    // What rides on a hit, and a total from the table, have had their additions already.
-    let takes_additions = !cause.is_rider && cause.total.is_none();
-    let only_adds = |own: &Modifier| own.add.is_some() && [&own.times, &own.at_least, &own.at_most] == [&None; 3];
-    applying.retain(|applied| {
-        (takes_additions || !only_adds(applied.modifier)) && applied.happens(|chance| resolver.dice.test(chance))
-    });
-    resolver.agenda.pay_for(applying.iter().flat_map(Applied::costs));
-    damage.tags |= applying.iter().map(|applied| Tags::of(&applied.modifier.tags)).collect();
-
-    let luck = applying.iter().fold(Luck::default(), |luck, applied| applied.luck(luck));
-    let own = replaced(parts, if cause.is_rider { &[] } else { &applying });
-    let (totals, edge) = (cause.totals.as_deref().filter(|_| !cause.is_rider), d20::edge_of(&applying, default()));
-    let is_thrown_twice = edge.advantage.is_some() != edge.disadvantage.is_some()
-        && thrown == Thrown::Nothing
-        && totals.is_none()
-        && cause.total.is_none();
-    let second = is_thrown_twice.then(|| damage.clone());
-    roll_parts(resolver, damage, scope, &own, cause, luck);
-    if let Some(mut second) = second {
-        roll_parts(resolver, &mut second, scope, &own, cause, luck);
-        damage.keep_one(second, edge);
-    }
-    let mut further = totals.map(|totals| totals.iter().skip(parts.len()));
-    for (applied, DamageDice { amount, damage_type }) in
-        additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).filter(|_| takes_additions)
-    {
-        let is_counted_in = occasion.parts.iter().any(|part| part.damage_type == damage_type);
-        let by = Some(applied.holding.name());
-        match further.as_mut().map(|totals| if amount.dice.is_flat() && is_counted_in { None } else { totals.next() }) {
-            Some(Some(total)) => add_part(resolver.dice, damage, &Dice::flat(*total), damage_type, luck, by),
-            Some(None) if !is_counted_in => {
-                damage.note(|| Note::LeftOut {
-                    by: applied.holding.name().to_owned(),
-                    amount: DamageDice { amount, damage_type },
-                });
-            }
-            None if thrown == Thrown::Nothing || amount.dice.is_flat() => {
-                let tags = damage.tags;
-                damage.tags -= Tags::CRITICAL.when(applied.modifier.undoubled);
-                add_part(resolver.dice, damage, &amount.dice, damage_type, luck, by);
-                damage.tags = tags;
-            }
-            Some(None) | None => {}
-        }
-    }
-    let was_lucky =
-        damage.trace.iter().flat_map(|trace| &trace.rolls).flat_map(|roll| &roll.throw.faces).any(|face| face.dropped);
-    applying.sort_by_key(|applied| applied.modifier.precedence());
-    for applied in applying.iter().filter(|_| totals.is_none() && cause.total.is_none()) {
-        if applied.modifier.explodes && has_exploded(damage) {
-            damage.note(|| Note::Exploded(applied.holding.name().to_owned()));
-        }
-        if was_lucky && applied.modifier.reroll.max(applied.modifier.lowest_face) > 0 {
-            damage.note(|| Note::Lucky(applied.holding.name().to_owned()));
-        }
-        let adjustment = Adjustment { add: Ratio::ZERO, ..applied.adjust(default()) };
-        if adjustment != default() {
-            damage.adjust(adjustment, applied.holding.name());
-        }
-    }
-}
-
-fn has_exploded(damage: &RolledDamage) -> bool {
-    let critical = damage.doubles_dice();
-    damage.trace.iter().flat_map(|trace| &trace.rolls).any(|roll| roll.throw.has_exploded(critical))
-}
-
-#[inline(always)]
-fn add_part(
+pub(super) fn add_part(
     roller: &mut Roller,
     damage: &mut RolledDamage,
     dice: &Dice,
@@ -269,18 +120,18 @@ fn add_part(
 }
 
 impl RolledDamage {
-    fn doubles_dice(&self) -> bool {
+    pub(super) fn doubles_dice(&self) -> bool {
         self.tags.has(Tags::CRITICAL) && !self.tags.has(Tags::HEALING)
     }
 
-    fn note(&mut self, note: impl FnOnce() -> Note) {
+    pub(super) fn note(&mut self, note: impl FnOnce() -> Note) {
         if let Some(trace) = &mut self.trace {
             trace.notes.push(note());
         }
     }
 
     /// The higher of two throws with advantage, and else the lower.
-    fn keep_one(&mut self, mut other: Self, edge: Edge) {
+    pub(super) fn keep_one(&mut self, mut other: Self, edge: Edge) {
         if (total_of(&other.parts) > total_of(&self.parts)) == edge.advantage.is_some() {
             std::mem::swap(self, &mut other);
         }

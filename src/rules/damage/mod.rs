@@ -1,7 +1,6 @@
 //! The one pipeline that every hit takes, a file a step.
 
 mod admit;
-mod apart;
 mod armor;
 mod conclude;
 mod dice;
@@ -14,14 +13,13 @@ mod pipeline;
 mod resist;
 mod roll;
 mod steps;
+mod throw;
 mod wave;
 
-pub use apart::{roll_apart, throw_at};
-pub use dice::{
-    Thrown, additions, as_healing, damage_modifiers, dice_for, foresee, replaced, roll_damage, send, strike, strike_all,
-};
+pub use dice::{additions, as_healing, damage_modifiers, dice_for, foresee, replaced, send, strike, strike_all};
 pub use hit::Hit;
 pub use pipeline::{add_step, exposed_steps, plugin};
 pub use resist::{lasting_wards, share_taken};
 pub use steps::{DamagePipeline, Step};
+pub use throw::{Throwing, Thrown};
 pub use wave::Wave;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    data::schema::{EffectDef, Outcome, Stage, Stat},
+    data::schema::{EffectDef, Outcome, Stacking, Stage, Stat},
     rules::{
         access::{Fight, Resolver},
         agenda::{
@@ -160,12 +160,14 @@ fn act_out(resolver: &mut Resolver, id: CreatureId, dose: &ActiveEffect, outcome
     resolver.agenda.then(Resolution::Deliver(Box::new(delivery)));
 }
 
-pub fn tick(resolver: &mut Resolver, id: CreatureId, effect: Id, periods: u64) {
-    let Some(dose) = resolver.fight.status(resolver.fight.anyone(id)).effect(effect) else { return };
+pub fn tick(resolver: &mut Resolver, id: CreatureId, effect: Id, periods: u64, giver: Option<CreatureId>) {
+    let status = resolver.fight.status(resolver.fight.anyone(id));
+    let own = |best: &&ActiveEffect| best.def.stacking != Stacking::Separate;
+    let Some(dose) = status.effect(effect).filter(own).or_else(|| status.dose(effect, giver)) else { return };
     act_out(resolver, id, dose, &dose.def.tick, Tags::PERIODIC);
     // A tick may weaken or end its own effect.
     if periods > 1 {
-        resolver.agenda.then(Resolution::Tick(id, effect, periods - 1));
+        resolver.agenda.then(Resolution::Tick(id, effect, periods - 1, giver));
     }
 }
 

@@ -73,9 +73,16 @@ fn stack(effects: &mut Vec<ActiveEffect>, mut dose: ActiveEffect) -> EffectChang
         held.def.id == dose.def.id
             && (!overlaps || (held.source, held.concentration) == (dose.source, dose.concentration))
     };
-    dose.next_tick =
-        effects.iter().find(|held| held.def.id == dose.def.id).map_or(dose.next_tick, |held| held.next_tick);
-    let Some(index) = effects.iter().position(is_same) else {
+    let sets_the_beat = |held: &&ActiveEffect| {
+        if dose.def.stacking == Stacking::Separate { is_same(held) } else { held.def.id == dose.def.id }
+    };
+    let (next_tick, index) =
+        (effects.iter().find(sets_the_beat).map(|held| held.next_tick), effects.iter().position(is_same));
+    dose.next_tick = next_tick.unwrap_or(dose.next_tick);
+    if let Stacking::Stack(cap) = dose.def.stacking {
+        dose.strength = dose.strength.min(cap.max(1));
+    }
+    let Some(index) = index else {
         if effects.len() >= MAX_EFFECTS {
             return EffectChange::TooMany;
         }
@@ -84,6 +91,10 @@ fn stack(effects: &mut Vec<ActiveEffect>, mut dose: ActiveEffect) -> EffectChang
         return EffectChange::Began(lasts);
     };
     let held = &mut effects[index];
+    // On the turn clock a tick comes at its place in the order, so renewals from elsewhere would put it off for ever.
+    if dose.def.every.is_some() {
+        dose.place = held.place;
+    }
     *held = match dose.def.stacking {
         Stacking::Strongest if dose.strength < held.strength => return EffectChange::TooWeak,
         Stacking::Refresh | Stacking::Strongest | Stacking::Separate => dose,
@@ -120,10 +131,10 @@ pub fn end_doses(
         out.note(id, || Fact::Effect { name: dose.name(), change });
     }
     changed(out, id);
-    for dose in ended.iter().filter(|dose| !dose.def.ending.is_empty() && status.effect(dose.def.id).is_none()) {
+    let is_lost = |(index, dose): &(usize, &ActiveEffect)| is_the_first(*index) && status.effect(dose.def.id).is_none();
+    for (_, dose) in ended.iter().enumerate().filter(is_lost).filter(|(_, dose)| !dose.def.ending.is_empty()) {
         out.agenda.then(Resolution::Ended(id, Box::new(dose.clone())));
     }
-    let is_lost = |(index, dose): &(usize, &ActiveEffect)| is_the_first(*index) && status.effect(dose.def.id).is_none();
     for (_, dose) in ended.iter().enumerate().filter(is_lost) {
         let (source, tags) = (dose.source, Tags::MAGICAL.when(dose.magical));
         let lost = || Occasion { source, tags, effect: Some(dose.def.clone()), ..Occasion::about(id, Stage::Lost) };

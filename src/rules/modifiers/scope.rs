@@ -36,6 +36,7 @@ pub struct Scope<'a> {
 }
 
 /// A modifier that works now.
+#[derive(Clone, Copy)]
 pub struct Applied<'a> {
     pub modifier: &'a Modifier,
     pub holding: &'a Holding,

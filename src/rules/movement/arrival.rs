@@ -13,7 +13,7 @@ use crate::{
         triggers,
         values::{Occasion, Origin},
     },
-    units::{CreatureId, Feet, Point, Segment},
+    units::{CreatureId, Feet, Point, Segment, Square},
 };
 
 /// Whether a step between two spots could mean anything to a zone.
@@ -117,7 +117,15 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
         for piece in (1..=pieces).filter(|_| is_met) {
             let is_in = holds(line.at(f64::from(piece) / f64::from(pieces)));
             inside += if is_stepwise { 5.0 } else { line.length().to_f64() / f64::from(pieces) };
-            let has_stepped = zone.each_step && inside >= 4.999 && how != Arrival::Teleported && from != line.to;
+            // In real time a walk comes in stretches of one tick, so the squares that it crosses are its steps.
+            let has_crossed = || {
+                fight.clock.is_realtime()
+                    && piece == pieces
+                    && line.length() < Feet::SQUARE
+                    && Square::at(from) != Square::at(line.to)
+            };
+            let has_stepped =
+                zone.each_step && (inside >= 4.999 || has_crossed()) && how != Arrival::Teleported && from != line.to;
             if is_in && (!was_in || has_stepped) {
                 inside = 0.0;
                 tell(resolver, zone, id, Stage::Entered);

@@ -4,7 +4,6 @@ use bevy::prelude::*;
 
 use crate::{
     data::schema::{Formula, Outcome, Stage, Verdict},
-    dice::Luck,
     rules::{
         access::Resolver,
         agenda::{GoodsTask, HitStage, PendingHit, RolledDamage},
@@ -13,7 +12,7 @@ use crate::{
         journal::{Alteration, EffectChange, Fact, Trace},
         modifiers::Scope,
         repertoire,
-        values::{Cause, Occasion, Part, Parts, Tags, Term, Test, add_to, share_out, total_of},
+        values::{Cause, Edge, Occasion, Part, Parts, Tags, Term, Test, add_to, share_out, total_of},
     },
     units::{Amount, Chance, Id, MAX_STATISTIC, Ratio, saturate},
 };
@@ -37,6 +36,7 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
     let term =
         |amount: Amount| Term { by: by.clone(), amount: Ratio::whole(amount.clamp(-MAX_STATISTIC, MAX_STATISTIC)) };
     let roller = if occasion.test == Some(Test::Attack) { source } else { target };
+    let faces_before = occasion.roll.faces.len();
     let (total_before, damage_before) = (occasion.roll.total, total_of(&occasion.parts));
     match outcome {
         Outcome::Cancel | Outcome::Redirect if let Some(effect) = &occasion.effect => {
@@ -72,13 +72,17 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
         }
         Outcome::Divert(share) => divert(resolver, &mut occasion, *share, scope.it, cause),
         Outcome::Advantage | Outcome::Disadvantage => {
-            let is_advantage = *outcome == Outcome::Advantage;
-            (if is_advantage { &mut occasion.roll.advantage } else { &mut occasion.roll.disadvantage })
-                .get_or_insert(cause.id.unwrap_or_default());
+            let (by, is_advantage) = (cause.id.unwrap_or_default(), *outcome == Outcome::Advantage);
+            let edge = Edge::default().or(is_advantage.then_some(by), (!is_advantage).then_some(by));
+            if occasion.stage == Stage::Aimed {
+                let edge = occasion.roll.edge().or(edge.advantage, edge.disadvantage);
+                (occasion.roll.advantage, occasion.roll.disadvantage) = (edge.advantage, edge.disadvantage);
+            } else {
+                d20::add_edge(resolver, &mut occasion, edge);
+            }
         }
         Outcome::Reroll if !occasion.roll.faces.is_empty() => {
-            let luck =
-                d20::modifiers_of(fight, &occasion).iter().fold(Luck::default(), |luck, applied| applied.luck(luck));
+            let luck = d20::luck_of(&d20::modifiers_of(fight, &occasion));
             let roll = &mut occasion.roll;
             d20::throw_d20(resolver.dice, roll, luck);
             roll.total = roll.natural as i32 + roll.bonus + roll.extra;
@@ -143,7 +147,7 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
         }
         _ => {}
     }
-    if occasion.roll.total != total_before || *outcome == Outcome::Reroll {
+    if occasion.roll.total != total_before || *outcome == Outcome::Reroll || occasion.roll.faces.len() > faces_before {
         tell(resolver, roller, Alteration::Roll { from: total_before, to: occasion.roll.total });
     }
     if total_of(&occasion.parts) != damage_before {

@@ -111,7 +111,10 @@ pub fn dispel(resolver: &mut Resolver, cause: &Cause, id: CreatureId) {
     }
     for zone in fight.zones.0.iter().filter(|zone| (1..=cause.slot).contains(&zone.holding.slot)) {
         if zone.follows == Some(id) || (is_for_the_ground && is_underfoot(zone)) {
-            resolver.agenda.then(EffectTask::RemoveZone(zone.holding.def.id));
+            let name = zone.holding.def.id;
+            resolver.agenda.then(
+                zone.holding.giver.map_or(EffectTask::RemoveZone(name), |maker| EffectTask::EndZone(maker, name)),
+            );
         }
     }
 }

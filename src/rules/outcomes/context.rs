@@ -1,7 +1,7 @@
 //! What the words of an outcome refer to: the event behind it, its user, and who shares its roll.
 
 use crate::{
-    data::schema::{Formula, Node, Role, Stage},
+    data::schema::{Detail, Expr, Node, Role, Stage},
     rules::{
         access::Fight,
         agenda::Agenda,
@@ -24,10 +24,33 @@ pub fn occasion_for(agenda: &Agenda, cause: &Cause, target: Option<CreatureId>) 
     occasion
 }
 
-/// Several share one roll, unless the amount depends on who takes it.
+/// Its user, or else the bearer of the effect that nobody gave.
+pub fn doer(cause: &Cause) -> Option<CreatureId> {
+    cause.user.or_else(|| {
+        cause
+            .prompt
+            .as_ref()
+            .filter(|prompt| prompt.holding.as_ref().is_some_and(|own| own.is_dose))
+            .map(|prompt| prompt.owner)
+    })
+}
+
+#[inline(always)]
+pub fn asks_of_the_event(number: &Expr) -> bool {
+    use Detail::{Advantage, Attack, BaseLevel, Disadvantage, Melee, Mod, Ranged, SpellLevel};
+    let asks = |node: &Node| {
+        matches!(
+            node,
+            Node::Tag(_) | Node::Detail(Attack | Melee | Ranged | Advantage | Disadvantage | SpellLevel | BaseLevel)
+        )
+    };
+    !matches!(number.node(), Node::Detail(Mod)) && number.node().any(asks)
+}
+
+/// Several share one roll, unless one of these numbers depends on who takes it.
 #[inline(always)]
 pub fn sharing<'a>(
-    amounts: impl IntoIterator<Item = &'a Formula>,
+    numbers: impl IntoIterator<Item = &'a Expr>,
     cause: &Cause,
     targets: &'a [CreatureId],
 ) -> std::slice::Chunks<'a, CreatureId> {
@@ -36,8 +59,7 @@ pub fn sharing<'a>(
         *role == Role::It || (*role == Role::Target && cause.prompt.is_none() && cause.kept_target.is_none())
     };
     let is_personal = |node: &Node| node.roles().iter().flatten().any(varies);
-    let is_shared = targets.len() < 2
-        || !amounts.into_iter().filter_map(|amount| amount.plus.as_ref()).any(|plus| plus.node().any(is_personal));
+    let is_shared = targets.len() < 2 || !numbers.into_iter().any(|number| number.node().any(is_personal));
     targets.chunks(if is_shared { targets.len().max(1) } else { 1 })
 }
 

@@ -3,7 +3,7 @@ use bevy::prelude::*;
 use super::{
     alter::alter,
     checks::{contest, dispel, escape, force_check, stake},
-    context::{delegated, live, occasion_for, sent_on, sharing},
+    context::{asks_of_the_event, delegated, doer, live, occasion_for, sent_on, sharing},
     doses::{apply_on_terms, cure, dc_of},
     places::{make_zone, move_zone, spot_of, teleport_to},
     strikes::{best_strike, take_action},
@@ -23,8 +23,8 @@ use crate::{
             Arrival, ArrivalTask, Arrivals, CustomTask, Delivery, EffectTask, GoodsTask, LifeTask, MovementTask,
             Resolution, SaveCall, Task,
         },
-        creature::Life,
-        damage::{self, Thrown},
+        creature::{HP, Health, Life},
+        damage::{self, Throwing, Thrown},
         journal::{EffectChange, Fact},
         modifiers::Scope,
         movement, repertoire, triggers,
@@ -82,11 +82,14 @@ fn lone(fight: &Fight, targets: &[CreatureId]) -> Entity {
 }
 
 fn deal(resolver: &mut Resolver, parts: &[DamageDice], cause: &Cause, targets: &[CreatureId]) {
-    let (fight, has_changed) = (resolver.fight, cause.tested.is_some() || live(resolver.agenda, cause).is_some());
-    for targets in sharing(parts.iter().map(|part| &part.amount), cause, targets) {
-        let live = has_changed.then(|| Box::new(occasion_for(resolver.agenda, cause, targets.first().copied())));
+    let (fight, numbers) = (resolver.fight, || parts.iter().filter_map(|part| part.amount.plus.as_ref()));
+    // Most amounts need no event, which is dear to make.
+    let needs_one =
+        cause.tested.is_some() || live(resolver.agenda, cause).is_some() || numbers().any(asks_of_the_event);
+    for targets in sharing(numbers(), cause, targets) {
+        let live = needs_one.then(|| Box::new(occasion_for(resolver.agenda, cause, targets.first().copied())));
         let scope = Scope::of_cause(fight, cause, live.as_deref()).about(lone(fight, targets));
-        damage::throw_at(resolver, &scope, (parts, cause, Thrown::Nothing), targets);
+        Throwing::of(&scope, parts, cause).at(resolver, targets);
     }
 }
 
@@ -103,7 +106,7 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
         }
         // What it does to its user does not hang on its catching anyone.
         Outcome::OnUser(outcomes) if !targets.is_empty() || cause.is_area => {
-            deliver(resolver, outcomes, &sent_on(cause, first), cause.user.as_slice())
+            deliver(resolver, outcomes, &sent_on(cause, first), doer(cause).as_slice())
         }
         Outcome::If(branch) if targets.is_empty() && cause.is_area && branch.choice.is_some() => {
             deliver(resolver, if is_chosen(branch, cause) { &branch.then } else { &branch.otherwise }, cause, targets)
@@ -123,18 +126,19 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
             let is_area = cause.is_area && !others.is_empty();
             deliver(resolver, outcomes, &Cause { user, is_area, ..sent_on(cause, first) }, &others);
         }
-        _ if targets.is_empty() => {}
+        _ if targets.is_empty() && !(cause.at.is_some() && matches!(outcome, Outcome::Use(_))) => {}
         Outcome::Damage(parts) => deal(resolver, parts, cause, targets),
         Outcome::Heal(amount) | Outcome::TempHp(amount) => {
             let is_healing = matches!(outcome, Outcome::Heal(_));
-            for targets in sharing([amount], cause, targets) {
+            for targets in sharing(&amount.plus, cause, targets) {
                 let occasion = occasion_for(resolver.agenda, cause, targets.first().copied());
                 let scope = scope.during(&occasion).about(lone(fight, targets));
                 let (parts, cause) = damage::as_healing(amount, cause);
+                let throwing = Throwing::of(&scope, &parts, &cause);
                 if is_healing {
-                    damage::throw_at(resolver, &scope, (&parts, &cause, Thrown::Nothing), targets);
+                    throwing.at(resolver, targets);
                 } else {
-                    let rolled = damage::roll_damage(resolver, &scope, &parts, &cause, Thrown::Everything);
+                    let rolled = Throwing { thrown: Thrown::Everything, ..throwing }.roll(resolver);
                     let offered = total_of(&rolled.parts).max(0);
                     targets.iter().for_each(|id| resolver.agenda.then(LifeTask::TempHp(*id, offered)));
                 }
@@ -170,7 +174,7 @@ fn perform(resolver: &mut Resolver, outcome: &Outcome, cause: &Cause, targets: &
                 deliver(resolver, &action.does, &cause, targets);
             }
         }
-        Outcome::Use(id) => repertoire::find(fight, scope.user, *id)
+        Outcome::Use(id) => repertoire::find(fight, fight.anyone(doer(cause)), *id)
             .into_iter()
             .for_each(|action| take_action(resolver, action, cause, targets, false)),
         Outcome::End => {
@@ -206,11 +210,13 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
             | Outcome::Revive(_)
             | Outcome::Vanish
             | Outcome::Mark(..)
-    ) || (cause.prompt.is_some()
-        && matches!(
-            outcome,
-            Outcome::If(_) | Outcome::Sometimes(..) | Outcome::Transform(_) | Outcome::Set(..) | Outcome::Cure(_)
-        ));
+            | Outcome::Keep(..)
+    ) || matches!(outcome, Outcome::If(Branch { when: Some(test), .. }) if test.node().asks_for_the_dead())
+        || (cause.prompt.is_some()
+            && matches!(
+                outcome,
+                Outcome::If(_) | Outcome::Sometimes(..) | Outcome::Transform(_) | Outcome::Set(..) | Outcome::Cure(_)
+            ));
     if fight.is_dead(who) && !works_on_the_dead {
         return;
     }
@@ -230,7 +236,10 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Approach(most) => return compel(resolver, scope, Feet(scope.number(most)), cause, false),
         Outcome::Rise(by) => return rise(resolver, who, Feet(scope.number(by))),
         Outcome::Fall => return movement::fall(resolver, id),
-        Outcome::Restore(timer, count) => GoodsTask::Restore(id, *timer, scope.number(count).truncated()).into(),
+        Outcome::Restore(name, count) => {
+            let timer = repertoire::find(fight, who, *name).map_or(*name, |action| action.timer());
+            GoodsTask::Restore(id, timer, scope.number(count).truncated()).into()
+        }
         Outcome::Escape => return escape(resolver, cause, id),
         Outcome::Dispel => return dispel(resolver, cause, id),
         Outcome::Vanish => {
@@ -302,7 +311,8 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
         Outcome::Give(what, amount) => GoodsTask::Give(id, *what, whole(amount)).into(),
         Outcome::Take(what, amount) => GoodsTask::Give(id, *what, -whole(amount)).into(),
         Outcome::Steal(what, most) if let Some(to) = user => {
-            GoodsTask::Steal { from: id, to, what: *what, most: whole(most) }.into()
+            let held = if *what == HP { fight.health(who).map_or(0, Health::current) } else { Amount::MAX };
+            GoodsTask::Steal { from: id, to, what: *what, most: whole(most).min(held) }.into()
         }
         Outcome::Teleport(place) if let Some(to) = teleport_to(scope, *place, cause) => {
             MovementTask::Place { who: id, to, how: Arrival::Teleported }.into()
@@ -393,7 +403,8 @@ fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cau
         ..cause.clone()
     };
     let standing: Ids = targets.iter().copied().filter(|id| !fight.is_dead(fight.anyone(*id))).collect();
-    for targets in sharing(save.damage.iter().map(|part| &part.amount), &cause, &standing) {
+    let numbers = save.damage.iter().filter_map(|part| part.amount.plus.as_ref()).chain(&save.dc);
+    for targets in sharing(numbers, &cause, &standing) {
         let occasion = occasion_for(resolver.agenda, &cause, targets.first().copied());
         let scope = scope.during(&occasion).about(lone(fight, targets));
         let (magical, dc) =
@@ -403,14 +414,13 @@ fn force_save(resolver: &mut Resolver, scope: Scope, save: &SaveDef, cause: &Cau
             SaveCall { magical, ..SaveCall::new(save.ability, dc, cause.title(), stake) }
                 .of_all(savers, cause.passed.as_deref())
         };
+        let throwing = Throwing::of(&scope, &save.damage, &cause);
         if save.damage.is_empty() {
             resolver.agenda.then(call(None, targets));
-        } else if let Some(each) =
-            damage::roll_apart(resolver, &scope, (&save.damage, &cause, Thrown::Nothing), targets)
-        {
+        } else if let Some(each) = throwing.apart(resolver, targets) {
             each.into_iter().zip(targets).for_each(|(rolled, id)| resolver.agenda.then(call(Some(rolled), &[*id])));
         } else {
-            let rolled = damage::roll_damage(resolver, &scope, &save.damage, &cause, Thrown::Nothing);
+            let rolled = throwing.roll(resolver);
             resolver.agenda.then(call(Some(rolled), targets));
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::context::doer;
 use crate::{
     data::schema::{ActionDef, Activation, Outcome, Stage},
     rules::{
@@ -68,11 +69,21 @@ pub fn take_action(
     is_a_strike: bool,
 ) {
     let is_of_an_action = !cause.is_delegated && cause.prompt.as_ref().is_none_or(|prompt| prompt.holding.is_none());
-    if let Some(user) = cause.user.filter(|_| resolver.may_chain(cause.depth)) {
+    if let Some(user) = doer(cause).filter(|_| resolver.may_chain(cause.depth)) {
+        let (fight, other) = (resolver.fight, targets.iter().find(|id| **id != user));
+        // An area finds its own targets, and what has no range is for its user.
+        let is_an_area = action.area.is_some() && fight.rules.map;
+        let at = cause.at.or(other.map(|id| fight.spot(fight.anyone(*id)))).filter(|_| is_an_area);
+        let is_for_itself = action.area.is_none()
+            && action.farthest().is_none()
+            && action.answers.is_empty()
+            && action.sequence.is_empty();
+        let targets = if is_an_area || is_for_itself { &[] } else { targets };
         let is_last_act = is_a_last_act(resolver.fight, cause);
         let order = Order {
             user,
             targets: targets.into(),
+            at,
             part: true,
             reaction: true,
             force: is_last_act,

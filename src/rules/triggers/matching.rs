@@ -144,6 +144,10 @@ fn is_sure_to_cancel(fight: &Fight, owner: Entity, occasion: &Occasion) -> bool 
     })
 }
 
+fn only_ends(trigger: &Trigger) -> bool {
+    trigger.does.contains(&Outcome::End) && trigger.does.iter().all(|own| matches!(own, Outcome::End | Outcome::Say(_)))
+}
+
 /// The triggers that an occasion sets off: whose each is, its feature, and its place there.
 pub fn triggered<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Vec<(Entity, &'a Holding, usize)> {
     let mut found: Vec<(Entity, &Holding, usize)> = Vec::new();
@@ -156,7 +160,7 @@ pub fn triggered<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Vec<(Entit
                     (*other, held.def.id, *own) == (owner, holding.def.id, index)
                 };
                 if matches(Scope::of(fight, owner).with(holding).during(occasion), trigger).is_some()
-                    && (trigger.does == [Outcome::End] || !found.iter().any(is_twin))
+                    && (only_ends(trigger) || !found.iter().any(is_twin))
                 {
                     found.push((owner, holding, index));
                 }

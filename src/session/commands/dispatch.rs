@@ -38,7 +38,8 @@ pub fn attempt(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &m
             None => Ok(()),
         }
     });
-    let has_gone_on = cx.went_on_to != log_from;
+    // What waits may be a secret.
+    let has_gone_on = cx.went_on_to != log_from && cx.viewer().is_gm();
     result.or_else(|refusal| {
         undo::take_back(cx, undo, log_from);
         // Its reason is of a moment that has not come.

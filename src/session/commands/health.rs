@@ -14,7 +14,7 @@ use crate::{
         agenda::{Consequence, LifeTask, RolledDamage, SaveCall, Stake},
         attack::first_damage,
         creature::{Arms, Health},
-        damage::{Thrown, as_healing, dice_for, roll_apart, roll_damage, strike_all, throw_at},
+        damage::{Throwing, Thrown, as_healing, dice_for, strike_all},
         modifiers::Scope,
         values::{Cause, Order, Tags},
     },
@@ -177,7 +177,7 @@ pub fn heal(cx: &mut Context, ids: &[CreatureId], input: &Input, by: Source) -> 
     cx.resolve(|resolver| {
         let scope = Scope::of_cause(resolver.fight, &cause, None).about(lone(&targets));
         let (parts, cause) = as_healing(&dice.into(), &cause);
-        throw_at(resolver, &scope, (&parts, &cause, thrown(input)), &ids);
+        Throwing { thrown: thrown(input), ..Throwing::of(&scope, &parts, &cause) }.at(resolver, &ids);
     });
     Ok(())
 }
@@ -267,9 +267,9 @@ fn roll_typed_damage(
     };
     parts.iter_mut().take(1).for_each(|first| first.damage_type = damage_type);
     parts.extend(damage.plus.iter().cloned());
-    let (thrown, ids): (_, Vec<_>) = (thrown(&damage.input), targets.iter().map(|who| fight.id(*who)).collect());
-    let mut rolls = roll_apart(resolver, &scope, (&parts, &cause, thrown), &ids)
-        .unwrap_or_else(|| vec![roll_damage(resolver, &scope, &parts, &cause, thrown)]);
+    let ids: Vec<_> = targets.iter().map(|who| fight.id(*who)).collect();
+    let throwing = Throwing { thrown: thrown(&damage.input), ..Throwing::of(&scope, &parts, &cause) };
+    let mut rolls = throwing.apart(resolver, &ids).unwrap_or_else(|| vec![throwing.roll(resolver)]);
     for rolled in &mut rolls {
         if let (Input::Shown(shown), Some(first)) =
             (&damage.input, rolled.trace.as_mut().and_then(|trace| trace.rolls.first_mut()))

@@ -1,5 +1,7 @@
 //! Giving a creature on the board another challenge rating.
 
+use std::sync::Arc;
+
 use bevy::prelude::Entity;
 
 use super::context::Context;
@@ -36,15 +38,16 @@ fn apply(cx: &mut Context, who: Entity, scaling: Scaling, to: Challenge) {
     let world = &mut cx.world;
     change(world, who, |identity: &mut Identity| identity.cr = Some(to));
     change(world, who, |stats: &mut Stats| {
-        stats.ac += scaling.armor;
+        scaling.armor(&mut stats.ac);
         stats.saves.iter_mut().flatten().for_each(|bonus| scaling.save(bonus));
-        stats.proficiency = stats.proficiency.map(|_| proficiency_at(to.whole()));
+        stats.proficiency = stats.level.is_none().then(|| proficiency_at(to.whole())).or(stats.proficiency);
         stats.regeneration.iter_mut().for_each(|regeneration| scaling.regeneration(regeneration));
         scaling.casting(&mut stats.casting);
     });
     change(world, who, |arms: &mut Arms| {
         arms.attack_bonus.iter_mut().for_each(|bonus| *bonus += scaling.shift);
-        arms.attack_damage.iter_mut().for_each(|dice| *dice = dice.scaled(scaling.damage));
+        let weapons = arms.weapon.iter_mut().chain(&mut arms.offhand).map(|weapon| &mut Arc::make_mut(weapon).damage);
+        weapons.chain(&mut arms.attack_damage).for_each(|dice| *dice = dice.scaled(scaling.damage));
         scaling.actions(&mut arms.actions);
     });
     change(world, who, |reserves: &mut Reserves| reserves.slots.truncate(scaling.highest_slot));
