@@ -90,7 +90,8 @@ impl Choice<'_> {
         let is_enough = |target: &Entity| {
             fight.health(*target).is_some_and(|health| action.gain.dealt() >= 1.25 * health.current() as f64)
         };
-        if gives_up_advantage && action.caught.first().is_some_and(is_enough) {
+        let only_adds = || matches!(&def.feature().modifiers[..], [only] if only.of == Stat::Damage);
+        if (gives_up_advantage || only_adds()) && matches!(&action.caught[..], [target] if is_enough(target)) {
             return false;
         } else if gives_up_advantage && blow.attack.is_some() {
             occasion.roll.disadvantage = attack::edge_of(fight, blow, &occasion).disadvantage;

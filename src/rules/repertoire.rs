@@ -147,17 +147,22 @@ pub fn find(fight: &Fight, who: Entity, id: Id) -> Option<Arc<ActionDef>> {
 
 /// The attacks that it can make in melee. A player with none strikes unarmed.
 pub fn melee_attacks(fight: &Fight, who: Entity) -> Vec<Arc<ActionDef>> {
-    let known = fight.knowledge(who).knows.iter().filter_map(|id| fight.defs.get(|all| &all.actions, *id));
-    let sidearms = known.filter(|action| action.melee_reach().is_some() && is_a_sidearm(action)).cloned();
     let mut attacks: Vec<_> = fight.arms(who).own_actions().filter(|action| action.melee_reach().is_some()).collect();
     attacks.extend(unarmed_strike(fight).filter(|_| attacks.is_empty() && fight.identity(who).is_player()));
-    attacks.extend(sidearms);
+    attacks.extend(sidearms(fight, who).filter(|action| action.melee_reach().is_some()).cloned());
     attacks
 }
 
-/// Whether an action of the library is a plain blow with a weapon, which costs nothing but the attack.
+/// The actions that it knows which are a plain attack with a weapon, and need and cost nothing more.
+pub fn sidearms<'a>(fight: &Fight<'a>, who: Entity) -> impl Iterator<Item = &'a Arc<ActionDef>> + use<'a> {
+    let defs = fight.defs;
+    let known = fight.knowledge(who).knows.iter().filter_map(move |id| defs.get(|all| &all.actions, *id));
+    known.filter(|action| is_a_sidearm(action))
+}
+
 fn is_a_sidearm(action: &ActionDef) -> bool {
     action.takes == Some(Activation::Action)
+        && action.attack.is_some()
         && action.hit_tags().has(Tags::WEAPON)
         && (&action.spell, &action.uses, action.recharge) == (&None, &None, None)
         && action.cost.is_empty()

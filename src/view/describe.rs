@@ -71,10 +71,14 @@ pub fn explain_action(action: &ActionDef, defs: crate::data::lookup::Lookup) -> 
     match left {
         Some(def) if !def.text.is_empty() => def.text.clone(),
         Some(def) => describe_feature(def.feature()),
-        None if !action.text.is_empty()
-            && ((action.spell.is_some() && !action.deals_damage()) || is_intricate(action)) =>
-        {
-            action.text.clone()
+        None if (action.spell.is_some() && !action.deals_damage()) || is_intricate(action) => {
+            // A stat block's copy of a spell has no words of its own.
+            let is_its_original =
+                |spell: &&ActionDef| action.spell.is_some() && !action.does.is_empty() && spell.does == action.does;
+            let originals =
+                defs.layers().flat_map(|layer| layer.actions.values()).map(|own| &**own).filter(is_its_original);
+            let worded = [action].into_iter().chain(originals).find(|own| !own.text.is_empty());
+            worded.map_or_else(|| describe_action(action), |own| own.text.clone())
         }
         None => describe_action(action),
     }

@@ -172,8 +172,9 @@ impl Appraiser<'_> {
         (moves.grip, moves.aims) = (grip, if threat > 0.0 { (aimed / near.max(far).max(0.1)).max(0.25) } else { 1.0 });
         moves.slips_away = moves.all.iter().any(Move::slips_away);
         moves.aura = aura_of(self.defs, self.features());
-        // A further attack that something lends it goes only as far as its weapon.
-        let reach = weapon.and_then(|index| moves.all[index].range);
+        // A further attack that something lends it goes only as far as its weapon, or an archer's bow.
+        let shots = moves.all.iter().filter(|own| moves.keeps_back && own.is_missile && own.role == Role::Harm);
+        let reach = shots.filter_map(|own| own.range).max().max(weapon.and_then(|index| moves.all[index].range));
         for own in moves.all.iter_mut().filter(|own| own.action.does == [Outcome::Attack]) {
             own.range = own.range.min(reach);
         }

@@ -12,7 +12,7 @@ use crate::{
         moves::{Move, Role},
     },
     data::schema::Activation,
-    rules::{access::Resolver, creature::flags, map},
+    rules::{access::Resolver, actions, creature::flags, map},
     units::Feet,
 };
 
@@ -53,9 +53,7 @@ impl<'w> Tactician<'_, 'w> {
             .ready(&me.moves.all, false, |own| own.travel.is_some() && own.action.activation() != Activation::Action);
         quick.find_map(|own| match own.travel {
             Some(travel) if travel.disengages && self.stride() > Feet::SQUARE => Some(self.disengaging(own)),
-            Some(travel)
-                if travel.blinks && (own.action.spell.is_none() || self.is_worth_a_slot(footing, own.range?)) =>
-            {
+            Some(travel) if travel.blinks && (own.action.spell.is_none() || self.is_worth_a_slot(footing, own)) => {
                 let spot = footing.safest(own.range?, true)?;
                 Some(Plan { at: Some(spot), others: Some(default()), ..Plan::at(own, me.who, 0.0) })
             }
@@ -64,8 +62,12 @@ impl<'w> Tactician<'_, 'w> {
     }
 
     /// Whether the blows at hand could fell it, a leap would spare it them, and it could still do something from there.
-    fn is_worth_a_slot(&self, footing: &Footing, leap: Feet) -> bool {
+    fn is_worth_a_slot(&self, footing: &Footing, spell: &Move) -> bool {
         let (planner, survey, me) = (self.planner, &self.survey, &self.survey.me);
+        let leap = spell.range.unwrap_or_default();
+        // One whose only slots are high ones waits until the next round could fell it.
+        let slot = actions::slot_for(planner, me.who, &spell.action, None).ok().flatten();
+        let thrift = if slot.is_some_and(|slot| spell.action.upcast(Some(slot)) > 1) { 0.5 } else { 1.0 };
         let is_shaken_off = |foe: &Fighter| {
             let is_busy = || {
                 survey
@@ -81,7 +83,7 @@ impl<'w> Tactician<'_, 'w> {
         let is_for_afar = |own: &Move| !own.takes_a_slot() && own.range > Some(NEAR);
         // Whoever is held fast is hit more often, and hits less.
         let rounds = if planner.effective(me.who).has_flag(flags::RESTRAINED) { 4.0 } else { 2.0 };
-        me.hp < rounds * footing.menace()
+        me.hp < thrift * rounds * footing.menace()
             && (planner.speed(me.who) == Feet::ZERO || survey.foes.iter().all(is_shaken_off))
             && survey.foes.iter().any(|foe| me.can_hurt_with(planner, foe, is_for_afar))
     }

@@ -223,13 +223,13 @@ impl Weighing<'_, '_> {
         self.fight.zones.0.iter().any(|zone| map::zone_has(self.fight, zone, who.who) && hurts(zone))
     }
 
-    /// Whether the nearest foe has advantage against it as things are.
+    /// Whether the nearest foe has advantage against it as things are, or hardly needs any.
     fn is_wide_open(&self) -> bool {
-        let is_open_to = |foe: &Fighter| {
+        let odds = |foe: &Fighter| {
             let weapon = foe.moves.best_weapon()?;
-            Prospects::of(self.fight, foe.who, weapon).against(self.fight, weapon, self.survey.me.who).edge.advantage
+            Some(Prospects::of(self.fight, foe.who, weapon).against(self.fight, weapon, self.survey.me.who))
         };
-        self.survey.foes.first().and_then(is_open_to).is_some()
+        self.survey.foes.first().and_then(odds).is_some_and(|odds| odds.edge.advantage.is_some() || odds.hit >= 0.85)
     }
 
     /// Whether any of its attack rolls could hurt a foe.
@@ -393,11 +393,12 @@ impl Weighing<'_, '_> {
         // A monster's spell of this kind is a disguise, and no part of its rating.
         let is_a_disguise = target.who == self.survey.me.who && !identity.is_player() && self.action.spell.is_some();
         let lasting = terms.during.and_then(|id| self.fight.defs.get(|all| &all.effects, id));
+        let is_the_only_one_left = self.survey.foes.iter().all(|foe| foe.who == target.who || foe.can_wait);
         let is_moot = (def.cr.is_some() && def.cr == identity.cr)
             || is_a_disguise
             || lasting.is_some_and(|def| effects::is_immune(self.fight, target.who, def))
             || (!target.is_friend
-                && (self.survey.foes.len() == 1 || self.stands_in_harm(target) || !self.fight.can_act(target.who)));
+                && (is_the_only_one_left || self.stands_in_harm(target) || !self.fight.can_act(target.who)));
         let need = if target.is_friend { (target.danger / target.hp.max(1.0)).min(1.0) } else { 1.0 };
         let more_hp = if terms.keeps_hp { 0.0 } else { 0.4 * need * hp * target.price };
         if is_moot {

@@ -114,9 +114,10 @@ fn restore(world: &mut World, who: Entity, id: CreatureId) -> Option<Vec<Task>> 
         *own = Identity { sighted: own.sighted, side: own.side, true_side: own.true_side, ..identity }
     });
     change(world, who, |own: &mut Knowledge| own.knows.extend(forgotten));
-    // Modifiers of its maximum may have come and gone meanwhile.
-    let gained = boost.map_or(0, |then| read::<Status>(world, who).boosts.hp - then);
-    let health = health.map(|health| health.with_max(health.max() + gained));
+    // The review that follows moves its maximum for the modifiers that have come and gone meanwhile.
+    if let Some(boost) = boost.filter(|_| health.is_some()) {
+        change(world, who, |status: &mut Status| status.boosts.hp = boost);
+    }
     let is_alive = *read::<Life>(world, who) == Life::Alive;
     let mut entity = world.entity_mut(who);
     entity.insert((stats, arms, resistances));

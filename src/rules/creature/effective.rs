@@ -31,7 +31,6 @@ pub struct Effective {
     pub ties: (i32, i32),
     /// Of its longest melee attack.
     pub reach: Option<Feet>,
-
     pub flags: Vec<Id>,
     pub holdings: Vec<Holding>,
     /// What the modifiers come to, for each statistic whose modifiers ask nothing that could change meanwhile.

@@ -91,10 +91,7 @@ fn stack(effects: &mut Vec<ActiveEffect>, mut dose: ActiveEffect) -> EffectChang
         return EffectChange::Began(lasts);
     };
     let held = &mut effects[index];
-    // On the turn clock a tick comes at its place in the order, so renewals from elsewhere would put it off for ever.
-    if dose.def.every.is_some() {
-        dose.place = held.place;
-    }
+
     *held = match dose.def.stacking {
         Stacking::Strongest if dose.strength < held.strength => return EffectChange::TooWeak,
         Stacking::Refresh | Stacking::Strongest | Stacking::Separate => dose,

@@ -146,7 +146,6 @@ fn collect(fight: &Fight, who: Entity, lasting: &mut Lasting, followers: &mut Fo
 struct Sums {
     steady: Vec<(Stat, Adjustment)>,
     ties: (i32, i32),
-
     /// Set where modifiers have a say in it.
     reach: Option<Feet>,
 }

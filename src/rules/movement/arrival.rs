@@ -67,6 +67,12 @@ fn first_along(line: Segment, holds: impl Fn(Point) -> bool) -> Option<Feet> {
     lengths.find(|gone| holds(line.from.towards(line.to, *gone)))
 }
 
+/// Whether it comes into another row of squares, in the direction in which it mostly goes.
+fn crosses_a_row(line: Segment) -> bool {
+    let ((right, up), [from, to]) = (line.from.offset(line.to), [line.from, line.to].map(Square::at));
+    if right.abs() >= 0.99 * up.abs() { from.0 != to.0 } else { from.1 != to.1 }
+}
+
 /// A line is tried against a zone every half foot.
 fn pieces_of(line: Segment) -> u32 {
     (line.length().to_f64() * 2.0).ceil().clamp(1.0, 4000.0) as u32
@@ -118,12 +124,8 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
             let is_in = holds(line.at(f64::from(piece) / f64::from(pieces)));
             inside += if is_stepwise { 5.0 } else { line.length().to_f64() / f64::from(pieces) };
             // In real time a walk comes in stretches of one tick, so the squares that it crosses are its steps.
-            let has_crossed = || {
-                fight.clock.is_realtime()
-                    && piece == pieces
-                    && line.length() < Feet::SQUARE
-                    && Square::at(from) != Square::at(line.to)
-            };
+            let has_crossed =
+                || fight.clock.is_realtime() && piece == pieces && line.length() < Feet::SQUARE && crosses_a_row(line);
             let has_stepped =
                 zone.each_step && (inside >= 4.999 || has_crossed()) && how != Arrival::Teleported && from != line.to;
             if is_in && (!was_in || has_stepped) {

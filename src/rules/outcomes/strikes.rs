@@ -48,6 +48,7 @@ pub fn best_strike(scope: Scope, named: Option<Id>, may_shoot: bool) -> Option<A
         attacks.extend(
             fight.arms(user).own_actions().filter(|own| own.attack.is_some() && own.activation() == Activation::Action),
         );
+        attacks.extend(repertoire::sidearms(fight, user).cloned());
         attacks.retain(|attack| attack.farthest().is_some_and(|range| map::is_within(fight, user, range, scope.it)));
     }
     attacks.into_iter().rev().max_by_key(|attack| (Some(attack.id) == named, is_free(attack), average(attack)))
@@ -71,13 +72,16 @@ pub fn take_action(
     let is_of_an_action = !cause.is_delegated && cause.prompt.as_ref().is_none_or(|prompt| prompt.holding.is_none());
     if let Some(user) = doer(cause).filter(|_| resolver.may_chain(cause.depth)) {
         let (fight, other) = (resolver.fight, targets.iter().find(|id| **id != user));
-        // An area finds its own targets, and what has no range is for its user.
-        let is_an_area = action.area.is_some() && fight.rules.map;
+        // An area finds its own targets, unless it is thrown at some who are named. A kindness with no range is for its user.
+        let is_an_area =
+            fight.rules.map && action.area.is_some_and(|area| cause.at.is_some() || !area.is_thrown(action.range));
         let at = cause.at.or(other.map(|id| fight.spot(fight.anyone(*id)))).filter(|_| is_an_area);
-        let is_for_itself = action.area.is_none()
-            && action.farthest().is_none()
+        let strikes =
+            || action.deals_damage() || action.any_outcome(|own| matches!(own, Outcome::Strike | Outcome::Attack));
+        let is_for_itself = (action.area, action.farthest()) == (None, None)
             && action.answers.is_empty()
-            && action.sequence.is_empty();
+            && action.sequence.is_empty()
+            && !strikes();
         let targets = if is_an_area || is_for_itself { &[] } else { targets };
         let is_last_act = is_a_last_act(resolver.fight, cause);
         let order = Order {
