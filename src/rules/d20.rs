@@ -92,8 +92,8 @@ pub fn add_edge(resolver: &mut Resolver, occasion: &mut Occasion, more: Edge) {
     let (applying, before) = (modifiers_of(resolver.fight, occasion), occasion.roll.edge());
     let (edge, luck) = (edge_of(&applying, before.or(more.advantage, more.disadvantage)), luck_of(&applying));
     drop(applying);
-    let (roll, takes_two) = (&mut occasion.roll, |edge: Edge| edge.advantage.is_some() != edge.disadvantage.is_some());
-    let natural = match (&roll.faces[..], takes_two(before), takes_two(edge)) {
+    let roll = &mut occasion.roll;
+    let natural = match (&roll.faces[..], before.takes_two(), edge.takes_two()) {
         ([_, ..], false, true) => {
             let (second, _) = resolver.dice.lucky_die(20, luck);
             roll.faces.push(second);

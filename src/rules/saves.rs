@@ -257,8 +257,8 @@ fn settle(resolver: &mut Resolver, call: &SaveCall, occasion: Occasion) {
 }
 
 /// All of the damage on a failure, and half or none on a success.
-fn usual_share(occasion: &Occasion) -> Ratio {
-    match (occasion.passed, occasion.half) {
+fn usual_share(passed: bool, half: bool) -> Ratio {
+    match (passed, half) {
         (false, _) => Ratio::ONE,
         (true, true) => Ratio::HALF,
         (true, false) => Ratio::ZERO,
@@ -267,7 +267,7 @@ fn usual_share(occasion: &Occasion) -> Ratio {
 
 fn modified_share(occasion: &Occasion, applying: &[Applied]) -> Ratio {
     let adjustment = applying.iter().fold(Adjustment::default(), |so_far, applied| applied.adjust(so_far));
-    adjustment.ratio(usual_share(occasion)).max(Ratio::ZERO)
+    adjustment.ratio(usual_share(occasion.passed, occasion.half)).max(Ratio::ZERO)
 }
 
 /// The shares of some damage that a creature would take after a failed save, and after a success.
@@ -275,7 +275,7 @@ fn modified_share(occasion: &Occasion, applying: &[Applied]) -> Ratio {
 pub fn shares_taken(fight: &Fight, who: Entity, save: &SaveDef, tags: Tags) -> [f64; 2] {
     let scope = Scope::of(fight, who);
     if !scope.is_modified(StatSet::of(&[Stat::SaveDamage])) {
-        return [1.0, if save.half { 0.5 } else { 0.0 }];
+        return [false, true].map(|passed| usual_share(passed, save.half).to_f64());
     }
     let (target, test) = (Some(fight.id(who)), Some(Test::Save(Some(save.ability))));
     [false, true].map(|passed| {
@@ -288,7 +288,7 @@ fn take_share(resolver: &mut Resolver, mut damage: RolledDamage, occasion: &Occa
     let (fight, who) = (resolver.fight, resolver.fight.anyone(occasion.target));
     let applying = Scope::of(fight, who).during(occasion).applying(Stat::SaveDamage);
     resolver.agenda.pay_for(applying.iter().flat_map(Applied::costs));
-    let (usual, share) = (usual_share(occasion), modified_share(occasion, &applying));
+    let (usual, share) = (usual_share(occasion.passed, occasion.half), modified_share(occasion, &applying));
     let by = || applying.iter().map(|applied| applied.holding.name()).collect::<Vec<_>>().join(" and ");
     if share == Ratio::ZERO {
         if share != usual {

@@ -1,4 +1,4 @@
-//! An action in words, built from its numbers.
+//! An action or a feature in words, built from its numbers.
 
 use super::{
     english::{self, duration},

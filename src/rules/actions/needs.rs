@@ -263,14 +263,13 @@ pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Or
     let aimless = order.targets.is_empty() && order.at.is_none();
     // Nobody means to cast such a spell on themselves without saying so.
     let is_a_bolt = || {
-        let hurts = |outcome: &Outcome| !outcome.damage().is_empty();
         let is_aimed = action.range.is_some() && action.area.is_none() && action.takes != Some(Activation::AfterHit);
         let takes_a_spot = |outcome: &Outcome| {
             matches!(outcome, Outcome::Zone(_) | Outcome::MoveZone(_) | Outcome::Teleport(_) | Outcome::Summon(_))
         };
         action.spell.is_some()
             && is_aimed
-            && action.any_outcome(hurts)
+            && action.deals_damage()
             && !(order.at.is_some() && action.any_outcome(takes_a_spot))
     };
     let needs_one =

@@ -169,8 +169,8 @@ sparse! {
         /// Unset, it has kept its own.
         pub health: Option<Health>,
         /// How much of that maximum came from modifiers.
-pub boost: Option<Amount>,
-/// The shape gave temporary HP, which end with it.
+        pub boost: Option<Amount>,
+        /// The shape gave temporary HP, which end with it.
         pub has_temp_hp: bool,
         /// So do the effects and the flags that came with its stat block.
         pub effects: Vec<Id>,

@@ -182,9 +182,7 @@ impl<'a> Throwing<'a> {
     fn roll_with(self, resolver: &mut Resolver, damage: &mut RolledDamage, occasion: &Occasion, applying: &[Applied]) {
         let (luck, edge) = (d20::luck_of(applying), d20::edge_of(applying, default()));
         let own = replaced(self.parts, if self.cause.is_rider { &[] } else { applying });
-        let is_thrown_twice = edge.advantage.is_some() != edge.disadvantage.is_some()
-            && self.thrown == Thrown::Nothing
-            && !self.is_given();
+        let is_thrown_twice = edge.takes_two() && self.thrown == Thrown::Nothing && !self.is_given();
         let second = is_thrown_twice.then(|| damage.clone());
         self.roll_parts(resolver, damage, &own, luck);
         if let Some(mut second) = second {

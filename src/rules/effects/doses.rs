@@ -91,7 +91,6 @@ fn stack(effects: &mut Vec<ActiveEffect>, mut dose: ActiveEffect) -> EffectChang
         return EffectChange::Began(lasts);
     };
     let held = &mut effects[index];
-
     *held = match dose.def.stacking {
         Stacking::Strongest if dose.strength < held.strength => return EffectChange::TooWeak,
         Stacking::Refresh | Stacking::Strongest | Stacking::Separate => dose,

@@ -102,6 +102,7 @@ pub fn field_of_view(fight: &Fight, viewer: Entity) -> SquareSet {
     let mut seen: SquareSet = body.centres().map(Square::at).collect();
     let (is_blind, has_weather) =
         (effective.has_flag(flags::BLINDED), !fight.zones.0.is_empty() || fight.encounter.light == Light::Dark);
+    let blindsight = Scope::of(fight, viewer).senses().blindsight;
     let mut tried = vec![false; (2 * reach as usize + 1).pow(2)];
     let mut open = vec![start];
     // What walls leave in view hangs together, so only the neighbours of such squares need a line drawn to them.
@@ -121,7 +122,7 @@ pub fn field_of_view(fight: &Fight, viewer: Entity) -> SquareSet {
                 && (!has_weather
                     || (!is_fogged(fight, line, [body.z, Feet::ZERO])
                         && is_bright_enough(fight, viewer, line.to, || line.length())));
-            if by_eye || eye.within(Scope::of(fight, viewer).senses().blindsight, line.to) {
+            if by_eye || eye.within(blindsight, line.to) {
                 seen.insert(next);
             }
         }

@@ -70,7 +70,10 @@ pub fn deliver_next(resolver: &mut Resolver, mut delivery: Box<Delivery>) {
     perform(resolver, &outcome, &delivery.cause, &delivery.targets);
     if !delivery.outcomes.is_empty() {
         // A branch may have dealt the first damage.
-        let hurts_them = |task: &Task| matches!(task, Task::Damage(hit) if delivery.targets.contains(&hit.target) && !hit.damage.tags.has(Tags::HEALING));
+        let hurts_them = |task: &Task| match task {
+            Task::Damage(hit) => delivery.targets.contains(&hit.target) && !hit.damage.tags.has(Tags::HEALING),
+            _ => false,
+        };
         delivery.cause.is_rider |= !outcome.damage().is_empty() || resolver.agenda.added().any(hurts_them);
         resolver.agenda.then(Resolution::Deliver(delivery));
     }

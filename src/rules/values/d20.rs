@@ -26,6 +26,11 @@ impl Edge {
         }
     }
 
+    /// Whether two are thrown, which they are not where both cancel out.
+    pub(crate) fn takes_two(self) -> bool {
+        self.advantage.is_some() != self.disadvantage.is_some()
+    }
+
     /// As the game master asked.
     pub fn called(advantage: bool, disadvantage: bool) -> Self {
         let reason = known!("called");

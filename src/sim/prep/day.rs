@@ -261,15 +261,12 @@ fn fight_out(session: &mut Session, seed: u64, number: u64) -> Result<Ending, Re
         stage(world, arena);
         play_out(world, arena, seed, number, super::hardness::MAX_ROUNDS);
     });
+    let party = players(session);
     let with_life = |life: Life| -> Vec<_> {
-        players(session)
-            .into_iter()
-            .filter(|(_, who)| *read::<Life>(session.world(), *who) == life)
-            .map(|(id, _)| id)
-            .collect()
+        party.iter().filter(|(_, who)| *read::<Life>(session.world(), *who) == life).map(|(id, _)| *id).collect()
     };
     let foes_stand = ask(session.world(), session.arena(), |fight| {
-        let is_a_foe = |who: Entity| players(session).iter().all(|(_, player)| !fight.are_friends(*player, who));
+        let is_a_foe = |who: Entity| party.iter().all(|(_, player)| !fight.are_friends(*player, who));
         fight.roster.entities().any(|who| *fight.life(who) == Life::Alive && fight.is_fighter(who) && is_a_foe(who))
     });
     if with_life(Life::Alive).is_empty() {
