@@ -23,15 +23,17 @@ impl Footing<'_, '_> {
     /// Whether going up to this foe would put a character ahead of sturdier friends. Monsters rush in.
     pub fn would_be_alone(&self, foe: Entity) -> bool {
         let is_sturdier = |friend: &Fighter| !friend.moves.is_ranged && friend.hp > 1.1 * self.survey.me.hp;
-        let (rules, there) = (self.planner.rules, map::Standpoint::of(self.planner, foe));
-        let is_behind = |friend: &Fighter| !friend.place.is_within(rules, Feet::new(10), there);
         // An expert knows when it can stand there, and so does anyone whom the foes would be long in felling.
-        let is_frail = || self.survey.me.hp < 2.5 * self.threat_near(there.spot);
+        let is_frail = || self.survey.me.hp < 2.5 * self.threat_near(self.planner.spot(foe));
         let is_wary = self.survey.me.moves.keeps_back || (!self.survey.style.reads_threat && is_frail());
-        is_wary
-            && self.planner.identity(self.survey.me.who).is_player()
-            && self.survey.friends.iter().any(is_sturdier)
-            && self.survey.friends.iter().all(is_behind)
+        is_wary && self.survey.friends.iter().any(is_sturdier) && self.would_be_first(foe)
+    }
+
+    /// Whether it is a character, and nobody of its side is near this foe yet.
+    pub fn would_be_first(&self, foe: Entity) -> bool {
+        let (rules, there) = (self.planner.rules, map::Standpoint::of(self.planner, foe));
+        self.planner.identity(self.survey.me.who).is_player()
+            && self.survey.friends.iter().all(|friend| !friend.place.is_within(rules, Feet::new(10), there))
     }
 
     /// The nearest foe that is worth going up to.

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{choose::Plan, moves::Moves, worth::Worth};
+use super::{choose::Plan, moves::Moves, presence::woken_by, worth::Worth};
 use crate::{
     data::schema::{Activation, EffectDef, Measure, Modifier, Node, Role, Stat},
     rules::{access::Fight, attack, creature::Targets, modifiers::Scope, values::Test},
@@ -104,6 +104,7 @@ impl Choice<'_> {
         let all = def.feature().modifiers.iter();
         let mut of_blows = all.filter(|modifier| matches!(modifier.of, Stat::Attack | Stat::Damage)).peekable();
         of_blows.peek().is_none()
+            || (blow.attack.is_some() && woken_by(fight, user, def).any(|modifier| modifier.of == Stat::Damage))
             || of_blows.any(|modifier| betters(modifier) && scope.during(&occasion).allows(&modifier.when))
     }
 }

@@ -13,7 +13,7 @@ use crate::{
         effects, map,
         modifiers::Scope,
         movement, outcomes, triggers,
-        values::{Order, Tags},
+        values::{Handling, Order, Tags},
     },
     units::{Chance, Feet, Id, Point},
 };
@@ -40,6 +40,7 @@ pub(super) struct Plan<'w> {
     pub at: Option<Point>,
     pub slot: Option<u32>,
     pub form: Option<Id>,
+    pub handling: Option<Box<Handling>>,
     pub worth: f64,
 }
 
@@ -430,7 +431,7 @@ impl<'w> Planner<'w> {
 
 impl<'w> Plan<'w> {
     pub fn at(chosen: &'w Move, target: Entity, worth: f64) -> Self {
-        Self { chosen, target, others: None, at: None, slot: None, form: None, worth }
+        Self { chosen, target, others: None, at: None, slot: None, form: None, handling: None, worth }
     }
     pub fn disengaging(own: &'w Move, who: Entity) -> Self {
         Self { form: own.travel.and_then(|travel| travel.form), ..Self::at(own, who, 0.0) }
@@ -443,6 +444,7 @@ impl<'w> Plan<'w> {
     pub fn carry_out(&self, resolver: &mut Resolver, who: Entity, part: bool, after_walk: bool) -> bool {
         let (fight, own) = (resolver.fight, self.chosen);
         let mut order = Order { user: fight.id(who), at: self.at, slot: self.slot, form: self.form, part, ..default() };
+        order.handling = self.handling.clone();
         match &self.others {
             Some(targets) => order.targets.extend(targets.iter().map(|target| fight.id(*target))),
             None => order.targets.push(fight.id(self.target)),

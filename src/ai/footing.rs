@@ -181,8 +181,11 @@ impl Footing<'_, '_> {
         let range = if me.moves.is_ranged { near } else { after_a_walk };
         // Only someone in fear of its life goes where it could do nothing next turn.
         let is_in_touch = survey.foes.iter().any(|foe| foe.gap <= after_a_walk);
-        let desertion =
-            if is_in_touch && me.hp > me.danger { survey.foes.iter().map(|foe| foe.threat).sum() } else { 0.0 };
+        let desertion = if is_in_touch && me.hp > me.danger.min(GRAVE * me.max_hp) {
+            survey.foes.iter().map(|foe| foe.threat).sum()
+        } else {
+            0.0
+        };
         let blasts = survey.foes.iter().filter_map(|foe| foe.moves.blast).filter(|_| me.moves.is_ranged);
         let (blast, width) = blasts.max_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or_default();
         move |spot| {

@@ -1,4 +1,4 @@
-//! What a creature does to those around it without acting: by a trait that hurts in every round, or by dying.
+//! What a creature's traits do without its acting: hurt in every round, burst at its death, or wake with an effect.
 
 use bevy::prelude::Entity;
 
@@ -6,10 +6,12 @@ use super::rating::harm_of;
 use crate::{
     data::{
         lookup::Lookup,
-        schema::{Cue, Expr, FeatureDef, Measure, Node, Operator, Outcome, Role, Stage, Trigger, Whom},
+        schema::{
+            Cue, EffectDef, Expr, FeatureDef, Measure, Modifier, Node, Operator, Outcome, Role, Stage, Trigger, Whom,
+        },
     },
     rules::{access::Fight, creature::Targets, modifiers::Scope, triggers},
-    units::Feet,
+    units::{Feet, Ratio},
 };
 
 /// How far the most harmful of these features reaches in every round, and what it deals.
@@ -40,6 +42,22 @@ fn radius_of(test: &Expr) -> Option<Feet> {
         },
         _ => None,
     })
+}
+
+/// Those of a creature's modifiers that lack only this effect on it, of all the effects that they ask for.
+pub fn woken_by<'a>(fight: &'a Fight<'a>, who: Entity, def: &'a EffectDef) -> impl Iterator<Item = &'a Modifier> {
+    /// How many of the effects that a test asks for are this one, unless another is missing.
+    fn asks(test: &Node, def: &EffectDef, scope: &Scope) -> Option<u32> {
+        match test {
+            Node::Binary(Operator::And, sides) => sides.iter().map(|side| asks(side, def, scope)).sum(),
+            Node::Has(Role::Me, name) if def.answers_to(*name) => Some(1),
+            Node::Has(Role::Me, _) => (scope.value(test) != Ratio::ZERO).then_some(0),
+            _ => Some(0),
+        }
+    }
+    let (scope, holdings) = (Scope::of(fight, who), &fight.effective(who).holdings);
+    let waits = move |own: &&Modifier| own.when.as_ref().and_then(|test| asks(test.node(), def, &scope)) > Some(0);
+    holdings.iter().flat_map(|holding| &holding.def.modifiers).filter(waits)
 }
 
 /// For each trigger of a creature's death that deals damage: whom it would catch, and what it deals.

@@ -49,6 +49,8 @@ pub struct Rating {
     pub enchants: bool,
     /// What that costs depends on its bearer, and is not in `offence`.
     pub stops_spells: bool,
+    /// It takes all of its bearer's speed.
+    pub roots: bool,
     /// It is off the field.
     pub is_away: bool,
     /// Damage to the bearer ends it.
@@ -163,6 +165,7 @@ impl Rating {
         };
         let resisted = resisted(modifier, breadth);
         self.resists += often * resisted;
+        self.roots |= modifier.of == Stat::Speed && modifier.at_most.as_ref().is_some_and(|most| number(most) <= 0.0);
         self.enchants |= Tags::of(&modifier.tags).has(Tags::MAGICAL);
         let (mut offence, mut exposure) = (0.0, 0.0);
         match modifier.of {

@@ -83,6 +83,14 @@ pub fn throw_d20(dice: &mut Roller, roll: &mut D20, luck: Luck) {
     }
 }
 
+/// For a roll of two dice. The higher stays, and is weighed against the new one as before.
+pub fn throw_the_lower_again(dice: &mut Roller, roll: &mut D20, luck: Luck) {
+    let higher = roll.faces.iter().copied().max().unwrap_or(roll.natural);
+    let (new, _) = dice.lucky_die(20, luck);
+    roll.faces.push(new);
+    roll.natural = if roll.advantage.is_some() { higher.max(new) } else { higher.min(new) };
+}
+
 pub fn luck_of(applying: &[Applied]) -> Luck {
     applying.iter().fold(Luck::default(), |luck, applied| applied.luck(luck))
 }

@@ -327,7 +327,7 @@ fn outcome(outcome: &Outcome) -> String {
         Outcome::Divert(share) => format!("takes {} of the damage instead", percent(*share)),
         Outcome::Advantage => "gives advantage".into(),
         Outcome::Disadvantage => "gives disadvantage".into(),
-        Outcome::Reroll => "the d20 is thrown again".into(),
+        Outcome::Reroll | Outcome::RerollOne => "the d20 is thrown again".into(),
         Outcome::SetRoll(face) => format!("the d20 shows {}", english::formula(face)),
         Outcome::AddToRoll(amount) => format!("{} to the roll", signed(english::formula(amount))),
         Outcome::AddToAc(amount) => format!("{} AC", signed(english::formula(amount))),

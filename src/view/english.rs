@@ -230,6 +230,7 @@ fn clause(node: &Node, holds: bool) -> String {
         Node::Detail(Detail::Half) => format!("a success {} the damage", verb("halve")),
         Node::Detail(Detail::Proficient) => format!("it {is} proficient in the roll"),
         Node::Detail(Detail::Chained) => format!("that {is} set off by another rule"),
+        Node::Detail(Detail::Area) => format!("the action {has} an area"),
         Node::Detail(Detail::Typed) => format!("the damage {has} a type"),
         Node::Detail(Detail::BonusAction) => format!("the action {is} a bonus action"),
         other => format!("{} {} 0", amount(other), if holds { "is above" } else { "is" }),

@@ -192,6 +192,7 @@ impl<'w> Options<'_, 'w> {
         let (foes, friends) = match own.role {
             _ if own.range.is_none() || own.is_for_itself => (&[][..], &survey.friends[..1.min(survey.friends.len())]),
             Role::Harm | Role::Hex(_) => (&survey.foes[..], &[][..]),
+            _ if own.action.takes == Some(Activation::AfterHit) => (&survey.foes[..], &[][..]),
             _ if own.is_kind && !own.is_two_edged => (&[][..], &survey.friends[..]),
             _ => (&survey.foes[..], &survey.friends[..]),
         };
@@ -299,7 +300,11 @@ impl<'w> Options<'_, 'w> {
             true if survey.me.moves.is_ranged || (survey.me.moves.keeps_back && (own.is_a_cantrip() || is_frail)) => {
                 target.threat
             }
-            true if footing.would_be_alone(target.who) => (0.3 * target.threat).min(0.8 * gain.damage * target.price),
+            true if footing.would_be_alone(target.who)
+                || (survey.me.moves.keeps_back && footing.would_be_first(target.who)) =>
+            {
+                (0.3 * target.threat).min(0.8 * gain.damage * target.price)
+            }
             _ => 0.0,
         };
         let walk = walk.map(|range| Approach { target: target.who, range, toll: footing.toll(target, range) + daring });

@@ -1,10 +1,17 @@
-//! What follows a blow: a smite, and the further attacks that it is owed.
+//! What follows a blow: a smite, the further attacks that it is owed, and the rays that are left over.
+
+use bevy::prelude::default;
 
 use super::Tactician;
 use crate::{
-    ai::{choice::Choice, moves::Move, options::Options},
+    ai::{choice::Choice, choose::Plan, fighter::Fighter, moves::Move, options::Options},
     data::schema::Activation,
-    rules::{access::Resolver, agenda::GoodsTask, values::Tags},
+    rules::{
+        access::Resolver,
+        actions,
+        agenda::GoodsTask,
+        values::{Handling, Tags},
+    },
     units::Feet,
 };
 
@@ -25,6 +32,20 @@ impl<'w> Tactician<'_, 'w> {
         let best = options.of(me.moves.all.iter().filter(is_a_spell), false).into_iter().next()?;
         let is_helpless = !self.planner.can_act(blow.plan.target);
         Some(blow.gain.lands * best.plan.worth * if is_helpless { 2.0 } else { 1.0 })
+    }
+
+    /// Whom the rays of an attack go for once their own target has fallen: the weakest first.
+    pub(super) fn spares_for(&self, plan: &Plan) -> Option<Box<Handling>> {
+        let (planner, me, own) = (self.planner, self.survey.me.who, plan.chosen);
+        if !own.rolls_to_hit() || self.only.is_some() || actions::strikes(planner, me, &own.action, plan.slot) < 2 {
+            return None;
+        }
+        let is_open = |foe: &&Fighter| {
+            !foe.can_wait && !planner.is_charmed_by(me, foe.who) && planner.would_hurt(me, own, foe.who)
+        };
+        let mut foes: Vec<_> = self.survey.foes.iter().filter(is_open).collect();
+        foes.sort_by(|one, other| one.hp.total_cmp(&other.hp));
+        Some(Box::new(Handling { spares: foes.iter().map(|foe| planner.id(foe.who)).collect(), ..default() }))
     }
 
     /// A smite after a hit, or the next attack that is owed.

@@ -335,6 +335,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
             !own.is_covered
                 && own.action.activation() == Activation::Action
                 && !(own.takes_a_slot() && self.planner.economy(me.who).cast)
+                // A caster does not pay for a stab of its dagger.
+                && !(me.moves.casts && me.moves.keeps_back && own.is_a_blow() && !own.is_missile)
                 && self.planner.is_ready(me.who, own)
         };
         let choices = self.options(stride).of(me.moves.all.iter().filter(is_fresh), false);
@@ -358,7 +360,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if me.moves.has_extras && !part && choice.takes(Activation::Action) && !choice.plan.chosen.is_a_blow() {
             resolver.agenda.then(GoodsTask::Abstain(planner.id(me.who)));
         }
-        choice.plan.carry_out(resolver, me.who, part, choice.walk.is_some())
+        let plan = Plan { others: choice.plan.others.clone(), handling: self.spares_for(&choice.plan), ..choice.plan };
+        plan.carry_out(resolver, me.who, part, choice.walk.is_some())
             || me.moves.has_extras
             || (planner.rules.map
                 && (me.moves.keeps_back

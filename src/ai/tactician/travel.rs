@@ -12,7 +12,7 @@ use crate::{
         moves::{Move, Role},
     },
     data::schema::Activation,
-    rules::{access::Resolver, actions, creature::flags, map},
+    rules::{access::Resolver, actions, creature::flags, map, modifiers::Scope},
     units::Feet,
 };
 
@@ -96,7 +96,10 @@ impl<'w> Tactician<'_, 'w> {
         if !planner.rules.map || me.moves.tactics.hold_ground || is_content {
             return None;
         }
-        self.ready(&me.moves.all, false, |own| own.travel.is_some() && own.role != Role::Heal).find_map(|own| {
+        let is_a_way = |own: &Move| {
+            own.travel.is_some() && own.role != Role::Heal && Scope::of(planner, me.who).allows(&own.action.deserves)
+        };
+        self.ready(&me.moves.all, false, is_a_way).find_map(|own| {
             let travel = own.travel.filter(|travel| travel.blinks || travel.dashes)?;
             let more = if travel.blinks { own.range? } else { planner.speed(me.who) };
             let is_quick = own.action.activation() != Activation::Action;

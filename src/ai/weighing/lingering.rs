@@ -9,6 +9,7 @@ use crate::{
     ai::{
         fighter::Fighter,
         hazard::Hazard,
+        presence::woken_by,
         rating::{RELIEF, Rating, USUAL_FAILURE, how_often, prowess, resisted},
         worth::Worth,
     },
@@ -178,7 +179,7 @@ impl Weighing<'_, '_> {
         Worth { other: if target.is_friend { good } else { grip - good }, healing, effect: Some(def.id), ..default() }
     }
 
-    /// The same rating with the damage types that are really in play, and with the bearer's regeneration.
+    /// The same rating with the damage types that are really in play, and with the bearer's traits and place.
     fn as_things_stand(&self, mut rating: Rating, def: &EffectDef, bearer: &Fighter) -> Rating {
         let (fight, modifiers) = (self.fight, &def.feature().modifiers);
         let opponents = if bearer.is_friend { &self.survey.foes } else { &self.survey.friends };
@@ -210,6 +211,15 @@ impl Weighing<'_, '_> {
         };
         if rating.exposure > 0.0 && bearer.who == self.survey.me.who && opens_up() && self.is_wide_open() {
             rating.exposure = 0.0;
+        }
+        if bearer.who == self.survey.me.who {
+            let woken = Rating::of_modifiers(woken_by(fight, bearer.who, def));
+            (rating.offence, rating.deals) = (rating.offence + woken.offence, rating.deals + woken.deals);
+            // Someone who has to walk before it can strike loses its turn with its speed.
+            let has_to_walk = fight.rules.map && !bearer.is_engaged && !bearer.moves.keeps_back;
+            if rating.roots && has_to_walk && bearer.moves.can_harm() {
+                rating.offence = rating.offence.min(-1.0);
+            }
         }
         if def.flags.contains(&flags::NO_HEALING) {
             rating.loses += fight.stats(bearer.who).regeneration.as_ref().map_or(0.0, |own| own.hp as f64);

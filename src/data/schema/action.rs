@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     dice::Dice,
-    units::{Amount, Chance, Degrees, Feet, Id, Ratio, Ticks, known},
+    units::{Amount, Chance, Degrees, Feet, Id, Ratio, Ticks, keywords, known},
 };
 
 sparse! {
@@ -199,6 +199,12 @@ impl ActionDef {
         self.tags.contains(&tag)
     }
 
+    /// Whether a word is one of its tags or features, or its school.
+    pub(crate) fn is_described_by(&self, word: Id) -> bool {
+        let school = self.spell.as_ref().and_then(|spell| spell.school);
+        self.has_tag(word) || self.features.contains(&word) || school.is_some_and(|own| own.word() == word.as_str())
+    }
+
     pub fn uses_taken(&self) -> u32 {
         self.uses.as_ref().and_then(|uses| uses.takes).unwrap_or(1).max(1)
     }
@@ -320,6 +326,7 @@ sparse! {
     pub struct Spell {
         /// 0 is a cantrip, whose damage dice multiply at caster levels 5, 11 and 17.
         pub level: u32,
+        pub school: Option<School>,
         pub concentration: bool,
         /// Added to its first damage or healing for each slot level above its own.
         pub upcast_dice: Option<Dice>,
@@ -331,6 +338,13 @@ sparse! {
         pub upcast_limit: Option<u32>,
         /// It takes no slot, and is cast at this level.
         pub cast_at: Option<u32>,
+    }
+}
+
+keywords! {
+    School "school of magic" {
+        Abjuration = "abjuration", Conjuration = "conjuration", Divination = "divination", Enchantment = "enchantment",
+        Evocation = "evocation", Illusion = "illusion", Necromancy = "necromancy", Transmutation = "transmutation",
     }
 }
 

@@ -54,6 +54,7 @@ keywords! {
         Held = "held",
         Marked = "marked",
         Concentrating = "concentrating", Blocking = "blocking", Preparing = "preparing",
+        Legendary = "legendary",
     }
 }
 
@@ -65,7 +66,7 @@ keywords! {
         Typed = "typed", Amount = "amount", Unresisted = "unresisted", Lost = "lost", SpellLevel = "spell_level", Slot = "slot", Distance = "distance", Stacks = "stacks",
         Mod = "mod", Level = "level", Round = "round", Time = "time", Edition = "edition", AttackMod = "attack_mod", Mastered = "mastered",
         BonusAction = "bonus_action", BaseLevel = "base_level", Proficient = "proficient", Concentration = "concentration",
-        Chained = "chained",
+        Chained = "chained", Area = "area",
     }
 }
 

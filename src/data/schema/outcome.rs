@@ -148,6 +148,8 @@ pub enum Outcome {
     Advantage,
     Disadvantage,
     Reroll,
+    /// Of two dice, only the lower is thrown again.
+    RerollOne,
     /// The d20 shows this face instead.
     SetRoll(Formula),
     AddToRoll(Formula),
@@ -173,9 +175,13 @@ impl Outcome {
             Self::Refund => &[Stage::Declared],
             Self::Redirect => &[Stage::Aimed, Stage::Damage, Stage::Gaining],
             Self::Advantage | Self::Disadvantage => &[Stage::Aimed, Stage::Rolled, Stage::Judged],
-            Self::Reroll | Self::SetRoll(_) | Self::AddToRoll(_) | Self::AddToAc(_) | Self::Succeed | Self::Fail => {
-                &[Stage::Rolled, Stage::Judged]
-            }
+            Self::Reroll
+            | Self::RerollOne
+            | Self::SetRoll(_)
+            | Self::AddToRoll(_)
+            | Self::AddToAc(_)
+            | Self::Succeed
+            | Self::Fail => &[Stage::Rolled, Stage::Judged],
             Self::Divert(_)
             | Self::AddDamage(_)
             | Self::ReduceDamage(_)

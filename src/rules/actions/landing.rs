@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{
     launch::{cause_of, test_skill, walk_destination},
-    needs::{plan_sequence, strikes},
+    needs::{check_target, plan_sequence, strikes},
 };
 use crate::{
     data::schema::{ActionDef, Activation, Area, Outcome, Stage, Stat, StatSet},
@@ -14,6 +14,7 @@ use crate::{
         access::{Fight, Resolver},
         agenda::{Agenda, EffectTask, GoodsTask, Launched, Resolution, Task, Waiting, Walk},
         attack::{self, Progressed},
+        creature::Life,
         journal::{Evasion, Fact},
         map,
         modifiers::Scope,
@@ -116,10 +117,13 @@ pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
     let (fight, user) = (resolver.fight, resolver.fight.anyone(launched.order.user));
     while let Some(id) = launched.strikes.pop() {
         let Launched { action, order, cause, .. } = &mut *launched;
+        let Some(id) = (if order.spares().is_empty() { Some(id) } else { aim_anew(fight, action, order, id) }) else {
+            continue;
+        };
         let target = fight.anyone(id);
         if fight.is_dead(target)
             || (target != user && fight.is_absent(target))
-            || (order.real.is_none() && !connects(resolver, user, action, target))
+            || (!order.only_judges() && !connects(resolver, user, action, target))
         {
             continue;
         }
@@ -141,6 +145,19 @@ pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
     finish(resolver, &launched);
 }
 
+/// The target of a strike, or else the first spare one who can still be struck.
+#[inline(never)]
+fn aim_anew(fight: &Fight, action: &ActionDef, order: &Order, target: CreatureId) -> Option<CreatureId> {
+    let can_be_struck = |id: &CreatureId| {
+        let who = fight.anyone(*id);
+        *fight.life(who) == Life::Alive && check_target(fight, fight.anyone(order.user), action, who).is_ok()
+    };
+    let was_down = |id: &CreatureId| fight.life(fight.anyone(*id)).is_down() && !order.spares().contains(id);
+    Some(target)
+        .filter(|id| was_down(id) || can_be_struck(id))
+        .or_else(|| order.spares().iter().copied().find(can_be_struck))
+}
+
 /// Goes on with the strike under way, whose stage has had its answers, and then with the rest.
 pub fn resume_strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
     if let Some(occasion) = &mut launched.held.take().map(|held| *held).or_else(|| resolver.agenda.returned().pop()) {
@@ -152,10 +169,11 @@ pub fn resume_strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
     strike(resolver, launched);
 }
 
-/// A strike may have to wait, and the next finds what one has used up or set off.
+/// A strike may have to wait, and the next finds what one has used up or set off, or whom it has felled.
 #[inline]
 fn must_pause(agenda: &Agenda, launched: &Launched, progressed: &Progressed) -> bool {
-    !matches!(progressed, Progressed::Done) || (!launched.strikes.is_empty() && agenda.has_added_consequences())
+    !matches!(progressed, Progressed::Done)
+        || (!launched.strikes.is_empty() && (agenda.has_added_consequences() || !launched.order.spares().is_empty()))
 }
 
 /// Queues the rest of the strikes behind whatever one of them has to wait for.

@@ -32,9 +32,14 @@ pub fn attempt(resolver: &mut Resolver, action: &Arc<ActionDef>, order: Order) {
     let is_gone = |id: &CreatureId| fight.is_dead(fight.anyone(*id)) || resolver.agenda.is_leaving(*id);
     let is_spent = (order.part && action.area.is_none() && order.targets.iter().any(is_gone))
         || (resolver.agenda.is_leaving(order.user) && !order.is_last_act);
-    if let Some(user) = fight.entity(order.user).filter(|user| !is_spent && check(fight, *user, action, &order).is_ok())
-    {
-        begin(resolver, user, action, order);
+    let Some(user) = fight.entity(order.user).filter(|_| !is_spent) else { return };
+    match check(fight, user, action, &order) {
+        Ok(()) => begin(resolver, user, action, order),
+        // This is a slip in whatever named the action, and not a turn of the fight.
+        Err(unknown @ Obstacle::NotKnown(_)) => {
+            note_stage(resolver, user, action, &order, ActionStage::Dropped(unknown))
+        }
+        Err(_) => {}
     }
 }
 

@@ -252,6 +252,8 @@ pub fn check_targets(fight: &Fight, user: Entity, action: &ActionDef, order: &Or
     )?;
     let waived = |checked| match checked {
         Err(Obstacle::OutOfRange { .. } | Obstacle::TotalCover | Obstacle::Unseen) if order.any_range => Ok(()),
+        // The hit that it follows has reached its target, who may have walked on since.
+        Err(Obstacle::OutOfRange { .. }) if action.takes == Some(Activation::AfterHit) => Ok(()),
         checked => checked,
     };
     if let Some(spot) = order.at {

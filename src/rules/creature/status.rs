@@ -152,10 +152,10 @@ impl Status {
         }
     }
 
-    /// The dose of this effect that counts: the strongest, and of those the one that lasts longest.
+    /// The dose of this effect that counts: the strongest, by its slot too, and of those the one that lasts longest.
     pub(crate) fn effect(&self, id: Id) -> Option<&ActiveEffect> {
         let doses = self.effects.iter().filter(|effect| effect.def.id == id);
-        doses.max_by_key(|effect| (effect.strength, effect.remaining.unwrap_or(Ticks(u64::MAX))))
+        doses.max_by_key(|effect| (effect.strength, effect.slot, effect.remaining.unwrap_or(Ticks(u64::MAX))))
     }
 
     pub(crate) fn dose(&self, id: Id, source: Option<CreatureId>) -> Option<&ActiveEffect> {

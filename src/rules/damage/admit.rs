@@ -4,6 +4,7 @@
 use bevy::prelude::*;
 
 use super::{
+    global::is_vetoed,
     hit::{Hit, LAYERS},
     roll::finish_roll,
     steps::{Step, Steps},
@@ -107,7 +108,11 @@ fn stop_for_answers(resolver: &mut Resolver, hit: &Hit) -> bool {
         finish_roll(&mut rolled);
     }
     let occasion = rolled.occasion(resolver.fight, Stage::Damage);
-    let is_blocked = hit.tags.has(Tags::HEALING) && resolver.fight.effective(hit.target).has_flag(flags::NO_HEALING);
+    let fight = resolver.fight;
+    let is_blocked = match hit.tags.has(Tags::HEALING) {
+        true => fight.effective(hit.target).has_flag(flags::NO_HEALING),
+        false => is_vetoed(hit, fight.rules, |who| Some(fight.identity(who).side())),
+    };
     let is_heard = hit.is_live() && !is_blocked && triggers::is_heard(resolver.fight, resolver.agenda, &occasion);
     if is_heard {
         resolver.agenda.raise(vec![occasion], rolled.into_queue(resolver.fight, HitStage::Answered));

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{steps::Step, wave::Wave};
+use super::{hit::Hit, steps::Step, wave::Wave};
 use crate::{
     rules::{
         arena::Rules,
@@ -10,18 +10,20 @@ use crate::{
         journal::{Amendment, Layer},
         values::Tags,
     },
-    units::Ratio,
+    units::{Id, Ratio},
 };
 
 pub(super) fn friendly_fire(mut wave: ResMut<Wave>, rules: Query<&Rules>, identities: Query<&Identity>) {
     let side = |who: Entity| identities.get(who).map(Identity::side).ok();
     for hit in wave.at(Step::Veto) {
-        if rules.get(hit.arena).is_ok_and(|rules| !rules.friendly_fire)
-            && hit.source.is_some_and(|source| source != hit.target && side(source) == side(hit.target))
-        {
+        if rules.get(hit.arena).is_ok_and(|rules| is_vetoed(hit, rules, side)) {
             hit.cancel();
         }
     }
+}
+
+pub(super) fn is_vetoed(hit: &Hit, rules: &Rules, side: impl Fn(Entity) -> Option<Id>) -> bool {
+    !rules.friendly_fire && hit.source.is_some_and(|source| source != hit.target && side(source) == side(hit.target))
 }
 
 pub(super) fn invulnerability(mut wave: ResMut<Wave>, mut targets: Query<(&Effective, &mut Tally)>) {

@@ -14,7 +14,7 @@ use crate::{
         modifiers::{Applied, Applying, Scope},
         values::{Adjustment, Cause, Occasion, Parts, Tags},
     },
-    units::{Amount, CreatureId, Ratio},
+    units::{Amount, Chance, CreatureId, Ratio},
 };
 
 /// How much of an amount was thrown at the table.
@@ -129,7 +129,8 @@ impl<'a> Throwing<'a> {
             parts: Parts::new(),
             tags: cause.tags,
             multiplier: None,
-            crit_chance: cause.crit_chance,
+            // A total from the table has its critical in it.
+            crit_chance: if self.totals().is_some() { Chance::NEVER } else { cause.crit_chance },
             crit_multiplier: cause.crit_multiplier,
             is_final: false,
             is_rider: cause.is_rider && cause.attack.is_some() && cause.batch != 0,

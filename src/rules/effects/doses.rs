@@ -69,8 +69,11 @@ fn stack(effects: &mut Vec<ActiveEffect>, mut dose: ActiveEffect) -> EffectChang
         Stacking::Separate => true,
         Stacking::Extend | Stacking::Stack(_) => false,
     };
+    // Nor does a weaker casting take the place of its caster's stronger one.
+    let is_outdone_by = |held: &ActiveEffect| overlaps && held.slot > dose.slot && dose.slot > 0 && !dose.def.condition;
     let is_same = |held: &ActiveEffect| {
         held.def.id == dose.def.id
+            && !is_outdone_by(held)
             && (!overlaps || (held.source, held.concentration) == (dose.source, dose.concentration))
     };
     let sets_the_beat = |held: &&ActiveEffect| {

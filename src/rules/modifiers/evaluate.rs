@@ -217,9 +217,8 @@ impl<'a> Scope<'a> {
             }
             Node::ActionHas(tag) => {
                 let parent = || repertoire::find(fight, self.role(Role::Source), self.within()?);
-                truth(
-                    self.action().is_some_and(|own| own.has_tag(*tag)) || parent().is_some_and(|own| own.has_tag(*tag)),
-                )
+                let has_it = |action: Arc<ActionDef>| action.is_described_by(*tag);
+                truth(self.action().is_some_and(has_it) || parent().is_some_and(has_it))
             }
             Node::EffectIs(name) => {
                 let def = self.occasion.and_then(|own| own.effect.as_ref());
@@ -332,6 +331,7 @@ impl<'a> Scope<'a> {
                 State::Concentrating => fight.status(who).concentration.is_some(),
                 State::Blocking => fight.activity(who).is_guarding,
                 State::Preparing => fight.activity(who).preparing.is_some(),
+                State::Legendary => fight.reserves(who).legendary_actions.max > 0,
                 State::Acting => fight.holder() == Some(who),
             }
     }
@@ -480,6 +480,7 @@ impl<'a> Scope<'a> {
                 truth(mastery.is_some() && mastery == self.holding.map(|holding| holding.def.id))
             }
             Detail::BonusAction => truth(self.action().is_some_and(|action| action.activation() == Activation::Bonus)),
+            Detail::Area => truth(self.action().is_some_and(|action| action.area.is_some())),
             Detail::Level => whole(fight.level(self.user)),
             Detail::Round => whole(fight.order.round),
             Detail::Time => seconds(fight.clock.time),

@@ -78,6 +78,13 @@ fn pieces_of(line: Segment) -> u32 {
     (line.length().to_f64() * 2.0).ceil().clamp(1.0, 4000.0) as u32
 }
 
+/// Whether a body is also in a zone of the same name that is stronger, or as strong and newer.
+fn is_outdone(fight: &Fight, zone: &Zone, body: Body) -> bool {
+    let holds = |other: &&Zone| other.holding.def.id == zone.holding.def.id && map::zone_holds(fight, other, body);
+    let strongest = fight.zones.0.iter().filter(holds).max_by_key(|other| other.holding.potency());
+    strongest.is_some_and(|strongest| !std::ptr::eq(strongest, zone))
+}
+
 fn tell(resolver: &mut Resolver, zone: &Zone, id: CreatureId, stage: Stage) {
     let origin = Origin { features: Some([zone.holding.clone()].into()), ..default() };
     let occasion = Occasion { origin, ..Occasion::about(id, stage) };
@@ -121,7 +128,8 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
         let (mut was_in, mut inside) = (holds(from), 0.0);
         let is_met = pieces == 1 || fight.rules.has_grid() || map::outline_of(fight, zone).meets(line);
         for piece in (1..=pieces).filter(|_| is_met) {
-            let is_in = holds(line.at(f64::from(piece) / f64::from(pieces)));
+            let spot = line.at(f64::from(piece) / f64::from(pieces));
+            let is_in = holds(spot);
             inside += if is_stepwise { 5.0 } else { line.length().to_f64() / f64::from(pieces) };
             // In real time a walk comes in stretches of one tick, so the squares that it crosses are its steps.
             let has_crossed =
@@ -130,7 +138,9 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
                 zone.each_step && (inside >= 4.999 || has_crossed()) && how != Arrival::Teleported && from != line.to;
             if is_in && (!was_in || has_stepped) {
                 inside = 0.0;
-                tell(resolver, zone, id, Stage::Entered);
+                if !is_outdone(fight, zone, Body::standing(fight, who, spot)) {
+                    tell(resolver, zone, id, Stage::Entered);
+                }
             } else if was_in && !is_in {
                 tell(resolver, zone, id, Stage::Left);
             }

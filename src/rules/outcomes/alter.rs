@@ -8,7 +8,8 @@ use crate::{
         access::Resolver,
         agenda::{GoodsTask, HitStage, PendingHit, RolledDamage},
         creature::Health,
-        d20, damage,
+        d20::{self, Die},
+        damage,
         journal::{Alteration, EffectChange, Fact, Trace},
         modifiers::Scope,
         repertoire,
@@ -81,14 +82,30 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
                 d20::add_edge(resolver, &mut occasion, edge);
             }
         }
-        Outcome::Reroll if !occasion.roll.faces.is_empty() => {
+        // A total from the table shows no die to build on, so the whole test is rolled anew.
+        Outcome::Reroll | Outcome::RerollOne | Outcome::SetRoll(_) if occasion.roll.faces.is_empty() => {
+            let die = match outcome {
+                Outcome::SetRoll(formula) => Die::Face(amount(resolver, formula).clamp(1, 20) as u32),
+                _ => Die::Thrown,
+            };
+            if occasion.verdict.is_none() {
+                let bonus = occasion.roll.bonus;
+                d20::roll(resolver, &mut occasion, bonus, die);
+                occasion.roll.terms.push(term(0));
+            }
+        }
+        Outcome::Reroll | Outcome::RerollOne => {
             let luck = d20::luck_of(&d20::modifiers_of(fight, &occasion));
             let roll = &mut occasion.roll;
-            d20::throw_d20(resolver.dice, roll, luck);
+            if *outcome == Outcome::RerollOne && roll.edge().takes_two() {
+                d20::throw_the_lower_again(resolver.dice, roll, luck);
+            } else {
+                d20::throw_d20(resolver.dice, roll, luck);
+            }
             roll.total = roll.natural as i32 + roll.bonus + roll.extra;
             roll.terms.push(term(0));
         }
-        Outcome::SetRoll(formula) if !occasion.roll.faces.is_empty() => {
+        Outcome::SetRoll(formula) => {
             let (face, roll) = (amount(resolver, formula).clamp(1, 20) as u32, &mut occasion.roll);
             roll.faces.push(face);
             (roll.natural, roll.total) = (face, face as i32 + roll.bonus + roll.extra);
@@ -147,7 +164,7 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
         }
         _ => {}
     }
-    if occasion.roll.total != total_before || *outcome == Outcome::Reroll || occasion.roll.faces.len() > faces_before {
+    if occasion.roll.total != total_before || occasion.roll.faces.len() > faces_before {
         tell(resolver, roller, Alteration::Roll { from: total_before, to: occasion.roll.total });
     }
     if total_of(&occasion.parts) != damage_before {

@@ -366,6 +366,12 @@ fn affect(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &Caus
             .into()
         }
         Outcome::Transform(terms) => {
+            // The new shape takes the place of the last, and so does the dose that keeps it.
+            let doses = || fight.status(scope.it).effects.iter().filter(|dose| Some(dose.def.id) == terms.during);
+            if doses().any(|dose| dose.source == cause.user) {
+                let earlier = doses().filter(|dose| dose.source != cause.user);
+                earlier.for_each(|dose| resolver.agenda.then(EffectTask::End(id, dose.def.id, dose.source)));
+            }
             ArrivalTask::Transform(id, Transformation { into: shape().unwrap_or(terms.into), ..terms.clone() }).into()
         }
         _ => return,

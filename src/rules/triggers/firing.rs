@@ -27,14 +27,17 @@ pub fn raise(resolver: &mut Resolver, occasions: Vec<Occasion>) {
     let fight = resolver.fight;
     let mut firings = Vec::new();
     for (index, occasion) in occasions.iter().enumerate() {
-        firings.extend(
-            triggered(fight, occasion)
-                .into_iter()
-                .map(|(owner, holding, trigger)| (fight.id(owner), holding.clone(), trigger, index)),
-        );
+        firings.extend(triggered(fight, occasion).into_iter().map(|own| {
+            let owner = fight.id(own.owner);
+            (owner, own.holding.clone(), Some(own.index).filter(|_| !own.is_outdone), index)
+        }));
     }
     let frame = resolver.agenda.open(occasions);
     for (owner, holding, trigger, index) in firings {
+        let Some(trigger) = trigger else {
+            resolver.agenda.then(EffectTask::End(owner, holding.def.id, holding.giver));
+            continue;
+        };
         let firing = Firing { owner, holding, trigger, occasion: OccasionRef { frame, index } };
         resolver.agenda.then(Task::Nest(vec![Resolution::Fire(Box::new(firing)).into()]));
     }

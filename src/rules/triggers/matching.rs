@@ -148,21 +148,41 @@ fn only_ends(trigger: &Trigger) -> bool {
     trigger.does.contains(&Outcome::End) && trigger.does.iter().all(|own| matches!(own, Outcome::End | Outcome::Say(_)))
 }
 
-/// The triggers that an occasion sets off: whose each is, its feature, and its place there.
-pub fn triggered<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Vec<(Entity, &'a Holding, usize)> {
-    let mut found: Vec<(Entity, &Holding, usize)> = Vec::new();
+/// A trigger that an occasion sets off.
+pub struct Triggered<'a> {
+    pub owner: Entity,
+    pub holding: &'a Holding,
+    /// Its place in its feature.
+    pub index: usize,
+    /// A stronger dose does the same, so this one only ends.
+    pub is_outdone: bool,
+}
+
+/// Of two doses or zones of one kind the stronger works, but each must end.
+fn add_triggered<'a>(found: &mut Vec<Triggered<'a>>, mut new: Triggered<'a>) {
+    let trigger = &new.holding.def.triggers[new.index];
+    let is_twin = |other: &&mut Triggered| {
+        (other.owner, other.holding.def.id, other.index, other.is_outdone)
+            == (new.owner, new.holding.def.id, new.index, false)
+    };
+    let Some(twin) = found.iter_mut().find(is_twin).filter(|_| !only_ends(trigger)) else { return found.push(new) };
+    if new.holding.potency() > twin.holding.potency() {
+        std::mem::swap(twin, &mut new);
+    }
+    // Its time has come as well. What answers anything else is kept for the next occasion.
+    if matches!(trigger.on, Cue::StartsTurn | Cue::EndsTurn) && trigger.does.contains(&Outcome::End) {
+        found.push(Triggered { is_outdone: true, ..new });
+    }
+}
+
+pub fn triggered<'a>(fight: &'a Fight<'a>, occasion: &'a Occasion) -> Vec<Triggered<'a>> {
+    let mut found = Vec::new();
     let is_due = |trigger: &Trigger| trigger.on.stage() == occasion.stage;
     audience(fight, occasion, |owner| {
         let mut consider = |holding: &'a Holding| {
             for (index, trigger) in holding.def.triggers.iter().enumerate().filter(|(_, trigger)| is_due(trigger)) {
-                // Two doses of one effect work as one, but each must end.
-                let is_twin = |(other, held, own): &(Entity, &Holding, usize)| {
-                    (*other, held.def.id, *own) == (owner, holding.def.id, index)
-                };
-                if matches(Scope::of(fight, owner).with(holding).during(occasion), trigger).is_some()
-                    && (only_ends(trigger) || !found.iter().any(is_twin))
-                {
-                    found.push((owner, holding, index));
+                if matches(Scope::of(fight, owner).with(holding).during(occasion), trigger).is_some() {
+                    add_triggered(&mut found, Triggered { owner, holding, index, is_outdone: false });
                 }
             }
         };
@@ -212,7 +232,10 @@ pub fn answering<'a>(
         // No die decides what fails by itself.
         let is_moot = |action: &ActionDef| {
             occasion.verdict == Some(Verdict::Fails)
-                && matches!(action.does.first(), Some(Outcome::Reroll | Outcome::SetRoll(_) | Outcome::AddToRoll(_)))
+                && matches!(
+                    action.does.first(),
+                    Some(Outcome::Reroll | Outcome::RerollOne | Outcome::SetRoll(_) | Outcome::AddToRoll(_))
+                )
         };
         for action in effective.reactions.iter().filter(|action| !is_moot(action)) {
             let due = action.answers.iter().enumerate().filter(|(_, answer)| answer.on.stage() == occasion.stage);

@@ -20,6 +20,8 @@ sparse! {
         pub has_met: bool,
         /// The way that the autopilot dashes.
         pub heading: Option<Degrees>,
+        /// A strike whose target has fallen goes for the first of these who stands. With none, it is not made.
+        pub spares: Vec<CreatureId>,
     }
 }
 

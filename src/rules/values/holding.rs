@@ -59,6 +59,11 @@ impl Holding {
         }
     }
 
+    /// Of two castings of one spell, the one for which this is higher applies.
+    pub fn potency(&self) -> impl Ord + use<> {
+        (self.stacks, self.slot, self.numbers.as_ref().map(|numbers| numbers.spell_dc))
+    }
+
     pub fn name(&self) -> &str {
         &self.def.name
     }

@@ -89,6 +89,10 @@ pub enum RealDamage {
 }
 
 impl Order {
+    #[inline(always)]
+    pub fn spares(&self) -> &[CreatureId] {
+        self.handling.as_ref().map_or(&[], |handling| &handling.spares)
+    }
     #[inline]
     pub fn only_judges(&self) -> bool {
         self.real.as_ref().is_some_and(|real| real.damage == RealDamage::Nothing)

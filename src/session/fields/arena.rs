@@ -10,8 +10,8 @@ use crate::{
     rules::{
         agenda::{Agenda, TimeTask},
         arena::{
-            Clock, ClockKind, Encounter, InitiativeRule, MassiveDamage, NpcHealth, PlayerDice, Preset, ReactionRule,
-            ResistAndVulnerable, Rules, StaminaCost, Ties, TurnOrder,
+            Clock, ClockKind, Encounter, InitiativeRule, MassiveDamage, NpcHealth, PlayerDice, Preset, Questions,
+            ReactionRule, ResistAndVulnerable, Rules, StaminaCost, Ties, TurnOrder,
         },
         creature::{CreatureName, Life, Roster, read},
     },
@@ -59,7 +59,11 @@ pub fn encounter() -> Vec<Field> {
         })
         .state(),
         Field::new("encounter.waiting", Form::Names, "Those who are being asked for a reaction or a roll", |look| {
-            join_list(look.of::<Agenda>().asked().into_iter().filter_map(|id| name_of(look, id)))
+            let mut asked = look.of::<Agenda>().asked();
+            for question in &look.of::<Questions>().0 {
+                asked.extend((!asked.contains(&question.who)).then_some(question.who));
+            }
+            join_list(asked.into_iter().filter_map(|id| name_of(look, id)))
         })
         .state(),
         plain!("encounter.clock", Form::Choice(ClockKind::WORDS), "Whether turns or ticks move time on", Clock, kind)

@@ -2,7 +2,7 @@
 
 use super::{COUNT, Checked, Scope, Setting, Within, each, name, number, require};
 use crate::{
-    data::schema::{CreatureDef, FeatureDef, Modifier, Trigger, Uses, is_default},
+    data::schema::{CreatureDef, Cue, Detail, FeatureDef, Modifier, Node, Stage, Trigger, Uses, is_default},
     units::MAX_REPEATS,
 };
 
@@ -79,7 +79,21 @@ impl Scope<'_> {
 
     fn listening(&self, trigger: &Trigger) -> Checked {
         self.optional(&trigger.of).at("of")?;
-        self.optional(&trigger.when).at("when")?;
+        self.optional(&trigger.when).and_then(|()| asks_what_is_known(trigger)).at("when")?;
         trigger.to.iter().try_for_each(|whom| self.whom(whom)).at("to")
     }
+}
+
+/// A test of a number that its event does not have would never hold.
+fn asks_what_is_known(trigger: &Trigger) -> Checked {
+    let (on, asks) = (trigger.on, |test: fn(&Node) -> bool| trigger.when.iter().any(|own| own.node().any(test)));
+    let is_of_an_attack = matches!(on, Cue::Hits | Cue::IsHit | Cue::WouldHit | Cue::WouldBeHit);
+    let asks_the_amount = asks(|node| matches!(node, Node::AmountOf(_) | Node::Detail(Detail::Amount | Detail::Lost)));
+    require(!(is_of_an_attack && asks_the_amount), || {
+        format!("{on} does not know the damage; test that with 'attack' on deals_damage or takes_damage")
+    })?;
+    let is_of_damage = matches!(on.stage(), Stage::Damage | Stage::Dropping | Stage::Landed | Stage::Fell);
+    require(!(is_of_damage && asks(|node| matches!(node, Node::Detail(Detail::Roll | Detail::Total)))), || {
+        format!("{on} does not know the d20; test 'critical' here, or the roll on hits")
+    })
 }

@@ -162,6 +162,7 @@ impl Scope<'_> {
             | Outcome::Advantage
             | Outcome::Disadvantage
             | Outcome::Reroll
+            | Outcome::RerollOne
             | Outcome::Succeed
             | Outcome::Fail => Ok(()),
         }

@@ -64,6 +64,8 @@ fn a_fault_in_a_trigger_has_its_place_and_cause() {
             (r#"(on: takes_damage, does: [^ReduceDamage(3)])"#, "would_take_damage"),
             (r#"(on: hits, does: [If(when: "melee", then: [Kill, ^Reroll])])"#, "Reroll cannot change this event"),
             (r#"(on: hits, does: [^End])"#, "Cure"),
+            (r#"(on: hits, when: ^"amount > 5", does: [Kill])"#, "hits does not know the damage"),
+            (r#"(on: kills, when: ^"roll = 20", does: [Heal(1)])"#, "kills does not know the d20"),
             (r#"(on: hits, does: [Set(^spell_dc, 3)])"#, "Set cannot write spell_dc"),
             (r#"(on: hits, does: [Summon(creature: ^"wolff")])"#, "Did you mean 'wolf'?"),
             (r#"(on: hits, does: [Summon(count: ^1001)])"#, "limit of 1,000"),
