@@ -4,8 +4,8 @@ use bevy::{ecs::system::SystemState, prelude::*};
 
 use super::{
     choice::Choice,
-    choose::Planner,
     known::KnownMoves,
+    planner::Planner,
     priorities::{self, Passed, Step},
     sides::index_sides,
     survey::Survey,

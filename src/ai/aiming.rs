@@ -7,10 +7,12 @@ use smallvec::SmallVec;
 
 use super::{
     choice::{Approach, Choice},
-    choose::{Plan, Planner, caught_without_a_map},
+    choose::caught_without_a_map,
     fighter::Fighter,
     footing::{Footing, NEAR},
     moves::Move,
+    plan::Plan,
+    planner::Planner,
     survey::Survey,
     weighing::Weighing,
     worth::Worth,

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{choose::Plan, moves::Moves, presence::woken_by, worth::Worth};
+use super::{moves::Moves, plan::Plan, presence::woken_by, worth::Worth};
 use crate::{
     data::schema::{Activation, EffectDef, Measure, Modifier, Node, Role, Stat},
     rules::{access::Fight, attack, creature::Targets, modifiers::Scope, values::Test},

@@ -2,20 +2,23 @@
 
 use bevy::prelude::*;
 
-use super::moves::{Move, Moves, Role};
+use super::{
+    moves::{Move, Moves, Role},
+    plan::Plan,
+    planner::Planner,
+};
 use crate::{
-    data::schema::{ActionDef, Activation, Area, Outcome, Stat, StatSet},
+    data::schema::{Activation, Area},
     rules::{
-        access::{Fight, Resolver},
         actions,
-        agenda::{Agenda, Bill, GoodsTask, Resolution},
-        creature::{SideIndex, Targets},
+        agenda::{Agenda, GoodsTask},
+        creature::Targets,
         effects, map,
         modifiers::Scope,
-        movement, outcomes, triggers,
-        values::{Handling, Order, Tags},
+        movement, outcomes,
+        values::Tags,
     },
-    units::{Chance, Feet, Id, Point},
+    units::{Chance, Feet, Id},
 };
 
 /// These outweigh any amount of damage, in this order.
@@ -31,19 +34,6 @@ pub(super) fn caught_without_a_map(extent: Feet) -> usize {
     (extent.to_f64() / 10.0).ceil().max(2.0) as usize
 }
 
-pub(super) struct Plan<'w> {
-    pub chosen: &'w Move,
-    /// Whom it must get within range of.
-    pub target: Entity,
-    /// All that it is aimed at, where that is more than `target`.
-    pub others: Option<Targets>,
-    pub at: Option<Point>,
-    pub slot: Option<u32>,
-    pub form: Option<Id>,
-    pub handling: Option<Box<Handling>>,
-    pub worth: f64,
-}
-
 /// What limits a choice.
 #[derive(Clone, Copy)]
 pub(super) struct Situation {
@@ -51,14 +41,6 @@ pub(super) struct Situation {
     /// How far it could still walk first.
     pub stride: Feet,
     pub legendary: bool,
-}
-
-/// A fight and its sides: all that a choice depends on.
-#[derive(Clone, Copy, Deref)]
-pub(super) struct Planner<'w> {
-    #[deref]
-    pub fight: &'w Fight<'w>,
-    pub sides: &'w SideIndex,
 }
 
 impl<'w> Planner<'w> {
@@ -82,66 +64,6 @@ impl<'w> Planner<'w> {
             }
         }
         best
-    }
-
-    #[inline]
-    pub(super) fn has_turn_for(&self, who: Entity, own: &Move, legendary: bool) -> bool {
-        let economy = self.economy(who);
-        match own.action.takes {
-            Some(Activation::Legendary(_)) => legendary,
-            _ if legendary => false,
-            None if self.clock.is_realtime() => true,
-            Some(Activation::AfterHit) => false,
-            // One free thing a turn keeps the turn from being endless, as these limits do by themselves.
-            Some(Activation::Free) if !own.action.cooldown.is_zero() => true,
-            Some(Activation::Free) if own.role == Role::Surge && own.action.uses.is_some() => true,
-            // One spell with a slot a turn.
-            _ if economy.cast && own.takes_a_slot() => false,
-            _ => !economy.has_spent(own.action.activation()),
-        }
-    }
-
-    #[inline]
-    pub(super) fn is_ready(&self, who: Entity, own: &Move) -> bool {
-        !(own.action.takes_concentration() && self.status(who).concentration.is_some()) && self.is_able(who, own)
-    }
-
-    /// The same if it would let go of the spell that it holds.
-    #[inline]
-    pub(super) fn is_able(&self, who: Entity, own: &Move) -> bool {
-        (own.is_simple || self.has_means(who, &own.action))
-            && actions::inhibition(self.fight, who, &own.action).is_none()
-            && !triggers::would_be_stopped(self.fight, who, &own.action, None)
-    }
-
-    /// Whether it can follow a hit with this. A spell that does takes a bonus action and the turn's one slot.
-    pub(super) fn can_follow_hit(&self, who: Entity, own: &Move) -> bool {
-        let economy = self.economy(who);
-        own.action.takes == Some(Activation::AfterHit)
-            && !((economy.bonus || economy.cast) && own.action.hit_tags().has(Tags::SPELL))
-            && self.is_ready(who, own)
-    }
-
-    fn has_means(&self, who: Entity, action: &ActionDef) -> bool {
-        let order = &Order { part: true, ..default() };
-        self.can_afford(who, action) && actions::check_timers(self.fight, who, action, order).is_ok()
-    }
-
-    /// Whether it has what an action takes, however soon it could use it.
-    pub(super) fn can_afford(&self, who: Entity, action: &ActionDef) -> bool {
-        actions::check_means(self.fight, who, action, &Order::default()).is_ok()
-    }
-
-    #[inline]
-    pub(super) fn can_reach(&self, who: Entity, own: &Move, target: Entity, stride: Feet) -> bool {
-        // A swing must find its target's middle.
-        let is_beyond = |range: Feet| self.rules.map && !self.spot(who).within(range + stride, self.spot(target));
-        if own.action.swing.is_some() && own.range.is_some_and(is_beyond) {
-            return false;
-        }
-        target == who
-            || own.range.is_some_and(|range| map::is_within(self.fight, who, range + stride, target))
-                && (stride > Feet::ZERO || map::is_exposed(self.fight, who, target))
     }
 
     #[inline]
@@ -273,28 +195,6 @@ impl<'w> Planner<'w> {
         hurt.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    /// Whether a move can be aimed at this foe as it now is, and do anything.
-    fn suits(&self, who: Entity, action: &ActionDef, foe: Entity) -> bool {
-        let scope = Scope::of(self.fight, who).about(foe);
-        let misfits = |outcome: &Outcome| matches!(outcome, Outcome::If(branch) if branch.otherwise.is_empty() && !outcomes::fits(scope, branch));
-        action.needs.target_flags.iter().all(|flag| self.effective(foe).has_flag(*flag))
-            && scope.allows(&action.needs.target)
-            && scope.allows(&action.deserves)
-            && !action.does.first().is_some_and(misfits)
-            && outcomes::works_on(self.fight, action, foe)
-    }
-
-    /// False where a foe is immune to all the damage of a move. A multiattack is judged by its parts.
-    pub(super) fn gets_through(&self, who: Entity, action: &ActionDef, foe: Entity) -> bool {
-        let tags = actions::HitTags::of(self.fight, who, action);
-        let tells = |outcome: &Outcome| tags.any_hurts(foe, outcome.damage());
-        action.sequence.is_empty() && (action.any_outcome(tells) || !action.deals_damage())
-    }
-
-    pub(super) fn would_hurt(&self, who: Entity, own: &Move, foe: Entity) -> bool {
-        self.suits(who, &own.action, foe) && self.gets_through(who, &own.action, foe)
-    }
-
     /// A move's worth against this foe: nothing if it cannot work, and little for what is wasted.
     pub(super) fn worth_against(&self, who: Entity, own: &Move, foe: Entity) -> f64 {
         let (action, status) = (&own.action, self.status(foe));
@@ -401,84 +301,5 @@ impl<'w> Planner<'w> {
         let (left, plan) = next.unzip();
         agenda.then(GoodsTask::Owe(self.id(who), owed[..left.unwrap_or(0)].to_vec()));
         plan
-    }
-
-    /// Whether it is still up, and so worth a blow.
-    pub(super) fn can_act_on(&self, foe: Entity) -> bool {
-        !self.is_dead(foe) && !self.life(foe).is_down()
-    }
-
-    /// How near it must be for the best attack that it has the means for.
-    pub(super) fn fighting_range(&self, who: Entity, moves: &Moves) -> Option<Feet> {
-        let attacks =
-            || moves.all.iter().filter(|own| own.role == Role::Harm && own.action.activation() == Activation::Action);
-        let best = |a: &&Move, b: &&Move| a.value.total_cmp(&b.value);
-        let usable = || attacks().filter(|own| own.action.area.is_none() && self.is_ready(who, own));
-        // Someone who fights from afar does not come close for its strongest spell.
-        let far = usable().filter(|own| moves.is_ranged && own.range >= Some(Feet::new(60))).max_by(best);
-        let ready = far.or_else(|| usable().max_by(best));
-        let seizes = |own: &&Move| matches!(own.role, Role::Hex(_)) && own.rolls_to_hit();
-        let own = ready.or_else(|| attacks().max_by(best)).or_else(|| moves.all.iter().find(seizes))?;
-        // A swing, and an area that spreads from its user, are measured from its middle and not from its edge.
-        let is_from_the_middle =
-            own.action.swing.is_some() || own.action.area.is_some_and(|area| !area.is_thrown(own.action.range));
-        let bulk = Feet::new(
-            5 * (self.identity(who).size.squares() - 1) * i64::from(is_from_the_middle && !self.rules.has_grid()),
-        );
-        own.range.map(|range| (range - bulk).max(Feet::new(1)))
-    }
-}
-
-impl<'w> Plan<'w> {
-    pub fn at(chosen: &'w Move, target: Entity, worth: f64) -> Self {
-        Self { chosen, target, others: None, at: None, slot: None, form: None, handling: None, worth }
-    }
-    pub fn disengaging(own: &'w Move, who: Entity) -> Self {
-        Self { form: own.travel.and_then(|travel| travel.form), ..Self::at(own, who, 0.0) }
-    }
-
-    /// Queues it. After a walk that is still to be made, its needs are checked again.
-    ///
-    /// Returns whether the creature may have more to do in its turn.
-    #[inline]
-    pub fn carry_out(&self, resolver: &mut Resolver, who: Entity, part: bool, after_walk: bool) -> bool {
-        let (fight, own) = (resolver.fight, self.chosen);
-        let mut order = Order { user: fight.id(who), at: self.at, slot: self.slot, form: self.form, part, ..default() };
-        order.handling = self.handling.clone();
-        match &self.others {
-            Some(targets) => order.targets.extend(targets.iter().map(|target| fight.id(*target))),
-            None => order.targets.push(fight.id(self.target)),
-        }
-        let activation = own.action.activation();
-        let scope = Scope::of(fight, who);
-        // Its moves are kept from turn to turn, so they count only the attacks that it always has.
-        let is_recounted = !part
-            && scope.is_modified(StatSet::of(&[Stat::ExtraAttacks]))
-            && actions::is_one_of_its_attacks(&own.action);
-        let owes = !part && (own.is_taken_in_parts() || is_recounted);
-        if owes {
-            let then =
-                if is_recounted { vec![own.action.id; scope.extra_attacks(&own.action)] } else { own.then.clone() };
-            resolver.agenda.then(GoodsTask::Owe(order.user, then));
-        }
-        if owes && !own.action.sequence.is_empty() {
-            actions::bill_for(fight, who, &own.action, &mut order).send(resolver.agenda);
-            if let Some(timer) = own.opener {
-                Bill { who: order.user, timer, spends_use: true, ..default() }.send(resolver.agenda);
-            }
-            resolver.agenda.then(GoodsTask::Spend(order.user, activation));
-        } else if after_walk {
-            resolver.agenda.then(Resolution::Attempt(own.action.clone(), Box::new(order)));
-        } else {
-            let action = if fight.clock.is_realtime() {
-                &actions::follow_combo(fight, who, &own.action, &mut order)
-            } else {
-                &own.action
-            };
-            actions::begin(resolver, who, action, order);
-        }
-        let economy = fight.economy(who);
-        let has_acted = economy.action || (!part && matches!(activation, Activation::Action | Activation::Lair));
-        owes || !has_acted || (part && economy.owed.len() > usize::from(activation != Activation::AfterHit))
     }
 }

@@ -3,8 +3,8 @@
 use bevy::prelude::Entity;
 
 use super::{
-    choose::Planner,
     fighter::Fighter,
+    planner::Planner,
     rating::is_harmful,
     survey::{Survey, is_summoned},
 };

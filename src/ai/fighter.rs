@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
-    choose::Planner,
     moves::{Move, Moves, Role},
+    planner::Planner,
 };
 use crate::{
     rules::{

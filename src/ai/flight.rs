@@ -3,8 +3,9 @@
 use bevy::prelude::*;
 
 use super::{
-    choose::{Plan, Planner},
     moves::{Move, Moves},
+    plan::Plan,
+    planner::Planner,
     survey::{CHASE, is_endless, is_out_for_good},
 };
 use crate::{

@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 
 use super::{
-    choose::Planner,
     fighter::Fighter,
     hazard::Hazard,
+    planner::Planner,
     rating::{USUAL_HIT, harm_of},
     survey::Survey,
     worth::OVERKILL,

@@ -15,6 +15,8 @@ mod known;
 mod moves;
 mod nearest;
 mod options;
+mod plan;
+mod planner;
 mod presence;
 mod priorities;
 mod rating;
@@ -30,8 +32,8 @@ mod weighing;
 mod worth;
 
 use bevy::prelude::*;
-use choose::Planner;
 use known::KnownMoves;
+use planner::Planner;
 
 use crate::{
     rules::{

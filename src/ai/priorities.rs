@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::choose::Planner;
+use super::planner::Planner;
 use crate::{
     data::schema::{ActionDef, Deed, Priority},
     rules::{

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use super::{
-    choose::{Plan, Planner, Situation},
-    known::KnownMoves,
-    moves::Moves,
-    priorities::Step,
+    choose::Situation, known::KnownMoves, moves::Moves, plan::Plan, planner::Planner, priorities::Step,
     targeting::Trees,
 };
 use crate::{

@@ -8,11 +8,11 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    choose::Planner,
     fighter::{Fighter, HARMLESS},
     hazard::Hazard,
     known::KnownMoves,
     moves::Moves,
+    planner::Planner,
     presence::bursts_of,
     rating::{USUAL_HIT, breaks, loosens},
     style::{MINDED, Style},

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{choose::Planner, nearest::Tree};
+use super::{nearest::Tree, planner::Planner};
 use crate::{data::schema::Targeting, dice::Roller, rules::creature::flags};
 
 /// For each large side: where everyone stood when it was first asked for, in this tick.

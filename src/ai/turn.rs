@@ -3,11 +3,7 @@
 use bevy::prelude::*;
 
 use super::{
-    choose::{Planner, Situation},
-    known::KnownMoves,
-    moves::Moves,
-    priorities::Step,
-    tactician::Tactician,
+    choose::Situation, known::KnownMoves, moves::Moves, planner::Planner, priorities::Step, tactician::Tactician,
     targeting::Trees,
 };
 use crate::{

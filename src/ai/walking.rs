@@ -2,10 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{
-    choose::{Planner, Situation},
-    moves::Moves,
-};
+use super::{choose::Situation, moves::Moves, planner::Planner};
 use crate::{
     data::schema::Activation,
     rules::{

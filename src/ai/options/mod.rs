@@ -7,10 +7,12 @@ use bevy::prelude::*;
 use super::{
     aiming::Aiming,
     choice::{Approach, Choice},
-    choose::{PREFERRED, Plan, Planner},
+    choose::PREFERRED,
     fighter::Fighter,
     footing::{Footing, NEAR},
     moves::{Concern, Move, Role},
+    plan::Plan,
+    planner::Planner,
     rating::USUAL_HIT,
     survey::{Survey, is_out_for_good},
     weighing::Weighing,

@@ -4,7 +4,7 @@ use bevy::prelude::default;
 
 use super::Tactician;
 use crate::{
-    ai::{choice::Choice, choose::Plan, fighter::Fighter, moves::Move, options::Options},
+    ai::{choice::Choice, fighter::Fighter, moves::Move, options::Options, plan::Plan},
     data::schema::Activation,
     rules::{
         access::Resolver,

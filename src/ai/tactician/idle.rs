@@ -6,11 +6,11 @@ use super::{FEEBLE, Tactician};
 use crate::{
     ai::{
         choice::Choice,
-        choose::Plan,
         concentration,
         fighter::Fighter,
         footing::Footing,
         moves::{Move, Role},
+        plan::Plan,
     },
     data::schema::{DamageDice, FeatureDef, Outcome},
     rules::{access::Resolver, agenda::Mode, creature::flags, journal::Fact},

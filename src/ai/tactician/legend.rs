@@ -2,7 +2,7 @@
 
 use super::Tactician;
 use crate::{
-    ai::{choice::Choice, choose::Plan},
+    ai::{choice::Choice, plan::Plan},
     data::schema::{Activation, Outcome},
     rules::modifiers::Scope,
     units::Feet,

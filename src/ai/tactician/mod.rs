@@ -12,13 +12,14 @@ use smallvec::SmallVec;
 
 use super::{
     choice::{Approach, Choice, next_of},
-    choose::{Plan, Planner},
     concentration,
     fighter::Fighter,
     footing::{Footing, NEAR},
     known::KnownMoves,
     moves::{Concern, Move, Moves, Role},
     options::Options,
+    plan::Plan,
+    planner::Planner,
     survey::Survey,
 };
 use crate::{

@@ -6,10 +6,10 @@ use super::Tactician;
 use crate::{
     ai::{
         choice::Approach,
-        choose::Plan,
         fighter::Fighter,
         footing::{Footing, NEAR},
         moves::{Move, Role},
+        plan::Plan,
     },
     data::schema::Activation,
     rules::{access::Resolver, actions, creature::flags, map, modifiers::Scope},

@@ -11,30 +11,25 @@ use super::{
 };
 use crate::{
     data::schema::{
-        Ability, ActionDef, Activation, AttackRoll, Challenge, Counter, Detail, Expr, Formula, Measure, Node, Operator,
-        Outcome, Role, SkillName, Stage, State, THAT_EFFECT, THAT_TYPE,
+        ActionDef, Counter, Expr, Formula, Node, Operator, Outcome, Role, Stage, State, THAT_EFFECT, THAT_TYPE,
     },
     dice::Dice,
     rules::{
-        creature::{Health, Life, flags},
         map, repertoire,
-        values::{Occasion, Tags, Test, total_of},
+        values::{Tags, Test},
     },
-    units::{Amount, CreatureId, Feet, Id, MAX_AMOUNT, Ratio, Ticks},
+    units::{Amount, Id, Ratio, Ticks},
 };
 
-/// With no map, an attack that is not in melee comes from this far.
-const AFAR: Feet = Feet::new(30);
-
-fn truth(holds: bool) -> Ratio {
+pub(super) fn truth(holds: bool) -> Ratio {
     if holds { Ratio::ONE } else { Ratio::ZERO }
 }
 
-fn whole(number: impl Into<Amount>) -> Ratio {
+pub(super) fn whole(number: impl Into<Amount>) -> Ratio {
     Ratio::whole(number.into())
 }
 
-fn seconds(time: Ticks) -> Ratio {
+pub(super) fn seconds(time: Ticks) -> Ratio {
     Ratio::from_f64(time.as_secs_f64())
 }
 
@@ -238,7 +233,7 @@ impl<'a> Scope<'a> {
     }
 
     /// What its resistances let through of one type, from the hit that is under way.
-    fn share_taken(&self, who: Entity, damage_type: Option<Id>) -> Ratio {
+    pub(super) fn share_taken(&self, who: Entity, damage_type: Option<Id>) -> Ratio {
         let own = Scope { nesting: self.nesting + 1, ..Scope::of(self.fight, who) };
         let tags = self.occasion.map_or(Tags::empty(), |own| own.tags);
         susceptibility(&own, damage_type, tags).steps(self.fight.rules).fold(Ratio::ONE, |share, step| share * step.1)
@@ -261,230 +256,6 @@ impl<'a> Scope<'a> {
             Operator::Over => left.over(right()),
             Operator::Min => left.min(right()),
             Operator::Max => left.max(right()),
-        }
-    }
-
-    fn action(&self) -> Option<Arc<ActionDef>> {
-        let (source, id) = (self.role(Role::Source), self.occasion?.origin.action?);
-        let of_rack =
-            || self.fight.defs.get(|all| &all.weapons, id).map(|weapon| Arc::new(repertoire::weapon_attack(weapon)));
-        repertoire::find(self.fight, source, id).or_else(of_rack)
-    }
-
-    /// The action whose attack is under way. That has had a declaration of its own.
-    fn within(&self) -> Option<Id> {
-        self.occasion.filter(|own| own.stage != Stage::Declared)?.origin.within
-    }
-
-    /// Before any damage is rolled, the action's definition says what it deals.
-    fn deals(&self, name: Id) -> bool {
-        match self.occasion.map(|occasion| &occasion.parts[..]) {
-            None => false,
-            Some([]) => self.action().is_some_and(|action| {
-                action.any_outcome(|outcome| outcome.damage().iter().any(|part| self.covers(name, part.damage_type)))
-            }),
-            Some(parts) => parts.iter().any(|part| part.amount > 0 && self.covers(name, part.damage_type)),
-        }
-    }
-
-    /// Someone who is not there is further off than any range.
-    fn distance(&self, one: Entity, other: Entity) -> Ratio {
-        if one == Entity::PLACEHOLDER || other == Entity::PLACEHOLDER {
-            whole(MAX_AMOUNT)
-        } else {
-            map::gap(self.fight, one, other).0
-        }
-    }
-
-    /// The stated bonus, or else the ability's modifier.
-    pub fn skill_bonus(&self, skill: SkillName) -> i32 {
-        self.fight.stats(self.me).skills.get(&skill).copied().unwrap_or_else(|| self.modifier(skill.ability()))
-    }
-
-    pub fn is(&self, who: Entity, state: State) -> bool {
-        let fight = self.fight;
-        who != Entity::PLACEHOLDER
-            && match state {
-                State::Ally => who != self.me && fight.are_friends(who, self.me),
-                State::Foe => !fight.are_friends(who, self.me),
-                State::Other => who != self.me,
-                State::Present => true,
-                State::Player => fight.identity(who).is_player(),
-                State::Conscious => {
-                    let is_out =
-                        [flags::UNCONSCIOUS, flags::ASLEEP].iter().any(|flag| fight.effective(who).has_flag(*flag));
-                    *fight.life(who) == Life::Alive && !is_out
-                }
-                State::Able => fight.can_act(who),
-                State::Down => fight.life(who).is_down(),
-                State::Dead => fight.is_dead(who),
-                State::Bloodied => fight.health(who).is_some_and(|health| 2 * health.current() <= health.max()),
-                State::Surprised => fight.initiative(who).surprised,
-                State::Unready => {
-                    let seat = |who: Option<CreatureId>| fight.order.seat(who?);
-                    fight.order.round == 1 && seat(Some(fight.id(who))) > seat(fight.order.turn)
-                }
-                State::Held => [flags::GRAPPLED, flags::ENCLOSED]
-                    .into_iter()
-                    .any(|flag| fight.givers_of(who, flag).any(|holder| holder == self.me)),
-                State::Marked => super::noticing::marked_by(fight, self.me, who).is_some(),
-                State::Concentrating => fight.status(who).concentration.is_some(),
-                State::Blocking => fight.activity(who).is_guarding,
-                State::Preparing => fight.activity(who).preparing.is_some(),
-                State::Legendary => fight.reserves(who).legendary_actions.max > 0,
-                State::Acting => fight.holder() == Some(who),
-            }
-    }
-
-    fn measure(&self, who: Entity, measure: Measure) -> Ratio {
-        let (fight, own) = (self.fight, Self { me: who, ..*self });
-        let ability = || Ability::ALL[measure as usize % 6];
-        match measure {
-            Measure::Distance => self.distance(self.me, who),
-            Measure::SpellDc if let Some(numbers) = self.departed().filter(|_| who == self.user) => {
-                whole(numbers.spell_dc)
-            }
-            Measure::Level if let Some(numbers) = self.departed().filter(|_| who == self.user) => whole(numbers.level),
-            // Someone who is not there has no numbers, not even those of a commoner.
-            _ if who == Entity::PLACEHOLDER && measure != Measure::WindUp => Ratio::ZERO,
-            Measure::Str | Measure::Dex | Measure::Con | Measure::Int | Measure::Wis | Measure::Cha => {
-                whole(own.score(ability()))
-            }
-            Measure::StrMod
-            | Measure::DexMod
-            | Measure::ConMod
-            | Measure::IntMod
-            | Measure::WisMod
-            | Measure::ChaMod => whole(own.modifier(ability())),
-            Measure::Hp => whole(fight.health(who).map_or(0, Health::current)),
-            Measure::MaxHp => whole(fight.health(who).map_or(0, Health::max)),
-            Measure::TempHp => whole(fight.temp_hp(who).0),
-            Measure::Ac => whole(own.armor_class()),
-            Measure::Angle | Measure::Aspect => {
-                let (viewer, other) = if measure == Measure::Angle { (self.me, who) } else { (who, self.me) };
-                let own = fight.position(viewer);
-                let is_apart = own.spot != fight.spot(other);
-                let turn =
-                    if is_apart { own.facing.turn_to(own.spot.bearing(fight.spot(other))).to_f64() } else { 0.0 };
-                Ratio::from_f64(turn.abs())
-            }
-            Measure::Poise => whole(fight.pools(who).poise.current()),
-            Measure::WindUp => super::noticing::noticed(fight, self.me, who)
-                .map_or(whole(MAX_AMOUNT), |preparing| seconds(preparing.remaining)),
-            Measure::Recovery => seconds(fight.activity(who).recovery),
-            Measure::Threat => whole(fight.activity(self.me).threat.get(&fight.id(who)).copied().unwrap_or(0)),
-            Measure::BaseAc => whole(fight.stats(who).ac),
-            Measure::Cr => {
-                let cr = fight.identity(who).cr.filter(|_| fight.stats(who).level.is_none());
-                cr.map_or_else(|| whole(fight.level(who)), Challenge::ratio)
-            }
-            Measure::Alertness => whole(10 + own.skill_bonus(SkillName::Perception)),
-            Measure::Speed => own.speed().0,
-            // What it walked in its last turn stays on record until its next.
-            Measure::Moved if fight.holder().is_some_and(|holder| holder != who) && !fight.clock.is_realtime() => {
-                Ratio::ZERO
-            }
-            Measure::Moved => (fight.economy(who).moved - fight.economy(who).forgone).0.max(Ratio::ZERO),
-            Measure::Movement => own.movement_left().0,
-            Measure::Reach => fight.effective(who).reach.unwrap_or_default().0,
-            Measure::Size => whole(fight.identity(who).size as Amount),
-            Measure::Level => whole(fight.level(who)),
-            Measure::Proficiency => whole(fight.stats(who).proficiency()),
-            Measure::SpellDc => whole(own.spell_dc()),
-            Measure::SpellMod => whole(own.modifier(own.casting_ability())),
-            Measure::Stamina => whole(fight.pools(who).stamina.current()),
-            Measure::MaxStamina => whole(fight.pools(who).stamina.max()),
-            Measure::Mana => whole(fight.pools(who).mana.current()),
-            Measure::MaxMana => whole(fight.pools(who).mana.max()),
-            Measure::FlySpeed => own.fly_speed().0,
-            Measure::Actions => truth(!fight.economy(who).action),
-            Measure::Reactions => truth(
-                fight.can_act(who)
-                    && !fight.economy(who).reaction
-                    && !fight.effective(who).has_flag(flags::NO_REACTIONS),
-            ),
-            Measure::Height => fight.position(who).z.0,
-            Measure::Darkvision => own.senses().darkvision.0,
-            Measure::Blindsight => own.senses().blindsight.0,
-            Measure::Truesight => own.senses().truesight.0,
-        }
-    }
-
-    fn detail(&self, detail: Detail) -> Ratio {
-        let fight = self.fight;
-        let of = |read: fn(&Occasion) -> Ratio| self.occasion.map_or(Ratio::ZERO, read);
-        let tags = self.occasion.map_or(Tags::empty(), |occasion| occasion.tags);
-        let gap = || self.distance(self.role(Role::Source), self.role(Role::Target));
-        // A weapon that can be swung or thrown has both tags.
-        let is_melee = || tags.has(Tags::MELEE) && (!tags.has(Tags::RANGED) || gap() <= Feet::SQUARE.0);
-        match detail {
-            Detail::Attack => of(|own| truth(own.origin.attack.is_some())),
-            Detail::Melee => truth(is_melee()),
-            Detail::Ranged => truth(tags.has(Tags::RANGED) && !is_melee()),
-            // A stat block states its bonus and not its ability, so any of its weapons may be one.
-            Detail::Finesse => of(|own| match own.origin.attack {
-                Some(AttackRoll::Bonus(_)) => truth(own.tags.has(Tags::WEAPON)),
-                roll => truth(matches!(roll, Some(AttackRoll::Finesse | AttackRoll::Dexterity))),
-            }),
-            Detail::Advantage => of(|own| truth(own.roll.advantage.is_some() && own.roll.disadvantage.is_none())),
-            Detail::Disadvantage => of(|own| truth(own.roll.disadvantage.is_some() && own.roll.advantage.is_none())),
-            Detail::Passed => of(|own| truth(own.passed)),
-            Detail::Half => of(|own| truth(own.half)),
-            Detail::Roll => of(|own| whole(own.roll.natural)),
-            Detail::Total => of(|own| whole(own.roll.total)),
-            Detail::Dc => of(|own| whole(own.to_meet())),
-            Detail::Typed => {
-                of(|own| truth(own.parts.iter().any(|part| part.amount > 0 && part.damage_type.is_some())))
-            }
-            Detail::Amount => of(|own| whole(total_of(&own.parts).abs())),
-            Detail::Unresisted => {
-                let (parts, target) = (self.occasion.iter().flat_map(|own| &own.parts), self.role(Role::Target));
-                whole(
-                    parts.map(|part| self.share_taken(target, part.damage_type).of(part.amount).max(0)).sum::<Amount>(),
-                )
-            }
-            Detail::Lost => of(|own| whole(own.lost)),
-            Detail::BaseLevel => {
-                whole(self.action().and_then(|action| Some(action.spell.as_ref()?.level)).unwrap_or(0))
-            }
-            Detail::SpellLevel => of(|own| whole(own.origin.spell_level)),
-            Detail::Slot => {
-                whole(self.holding.map(|holding| holding.slot).filter(|slot| *slot > 0).unwrap_or(self.slot))
-            }
-            Detail::Distance if !fight.rules.map && tags.has(Tags::RANGED) && !is_melee() => AFAR.0,
-            Detail::Distance => self.occasion.and_then(|own| own.distance).map_or_else(gap, |feet| feet.0),
-            Detail::Stacks => whole(self.holding.map_or(1, |holding| holding.stacks)),
-            Detail::Mod | Detail::AttackMod if let Some(numbers) = self.departed() => whole(numbers.modifier),
-            Detail::Level if let Some(numbers) = self.departed() => whole(numbers.level),
-            Detail::Chained => of(|own| truth(own.depth > 0)),
-            Detail::Concentration => of(|own| truth(own.keeps_concentration)),
-            Detail::Proficient => truth(self.occasion.is_some_and(|own| {
-                let stats = fight.stats(self.role(Role::Target));
-                match own.test {
-                    Some(Test::Save(Some(ability))) => stats.saves[ability as usize].is_some(),
-                    _ => own.skill.is_some_and(|skill| stats.skills.contains_key(&skill)),
-                }
-            })),
-            Detail::Mod => whole(Self { me: self.user, ..*self }.modifier_for(self.attack)),
-            Detail::AttackMod => {
-                let roll = self.occasion.map_or(self.attack, |occasion| occasion.origin.attack);
-                whole(Self { me: self.role(Role::Source), ..*self }.modifier_for(roll))
-            }
-            Detail::Mastered => {
-                let (arms, used) = (fight.arms(self.me), self.occasion.and_then(|own| own.origin.action));
-                let offhand = arms.offhand.as_ref().filter(|_| used == Some(repertoire::OFFHAND_ATTACK));
-                let used = offhand.map(|weapon| weapon.id).or(used);
-                let is_used = |id: &&Id| used == Some(**id) || self.action().is_some_and(|action| action.has_tag(**id));
-                let mastery =
-                    arms.masteries.iter().find(is_used).and_then(|id| fight.defs.get(|all| &all.weapons, *id)?.mastery);
-                truth(mastery.is_some() && mastery == self.holding.map(|holding| holding.def.id))
-            }
-            Detail::BonusAction => truth(self.action().is_some_and(|action| action.activation() == Activation::Bonus)),
-            Detail::Area => truth(self.action().is_some_and(|action| action.area.is_some())),
-            Detail::Level => whole(fight.level(self.user)),
-            Detail::Round => whole(fight.order.round),
-            Detail::Time => seconds(fight.clock.time),
-            Detail::Edition => whole(if fight.rules.is_2024() { 2024 } else { 2014 }),
         }
     }
 }

@@ -2,8 +2,10 @@
 
 mod bonuses;
 mod derive;
+mod details;
 mod evaluate;
 mod lasting;
+mod measures;
 mod noticing;
 mod perception;
 mod scope;
