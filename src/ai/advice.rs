@@ -121,7 +121,13 @@ pub fn suggest(world: &mut World, arena: Entity) -> Vec<Suggestion> {
         let is_wordless = effect.is_none() && choice.gain.damage + choice.gain.healing == 0.0;
         let def = effect.and_then(|id| fight.defs.get(|all| &all.effects, id));
         let def = def.filter(|def| !def.condition || def.id == own.action.id);
-        let text = if is_wordless { Some(own.action.text.clone()) } else { def.map(|def| def.text.clone()) };
+        let text = if own.travel.is_some() && choice.caught.is_empty() {
+            Some("It brings a better attack within reach.".into())
+        } else if is_wordless {
+            Some(own.action.text.clone())
+        } else {
+            def.map(|def| def.text.clone())
+        };
         Suggestion {
             action: choice.plan.chosen.action.title(),
             slot: choice.plan.slot,

@@ -29,7 +29,11 @@ pub struct Choice<'w> {
     pub caught: Targets,
 }
 
-impl Choice<'_> {
+impl<'w> Choice<'w> {
+    /// One that is taken for what it leads to.
+    pub fn of(plan: Plan<'w>) -> Self {
+        Self { plan, walk: None, gain: default(), chance: None, caught: default() }
+    }
     pub fn takes(&self, share: Activation) -> bool {
         self.plan.chosen.action.activation() == share
     }

@@ -9,12 +9,14 @@ use super::{
     survey::{CHASE, is_endless, is_out_for_good},
 };
 use crate::{
+    data::schema::Activation,
     rules::{
         access::Resolver,
         agenda::{Dose, Resolution, TurnTask, Walk},
         creature::{ActiveEffect, flags},
         journal::Fact,
-        map, movement,
+        map::{self, Body},
+        movement::{self, Way},
     },
     units::{Feet, Ticks},
 };
@@ -25,7 +27,13 @@ const OUT_OF_REACH: Feet = Feet::new(30);
 impl<'w> Planner<'w> {
     #[inline]
     pub(super) fn would_flee(&self, who: Entity, moves: &Moves) -> bool {
-        !self.economy(who).action && self.has_lost_heart(who, moves) && self.can_run(who)
+        !self.economy(who).action && self.has_lost_heart(who, moves) && self.can_run(who) && !self.is_cornered(who)
+    }
+
+    fn is_cornered(&self, who: Entity) -> bool {
+        let is_upon_it = |foe: &Entity| map::has_barriers(self) && map::gap(self, who, *foe) <= OUT_OF_REACH;
+        let foe = self.nearest_threat(who).filter(is_upon_it);
+        foe.is_some_and(|foe| movement::way_off(self, who, foe, self.stride(who) + self.speed(who)).is_none())
     }
 
     /// Whether it is on the run, or its side is down to the share of its HP at which it flees.
@@ -76,6 +84,23 @@ impl<'w> Planner<'w> {
         resolver.agenda.soon(TurnTask::Withdraw(vec![self.id(who)]));
     }
 
+    /// A teleport that takes it some of a way, for a bonus action.
+    fn leap_along(&self, who: Entity, moves: &'w Moves, way: &Way) -> Option<Plan<'w>> {
+        let is_at_hand = |own: &&Move| {
+            own.travel.is_some_and(|travel| travel.blinks)
+                && own.action.activation() == Activation::Bonus
+                && self.has_turn_for(who, own, false)
+                && self.is_ready(who, own)
+        };
+        let (own, here, end) = (moves.all.iter().find(is_at_hand)?, self.spot(who), way.end()?);
+        let spot = here.towards(end, here.distance(end).min(own.range? - Feet::SQUARE));
+        map::has_line_of_effect(self, Body::of(self, who), Body::point(spot)).then(|| Plan {
+            at: Some(spot),
+            others: Some(default()),
+            ..Plan::at(own, who, 0.0)
+        })
+    }
+
     /// Plays the turn of someone whose morale is broken. Returns whether there is more to do.
     pub(super) fn flee(&self, resolver: &mut Resolver, who: Entity, moves: &'w Moves) -> bool {
         let (id, dose) = (self.id(who), self.status(who).effect(flags::FLEEING));
@@ -96,6 +121,10 @@ impl<'w> Planner<'w> {
         let draws_blows = || way.as_ref().is_some_and(|way| !movement::provokers(self, who, way).is_empty());
         if let Some(own) = moves.all.iter().find(is_at_hand).filter(|_| draws_blows()) {
             Plan::disengaging(own, who).carry_out(resolver, who, false, false);
+            return true;
+        }
+        if let Some(leap) = way.as_ref().filter(|_| draws_blows()).and_then(|way| self.leap_along(who, moves, way)) {
+            leap.carry_out(resolver, who, false, false);
             return true;
         }
         let fleeing = self.defs.get(|all| &all.effects, flags::FLEEING).filter(|_| dose.is_none());

@@ -176,6 +176,14 @@ impl<'w> Survey<'w> {
             let waiting = waits(foe);
             let weight = match is_summoned(planner, foe.who) {
                 true => 0.5,
+                false
+                    if count > 1.0
+                        && foe.moves.threat == 0.0
+                        && !foe.moves.casts
+                        && !planner.identity(foe.who).is_player() =>
+                {
+                    0.1
+                }
                 false if count > 1.0 && may_come_round(planner, foe.who) => 0.3,
                 false if has_a_foe_at_hand && foe.gap > CHASE && is_turns_away(planner, foe, &friends) => 0.4,
                 false if foe.moves.heals => style.healers,

@@ -58,6 +58,16 @@ fn list(
     Ok(creatures)
 }
 
+/// Like [`living`], but in a short list of names one may stand twice, as for two darts.
+pub fn targets(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
+    const MOST_STRIKES: usize = 100;
+    let all = items(text);
+    if all.len() > MOST_STRIKES || all.iter().any(|item| item.starts_with('@')) {
+        return living(session, text);
+    }
+    all.into_iter().map(|item| one(session, item)).collect()
+}
+
 /// Like [`living`], but `none` is the empty list.
 pub fn living_or_none(session: &Session, text: &str) -> Result<Vec<CreatureId>, Refusal> {
     if is_word(text, "none") { Ok(Vec::new()) } else { living(session, text) }

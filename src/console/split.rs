@@ -50,13 +50,13 @@ pub fn read<T: PartialEq>(
     thing: impl Fn(&[CreatureId], &str) -> Result<T, Refusal>,
 ) -> Result<Reading<T>, Refusal> {
     let splits = splits(args.head, shape);
-    let mut cache: BTreeMap<(&str, bool), Found> = BTreeMap::new();
+    let mut cache: BTreeMap<(&str, Names), Found> = BTreeMap::new();
     let mut readings = Vec::new();
     let mut nearest_miss: Option<((usize, usize), Refusal)> = None;
     for &[first, second, third] in &splits {
-        let mut find = |text, list| cache.entry((text, list)).or_insert_with(|| lookup(args, text, list)).clone();
-        let subjects = find(first, shape == Shape::NamesThing);
-        let targets = if third.is_empty() { Ok((Vec::new(), true)) } else { find(third, true) };
+        let mut find = |text, kind| cache.entry((text, kind)).or_insert_with(|| lookup(args, text, kind)).clone();
+        let subjects = find(first, shape.subjects());
+        let targets = if third.is_empty() { Ok((Vec::new(), true)) } else { find(third, Names::Targets) };
         let thing = thing(subjects.as_ref().map_or(&[], |(subjects, _)| subjects), second);
         // A slot that was left out says nothing about how near a split came.
         let resolved = [subjects.is_ok(), thing.is_ok() && !second.is_empty(), targets.is_ok() && !third.is_empty()];
@@ -103,7 +103,7 @@ pub fn ambiguous(args: &Args) -> Refusal {
 /// `NAMES LABEL`, where any text is a label. Of two splits that name the same creatures, the longer name is meant.
 pub fn read_label(args: &Args, shape: Shape) -> Result<Reading<String>, Refusal> {
     let Reading { subjects, targets, .. } = read(args, shape, "a name and a label", |_, _| Ok(()))?;
-    let names_them = |text| lookup(args, text, shape == Shape::NamesThing).ok().filter(|(found, _)| *found == subjects);
+    let names_them = |text| lookup(args, text, shape.subjects()).ok().filter(|(found, _)| *found == subjects);
     let fitting =
         splits(args.head, shape).into_iter().filter_map(|[name, label, _]| Some((names_them(name)?.1, label)));
     match fitting.rev().max_by_key(|(exact, _)| *exact).map(|(_, label)| unquote(label)) {
@@ -112,8 +112,25 @@ pub fn read_label(args: &Args, shape: Shape) -> Result<Reading<String>, Refusal>
     }
 }
 
-fn lookup(args: &Args, text: &str, list: bool) -> Found {
-    let found = if list { names::living(args.session, text)? } else { vec![names::one(args.session, text)?] };
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Names {
+    One,
+    Several,
+    Targets,
+}
+
+impl Shape {
+    fn subjects(self) -> Names {
+        if self == Self::NamesThing { Names::Several } else { Names::One }
+    }
+}
+
+fn lookup(args: &Args, text: &str, kind: Names) -> Found {
+    let found = match kind {
+        Names::One => vec![names::one(args.session, text)?],
+        Names::Several => names::living(args.session, text)?,
+        Names::Targets => names::targets(args.session, text)?,
+    };
     Ok((found, names::all_exact(args.session, text)))
 }
 

@@ -211,6 +211,7 @@ fn change(
         GoodsTask::Upkeep(_) => upkeep(out, id, own, &mut dice),
         GoodsTask::Lapse(_) => lapse(out, id, own),
         GoodsTask::Rest { rest: length, timers, slots, .. } => {
+            lapse(out, id, own);
             (*own.activity, *economy) = default();
             rest(own, length, &timers, slots);
         }

@@ -113,7 +113,7 @@ impl Worker {
                 self.engine.insert((variant, engine))
             }
         };
-        let mut sums = Sums::new(Lineup::of(engine.cast()));
+        let mut sums = Sums::new(Lineup::of(engine.cast(), study.minds_losses));
         let side = sums.lineup.side(&plan.side);
         let same_sides: Vec<_> = shift.first_sides.iter().map(|name| sums.lineup.side(name)).collect();
         while !shift.watch.is_stopped() {

@@ -52,6 +52,11 @@ impl Cast {
         let staged = scenario.staged();
         ask(staged.world(), staged.arena(), cast_of)
     }
+
+    /// Whether it is no player, on a side that has some.
+    pub fn only_helps(&self, fighter: &Fighter) -> bool {
+        !fighter.is_player && self.fighters.iter().any(|other| other.is_player && other.side == fighter.side)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -106,9 +111,9 @@ impl Fate {
         let (hp, slots) = ending.map_or((0, fighter.slots), |(.., health, reserves)| {
             (health.current(), reserves.map_or(0, Reserves::slots_left))
         });
-        let standing = life == Life::Alive;
+        let (standing, was_down) = (life == Life::Alive, fighter.health.current() == 0 && !fighter.is_dead);
         Self {
-            tally: Tally { fell: tally.fell || !standing, ..tally },
+            tally: Tally { fell: tally.fell || (!standing && !was_down), ..tally },
             dead: life == Life::Dead,
             standing,
             hp_lost: (fighter.health.current() - hp).max(0).unsigned_abs(),

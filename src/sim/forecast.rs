@@ -3,8 +3,11 @@
 use std::fmt;
 
 use super::{
-    Design, Estimate, Findings, Report, Scenario, Study, USUAL_FIGHTS, Watch, lineup::unknown_players, report::Variant,
-    sweep::Axis, words,
+    Design, Estimate, Findings, Report, Scenario, Study, USUAL_FIGHTS, Watch,
+    lineup::{sealed_off, unknown_players},
+    report::Variant,
+    sweep::Axis,
+    words,
 };
 use crate::{session::Path, units::printable_line};
 
@@ -79,7 +82,8 @@ fn range_of_skill(study: &Study, threads: usize, watch: Watch) -> Option<[Outloo
         cast.fighters.iter().filter(|fighter| cast.sides[fighter.side].as_str() == side).map(|fighter| fighter.id);
     let (label, values) = (String::from("tactics.skill"), ["novice", "expert"].map(String::from).into());
     let axis = Axis { path: Path::Creatures(own.collect(), label.clone()), label, values };
-    let design = Design { axes: vec![axis], side: Some(side.clone()), ..Design::new(SEED, RANGE_FIGHTS) };
+    let design =
+        Design { axes: vec![axis], side: Some(side.clone()), minds_losses: true, ..Design::new(SEED, RANGE_FIGHTS) };
     let report = Report::of(&Study::new(study.base().clone(), design).ok()?.run(threads, watch, |_| {}).ok()?);
     let ends: &[Variant; 2] = report.variants.first_chunk().filter(|_| !report.interrupted)?;
     Some(ends.each_ref().map(|variant| Outlook::of(variant, side)))
@@ -99,7 +103,7 @@ pub fn forecast(scenario: Scenario, threads: usize, watch: Watch, tell: impl Fn(
     };
     let cast = study.cast();
     let living = || cast.fighters.iter().filter(|fighter| !fighter.is_dead);
-    if let Some(reason) = unknown_players(cast) {
+    if let Some(reason) = unknown_players(cast).or_else(|| sealed_off(study.base())) {
         return tell(Forecast::Withheld(reason));
     }
     if living().zip(living().skip(1)).all(|(one, next)| one.side == next.side) {

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Cast;
+use super::{Cast, Scenario};
 use crate::{
+    rules::{access::ask, movement},
     session::Refusal,
-    units::{fold, unknown},
+    units::{Feet, fold, unknown},
 };
 
 /// A list of names is cut short after this many.
@@ -28,15 +29,20 @@ pub struct Member {
     /// An index into [`Lineup::sides`].
     pub side: usize,
     pub starts_dead: bool,
+    /// What befalls it is no part of what the fight costs its side.
+    #[serde(default)]
+    pub is_expendable: bool,
     pub unmodelled: Vec<String>,
 }
 
 impl Lineup {
-    pub fn of(cast: &Cast) -> Self {
+    /// With `is_for_a_table`, a side with players counts only their losses.
+    pub fn of(cast: &Cast, is_for_a_table: bool) -> Self {
         let members = cast.fighters.iter().map(|fighter| Member {
             name: fighter.name.clone(),
             side: fighter.side,
             starts_dead: fighter.is_dead,
+            is_expendable: is_for_a_table && cast.only_helps(fighter),
             unmodelled: fighter.unmodelled.clone(),
         });
         let sides = cast.sides.iter().map(ToString::to_string).collect();
@@ -69,6 +75,23 @@ pub fn unknown_players(cast: &Cast) -> Option<String> {
     let verb = if unknown.len() == 1 { "has" } else { "have" };
     let need = "A player needs HP, and a class, a weapon or an attack.";
     (!unknown.is_empty()).then(|| format!("{} {verb} no combat profile. {need}", listed(&unknown)))
+}
+
+/// Why odds would mislead, if no side can get at another.
+pub fn sealed_off(scenario: &Scenario) -> Option<String> {
+    /// As far as any weapon carries.
+    const IN_RANGE: Feet = Feet::new(600);
+    /// Each search that fails goes through a whole room.
+    const PAIRS: usize = 200;
+    let staged = scenario.staged();
+    let is_sealed = ask(staged.world(), staged.arena(), |fight| {
+        let fighters = || fight.roster.entities().filter(|who| fight.is_fighter(*who) && !fight.is_dead(*who));
+        let all = fighters().flat_map(|one| fighters().map(move |other| (one, other)));
+        let pairs: Vec<_> = all.filter(|(one, other)| !fight.are_friends(*one, *other)).take(PAIRS).collect();
+        let gets_at = |&(one, other): &_| movement::way_to_strike(fight, one, other, IN_RANGE).is_some();
+        fight.rules.map && !fight.walls().is_empty() && (1..PAIRS).contains(&pairs.len()) && !pairs.iter().any(gets_at)
+    });
+    is_sealed.then(|| "Walls or locked doors keep the sides apart.".into())
 }
 
 fn warnings(cast: &Cast) -> Vec<String> {

@@ -36,7 +36,8 @@ pub struct Design {
     pub side: Option<String>,
     /// It ends early once every win rate is known to within this.
     pub precision: Option<f64>,
-    /// With that, the rate of falls must be known to within twice as much. It gives up if all its first fights are draws.
+    /// It is a game master's, and counts the losses of players alone. With a `precision`, the rate of falls must be known to
+    /// within twice that, and it gives up if all its first fights are draws.
     pub minds_losses: bool,
     pub axes: Vec<Axis>,
     /// Fights are played in ever longer stages. After each one, every variant has had the same fights.

@@ -129,6 +129,9 @@ impl Sums {
             }
             if Some(member.side) == side && !member.starts_dead {
                 toll.defeated &= !fate.standing;
+                if member.is_expendable {
+                    continue;
+                }
                 self.cost.hp += u128::from(fate.hp_lost);
                 self.cost.slots += u128::from(fate.slots_spent);
                 toll.died += u64::from(fate.dead);

@@ -70,7 +70,7 @@ pub fn kind(test: &Node) -> String {
                 state @ (State::Conscious | State::Bloodied | State::Dead | State::Marked | State::Surprised),
             ) => before += &format!("{state} "),
             Node::Is(Role::It, State::Held) => after += " that it holds",
-            Node::Is(Role::It, State::Present) => {}
+            Node::Is(Role::It, State::Present | State::Reachable) => {}
             Node::IsType(Role::It, own) => before += &format!("{} ", own.words()),
             Node::Binary(Operator::AtMost, sides) if sides[0] == Node::Measure(Role::It, Measure::Distance) => {
                 after += &format!(" within {}", feet(&sides[1]))
@@ -128,6 +128,10 @@ fn clause(node: &Node, holds: bool) -> String {
     let verb = |stem: &str| if holds { format!("{stem}s") } else { format!("{does}{stem}") };
     match node {
         Node::Not(inner) => clause(inner, !holds),
+        // That `within` stops at walls goes without saying.
+        Node::Binary(Operator::And, sides) if sides[1] == Node::Is(Role::It, State::Reachable) => {
+            clause(&sides[0], holds)
+        }
         Node::Binary(joint @ (Operator::And | Operator::Or), sides) => {
             let [left, right] = sides.each_ref().map(|side| match side {
                 Node::Binary(inner @ (Operator::And | Operator::Or), _) if inner != joint => {

@@ -236,6 +236,47 @@ fn a_day_ends_with_a_flight_and_says_what_it_leaves_out() {
 }
 
 #[test]
+fn a_wizard_recovers_slots_in_the_short_rest_of_a_day() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("party.ron", r#"(creatures: [(name: "Wiz", kind: player, class: wizard, level: 5, slots: {"3": 0})])"#);
+    sandbox.write("rat.ron", "(creatures: [(from: rat, x: 30)])");
+    sandbox.write("day.ron", r#"(party: "party.ron", day: ["rat.ron", "short rest"])"#);
+    let ran = sandbox.run(&["day", "day.ron", "--days", "1", "--seed", "1", "--json"], "");
+    let steps = &serde_json::from_str::<Value>(&ran.out).expect(&ran.err)["steps"];
+    let [before, after] = [0, 1].map(|step| steps[step]["slots_left"].as_f64().unwrap());
+    assert_eq!(after, before + 1.0);
+}
+
+#[test]
+fn a_forecast_counts_only_players_who_fall_in_the_fight() {
+    let sandbox = Sandbox::new();
+    let hero = r#"(name: "Ann", kind: player, max_hp: 900, attack: (bonus: 9, damage: "5"))"#;
+    let fallen = r#"(name: "Bo", kind: player, max_hp: 9, hp: 0, life: stable, attack: (bonus: 1, damage: "1"), y: 5)"#;
+    let others = "(from: commoner, side: party, x: 25), (from: orc, x: 30)";
+    sandbox.write("fight.ron", format!("(creatures: [{hero}, {fallen}, {others}])"));
+    let ran = sandbox.run(&["forecast", "fight.ron"], "");
+    assert!(
+        ran.out.contains("Someone falls    0%") && ran.out.contains("Someone dies     0%"),
+        "{}{}",
+        ran.out,
+        ran.err
+    );
+}
+
+#[test]
+fn a_forecast_is_withheld_while_a_locked_door_parts_the_sides() {
+    let sandbox = Sandbox::new();
+    let fight = "new Ann kind=player class=fighter level=1\nnew Orc max_hp=9 weapon=club x=30\n\
+        wall N 20 10 40 10\nwall E 40 10 40 -10\nwall S 40 -10 20 -10\nwall Gate 20 -10 20 10 --door\n";
+    for (door, said) in [("lock", "keep the sides apart"), ("close", "Wins")] {
+        sandbox.run(&["run", "--save", "fight.ron"], &format!("{fight}door Gate {door}\n"));
+        let ran = sandbox.run(&["forecast", "fight.ron"], "");
+        assert!(format!("{}{}", ran.out, ran.err).contains(said), "{}{}", ran.out, ran.err);
+    }
+}
+
+#[test]
 fn a_forecast_says_what_would_mislead() {
     let sandbox = Sandbox::new();
     let huddle = PARTY.replace(", y: 5", "");

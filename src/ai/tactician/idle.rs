@@ -1,7 +1,5 @@
 //! What it does with an action for which none of its own moves has a good use.
 
-use bevy::prelude::default;
-
 use super::{FEEBLE, Tactician};
 use crate::{
     ai::{
@@ -54,7 +52,7 @@ impl<'w> Tactician<'_, 'w> {
     pub(super) fn search(&self) -> Option<Choice<'w>> {
         let me = Some(&self.survey.me).filter(|_| self.survey.has_lost_its_foes)?;
         let own = self.ready(&me.moves.common, false, Move::searches).next()?;
-        Some(Choice { plan: Plan::at(own, me.who, 0.0), walk: None, gain: default(), chance: None, caught: default() })
+        Some(Choice::of(Plan::at(own, me.who, 0.0)))
     }
 
     /// Whether it can be hurt by foes whom nobody on its side can hurt. At a table, giving up is for people to decide.

@@ -129,7 +129,15 @@ impl<'a, 'w> Tactician<'a, 'w> {
     /// What it could do with its turn, the best first: each move once, and then the same moves on others.
     pub fn best(&self, count: usize) -> Vec<Choice<'w>> {
         let stride = self.stride();
-        let all = self.options(stride).of(self.candidates(|_| true), true);
+        let (planner, me) = (self.planner, &self.survey.me);
+        let mut all = self.options(stride).of(self.candidates(|_| true), true);
+        let (worth, strikes) =
+            self.best_action(&all).map_or((0.0, false), |own| (own.plan.worth, self.is_a_real_blow(own)));
+        let footing = Footing { planner, survey: &self.survey };
+        let way_in = (!planner.economy(me.who).action).then(|| self.way_in(&footing, worth, stride)).flatten();
+        let is_idle = !me.moves.keeps_back && planner.rules.map && !footing.is_engaged();
+        all.retain(|choice| strikes || !choice.only_readies(planner, me.who, is_idle));
+        all.splice(..0, way_in.map(Choice::of));
         let (mut distinct, mut repeats) = (Vec::<Choice>::new(), Vec::new());
         for choice in all.into_iter().filter(|choice| self.is_feasible(choice, stride)) {
             let action = &choice.plan.chosen.action;

@@ -197,6 +197,10 @@ impl Weighing<'_, '_> {
             let change = |own: &Modifier| how_often(own.when.as_ref().map(Expr::node)) * resisted(own, breadth);
             rating.exposure += modifiers.iter().map(change).sum::<f64>() - rating.resists;
         }
+        let ticks = def.tick.iter().flat_map(Outcome::damage).map(|part| taken(bearer.who, part.damage_type));
+        if let Some(share) = ticks.reduce(f64::max).filter(|_| rating.loses > 0.0) {
+            rating.loses *= share;
+        }
         if rating.deals > 0.0 {
             let added = modifiers.iter().filter(|own| own.of == Stat::Damage).filter_map(|own| own.add.as_ref());
             let shares = added

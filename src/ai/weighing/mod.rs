@@ -88,6 +88,9 @@ impl<'a, 'w> Weighing<'a, 'w> {
             worth += self.own_riders(target, worth.lands, depth);
         }
         let mut lands = action.miss.rest().ratio().to_f64();
+        if triggers::may_be_stopped(fight, me, action, target.who) {
+            lands *= if triggers::would_be_stopped(fight, me, action, Some(target.who)) { 0.0 } else { 0.5 };
+        }
         if action.attack.is_some() {
             let mut prospects = self.prospects.borrow_mut();
             let prospects = prospects.get_or_insert_with(|| Box::new(Prospects::of(fight, me, action)));

@@ -54,7 +54,7 @@ keywords! {
         Held = "held",
         Marked = "marked",
         Concentrating = "concentrating", Blocking = "blocking", Preparing = "preparing",
-        Legendary = "legendary",
+        Legendary = "legendary", Reachable = "reachable",
     }
 }
 

@@ -210,7 +210,10 @@ impl<'a> Parser<'a> {
             "(" => self.enclosed(),
             "-" => Ok(binary(Operator::Minus, Node::Number(Ratio::ZERO), self.atom()?)),
             "+" => self.atom(),
-            "within" => Ok(binary(Operator::AtMost, Node::Measure(Role::It, Measure::Distance), self.binary(SUMS)?)),
+            "within" => {
+                let is_near = binary(Operator::AtMost, Node::Measure(Role::It, Measure::Distance), self.binary(SUMS)?);
+                Ok(binary(Operator::And, is_near, Node::Is(Role::It, State::Reachable)))
+            }
             "crosses" => self.name().map(Node::Crosses),
             "value" => Ok(Node::Value),
             "weapon_die" => Ok(Node::WeaponDie),

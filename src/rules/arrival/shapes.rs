@@ -52,7 +52,11 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
     let is_a_spell =
         |id: &Id| Lookup::of(world, arena).get(|all| &all.actions, *id).is_none_or(|own| own.spell.is_some());
     let forgotten = knowledge.knows.extract_if(.., |id| terms.forgets && !is_a_spell(id)).collect();
-    let lasting = (knowledge, read::<Reserves>(world, who).clone(), *read::<Initiative>(world, who));
+    let mut reserves = read::<Reserves>(world, who).clone();
+    let legendary = terms
+        .forgets
+        .then(|| [&mut reserves.legendary_actions, &mut reserves.legendary_resistances].map(std::mem::take));
+    let lasting = (knowledge, reserves, *read::<Initiative>(world, who));
     silently(world, arena, |world| apply_stat_block(world, arena, who, &def)).ok()?;
     change(world, who, |identity: &mut Identity| {
         (identity.kind, identity.side) = (before.identity.kind, Some(before.identity.side()))
@@ -84,7 +88,7 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         let effects =
             def.effects.iter().copied().filter(|id| status.effect(*id).is_none() || earlier.contains(id)).collect();
         let flags = now.flags.iter().copied().filter(|flag| !status.flags.contains(flag)).collect();
-        let form = TrueForm { health, effects, flags, forgotten, ..before };
+        let form = TrueForm { health, effects, flags, forgotten, legendary, ..before };
         change(world, who, |arms: &mut Arms| arms.true_form = Some(Arc::new(form)));
     }
     note(world, arena, who, |_| Fact::Transformed(def.name.clone()));
@@ -108,12 +112,27 @@ pub fn revert(world: &mut World, arena: Entity, id: CreatureId) -> Option<Vec<Ta
 
 /// Returns the tasks that take away what the shape gave.
 fn restore(world: &mut World, who: Entity, id: CreatureId) -> Option<Vec<Task>> {
-    let TrueForm { identity, stats, arms, resistances, health, boost, has_temp_hp, effects, flags, forgotten, .. } =
-        TrueForm::clone(read::<Arms>(world, who).true_form.as_ref()?);
+    let TrueForm {
+        identity,
+        stats,
+        arms,
+        resistances,
+        health,
+        boost,
+        has_temp_hp,
+        effects,
+        flags,
+        forgotten,
+        legendary,
+        ..
+    } = TrueForm::clone(read::<Arms>(world, who).true_form.as_ref()?);
     change(world, who, |own: &mut Identity| {
         *own = Identity { sighted: own.sighted, side: own.side, true_side: own.true_side, ..identity }
     });
     change(world, who, |own: &mut Knowledge| own.knows.extend(forgotten));
+    if let Some(stocks) = legendary {
+        change(world, who, |own: &mut Reserves| [own.legendary_actions, own.legendary_resistances] = stocks);
+    }
     // The review that follows moves its maximum for the modifiers that have come and gone meanwhile.
     if let Some(boost) = boost.filter(|_| health.is_some()) {
         change(world, who, |status: &mut Status| status.boosts.hp = boost);

@@ -3,7 +3,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Health, Resistances, changes::outdate, identity::Identity};
+use super::{Health, Resistances, changes::outdate, goods::Stock, identity::Identity};
 use crate::{
     data::schema::{
         ActionDef, Casting, FeatureDef, Regeneration, Senses, SkillName, WeaponDef, is_default, proficiency_at, sparse,
@@ -177,5 +177,7 @@ sparse! {
         pub flags: Vec<Id>,
         /// The actions that it knew, and that the shape keeps from it.
         pub forgotten: Vec<Id>,
+        /// So it does its legendary actions and resistances.
+        pub legendary: Option<[Stock; 2]>,
     }
 }

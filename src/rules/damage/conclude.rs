@@ -17,7 +17,7 @@ use crate::{
         journal::{Event, HitRecord, Trace},
         modifiers::Scope,
         triggers::{self, Decider},
-        values::Tags,
+        values::{Occasion, Tags, Test},
     },
     units::{CreatureId, Feet, Ratio},
 };
@@ -96,7 +96,8 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
         record(resolver, hit, source, *trace);
     }
     if !hit.is_live() {
-        return withdraw_riders(resolver.agenda, hit.batch, id);
+        withdraw_riders(resolver.agenda, hit.batch, id);
+        return withdraw_the_hit(resolver.agenda, hit, id);
     }
     if let Some(source) = source.filter(|_| fight.listeners.has_threat) {
         draw_threat(resolver, hit, source);
@@ -190,6 +191,20 @@ fn record(resolver: &mut Resolver, hit: &Hit, source: Option<Entity>, trace: Tra
             handlers: fight.handlers(hit.target).map(|handlers| handlers.names.clone()).unwrap_or_default(),
         }))
     });
+}
+
+/// An attack whose own damage is cancelled sets off nothing that answers a hit.
+fn withdraw_the_hit(agenda: &mut Agenda, hit: &Hit, target: CreatureId) {
+    let is_its_attack = |occasion: &&mut Occasion| {
+        (occasion.stage, occasion.test, occasion.target) == (Stage::Struck, Some(Test::Attack), Some(target))
+            && occasion.origin.action == hit.origin.action
+    };
+    let raised =
+        agenda.queued_mut().filter(|_| hit.origin.attack.is_some() && !hit.is_rider).filter_map(|task| match task {
+            Task::Resolution(Resolution::Raise(occasions)) => occasions.iter_mut().find(is_its_attack),
+            _ => None,
+        });
+    raised.take(1).for_each(|occasion| occasion.is_cancelled = true);
 }
 
 /// A cancelled hit takes the outcomes that ride on it along.

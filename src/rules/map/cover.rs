@@ -29,15 +29,23 @@ fn corners(fight: &Fight, centre: Point) -> [Point; 4] {
     )
 }
 
+/// The centres of its squares, but for those behind a wall, past which a large body only squeezes.
+fn squares_of(fight: &Fight, body: Body) -> impl Iterator<Item = Point> {
+    let is_joined = move |centre: &Point| {
+        *centre == body.spot || is_clear(fight, Segment::new(body.spot, *centre), WallKind::stops_movement)
+    };
+    body.centres().filter(is_joined)
+}
+
 /// The fewest of four lines, from any corner of one to the corners of a square of the other, that walls stop.
 /// The search ends once `enough` or fewer are.
 pub(super) fn lines_stopped(fight: &Fight, from: Body, to: Body, stops: fn(WallKind) -> bool, enough: usize) -> usize {
     let eyes: SmallVec<[Point; 4]> = match from.width {
         0 => SmallVec::from_slice(&[from.spot]),
-        _ => from.centres().flat_map(|centre| corners(fight, centre)).collect(),
+        _ => squares_of(fight, from).flat_map(|centre| corners(fight, centre)).collect(),
     };
     let mut fewest = 4;
-    for marks in to.centres().map(|centre| corners(fight, centre)) {
+    for marks in squares_of(fight, to).map(|centre| corners(fight, centre)) {
         for &eye in &eyes {
             let stopped = marks.iter().filter(|mark| !is_clear(fight, Segment::new(eye, **mark), stops));
             fewest = stopped.take(fewest).count();

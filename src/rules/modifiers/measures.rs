@@ -60,6 +60,7 @@ impl Scope<'_> {
                 State::Concentrating => fight.status(who).concentration.is_some(),
                 State::Blocking => fight.activity(who).is_guarding,
                 State::Preparing => fight.activity(who).preparing.is_some(),
+                State::Reachable => who == self.me || map::is_exposed(fight, self.me, who),
                 State::Legendary => fight.reserves(who).legendary_actions.max > 0,
                 State::Acting => fight.holder() == Some(who),
             }

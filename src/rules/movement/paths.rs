@@ -258,7 +258,16 @@ fn way_straight_at(fight: &Fight, who: Entity, target: Entity, range: Feet) -> O
     provokers(fight, who, &way).is_empty().then_some(way)
 }
 
-/// Of a few ways that lead off, the one that ends farthest from `feared`.
+/// Whether a way leads into a harmful zone that the creature is not in yet.
+fn leads_into_harm(fight: &Fight, who: Entity, way: &Way) -> bool {
+    let starts = std::iter::once(fight.spot(who)).chain(way.0.iter().map(|step| step.to));
+    let lines = starts.zip(&way.0).map(|(from, step)| Segment::new(from, step.to));
+    let mut harmful =
+        fight.zones.0.iter().filter(|zone| map::harms(fight, zone, who) && !map::zone_has(fight, zone, who));
+    harmful.any(|zone| lines.clone().any(|line| map::outline_of(fight, zone).meets(line)))
+}
+
+/// Of a few ways that lead off and into no harm, the one that ends farthest from `feared`.
 pub fn way_off(fight: &Fight, who: Entity, feared: Entity, most: Feet) -> Option<Way> {
     let (here, there) = (fight.spot(who), fight.spot(feared));
     let away = there.bearing(here).to_f64();
@@ -269,7 +278,7 @@ pub fn way_off(fight: &Fight, who: Entity, feared: Entity, most: Feet) -> Option
             here.along(crate::units::Degrees::from_f64(away + turn), most),
         );
         let way = way_to(fight, who, super::forced::landing_square(fight, who, goal), None).ok()?;
-        let way = shortened(fight, who, way, most);
+        let way = Some(shortened(fight, who, way, most)).filter(|way| !leads_into_harm(fight, who, way))?;
         Some((map::gap_from(fight, who, way.end()?, feared), way))
     });
     let farthest = |best: (Feet, Way), next: (Feet, Way)| if next.0 > best.0 { next } else { best };
@@ -278,7 +287,8 @@ pub fn way_off(fight: &Fight, who: Entity, feared: Entity, most: Feet) -> Option
         !fight.walls().is_empty() && straight.as_ref().is_none_or(|(_, way)| way.cost() + Feet::SQUARE < most);
     let blows = |(_, way): &(Feet, Way)| provokers(fight, who, way).len();
     let winding = is_cornered.then(|| way_out(fight, who, feared, most)).flatten();
-    let winding = winding.filter(|own| blows(own) <= straight.as_ref().map_or(0, blows));
+    let winding =
+        winding.filter(|own| blows(own) <= straight.as_ref().map_or(0, blows) && !leads_into_harm(fight, who, &own.1));
     let best = straight.into_iter().chain(winding).reduce(farthest);
     best.filter(|(gap, _)| *gap > map::gap(fight, who, feared)).map(|(_, way)| way)
 }

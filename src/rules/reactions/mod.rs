@@ -180,6 +180,7 @@ pub fn pass(resolver: &mut Resolver, only: Option<CreatureId>) {
 /// Spends the action now, for a reaction later. A spell is cast at once, and held by concentration.
 pub fn ready(resolver: &mut Resolver, user: Entity, action: &ActionDef, mut order: Order, when: String) {
     let who = order.user;
+    resolver.agenda.then(GoodsTask::Lapse(who));
     resolver.agenda.then(GoodsTask::Spend(who, Activation::Action));
     let held_by = action.spell.is_some().then(|| format!("{} (readied)", action.title()));
     resolver.note(user, || Fact::Readied { action: action.title(), when: when.clone() });

@@ -7,7 +7,7 @@ use crate::{
     dice::Roller,
     rules::{
         access::Fight,
-        agenda::{Agenda, Mode},
+        agenda::{Agenda, Mode, Zone},
         arena::ReactionRule,
         creature::{Health, ReactionChoice, Targets},
         map,
@@ -103,17 +103,35 @@ fn audience(fight: &Fight, occasion: &Occasion, mut visit: impl FnMut(Entity)) {
     all.for_each(|id| fight.entity(id).into_iter().for_each(&mut visit));
 }
 
+fn foreseen(fight: &Fight, who: Entity, action: &ActionDef, stage: Stage, target: Option<Entity>) -> Occasion {
+    let mut occasion = Scope::of(fight, who).using(action);
+    occasion.origin.spell_level = action.spell.as_ref().map_or(0, |spell| spell.cast_at.unwrap_or(spell.level));
+    let test = action.attack.filter(|_| stage == Stage::Aimed).map(|_| Test::Attack);
+    Occasion { stage, test, target: target.map(|target| fight.id(target)), ..occasion }
+}
+
 /// Whether something that the target has, or with none the user, is sure to cancel this action.
 #[inline]
 pub fn would_be_stopped(fight: &Fight, who: Entity, action: &ActionDef, target: Option<Entity>) -> bool {
-    let (owner, target) = (target.unwrap_or(who), target.map(|target| fight.id(target)));
-    let effective = fight.effective(owner);
-    let stops_at = |stage: Stage| {
-        let test = (stage == Stage::Aimed).then_some(Test::Attack);
-        is_sure_to_cancel(fight, owner, &Occasion { stage, test, target, ..Scope::of(fight, who).using(action) })
-    };
-    (effective.hears.has(Stage::Declared) && stops_at(Stage::Declared))
-        || (effective.hears.has(Stage::Aimed) && action.attack.is_some() && stops_at(Stage::Aimed))
+    let owner = target.unwrap_or(who);
+    let stops_at = |stage| is_sure_to_cancel(fight, owner, &foreseen(fight, who, action, stage, target));
+    (fight.effective(owner).hears.has(Stage::Declared) && stops_at(Stage::Declared))
+        || (target.is_some() && minds_being_aimed_at(fight, owner) && stops_at(Stage::Aimed))
+}
+
+/// Whether it might, after a save or another throw.
+#[inline]
+pub fn may_be_stopped(fight: &Fight, who: Entity, action: &ActionDef, target: Entity) -> bool {
+    let may_cancel = |trigger: &Trigger| trigger.does.iter().any(|own| own.any(|inner| *inner == Outcome::Cancel));
+    minds_being_aimed_at(fight, target)
+        && has_a_trigger(fight, target, &foreseen(fight, who, action, Stage::Aimed, Some(target)), may_cancel)
+}
+
+#[inline]
+fn minds_being_aimed_at(fight: &Fight, who: Entity) -> bool {
+    let answers = |zone: &Zone| zone.holding.def.triggers.iter().any(|own| own.on.stage() == Stage::Aimed);
+    fight.listeners.heard.has(Stage::Aimed)
+        && (fight.effective(who).hears.has(Stage::Aimed) || fight.zones.0.iter().any(answers))
 }
 
 /// Whether something that the target has is sure to keep this effect off it.
@@ -135,13 +153,18 @@ pub fn would_be_warded(
 }
 
 fn is_sure_to_cancel(fight: &Fight, owner: Entity, occasion: &Occasion) -> bool {
+    has_a_trigger(fight, owner, occasion, |own| (&own.chance, own.does.last()) == (&None, Some(&Outcome::Cancel)))
+}
+
+/// Whether the occasion sets off a trigger of this kind that the creature has, or a zone that it is in.
+fn has_a_trigger(fight: &Fight, owner: Entity, occasion: &Occasion, is_meant: impl Fn(&Trigger) -> bool) -> bool {
     let scope = Scope::of(fight, owner).during(occasion);
-    fight.effective(owner).holdings.iter().any(|holding| {
-        holding.def.triggers.iter().any(|trigger| {
-            (&trigger.chance, trigger.does.last()) == (&None, Some(&Outcome::Cancel))
-                && matches(scope.with(holding), trigger).is_some()
-        })
-    })
+    let is_due = |trigger: &&Trigger| trigger.on.stage() == occasion.stage && is_meant(trigger);
+    let answers = |holding: &Holding| {
+        holding.def.triggers.iter().filter(is_due).any(|trigger| matches(scope.with(holding), trigger).is_some())
+    };
+    fight.effective(owner).holdings.iter().any(answers)
+        || fight.zones.0.iter().any(|zone| answers(&zone.holding) && map::zone_has(fight, zone, owner))
 }
 
 fn only_ends(trigger: &Trigger) -> bool {

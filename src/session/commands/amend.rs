@@ -46,30 +46,35 @@ pub fn amend_hit(
     keep(cx, undo, tuning, retake, amended, verb, Request::Amend(HitRef(number), amendment))
 }
 
-/// The last step, or after a `load` the last step of the save that was loaded.
-fn last_step(undo: &Undo) -> Option<&Step> {
-    undo.loaded_history().unwrap_or(&undo.history).done().back()
+/// The last step and, if that only passed offers, those back to the one that made them. After a `load` they are those of
+/// the save that was loaded.
+fn last_steps(undo: &Undo) -> Vec<&Step> {
+    let passes = |step: &Step| step.requests.read().is_ok_and(|all| matches!(all[..], [Request::Pass(_)]));
+    let done = undo.loaded_history().unwrap_or(&undo.history).done().iter().rev();
+    done.clone().take(1 + done.take_while(|step| passes(step)).count()).collect()
 }
 
-/// The entry of a save that this creature failed in the last step, if it can resist that only by playing the step again.
-pub fn failed_save_of(cx: &Context, undo: &Undo, who: CreatureId) -> Option<u64> {
-    let last = last_step(undo).filter(|step| step.amended.is_none() && !undo.has_open_step())?;
+/// The entry and the step of a save that this creature has just failed, if it can resist that only by playing the step again.
+pub fn failed_save_of(cx: &Context, undo: &Undo, who: CreatureId) -> Option<(u64, u64)> {
     cx.viewer().entity(who).filter(|who| cx.of::<Reserves>(*who).legendary_resistances.left > 0)?;
+    let steps = last_steps(undo);
+    let earliest = steps.last().filter(|step| step.amended.is_none() && !undo.has_open_step())?;
     if reactions::resistance_offered(cx, who).is_some() {
         return None;
     }
-    let (entries, first) = (cx.journal().since(last.log_from), last.log_from.max(cx.journal().first));
+    let (entries, first) = (cx.journal().since(earliest.log_from), earliest.log_from.max(cx.journal().first));
     let is_failure = |event: &Event| matches!(event, Event::Save(save) if save.who.id == who && !save.passed);
-    let (number, _) =
-        (first..).zip(entries).filter(|(_, entry)| entry.step == last.serial && is_failure(&entry.event)).last()?;
+    let is_recent = |serial: u64| steps.iter().any(|step| step.serial == serial);
+    let (number, entry) =
+        (first..).zip(entries).filter(|(_, entry)| is_recent(entry.step) && is_failure(&entry.event)).last()?;
     let is_resistance =
         |event: &Event| matches!(event, Event::About(own, Fact::LegendaryResistance { .. }) if own.id == who);
     let has_resisted = cx.journal().since(number + 1).any(|entry| is_resistance(&entry.event));
-    (!has_resisted).then_some(number)
+    (!has_resisted).then_some((number, entry.step))
 }
 
 pub fn amend_save(cx: &mut Context, undo: &mut Undo, tuning: &mut Tuning, files: &mut Files, who: CreatureId) -> Done {
-    let Some((number, step)) = failed_save_of(cx, undo, who).zip(last_step(undo).map(|step| step.serial)) else {
+    let Some((number, step)) = failed_save_of(cx, undo, who) else {
         return Ok(());
     };
     let amended =

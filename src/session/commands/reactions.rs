@@ -78,6 +78,9 @@ pub fn react(cx: &mut Context, wish: &React) -> Done {
     let list = open.iter().map(|id| id.title()).collect::<Vec<_>>().join(" or ");
     cx.names().refuse_about(who, |name| match wish.action {
         _ if open.is_empty() => format!("{name} has no offer and nothing readied. 'use' spends a reaction by hand."),
+        _ if named.is_some_and(|named| open.contains(&named)) && wish.with.is_none() => {
+            format!("{name} no longer has what it readied.")
+        }
         Some(action) => format!("{name} cannot react with {} now, only with {list}.", wish.with.unwrap_or(action)),
         None => format!("Say what {name} reacts with: {list}."),
     })

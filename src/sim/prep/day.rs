@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use bevy::prelude::Entity;
+use bevy::prelude::{Entity, default};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -18,10 +18,12 @@ use crate::{
         access::ask,
         arena::Clock,
         creature::{CreatureName, Health, Identity, Life, Reserves, Roster, Stats, read},
+        repertoire,
     },
     session::{
         Refusal, Request, Session,
         replay::{play_out, stage},
+        request::Use,
     },
     sim::{
         Cast, Scenario, Watch,
@@ -29,7 +31,7 @@ use crate::{
         table::write_rows,
         words::percent,
     },
-    units::{Amount, CreatureId, Ticks, fold, printable_line},
+    units::{Amount, CreatureId, Id, Ticks, fold, printable_line},
     view::words::count,
 };
 
@@ -281,7 +283,8 @@ fn fight_out(session: &mut Session, seed: u64, number: u64) -> Result<Ending, Re
     session.execute_quietly(Request::Batch(after)).map(|_| Ending::Won)
 }
 
-/// In a short rest each character spends hit dice, at their mean, for as long as a whole one is of use.
+/// In a short rest each character spends hit dice, at their mean, for as long as a whole one is of use. Then it takes
+/// its actions that are for a rest.
 fn rest(session: &mut Session, length: Rest, spent_dice: &mut BTreeMap<String, u32>) -> Result<(), Refusal> {
     let (world, mut requests) = (session.world(), vec![Request::Rest(length)]);
     for (id, who) in players(session).into_iter().filter(|(_, who)| *read::<Life>(world, *who) == Life::Alive) {
@@ -301,7 +304,15 @@ fn rest(session: &mut Session, length: Rest, spent_dice: &mut BTreeMap<String, u
         *spent += dice as u32;
         requests.extend((dice > 0).then_some(Request::AdjustHp(id, dice * each)));
     }
-    session.execute_quietly(Request::Batch(requests)).map(drop)
+    session.execute_quietly(Request::Batch(requests))?;
+    for (user, who) in players(session) {
+        let known = ask(session.world(), session.arena(), |fight| repertoire::all_of(fight, who));
+        for action in known.iter().filter(|action| action.has_tag(Id::new("resting"))).map(|action| action.id) {
+            // One that is spent, or not due, is refused and changes nothing.
+            _ = session.execute_quietly(Request::Use(Use { user, action, ..default() }));
+        }
+    }
+    Ok(())
 }
 
 impl fmt::Display for DayReport {

@@ -7,7 +7,11 @@ use serde::Serialize;
 use crate::units::keywords;
 use crate::{
     session::{Refusal, Request},
-    sim::{Cast, Design, Report, Scenario, Study, Variant, Watch, lineup::unknown_players, words::percent},
+    sim::{
+        Cast, Design, Report, Scenario, Study, Variant, Watch,
+        lineup::{sealed_off, unknown_players},
+        words::percent,
+    },
     units::Amount,
 };
 
@@ -51,7 +55,11 @@ pub struct Trial {
 impl Trial {
     pub fn of(variant: &Variant, cast: &Cast, side: &str) -> Self {
         let own = cast.fighters.iter().filter(|fighter| cast.sides[fighter.side].as_str() == side);
-        let hp = own.map(|fighter| fighter.health.current()).sum::<Amount>().max(1);
+        let hp = own
+            .filter(|fighter| !cast.only_helps(fighter))
+            .map(|fighter| fighter.health.current())
+            .sum::<Amount>()
+            .max(1);
         let (someone_falls, someone_dies) = (variant.someone_falls.rate, variant.someone_dies.rate);
         Self { loss: variant.hp_cost / hp as f64, wins: variant.side(side).estimate.rate, someone_falls, someone_dies }
     }
@@ -64,8 +72,9 @@ impl Trial {
         threads: usize,
         watch: Watch,
     ) -> Result<Vec<(String, Request, Self)>, Refusal> {
-        let study = Study::of_changes(base, Design { max_rounds: MAX_ROUNDS, ..Design::new(seed, FIGHTS) }, changes)?;
-        if let Some(reason) = unknown_players(study.cast()) {
+        let design = Design { max_rounds: MAX_ROUNDS, minds_losses: true, ..Design::new(seed, FIGHTS) };
+        let study = Study::of_changes(base, design, changes)?;
+        if let Some(reason) = unknown_players(study.cast()).or_else(|| sealed_off(study.base())) {
             return Err(Refusal::new(reason));
         }
         let report = Report::of(&study.run(threads, watch, |_| {})?);

@@ -151,8 +151,8 @@ pub(super) fn fact(viewer: Viewer, who: &Who, fact: &Fact, realtime: bool) -> Ve
         Fact::Asked { ability, dc, against } => {
             let against =
                 if viewer.is_gm() && !against.is_empty() { format!(" against {against}") } else { String::new() };
-            let line =
-                Line::toned(Tone::Strong, format!("{name} must make a DC {dc} {} save{against}.", ability.label()));
+            let dc = if viewer.is_gm() { format!("DC {dc} ") } else { String::new() };
+            let line = Line::toned(Tone::Strong, format!("{name} must make a {dc}{} save{against}.", ability.label()));
             return vec![line.then(Tone::Dim, " 'answer' takes the d20, --total N, --pass or --fail.")];
         }
         Fact::Recharge { action, face, needs } => {

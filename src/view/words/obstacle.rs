@@ -6,6 +6,9 @@ pub fn obstacle(name: &str, action: &str, obstacle: Obstacle) -> String {
     match obstacle {
         Obstacle::Down(crate::rules::creature::Life::Stable) => format!("{name} is unconscious, though stable."),
         Obstacle::Down(life) => format!("{name} is {life}."),
+        Obstacle::Inhibited(flag) if flag.as_str().starts_with("no_") => {
+            format!("{name} cannot use {action} while it has {}.", flag.words())
+        }
         Obstacle::Inhibited(flag) => format!("{name} cannot use {action} while {flag}."),
         Obstacle::RoomInhibits(flag) => format!("{name} cannot use {action} in a {flag} room."),
         Obstacle::NotKnown(id) => format!("{name} does not know {id}, and {action} needs that knowledge."),
