@@ -31,6 +31,9 @@ use crate::{
 /// An area is tried on this many of the nearest foes.
 const AIMS: usize = 6;
 
+/// An area of this radius is hard to keep off friends.
+const WIDE: Feet = Feet::new(30);
+
 /// How much more it counts to hinder a friend than a foe.
 const RESENTMENT: f64 = 2.5;
 
@@ -275,8 +278,21 @@ impl<'a, 'w> Aiming<'a, 'w> {
                 all.push(foe.place.spot.towards(near, Feet::new(1) - extent));
             }
         }
+        all.extend(self.behind_them_all(from, extent));
         all.retain(|spot| from.within(range, *spot));
         all
+    }
+
+    /// For a wide area: the spot behind the middle of the nearest foes from which it still takes in a row of them.
+    fn behind_them_all(&self, from: Point, extent: Feet) -> Option<Point> {
+        let spots = || self.meant().iter().take(AIMS).map(|one| one.place.spot);
+        let first = spots().next().filter(|_| extent >= WIDE)?;
+        let middle = (2..)
+            .zip(spots().skip(1))
+            .fold(first, |mean, (count, spot)| Segment::new(mean, spot).at(1.0 / f64::from(count)));
+        let spread = spots().map(|spot| spot.distance(middle)).max()?.to_f64();
+        let slack = (extent.to_f64() * extent.to_f64() - spread * spread).max(0.0).sqrt();
+        Some(middle.towards(from, Feet::from_f64(-0.85 * slack)))
     }
 
     /// Where those whom it is for stand and, for an expert, what lies between them.

@@ -178,7 +178,7 @@ impl Footing<'_, '_> {
         let (aura, shuns_melee) = (self.aura(), self.shuns_melee());
         let near = survey.fighting_range(planner).unwrap_or_default();
         let after_a_walk = near + planner.speed(me.who);
-        let range = if me.moves.is_ranged { near } else { after_a_walk };
+        let range = if me.moves.is_ranged && near > NEAR { near } else { after_a_walk };
         // Only someone in fear of its life goes where it could do nothing next turn.
         let is_in_touch = survey.foes.iter().any(|foe| foe.gap <= after_a_walk);
         let desertion = if is_in_touch && me.hp > me.danger.min(GRAVE * me.max_hp) {

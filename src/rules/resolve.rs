@@ -41,14 +41,15 @@ fn resolve_other(resolver: &mut Resolver, task: Resolution) {
         Resolution::Review(id) => {
             let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
             let preparing = fight.activity(who).preparing.as_ref();
+            // What the review brings on is reviewed in turn, and must find it on the ground.
+            if movement::is_falling(fight, who) {
+                movement::fall(resolver, id);
+            }
             effects::review(
                 resolver,
                 id,
                 preparing.is_some_and(|own| actions::inhibition(fight, who, &own.action).is_some()),
             );
-            if movement::is_falling(fight, who) {
-                movement::fall(resolver, id);
-            }
         }
         Resolution::Look => fog::look(resolver),
         Resolution::Swept(zone) => movement::swept(resolver, &zone, None),

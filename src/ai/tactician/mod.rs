@@ -361,7 +361,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
             let arrives = planner.walk_up(resolver, me.who, target, range, self.stride());
             // What is for several is aimed again where the walk ends, and a run-up may make another blow the best.
             let has_run_up = me.moves.has_a_run_up && !part && planner.economy(me.who).moved == Feet::ZERO;
-            let is_for_several = !part && choice.plan.chosen.is_kind && choice.plan.chosen.action.targets > Some(1);
+            let is_for_several = !part && choice.plan.chosen.action.targets > Some(1);
             if !arrives || choice.plan.at.is_some() || is_for_several || has_run_up {
                 return arrives || (!part && resolver.agenda.has_added());
             }

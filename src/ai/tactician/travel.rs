@@ -21,8 +21,15 @@ impl<'w> Tactician<'_, 'w> {
     pub(super) fn break_away(&self, resolver: &mut Resolver, footing: &Footing<'_, 'w>, stride: Feet) -> bool {
         match self.survey.is_guarded(self.planner).then(|| self.way_out(footing)).flatten() {
             Some(plan) => self.prepare(resolver, &plan),
-            None => footing.step_away(resolver, stride),
+            None => !self.can_fell_its_guard() && footing.step_away(resolver, stride),
         }
+    }
+
+    /// Whether the one foe that would strike at it for leaving is so weak that it had better act first.
+    fn can_fell_its_guard(&self) -> bool {
+        let guards = self.survey.guards(self.planner).iter().map(|&(foe, reach)| (&self.survey.foes[foe], reach));
+        let mut beside = guards.filter(|(foe, reach)| foe.gap <= *reach).map(|(foe, _)| foe);
+        beside.next().is_some_and(|foe| foe.hp <= 0.5 * self.survey.me.threat) && beside.next().is_none()
     }
 
     /// What lets it leave once it has struck, if it should and has somewhere better to be.
@@ -123,7 +130,8 @@ impl<'w> Tactician<'_, 'w> {
             }
             let (here, gap) = (planner.spot(me.who), map::gap(planner, me.who, target));
             let spot = here.towards(planner.spot(target), (gap - range + Feet::new(1)).min(more - Feet::SQUARE));
-            (gap > range && (is_quick || more > stride + stride)).then(|| Plan {
+            let is_in_view = || map::has_line_of_effect(planner, me.body, map::Body::point(spot));
+            (gap > range && (is_quick || more > stride + stride) && is_in_view()).then(|| Plan {
                 at: Some(spot),
                 others: Some(default()),
                 ..Plan::at(own, me.who, 0.0)

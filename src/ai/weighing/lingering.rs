@@ -270,6 +270,12 @@ impl Weighing<'_, '_> {
         Rating { offence: deals * rating.offence, aim: deals * rating.aim, blows: tells * rating.blows, ..rating }
     }
 
+    /// Whether a foe is in a zone of that name already, with which a second would work as one.
+    pub(super) fn is_doubled(&self, zone: &ZoneDef, target: &Fighter) -> bool {
+        let mut all = self.fight.zones.0.iter().filter(|other| other.holding.def.id == self.action.id);
+        !target.is_friend && zone.tick.is_empty() && all.any(|other| map::zone_has(self.fight, other, target.who))
+    }
+
     /// One round in it, for one creature.
     pub(super) fn zone(&self, zone: &ZoneDef, target: &Fighter, depth: u8) -> Worth {
         let (fight, user) = (self.fight, self.scope(target.who));

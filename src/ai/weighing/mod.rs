@@ -329,6 +329,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             }
             Outcome::By(_, inner) => nested(inner),
             Outcome::Zone(zone) if zone.follows => Worth { once: self.aura(zone, depth), ..default() },
+            Outcome::Zone(zone) if self.is_doubled(zone, target) => default(),
             Outcome::Zone(zone) => {
                 let mut worth =
                     self.zone(zone, target, depth).times(self.survey.horizon.min(self.survey.style.zone_rounds));

@@ -332,7 +332,7 @@ mod tests {
             node("melee or not spell and 1 + 2 * 3 < 8"),
             node("melee or ((not spell) and ((1 + (2 * 3)) < 8))")
         );
-        assert_eq!(node("Ally AND within 10 ft"), node("it is ally and it.distance <= 10"));
+        assert_eq!(node("Ally AND within 10 ft"), node("it is ally and (it.distance <= 10 and reachable)"));
         assert_eq!(node("me is not down"), node("not (me is down)"));
     }
 

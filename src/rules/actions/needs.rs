@@ -8,7 +8,7 @@ use super::windows::{continues_combo, cuts_in};
 use crate::{
     data::{
         load::stat_block,
-        schema::{ActionDef, Activation, Outcome},
+        schema::{ActionDef, Activation, Outcome, WallKind},
     },
     rules::{
         access::Fight,
@@ -19,7 +19,7 @@ use crate::{
         movement, repertoire,
         values::{Order, Tags},
     },
-    units::{Feet, Id, Point, Ticks, fold, known},
+    units::{Feet, Id, Point, Segment, Ticks, fold, known},
 };
 
 /// The tag of an action whose user must see its target.
@@ -300,7 +300,11 @@ fn check_spot(fight: &Fight, user: Entity, action: &ActionDef, spot: Point) -> R
     let distance = map::distance_to_spot(fight, user, spot);
     let range = action.range.map(|range| Scope::of(fight, user).range_of(action, range));
     let range = range.filter(|range| fight.rules.map && distance > *range);
-    refuse(range.map(|range| Obstacle::OutOfRange { distance, range }))
+    refuse(range.map(|range| Obstacle::OutOfRange { distance, range }))?;
+    // An area or a zone stops short of a wall instead.
+    let teleports = || action.any_outcome(|outcome| matches!(outcome, Outcome::Teleport(_)));
+    let is_hidden = || !map::is_clear(fight, Segment::new(fight.spot(user), spot), WallKind::stops_sight);
+    refuse((action.has_tag(SIGHT) && teleports() && is_hidden()).then_some(Obstacle::Unseen))
 }
 
 pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Entity) -> Result<(), Obstacle> {

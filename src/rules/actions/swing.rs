@@ -37,6 +37,7 @@ fn inside(fight: &Fight, user: Entity, swing: Swing, struck: &[CreatureId]) -> I
     let position = fight.position(user);
     let is_met = |(id, other): &&(CreatureId, Entity)| {
         swing.covers(position.spot, position.facing, fight.spot(*other))
+            && (fight.position(*other).z == position.z || map::is_within(fight, user, swing.reach, *other))
             && is_fair_game(fight, user, *other)
             && !struck.contains(id)
             && map::first_barrier(fight, Segment::new(position.spot, fight.spot(*other))).is_none()

@@ -12,17 +12,20 @@ use crate::{
     data::{
         load::stat_block,
         lookup::Lookup,
-        schema::{Measure, Transformation},
+        schema::{Measure, Outcome, Transformation},
     },
     rules::{
-        agenda::{EffectTask, LifeTask, Resolution, Task},
+        access::ask,
+        agenda::{Delivery, EffectTask, LifeTask, Resolution, Task},
         creature::{
             Arms, Health, Identity, Initiative, Knowledge, Life, Position, Reserves, Resistances, Roster, Stats,
             Status, TempHp, TrueForm, change, read,
         },
         journal::Fact,
+        modifiers::Scope,
+        values::Ids,
     },
-    units::{CreatureId, Id},
+    units::{CreatureId, Feet, Id},
 };
 
 pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Transformation) -> Option<Vec<Task>> {
@@ -47,7 +50,7 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         has_temp_hp: terms.as_temp_hp,
         ..default()
     };
-    let position = *read::<Position>(world, who);
+    let (position, was_aloft) = (*read::<Position>(world, who), is_aloft(world, arena, who));
     let mut knowledge = read::<Knowledge>(world, who).clone();
     let is_a_spell =
         |id: &Id| Lookup::of(world, arena).get(|all| &all.actions, *id).is_none_or(|own| own.spell.is_some());
@@ -98,6 +101,7 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
         shed.into_iter()
             .chain(shell)
             .chain(dropped)
+            .chain(fall_unless_winged(world, who, id).filter(|_| was_aloft))
             .chain([LifeTask::Follow(id).into(), Resolution::Review(id).into()])
             .collect(),
     )
@@ -105,9 +109,23 @@ pub fn transform(world: &mut World, arena: Entity, id: CreatureId, terms: &Trans
 
 pub fn revert(world: &mut World, arena: Entity, id: CreatureId) -> Option<Vec<Task>> {
     let who = read::<Roster>(world, arena).entity(id)?;
-    let shed = restore(world, who, id)?;
+    let was_aloft = is_aloft(world, arena, who);
+    let mut shed = restore(world, who, id)?;
+    shed.extend(fall_unless_winged(world, who, id).filter(|_| was_aloft));
     note(world, arena, who, |_| Fact::Said("has its own shape again.".into()));
     Some(shed.into_iter().chain([Resolution::Review(id).into()]).collect())
+}
+
+/// Whether only the wings of its present shape hold it up.
+fn is_aloft(world: &World, arena: Entity, who: Entity) -> bool {
+    let has_wings =
+        |scope: Scope| scope.fly_speed() > Feet::ZERO && scope.fly_speed() == read::<Stats>(world, who).fly_speed;
+    read::<Position>(world, who).z > Feet::ZERO && ask(world, arena, |fight| has_wings(Scope::of(fight, who)))
+}
+
+fn fall_unless_winged(world: &World, who: Entity, id: CreatureId) -> Option<Task> {
+    let fall = Delivery { outcomes: vec![Outcome::Fall], cause: default(), targets: Ids::from_slice(&[id]) };
+    (read::<Stats>(world, who).fly_speed == Feet::ZERO).then(|| Resolution::Deliver(Box::new(fall)).into())
 }
 
 /// Returns the tasks that take away what the shape gave.

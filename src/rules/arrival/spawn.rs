@@ -14,11 +14,11 @@ use crate::{
     },
     rules::{
         access::{ask, with_resolver},
-        agenda::{Agenda, ArrivalTask, Arrivals, Delivery, Inboxes, Resolution, Subject, Task, TurnTask},
+        agenda::{Agenda, ArrivalTask, Arrivals, Delivery, EffectTask, Inboxes, Resolution, Subject, Task, TurnTask},
         arena::{Explored, Questions},
         creature::{
-            Activity, Combatant, CreatureName, Equipped, Identity, Initiative, Intent, Membership, Pilot, Position,
-            Roster, Secrecy, SideIndex, Sighted, Stats, Status, change, equip, read,
+            ActiveEffect, Activity, Combatant, CreatureName, Equipped, Identity, Initiative, Intent, Membership, Pilot,
+            Position, Roster, Secrecy, SideIndex, Sighted, Stats, Status, change, equip, flags, read,
         },
         drive::WholeWorldWork,
         journal::Fact,
@@ -107,11 +107,25 @@ fn despawn(world: &mut World, arena: Entity, ids: &[CreatureId]) -> Vec<Task> {
     if !read::<Questions>(world, arena).0.is_empty() {
         change(world, arena, |questions: &mut Questions| questions.0.retain(|question| !ids.contains(&question.who)));
     }
+    let freed = ask(world, arena, |fight| {
+        let is_a_hold = |dose: &ActiveEffect| {
+            [flags::GRAPPLED, flags::ENCLOSED].iter().any(|flag| dose.def.flags.contains(flag))
+                && dose.source.is_some_and(|holder| ids.contains(&holder))
+        };
+        let mut freed: Vec<Task> = Vec::new();
+        for &(held, who) in fight.roster.members().iter().filter(|_| fight.listeners.has_holds) {
+            for dose in fight.status(who).effects.iter().filter(|dose| is_a_hold(dose)) {
+                freed.extend(dose.source.map(|holder| EffectTask::Release { holder, held }.into()));
+                freed.push(EffectTask::End(held, dose.def.id, dose.source).into());
+            }
+        }
+        freed
+    });
     // Leaving from the back keeps the roster from shifting for each one.
     for who in read::<Roster>(world, arena).find_all(ids).into_iter().rev() {
         world.try_despawn(who).ok();
     }
-    Vec::new()
+    freed
 }
 
 fn summon(
@@ -137,8 +151,12 @@ fn summon(
         if def.is_none() {
             copy(world, anchor, who);
         }
-        let position =
+        let [anchor_flies, flies] = [anchor, who].map(|one| read::<Stats>(world, one).fly_speed > Feet::ZERO);
+        let mut position =
             Position { spot: free_spot(world, arena, anchor, who, cause.at), ..*read::<Position>(world, anchor) };
+        if anchor_flies && !flies {
+            position.z = position.z.min(Feet::ZERO);
+        }
         world.entity_mut(who).insert((position, secrecy));
         change(world, who, |identity: &mut Identity| identity.side = Some(side));
         note(world, arena, who, |fight| Fact::Arrived { by: fight.who(user) });
@@ -175,7 +193,7 @@ fn free_spot(world: &World, arena: Entity, anchor: Entity, who: Entity, at: Opti
     /// In a larger crowd, looking for room would cost more than the fight.
     const RINGS: i64 = 6;
     ask(world, arena, |fight| {
-        let centre = at.unwrap_or(fight.spot(anchor));
+        let centre = at.map_or(fight.spot(anchor), |at| map::landing_spot(fight, map::Body::of(fight, anchor), at));
         if fight.rules.has_grid() {
             return movement::landing_square(fight, who, centre);
         }

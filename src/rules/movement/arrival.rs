@@ -78,16 +78,27 @@ fn pieces_of(line: Segment) -> u32 {
     (line.length().to_f64() * 2.0).ceil().clamp(1.0, 4000.0) as u32
 }
 
-/// Whether a body is also in a zone of the same name that is stronger, or as strong and newer.
-fn is_outdone(fight: &Fight, zone: &Zone, body: Body) -> bool {
-    let holds = |other: &&Zone| other.holding.def.id == zone.holding.def.id && map::zone_holds(fight, other, body);
-    let strongest = fight.zones.0.iter().filter(holds).max_by_key(|other| other.holding.potency());
+/// Whether, at a spot, it would set off another zone of the same name that is stronger, or as strong and older.
+fn is_outdone(fight: &Fight, zone: &Zone, who: Entity, spot: Point) -> bool {
+    let is_set_off = |other: &&Zone| {
+        other.holding.def.id == zone.holding.def.id
+            && (std::ptr::eq(*other, zone)
+                || (map::zone_holds(fight, other, Body::standing(fight, who, spot))
+                    && triggers::triggered(fight, &crossing(other, fight.id(who), Stage::Entered))
+                        .iter()
+                        .any(|own| own.holding.def.id == zone.holding.def.id)))
+    };
+    let strongest = fight.zones.0.iter().rev().filter(is_set_off).max_by_key(|other| other.holding.potency());
     strongest.is_some_and(|strongest| !std::ptr::eq(strongest, zone))
 }
 
-fn tell(resolver: &mut Resolver, zone: &Zone, id: CreatureId, stage: Stage) {
+fn crossing(zone: &Zone, id: CreatureId, stage: Stage) -> Occasion {
     let origin = Origin { features: Some([zone.holding.clone()].into()), ..default() };
-    let occasion = Occasion { origin, ..Occasion::about(id, stage) };
+    Occasion { origin, ..Occasion::about(id, stage) }
+}
+
+fn tell(resolver: &mut Resolver, zone: &Zone, id: CreatureId, stage: Stage) {
+    let occasion = crossing(zone, id, stage);
     if triggers::is_heard(resolver.fight, resolver.agenda, &occasion) {
         resolver.agenda.then(Resolution::Raise(vec![occasion]));
     }
@@ -111,8 +122,11 @@ pub fn swept(resolver: &mut Resolver, zone: &Zone, from: Option<Point>) {
 pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
     let line = Segment::new(from, fight.spot(who));
-    if fight.listeners.has_holds && from != line.to {
-        keep_holds(resolver, who, line, how);
+    if fight.listeners.has_holds {
+        let_go_of_those_below(resolver, who);
+        if from != line.to {
+            keep_holds(resolver, who, line, how);
+        }
     }
     for zone in fight.zones.0.iter().filter(|_| fight.rules.map) {
         if zone.follows == Some(id) {
@@ -138,7 +152,7 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
                 zone.each_step && (inside >= 4.999 || has_crossed()) && how != Arrival::Teleported && from != line.to;
             if is_in && (!was_in || has_stepped) {
                 inside = 0.0;
-                if !is_outdone(fight, zone, Body::standing(fight, who, spot)) {
+                if !is_outdone(fight, zone, who, spot) {
                     tell(resolver, zone, id, Stage::Entered);
                 }
             } else if was_in && !is_in {
@@ -159,6 +173,15 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
         if !occasion.reach_of.is_empty() && triggers::is_heard(fight, resolver.agenda, &occasion) {
             resolver.agenda.then(Resolution::Raise(vec![occasion]));
         }
+    }
+}
+
+/// A flier does not lift those that it has grappled.
+fn let_go_of_those_below(resolver: &mut Resolver, who: Entity) {
+    let (fight, body) = (resolver.fight, Body::of(resolver.fight, who));
+    let reach = fight.effective(who).reach.unwrap_or_default().max(Feet::SQUARE);
+    for held in dragged(fight, who).filter(|held| Body::of(fight, *held).rise_to(body.z) > reach) {
+        resolver.agenda.then(EffectTask::Release { holder: fight.id(who), held: fight.id(held) });
     }
 }
 

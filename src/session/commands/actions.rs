@@ -54,10 +54,13 @@ pub fn refuse_for(cx: &Context, user: Entity, what: &str, targets: &[CreatureId]
     cx.names().refuse_about(user, |name| words::obstacle(&name.to_string(), what, obstacle))
 }
 
-/// Darts and blows may go to one target twice; an area catches it once.
-pub fn targets_of(cx: &Context, action: &ActionDef, named: &[CreatureId]) -> Result<Ids, Refusal> {
+/// Darts and blows may go to one target twice, as far as there are any; an area catches it once.
+pub fn targets_of(cx: &Context, action: &ActionDef, named: &[CreatureId], slot: Option<u32>) -> Result<Ids, Refusal> {
     named.iter().try_for_each(|id| cx.names().creature(*id).map(drop))?;
-    let (may_repeat, mut seen) = (action.strikes.is_some() || !action.sequence.is_empty(), BTreeSet::new());
+    let grows = action.spell.as_ref().filter(|spell| spell.upcast_strikes > 0);
+    let darts = action.strikes.unwrap_or(1) + grows.map_or(0, |spell| spell.upcast_strikes * action.upcast(slot));
+    let most = action.sequence.iter().map(Vec::len).max().unwrap_or(darts as usize);
+    let (may_repeat, mut seen) = (named.len() <= most, BTreeSet::new());
     Ok(named.iter().copied().filter(|id| seen.insert(*id) || may_repeat).collect())
 }
 
@@ -77,7 +80,7 @@ pub fn use_action(cx: &mut Context, wish: &Use) -> Done {
         let is_twin = |twin: &Arc<ActionDef>| twin.name == action.name && twin.sequence.contains(&vec![action.id]);
         action = own.into_iter().find(is_twin).unwrap_or(action);
     }
-    let targets = targets_of(cx, &action, &wish.targets)?;
+    let targets = targets_of(cx, &action, &wish.targets, wish.slot)?;
     check_slot(&action, wish.slot)?;
     if let Some(total) = wish.total {
         if !action.has_one_amount() {

@@ -1,5 +1,7 @@
 //! Playing steps again: for a late reaction.
 
+use bevy::prelude::Entity;
+
 use super::{
     context::Context,
     reactions,
@@ -7,7 +9,7 @@ use super::{
 };
 use crate::{
     rules::{
-        creature::Reserves,
+        creature::{Arms, Reserves},
         journal::{Amended, Amendment, Audience, Event, Fact, HitRef},
     },
     session::{
@@ -56,7 +58,11 @@ fn last_steps(undo: &Undo) -> Vec<&Step> {
 
 /// The entry and the step of a save that this creature has just failed, if it can resist that only by playing the step again.
 pub fn failed_save_of(cx: &Context, undo: &Undo, who: CreatureId) -> Option<(u64, u64)> {
-    cx.viewer().entity(who).filter(|who| cx.of::<Reserves>(*who).legendary_resistances.left > 0)?;
+    // That very save may have cost it the shape that has them.
+    let put_by = |who: Entity| Some(cx.of::<Arms>(who).true_form.as_ref()?.legendary?[1]);
+    cx.viewer()
+        .entity(who)
+        .filter(|who| put_by(*who).unwrap_or(cx.of::<Reserves>(*who).legendary_resistances).left > 0)?;
     let steps = last_steps(undo);
     let earliest = steps.last().filter(|step| step.amended.is_none() && !undo.has_open_step())?;
     if reactions::resistance_offered(cx, who).is_some() {

@@ -2,7 +2,7 @@
 
 use super::{COUNT, Checked, Scope, Setting, Within, each, name, number, require};
 use crate::{
-    data::schema::{CreatureDef, Cue, Detail, FeatureDef, Modifier, Node, Stage, Trigger, Uses, is_default},
+    data::schema::{CreatureDef, Cue, Detail, FeatureDef, Modifier, Node, Operator, Stage, Trigger, Uses, is_default},
     units::MAX_REPEATS,
 };
 
@@ -86,7 +86,15 @@ impl Scope<'_> {
 
 /// A test of a number that its event does not have would never hold.
 fn asks_what_is_known(trigger: &Trigger) -> Checked {
-    let (on, asks) = (trigger.on, |test: fn(&Node) -> bool| trigger.when.iter().any(|own| own.node().any(test)));
+    /// Whether the whole hangs on such a node, with no other way to hold.
+    fn needs(node: &Node, test: fn(&Node) -> bool) -> bool {
+        match node {
+            Node::Binary(Operator::Or, sides) => sides.iter().all(|side| needs(side, test)),
+            Node::Binary(Operator::And, sides) => sides.iter().any(|side| needs(side, test)),
+            other => other.any(test),
+        }
+    }
+    let (on, asks) = (trigger.on, |test: fn(&Node) -> bool| trigger.when.iter().any(|own| needs(own.node(), test)));
     let is_of_an_attack = matches!(on, Cue::Hits | Cue::IsHit | Cue::WouldHit | Cue::WouldBeHit);
     let asks_the_amount = asks(|node| matches!(node, Node::AmountOf(_) | Node::Detail(Detail::Amount | Detail::Lost)));
     require(!(is_of_an_attack && asks_the_amount), || {
