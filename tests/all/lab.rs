@@ -270,7 +270,7 @@ fn a_forecast_is_withheld_while_a_locked_door_parts_the_sides() {
     let fight = "new Ann kind=player class=fighter level=1\nnew Orc max_hp=9 weapon=club x=30\n\
         wall N 20 10 40 10\nwall E 40 10 40 -10\nwall S 40 -10 20 -10\nwall Gate 20 -10 20 10 --door\n";
     for (door, said) in [("lock", "keep the sides apart"), ("close", "Wins")] {
-        sandbox.run(&["run", "--save", "fight.ron"], &format!("{fight}door Gate {door}\n"));
+        sandbox.run(&["run", "--save", "fight.ron"], format!("{fight}door Gate {door}\n"));
         let ran = sandbox.run(&["forecast", "fight.ron"], "");
         assert!(format!("{}{}", ran.out, ran.err).contains(said), "{}{}", ran.out, ran.err);
     }

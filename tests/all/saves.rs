@@ -58,7 +58,7 @@ fn version_1_goes_on_from_the_middle_of_a_turn() {
         &mut session,
         &[
             "expect rules.reactions manual",
-            "expect encounter.waiting none",
+            "expect encounter.waiting Ann",
             "redo 2",
             "expect troll.hp 155",
             "undo 2",

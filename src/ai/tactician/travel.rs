@@ -126,7 +126,7 @@ impl<'w> Tactician<'_, 'w> {
             if self.survey.find(target).is_some_and(|foe| foe.is_driven_off || is_rash(foe)) {
                 return None;
             } else if !travel.blinks {
-                return is_quick.then(|| Plan::at(own, me.who, 0.0));
+                return (is_quick && self.is_feasible(&best, stride + more)).then(|| Plan::at(own, me.who, 0.0));
             }
             let (here, gap) = (planner.spot(me.who), map::gap(planner, me.who, target));
             let spot = here.towards(planner.spot(target), (gap - range + Feet::new(1)).min(more - Feet::SQUARE));

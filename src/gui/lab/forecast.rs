@@ -99,8 +99,11 @@ fn odds(ui: &mut Ui, prospect: &Prospect, ink: Color32) {
             format!("{}–{}", novice.min(expert), novice.max(expert))
         })
     };
-    let slots =
-        if outlook.slot_cost >= 0.5 { format!(" and {} slots", amount(|own| own.slot_cost)) } else { String::new() };
+    let slots = match amount(|own| own.slot_cost) {
+        _ if outlook.slot_cost < 0.5 => String::new(),
+        one if one == "1" => " and 1 slot".into(),
+        several => format!(" and {several} slots"),
+    };
     ui.horizontal(|ui| {
         ui.label(theme::muted(format!("Costs {} HP{slots}", amount(|own| own.hp_cost))).size(12.0))
             .on_hover_text("What the side ends the fight without. A range runs between novices and experts.");

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    barriers::{barriers, has_barriers, is_clear},
+    barriers::{barriers, has_barriers, is_clear, solid_zones},
     space::{Body, Space, takes_room},
 };
 use crate::{
@@ -37,9 +37,20 @@ fn squares_of(fight: &Fight, body: Body) -> impl Iterator<Item = Point> {
     body.centres().filter(is_joined)
 }
 
+/// Whether no wall comes into the box that holds both bodies.
+fn is_in_the_open(fight: &Fight, [one, other]: [Body; 2]) -> bool {
+    let far = |body: Body| body.spot.shifted(5.0 * f64::from(body.width), 5.0 * f64::from(body.width));
+    let low = Point { x: one.spot.x.min(other.spot.x), y: one.spot.y.min(other.spot.y) };
+    let high = Point { x: far(one).x.max(far(other).x), y: far(one).y.max(far(other).y) };
+    solid_zones(fight).next().is_none() && fight.walls().near([low.shifted(-2.5, -2.5), high]).next().is_none()
+}
+
 /// The fewest of four lines, from any corner of one to the corners of a square of the other, that walls stop.
 /// The search ends once `enough` or fewer are.
 pub(super) fn lines_stopped(fight: &Fight, from: Body, to: Body, stops: fn(WallKind) -> bool, enough: usize) -> usize {
+    if is_in_the_open(fight, [from, to]) {
+        return 0;
+    }
     let eyes: SmallVec<[Point; 4]> = match from.width {
         0 => SmallVec::from_slice(&[from.spot]),
         _ => squares_of(fight, from).flat_map(|centre| corners(fight, centre)).collect(),
