@@ -65,7 +65,10 @@ impl Footing<'_, '_> {
                 && self.toll(friend, Feet::SQUARE) < survey.me.hp * survey.me.price
                 && (!planner.ways_wind() || survey.way_to_strike(planner, friend.who, Feet::SQUARE).is_some())
         };
-        let is_idle = || !survey.foes.iter().any(|foe| survey.me.can_hurt(planner, foe));
+        let is_idle = || {
+            let mut foes = survey.foes.iter().filter(|foe| !planner.is_charmed_by(survey.me.who, foe.who));
+            !foes.any(|foe| survey.me.can_hurt(planner, foe))
+        };
         let dying =
             survey.friends.iter().find(is_dying).filter(|_| survey.is_clever && stride > Feet::ZERO && is_idle());
         let Some(friend) = dying.filter(is_in_reach) else { return false };

@@ -8,8 +8,10 @@ use crate::{
     rules::{
         access::Fight,
         agenda::Zone,
+        damage,
         map::{self, Body},
         modifiers::Scope,
+        values::Tags,
     },
     units::{Feet, Segment, Ticks},
 };
@@ -47,7 +49,9 @@ impl<'w> Hazard<'w> {
                 Cue::StartsTurn | Cue::EndsTurn => &mut hazard.staying,
                 _ => continue,
             };
-            *damage = damage.max(harm_of(fight.defs, &trigger.does));
+            if !is_shrugged_off(&scope, &trigger.does) {
+                *damage = damage.max(harm_of(fight.defs, &trigger.does));
+            }
         }
         (hazard.entering + hazard.stepping + hazard.staying > 0.0).then_some(hazard)
     }
@@ -75,4 +79,16 @@ impl<'w> Hazard<'w> {
         let inside = inside.max(usize::from(!holds(line.from)));
         self.entering * f64::from(is_entered) + self.stepping * inside as f64 * steps / looks.max(1.0)
     }
+}
+
+/// Whether these only deal damage, and of types that do nothing to `me`.
+fn is_shrugged_off(scope: &Scope, outcomes: &[Outcome]) -> bool {
+    let tells = |own: &Outcome| match own {
+        Outcome::Damage(_) | Outcome::Save(_) | Outcome::If(_) => own
+            .damage()
+            .iter()
+            .any(|part| damage::share_taken(scope, scope.damage_type(part.damage_type), Tags::MAGICAL) > 0.0),
+        _ => true,
+    };
+    !outcomes.iter().any(|own| own.any(tells))
 }
