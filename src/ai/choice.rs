@@ -34,6 +34,7 @@ impl<'w> Choice<'w> {
     pub fn of(plan: Plan<'w>) -> Self {
         Self { plan, walk: None, gain: default(), chance: None, caught: default() }
     }
+
     pub fn takes(&self, share: Activation) -> bool {
         self.plan.chosen.action.activation() == share
     }

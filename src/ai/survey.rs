@@ -26,7 +26,7 @@ use crate::{
         modifiers::{self, Scope},
         movement,
     },
-    units::{Feet, Id, Point, Segment},
+    units::{Feet, Id, Point},
 };
 
 /// A foe that cannot be seen is still heard this far off, unless it hides.
@@ -243,8 +243,7 @@ impl<'w> Survey<'w> {
             let way = movement::way_to_strike(planner, self.me.who, target, range)?;
             let provokers = movement::provokers(planner, self.me.who, &way);
             let blows = provokers.iter().filter_map(|foe| self.find(*foe)).map(|foe| foe.moves.strike).sum();
-            let starts = std::iter::once(self.me.place.spot).chain(way.0.iter().map(|step| step.to));
-            let lines = starts.zip(&way.0).map(|(from, step)| Segment::new(from, step.to));
+            let lines = way.lines(self.me.place.spot);
             let ground =
                 self.hazards(planner).iter().map(|own| own.on_the_way(planner, self.me.body, lines.clone())).sum();
             Some(Winding { cost: way.cost(), end: way.end(), blows, ground })

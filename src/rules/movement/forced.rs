@@ -153,7 +153,6 @@ pub fn landing_square(fight: &Fight, who: Entity, spot: Point) -> Point {
         return spot;
     }
     let (own, aim) = (Space::of(fight, who), Square::at(spot));
-
     let is_free = |square: &Square| {
         let space = own.moved_to(*square);
         fight
@@ -164,12 +163,12 @@ pub fn landing_square(fight: &Fight, who: Entity, spot: Point) -> Point {
                 .squares()
                 .all(|part| map::is_clear(fight, Segment::new(aim.centre(), part.centre()), WallKind::stops_movement))
     };
-    let nearest = |reach: i32| {
-        let mut about: Vec<_> = aim.plus(Square(-reach, -reach)).block(2 * reach + 1).collect();
-        about.sort_by_cached_key(|square| (square.centre().distance_squared(spot), *square));
-        about.into_iter().find(is_free)
-    };
-    nearest(0).or_else(|| nearest(6)).unwrap_or(aim).centre()
+    if is_free(&aim) {
+        return aim.centre();
+    }
+    let mut about: Vec<_> = aim.plus(Square(-6, -6)).block(13).collect();
+    about.sort_by_cached_key(|square| (square.centre().distance_squared(spot), *square));
+    about.into_iter().find(is_free).unwrap_or(aim).centre()
 }
 
 pub fn fall_damage(height: Feet) -> Option<DamageDice> {

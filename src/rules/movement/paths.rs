@@ -36,6 +36,12 @@ impl Way {
         self.0.last().map(|step| step.to)
     }
 
+    /// The line of each step, for someone who sets out from `start`.
+    pub fn lines(&self, start: Point) -> impl Iterator<Item = Segment> + Clone {
+        let starts = std::iter::once(start).chain(self.0.iter().map(|step| step.to));
+        starts.zip(&self.0).map(|(from, step)| Segment::new(from, step.to))
+    }
+
     fn of_steps(steps: &[Step]) -> Self {
         let waypoint = |step: &Step| Waypoint {
             to: step.to.0.centre(),
@@ -260,8 +266,7 @@ fn way_straight_at(fight: &Fight, who: Entity, target: Entity, range: Feet) -> O
 
 /// Whether a way leads into a harmful zone that the creature is not in yet.
 fn leads_into_harm(fight: &Fight, who: Entity, way: &Way) -> bool {
-    let starts = std::iter::once(fight.spot(who)).chain(way.0.iter().map(|step| step.to));
-    let lines = starts.zip(&way.0).map(|(from, step)| Segment::new(from, step.to));
+    let lines = way.lines(fight.spot(who));
     let mut harmful =
         fight.zones.0.iter().filter(|zone| map::harms(fight, zone, who) && !map::zone_has(fight, zone, who));
     harmful.any(|zone| lines.clone().any(|line| map::outline_of(fight, zone).meets(line)))
