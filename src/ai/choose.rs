@@ -66,27 +66,32 @@ impl<'w> Planner<'w> {
         best
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn plan(&self, who: Entity, moves: &Moves, own: &'w Move, situation: Situation) -> Option<Plan<'w>> {
+        match (own.role, own.action.area) {
+            (Role::Harm, None) => self.plan_blow(who, moves, own, situation),
+            _ => self.plan_other(who, moves, own, situation),
+        }
+    }
+
+    #[inline(always)]
+    fn plan_blow(&self, who: Entity, moves: &Moves, own: &'w Move, situation: Situation) -> Option<Plan<'w>> {
+        let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
+        let worth = if moves.all.len() == 1 && own.is_simple { own.value } else { self.worth_against(who, own, foe) };
+        let novelty = own.opener.map_or(1.0, |id| if self.reserves(who).spent.contains_key(&id) { 0.99 } else { 1.01 });
+        // It would have to leave out a part that this foe does not deserve.
+        let is_barred = |id: &Id| {
+            moves.find(*id).is_some_and(|part| !Scope::of(self.fight, who).about(foe).allows(&part.action.deserves))
+        };
+        let share = if !own.action.sequence.is_empty() && own.then.iter().any(is_barred) { 0.5 } else { 1.0 };
+        (worth > 0.0).then(|| Plan::at(own, foe, worth * novelty * share))
+    }
+
+    fn plan_other(&self, who: Entity, moves: &Moves, own: &'w Move, situation: Situation) -> Option<Plan<'w>> {
         let aimed = |target: Entity, worth: f64| Plan::at(own, target, worth);
         match (own.role, own.action.area) {
-            (Role::Other, _) => None,
+            (Role::Other, _) | (Role::Harm, None) => None,
             (Role::Harm | Role::Hex(_), Some(area)) => self.plan_area(who, moves, own, area, situation),
-            (Role::Harm, None) => {
-                let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
-                let worth =
-                    if moves.all.len() == 1 && own.is_simple { own.value } else { self.worth_against(who, own, foe) };
-                let novelty =
-                    own.opener.map_or(1.0, |id| if self.reserves(who).spent.contains_key(&id) { 0.99 } else { 1.01 });
-                // It would have to leave out a part that this foe does not deserve.
-                let is_barred = |id: &Id| {
-                    moves
-                        .find(*id)
-                        .is_some_and(|part| !Scope::of(self.fight, who).about(foe).allows(&part.action.deserves))
-                };
-                let share = if !own.action.sequence.is_empty() && own.then.iter().any(is_barred) { 0.5 } else { 1.0 };
-                (worth > 0.0).then(|| aimed(foe, worth * novelty * share))
-            }
             (Role::Hex(_), None) => {
                 let foe = situation.foe.filter(|foe| self.can_reach(who, own, *foe, situation.stride))?;
                 let worth = self.worth_against(who, own, foe);
@@ -274,7 +279,7 @@ impl<'w> Planner<'w> {
     }
 
     /// A smite after a hit, or the next attack that is owed. `stride` is how far it could walk for it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn follow_through(
         &self,
         agenda: &mut Agenda,
@@ -282,7 +287,8 @@ impl<'w> Planner<'w> {
         moves: &'w Moves,
         situation: Situation,
     ) -> Option<Plan<'w>> {
-        if let Some((struck, _)) = self.economy(who).opening.filter(|_| moves.has_extras) {
+        let economy = self.economy(who);
+        if let Some((struck, _)) = economy.opening.filter(|_| moves.has_extras) {
             let smite = moves.all.iter().find(|own| self.can_follow_hit(who, own));
             if let Some((chosen, target)) = smite.zip(self.entity(struck).filter(|target| self.can_act_on(*target)))
                 && self.worth_against(who, chosen, target) > 0.0
@@ -290,10 +296,11 @@ impl<'w> Planner<'w> {
                 return Some(Plan::at(chosen, target, chosen.value));
             }
         }
+        if economy.owed.is_empty() { None } else { self.next_owed(agenda, who, moves, situation) }
+    }
+
+    fn next_owed(&self, agenda: &mut Agenda, who: Entity, moves: &'w Moves, situation: Situation) -> Option<Plan<'w>> {
         let owed = &self.economy(who).owed;
-        if owed.is_empty() {
-            return None;
-        }
         let next = owed.iter().enumerate().rev().find_map(|(index, id)| {
             let own = moves.all.iter().find(|own| own.action.id == *id && self.is_ready(who, own))?;
             Some((index, self.plan(who, moves, own, situation)?))

@@ -76,19 +76,20 @@ impl<'w> Fighter<'w> {
 
     #[inline(always)]
     pub fn of(planner: &Planner, who: Entity, moves: &'w Moves, is_friend: bool, gap: Feet) -> Self {
-        let (hp, max_hp) = planner.health(who).map_or((0, 0), |health| (health.current(), health.max()));
-        let is_down = planner.life(who).is_down();
+        let own = planner.row(who);
+        let (hp, max_hp) = own.health().map_or((0, 0), |health| (health.current(), health.max()));
+        let is_down = own.life().is_down();
         let ready = if is_down {
             0.0
-        } else if planner.can_act(who) {
+        } else if own.can_act() {
             1.0
         } else {
             0.4
         };
-        let hp = (hp + planner.temp_hp(who).current()) as f64;
+        let hp = (hp + own.temp_hp().current()) as f64;
         // A table often tracks only a player's HP, and no monster would take that player for harmless.
-        let is_unknown = moves.threat == 0.0 && planner.identity(who).is_player();
-        let guessed = || planner.health(who).map_or(0.0, |health| health.max() as f64 * UNKNOWN_THREAT);
+        let is_unknown = moves.threat == 0.0 && own.identity().is_player();
+        let guessed = || max_hp as f64 * UNKNOWN_THREAT;
         let threat = if is_unknown { guessed() } else { moves.threat } * ready;
         Self {
             who,

@@ -18,16 +18,16 @@ use crate::{
         map::{self, Body},
         movement::{self, Way},
     },
-    units::{Feet, Ticks},
+    units::{Feet, Ratio, Ticks},
 };
 
 /// Someone who flees has got away once no foe is this near.
 const OUT_OF_REACH: Feet = Feet::new(30);
 
 impl<'w> Planner<'w> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn would_flee(&self, who: Entity, moves: &Moves) -> bool {
-        !self.economy(who).action && self.has_lost_heart(who, moves) && self.can_run(who) && !self.is_cornered(who)
+        self.has_lost_heart(who, moves) && !self.economy(who).action && self.can_run(who) && !self.is_cornered(who)
     }
 
     fn is_cornered(&self, who: Entity) -> bool {
@@ -37,17 +37,18 @@ impl<'w> Planner<'w> {
     }
 
     /// Whether it is on the run, or its side is down to the share of its HP at which it flees.
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_lost_heart(&self, who: Entity, moves: &Moves) -> bool {
         self.effective(who).has_flag(flags::FLEEING)
-            || moves.tactics.morale.is_some_and(|morale| {
-                let side =
-                    self.roster.entities().filter(|other| self.are_friends(who, *other) && self.is_fighter(*other));
-                let (left, whole) = side
-                    .filter_map(|friend| self.health(friend))
-                    .fold((0, 0), |(left, whole), health| (left + health.current(), whole + health.max()));
-                left <= morale.ratio().of(whole)
-            })
+            || moves.tactics.morale.is_some_and(|morale| self.is_side_down_to(who, morale.ratio()))
+    }
+
+    fn is_side_down_to(&self, who: Entity, share: Ratio) -> bool {
+        let side = self.roster.entities().filter(|other| self.are_friends(who, *other) && self.is_fighter(*other));
+        let (left, whole) = side
+            .filter_map(|friend| self.health(friend))
+            .fold((0, 0), |(left, whole), health| (left + health.current(), whole + health.max()));
+        left <= share.of(whole)
     }
 
     pub(super) fn can_run(&self, who: Entity) -> bool {

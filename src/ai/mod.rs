@@ -37,7 +37,7 @@ use planner::Planner;
 
 use crate::{
     rules::{
-        access::Resolvers,
+        access::{ByRow, Resolvers},
         agenda::{Limit, Mode, Run, Subject, TimeTask},
         creature::{Equipped, Intent, SideIndex},
         modifiers::{self, Derive},
@@ -61,15 +61,16 @@ pub fn plugin(app: &mut App) {
 /// Makes the next decision of each arena's run, or ends the run.
 fn decide(
     mut resolvers: Resolvers,
-    mut indices: Query<&mut SideIndex>,
+    mut indices: ByRow<&'static mut SideIndex>,
     known: Query<&KnownMoves>,
     mut intents: Query<&mut Intent>,
 ) {
+    let mut indices = indices.open();
     resolvers.each(Subject::Autopilot, |resolver| {
         let fight = resolver.fight;
         if resolver.agenda.take_decision()
             && let Some(run) = resolver.agenda.run
-            && let Ok(sides) = indices.get_mut(fight.arena).map(Mut::into_inner)
+            && let Some(sides) = indices.get_mut(fight.arena)
         {
             if sides.stale && (run.to_the_finish || matches!(run.mode, Mode::Everyone | Mode::Assisting)) {
                 index_sides(fight, sides);

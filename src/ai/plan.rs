@@ -43,7 +43,9 @@ impl<'w> Plan<'w> {
     #[inline]
     pub fn carry_out(&self, resolver: &mut Resolver, who: Entity, part: bool, after_walk: bool) -> bool {
         let (fight, own) = (resolver.fight, self.chosen);
-        let mut order = Order { user: fight.id(who), at: self.at, slot: self.slot, form: self.form, part, ..default() };
+        let user = fight.row(who);
+        let mut order =
+            Order { user: user.membership().id, at: self.at, slot: self.slot, form: self.form, part, ..default() };
         order.handling = self.handling.clone();
         match &self.others {
             Some(targets) => order.targets.extend(targets.iter().map(|target| fight.id(*target))),
@@ -77,7 +79,7 @@ impl<'w> Plan<'w> {
             };
             actions::begin(resolver, who, action, order);
         }
-        let economy = fight.economy(who);
+        let economy = user.economy();
         let has_acted = economy.action || (!part && matches!(activation, Activation::Action | Activation::Lair));
         owes || !has_acted || (part && economy.owed.len() > usize::from(activation != Activation::AfterHit))
     }

@@ -26,7 +26,7 @@ pub(super) struct Planner<'w> {
 }
 
 impl Planner<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_turn_for(&self, who: Entity, own: &Move, legendary: bool) -> bool {
         let economy = self.economy(who);
         match own.action.takes {
@@ -49,7 +49,7 @@ impl Planner<'_> {
     }
 
     /// The same if it would let go of the spell that it holds.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_able(&self, who: Entity, own: &Move) -> bool {
         (own.is_simple || self.has_means(who, &own.action))
             && actions::inhibition(self.fight, who, &own.action).is_none()
@@ -74,7 +74,7 @@ impl Planner<'_> {
         actions::check_means(self.fight, who, action, &Order::default()).is_ok()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn can_reach(&self, who: Entity, own: &Move, target: Entity, stride: Feet) -> bool {
         // A swing must find its target's middle.
         let is_beyond = |range: Feet| self.rules.map && !self.spot(who).within(range + stride, self.spot(target));

@@ -12,7 +12,7 @@ use crate::{
         access::Resolver,
         actions,
         agenda::{Limit, Mode, Resolution, Run, Task, Walk},
-        creature::Life,
+        creature::{Life, flags},
         journal::Fact,
         life, movement, turns,
     },
@@ -82,7 +82,8 @@ impl<'w> Planner<'w> {
         moves: &'w Moves,
         option: &mut Option<usize>,
     ) -> bool {
-        if !self.effective(who).flags.is_empty() {
+        let own = self.row(who);
+        if !own.effective().flags.is_empty() {
             if resolver.agenda.is_played_by(Mode::Everyone) && self.is_routed(who) {
                 self.leave(resolver, who);
                 return false;
@@ -90,7 +91,7 @@ impl<'w> Planner<'w> {
                 return false;
             }
         }
-        if !self.can_act(who) {
+        if !own.can_act() {
             let owes = life::owes_death_save(*self.life(who), self.economy(who), self.effective(who));
             if owes {
                 resolver.agenda.then(Resolution::DeathSave(self.id(who), None));
@@ -99,11 +100,11 @@ impl<'w> Planner<'w> {
             }
             return owes;
         }
-        let activity = self.activity(who);
+        let activity = own.activity();
         if activity.preparing.is_some() || activity.recovery >= Ticks::ROUND {
             return false;
         }
-        if self.stand_up(resolver.agenda, who) {
+        if own.effective().has_flag(flags::PRONE) && self.stand_up(resolver.agenda, who) {
             return true;
         }
         if moves.all.is_empty() {
@@ -148,12 +149,13 @@ impl<'w> Planner<'w> {
         let mut situation = Situation { foe, stride, legendary: false };
         let owed = self.follow_through(resolver.agenda, who, moves, situation);
         let part = owed.is_some();
-        let plan = owed.or_else(|| self.choose(who, moves, situation)).or_else(|| {
+        let mut plan = if part { owed } else { self.choose(who, moves, situation) };
+        if plan.is_none() {
             // The foe that it wants is too far; the nearest may not be.
             situation.foe = self.nearest_foe(trees, who).filter(|_| self.rules.map);
-            self.choose(who, moves, situation)
-        });
-        let Some(plan) = plan else {
+            plan = self.choose(who, moves, situation);
+        }
+        let Some(plan) = &plan else {
             self.close_in(resolver, who, moves, situation);
             return false;
         };

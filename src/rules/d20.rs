@@ -36,6 +36,9 @@ fn stat_of(occasion: &Occasion) -> Stat {
 /// Whether [`modifiers_of`] may find any.
 #[inline(always)]
 pub fn is_modified(fight: &Fight, occasion: &Occasion) -> bool {
+    if !Scope::may_modify(fight, StatSet::of(&[stat_of(occasion), Stat::Attacked]), &occasion.origin) {
+        return false;
+    }
     let modifies = |who, stat| Scope::of(fight, who).during(occasion).is_modified(StatSet::of(&[stat]));
     modifies(roller_of(fight, occasion), stat_of(occasion))
         || (occasion.test == Some(Test::Attack) && modifies(fight.anyone(occasion.target), Stat::Attacked))

@@ -10,7 +10,7 @@ use crate::{
     data::schema::{Activation, Rest, Skill, Stage},
     dice::Roller,
     rules::{
-        access::{Outbox, Tasks},
+        access::{ByRow, Outbox, Tasks},
         agenda::{Bill, EffectTask, GoodsTask, LifeTask},
         arena::Flights,
         creature::{
@@ -36,14 +36,14 @@ pub struct Owner {
 
 pub fn change_goods(
     mut tasks: Tasks,
-    mut economies: Query<&mut Economy>,
+    mut economies: ByRow<&'static mut Economy>,
     mut owners: Query<Owner>,
     mut arenas: Query<(&mut Roller, &mut Flights)>,
 ) {
+    let mut economies = economies.open();
     tasks.each(|out, task: GoodsTask| {
         let id = task.who();
-        let Some((who, mut economy)) = out.creature(id).and_then(|who| Some((who, economies.get_mut(who).ok()?)))
-        else {
+        let Some((who, economy)) = out.creature(id).and_then(|who| Some((who, economies.get_mut(who)?))) else {
             return;
         };
         match task {
@@ -126,7 +126,7 @@ fn change(
     out: &mut Outbox,
     id: CreatureId,
     own: &mut OwnerItem,
-    mut economy: Mut<Economy>,
+    economy: &mut Economy,
     (mut dice, mut flights): (Mut<Roller>, Mut<Flights>),
     task: GoodsTask,
 ) {
@@ -311,7 +311,7 @@ fn give(out: &mut Outbox, id: CreatureId, own: &mut OwnerItem, what: Id, change:
     change
 }
 
-fn pay(out: &mut Outbox, own: &mut OwnerItem, mut economy: Mut<Economy>, bill: &Bill) {
+fn pay(out: &mut Outbox, own: &mut OwnerItem, economy: &mut Economy, bill: &Bill) {
     let (id, timer) = (bill.who, bill.timer);
     for &(what, amount) in &bill.goods {
         shift(out, id, own, what, -amount);

@@ -93,7 +93,21 @@ impl Id {
 
     /// It searches a list and panics, so it is for constants alone, as `known!` makes them.
     pub(crate) const fn listed(text: &str) -> Self {
-        Self(Name::listed(text))
+        Self(&LISTED[Name::place_of(text)])
+    }
+
+    /// How many names the engine itself reads.
+    pub(crate) const KNOWN: usize = LISTED.len();
+
+    /// As [`Self::listed`], for the place that [`Self::place`] gives.
+    pub(crate) const fn place_of(text: &str) -> usize {
+        Name::place_of(text)
+    }
+
+    /// Its place among those, by which a table can be read.
+    #[inline]
+    pub(crate) fn place(self) -> Option<usize> {
+        LISTED.element_offset(self.0)
     }
 
     /// The id in lower case with underscores.

@@ -17,14 +17,14 @@ impl Name {
         Self { prefix: u64::from_be_bytes(prefix), text }
     }
 
-    /// For [`known!`], which calls it while compiling.
-    pub const fn listed(text: &str) -> &'static Self {
+    /// Where a name is in the list. It searches and may panic, so it is for constants alone.
+    pub const fn place_of(text: &str) -> usize {
         let mut index = 0;
         while !LISTED[index].text.eq_ignore_ascii_case(text) {
             index += 1;
             assert!(index < LISTED.len(), "list this name in units/known.rs");
         }
-        &LISTED[index]
+        index
     }
 }
 

@@ -45,13 +45,13 @@ impl<'w, T: Default> Tables<'w, T> {
         Self { largest: default(), rows: &[], first_index: 0, elsewhere: Elsewhere::World(world) }
     }
 
-    fn of_tables(entities: &'w Entities) -> Self {
+    pub(super) fn of_tables(entities: &'w Entities) -> Self {
         let elsewhere = Elsewhere::Tables { entities, largest: None, others: Vec::new() };
         Self { largest: default(), rows: &[], first_index: 0, elsewhere }
     }
 
     #[inline(always)]
-    fn add(&mut self, rows: &'w [Entity], table: T) {
+    pub(super) fn add(&mut self, rows: &'w [Entity], table: T) {
         let (Elsewhere::Tables { entities, largest, others }, Some(first)) = (&mut self.elsewhere, rows.first()) else {
             return;
         };
@@ -72,20 +72,30 @@ impl<'w, T: Default> Tables<'w, T> {
         (row < self.rows.len() && self.rows[row] == entity).then_some(row)
     }
 
+    /// For reading several components of one entity, which is then found once.
     #[inline(always)]
-    fn get<C: Component>(&self, entity: Entity, column: impl Fn(&T) -> &'w [C]) -> Option<&'w C> {
+    pub fn row(&self, entity: Entity) -> Row<'_, 'w, T> {
+        Row { tables: self, entity, index: self.guess(entity).unwrap_or(usize::MAX) }
+    }
+
+    /// Its table, and its row there.
+    #[inline(always)]
+    pub(super) fn find_mut(&mut self, entity: Entity) -> Option<(&mut T, usize)> {
         match self.guess(entity) {
-            Some(row) => column(&self.largest).get(row),
-            None => self.search(entity, &column),
+            Some(row) => Some((&mut self.largest, row)),
+            None => self.search_mut(entity),
         }
     }
 
-    #[inline(always)]
-    fn get_or_blank<C: Blank>(&self, entity: Entity, column: impl Fn(&T) -> &'w [C]) -> &'w C {
-        match self.guess(entity) {
-            Some(row) if row < column(&self.largest).len() => &column(&self.largest)[row],
-            _ => self.search_or_blank(entity, column),
-        }
+    #[cold]
+    #[inline(never)]
+    fn search_mut(&mut self, entity: Entity) -> Option<(&mut T, usize)> {
+        let Elsewhere::Tables { entities, largest, others } = &mut self.elsewhere else { return None };
+        let place = entities.get_spawned(entity).ok()?;
+        let others = others.iter_mut().map(|(id, table)| (*id, table));
+        let (_, table) =
+            largest.zip(Some(&mut self.largest)).into_iter().chain(others).find(|(id, _)| *id == place.table_id)?;
+        Some((table, place.table_row.index()))
     }
 
     #[cold]
@@ -105,6 +115,32 @@ impl<'w, T: Default> Tables<'w, T> {
                     largest.zip(Some(&self.largest)).into_iter().chain(others.iter().map(|(id, table)| (*id, table)));
                 column(all.find(|(id, _)| *id == place.table_id)?.1).get(place.table_row.index())
             }
+        }
+    }
+}
+
+/// One entity's components.
+pub struct Row<'t, 'w, T> {
+    tables: &'t Tables<'w, T>,
+    pub entity: Entity,
+    /// In the largest table. It is past the end if the entity is not there.
+    index: usize,
+}
+
+impl<'w, T: Default> Row<'_, 'w, T> {
+    #[inline(always)]
+    fn get<C: Component>(&self, column: impl Fn(&T) -> &'w [C]) -> Option<&'w C> {
+        match self.index {
+            usize::MAX => self.tables.search(self.entity, &column),
+            index => column(&self.tables.largest).get(index),
+        }
+    }
+
+    #[inline(always)]
+    fn get_or_blank<C: Blank>(&self, column: impl Fn(&T) -> &'w [C]) -> &'w C {
+        match column(&self.tables.largest).get(self.index) {
+            Some(found) => found,
+            None => self.tables.search_or_blank(self.entity, column),
         }
     }
 }
@@ -147,17 +183,34 @@ macro_rules! columns {
 
             $(#[inline(always)]
             pub fn $get(&self, entity: Entity) -> &'w $kind {
-                self.get_or_blank(entity, |table| table.$get)
+                self.row(entity).$get()
             })*
 
             $(#[inline(always)]
             pub fn $lazy(&self, entity: Entity) -> &'w $lazy_kind {
-                self.get_or_blank(entity, |table| table.$lazy)
+                self.row(entity).$lazy()
             })*
 
             $(#[inline(always)]
             pub fn $maybe(&self, entity: Entity) -> Option<&'w $maybe_kind> {
-                self.get(entity, |table| table.$maybe)
+                self.row(entity).$maybe()
+            })*
+        }
+
+        impl<'w> Row<'_, 'w, $table<'w>> {
+            $(#[inline(always)]
+            pub fn $get(&self) -> &'w $kind {
+                self.get_or_blank(|table| table.$get)
+            })*
+
+            $(#[inline(always)]
+            pub fn $lazy(&self) -> &'w $lazy_kind {
+                self.get_or_blank(|table| table.$lazy)
+            })*
+
+            $(#[inline(always)]
+            pub fn $maybe(&self) -> Option<&'w $maybe_kind> {
+                self.get(|table| table.$maybe)
             })*
         }
     };
@@ -185,4 +238,5 @@ columns! {
 }
 
 pub type Creatures<'w> = Tables<'w, CreatureTable<'w>>;
+pub type Creature<'t, 'w> = Row<'t, 'w, CreatureTable<'w>>;
 pub type ArenaTables<'w> = Tables<'w, ArenaTable<'w>>;

@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::columns::{ArenaColumns, ArenaTables, CreatureColumns, Creatures, Tables};
+use super::columns::{ArenaColumns, ArenaTables, Creature, CreatureColumns, Creatures, Tables};
 use crate::{
     data::{
         lookup::{Libraries, Lookup},
@@ -56,19 +56,20 @@ impl<'w> Fights<'w> {
 
     #[inline(always)]
     pub fn get(&self, arena: Entity) -> Fight<'_> {
-        let (arenas, rules) = (&self.arenas, self.arenas.rules(arena));
+        let own = self.arenas.row(arena);
+        let rules = own.rules();
         Fight {
             arena,
             rules,
-            encounter: arenas.encounter(arena),
-            defs: Lookup::under(rules, arenas.definitions(arena), self.libraries),
-            roster: arenas.roster(arena),
-            clock: arenas.clock(arena),
-            order: arenas.order(arena),
-            listeners: arenas.listeners(arena),
-            zones: arenas.zones(arena),
+            encounter: own.encounter(),
+            defs: Lookup::under(rules, own.definitions(), self.libraries),
+            roster: own.roster(),
+            clock: own.clock(),
+            order: own.order(),
+            listeners: own.listeners(),
+            zones: own.zones(),
             creatures: &self.creatures,
-            arenas,
+            arenas: &self.arenas,
         }
     }
 }
@@ -111,10 +112,9 @@ impl<'a> Fight<'a> {
         self.arenas.explored(self.arena)
     }
 
-    /// Whether it is away for now, as the banished are: it takes no room, and nothing reaches it.
     #[inline]
     pub fn is_absent(&self, who: Entity) -> bool {
-        self.effective(who).has_flag(flags::ABSENT)
+        self.row(who).is_absent()
     }
 
     pub fn is_charmed_by(&self, who: Entity, other: Entity) -> bool {
@@ -180,10 +180,9 @@ impl Fight<'_> {
         self.position(who).spot
     }
 
-    /// Dead, or no longer there.
     #[inline(always)]
     pub fn is_dead(&self, who: Entity) -> bool {
-        who == Entity::PLACEHOLDER || *self.life(who) == Life::Dead
+        self.row(who).is_dead()
     }
 
     pub fn is_immune_to_flag(&self, who: Entity, name: Id) -> bool {
@@ -193,7 +192,7 @@ impl Fight<'_> {
 
     #[inline]
     pub fn can_act(&self, who: Entity) -> bool {
-        who != Entity::PLACEHOLDER && *self.life(who) == Life::Alive && self.effective(who).incapacity.is_none()
+        self.row(who).can_act()
     }
 
     #[inline]
@@ -210,7 +209,8 @@ impl Fight<'_> {
     /// Whether it holds a side in the fight. Lairs, things and those with no HP do not.
     #[inline]
     pub fn is_fighter(&self, who: Entity) -> bool {
-        self.identity(who).kind.holds_a_side() && self.health(who).is_some() && self.takes_part(who)
+        let own = self.row(who);
+        own.identity().kind.holds_a_side() && own.health().is_some() && self.takes_part(who)
     }
 
     pub fn level(&self, who: Entity) -> u32 {
@@ -254,6 +254,25 @@ impl Fight<'_> {
 
     pub fn who(&self, who: Entity) -> Who {
         Who::of((self.membership(who), self.name(who), self.secrecy(who), self.identity(who)))
+    }
+}
+
+impl Creature<'_, '_> {
+    /// Dead, or no longer there.
+    #[inline(always)]
+    pub fn is_dead(&self) -> bool {
+        self.entity == Entity::PLACEHOLDER || *self.life() == Life::Dead
+    }
+
+    /// Whether it is away for now, as the banished are: it takes no room, and nothing reaches it.
+    #[inline(always)]
+    pub fn is_absent(&self) -> bool {
+        self.effective().has_flag(flags::ABSENT)
+    }
+
+    #[inline(always)]
+    pub fn can_act(&self) -> bool {
+        self.entity != Entity::PLACEHOLDER && *self.life() == Life::Alive && self.effective().incapacity.is_none()
     }
 }
 

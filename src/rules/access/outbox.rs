@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::fight::write_entry;
+use super::{fight::write_entry, writing::ByRow};
 use crate::{
     data::schema::Stage,
     rules::{
@@ -34,7 +34,7 @@ pub struct Outbox<'a, O = &'a TurnOrder, C = &'a Clock> {
 }
 
 /// The same for the two systems that move the order and the clock.
-pub type ClockOutbox<'a> = Outbox<'a, Mut<'a, TurnOrder>, Mut<'a, Clock>>;
+pub type ClockOutbox<'a> = Outbox<'a, &'a mut TurnOrder, &'a mut Clock>;
 
 impl<O: Deref<Target = TurnOrder>, C: Deref<Target = Clock>> Outbox<'_, O, C> {
     /// A creature that is about to be changed, which undo has to know.
@@ -82,7 +82,7 @@ macro_rules! tasks_param {
         $(#[$meta])*
         #[derive(SystemParam)]
         pub struct $name<'w, 's> {
-            arenas: Query<'w, 's, (&'static mut Agenda, &'static mut Journal, &'static Rules, &'static Roster, &'static Listeners, $calendar)>,
+            arenas: ByRow<'w, 's, (&'static mut Agenda, &'static mut Journal, &'static Rules, &'static Roster, &'static Listeners, $calendar)>,
             names: Names<'w, 's>,
             inboxes: ResMut<'w, Inboxes>,
             changes: ResMut<'w, Changes>,
@@ -99,9 +99,9 @@ macro_rules! tasks_param {
                     Some(Who::of((member, name, &secrecy.copied().unwrap_or_default(), identity)))
                 };
                 inboxes.swap(T::SUBJECT, &mut self.batch);
+                let mut arenas = self.arenas.open();
                 for arena in self.batch.drain(..) {
-                    let Ok((agenda, journal, rules, roster, listeners, (order, clock))) = self.arenas.get_mut(arena) else { continue };
-                    let (agenda, journal) = (agenda.into_inner(), journal.into_inner());
+                    let Some((agenda, journal, rules, roster, listeners, (order, clock))) = arenas.get_mut(arena) else { continue };
                     let out = &mut Outbox { arena, rules, roster, listeners, order, clock, agenda, journal, changes, name };
                     while let Some(task) = out.agenda.take() {
                         perform(out, task);

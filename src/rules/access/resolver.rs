@@ -5,7 +5,10 @@ use bevy::{
     prelude::*,
 };
 
-use super::fight::{Fight, Fights, ReadFights, write_entry};
+use super::{
+    fight::{Fight, Fights, ReadFights, write_entry},
+    writing::{ByRow, Rows},
+};
 use crate::{
     dice::Roller,
     rules::{
@@ -79,38 +82,42 @@ pub struct Resolvers<'w, 's> {
     pub work: ArenaWork<'w, 's>,
 }
 
+type Means = (&'static mut Roller, &'static mut Journal, &'static mut Agenda);
+
 #[derive(SystemParam)]
 pub struct ArenaWork<'w, 's> {
-    arenas: Query<'w, 's, (&'static mut Roller, &'static mut Journal, &'static mut Agenda)>,
+    arenas: ByRow<'w, 's, Means>,
     inboxes: ResMut<'w, Inboxes>,
     batch: Local<'s, Vec<Entity>>,
 }
 
 impl ArenaWork<'_, '_> {
     /// Works on one arena, and leaves it to the caller to hand it on.
-    #[inline(always)]
     pub fn enter<T>(&mut self, fight: &Fight, work: impl FnOnce(&mut Resolver) -> T) -> Option<T> {
-        let (dice, journal, agenda) = self.arenas.get_mut(fight.arena).ok()?;
-        Some(work(&mut Resolver {
-            fight,
-            dice: dice.into_inner(),
-            journal: journal.into_inner(),
-            agenda: agenda.into_inner(),
-        }))
+        let mut arenas = self.arenas.open();
+        let (dice, journal, agenda) = arenas.get_mut(fight.arena)?;
+        Some(work(&mut Resolver { fight, dice, journal, agenda }))
     }
 
+    #[inline(always)]
+    pub fn visits(&mut self) -> Visits<'_> {
+        Visits { arenas: self.arenas.open(), inboxes: &mut self.inboxes }
+    }
+}
+
+/// Work on one arena after another.
+pub struct Visits<'a> {
+    arenas: Rows<'a, Means>,
+    inboxes: &'a mut Inboxes,
+}
+
+impl Visits<'_> {
     /// Works on one arena, and hands it to the system that it needs next, unless `work` keeps it.
     #[inline(always)]
     pub fn visit(&mut self, fight: &Fight, keeps: impl FnOnce(&mut Resolver) -> bool) {
-        let Ok((dice, journal, agenda)) = self.arenas.get_mut(fight.arena) else { return };
-        let resolver = &mut Resolver {
-            fight,
-            dice: dice.into_inner(),
-            journal: journal.into_inner(),
-            agenda: agenda.into_inner(),
-        };
-        if !keeps(resolver) {
-            self.inboxes.route(fight.arena, resolver.agenda);
+        let Some((dice, journal, agenda)) = self.arenas.get_mut(fight.arena) else { return };
+        if !keeps(&mut Resolver { fight, dice, journal, agenda }) {
+            self.inboxes.route(fight.arena, agenda);
         }
     }
 }
@@ -122,9 +129,11 @@ impl Resolvers<'_, '_> {
         let (fights, work) = (self.fights.open(), &mut self.work);
         let mut batch = std::mem::take(&mut *work.batch);
         work.inboxes.swap(subject, &mut batch);
+        let mut visits = work.visits();
         for arena in batch.drain(..) {
-            work.visit(&fights.get(arena), &mut keeps);
+            visits.visit(&fights.get(arena), |resolver| keeps(resolver));
         }
+        drop(visits);
         *work.batch = batch;
     }
 }

@@ -121,8 +121,9 @@ pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
             continue;
         };
         let target = fight.anyone(id);
-        if fight.is_dead(target)
-            || (target != user && fight.is_absent(target))
+        let own = fight.row(target);
+        if own.is_dead()
+            || (target != user && own.is_absent())
             || (!order.only_judges() && !connects(resolver, user, action, target))
         {
             continue;

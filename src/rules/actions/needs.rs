@@ -12,7 +12,7 @@ use crate::{
     },
     rules::{
         access::Fight,
-        creature::{Life, flags},
+        creature::{Effective, Life, flags},
         journal::Obstacle,
         map,
         modifiers::{self, Scope},
@@ -84,39 +84,48 @@ pub fn check_user(fight: &Fight, user: Entity, action: &ActionDef, order: &Order
 }
 
 /// What stops it now, and would cancel its preparation.
-#[inline]
+#[inline(always)]
 pub fn inhibition(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obstacle> {
-    let (life, effective) = (*fight.life(user), fight.effective(user));
+    let own = fight.row(user);
+    let (life, effective) = (*own.life(), own.effective());
     // An answer that takes nothing is no deed, so the helpless can give it too.
     let is_deed = action.answers.is_empty() || action.takes != Some(Activation::Free);
     if life == Life::Dead || (life != Life::Alive && is_deed) {
         return Some(Obstacle::Down(life));
     }
-    let is_spell = || action.hit_tags().has(Tags::SPELL);
-    let is_spoken = || is_spell() && !effective.has_flag(flags::CASTS_SILENTLY);
-    if !effective.flags.is_empty() {
-        let implied = [
-            (action.activation() == Activation::Reaction).then_some(flags::NO_REACTIONS),
-            is_spoken().then_some(flags::SILENCED),
-            is_spell().then_some(flags::NO_SPELLS),
-        ];
-        let forbids = |flag: &Id| {
-            let rules = fight.defs.get(|all| &all.flags, *flag);
-            is_deed && rules.is_some_and(|rules| action.is_among(&rules.forbids))
-        };
-        let by_data = effective.flags.iter().copied().filter(forbids);
-        let mut forbidden = action.needs.not_flags.iter().copied().chain(implied.into_iter().flatten()).chain(by_data);
-        if let Some(flag) =
-            effective.incapacity.filter(|_| is_deed).or_else(|| forbidden.find(|flag| effective.has_flag(*flag)))
-        {
-            return Some(Obstacle::Inhibited(flag));
-        }
+    if !effective.flags.is_empty()
+        && let Some(flag) = inhibiting_flag(fight, effective, action, is_deed)
+    {
+        return Some(Obstacle::Inhibited(flag));
     }
     if fight.encounter.flags.is_empty() && fight.encounter.rooms.is_empty() && fight.zones.0.is_empty() {
         return None;
     }
+    inhibiting_place(fight, user, action)
+}
+
+fn is_spoken(effective: &Effective, action: &ActionDef) -> bool {
+    action.hit_tags().has(Tags::SPELL) && !effective.has_flag(flags::CASTS_SILENTLY)
+}
+
+fn inhibiting_flag(fight: &Fight, effective: &Effective, action: &ActionDef, is_deed: bool) -> Option<Id> {
+    let implied = [
+        (action.activation() == Activation::Reaction).then_some(flags::NO_REACTIONS),
+        is_spoken(effective, action).then_some(flags::SILENCED),
+        action.hit_tags().has(Tags::SPELL).then_some(flags::NO_SPELLS),
+    ];
+    let forbids = |flag: &Id| {
+        let rules = fight.defs.get(|all| &all.flags, *flag);
+        is_deed && rules.is_some_and(|rules| action.is_among(&rules.forbids))
+    };
+    let by_data = effective.flags.iter().copied().filter(forbids);
+    let mut forbidden = action.needs.not_flags.iter().copied().chain(implied.into_iter().flatten()).chain(by_data);
+    effective.incapacity.filter(|_| is_deed).or_else(|| forbidden.find(|flag| effective.has_flag(*flag)))
+}
+
+fn inhibiting_place(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obstacle> {
     let is_here = |flag: &Id| map::has_flag_on(fight, user, *flag);
-    let implied = || Some(flags::QUIET).filter(|flag| is_here(flag) && is_spoken());
+    let implied = || Some(flags::QUIET).filter(|flag| is_spoken(fight.effective(user), action) && is_here(flag));
     let peace = || Some(flags::PEACEFUL).filter(|flag| is_here(flag) && is_violent(fight, action));
     action
         .needs

@@ -169,7 +169,7 @@ impl Agenda {
     /// Does this once all else is settled, but before the next decision or tick of a run.
     #[inline]
     pub fn before_the_run_goes_on(&mut self, task: impl Into<Task>) {
-        match self.due.iter().position(Task::drives_a_run) {
+        match self.first_due(Task::drives_a_run) {
             Some(next) => insert(&mut self.due, next, task.into()),
             None => self.due.push_back(task.into()),
         }
@@ -193,7 +193,13 @@ impl Agenda {
 
     #[inline]
     pub fn is_due(&self, is_it: impl Fn(&Task) -> bool) -> bool {
-        self.due.iter().any(is_it)
+        self.first_due(is_it).is_some()
+    }
+
+    /// The list is so short that making its iterator would cost more than the search.
+    #[inline(always)]
+    fn first_due(&self, is_it: impl Fn(&Task) -> bool) -> Option<usize> {
+        (0..self.due.len()).find(|index| is_it(&self.due[*index]))
     }
 
     /// Whether the task under way has put anything at the front.

@@ -14,7 +14,7 @@ use crate::{
     data::schema::{Stage, Stat, StatSet},
     dice::{Dice, Throw},
     rules::{
-        access::{Fight, Resolver, Resolvers},
+        access::{Creature, Fight, Resolver, Resolvers},
         agenda::{HitStage, PendingHit, Subject, Task},
         creature::{Changes, flags},
         journal::{Amendment, Layer, Note, RolledPart},
@@ -74,9 +74,9 @@ fn open<'a>(
     let answered = if is_resumed { resolver.agenda.returned().pop().map(Box::new) } else { None };
     pending.target = answered.as_ref().and_then(|occasion| occasion.target).unwrap_or(pending.target);
     let hit = hits.push_mut(Hit::from_queue(fight, pending));
-    let who = hit.target;
-    let health = fight.health(who).filter(|_| !fight.is_dead(who))?;
-    (hit.life_before, hit.life_after) = (*fight.life(who), *fight.life(who));
+    let target = fight.row(hit.target);
+    let health = target.health().filter(|_| !target.is_dead())?;
+    (hit.life_before, hit.life_after) = (*target.life(), *target.life());
     (hit.hp_before, hit.hp_after) = (health.current(), health.current());
     if resolver.is_recording() {
         open_trace(hit);
@@ -97,7 +97,7 @@ fn open<'a>(
     if hit.tags.has(Tags::HEALING) && hit.is_live() {
         adjust_healing(fight, hit);
     }
-    choose_steps(fight, hit, exposed);
+    choose_steps(fight, &target, hit, exposed);
     Some(hit)
 }
 
@@ -141,30 +141,30 @@ fn take_answers(hit: &mut Hit, occasion: Occasion, stage: HitStage) {
 }
 
 #[inline(always)]
-fn choose_steps(fight: &Fight, hit: &mut Hit, exposed: Steps) {
+fn choose_steps(fight: &Fight, target: &Creature, hit: &mut Hit, exposed: Steps) {
     let (who, scope) = (hit.target, Scope::of(fight, hit.target));
     let has_rules = hit.origin.features.is_some() && hit.source == Some(who);
     if scope.is_modified(StatSet::of(&LAYERS)) || has_rules {
         adjust_layers(fight, hit);
     }
     hit.is_watched = !hit.void && triggers::may_be_heard(fight, Stage::Dropping, &hit.origin);
-    hit.meets_undying = fight.effective(who).has_flag(flags::UNDYING);
+    hit.meets_undying = target.effective().has_flag(flags::UNDYING);
     let is_altered = hit.multiplier != Ratio::ONE || hit.crit_chance != Chance::NEVER || hit.is_halved;
-    let resists = !fight.resistances(who).entries.is_empty()
-        || fight.reflection(who).is_some()
+    let resists = !target.resistances().entries.is_empty()
+        || target.reflection().is_some()
         || scope.is_modified(StatSet::of(&[Stat::DamageTaken]));
     let layers = hit.has_modified_layers();
     let wanted = exposed
         | Steps::of(Step::Roll, is_altered || hit.parts.iter().any(|part| part.amount < 0))
         | Steps::of(Step::Veto, !fight.rules.friendly_fire)
-        | Steps::of(Step::Invulnerability, fight.effective(who).has_flag(flags::INVULNERABLE))
-        | Steps::of(Step::Block, layers || fight.block(who).is_some())
-        | Steps::of(Step::Defense, layers || fight.defense(who).is_some())
-        | Steps::of(Step::Armor, layers || fight.armor(who).is_some())
+        | Steps::of(Step::Invulnerability, target.effective().has_flag(flags::INVULNERABLE))
+        | Steps::of(Step::Block, layers || target.block().is_some())
+        | Steps::of(Step::Defense, layers || target.defense().is_some())
+        | Steps::of(Step::Armor, layers || target.armor().is_some())
         | Steps::of(Step::Resist, resists || has_rules)
         | Steps::of(Step::Scale, fight.rules.damage_scale != Ratio::ONE)
-        | Steps::of(Step::TempHp, fight.temp_hp(who).0 > 0)
-        | Steps::of(Step::LastStand, fight.last_stand(who).is_some())
+        | Steps::of(Step::TempHp, target.temp_hp().0 > 0)
+        | Steps::of(Step::LastStand, target.last_stand().is_some())
         | Steps::of(Step::Health, true);
     if !hit.tags.has(Tags::CANCELLED) {
         hit.steps = wanted.starting_at(hit.enters_at) | Steps::of(Step::Scale, hit.late_halvings > 0);

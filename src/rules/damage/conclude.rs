@@ -10,7 +10,7 @@ use super::{
 use crate::{
     data::schema::{Ability, Interruption, Stage, Stat},
     rules::{
-        access::{Resolver, Resolvers},
+        access::{ByRow, Resolver, Resolvers, Rows},
         agenda::{Agenda, GoodsTask, HitStage, LifeTask, Resolution, SaveCall, SaveTerms, Stake, Task},
         arena::MassiveDamage,
         creature::{Changes, HitResponse, KNOCK_BACK, LastHit, Life, Tally},
@@ -26,13 +26,14 @@ use crate::{
 pub fn conclude(
     mut wave: ResMut<Wave>,
     mut resolvers: Resolvers,
-    mut tallies: Query<&mut Tally>,
+    mut tallies: ByRow<&'static mut Tally>,
     mut last_hits: Query<&mut LastHit>,
     mut changes: ResMut<Changes>,
 ) {
     let (Wave { hits, arenas, .. }, fights, mut first) = (&mut *wave, resolvers.fights.open(), 0);
+    let (mut visits, mut tallies) = (resolvers.work.visits(), tallies.open());
     for (arena, end) in arenas.drain(..) {
-        resolvers.work.visit(&fights.get(arena), |resolver| {
+        visits.visit(&fights.get(arena), |resolver| {
             for hit in &mut hits[first..end] {
                 if hit.is_live() {
                     count(&mut tallies, &mut last_hits, hit);
@@ -55,9 +56,9 @@ pub fn conclude(
 }
 
 #[inline(always)]
-fn count(tallies: &mut Query<&mut Tally>, last_hits: &mut Query<&mut LastHit>, hit: &Hit) {
+fn count(tallies: &mut Rows<&'static mut Tally>, last_hits: &mut Query<&mut LastHit>, hit: &Hit) {
     let total = hit.total();
-    if let Ok(mut tally) = tallies.get_mut(hit.target) {
+    if let Some(tally) = tallies.get_mut(hit.target) {
         tally.taken = tally.taken.saturating_add(total.max(0));
     }
     // Only a fight with a journal has anyone to look at this.
@@ -68,7 +69,7 @@ fn count(tallies: &mut Query<&mut Tally>, last_hits: &mut Query<&mut LastHit>, h
         let reaction = if hit.tags.has(Tags::FATAL) { HitResponse::Death } else { HitResponse::Hit };
         *last_hit = LastHit { reaction, tags: hit.tags };
     }
-    if let Some(mut tally) = hit.source.and_then(|source| tallies.get_mut(source).ok()) {
+    if let Some(tally) = hit.source.and_then(|source| tallies.get_mut(source)) {
         if total >= 0 {
             tally.dealt = tally.dealt.saturating_add(total);
         } else {
@@ -91,7 +92,10 @@ fn queue_extras(resolver: &mut Resolver, extras: Extras, depth: u8) {
 #[inline(always)]
 fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
     let (fight, who, damage) = (resolver.fight, hit.target, hit.total());
-    let (id, source) = (fight.id(who), hit.source.filter(|source| fight.membership(*source).arena == fight.arena));
+    let own = fight.row(who);
+    let source = hit.source.map(|source| (source, fight.membership(source)));
+    let (id, source) = (own.membership().id, source.filter(|(_, member)| member.arena == fight.arena));
+    let (source, source_id) = source.map(|(source, member)| (source, member.id)).unzip();
     if let Some(trace) = hit.trace.take() {
         record(resolver, hit, source, *trace);
     }
@@ -102,9 +106,9 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
     if let Some(source) = source.filter(|_| fight.listeners.has_threat) {
         draw_threat(resolver, hit, source);
     }
-    let source = source.map(|source| fight.id(source));
-    let mut concentration = (damage > 0 && hit.life_after == Life::Alive && fight.status(who).concentration.is_some())
-        .then_some(Resolution::ConcentrationSave(id, damage, source));
+
+    let mut concentration = (damage > 0 && hit.life_after == Life::Alive && own.status().concentration.is_some())
+        .then_some(Resolution::ConcentrationSave(id, damage, source_id));
     if triggers::may_be_heard(fight, Stage::Landed, &hit.origin) {
         // The save waits for the end of a multiattack, unless a reaction must come after it and before the next attack.
         if fight.effective(who).answers.has(Stage::Landed)
@@ -118,7 +122,7 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
         resolver.agenda.soon(LifeTask::Changed {
             who: id,
             life: hit.life_after,
-            by: source,
+            by: source_id,
             lost: hit.hp_lost(),
             depth: hit.depth,
         });
@@ -127,7 +131,7 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
         resolver.agenda.soon(Resolution::Impact(id, impact.clone(), hit.tags.has(Tags::BLOCKED)));
     }
     if damage > 0 {
-        match fight.activity(who).preparing.as_ref().map(|preparing| preparing.action.when_hit) {
+        match own.activity().preparing.as_ref().map(|preparing| preparing.action.when_hit) {
             Some(Interruption::Cancel) => resolver.agenda.soon(GoodsTask::CancelPreparing(id)),
             Some(Interruption::Delay(delay)) => resolver.agenda.soon(GoodsTask::DelayPreparing(id, delay)),
             Some(Interruption::Ignore) | None => {}
@@ -135,10 +139,9 @@ fn aftermath(resolver: &mut Resolver, hit: &mut Hit) {
         if let Some(save) = concentration {
             resolver.agenda.after_the_action(save);
         }
-        let handlers = fight
-            .handlers(who)
-            .filter(|handlers| handlers.names.contains(&KNOCK_BACK) && !hit.tags.has(Tags::PERIODIC));
-        if let Some((handlers, from)) = handlers.zip(source) {
+        let handlers =
+            own.handlers().filter(|handlers| handlers.names.contains(&KNOCK_BACK) && !hit.tags.has(Tags::PERIODIC));
+        if let Some((handlers, from)) = handlers.zip(source_id) {
             resolver.agenda.later(Resolution::Push {
                 who: id,
                 from,

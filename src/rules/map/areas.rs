@@ -96,10 +96,11 @@ impl Blast {
 
 /// Those with HP to lose, wherever it is aimed. An area that spreads from its user spares the user.
 pub fn can_be_caught(fight: &Fight, user: Entity, action: &ActionDef, area: Area, who: Entity) -> bool {
+    let own = fight.row(who);
     (area.is_thrown(action.range) || who != user)
-        && !fight.is_dead(who)
-        && !fight.is_absent(who)
-        && fight.health(who).is_some()
+        && !own.is_dead()
+        && !own.is_absent()
+        && own.health().is_some()
         && fight.takes_part(who)
         && !is_shut_off(fight, user, who)
         && !(fight.are_friends(user, who) && is_selective(fight, user, action))

@@ -90,17 +90,20 @@ pub fn has_line_of_effect(fight: &Fight, from: Body, to: Body) -> bool {
 }
 
 /// One that is swallowed reaches only what has swallowed it, and only that reaches it.
-#[inline]
+#[inline(always)]
 pub fn is_shut_off(fight: &Fight, one: Entity, other: Entity) -> bool {
-    let is_inside_another = |who: Entity, than: Entity| {
-        fight.effective(who).has_flag(flags::ENCLOSED)
-            && !fight.givers_of(who, flags::ENCLOSED).any(|holder| holder == than)
-    };
-    fight.listeners.has_holds && one != other && (is_inside_another(one, other) || is_inside_another(other, one))
+    fight.listeners.has_holds
+        && one != other
+        && (is_inside_another(fight, one, other) || is_inside_another(fight, other, one))
+}
+
+fn is_inside_another(fight: &Fight, who: Entity, than: Entity) -> bool {
+    fight.effective(who).has_flag(flags::ENCLOSED)
+        && !fight.givers_of(who, flags::ENCLOSED).any(|holder| holder == than)
 }
 
 /// Whether one can be aimed at by the other.
-#[inline]
+#[inline(always)]
 pub fn is_exposed(fight: &Fight, user: Entity, target: Entity) -> bool {
     !is_shut_off(fight, user, target)
         && (!has_barriers(fight) || has_line_of_effect(fight, Body::of(fight, user), Body::of(fight, target)))

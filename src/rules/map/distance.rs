@@ -20,8 +20,9 @@ pub struct Standpoint {
 impl Standpoint {
     #[inline(always)]
     pub fn of(fight: &Fight, who: Entity) -> Self {
-        let position = fight.position(who);
-        Self { spot: position.spot, z: position.z, width: fight.identity(who).size.squares() }
+        let own = fight.row(who);
+        let position = own.position();
+        Self { spot: position.spot, z: position.z, width: own.identity().size.squares() }
     }
 
     #[inline(always)]

@@ -18,7 +18,8 @@ pub struct Space {
 impl Space {
     #[inline]
     pub fn of(fight: &Fight, who: Entity) -> Self {
-        let (position, width) = (fight.position(who), fight.identity(who).size.squares() as i32);
+        let own = fight.row(who);
+        let (position, width) = (own.position(), own.identity().size.squares() as i32);
         Self { first: Square::at(position.spot), level: squares(position.z), width }
     }
 
@@ -138,15 +139,15 @@ pub fn radius(fight: &Fight, who: Entity) -> Feet {
 
 /// Off the grid, whether a creature could stand here and not be on top of another.
 pub fn is_vacant(fight: &Fight, who: Entity, spot: Point) -> bool {
-    let is_there = |other| {
-        let apart = || radius(fight, who) + radius(fight, other);
-        other != who && fight.spot(other).within(apart(), spot) && takes_room(fight, other)
-    };
+    let own = radius(fight, who);
+    let is_there =
+        |other| other != who && fight.spot(other).within(own + radius(fight, other), spot) && takes_room(fight, other);
     !fight.roster.entities().any(is_there)
 }
 
 /// Whether others have to go round it.
 #[inline]
 pub fn takes_room(fight: &Fight, who: Entity) -> bool {
-    !fight.is_dead(who) && fight.identity(who).kind.holds_a_side() && !fight.is_absent(who)
+    let own = fight.row(who);
+    !own.is_dead() && own.identity().kind.holds_a_side() && !own.is_absent()
 }

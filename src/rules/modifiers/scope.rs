@@ -165,6 +165,12 @@ impl<'a> Scope<'a> {
         Self { it, ..self }
     }
 
+    /// Whether [`Self::is_modified`] may hold for anyone, which spares looking them up.
+    #[inline(always)]
+    pub fn may_modify(fight: &Fight, stats: StatSet, origin: &Origin) -> bool {
+        (fight.listeners.modified | fight.listeners.auras).intersects(stats) || origin.features.is_some()
+    }
+
     /// Whether any modifier might change one of these for `me`. It is all that a plain creature costs.
     #[inline(always)]
     pub fn is_modified(&self, stats: StatSet) -> bool {

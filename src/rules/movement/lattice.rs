@@ -367,15 +367,17 @@ impl<'a> Lattice<'a> {
 
 /// How far a creature would strike at a walker who leaves, if it would.
 pub fn threat_of(fight: &Fight, other: Entity, walker: Entity) -> Option<Feet> {
-    let could = !fight.are_friends(other, walker)
-        && fight.can_act(other)
+    let own = fight.row(other);
+    let reach = own.effective().reach?;
+    let could = own.identity().side() != fight.identity(walker).side()
+        && own.can_act()
         && fight.takes_part(other)
-        && !fight.economy(other).reaction
-        && !fight.initiative(other).surprised
-        && !fight.effective(other).has_flag(flags::NO_REACTIONS)
+        && !own.economy().reaction
+        && !own.initiative().surprised
+        && !own.effective().has_flag(flags::NO_REACTIONS)
         && !fight.is_charmed_by(other, walker)
         && !is_dragged(fight, walker, other);
-    fight.effective(other).reach.filter(|_| could)
+    could.then_some(reach)
 }
 
 fn crowd_about(fight: &Fight, who: Entity, own: Space) -> HashMap<Square, Crowd> {

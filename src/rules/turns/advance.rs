@@ -1,12 +1,12 @@
 //! The system that keeps the order and passes the turn on. What ages on the way lands between two of its tasks.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::prelude::*;
 
 use super::seating::{Seating, pass_turn};
 use crate::{
     data::schema::{Kind, Stage},
     rules::{
-        access::{ClockOutbox, ClockTasks},
+        access::{ByRow, ClockOutbox, ClockTasks, Rows},
         agenda::{ArrivalTask, EffectTask, GoodsTask, Mode, Resolution, Task, TimeTask, TurnTask},
         arena::{Flights, InitiativeRule, Phase, PlayerDice, Reroll, Timed, TurnOrder, Zones},
         creature::{Activity, Economy, Effective, Initiative, Life, REACTION, Roster, Secrecy, SideIndex, Tally},
@@ -17,13 +17,15 @@ use crate::{
     units::{CreatureId, Ticks},
 };
 
-#[derive(SystemParam)]
-pub struct Turns<'w, 's> {
+type Things = (&'static mut SideIndex, &'static Timed, &'static Flights, &'static Zones);
+
+struct Turns<'a, 'w, 's> {
     seating: Seating<'w, 's>,
-    creatures: Query<'w, 's, (&'static mut Economy, &'static Life)>,
+    economies: Rows<'a, &'static mut Economy>,
+    lives: Rows<'a, &'static Life>,
+    arenas: Rows<'a, Things>,
     tallies: Query<'w, 's, &'static mut Tally>,
     details: Query<'w, 's, (&'static Secrecy, &'static Effective, &'static Activity)>,
-    arenas: Query<'w, 's, (&'static mut SideIndex, &'static Timed, &'static Flights, &'static Zones)>,
 }
 
 /// What an arena has that makes passing a turn more than moving a marker.
@@ -34,9 +36,19 @@ struct Upkeep {
     is_decided: bool,
 }
 
-pub fn change_turns(mut tasks: ClockTasks, mut turns: Turns) {
+pub fn change_turns(
+    mut tasks: ClockTasks,
+    seating: Seating,
+    mut economies: ByRow<&'static mut Economy>,
+    mut lives: ByRow<&'static Life>,
+    mut arenas: ByRow<Things>,
+    tallies: Query<&'static mut Tally>,
+    details: Query<(&'static Secrecy, &'static Effective, &'static Activity)>,
+) {
+    let (economies, lives, arenas) = (economies.open(), lives.open(), arenas.open());
+    let mut turns = Turns { seating, economies, lives, arenas, tallies, details };
     tasks.each(|out, task: TurnTask| {
-        let Ok((mut sides, timed, flights, zones)) = turns.arenas.get_mut(out.arena) else { return };
+        let Some((sides, timed, flights, zones)) = turns.arenas.get_mut(out.arena) else { return };
         let has_timers = !timed.0.is_empty();
         let upkeep = Upkeep {
             has_timers,
@@ -60,7 +72,7 @@ pub fn change_turns(mut tasks: ClockTasks, mut turns: Turns) {
     });
 }
 
-impl Turns<'_, '_> {
+impl Turns<'_, '_, '_> {
     #[inline(never)]
     fn arrange(&mut self, out: &mut ClockOutbox, task: TurnTask) {
         match task {
@@ -135,8 +147,8 @@ impl Turns<'_, '_> {
     }
 
     #[inline(always)]
-    fn is_dead(&self, roster: &Roster, id: CreatureId) -> bool {
-        roster.entity(id).and_then(|who| self.creatures.get(who).ok()).is_none_or(|(_, life)| *life == Life::Dead)
+    fn is_dead(&mut self, roster: &Roster, id: CreatureId) -> bool {
+        self.lives.get_mut(roster.anyone(id)).is_none_or(|life| *life == Life::Dead)
     }
 
     /// Deletes nobody. Keeps HP, pools and timed effects, and clears initiative and surprise.
@@ -145,7 +157,7 @@ impl Turns<'_, '_> {
         for &(id, who) in out.roster.members() {
             self.drop_readied(out, id);
             self.seating.change(out, id, Initiative::clear);
-            self.creatures.get_mut(who).into_iter().for_each(|(mut economy, _)| _ = economy.set_if_neq(default()));
+            self.economies.get_mut(who).into_iter().for_each(Economy::refresh);
         }
         *out.order = default();
         out.agenda.then(TimeTask::Unplace);
@@ -242,7 +254,7 @@ impl Turns<'_, '_> {
         if upkeep.has_things_that_age && self.is_dead(out.roster, id) {
             return pass_turn(out.agenda);
         }
-        let loses_turn = self.seating.get(out.roster, id).surprised && !out.rules.is_2024();
+        let loses_turn = !out.rules.is_2024() && self.seating.get(out.roster, id).surprised;
         if loses_turn {
             out.note(id, || Fact::LostTurn);
             // Surprise from before the fight lasts out round 1; a later one costs this turn and is gone.
@@ -261,7 +273,9 @@ impl Turns<'_, '_> {
         if !loses_turn && out.is_recording() {
             self.announce(out, id);
         }
-        let Some((mut economy, life)) = out.creature(id).and_then(|who| self.creatures.get_mut(who).ok()) else {
+        let Some((economy, life)) =
+            out.creature(id).and_then(|who| self.economies.get_mut(who).zip(self.lives.get_mut(who)))
+        else {
             return pass_turn(out.agenda);
         };
         economy.refresh();
@@ -286,9 +300,14 @@ impl Turns<'_, '_> {
         }
     }
 
-    fn owes_death_save(&self, roster: &Roster, id: CreatureId) -> bool {
-        let both = roster.entity(id).and_then(|who| self.creatures.get(who).ok().zip(self.details.get(who).ok()));
-        both.is_some_and(|((economy, life), (_, effective, _))| life::owes_death_save(*life, economy, effective))
+    fn owes_death_save(&mut self, roster: &Roster, id: CreatureId) -> bool {
+        let who = roster.anyone(id);
+        let (Some(economy), Some(life), Ok((_, effective, _))) =
+            (self.economies.get_mut(who), self.lives.get_mut(who), self.details.get(who))
+        else {
+            return false;
+        };
+        life::owes_death_save(*life, economy, effective)
     }
 
     fn announce(&mut self, out: &mut ClockOutbox, id: CreatureId) {
@@ -307,14 +326,14 @@ impl Turns<'_, '_> {
         out.agenda.then(EffectTask::MeetDeadlines(None, TurnEdge::Start));
         let mut upkeep = Vec::new();
         for &(id, who) in out.roster.members() {
-            let (Ok((mut economy, life)), Ok((_, _, activity)), Ok((_, timed, ..))) =
-                (self.creatures.get_mut(who), self.details.get(who), self.arenas.get(out.arena))
+            if self.is_dead(out.roster, id) {
+                continue;
+            }
+            let (Some(economy), Ok((_, _, activity)), Some((_, timed, ..))) =
+                (self.economies.get_mut(who), self.details.get(who), self.arenas.get_mut(out.arena))
             else {
                 continue;
             };
-            if *life == Life::Dead {
-                continue;
-            }
             out.changes.touch(who);
             economy.refresh();
             // A reaction comes back six seconds after it was taken.

@@ -27,7 +27,8 @@ const RANK_GAP: i64 = 1 << 30;
 
 #[derive(SystemParam)]
 pub struct Seating<'w, 's> {
-    pub creatures: Query<'w, 's, (&'static mut Initiative, &'static Identity, &'static Effective)>,
+    initiatives: Query<'w, 's, &'static mut Initiative, With<Effective>>,
+    ranks: Query<'w, 's, (&'static Identity, &'static Effective)>,
     dice: Query<'w, 's, &'static mut Roller>,
 }
 
@@ -46,23 +47,24 @@ fn place(ties: Ties, initiative: &Initiative, identity: &Identity, effective: &E
 impl Seating<'_, '_> {
     #[inline(always)]
     pub fn get(&self, roster: &Roster, id: CreatureId) -> Initiative {
-        roster
-            .entity(id)
-            .and_then(|who| self.creatures.get(who).ok())
-            .map(|(initiative, ..)| *initiative)
-            .unwrap_or_default()
+        self.initiatives.get(roster.anyone(id)).copied().unwrap_or_default()
     }
 
     #[inline]
     pub fn change(&mut self, out: &mut ClockOutbox, id: CreatureId, change: impl FnOnce(&mut Initiative)) {
-        if let Some((mut initiative, ..)) = out.creature(id).and_then(|who| self.creatures.get_mut(who).ok()) {
+        if let Some(mut initiative) = out.creature(id).and_then(|who| self.initiatives.get_mut(who).ok()) {
             change(&mut initiative);
         }
     }
 
     pub fn place_of(&self, rules: &Rules, roster: &Roster, id: CreatureId) -> Option<Place> {
-        let (initiative, identity, effective) = self.creatures.get(roster.entity(id)?).ok()?;
-        Some(place(rules.ties, initiative, identity, effective))
+        let who = roster.entity(id)?;
+        let (identity, effective) = self.ranks.get(who).ok()?;
+        Some(place(rules.ties, self.initiatives.get(who).ok()?, identity, effective))
+    }
+
+    fn kind_of(&self, roster: &Roster, id: CreatureId) -> Option<Kind> {
+        self.ranks.get(roster.anyone(id)).ok().map(|(identity, _)| identity.kind)
     }
 
     /// Adds creatures to the combat. Once it runs they roll at once; `together`, they share the roll.
@@ -132,15 +134,9 @@ impl Seating<'_, '_> {
     /// Those who tie throw a d20, with the stream behind it to settle a second tie. The rest draw the same
     /// from the stream alone, so that a later arrival meets them fairly. A squad rolls once.
     fn roll_off(&mut self, out: &mut ClockOutbox) {
-        let seated = out
-            .order
-            .seats
-            .iter()
-            .filter_map(|seat| Some((seat.id, self.creatures.get(out.roster.entity(seat.id)?).ok()?)));
-        let mut everyone: Vec<_> = seated
-            .filter(|(_, (_, identity, _))| identity.kind != Kind::Lair)
-            .map(|(id, (own, ..))| (id, *own))
-            .collect();
+        let rolls = |id: &CreatureId| self.kind_of(out.roster, *id).is_some_and(|kind| kind != Kind::Lair);
+        let seated = out.order.seats.iter().map(|seat| seat.id).filter(rolls);
+        let mut everyone: Vec<_> = seated.map(|id| (id, self.get(out.roster, id))).collect();
         everyone.sort_by_key(|(_, initiative)| initiative.joined);
         let party = |initiative: &Initiative| (initiative.score, initiative.squad.or(initiative.joined));
         let mut parties: BTreeMap<_, Option<i64>> = BTreeMap::new();
@@ -162,8 +158,7 @@ impl Seating<'_, '_> {
 
     /// Clears what one round's initiative settled, and gives the creature's kind. A lair keeps its count.
     pub fn forget_roll(&mut self, out: &mut ClockOutbox, id: CreatureId) -> Kind {
-        let identity = out.roster.entity(id).and_then(|who| self.creatures.get(who).ok());
-        let kind = identity.map(|(_, identity, _)| identity.kind).unwrap_or_default();
+        let kind = self.kind_of(out.roster, id).unwrap_or_default();
         if kind != Kind::Lair {
             self.change(out, id, |own| {
                 (own.score, own.pinned, own.roll_off, own.surprised) = (None, None, None, false)

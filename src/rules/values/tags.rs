@@ -82,15 +82,15 @@ impl Tags {
     /// The tag of this name, or none.
     #[inline]
     pub(crate) fn named(name: Id) -> Self {
-        const NAMES: [Id; Tags::FLAGS.len()] = {
-            let (mut names, mut index) = ([known!("melee"); Tags::FLAGS.len()], 0);
-            while index < names.len() {
-                names[index] = Id::listed(Tags::FLAGS[index].name());
+        static BY_PLACE: [Tags; Id::KNOWN] = {
+            let (mut tags, mut index) = ([Tags::empty(); Id::KNOWN], 0);
+            while index < Tags::FLAGS.len() {
+                tags[Id::place_of(Tags::FLAGS[index].name())] = *Tags::FLAGS[index].value();
                 index += 1;
             }
-            names
+            tags
         };
-        NAMES.iter().position(|own| *own == name).map_or(Self::empty(), |index| *Self::FLAGS[index].value())
+        name.place().map_or(Self::empty(), |place| BY_PLACE[place])
     }
 
     /// The tags that a definition's list names.
