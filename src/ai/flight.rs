@@ -15,7 +15,7 @@ use crate::{
         agenda::{Dose, Resolution, TurnTask, Walk},
         creature::{ActiveEffect, flags},
         journal::Fact,
-        map::{self, Body},
+        map,
         movement::{self, Way},
     },
     units::{Feet, Ratio, Ticks},
@@ -95,11 +95,7 @@ impl<'w> Planner<'w> {
         };
         let (own, here, end) = (moves.all.iter().find(is_at_hand)?, self.spot(who), way.end()?);
         let spot = here.towards(end, here.distance(end).min(own.range? - Feet::SQUARE));
-        map::has_line_of_effect(self, Body::of(self, who), Body::point(spot)).then(|| Plan {
-            at: Some(spot),
-            others: Some(default()),
-            ..Plan::at(own, who, 0.0)
-        })
+        self.leap(who, own, spot)
     }
 
     /// Plays the turn of someone whose morale is broken. Returns whether there is more to do.

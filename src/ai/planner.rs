@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::moves::{Move, Moves, Role};
+use super::{
+    moves::{Move, Moves, Role},
+    plan::Plan,
+};
 use crate::{
     data::schema::{ActionDef, Activation, Outcome},
     rules::{
@@ -14,7 +17,7 @@ use crate::{
         outcomes, triggers,
         values::{Order, Tags},
     },
-    units::Feet,
+    units::{Feet, Point},
 };
 
 /// A fight and its sides: all that a choice depends on.
@@ -84,6 +87,13 @@ impl Planner<'_> {
         target == who
             || own.range.is_some_and(|range| map::is_within(self.fight, who, range + stride, target))
                 && (stride > Feet::ZERO || map::is_exposed(self.fight, who, target))
+    }
+
+    /// A teleport to a spot, if it may be made.
+    pub(super) fn leap<'m>(&self, who: Entity, own: &'m Move, spot: Point) -> Option<Plan<'m>> {
+        let is_open = map::has_line_of_effect(self, map::Body::of(self, who), map::Body::point(spot))
+            && !actions::is_a_blind_leap(self, who, &own.action, spot);
+        is_open.then(|| Plan { at: Some(spot), others: Some(default()), ..Plan::at(own, who, 0.0) })
     }
 
     /// Whether a move can be aimed at this foe as it now is, and do anything.

@@ -324,7 +324,7 @@ fn pay(out: &mut Outbox, own: &mut OwnerItem, economy: &mut Economy, bill: &Bill
         own.reserves.slots.iter_mut().skip(slot as usize - 1).take(1).for_each(|stock| stock.spend(1));
     }
     if bill.is_cast {
-        economy.cast = true;
+        (economy.cast, economy.cast_swiftly) = (true, economy.cast_swiftly || bill.is_swift);
     }
     if bill.spends_use {
         let spent = own.reserves.spent.entry(timer).or_default();

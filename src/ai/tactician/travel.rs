@@ -61,8 +61,7 @@ impl<'w> Tactician<'_, 'w> {
         quick.find_map(|own| match own.travel {
             Some(travel) if travel.disengages && self.stride() > Feet::SQUARE => Some(self.disengaging(own)),
             Some(travel) if travel.blinks && (own.action.spell.is_none() || self.is_worth_a_slot(footing, own)) => {
-                let spot = footing.safest(own.range?, true)?;
-                Some(Plan { at: Some(spot), others: Some(default()), ..Plan::at(own, me.who, 0.0) })
+                self.planner.leap(me.who, own, footing.safest(own.range?, true)?)
             }
             _ => None,
         })
@@ -130,12 +129,7 @@ impl<'w> Tactician<'_, 'w> {
             }
             let (here, gap) = (planner.spot(me.who), map::gap(planner, me.who, target));
             let spot = here.towards(planner.spot(target), (gap - range + Feet::new(1)).min(more - Feet::SQUARE));
-            let is_in_view = || map::has_line_of_effect(planner, me.body, map::Body::point(spot));
-            (gap > range && (is_quick || more > stride + stride) && is_in_view()).then(|| Plan {
-                at: Some(spot),
-                others: Some(default()),
-                ..Plan::at(own, me.who, 0.0)
-            })
+            (gap > range && (is_quick || more > stride + stride)).then(|| planner.leap(me.who, own, spot))?
         })
     }
 }

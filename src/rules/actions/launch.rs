@@ -172,6 +172,7 @@ pub fn bill_for(fight: &Fight, user: Entity, action: &ActionDef, order: &mut Ord
         is_cast: (order.slot.is_some() || bars_other_spells(fight, action, order))
             && action.takes != Some(Activation::AfterHit)
             && !order.reaction,
+        is_swift: action.activation() == Activation::Bonus && action.hit_tags().has(Tags::SPELL),
         spends_use: allowed_uses(fight, user, action).is_some(),
         more_uses: action.uses_taken() - 1,
         recharge: action.recharge,

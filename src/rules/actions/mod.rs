@@ -16,8 +16,8 @@ pub use impact::{stagger, take_impact};
 pub use landing::{answer_damage, land, resume_landing, resume_strike, strike};
 pub use launch::{attempt, begin, bill_for, cause_of, finish_preparing, resume_launch, share_of_turn};
 pub use needs::{
-    check, check_means, check_target, check_timers, check_user, inhibition, is_violent, legendary_cost, slot_for,
-    strikes, target_limit,
+    check, check_means, check_target, check_timers, check_user, inhibition, is_a_blind_leap, is_violent,
+    legendary_cost, slot_for, strikes, target_limit,
 };
 pub use swing::{glide, sweep_on};
 pub use windows::{buffer, follow_combo};

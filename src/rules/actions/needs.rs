@@ -8,7 +8,7 @@ use super::windows::{continues_combo, cuts_in};
 use crate::{
     data::{
         load::stat_block,
-        schema::{ActionDef, Activation, Outcome, WallKind},
+        schema::{ActionDef, Activation, Outcome},
     },
     rules::{
         access::Fight,
@@ -19,7 +19,7 @@ use crate::{
         movement, repertoire,
         values::{Order, Tags},
     },
-    units::{Feet, Id, Point, Segment, Ticks, fold, known},
+    units::{Feet, Id, Point, Ticks, fold, known},
 };
 
 /// The tag of an action whose user must see its target.
@@ -310,10 +310,14 @@ fn check_spot(fight: &Fight, user: Entity, action: &ActionDef, spot: Point) -> R
     let range = action.range.map(|range| Scope::of(fight, user).range_of(action, range));
     let range = range.filter(|range| fight.rules.map && distance > *range);
     refuse(range.map(|range| Obstacle::OutOfRange { distance, range }))?;
-    // An area or a zone stops short of a wall instead.
-    let teleports = || action.any_outcome(|outcome| matches!(outcome, Outcome::Teleport(_)));
-    let is_hidden = || !map::is_clear(fight, Segment::new(fight.spot(user), spot), WallKind::stops_sight);
-    refuse((action.has_tag(SIGHT) && teleports() && is_hidden()).then_some(Obstacle::Unseen))
+    refuse(is_a_blind_leap(fight, user, action, spot).then_some(Obstacle::Unseen))
+}
+
+/// Whether it teleports to a spot that its user has to see, and does not. An area or a zone stops short of a wall instead.
+pub fn is_a_blind_leap(fight: &Fight, user: Entity, action: &ActionDef, spot: Point) -> bool {
+    action.has_tag(SIGHT)
+        && action.any_outcome(|outcome| matches!(outcome, Outcome::Teleport(_)))
+        && !modifiers::sees_spot(fight, user, spot)
 }
 
 pub fn check_target(fight: &Fight, user: Entity, action: &ActionDef, target: Entity) -> Result<(), Obstacle> {

@@ -294,6 +294,8 @@ sparse! {
         pub slot: Option<u32>,
         /// It counts as the turn's spell.
         pub is_cast: bool,
+        /// That takes a bonus action.
+        pub is_swift: bool,
         /// What the rest is kept under.
         pub timer: Id,
         pub spends_use: bool,

@@ -179,7 +179,12 @@ pub enum Resolution {
         who: CreatureId,
         from: Point,
         how: Arrival,
+        /// Set if its height has changed too.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        from_height: Option<Feet>,
     },
+    /// It is back on the field, where someone may have taken its place.
+    Returned(CreatureId),
     /// The saves that end effects, and the triggers of the end of a turn.
     EndTurn(CreatureId),
     /// The party takes in what it can see.
@@ -272,6 +277,13 @@ pub enum MovementTask {
     },
     /// One tick's steps in real time.
     Strides(Vec<Stride>),
+    /// A step that ends at another height.
+    Climb {
+        who: CreatureId,
+        to: Point,
+        z: Feet,
+        how: Arrival,
+    },
     /// Puts it at a height.
     Rise(CreatureId, Feet),
 }

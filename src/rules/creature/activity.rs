@@ -149,6 +149,8 @@ sparse! {
         pub abstained: bool,
         /// It has cast the one spell of its turn that is more than a cantrip.
         pub cast: bool,
+        /// It has cast a spell as a bonus action.
+        pub cast_swiftly: bool,
         /// Whom its last melee weapon attack hit, and whether critically, until a smite follows.
         pub opening: Option<(CreatureId, bool)>,
     }

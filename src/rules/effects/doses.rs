@@ -130,6 +130,9 @@ pub fn end_doses(
         out.note(id, || Fact::Effect { name: dose.name(), change });
     }
     changed(out, id);
+    if ended.iter().any(|dose| dose.def.flags.contains(&flags::ABSENT)) {
+        out.agenda.then(Resolution::Returned(id));
+    }
     let is_lost = |(index, dose): &(usize, &ActiveEffect)| is_the_first(*index) && status.effect(dose.def.id).is_none();
     for (_, dose) in ended.iter().enumerate().filter(is_lost).filter(|(_, dose)| !dose.def.ending.is_empty()) {
         out.agenda.then(Resolution::Ended(id, Box::new(dose.clone())));

@@ -17,6 +17,6 @@ pub use derive::is_derived;
 pub use derive::{Derive, NoticeChanges, REGENERATION_RATES, derive, has_timers, notice_changes};
 pub use lasting::Lasting;
 pub use noticing::marked_by;
-pub use perception::{field_of_view, is_obscured, perceives, sees};
+pub use perception::{field_of_view, is_obscured, perceives, sees, sees_spot};
 pub use scope::{Applied, Applying, Scope, charges_left, passing_holdings};
 pub use susceptibility::{Susceptibility, susceptibility};

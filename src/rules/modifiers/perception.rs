@@ -24,7 +24,10 @@ fn is_bright_enough(fight: &Fight, viewer: Entity, spot: Point, distance: impl F
         let zones = fight.zones.0.iter().filter(move |zone| is_wanted(&zone.ground));
         zones.filter(|zone| !fight.rules.map || outline_of(fight, zone).holds(spot, Feet::ZERO))
     };
-    let is_magical = here(|ground| ground.magical_dark).next().is_some();
+    let level_of = |is_wanted| here(is_wanted).map(|zone| zone.holding.slot).max();
+    // Only the light of a greater spell gets through magical darkness.
+    let is_magical = level_of(|ground| ground.magical_dark)
+        .is_some_and(|dark| level_of(|ground| ground.light).is_none_or(|light| light <= dark || dark == 0));
     let is_lit = || {
         let reaches = |from: Point| is_clear(fight, Segment::new(from, spot), WallKind::stops_sight);
         let shines = |who: Entity| {
@@ -89,9 +92,29 @@ pub fn sees(fight: &Fight, viewer: Entity, other: Entity) -> bool {
     perceives(fight, viewer, other) && (*fight.secrecy(other) == Secrecy::Visible || fight.are_friends(viewer, other))
 }
 
+/// Whether it can see a spot on the ground, or sense it as well as that.
+pub fn sees_spot(fight: &Fight, viewer: Entity, spot: Point) -> bool {
+    let line = Segment::new(Body::of(fight, viewer).middle(), spot);
+    is_clear(fight, line, WallKind::stops_sight) && making_out(fight, viewer)(line)
+}
+
+/// For a line from a viewer that no wall crosses: whether it makes out the end.
+fn making_out(fight: &Fight, viewer: Entity) -> impl Fn(Segment) -> bool {
+    let (is_blind, height) = (fight.effective(viewer).has_flag(flags::BLINDED), fight.position(viewer).z);
+    let has_weather = !fight.zones.0.is_empty() || fight.encounter.light == Light::Dark;
+    let blindsight = Scope::of(fight, viewer).senses().blindsight;
+    move |line| {
+        let by_eye = !is_blind
+            && (!has_weather
+                || (!is_fogged(fight, line, [height, Feet::ZERO])
+                    && is_bright_enough(fight, viewer, line.to, || line.length())));
+        by_eye || line.from.within(blindsight, line.to)
+    }
+}
+
 /// The squares whose centres a creature sees.
 pub fn field_of_view(fight: &Fight, viewer: Entity) -> SquareSet {
-    let (body, effective) = (Body::of(fight, viewer), fight.effective(viewer));
+    let (body, makes_out) = (Body::of(fight, viewer), making_out(fight, viewer));
     let (eye, start) = (body.middle(), Square::at(body.middle()));
     let (reach, [low, high]) = match fight.encounter.bounds {
         Some((from, to)) => (FAR_HORIZON, Segment::new(from, to).corners().map(Square::at)),
@@ -100,9 +123,6 @@ pub fn field_of_view(fight: &Fight, viewer: Entity) -> SquareSet {
     let low = Square(low.0.max(start.0 - reach), low.1.max(start.1 - reach));
     let high = Square(high.0.min(start.0 + reach), high.1.min(start.1 + reach));
     let mut seen: SquareSet = body.centres().map(Square::at).collect();
-    let (is_blind, has_weather) =
-        (effective.has_flag(flags::BLINDED), !fight.zones.0.is_empty() || fight.encounter.light == Light::Dark);
-    let blindsight = Scope::of(fight, viewer).senses().blindsight;
     let mut tried = vec![false; (2 * reach as usize + 1).pow(2)];
     let mut open = vec![start];
     // What walls leave in view hangs together, so only the neighbours of such squares need a line drawn to them.
@@ -118,11 +138,7 @@ pub fn field_of_view(fight: &Fight, viewer: Entity) -> SquareSet {
                 continue;
             }
             open.push(next);
-            let by_eye = !is_blind
-                && (!has_weather
-                    || (!is_fogged(fight, line, [body.z, Feet::ZERO])
-                        && is_bright_enough(fight, viewer, line.to, || line.length())));
-            if by_eye || eye.within(blindsight, line.to) {
+            if makes_out(line) {
                 seen.insert(next);
             }
         }

@@ -61,7 +61,7 @@ pub fn first_entry(fight: &Fight, who: Entity, line: Segment) -> Option<Feet> {
 }
 
 fn first_along(line: Segment, holds: impl Fn(Point) -> bool) -> Option<Feet> {
-    let pieces = pieces_of(line);
+    let pieces = pieces_of(line.length().to_f64());
     let mut lengths =
         (1..pieces).map(|piece| Feet::from_f64(line.length().to_f64() * f64::from(piece) / f64::from(pieces)));
     lengths.find(|gone| holds(line.from.towards(line.to, *gone)))
@@ -74,8 +74,8 @@ fn crosses_a_row(line: Segment) -> bool {
 }
 
 /// A line is tried against a zone every half foot.
-fn pieces_of(line: Segment) -> u32 {
-    (line.length().to_f64() * 2.0).ceil().clamp(1.0, 4000.0) as u32
+fn pieces_of(feet: f64) -> u32 {
+    (feet * 2.0).ceil().clamp(1.0, 4000.0) as u32
 }
 
 /// Whether, at a spot, it would set off another zone of the same name that is stronger, or as strong and older.
@@ -119,7 +119,7 @@ pub fn swept(resolver: &mut Resolver, zone: &Zone, from: Option<Point>) {
     }
 }
 
-pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival) {
+pub fn moved(resolver: &mut Resolver, id: CreatureId, (from, from_height): (Point, Option<Feet>), how: Arrival) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
     let line = Segment::new(from, fight.spot(who));
     if fight.listeners.has_holds {
@@ -128,6 +128,8 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
             keep_holds(resolver, who, line, how);
         }
     }
+    let height = fight.position(who).z;
+    let climb = (height - from_height.unwrap_or(height)).to_f64();
     for zone in fight.zones.0.iter().filter(|_| fight.rules.map) {
         if zone.follows == Some(id) {
             if zone.sweeps {
@@ -135,15 +137,23 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
             }
             continue;
         }
-        let holds = |spot: Point| map::zone_holds(fight, zone, Body::standing(fight, who, spot));
+        let holds = |spot: Point, gone: f64| {
+            let z = height - Feet::from_f64(climb * (1.0 - gone));
+            map::zone_holds(fight, zone, Body { z, ..Body::standing(fight, who, spot) })
+        };
         // A walk on the grid stops wherever a zone begins or ends. Anything else may pass right through one.
         let is_stepwise = fight.rules.has_grid() && how != Arrival::Pushed && !fight.clock.is_realtime();
-        let pieces = if how == Arrival::Teleported || is_stepwise { 1 } else { pieces_of(line) };
-        let (mut was_in, mut inside) = (holds(from), 0.0);
+        let pieces = if how == Arrival::Teleported || is_stepwise {
+            1
+        } else {
+            pieces_of(line.length().to_f64().max(climb.abs()))
+        };
+        let (mut was_in, mut inside) = (holds(from, 0.0), 0.0);
         let is_met = pieces == 1 || fight.rules.has_grid() || map::outline_of(fight, zone).meets(line);
         for piece in (1..=pieces).filter(|_| is_met) {
-            let spot = line.at(f64::from(piece) / f64::from(pieces));
-            let is_in = holds(spot);
+            let gone = f64::from(piece) / f64::from(pieces);
+            let spot = line.at(gone);
+            let is_in = holds(spot, gone);
             inside += if is_stepwise { 5.0 } else { line.length().to_f64() / f64::from(pieces) };
             // In real time a walk comes in stretches of one tick, so the squares that it crosses are its steps.
             let has_crossed =
@@ -176,10 +186,14 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, from: Point, how: Arrival)
     }
 }
 
+/// How far it can be from those that it has grappled.
+fn grip_of(fight: &Fight, holder: Entity) -> Feet {
+    fight.effective(holder).reach.unwrap_or_default().max(Feet::SQUARE)
+}
+
 /// A flier does not lift those that it has grappled.
 fn let_go_of_those_below(resolver: &mut Resolver, who: Entity) {
-    let (fight, body) = (resolver.fight, Body::of(resolver.fight, who));
-    let reach = fight.effective(who).reach.unwrap_or_default().max(Feet::SQUARE);
+    let (fight, body, reach) = (resolver.fight, Body::of(resolver.fight, who), grip_of(resolver.fight, who));
     for held in dragged(fight, who).filter(|held| Body::of(fight, *held).rise_to(body.z) > reach) {
         resolver.agenda.then(EffectTask::Release { holder: fight.id(who), held: fight.id(held) });
     }
@@ -189,8 +203,7 @@ fn let_go_of_those_below(resolver: &mut Resolver, who: Entity) {
 fn keep_holds(resolver: &mut Resolver, who: Entity, line: Segment, how: Arrival) {
     let fight = resolver.fight;
     let let_go_if_far = |resolver: &mut Resolver, holder: Entity, held: Entity| {
-        let reach = fight.effective(holder).reach.unwrap_or_default().max(Feet::SQUARE);
-        if !map::is_within(fight, holder, reach, held) {
+        if !map::is_within(fight, holder, grip_of(fight, holder), held) {
             resolver.agenda.then(EffectTask::Release { holder: fight.id(holder), held: fight.id(held) });
         }
     };

@@ -55,7 +55,10 @@ pub fn push(resolver: &mut Resolver, id: CreatureId, pusher: CreatureId, distanc
     for piece in 1..=pieces as u32 {
         let next = start.along(direction, Feet::from_f64(length * stretch * f64::from(piece) / pieces));
         let next = if is_stepped { Square::at(next).centre() } else { next };
-        if fight.rules.map && is_stopped(fight, (who, from), Segment::new(here, next), is_stepped) {
+        // Where every second diagonal costs double, a push on a slant is fewer squares.
+        let is_spent =
+            is_stepped && Space::at(start).gap(Space::at(next), fight.rules.distance).to_f64() > length.abs();
+        if is_spent || (fight.rules.map && is_stopped(fight, (who, from), Segment::new(here, next), is_stepped)) {
             break;
         }
         here = next;
@@ -144,6 +147,15 @@ pub fn fall(resolver: &mut Resolver, id: CreatureId) {
             cause,
             targets: Ids::from_slice(&[id]),
         })));
+    }
+}
+
+/// Whoever comes back to a square that has been taken appears in the nearest free one.
+pub fn return_to_the_field(resolver: &mut Resolver, id: CreatureId) {
+    let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
+    let (from, to) = (Body::of(fight, who).spot, landing_square(fight, who, fight.spot(who)));
+    if fight.rules.map && map::takes_room(fight, who) && to != from {
+        resolver.agenda.then(MovementTask::Place { who: id, to, how: Arrival::Teleported });
     }
 }
 

@@ -195,9 +195,12 @@ pub fn walk(resolver: &mut Resolver, mut walk: Box<Walk>) {
     if step.is_odd != fight.economy(who).odd_diagonal {
         resolver.agenda.then(GoodsTask::Diagonal(id, step.is_odd));
     }
-    step.z.into_iter().for_each(|z| resolver.agenda.then(MovementTask::Rise(id, z)));
+
     let how = if walk.ahead.is_empty() { Arrival::Walked } else { Arrival::Passing };
-    resolver.agenda.then(MovementTask::Place { who: id, to: step.to, how });
+    resolver.agenda.then(match step.z {
+        Some(z) => MovementTask::Climb { who: id, to: step.to, z, how },
+        None => MovementTask::Place { who: id, to: step.to, how },
+    });
     if !walk.ahead.is_empty() {
         walk.reached = Some(step.to);
         resolver.agenda.then(Resolution::Walk(walk));

@@ -34,6 +34,7 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
     let amount = |resolver: &mut Resolver, formula: &Formula| {
         resolver.dice.total(&damage::dice_for(&scope, formula, cause, true), false)
     };
+    let face = |resolver: &mut Resolver, formula: &Formula| amount(resolver, formula).clamp(1, 20) as u32;
     let term =
         |amount: Amount| Term { by: by.clone(), amount: Ratio::whole(amount.clamp(-MAX_STATISTIC, MAX_STATISTIC)) };
     let roller = if occasion.test == Some(Test::Attack) { source } else { target };
@@ -85,7 +86,7 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
         // A total from the table shows no die to build on, so the whole test is rolled anew.
         Outcome::Reroll | Outcome::RerollOne | Outcome::SetRoll(_) if occasion.roll.faces.is_empty() => {
             let die = match outcome {
-                Outcome::SetRoll(formula) => Die::Face(amount(resolver, formula).clamp(1, 20) as u32),
+                Outcome::SetRoll(formula) => Die::Face(face(resolver, formula)),
                 _ => Die::Thrown,
             };
             if occasion.verdict.is_none() {
@@ -106,7 +107,7 @@ pub fn alter(resolver: &mut Resolver, outcome: &Outcome, scope: Scope, cause: &C
             roll.terms.push(term(0));
         }
         Outcome::SetRoll(formula) => {
-            let (face, roll) = (amount(resolver, formula).clamp(1, 20) as u32, &mut occasion.roll);
+            let (face, roll) = (face(resolver, formula), &mut occasion.roll);
             roll.faces.push(face);
             (roll.natural, roll.total) = (face, face as i32 + roll.bonus + roll.extra);
             roll.terms.push(term(0));

@@ -19,7 +19,7 @@ use crate::{
         modifiers::{self, Scope},
         outcomes, repertoire,
         triggers::{self, Decider},
-        values::{Ids, OccasionRef, Order, Prompt, Test},
+        values::{Ids, OccasionRef, Order, Prompt, Tags, Test},
     },
     units::CreatureId,
 };
@@ -81,10 +81,13 @@ fn can_take(fight: &Fight, agenda: &Agenda, offer: &Offer, subject: Entity) -> b
             outcomes::best_strike(Scope::of(fight, who).about(target), None, false)
                 .is_some_and(|attack| actions::check_target(fight, who, &attack, target).is_ok())
         };
-        // Under SRD 5.2 a turn has room for one slot, and only its own turn can have taken that.
-        let has_had_its_slot = || {
-            let takes_one = actions::slot_for(fight, who, &action, None).is_ok_and(|slot| slot.is_some());
-            fight.rules.is_2024() && fight.holder() == Some(who) && fight.economy(who).cast && takes_one
+        // Under SRD 5.2 a turn has room for one slot. Under 5.1 a bonus action's spell leaves none for a reaction's.
+        let has_had_its_spell = || match fight.rules.is_2024() {
+            _ if fight.holder() != Some(who) => false,
+            true => {
+                fight.economy(who).cast && actions::slot_for(fight, who, &action, None).is_ok_and(|slot| slot.is_some())
+            }
+            false => fight.economy(who).cast_swiftly && action.hit_tags().has(Tags::SPELL),
         };
         let harms_its_charmer = || {
             order.targets.iter().any(|id| fight.is_charmed_by(who, fight.anyone(*id)))
@@ -92,7 +95,7 @@ fn can_take(fight: &Fight, agenda: &Agenda, offer: &Offer, subject: Entity) -> b
         };
         has_share
             && !harms_its_charmer()
-            && !has_had_its_slot()
+            && !has_had_its_spell()
             && perceives
             && !is_moot
             && (action.does.first() != Some(&Outcome::Strike) || order.targets.iter().any(can_strike))

@@ -55,10 +55,18 @@ pub fn refuse_for(cx: &Context, user: Entity, what: &str, targets: &[CreatureId]
 }
 
 /// Darts and blows may go to one target twice, as far as there are any; an area catches it once.
-pub fn targets_of(cx: &Context, action: &ActionDef, named: &[CreatureId], slot: Option<u32>) -> Result<Ids, Refusal> {
+pub fn targets_of(
+    cx: &Context,
+    user: Entity,
+    action: &ActionDef,
+    named: &[CreatureId],
+    slot: Option<u32>,
+) -> Result<Ids, Refusal> {
     named.iter().try_for_each(|id| cx.names().creature(*id).map(drop))?;
-    let grows = action.spell.as_ref().filter(|spell| spell.upcast_strikes > 0);
-    let darts = action.strikes.unwrap_or(1) + grows.map_or(0, |spell| spell.upcast_strikes * action.upcast(slot));
+    let darts = cx.ask(|fight| {
+        let slot = actions::slot_for(fight, user, action, slot).unwrap_or(slot);
+        actions::strikes(fight, user, action, slot)
+    });
     let most = action.sequence.iter().map(Vec::len).max().unwrap_or(darts as usize);
     let (may_repeat, mut seen) = (named.len() <= most, BTreeSet::new());
     Ok(named.iter().copied().filter(|id| seen.insert(*id) || may_repeat).collect())
@@ -80,7 +88,7 @@ pub fn use_action(cx: &mut Context, wish: &Use) -> Done {
         let is_twin = |twin: &Arc<ActionDef>| twin.name == action.name && twin.sequence.contains(&vec![action.id]);
         action = own.into_iter().find(is_twin).unwrap_or(action);
     }
-    let targets = targets_of(cx, &action, &wish.targets, wish.slot)?;
+    let targets = targets_of(cx, user, &action, &wish.targets, wish.slot)?;
     check_slot(&action, wish.slot)?;
     if let Some(total) = wish.total {
         if !action.has_one_amount() {

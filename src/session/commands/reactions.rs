@@ -99,7 +99,7 @@ fn take_offer(cx: &mut Context, who: Entity, wish: &React, choices: Vec<Choice>)
         );
     }
     if !wish.targets.is_empty() {
-        order.targets = targets_of(cx, &action, &wish.targets, wish.slot)?;
+        order.targets = targets_of(cx, who, &action, &wish.targets, wish.slot)?;
     }
     check_slot(&action, wish.slot)?;
     if let Some(with) = wish.with {
@@ -152,7 +152,7 @@ fn release(cx: &mut Context, who: Entity, wish: &React, readied: &Readied, actio
     }
     let order = Order {
         user: wish.who,
-        targets: targets_of(cx, &action, &wish.targets, wish.slot)?,
+        targets: targets_of(cx, who, &action, &wish.targets, readied.slot)?,
         at: wish.at,
         slot: readied.slot,
         force: wish.force,
