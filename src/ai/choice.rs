@@ -46,7 +46,10 @@ impl<'w> Choice<'w> {
         let is_for_a_blow = self.takes(Activation::Free)
             || (is_idle && self.plan.chosen.action.uses.is_some())
             || self.brief_effect(fight, user).is_some_and(betters_blows);
-        let is_on_itself = self.plan.target == user && self.gain.damage + self.gain.healing + self.gain.once <= 0.0;
+        // An area has its user for a target, whomever it catches.
+        let is_on_itself = self.plan.target == user
+            && self.caught.iter().all(|one| fight.are_friends(user, *one))
+            && self.gain.damage + self.gain.healing + self.gain.once <= 0.0;
         (is_for_a_blow && is_on_itself) || self.is_a_mark(fight)
     }
 

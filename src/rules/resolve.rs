@@ -54,6 +54,7 @@ fn resolve_other(resolver: &mut Resolver, task: Resolution) {
         Resolution::Look => fog::look(resolver),
         Resolution::Swept(zone) => movement::swept(resolver, &zone, None),
         Resolution::Drifted(zone, from) => movement::swept(resolver, &zone, Some(from)),
+        Resolution::Walled(zone) => movement::make_way(resolver, &zone),
         Resolution::ZoneEnded(zone) => outcomes::end_zone(resolver, &zone),
         Resolution::ZoneTick(zone, periods) => outcomes::tick_zone(resolver, &zone, periods),
         Resolution::Tick(id, effect, periods, giver) => effects::tick(resolver, id, effect, periods, giver),

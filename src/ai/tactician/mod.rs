@@ -75,6 +75,15 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if self.planner.rules.map && !me.moves.tactics.hold_ground { self.planner.stride(me.who) } else { Feet::ZERO }
     }
 
+    /// How far it could walk, and still act.
+    fn run_up(&self) -> Feet {
+        if self.may_walk_and_act() { self.stride() } else { Feet::ZERO }
+    }
+
+    fn may_walk_and_act(&self) -> bool {
+        !self.planner.effective(self.survey.me.who).has_flag(flags::ONE_THING)
+    }
+
     /// Those that it could take now. `wanted` comes first, since the rest is dear to ask.
     fn ready(
         &self,
@@ -128,11 +137,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
 
     /// What it could do with its turn, the best first: each move once, and then the same moves on others.
     pub fn best(&self, count: usize) -> Vec<Choice<'w>> {
-        let stride = self.stride();
-        let (planner, me) = (self.planner, &self.survey.me);
+        let (planner, me, stride) = (self.planner, &self.survey.me, self.run_up());
         let mut all = self.options(stride).of(self.candidates(|_| true), true);
-        let (worth, strikes) =
-            self.best_action(&all).map_or((0.0, false), |own| (own.plan.worth, self.is_a_real_blow(own)));
+        let (worth, strikes) = self.prospect(&all);
         let footing = Footing { planner, survey: &self.survey };
         let way_in = (!planner.economy(me.who).action).then(|| self.way_in(&footing, worth, stride)).flatten();
         let is_idle = !me.moves.keeps_back && planner.rules.map && !footing.is_engaged();
@@ -163,8 +170,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(choice) = option.and_then(|index| self.best(index + 1).into_iter().nth(index)) {
             return self.take(resolver, &choice, false);
         }
-        let may_walk_first = !planner.effective(me.who).has_flag(flags::ONE_THING);
-        let run_up = if may_walk_first { stride } else { Feet::ZERO };
+        let (may_walk_first, run_up) = (self.may_walk_and_act(), self.run_up());
         if let Some(choice) = self.follow_through(resolver, run_up) {
             return self.take(resolver, &choice, true);
         }
@@ -191,8 +197,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if can_slip_off && shoots() && self.break_away(resolver, &footing, stride) {
             return true;
         }
-        let (worth, strikes) =
-            self.best_action(&choices).map_or((0.0, false), |own| (own.plan.worth, self.is_a_real_blow(own)));
+        let (worth, strikes) = self.prospect(&choices);
         if let Some(plan) = has_action.then(|| self.way_in(&footing, worth, stride)).flatten() {
             return self.prepare(resolver, &plan);
         }
@@ -211,6 +216,10 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let delay = if is_on_its_way && stride > Feet::ZERO { DELAY * me.threat } else { 0.0 };
         match self.take_next(resolver, &choices, delay) {
             Some(goes_on) => goes_on,
+            // Only the sturdy give up a whole turn for a walk to the foe.
+            None if has_action && me.hp < self.survey.foes.iter().map(|foe| foe.threat).sum() => {
+                self.make_do(resolver, &footing, choices, run_up)
+            }
             None if has_action => self.make_do(resolver, &footing, choices, stride),
             None => self.wind_up(resolver, &footing, stride),
         }
@@ -276,6 +285,11 @@ impl<'a, 'w> Tactician<'a, 'w> {
         let actions = || choices.iter().filter(|choice| choice.takes(Activation::Action));
         let is_likely = |choice: &&Choice| choice.gain.damage > 0.0 || choice.plan.worth > DELAY * me.threat;
         actions().find(|choice| me.moves.keeps_back || is_likely(choice)).or(actions().next())
+    }
+
+    /// The worth of that, and whether it is a real blow.
+    fn prospect(&self, choices: &[Choice<'w>]) -> (f64, bool) {
+        self.best_action(choices).map_or((0.0, false), |own| (own.plan.worth, self.is_a_real_blow(own)))
     }
 
     /// Takes the first of what is worth doing, if anything is. `delay` is what an action that is no real blow must beat.

@@ -4,7 +4,10 @@ use bevy::prelude::*;
 
 use super::Weighing;
 use crate::{
-    ai::{fighter::Fighter, worth::Worth},
+    ai::{
+        fighter::Fighter,
+        worth::{OVERKILL, Worth},
+    },
     data::schema::{Cue, DamageDice, Outcome, Role, Stat, StatSet, Trigger, Whom},
     rules::{
         attack, damage,
@@ -47,25 +50,33 @@ impl Weighing<'_, '_> {
         damage::additions(&applying, occasion.parts.first().and_then(|first| first.damage_type)).map(taken).sum()
     }
 
-    /// What is left of so much damage once the lasting triggers of its target have stopped it or fed on it.
+    /// What is left of so much damage once the triggers of its target have stopped it, passed it on or fed on it.
     #[inline(never)]
     pub(super) fn answered(&self, scope: &Scope, parts: &[DamageDice], target: &Fighter, mut left: f64) -> f64 {
         let (fight, cause) = (self.fight, self.cause(scope, default()));
         let occasion = damage::foresee(scope, parts, &cause, Some(fight.id(target.who)));
-        for holding in fight.effective(target.who).holdings.iter().filter(|holding| !holding.is_dose) {
+        for holding in &fight.effective(target.who).holdings {
             let own = Scope::of(fight, target.who).with(holding).during(&occasion);
             let is_sure = |trigger: &&Trigger| {
                 let is_limited = trigger.chance.is_some()
                     || trigger.uses.is_some()
                     || trigger.once_a_turn
                     || !trigger.cooldown.is_zero();
-                trigger.on == Cue::WouldTakeDamage
-                    && trigger.to.is_none()
-                    && !is_limited
-                    && triggers::matches(own, trigger).is_some()
+                trigger.on == Cue::WouldTakeDamage && !is_limited && triggers::matches(own, trigger).is_some()
             };
-            for outcome in holding.def.triggers.iter().filter(is_sure).flat_map(|trigger| &trigger.does) {
+            let sure = holding.def.triggers.iter().filter(is_sure);
+            for (to, outcome) in sure.flat_map(|trigger| trigger.does.iter().map(|outcome| (&trigger.to, outcome))) {
                 match outcome {
+                    Outcome::Divert(share) => {
+                        let (me, diverted) = (&self.survey.me, share.ratio().to_f64() * left);
+                        left = match triggers::pick(own, to.as_ref(), None).first() {
+                            None => left,
+                            Some(victim) if *victim == me.who && OVERKILL * diverted >= me.hp => -left,
+                            Some(_) => left - diverted,
+                        }
+                    }
+                    // A ward that will run out is worth wearing down.
+                    _ if to.is_some() || holding.is_dose => {}
                     Outcome::Cancel => left = left.min(0.01 * left),
                     Outcome::ReduceDamage(less) => {
                         let is_covered =

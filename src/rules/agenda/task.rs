@@ -193,6 +193,8 @@ pub enum Resolution {
     Swept(Box<Zone>),
     /// The same, from this spot.
     Drifted(Box<Zone>, Point),
+    /// A solid wall has risen, where someone may stand.
+    Walled(Box<Zone>),
     ZoneEnded(Box<Zone>),
     /// A zone acts on those in it, this many times.
     ZoneTick(Box<Zone>, u64),

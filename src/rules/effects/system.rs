@@ -3,6 +3,7 @@ use bevy::prelude::*;
 use super::doses::{Bearers, changed, cure, end_doses, rest, review_spells, take, weaken};
 use crate::{
     data::schema::DoorState,
+    data::schema::WallKind,
     rules::{
         access::{Outbox, Tasks},
         agenda::{EffectTask, Question, Resolution, SaveTerms, Stake, Zone},
@@ -152,6 +153,9 @@ pub fn change_effects(
                 zones.0.retain(|zone| zone.is_fixed || over.next().is_none());
                 if zone.sweeps {
                     out.agenda.then(Resolution::Swept(zone.clone()));
+                }
+                if zone.ground.solid.is_some_and(WallKind::stops_movement) {
+                    out.agenda.then(Resolution::Walled(zone.clone()));
                 }
                 zones.0.push(Zone { place: out.order.cursor, ..*zone });
                 out.changes.zoned.push(out.arena);

@@ -2,20 +2,20 @@
 
 use bevy::prelude::*;
 
-use super::bodies::length_of;
+use super::bodies::{CLEARANCE, length_of};
 use crate::{
-    data::schema::{DamageDice, Outcome, Stat, WallKind},
+    data::schema::{DamageDice, Outcome, Outline, Stat, WallKind},
     dice::Dice,
     rules::{
         access::{Fight, Resolver},
-        agenda::{Arrival, Delivery, MovementTask, Resolution},
+        agenda::{Arrival, Delivery, MovementTask, Resolution, Zone},
         creature::flags,
         journal::Fact,
         map::{self, Body, Route, Space},
         modifiers::Scope,
         values::{Cause, Ids, Occasion},
     },
-    units::{CreatureId, Feet, Point, Segment, Square, known},
+    units::{CreatureId, Degrees, Feet, Point, Segment, Square, known},
 };
 
 /// A push is tried in at most this many pieces.
@@ -92,7 +92,7 @@ fn is_stopped(fight: &Fight, (who, pusher): (Entity, Entity), line: Segment, is_
     let meets_a_wall = if is_stepped {
         parts.into_iter().any(|(from, to)| !map::is_clear(fight, Segment::new(from, to), WallKind::stops_movement))
     } else {
-        let ahead = line.from.towards(line.at(100.0), line.length() + super::bodies::CLEARANCE);
+        let ahead = line.from.towards(line.at(100.0), line.length() + CLEARANCE);
         !map::is_clear(fight, Segment::new(line.from, ahead), WallKind::stops_movement)
     };
     let meets = |other: Entity| {
@@ -147,6 +147,25 @@ pub fn fall(resolver: &mut Resolver, id: CreatureId) {
             cause,
             targets: Ids::from_slice(&[id]),
         })));
+    }
+}
+
+/// Pushes those in whose place a wall has risen to the side away from its maker. On the grid it lies between squares.
+pub fn make_way(resolver: &mut Resolver, zone: &Zone) {
+    let fight = resolver.fight;
+    let Some(Outline::Strip(from, to, spread)) = zone.shape.filter(|_| fight.rules.map && !fight.rules.has_grid())
+    else {
+        return;
+    };
+    let (wall, maker) = (Segment::new(from, to), fight.spot(fight.anyone(zone.holding.giver)));
+    let foot = wall.nearest_to(maker);
+    let away = if foot == maker { Degrees::from_f64(from.bearing(to).to_f64() + 90.0) } else { maker.bearing(foot) };
+    for &(id, who) in fight.roster.members().iter().filter(|(_, who)| map::takes_room(fight, *who)) {
+        let (here, on_it) = (fight.spot(who), wall.nearest_to(fight.spot(who)));
+        if here.within(CLEARANCE, on_it) {
+            let to = on_it.along(away, spread + CLEARANCE);
+            resolver.agenda.then(MovementTask::Place { who: id, to, how: Arrival::Pushed });
+        }
     }
 }
 
