@@ -97,6 +97,8 @@ impl Footing<'_, '_> {
                 movement::dragged(planner, me.who).next().is_some()
                     || me.hp <= self.threat_met_at(foe)
                     || (planner.status(me.who).concentration.is_some() && self.holds_foes_back())
+                    // It has kept off such a foe to strike, and will again.
+                    || (self.backlash(foe, 1.0) > 0.0 && me.moves.all.iter().chain(&me.moves.thrown).any(|own| own.is_missile))
                     || self.toll(foe, range) > 1.0
                     || self.would_be_alone(foe.who)
             }

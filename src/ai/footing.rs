@@ -318,7 +318,8 @@ impl Footing<'_, '_> {
     pub fn step_away(&self, resolver: &mut Resolver, stride: Feet) -> bool {
         let (fight, me) = (self.planner.fight, &self.survey.me);
         let is_free_to_go = || self.shuns_melee() && self.is_engaged() && !self.survey.is_guarded(self.planner);
-        let has_a_reason = me.moves.is_ranged || !fight.zones.0.is_empty() || is_free_to_go();
+        let minds_a_zone = || !fight.zones.0.is_empty() && (self.is_on_bad_ground() || self.aura().is_some());
+        let has_a_reason = me.moves.is_ranged || minds_a_zone() || is_free_to_go();
         let spot = has_a_reason.then(|| self.safest(stride, false)).flatten();
         let way = spot
             .and_then(|spot| movement::way_to(fight, me.who, spot, None).ok())

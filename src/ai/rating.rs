@@ -4,8 +4,8 @@ use crate::{
     data::{
         lookup::{EVERY_TYPE, Lookup},
         schema::{
-            Activation, CreatureDef, Cue, EffectDef, FeatureDef, Formula, Measure, Modifier, Node, Operator, Outcome,
-            Resistance, Stat, Trigger, Verdict,
+            Activation, CreatureDef, Cue, EVERY_ACTION, EffectDef, FeatureDef, Formula, Measure, Modifier, Node,
+            Operator, Outcome, Resistance, Stat, Trigger, Verdict,
         },
     },
     rules::{creature::flags, values::Tags},
@@ -95,7 +95,9 @@ impl Rating {
         feature.modifiers.iter().for_each(|modifier| self.add_modifier(modifier));
         feature.triggers.iter().for_each(|trigger| self.add_trigger(defs, trigger, depth));
         self.exposure -= 0.02 * feature.immune.len() as f64;
-        self.offence -= if feature.forbids.is_empty() { 0.0 } else { 0.8 };
+        // A ban on a few actions by name leaves it the rest.
+        let is_sweeping = feature.forbids.contains(&EVERY_ACTION) || !Tags::of(&feature.forbids).is_empty();
+        self.offence -= if is_sweeping { 0.8 } else { 0.03 * feature.forbids.len() as f64 };
         for action in feature.knows.iter().filter_map(|id| defs.get(|all| &all.actions, *id)) {
             let mut lent = Self::default();
             lent.add_outcomes(defs, &action.does, 1.0, true, depth + 1);

@@ -34,6 +34,8 @@ const EARSHOT: Feet = Feet::new(30);
 
 /// Nobody runs after a foe that flees further off than this.
 pub const CHASE: Feet = Feet::new(60);
+/// However slow a foe is, within this it counts like the rest.
+const NEAR_ENOUGH: Feet = Feet::new(15);
 /// Foes with less than this share of a side's round of damage left are not worth a slot.
 const MOPPING_UP: f64 = 0.2;
 
@@ -170,7 +172,9 @@ impl<'w> Survey<'w> {
         let sleepers = foes.iter().filter(|foe| !is_anyone_active && waits(foe).is_some_and(|price| price < 0.0));
         let next = sleepers.min_by(|one, other| one.hp.total_cmp(&other.hp)).map(|foe| foe.who);
         let has_a_foe_at_hand = foes.first().is_some_and(|nearest| nearest.gap <= EARSHOT);
+        let is_beset = friends.iter().any(|friend| friend.is_engaged);
         for foe in &mut foes {
+            let is_remote = foe.gap > if is_beset { NEAR_ENOUGH } else { CHASE };
             let frailty = their_hp / count / foe.hp.max(1.0);
             let menace = (foe.threat * count / their_threat).max(0.1);
             let waiting = waits(foe);
@@ -185,7 +189,7 @@ impl<'w> Survey<'w> {
                     0.1
                 }
                 false if count > 1.0 && may_come_round(planner, foe.who) => 0.3,
-                false if has_a_foe_at_hand && foe.gap > CHASE && is_turns_away(planner, foe, &friends) => 0.4,
+                false if has_a_foe_at_hand && is_remote && is_turns_away(planner, foe, &friends) => 0.4,
                 false if foe.moves.heals => style.healers,
                 false => 1.0,
             };
@@ -201,6 +205,15 @@ impl<'w> Survey<'w> {
         // The last foe has to die, whatever comes of that.
         for index in (0..foes.len()).filter(|_| count > 1.0 && planner.listeners.heard.has(Stage::Fell)) {
             foes[index].wake = wake_of(planner, foes[index].who, [&foes, &friends]);
+        }
+        // To fell a foe saves the friend that it was about to fell.
+        for friend in friends.iter().filter(|friend| friend.is_engaged && !friend.is_down) {
+            let is_upon_it = |foe: &&mut Fighter| {
+                friend.hp < foe.threat
+                    && !foe.moves.is_ranged
+                    && foe.place.is_within(planner.rules, Feet::SQUARE, friend.place)
+            };
+            foes.iter_mut().filter(is_upon_it).for_each(|foe| foe.wake += friend.hp * friend.price);
         }
         let (me, horizon) = (friends[0], (0.75 * their_hp / own_threat).clamp(0.75, 4.0));
         let is_level = foes.iter().chain(&friends).all(|one| one.body.z == Feet::ZERO);
@@ -283,6 +296,11 @@ impl<'w> Survey<'w> {
         let is_quick = |foe: &&Fighter| fight.reserves(foe.who).legendary_actions.left > 0 && fight.can_act(foe.who);
         let between: f64 = self.foes.iter().filter(is_over_it).filter(is_quick).map(|foe| foe.moves.strike).sum();
         in_turns.max(between) >= USUAL_HIT * hp
+    }
+
+    /// Whether no foe could strike its side in the next round.
+    pub fn has_a_respite(&self, planner: &Planner) -> bool {
+        planner.rules.map && self.foes.iter().all(|foe| is_turns_away(planner, foe, &self.friends))
     }
 
     /// How much of a spell's time it can expect to hold on to it for.

@@ -107,14 +107,12 @@ impl<'w> Options<'_, 'w> {
                     (choice.plan.slot, choice.plan.form) = (slot.filter(|_| slot != lowest), form);
                     // What recharges is wasted by being kept.
                     let worth = choice.plan.worth * if action.recharge.is_some() { 1.1 } else { 1.0 };
-                    // Damage is never too dear for someone who has nothing else.
-                    choice.plan.worth = (worth - cost).max(
-                        if choice.gain.damage > 0.0 && own.action.activation() == Activation::Action {
-                            0.02 * worth
-                        } else {
-                            0.0
-                        },
-                    );
+                    // Damage is never too dear for someone who has nothing else, if a foe is about to strike.
+                    let is_a_last_resort = choice.gain.damage > 0.0
+                        && own.action.activation() == Activation::Action
+                        && (worth >= cost || !self.survey.has_a_respite(self.planner));
+                    choice.plan.worth =
+                        (worth - cost).max(if is_a_last_resort { 0.02 * worth / (1.0 + cost) } else { 0.0 });
                 }
                 all.extract_if(first.., |choice| choice.plan.worth <= 0.0 || choice.plan.worth.is_nan()).for_each(drop);
             }

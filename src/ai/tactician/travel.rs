@@ -1,7 +1,5 @@
 //! Dashes, teleports and disengaging, which take a creature to where its action is worth more.
 
-use bevy::prelude::*;
-
 use super::Tactician;
 use crate::{
     ai::{
@@ -19,7 +17,7 @@ use crate::{
 impl<'w> Tactician<'_, 'w> {
     /// Gets out of reach before it acts. Returns whether it does.
     pub(super) fn break_away(&self, resolver: &mut Resolver, footing: &Footing<'_, 'w>, stride: Feet) -> bool {
-        match self.survey.is_guarded(self.planner).then(|| self.way_out(footing)).flatten() {
+        match self.survey.is_guarded(self.planner).then(|| self.way_out(footing, stride)).flatten() {
             Some(plan) => self.prepare(resolver, &plan),
             None => !self.can_fell_its_guard() && footing.step_away(resolver, stride),
         }
@@ -36,7 +34,7 @@ impl<'w> Tactician<'_, 'w> {
     pub(super) fn way_back(&self, footing: &Footing<'_, 'w>, stride: Feet) -> Option<Plan<'w>> {
         let wants_out =
             self.survey.me.moves.slips_away && footing.shuns_melee() && self.survey.is_guarded(self.planner);
-        wants_out.then(|| self.way_out(footing)).flatten().filter(|_| footing.safest(stride, true).is_some())
+        wants_out.then(|| self.way_out(footing, stride)).flatten()
     }
 
     /// What spares it the blows that a walk would draw, if that costs it only a bonus action.
@@ -54,12 +52,14 @@ impl<'w> Tactician<'_, 'w> {
     }
 
     /// What gets it out of reach without its action.
-    fn way_out(&self, footing: &Footing<'_, 'w>) -> Option<Plan<'w>> {
+    fn way_out(&self, footing: &Footing<'_, 'w>, stride: Feet) -> Option<Plan<'w>> {
         let me = self.survey.me;
         let mut quick = self
             .ready(&me.moves.all, false, |own| own.travel.is_some() && own.action.activation() != Activation::Action);
         quick.find_map(|own| match own.travel {
-            Some(travel) if travel.disengages && self.stride() > Feet::SQUARE => Some(self.disengaging(own)),
+            Some(travel) if travel.disengages && stride > Feet::SQUARE => {
+                footing.safest(stride, true).map(|_| self.disengaging(own))
+            }
             Some(travel) if travel.blinks && (own.action.spell.is_none() || self.is_worth_a_slot(footing, own)) => {
                 self.planner.leap(me.who, own, footing.safest(own.range?, true)?)
             }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::{
     fighter::Fighter,
-    rating::estimate,
+    rating::{estimate, is_harmful},
     survey::Survey,
     worth::{OVERKILL, Worth},
 };
@@ -259,7 +259,8 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Apply(application) => self.effect(application, target),
             Outcome::Cure(name) => ending(&|dose| dose.is_cured_by(*name)),
             // Nobody undoes a friend's work.
-            Outcome::Dispel if !target.is_friend && doses().any(is_our_spell) => default(),
+            Outcome::Dispel if doses().any(is_our_spell) && !target.is_friend => default(),
+            Outcome::Dispel if doses().any(|dose| is_our_spell(dose) && is_harmful(fight.defs, &dose.def)) => default(),
             Outcome::Dispel => ending(&|dose| dose.magical && dose.slot > 0).times(0.8),
             Outcome::Escape => {
                 let is_of_a_hold = |dose: &ActiveEffect| {

@@ -59,6 +59,7 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
     let longest_reach = readings.iter().filter_map(|reading| reading.action.melee_reach()).max();
     for Reading { action, .. } in &mut readings {
         holds::limit_to_its_limbs(action);
+        holds::limit_to_a_size(action);
         holds::extend_to_the_held(action, longest_reach);
     }
 

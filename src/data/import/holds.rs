@@ -2,7 +2,7 @@
 
 use super::text::{count, flat, group, pattern};
 use crate::{
-    data::schema::ActionDef,
+    data::schema::{ActionDef, Size},
     units::{Feet, known},
 };
 
@@ -12,6 +12,16 @@ pub fn limit_to_its_limbs(action: &mut ActionDef) {
     let limbs = pattern!(r"escape dc [0-9]+\) from one of ([a-z]+) ").captures(&text);
     if let Some(limbs) = limbs.and_then(|found| count(group(&found, 1))).filter(|_| action.needs.target.is_none()) {
         action.needs.target = format!("held or count(held and it has grappled) < {limbs}").parse().ok();
+    }
+}
+
+/// `one Medium or smaller creature`.
+pub fn limit_to_a_size(action: &mut ActionDef) {
+    let text = flat(&action.text).to_ascii_lowercase();
+    let largest = pattern!(r"to hit,.*?\bone ([a-z]+) or smaller (?:creature|target)\.? hit:").captures(&text);
+    if let Some(size) = largest.and_then(|found| group(&found, 1).parse::<Size>().ok()) {
+        let rest = action.needs.target.as_ref().map(|test| format!(" and ({test})")).unwrap_or_default();
+        action.needs.target = format!("it.size <= {}{rest}", size as u8).parse().ok();
     }
 }
 

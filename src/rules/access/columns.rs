@@ -164,6 +164,7 @@ macro_rules! columns {
             $($maybe: &'w [$maybe_kind],)*
         }
 
+        #[allow(dead_code, reason = "some components are read only through a `Row`")]
         impl<'w> Tables<'w, $table<'w>> {
             /// All of these components are stored in tables, so the query is dense.
             #[inline]

@@ -11,7 +11,7 @@ use super::columns::{ArenaColumns, ArenaTables, Creature, CreatureColumns, Creat
 use crate::{
     data::{
         lookup::{Libraries, Lookup},
-        schema::{Expertise, TacticsDef},
+        schema::{ActionDef, Expertise, TacticsDef},
     },
     rules::{
         arena::{Clock, Encounter, Explored, Listeners, Questions, Rules, TurnOrder, Walls, Zones},
@@ -183,6 +183,11 @@ impl Fight<'_> {
     #[inline(always)]
     pub fn is_dead(&self, who: Entity) -> bool {
         self.row(who).is_dead()
+    }
+
+    /// Whether the rules of a flag forbid an action.
+    pub fn forbids(&self, flag: Id, action: &ActionDef) -> bool {
+        self.defs.get(|all| &all.flags, flag).is_some_and(|rules| action.is_among(&rules.forbids))
     }
 
     pub fn is_immune_to_flag(&self, who: Entity, name: Id) -> bool {

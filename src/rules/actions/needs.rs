@@ -114,11 +114,7 @@ fn inhibiting_flag(fight: &Fight, effective: &Effective, action: &ActionDef, is_
         is_spoken(effective, action).then_some(flags::SILENCED),
         action.hit_tags().has(Tags::SPELL).then_some(flags::NO_SPELLS),
     ];
-    let forbids = |flag: &Id| {
-        let rules = fight.defs.get(|all| &all.flags, *flag);
-        is_deed && rules.is_some_and(|rules| action.is_among(&rules.forbids))
-    };
-    let by_data = effective.flags.iter().copied().filter(forbids);
+    let by_data = effective.flags.iter().copied().filter(|flag| is_deed && fight.forbids(*flag, action));
     let mut forbidden = action.needs.not_flags.iter().copied().chain(implied.into_iter().flatten()).chain(by_data);
     effective.incapacity.filter(|_| is_deed).or_else(|| forbidden.find(|flag| effective.has_flag(*flag)))
 }

@@ -7,7 +7,7 @@ use pathfinding::prelude::{astar, dijkstra_reach};
 use smallvec::SmallVec;
 
 use crate::{
-    data::schema::{DoorState, Outline, Wall, WallKind},
+    data::schema::{ActionDef, Cue, DoorState, Outline, Wall, WallKind},
     rules::{
         access::Fight,
         agenda::Zone,
@@ -369,12 +369,16 @@ impl<'a> Lattice<'a> {
 pub fn threat_of(fight: &Fight, other: Entity, walker: Entity) -> Option<Feet> {
     let own = fight.row(other);
     let reach = own.effective().reach?;
+    let is_banned = |flag: &Id| {
+        let answers = |action: &&Arc<ActionDef>| action.answers.iter().any(|answer| answer.on == Cue::LeavesReach);
+        own.effective().reactions.iter().find(answers).is_some_and(|action| fight.forbids(*flag, action))
+    };
     let could = own.identity().side() != fight.identity(walker).side()
         && own.can_act()
         && fight.takes_part(other)
         && !own.economy().reaction
         && !own.initiative().surprised
-        && !own.effective().has_flag(flags::NO_REACTIONS)
+        && !own.effective().flags.iter().any(|flag| *flag == flags::NO_REACTIONS || is_banned(flag))
         && !fight.is_charmed_by(other, walker)
         && !is_dragged(fight, walker, other);
     could.then_some(reach)
