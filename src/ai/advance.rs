@@ -9,7 +9,11 @@ use super::{
     moves::{Move, Role},
 };
 use crate::{
-    rules::{access::Resolver, creature::Life, map, movement},
+    rules::{
+        access::Resolver,
+        creature::{Life, flags},
+        map, movement,
+    },
     units::{Feet, Segment},
 };
 
@@ -40,10 +44,14 @@ impl Footing<'_, '_> {
     fn quarry(&self, range: Feet) -> Option<&Fighter<'_>> {
         let (planner, me) = (self.planner, &self.survey.me);
         let is_feared = |foe: &Fighter| self.is_afraid_of(me.place.spot.towards(foe.place.spot, Feet::SQUARE));
-        let mut open = self.survey.foes.iter().filter(|foe| !is_feared(foe) && !foe.is_driven_off);
-        let has_a_way =
-            |foe: &&Fighter| !planner.ways_wind() || self.survey.way_to_strike(planner, foe.who, range).is_some();
-        let best = open.clone().filter(|foe| !foe.can_wait && me.can_hurt(planner, foe)).take(3).find(has_a_way);
+        let is_swallowed = |foe: &Fighter| planner.effective(foe.who).has_flag(flags::ENCLOSED);
+        let mut open =
+            self.survey.foes.iter().filter(|foe| !is_feared(foe) && !foe.is_driven_off && !is_swallowed(foe));
+        let way_to = |foe: &&Fighter| self.survey.way_to_strike(planner, foe.who, range).map(|way| way.cost);
+        let nearest = open.clone().filter(|foe| !foe.can_wait && me.can_hurt(planner, foe)).take(3);
+        let mut reachable = nearest.filter(|foe| !planner.ways_wind() || way_to(foe).is_some());
+        // Beyond a wall, the nearest may be the longest walk away.
+        let best = if map::has_barriers(planner) { reachable.min_by_key(way_to) } else { reachable.next() };
         best.or_else(|| open.next())
     }
 
@@ -87,7 +95,7 @@ impl Footing<'_, '_> {
         let Some(foe) = only.and_then(|only| self.survey.find(only)).or_else(|| self.quarry(range)) else {
             return false;
         };
-        if planner.can_strike(me.who, range, foe.who) {
+        if planner.can_strike(me.who, range, foe.who) || self.is_proof_against_all(foe) {
             return false;
         }
         let has_action = !planner.economy(me.who).action;
@@ -114,7 +122,7 @@ impl Footing<'_, '_> {
             foe.gap <= NEAR && cost.to_f64() > DETOUR * planner.speed(me.who).to_f64() && self.company().any(is_there)
         };
         let Some(cost) = cost.filter(|cost| !is_next_in_line(cost)) else { return false };
-        let is_a_stroll = (Feet::new(1)..=stride).contains(&cost) && (stops_at > range || !planner.has_rooms());
+        let is_a_stroll = cost > Feet::ZERO && cost <= stride && (stops_at > range || !planner.has_rooms());
         let dashes = has_action && !is_a_stroll;
         if dashes {
             planner.dash(resolver, me.who);
@@ -122,6 +130,17 @@ impl Footing<'_, '_> {
         let budget = if dashes { stride + planner.speed(me.who) } else { stride };
         planner.walk_up(resolver, me.who, foe.who, stops_at, budget);
         true
+    }
+
+    /// Whether it has company, and none of them can hurt this foe, so that standing in its way gains nothing.
+    fn is_proof_against_all(&self, foe: &Fighter) -> bool {
+        let may_hurt = |one: &Fighter| {
+            !one.moves.can_harm()
+                || one.can_hurt_with(self.planner, foe, |own| {
+                    own.action.recharge.is_some() || self.planner.can_afford(one.who, &own.action)
+                })
+        };
+        self.company().next().is_some() && !may_hurt(&self.survey.me) && !self.company().any(may_hurt)
     }
 
     /// What it would have to stand in a round beside a foe. Where friends are there already, they share the others.

@@ -136,19 +136,23 @@ impl<'a, 'w> Aiming<'a, 'w> {
                 let spot = map::landing_spot(fight, body, aim);
                 outcomes::shape_of(zone, from, spot).unwrap_or(Outline::Sphere(spot, zone.radius))
             };
-            let holds =
-                |outline: Outline, one: &Fighter| one.body.any_centre(|centre| outline.holds(centre, Feet::ZERO));
+            let holds = |zone: &ZoneDef, outline: Outline, one: &Fighter| {
+                one.body.any_centre(|centre| outline.holds(centre, Feet::ZERO))
+                    && (!zone.stops_at_walls()
+                        || map::has_line_of_effect(fight, Body::point(outline.middle()), one.body))
+            };
             let mut tried = 0;
             for aim in self.aims(from, extent) {
-                let left = lasting.map(|zone| outline(zone, aim));
-                let is_left_in = |one: &Fighter| one.is_friend && left.is_some_and(|left| holds(left, one));
+                let left = lasting.map(|zone| (zone, outline(zone, aim)));
+                let is_left_in =
+                    |one: &Fighter| one.is_friend && left.is_some_and(|(zone, left)| holds(zone, left, one));
                 let catch = if let Some(area) = area {
                     let z = if survey.is_level { Feet::ZERO } else { map::height_aimed_at(fight, aim) };
                     let blast = Blast::new(fight, body, action, area, aim, z);
                     self.catch(|one| blast.reaches(fight, one.body) || is_left_in(one))
                 } else {
-                    let own = outline(zone?, aim);
-                    self.catch(|one| holds(own, one) || is_left_in(one))
+                    let (zone, own) = (zone?, outline(zone?, aim));
+                    self.catch(|one| holds(zone, own, one) || is_left_in(one))
                 };
                 let catch = catch.filter(|catch| std::mem::replace(&mut tried, *catch) != *catch || *catch == 0);
                 let toll = walk.map_or(0.0, |walk| walk.toll);
@@ -208,7 +212,23 @@ impl<'a, 'w> Aiming<'a, 'w> {
             let (gain, worth) = self.weigh(exposed);
             (sum, once, foes) = (sum + worth, gain.once, foes + u32::from(!exposed.one.is_friend && worth > 0.0));
         }
-        (foes >= self.wanted).then_some(sum + once)
+        (foes >= self.wanted && !self.is_shameful(catch)).then_some(sum + once)
+    }
+
+    /// Whether it would hurt players more than the foes in it, or hinder more friends than foes.
+    fn is_shameful(&self, catch: Catch) -> bool {
+        let (mut felt, mut spilt, mut lead) = (0.0, 0.0, 0);
+        for exposed in self.among(catch) {
+            let (gain, worth) = self.weigh(exposed);
+            let damage = gain.up_to(exposed.one.hp).damage;
+            if !exposed.one.is_friend {
+                (felt, lead) = (felt + damage, lead + 1);
+            } else if worth < 0.0 {
+                lead -= 1;
+                spilt += if self.planner.identity(exposed.one.who).is_player() { damage } else { 0.0 };
+            }
+        }
+        spilt > felt || lead < 0
     }
 
     fn aim(&self, catch: Catch, worth: f64) -> Choice<'w> {

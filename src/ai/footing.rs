@@ -37,7 +37,11 @@ pub struct Footing<'a, 'w> {
 
 impl Footing<'_, '_> {
     pub(super) fn reach_of(&self, foe: &Fighter) -> Option<Feet> {
-        self.planner.effective(foe.who).reach.filter(|_| !foe.moves.is_ranged && self.planner.can_act(foe.who))
+        let own = self.planner.row(foe.who);
+        // There is no getting away from one that it has swallowed.
+        own.effective()
+            .reach
+            .filter(|_| !foe.moves.is_ranged && own.can_act() && !own.effective().has_flag(flags::ENCLOSED))
     }
 
     pub fn is_engaged(&self) -> bool {

@@ -154,6 +154,7 @@ impl Weighing<'_, '_> {
         }
         if target.is_friend && (rating.enchants || rating.offence > 0.0 || rating.blows > 0.0) {
             rating = self.on_blows_that_tell(rating, target);
+            rating.offence += self.gained_by_conversion(def, target).unwrap_or(0.0);
         }
         let is_for_now = terms.until.is_some_and(|until| matches!(until, Until::UserStarts | Until::TurnEnds));
         if target.who == me
@@ -268,6 +269,21 @@ impl Weighing<'_, '_> {
         let tells = f64::from(self.survey.foes.iter().any(|foe| taken(foe) > 0.0));
         let deals = if friend.moves.keeps_back && friend.moves.casts { 1.0 } else { tells };
         Rating { offence: deals * rating.offence, aim: deals * rating.aim, blows: tells * rating.blows, ..rating }
+    }
+
+    /// How much more of a friend's blows the nearest foe would feel, if the effect gives them another type.
+    fn gained_by_conversion(&self, def: &EffectDef, friend: &Fighter) -> Option<f64> {
+        fn new_type(outcome: &Outcome, form: Option<Id>) -> Option<Id> {
+            match outcome {
+                Outcome::ConvertDamage(_, into) => Some(*into),
+                Outcome::If(branch) if branch.choice.is_some() && branch.choice != form => None,
+                other => other.children().find_map(|inner| new_type(inner, form)),
+            }
+        }
+        let of_its_blows = def.feature().triggers.iter().filter(|trigger| trigger.on == Cue::WouldDealDamage);
+        let into = of_its_blows.flat_map(|trigger| &trigger.does).find_map(|outcome| new_type(outcome, self.form))?;
+        let ((tags, own), nearest) = friend.blow(self.fight).zip(self.survey.foes.first())?;
+        Some(tags.share_taken(nearest.who, Some(into)) - tags.share_taken(nearest.who, own))
     }
 
     /// Whether a foe is in a zone of that name already, with which a second would work as one.

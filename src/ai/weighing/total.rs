@@ -10,6 +10,9 @@ use crate::{
 /// Of two blows that would both fell a foe, the harder is the surer.
 const TIE_BREAK: f64 = 0.01;
 
+/// A foe with less than this share of another's threat can be left for later.
+const NUISANCE: f64 = 0.25;
+
 impl Weighing<'_, '_> {
     /// The whole worth, apart from what happens once.
     pub fn total(&self, worth: &Worth, target: &Fighter) -> f64 {
@@ -23,6 +26,8 @@ impl Weighing<'_, '_> {
             let broken = if is_sustaining { self.disruption(target, lost) } else { 0.0 };
             // However few HP it has left, it would take someone a blow, and deal its own until then.
             let (blow, is_active) = (self.survey.me.moves.strike / USUAL_HIT, f64::from(!target.can_wait));
+            let is_a_nuisance = self.survey.foes.iter().any(|other| NUISANCE * other.threat > target.threat);
+            let blow = if is_a_nuisance { 0.5 * blow } else { blow };
             let felled = (self.survey.style.finishing(target.price) * taken.max(blow)).max(is_active * target.threat)
                 + TIE_BREAK * worth.dealt()
                 + if self.survey.foes.len() == 1 { target.threat * target.clout } else { 0.0 };

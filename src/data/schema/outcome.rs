@@ -396,6 +396,11 @@ impl ZoneDef {
     pub fn extent(&self) -> Feet {
         self.cube.or(self.length).unwrap_or(self.radius)
     }
+
+    /// A wall of its own is laid as it is drawn, and what spreads goes round corners.
+    pub(crate) fn stops_at_walls(&self) -> bool {
+        !self.spreads && self.length.is_none()
+    }
 }
 
 /// An ability check of the target's.

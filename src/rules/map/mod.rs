@@ -19,5 +19,6 @@ pub use rooms::{Route, effort, may_pass, open_way, room_of, route, terrain_at};
 pub use sight::{has_line_of_sight, is_fogged, may_hide};
 pub use space::{Body, Space, is_vacant, radius, takes_room};
 pub use zones::{
-    crosses, floor_under, harms, has_flag_on, is_in, outline_about, outline_holds, outline_of, zone_has, zone_holds,
+    crosses, floor_at, floor_under, harms, has_flag_on, is_in, outline_about, outline_holds, outline_of, zone_has,
+    zone_holds,
 };

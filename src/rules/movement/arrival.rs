@@ -106,12 +106,17 @@ fn tell(resolver: &mut Resolver, zone: &Zone, id: CreatureId, stage: Stage) {
 
 /// A zone that `sweeps` has come from another spot, or from nowhere: it is entered by those that it now lies on.
 pub fn swept(resolver: &mut Resolver, zone: &Zone, from: Option<Point>) {
+    swept_with_a_climb(resolver, zone, from, Feet::ZERO);
+}
+
+fn swept_with_a_climb(resolver: &mut Resolver, zone: &Zone, from: Option<Point>, climb: Feet) {
     let fight = resolver.fight;
     let before = from.map(|from| map::outline_about(fight, zone, from));
     for &(id, who) in
         fight.roster.members().iter().filter(|(id, who)| zone.follows != Some(*id) && !fight.is_dead(*who))
     {
-        let body = Body::of(fight, who);
+        // It lay lower by the climb, which is as if all others had been higher.
+        let body = Body { z: fight.position(who).z + climb, ..Body::of(fight, who) };
         if map::zone_has(fight, zone, who) && before.is_none_or(|before| !map::outline_holds(fight, zone, before, body))
         {
             tell(resolver, zone, id, Stage::Entered);
@@ -122,18 +127,25 @@ pub fn swept(resolver: &mut Resolver, zone: &Zone, from: Option<Point>) {
 pub fn moved(resolver: &mut Resolver, id: CreatureId, (from, from_height): (Point, Option<Feet>), how: Arrival) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
     let line = Segment::new(from, fight.spot(who));
+    let height = fight.position(who).z;
+    let climb = (height - from_height.unwrap_or(height)).to_f64();
     if fight.listeners.has_holds {
         let_go_of_those_below(resolver, who);
         if from != line.to {
             keep_holds(resolver, who, line, how);
+        } else if climb != 0.0 {
+            fight.givers_of(who, flags::GRAPPLED).for_each(|holder| let_go_if_far(resolver, holder, who));
         }
     }
-    let height = fight.position(who).z;
-    let climb = (height - from_height.unwrap_or(height)).to_f64();
-    for zone in fight.zones.0.iter().filter(|_| fight.rules.map) {
+    for zone in fight.zones.0.iter().filter(|_| fight.rules.map && !fight.is_absent(who)) {
         if zone.follows == Some(id) {
             if zone.sweeps {
-                swept(resolver, zone, Some(Body::standing(fight, who, from).middle()));
+                swept_with_a_climb(
+                    resolver,
+                    zone,
+                    Some(Body::standing(fight, who, from).middle()),
+                    Feet::from_f64(climb),
+                );
             }
             continue;
         }
@@ -199,14 +211,16 @@ fn let_go_of_those_below(resolver: &mut Resolver, who: Entity) {
     }
 }
 
+fn let_go_if_far(resolver: &mut Resolver, holder: Entity, held: Entity) {
+    let fight = resolver.fight;
+    if !map::is_within(fight, holder, grip_of(fight, holder), held) {
+        resolver.agenda.then(EffectTask::Release { holder: fight.id(holder), held: fight.id(held) });
+    }
+}
+
 /// A walker takes those that it holds along. A grapple ends when anything else parts the two.
 fn keep_holds(resolver: &mut Resolver, who: Entity, line: Segment, how: Arrival) {
     let fight = resolver.fight;
-    let let_go_if_far = |resolver: &mut Resolver, holder: Entity, held: Entity| {
-        if !map::is_within(fight, holder, grip_of(fight, holder), held) {
-            resolver.agenda.then(EffectTask::Release { holder: fight.id(holder), held: fight.id(held) });
-        }
-    };
     for held in dragged(fight, who) {
         let (here, is_inside) = (fight.spot(held), fight.effective(held).has_flag(flags::ENCLOSED));
         let beside = Point { x: here.x + line.to.x - line.from.x, y: here.y + line.to.y - line.from.y };

@@ -150,7 +150,8 @@ pub fn fall(resolver: &mut Resolver, id: CreatureId) {
     }
 }
 
-/// Pushes those in whose place a wall has risen to the side away from its maker. On the grid it lies between squares.
+/// Pushes those in whose place a wall has risen to a side with room, and rather away from its maker. On the grid it
+/// lies between squares.
 pub fn make_way(resolver: &mut Resolver, zone: &Zone) {
     let fight = resolver.fight;
     let Some(Outline::Strip(from, to, spread)) = zone.shape.filter(|_| fight.rules.map && !fight.rules.has_grid())
@@ -161,10 +162,17 @@ pub fn make_way(resolver: &mut Resolver, zone: &Zone) {
     let foot = wall.nearest_to(maker);
     let away = if foot == maker { Degrees::from_f64(from.bearing(to).to_f64() + 90.0) } else { maker.bearing(foot) };
     for &(id, who) in fight.roster.members().iter().filter(|(_, who)| map::takes_room(fight, *who)) {
-        let (here, on_it) = (fight.spot(who), wall.nearest_to(fight.spot(who)));
-        if here.within(CLEARANCE, on_it) {
-            let to = on_it.along(away, spread + CLEARANCE);
-            resolver.agenda.then(MovementTask::Place { who: id, to, how: Arrival::Pushed });
+        let on_it = wall.nearest_to(fight.spot(who));
+        let is_open = |side: &Segment| map::is_clear(fight, *side, WallKind::stops_movement);
+        let side = |sign: f64| {
+            let [from, to] =
+                [CLEARANCE, spread + CLEARANCE].map(|feet| on_it.along(away, Feet::from_f64(sign * feet.to_f64())));
+            Segment::new(from, to)
+        };
+        let sides =
+            [1.0, -1.0].into_iter().filter(|_| fight.spot(who).within(CLEARANCE, on_it)).map(side).filter(is_open);
+        if let Some(side) = sides.min_by_key(|side| !map::is_vacant(fight, who, side.to)) {
+            resolver.agenda.then(MovementTask::Place { who: id, to: side.to, how: Arrival::Pushed });
         }
     }
 }
@@ -173,7 +181,8 @@ pub fn make_way(resolver: &mut Resolver, zone: &Zone) {
 pub fn return_to_the_field(resolver: &mut Resolver, id: CreatureId) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
     let (from, to) = (Body::of(fight, who).spot, landing_square(fight, who, fight.spot(who)));
-    if fight.rules.map && map::takes_room(fight, who) && to != from {
+    let is_swallowed = fight.effective(who).has_flag(flags::ENCLOSED);
+    if fight.rules.map && map::takes_room(fight, who) && !is_swallowed && to != from {
         resolver.agenda.then(MovementTask::Place { who: id, to, how: Arrival::Teleported });
     }
 }
@@ -199,7 +208,8 @@ pub fn landing_square(fight: &Fight, who: Entity, spot: Point) -> Point {
     }
     let mut about: Vec<_> = aim.plus(Square(-6, -6)).block(13).collect();
     about.sort_by_cached_key(|square| (square.centre().distance_squared(spot), *square));
-    about.into_iter().find(is_free).unwrap_or(aim).centre()
+    let is_no_drop = |square: &Square| map::floor_at(fight, square.centre()) >= map::floor_at(fight, spot);
+    about.into_iter().filter(is_no_drop).find(is_free).unwrap_or(aim).centre()
 }
 
 pub fn fall_damage(height: Feet) -> Option<DamageDice> {

@@ -82,7 +82,7 @@ pub fn make_zone(resolver: &mut Resolver, scope: Scope, zone: &ZoneDef, cause: &
         follows: anchor.filter(|_| zone.follows),
         remaining: zone.lasts.map(|lasts| own.duration(lasts)),
         concentration: cause.concentrating(),
-        stops_at_walls: !zone.spreads && zone.length.is_none(),
+        stops_at_walls: zone.stops_at_walls(),
         each_step: zone.each_step,
         sweeps: zone.sweeps,
         every: zone.every,
