@@ -123,7 +123,9 @@ impl<'a, 'w> Aiming<'a, 'w> {
         for (from, walk) in stands {
             let body = Body::standing(fight, me, from);
             let daring = |range| match survey.me.moves.keeps_back && range <= NEAR {
-                true => (footing.threat_near(from) - footing.threat_near(survey.me.place.spot)).max(0.5),
+                true => (footing.threat_near(from) - footing.threat_near(survey.me.place.spot))
+                    .max(footing.menace_at(from) - footing.menace())
+                    .max(0.5),
                 false if survey.me.moves.keeps_back => 0.5 + 0.15 * from.distance(survey.me.place.spot).to_f64(),
                 false => 0.5,
             };
@@ -267,6 +269,9 @@ impl<'a, 'w> Aiming<'a, 'w> {
         let afar = self.survey.foes.first().filter(|_| !is_thrown && self.survey.me.moves.keeps_back);
         let nearest = self.survey.foes.iter().take(if is_thrown { 1 } else { 2 }).map(|foe| (foe, near));
         for (foe, near) in afar.map(|foe| (foe, near + near)).into_iter().chain(nearest) {
+            // A spot's range is measured from middle to middle, and a gap from edge to edge.
+            let bulk = if is_thrown { (here.distance(foe.place.spot) - foe.gap).max(Feet::ZERO) } else { Feet::ZERO };
+            let near = (near - bulk).max(near.min(Feet::SQUARE));
             let length = (foe.gap - near).min(stride - MARGIN - MARGIN);
             if foe.gap > near && stride >= Feet::SQUARE && !is_short(foe.gap - length) {
                 let (straight, range) = (here.towards(fight.spot(foe.who), length), foe.gap - length);

@@ -66,7 +66,16 @@ impl Footing<'_, '_> {
 
     /// What the foes who have it in their reach deal in a round.
     pub fn menace(&self) -> f64 {
-        let is_upon_it = |foe: &&Fighter| self.reach_of(foe).is_some_and(|reach| foe.gap <= reach);
+        self.menace_over(|foe| foe.gap)
+    }
+
+    /// The same at another spot.
+    pub fn menace_at(&self, spot: Point) -> f64 {
+        self.menace_over(|foe| self.survey.me.place.at(spot).gap(self.planner.rules, foe.place))
+    }
+
+    fn menace_over(&self, gap: impl Fn(&Fighter) -> Feet) -> f64 {
+        let is_upon_it = |foe: &&Fighter| self.reach_of(foe).is_some_and(|reach| gap(foe) <= reach);
         self.survey.foes.iter().filter(is_upon_it).map(|foe| foe.threat).sum()
     }
 
@@ -256,7 +265,7 @@ impl Footing<'_, '_> {
     }
 
     /// How much more it minds any damage, for the spell that it may cost.
-    fn jitters(&self) -> f64 {
+    pub(super) fn jitters(&self) -> f64 {
         if self.planner.status(self.survey.me.who).concentration.is_some() { 3.0 } else { 1.0 }
     }
 
@@ -311,7 +320,11 @@ impl Footing<'_, '_> {
                     let reach = fight.effective(*foe).reach.unwrap_or_default();
                     map::is_within(fight, me, reach, *foe) && !map::is_within_from(fight, me, *spot, reach, *foe)
                 };
-                way.cost() <= most && movement::provokers(fight, me, &way).iter().all(is_paid_for)
+                // The squares of the real way may clip a zone that the straight line misses.
+                let ground = self.survey.harm_on(self.planner, &way);
+                way.cost() <= most
+                    && (ground == 0.0 || self.peril(0.0, ground) + risk(*spot) < now)
+                    && movement::provokers(fight, me, &way).iter().all(is_paid_for)
             }),
         };
         let spots = better.into_iter().take(4).map(|(_, spot)| movement::landing_square(fight, me, spot));

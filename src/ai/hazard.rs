@@ -67,7 +67,9 @@ impl<'w> Hazard<'w> {
         /// A longer walk is looked at in this many places.
         const MOST_STEPS: f64 = 60.0;
         let outline = map::outline_of(fight, self.zone);
-        if line.from == line.to || !outline.meets(line) {
+        let [from, to] = [line.from, line.to].map(|spot| Body { spot, ..walker }.centres());
+        let is_met = || from.zip(to).any(|(from, to)| outline.meets(Segment::new(from, to)));
+        if line.from == line.to || !(if walker.width > 1 { is_met() } else { outline.meets(line) }) {
             return 0.0;
         }
         let holds = |spot| map::outline_holds(fight, self.zone, outline, Body { spot, ..walker });

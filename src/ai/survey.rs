@@ -78,6 +78,8 @@ pub struct Survey<'w> {
     pub horizon: f64,
     /// How much it minds spending slots and uses: more when the fight is nearly won, and less when it is going badly.
     pub thrift: f64,
+    /// A friend is down, or its side stands to lose half of its HP.
+    pub is_dire: bool,
     /// These are asked for again and again.
     fighting_range: OnceCell<Option<Feet>>,
     guards: OnceCell<Vec<(usize, Feet)>>,
@@ -235,6 +237,7 @@ impl<'w> Survey<'w> {
             me,
             style,
             thrift,
+            is_dire,
             is_clever,
             has_lost_its_foes,
             foes,
@@ -256,11 +259,14 @@ impl<'w> Survey<'w> {
             let way = movement::way_to_strike(planner, self.me.who, target, range)?;
             let provokers = movement::provokers(planner, self.me.who, &way);
             let blows = provokers.iter().filter_map(|foe| self.find(*foe)).map(|foe| foe.moves.strike).sum();
-            let lines = way.lines(self.me.place.spot);
-            let ground =
-                self.hazards(planner).iter().map(|own| own.on_the_way(planner, self.me.body, lines.clone())).sum();
-            Some(Winding { cost: way.cost(), end: way.end(), blows, ground })
+            Some(Winding { cost: way.cost(), end: way.end(), blows, ground: self.harm_on(planner, &way) })
         })
+    }
+
+    /// The damage of the zones that a way leads through.
+    pub fn harm_on(&self, planner: &Planner<'w>, way: &movement::Way) -> f64 {
+        let lines = way.lines(self.me.place.spot);
+        self.hazards(planner).iter().map(|own| own.on_the_way(planner, self.me.body, lines.clone())).sum()
     }
 
     /// The zones that would harm it.

@@ -2,6 +2,8 @@
 
 mod spread;
 
+use std::cmp::Reverse;
+
 use bevy::prelude::*;
 
 use super::{
@@ -40,6 +42,8 @@ const UP_CLOSE: f64 = 1.4;
 
 /// For how many more rounds a foe who gets up again is likely to fight.
 const REGROWN: f64 = 2.0;
+
+const GREAT_SLOT: u32 = 3;
 
 /// A part of a multiattack, and how often it comes.
 struct Blow<'a, 'w> {
@@ -91,10 +95,14 @@ impl<'w> Options<'_, 'w> {
             spell.upcast_dice.is_some() || spell.upcast_targets + spell.upcast_strikes > 0 || own.zone().is_some()
         });
         let left = (1..).zip(&fight.reserves(me).slots).filter(|(_, stock)| stock.left > 0).map(|(level, _)| level);
-        let highest = (grows && self.survey.style.upcasts && lowest.is_some()).then(|| left.last()).flatten();
+        // In a dire fight anyone puts a great slot behind a hit.
+        let is_desperate = self.survey.is_dire && action.takes == Some(Activation::AfterHit);
+        let may_take = |level: &u32| self.survey.style.upcasts || (is_desperate && *level >= GREAT_SLOT);
+        let best = || left.filter(may_take).max_by_key(|level| (action.upcast(Some(*level)), Reverse(*level)));
+        let highest = (grows && lowest.is_some()).then(best).flatten().filter(|level| Some(*level) > lowest);
         let forms = action.choices.iter().copied().map(Some).chain(action.choices.is_empty().then_some(None));
         for form in forms {
-            for slot in [Some(lowest), highest.filter(|level| Some(*level) != lowest).map(Some)].into_iter().flatten() {
+            for slot in [Some(lowest), highest.map(Some)].into_iter().flatten() {
                 let mut weighing = Weighing::new(fight, self.survey, action, slot);
                 weighing.form = form;
                 let (first, cost) = (all.len(), self.cost(own, slot) + bleeding);
@@ -304,6 +312,9 @@ impl<'w> Options<'_, 'w> {
                 || (survey.me.moves.keeps_back && footing.would_be_first(target.who)) =>
             {
                 (0.3 * target.threat).min(0.8 * gain.damage * target.price)
+            }
+            true if survey.me.moves.keeps_back && survey.me.moves.casts => {
+                (0.1 * footing.jitters() * target.threat).min(0.8 * gain.damage * target.price)
             }
             _ => 0.0,
         };

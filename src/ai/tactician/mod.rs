@@ -130,7 +130,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
             self.survey.way_to_strike(self.planner, target, range).is_some_and(|way| {
                 let settling = way.end.map_or(0.0, |end| footing.cost_of_settling(end));
                 way.cost <= stride
-                    && footing.peril(way.blows, settling) * self.survey.me.price < choice.plan.worth + toll
+                    && footing.peril(way.blows, settling.max(way.ground)) * self.survey.me.price
+                        < choice.plan.worth + toll
             })
         })
     }

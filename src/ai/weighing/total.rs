@@ -30,7 +30,7 @@ impl Weighing<'_, '_> {
             let blow = if is_a_nuisance { 0.5 * blow } else { blow };
             let felled = (self.survey.style.finishing(target.price) * taken.max(blow)).max(is_active * target.threat)
                 + TIE_BREAK * worth.dealt()
-                + if self.survey.foes.len() == 1 { target.threat * target.clout } else { 0.0 };
+                + if self.survey.foes.len() == 1 { target.threat * target.clout + self.relief() } else { 0.0 };
             // It has to die some time, so what that costs only makes others come first, unless that is a friend's life.
             let felled = felled + target.wake.max(if target.wake < -A_DEATH / 2.0 { -2.0 } else { -0.8 } * felled);
             return target.price * (lost - worth.healing)
@@ -73,6 +73,13 @@ impl Weighing<'_, '_> {
             _ => 1.5 * lost * target.price,
         };
         healing - harm + worth.other
+    }
+
+    /// What the end of the fight is worth to the fallen. Another healer is then free to tend them.
+    fn relief(&self) -> f64 {
+        let has_a_healer = self.survey.friends.iter().skip(1).any(|friend| !friend.is_down && friend.moves.heals);
+        let fallen = self.survey.friends.iter().filter(|friend| friend.is_down);
+        fallen.map(|friend| friend.moves.threat + if has_a_healer { self.rescue(friend) } else { 0.0 }).sum()
     }
 
     /// The worth of the saves that so much damage would have a foe make for its spell.

@@ -139,7 +139,9 @@ pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
         }
         let occasion = &mut attack::aim(cause, order, id);
         let progressed = attack::advance(resolver, &mut launched, occasion, false);
-        if must_pause(resolver.agenda, &launched, &progressed) {
+        if waits_for_its_target(resolver, &launched, target, &progressed)
+            || must_pause(resolver.agenda, &launched, &progressed)
+        {
             return pause(resolver, launched, occasion, progressed);
         }
     }
@@ -162,12 +164,27 @@ fn aim_anew(fight: &Fight, action: &ActionDef, order: &Order, target: CreatureId
 /// Goes on with the strike under way, whose stage has had its answers, and then with the rest.
 pub fn resume_strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
     if let Some(occasion) = &mut launched.held.take().map(|held| *held).or_else(|| resolver.agenda.returned().pop()) {
+        let target = resolver.fight.anyone(occasion.target);
         let progressed = attack::advance(resolver, &mut launched, occasion, true);
-        if must_pause(resolver.agenda, &launched, &progressed) {
+        if waits_for_its_target(resolver, &launched, target, &progressed)
+            || must_pause(resolver.agenda, &launched, &progressed)
+        {
             return pause(resolver, launched, occasion, progressed);
         }
     }
     strike(resolver, launched);
+}
+
+/// Has what a hit's damage sets off in its target, such as waking, come before the next attack. Returns whether it does.
+#[inline(always)]
+fn waits_for_its_target(resolver: &mut Resolver, launched: &Launched, target: Entity, progressed: &Progressed) -> bool {
+    let waits = !launched.strikes.is_empty()
+        && matches!(progressed, Progressed::Done)
+        && resolver.fight.effective(target).hears.has(Stage::Landed);
+    if waits {
+        resolver.agenda.nest_added();
+    }
+    waits
 }
 
 /// A strike may have to wait, and the next finds what one has used up or set off, or whom it has felled.

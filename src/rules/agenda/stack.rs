@@ -213,6 +213,12 @@ impl Agenda {
         self.queue.iter().take(self.cursor)
     }
 
+    /// Gives that a frame of its own, so that all which follows from it is over before anything else goes on.
+    pub fn nest_added(&mut self) {
+        let added = self.queue.drain(..std::mem::take(&mut self.cursor)).collect();
+        self.then(Task::Nest(added));
+    }
+
     /// Whether any of that pays for a modifier, or sets off triggers.
     pub fn has_added_consequences(&self) -> bool {
         self.added().any(|task| {
