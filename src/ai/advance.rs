@@ -135,10 +135,7 @@ impl Footing<'_, '_> {
     /// Whether it has company, and none of them can hurt this foe, so that standing in its way gains nothing.
     fn is_proof_against_all(&self, foe: &Fighter) -> bool {
         let may_hurt = |one: &Fighter| {
-            !one.moves.can_harm()
-                || one.can_hurt_with(self.planner, foe, |own| {
-                    own.action.recharge.is_some() || self.planner.can_afford(one.who, &own.action)
-                })
+            !one.moves.can_harm() || one.can_hurt_with(self.planner, foe, |own| self.planner.can_count_on(one.who, own))
         };
         self.company().next().is_some() && !may_hurt(&self.survey.me) && !self.company().any(may_hurt)
     }

@@ -27,7 +27,7 @@ const OUT_OF_REACH: Feet = Feet::new(30);
 impl<'w> Planner<'w> {
     #[inline(always)]
     pub(super) fn would_flee(&self, who: Entity, moves: &Moves) -> bool {
-        self.has_lost_heart(who, moves) && !self.economy(who).action && self.can_run(who) && !self.is_cornered(who)
+        !self.economy(who).action && self.has_lost_heart(who, moves) && self.can_run(who) && !self.is_cornered(who)
     }
 
     fn is_cornered(&self, who: Entity) -> bool {

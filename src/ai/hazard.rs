@@ -68,8 +68,7 @@ impl<'w> Hazard<'w> {
         const MOST_STEPS: f64 = 60.0;
         let outline = map::outline_of(fight, self.zone);
         let [from, to] = [line.from, line.to].map(|spot| Body { spot, ..walker }.centres());
-        let is_met = || from.zip(to).any(|(from, to)| outline.meets(Segment::new(from, to)));
-        if line.from == line.to || !(if walker.width > 1 { is_met() } else { outline.meets(line) }) {
+        if line.from == line.to || !from.zip(to).any(|(from, to)| outline.meets(Segment::new(from, to))) {
             return 0.0;
         }
         let holds = |spot| map::outline_holds(fight, self.zone, outline, Body { spot, ..walker });

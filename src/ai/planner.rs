@@ -77,6 +77,11 @@ impl Planner<'_> {
         actions::check_means(self.fight, who, action, &Order::default()).is_ok()
     }
 
+    /// The same for now or later in the fight, since what recharges comes back.
+    pub(super) fn can_count_on(&self, who: Entity, own: &Move) -> bool {
+        own.action.recharge.is_some() || self.can_afford(who, &own.action)
+    }
+
     #[inline(always)]
     pub(super) fn can_reach(&self, who: Entity, own: &Move, target: Entity, stride: Feet) -> bool {
         // A swing must find its target's middle.

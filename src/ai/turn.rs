@@ -12,7 +12,7 @@ use crate::{
         access::Resolver,
         actions,
         agenda::{Limit, Mode, Resolution, Run, Task, Walk},
-        creature::{Life, flags},
+        creature::Life,
         journal::Fact,
         life, movement, turns,
     },
@@ -104,7 +104,7 @@ impl<'w> Planner<'w> {
         if activity.preparing.is_some() || activity.recovery >= Ticks::ROUND {
             return false;
         }
-        if own.effective().has_flag(flags::PRONE) && self.stand_up(resolver.agenda, who) {
+        if self.stand_up(resolver.agenda, who) {
             return true;
         }
         if moves.all.is_empty() {

@@ -1,10 +1,13 @@
 //! The one system that decides: it hands each task of a resolution to its subject.
 
-use crate::rules::{
-    access::{Resolver, Resolvers},
-    actions,
-    agenda::{Resolution, Subject},
-    effects, fog, movement, outcomes, reactions, saves, time, triggers, turns,
+use crate::{
+    rules::{
+        access::{Resolver, Resolvers},
+        actions,
+        agenda::{Resolution, Subject},
+        effects, fog, movement, outcomes, reactions, saves, time, triggers, turns,
+    },
+    units::Feet,
 };
 
 pub fn resolve(mut resolvers: Resolvers) {
@@ -52,8 +55,8 @@ fn resolve_other(resolver: &mut Resolver, task: Resolution) {
             );
         }
         Resolution::Look => fog::look(resolver),
-        Resolution::Swept(zone) => movement::swept(resolver, &zone, None),
-        Resolution::Drifted(zone, from) => movement::swept(resolver, &zone, Some(from)),
+        Resolution::Swept(zone) => movement::swept(resolver, &zone, None, Feet::ZERO),
+        Resolution::Drifted(zone, from) => movement::swept(resolver, &zone, Some(from), Feet::ZERO),
         Resolution::Walled(zone) => movement::make_way(resolver, &zone),
         Resolution::ZoneEnded(zone) => outcomes::end_zone(resolver, &zone),
         Resolution::ZoneTick(zone, periods) => outcomes::tick_zone(resolver, &zone, periods),

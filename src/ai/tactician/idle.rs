@@ -76,7 +76,7 @@ impl<'w> Tactician<'_, 'w> {
     fn may_turn_the_fight(&self, friend: &Fighter) -> bool {
         let planner = self.planner;
         let foes = || planner.sides.foes(planner.identity(friend.who).side());
-        let is_at_hand = |own: &&Move| own.action.recharge.is_some() || planner.can_afford(friend.who, &own.action);
+        let is_at_hand = |own: &&Move| planner.can_count_on(friend.who, own);
         let may_help = |own: &Move| match own.role {
             Role::Harm => foes().any(|foe| planner.gets_through(friend.who, &own.action, foe)),
             Role::Other | Role::Hex(_) | Role::Boon(_) => own.takes_a_slot(),

@@ -75,9 +75,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if self.planner.rules.map && !me.moves.tactics.hold_ground { self.planner.stride(me.who) } else { Feet::ZERO }
     }
 
-    /// How far it could walk, and still act.
-    fn run_up(&self) -> Feet {
-        if self.may_walk_and_act() { self.stride() } else { Feet::ZERO }
+    /// How much of its stride it could walk, and still act.
+    fn run_up(&self, stride: Feet) -> Feet {
+        if self.may_walk_and_act() { stride } else { Feet::ZERO }
     }
 
     fn may_walk_and_act(&self) -> bool {
@@ -138,7 +138,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
 
     /// What it could do with its turn, the best first: each move once, and then the same moves on others.
     pub fn best(&self, count: usize) -> Vec<Choice<'w>> {
-        let (planner, me, stride) = (self.planner, &self.survey.me, self.run_up());
+        let (planner, me, stride) = (self.planner, &self.survey.me, self.run_up(self.stride()));
         let mut all = self.options(stride).of(self.candidates(|_| true), true);
         let (worth, strikes) = self.prospect(&all);
         let footing = Footing { planner, survey: &self.survey };
@@ -171,7 +171,7 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if let Some(choice) = option.and_then(|index| self.best(index + 1).into_iter().nth(index)) {
             return self.take(resolver, &choice, false);
         }
-        let (may_walk_first, run_up) = (self.may_walk_and_act(), self.run_up());
+        let (may_walk_first, run_up) = (self.may_walk_and_act(), self.run_up(stride));
         if let Some(choice) = self.follow_through(resolver, run_up) {
             return self.take(resolver, &choice, true);
         }

@@ -219,8 +219,10 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 .map(|dose| self.good_of(self.rating(&dose.def), &freed, rounds_left(dose)));
             Worth::other(-sign * lost.sum::<f64>())
         };
-        let is_our_spell =
-            |dose: &ActiveEffect| dose.concentration.is_some_and(|id| fight.are_friends(me.who, fight.anyone(id)));
+        let is_a_friends_work = |dose: &ActiveEffect| {
+            dose.concentration.is_some_and(|id| fight.are_friends(me.who, fight.anyone(id)))
+                && (!target.is_friend || is_harmful(fight.defs, &dose.def))
+        };
         let is_affordable = |used: &Arc<ActionDef>| {
             let order = Order { part: true, reaction: true, ..default() };
             let holds_another = used.takes_concentration() && fight.status(me.who).concentration.is_some();
@@ -259,8 +261,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Apply(application) => self.effect(application, target),
             Outcome::Cure(name) => ending(&|dose| dose.is_cured_by(*name)),
             // Nobody undoes a friend's work.
-            Outcome::Dispel if doses().any(is_our_spell) && !target.is_friend => default(),
-            Outcome::Dispel if doses().any(|dose| is_our_spell(dose) && is_harmful(fight.defs, &dose.def)) => default(),
+            Outcome::Dispel if doses().any(is_a_friends_work) => default(),
             Outcome::Dispel => ending(&|dose| dose.magical && dose.slot > 0).times(0.8),
             Outcome::Escape => {
                 let is_of_a_hold = |dose: &ActiveEffect| {

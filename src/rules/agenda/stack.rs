@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     frames::Offer,
-    task::{ArrivalTask, EffectTask, GoodsTask, Resolution, Subject, Task, TaskKind},
+    task::{ArrivalTask, EffectTask, GoodsTask, Resolution, Subject, Task, TaskKind, TurnTask},
 };
 use crate::{
     data::schema::{ActionDef, DamageDice, sparse},
@@ -173,6 +173,15 @@ impl Agenda {
             Some(next) => insert(&mut self.due, next, task.into()),
             None => self.due.push_back(task.into()),
         }
+    }
+
+    /// Takes creatures off the board, once what hung on them has ended.
+    pub fn remove_creatures(&mut self, ids: Vec<CreatureId>) {
+        for &id in &ids {
+            self.soon(EffectTask::DropConcentration(id));
+        }
+        self.soon(TurnTask::Withdraw(ids.clone()));
+        self.before_the_run_goes_on(ArrivalTask::Despawn(ids));
     }
 
     /// Pays for a modifier or a trigger that has worked. An effect with no charge left ends afterwards.

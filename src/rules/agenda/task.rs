@@ -492,17 +492,6 @@ impl Task {
     }
 }
 
-impl super::Agenda {
-    /// Takes creatures off the board, once what hung on them has ended.
-    pub fn remove_creatures(&mut self, ids: Vec<CreatureId>) {
-        for &id in &ids {
-            self.soon(EffectTask::DropConcentration(id));
-        }
-        self.soon(TurnTask::Withdraw(ids.clone()));
-        self.before_the_run_goes_on(ArrivalTask::Despawn(ids));
-    }
-}
-
 /// What timing changes about a creature.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StanceTask {

@@ -2,8 +2,7 @@ use bevy::prelude::*;
 
 use super::doses::{Bearers, changed, cure, end_doses, rest, review_spells, take, weaken};
 use crate::{
-    data::schema::DoorState,
-    data::schema::WallKind,
+    data::schema::{DoorState, WallKind},
     rules::{
         access::{Outbox, Tasks},
         agenda::{EffectTask, Question, Resolution, SaveTerms, Stake, Zone},

@@ -105,11 +105,7 @@ fn tell(resolver: &mut Resolver, zone: &Zone, id: CreatureId, stage: Stage) {
 }
 
 /// A zone that `sweeps` has come from another spot, or from nowhere: it is entered by those that it now lies on.
-pub fn swept(resolver: &mut Resolver, zone: &Zone, from: Option<Point>) {
-    swept_with_a_climb(resolver, zone, from, Feet::ZERO);
-}
-
-fn swept_with_a_climb(resolver: &mut Resolver, zone: &Zone, from: Option<Point>, climb: Feet) {
+pub fn swept(resolver: &mut Resolver, zone: &Zone, from: Option<Point>, climb: Feet) {
     let fight = resolver.fight;
     let before = from.map(|from| map::outline_about(fight, zone, from));
     for &(id, who) in
@@ -140,12 +136,7 @@ pub fn moved(resolver: &mut Resolver, id: CreatureId, (from, from_height): (Poin
     for zone in fight.zones.0.iter().filter(|_| fight.rules.map && !fight.is_absent(who)) {
         if zone.follows == Some(id) {
             if zone.sweeps {
-                swept_with_a_climb(
-                    resolver,
-                    zone,
-                    Some(Body::standing(fight, who, from).middle()),
-                    Feet::from_f64(climb),
-                );
+                swept(resolver, zone, Some(Body::standing(fight, who, from).middle()), Feet::from_f64(climb));
             }
             continue;
         }

@@ -180,9 +180,11 @@ pub fn make_way(resolver: &mut Resolver, zone: &Zone) {
 /// Whoever comes back to a square that has been taken appears in the nearest free one.
 pub fn return_to_the_field(resolver: &mut Resolver, id: CreatureId) {
     let (fight, who) = (resolver.fight, resolver.fight.anyone(id));
-    let (from, to) = (Body::of(fight, who).spot, landing_square(fight, who, fight.spot(who)));
-    let is_swallowed = fight.effective(who).has_flag(flags::ENCLOSED);
-    if fight.rules.map && map::takes_room(fight, who) && !is_swallowed && to != from {
+    if !fight.rules.map || !map::takes_room(fight, who) || fight.effective(who).has_flag(flags::ENCLOSED) {
+        return;
+    }
+    let to = landing_square(fight, who, fight.spot(who));
+    if to != Body::of(fight, who).spot {
         resolver.agenda.then(MovementTask::Place { who: id, to, how: Arrival::Teleported });
     }
 }

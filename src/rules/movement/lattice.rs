@@ -373,7 +373,7 @@ pub fn threat_of(fight: &Fight, other: Entity, walker: Entity) -> Option<Feet> {
         let answers = |action: &&Arc<ActionDef>| action.answers.iter().any(|answer| answer.on == Cue::LeavesReach);
         own.effective().reactions.iter().find(answers).is_some_and(|action| fight.forbids(*flag, action))
     };
-    let could = own.identity().side() != fight.identity(walker).side()
+    let could = !fight.are_friends(other, walker)
         && own.can_act()
         && fight.takes_part(other)
         && !own.economy().reaction
