@@ -103,7 +103,8 @@ def srd_52(folder: Path) -> list[dict]:
 
 
 def corrected(monsters: list[dict], corrections: dict) -> list[dict]:
-    """A correction sets a field, adds to a list (`+field`), or replaces text anywhere in the record (`text`)."""
+    """A correction sets a field, adds to a list (`+field`), replaces text anywhere in the record (`text`), or gives
+    spells of its Spellcasting their `levels`."""
     by_index = {monster["index"]: monster for monster in monsters}
     for indices, changes in corrections.items():
         for index in indices.split():
@@ -114,6 +115,11 @@ def corrected(monsters: list[dict], corrections: dict) -> list[dict]:
                         assert old in record, f"{index} no longer holds {old}"
                         record = record.replace(old, new)
                     by_index[index] = json.loads(record)
+                elif field == "levels":
+                    spells = next(own for own in by_index[index]["actions"] if own["name"] == "Spellcasting")
+                    for spell, level in value.items():
+                        assert spells["desc"].count(spell) == 1, f"{index} no longer lists {spell}"
+                        spells["desc"] = spells["desc"].replace(spell, f"{spell} (level {level} version)")
                 elif field.startswith("+"):
                     by_index[index].setdefault(field[1:], []).extend(value)
                 elif field != "why":

@@ -234,6 +234,7 @@ fn clause(node: &Node, holds: bool) -> String {
         Node::Detail(Detail::Half) => format!("a success {} the damage", verb("halve")),
         Node::Detail(Detail::Proficient) => format!("it {is} proficient in the roll"),
         Node::Detail(Detail::Chained) => format!("that {is} set off by another rule"),
+        Node::Detail(Detail::Followed) => format!("another strike {is} coming"),
         Node::Detail(Detail::Area) => format!("the action {has} an area"),
         Node::Detail(Detail::Typed) => format!("the damage {has} a type"),
         Node::Detail(Detail::BonusAction) => format!("the action {is} a bonus action"),

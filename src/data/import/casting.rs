@@ -5,10 +5,7 @@ use super::{
     text::{flat, group, number_in, pattern, slug, without_brackets},
 };
 use crate::{
-    data::{
-        load::revised,
-        schema::{ActionDef, Catalog, CreatureDef, Outcome},
-    },
+    data::schema::{ActionDef, Catalog, CreatureDef, Outcome},
     units::Id,
 };
 
@@ -23,15 +20,8 @@ pub fn read(action: &ActionDef, creature: &mut CreatureDef, catalog: &Catalog) -
     let names = group(&found, 1).replace(", or ", ",").replace(" or ", ",");
     let copy = |name: &str| {
         let id = spells::find(without_brackets(name).trim(), catalog)?;
-        let spell = revised().actions.get(&id).or(catalog.actions.get(&id))?;
-        let mut copy = ActionDef {
-            takes: action.takes,
-            recharge: action.recharge,
-            uses: action.uses.clone(),
-            ..ActionDef::clone(spell)
-        };
-        let terms = copy.spell.as_mut()?;
-        terms.cast_at = Some(number_in(name, pattern!("level ([1-9]) version")).unwrap_or(terms.level));
+        let spell = spells::version(id, number_in(name, pattern!("level ([1-9]) version")), catalog)?;
+        let mut copy = ActionDef { takes: action.takes, recharge: action.recharge, uses: action.uses.clone(), ..spell };
         copy.range = copy.range.filter(|_| group(&found, 2) != "itself");
         copy.cooldown = action.cooldown;
         if text.contains("can fly up to half") {

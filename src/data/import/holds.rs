@@ -6,11 +6,15 @@ use crate::{
     units::{Feet, known},
 };
 
-/// A limb that holds one creature cannot strike another.
+/// A limb that holds one creature cannot strike another. SRD 5.2 says so once, for every mouth and coil.
 pub fn limit_to_its_limbs(action: &mut ActionDef) {
     let text = flat(&action.text).to_ascii_lowercase();
-    let limbs = pattern!(r"escape dc [0-9]+\) from one of ([a-z]+) ").captures(&text);
-    if let Some(limbs) = limbs.and_then(|found| count(group(&found, 1))).filter(|_| action.needs.target.is_none()) {
+    let stated = pattern!(r"escape dc [0-9]+\) from one of ([a-z]+) ").captures(&text);
+    let is_single = (pattern!("(?i)^(?:bite|beak|constrict|tail|tongue)$").is_match(&action.name)
+        && text.contains("has the grappled condition"))
+        || pattern!(r"escape dc [0-9]+\) from (?:all|both) ").is_match(&text);
+    let limbs = stated.and_then(|found| count(group(&found, 1))).or(is_single.then_some(1));
+    if let Some(limbs) = limbs.filter(|_| action.needs.target.is_none()) {
         action.needs.target = format!("held or count(held and it has grappled) < {limbs}").parse().ok();
     }
 }

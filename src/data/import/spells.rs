@@ -1,12 +1,17 @@
 //! Spell lists: slots, prepared spells and innate spells.
 
+use std::sync::Arc;
+
 use super::{
     block::{Feature, Section, StatBlock},
     prose::Heading,
     text::{flat, group, number_in, pattern, plain, slug, without_brackets},
 };
 use crate::{
-    data::schema::{Casting, Catalog},
+    data::{
+        load::revised,
+        schema::{ActionDef, Casting, Catalog},
+    },
     units::Id,
 };
 
@@ -51,6 +56,10 @@ pub fn read(block: &mut StatBlock, heading: &Heading, text: &str, catalog: &Cata
     for (name, payment) in &spells {
         match (find(name, catalog), payment) {
             (None, _) => lacking.push(name.as_str()),
+            (Some(id), Payment::Innate(uses)) if let Some(copy) = stated_version(&lower, name, id, catalog) => {
+                creature.innate.insert(id, *uses);
+                creature.actions.push(Arc::new(copy));
+            }
             (Some(id), Payment::Innate(uses)) => drop(creature.innate.insert(id, *uses)),
             (Some(id), Payment::Slot) if !creature.knows.contains(&id) => creature.knows.push(id),
             _ => {}
@@ -65,6 +74,21 @@ pub fn read(block: &mut StatBlock, heading: &Heading, text: &str, catalog: &Cata
         block.note("Spells not automated", &lacking.join(", "));
     }
     lacking.len() < spells.len()
+}
+
+/// A spell that a list names as `fireball (level 5 version)`.
+fn stated_version(list: &str, name: &str, id: Id, catalog: &Catalog) -> Option<ActionDef> {
+    let mut notes = list.split(name).skip(1);
+    let level = notes.find_map(|rest| number_in(rest, pattern!(r"^ \(level ([1-9]) version")))?;
+    version(id, Some(level), catalog)
+}
+
+/// A copy of a spell, as SRD 5.2 has it, that takes no slot. Its level is the usual one unless given.
+pub(super) fn version(id: Id, level: Option<u32>, catalog: &Catalog) -> Option<ActionDef> {
+    let mut copy = ActionDef::clone(revised().actions.get(&id).or(catalog.actions.get(&id))?);
+    let terms = copy.spell.as_mut()?;
+    terms.cast_at = Some(level.unwrap_or(terms.level).max(terms.level));
+    Some(copy)
 }
 
 pub(super) fn find(name: &str, catalog: &Catalog) -> Option<Id> {

@@ -66,7 +66,7 @@ keywords! {
         Typed = "typed", Amount = "amount", Unresisted = "unresisted", Lost = "lost", SpellLevel = "spell_level", Slot = "slot", Distance = "distance", Stacks = "stacks",
         Mod = "mod", Level = "level", Round = "round", Time = "time", Edition = "edition", AttackMod = "attack_mod", Mastered = "mastered",
         BonusAction = "bonus_action", BaseLevel = "base_level", Proficient = "proficient", Concentration = "concentration",
-        Chained = "chained", Area = "area",
+        Chained = "chained", Area = "area", Followed = "followed",
     }
 }
 

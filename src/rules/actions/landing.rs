@@ -138,6 +138,7 @@ pub fn strike(resolver: &mut Resolver, mut launched: Box<Launched>) {
             continue;
         }
         let occasion = &mut attack::aim(cause, order, id);
+        occasion.is_followed = launched.strikes.contains(&id);
         let progressed = attack::advance(resolver, &mut launched, occasion, false);
         if waits_for_its_target(resolver, &launched, target, &progressed)
             || must_pause(resolver.agenda, &launched, &progressed)

@@ -88,6 +88,7 @@ impl Scope<'_> {
             Detail::Mod | Detail::AttackMod if let Some(numbers) = self.departed() => whole(numbers.modifier),
             Detail::Level if let Some(numbers) = self.departed() => whole(numbers.level),
             Detail::Chained => of(|own| truth(own.depth > 0)),
+            Detail::Followed => of(|own| truth(own.is_followed)),
             Detail::Concentration => of(|own| truth(own.keeps_concentration)),
             Detail::Proficient => truth(self.occasion.is_some_and(|own| {
                 let stats = fight.stats(self.role(Role::Target));

@@ -54,6 +54,8 @@ sparse! {
         pub verdict: Option<Verdict>,
         pub passed: bool,
         pub keeps_concentration: bool,
+        /// Its action has another attack for the same target.
+        pub is_followed: bool,
 /// A success halves the damage.
         pub half: bool,
 
