@@ -40,6 +40,24 @@ impl Footing<'_, '_> {
             && self.survey.friends.iter().all(|friend| !friend.place.is_within(rules, Feet::new(10), there))
     }
 
+    /// Whether an archer who is no caster may as well take its blade to a foe, which a friend keeps busy.
+    pub fn may_join_in(&self, foe: &Fighter) -> bool {
+        !self.survey.me.moves.casts && self.survey.me.hp > 2.0 * foe.threat && self.is_held_up(foe)
+    }
+
+    /// Whether a walk to this foe would take it more than a move away from a far worse one, which is upon its friends.
+    pub fn would_desert(&self, foe: &Fighter) -> bool {
+        let (planner, survey) = (self.planner, self.survey);
+        let is_left = |worse: &Fighter| {
+            worse.threat > 2.0 * foe.threat
+                && worse.gap < foe.gap
+                && !worse.can_wait
+                && !worse.place.is_within(planner.rules, planner.speed(survey.me.who) + Feet::SQUARE, foe.place)
+                && self.company().any(|friend| friend.place.is_within(planner.rules, NEAR, worse.place))
+        };
+        survey.foes.iter().any(is_left)
+    }
+
     /// The nearest foe that is worth going up to.
     fn quarry(&self, range: Feet) -> Option<&Fighter<'_>> {
         let (planner, me) = (self.planner, &self.survey.me);
@@ -159,7 +177,7 @@ impl Footing<'_, '_> {
         self.survey.foes.iter().any(|foe| !planner.can_act(foe.who) && is_under_it(foe))
     }
 
-    fn company(&self) -> impl Iterator<Item = &Fighter<'_>> {
+    pub(super) fn company(&self) -> impl Iterator<Item = &Fighter<'_>> {
         self.survey.friends.iter().skip(1).filter(|friend| self.planner.can_act(friend.who))
     }
 

@@ -135,6 +135,14 @@ pub fn next_of<'c, 'w>(
     let standing = Some(pair(true, false)).filter(|[action, _]| action.is_some());
     let pairs = [pair(true, true), pair(false, true)].into_iter().chain(standing);
     let [action, extra] = pairs.reduce(|best, next| if worth(&next) > worth(&best) { next } else { best })?;
-    // An extra that deals no damage makes the action better.
-    extra.filter(|extra| extra.gain.damage == 0.0 && extra.walk.is_none()).or(action).or(extra)
+    // An extra that deals no damage makes the action better, and so may one that takes another share of the turn.
+    let readies = |extra: &&Choice| extra.gain.damage == 0.0 && extra.walk.is_none();
+    let comes_too = |other: &&Choice| {
+        extra.is_some_and(|extra| !other.takes(extra.plan.chosen.action.activation()))
+            && !is_action(other)
+            && !other.takes_a_slot()
+    };
+    let mut others = choices.iter().copied().filter(comes_too);
+    let other = || others.find(|other| action.is_some_and(|action| fits(other, action))).filter(readies);
+    extra.filter(readies).or_else(other).or(action).or(extra)
 }

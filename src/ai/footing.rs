@@ -7,7 +7,7 @@ use super::{
     hazard::Hazard,
     planner::Planner,
     rating::{USUAL_HIT, harm_of},
-    survey::Survey,
+    survey::{CHASE, Survey},
     worth::OVERKILL,
 };
 use crate::{
@@ -29,6 +29,8 @@ pub const NEAR: Feet = Feet::new(15);
 const LETHAL: f64 = 10.0;
 /// Damage of up to this share of its HP counts as it is.
 const GRAVE: f64 = 0.5;
+/// With the HP for so many rounds of the blows at hand, it does not pay to run from them.
+const STAUNCH: f64 = 1.5;
 
 pub struct Footing<'a, 'w> {
     pub planner: &'a Planner<'w>,
@@ -83,7 +85,23 @@ impl Footing<'_, '_> {
     pub fn shuns_melee(&self) -> bool {
         let me = &self.survey.me;
         let is_spent = || self.planner.economy(me.who).action && self.menace() >= GRAVE * me.hp;
-        me.moves.keeps_back || (me.moves.slips_away && is_spent())
+        me.moves.keeps_back || (me.moves.slips_away && is_spent() && !self.holds_the_line())
+    }
+
+    /// Whether it could stand a round, and is all that keeps its foes from its friends.
+    fn holds_the_line(&self) -> bool {
+        let me = &self.survey.me;
+        me.hp > self.menace().max(GRAVE * me.max_hp) && self.survey.friends.len() > 1 && self.front().next().is_none()
+    }
+
+    /// Those of its friends who fight hand to hand, and can.
+    pub(super) fn front(&self) -> impl Iterator<Item = &Fighter<'_>> {
+        self.company().filter(|friend| !friend.moves.keeps_back)
+    }
+
+    /// Whether a friend who fights hand to hand has this foe beside it.
+    pub(super) fn is_held_up(&self, foe: &Fighter) -> bool {
+        self.front().any(|friend| friend.place.is_within(self.planner.rules, Feet::SQUARE, foe.place))
     }
 
     /// What it loses by walking to within `range` of a creature: the blows of those whom it leaves or passes, and
@@ -109,6 +127,9 @@ impl Footing<'_, '_> {
             let is_frail = me.moves.is_ranged && me.hp < 2.0 * me.danger;
             let exposure =
                 is_frail.then(|| self.risks()).map_or(0.0, |risk| (risk(line.to) - risk(line.from)).max(0.0));
+            // A friend who is on its feet can wait for a safer moment.
+            let is_an_errand = to.is_friend && !to.is_down && me.moves.keeps_back;
+            let exposure = if is_an_errand { exposure.max(self.menace_at(line.to) - self.menace()) } else { exposure };
             (self.peril(blows, ground) + (self.jitters() - 1.0) * ground + exposure) * me.price + 0.01 * to.gap.to_f64()
         })
     }
@@ -191,7 +212,16 @@ impl Footing<'_, '_> {
         let (aura, shuns_melee) = (self.aura(), self.shuns_melee());
         let near = survey.fighting_range(planner).unwrap_or_default();
         let after_a_walk = near + planner.speed(me.who);
-        let range = if me.moves.is_ranged && near > NEAR { near } else { after_a_walk };
+        let stays_in_range = me.moves.is_ranged && near > NEAR && (near >= CHASE || self.jitters() == 1.0);
+        let range = if stays_in_range { near } else { after_a_walk };
+        let is_hunted = |foe: &Fighter| {
+            self.reach_of(foe).is_some_and(|reach| foe.gap <= reach)
+                && planner.speed(foe.who) >= planner.speed(me.who)
+                && !self.is_held_up(foe)
+        };
+        // From a foe that it cannot outrun, the way is to a friend who can stand up to it.
+        let hunters: f64 = survey.foes.iter().filter(|foe| is_hunted(foe)).map(|foe| foe.threat).sum();
+        let refuge = self.front().next().filter(|_| shuns_melee && hunters > 0.0).map(|friend| friend.place);
         // Only someone in fear of its life goes where it could do nothing next turn.
         let is_in_touch = survey.foes.iter().any(|foe| foe.gap <= after_a_walk);
         let desertion = if is_in_touch && me.hp > me.danger.min(GRAVE * me.max_hp) {
@@ -224,6 +254,7 @@ impl Footing<'_, '_> {
                             foe.threat * (foe.hp / (0.5 * me.threat)).clamp(0.2, 1.0)
                         }
                         Some((reach, _)) if gap <= reach => 1.15 * foe.threat,
+                        Some(_) if refuge.is_some() && self.is_held_up(foe) => 0.0,
                         // The nearest is the likeliest to be picked.
                         Some((_, charge)) if gap <= charge => {
                             foe.threat / company.sqrt() * (1.15 - 0.3 * gap.to_f64() / charge.to_f64())
@@ -239,6 +270,7 @@ impl Footing<'_, '_> {
                     };
             }
             risk += if has_deserted { desertion } else { 0.0 };
+            risk += refuge.map_or(0.0, |refuge| hunters * place.gap(fight.rules, refuge).min(CHASE).to_f64() / 120.0);
             risk += aura.map_or(0.0, |(_, damage)| 3.0 * damage * foes.len().min(3).saturating_sub(in_its_aura) as f64);
             let nearest_friend = survey.friends.iter().skip(1).map(|friend| place.gap(fight.rules, friend.place)).min();
             // One area catches those who stand together.
@@ -255,10 +287,17 @@ impl Footing<'_, '_> {
         let guards = self.survey.guards(self.planner).iter().map(|&(foe, reach)| (&self.survey.foes[foe], reach));
         let left = guards
             .filter(|(foe, reach)| foe.gap <= *reach && !me.place.at(spot).is_within(fight.rules, *reach, foe.place));
-        match left.map(|(foe, _)| foe.moves.strike).sum::<f64>() {
+        let can_follow = |(foe, reach): (&Fighter, Feet)| {
+            me.place.at(spot).is_within(fight.rules, reach + self.planner.speed(foe.who), foe.place)
+        };
+        match left.clone().map(|(foe, _)| foe.moves.strike).sum::<f64>() {
             0.0 => 0.0,
             // It does not pay to leave a place that it has just walked to.
             _ if fight.economy(me.who).moved > Feet::ZERO => f64::INFINITY,
+            // Nor, while it can stand their blows, to leave those who will be upon it again at once.
+            _ if me.hp > STAUNCH * self.menace() && !self.is_on_bad_ground() && left.clone().all(can_follow) => {
+                f64::INFINITY
+            }
             // They are likely to follow.
             blows => self.peril(blows, 0.0) + blows * self.jitters(),
         }

@@ -316,6 +316,10 @@ impl Prospects {
 
     /// The same once the attacker has come within its normal range.
     pub fn closing_in_on(&mut self, fight: &Fight, action: &ActionDef, target: Entity) -> Odds {
+        let minds_distance =
+            fight.effective(target).modifies.has(Stat::Attacked) && !self.occasion.tags.has(Tags::RANGED);
+        let gap = || map::gap(fight, fight.anyone(self.occasion.source), target);
+        self.occasion.distance = action.range.filter(|_| minds_distance).map(|reach| reach.min(gap()));
         let odds = self.against(fight, action, target);
         if odds.edge.disadvantage != Some(known!("long_range")) {
             return odds;

@@ -28,6 +28,7 @@ use crate::{
         access::Resolver,
         agenda::{EffectTask, GoodsTask},
         creature::{ActiveEffect, flags},
+        modifiers::Scope,
         movement,
     },
     units::Feet,
@@ -354,20 +355,22 @@ impl<'a, 'w> Tactician<'a, 'w> {
     /// What gives it another action, if it has a good use for one.
     fn surge(&self, stride: Feet) -> Option<Plan<'w>> {
         let me = &self.survey.me;
-        let surge = self.ready(&me.moves.all, false, |own| own.role == Role::Surge).next()?;
+        let is_a_surge =
+            |own: &Move| own.role == Role::Surge && Scope::of(self.planner, me.who).allows(&own.action.deserves);
+        let surge = self.ready(&me.moves.all, false, is_a_surge).next()?;
         let is_fresh = |own: &&Move| {
             !own.is_covered
                 && own.action.activation() == Activation::Action
                 && !(own.takes_a_slot() && self.planner.economy(me.who).cast)
-                // A caster does not pay for a stab of its dagger.
-                && !(me.moves.casts && me.moves.keeps_back && own.is_a_blow() && !own.is_missile)
                 && self.planner.is_ready(me.who, own)
         };
         let choices = self.options(stride).of(me.moves.all.iter().filter(is_fresh), false);
         let best = choices.into_iter().find(|choice| self.is_feasible(choice, stride))?.plan;
         // Someone who fights hand to hand keeps it until the foe is in reach.
         let is_its_way = me.moves.is_ranged || best.chosen.range <= Some(Feet::new(20));
-        (is_its_way && best.worth > 0.2 * me.threat).then(|| Plan::at(surge, me.who, 0.0))
+        // A caster does not pay for a stab of its dagger, which is what it would then choose.
+        let is_a_stab = me.moves.casts && me.moves.keeps_back && best.chosen.is_a_blow() && !best.chosen.is_missile;
+        (is_its_way && !is_a_stab && best.worth > 0.2 * me.threat).then(|| Plan::at(surge, me.who, 0.0))
     }
 
     fn take(&self, resolver: &mut Resolver, choice: &Choice<'w>, part: bool) -> bool {

@@ -121,7 +121,9 @@ impl<'w> Tactician<'_, 'w> {
             let Approach { target, range, .. } =
                 best.walk.filter(|_| if is_quick { is_better } else { worth == 0.0 })?;
             // Someone who fights from afar does not leap into reach.
-            let is_rash = |foe: &Fighter| range <= NEAR && (me.moves.is_ranged || footing.hangs_back(foe, range));
+            let is_rash = |foe: &Fighter| {
+                range <= NEAR && ((me.moves.is_ranged && !footing.may_join_in(foe)) || footing.hangs_back(foe, range))
+            };
             if self.survey.find(target).is_some_and(|foe| foe.is_driven_off || is_rash(foe)) {
                 return None;
             } else if !travel.blinks {

@@ -333,8 +333,10 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Zone(zone) if zone.follows => Worth { once: self.aura(zone, depth), ..default() },
             Outcome::Zone(zone) if self.is_doubled(zone, target) => default(),
             Outcome::Zone(zone) => {
-                let mut worth =
-                    self.zone(zone, target, depth).times(self.survey.horizon.min(self.survey.style.zone_rounds));
+                // The next blows would fell it, and end the spell.
+                let is_doomed = me.is_engaged && me.hp < 0.5 * me.danger && self.action.takes_concentration();
+                let rounds = if is_doomed { 0.2 } else { self.survey.horizon.min(self.survey.style.zone_rounds) };
+                let mut worth = self.zone(zone, target, depth).times(rounds);
                 worth += self.burst(zone, target, depth);
                 worth
             }
