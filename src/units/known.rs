@@ -55,7 +55,7 @@ list! {
     "outlined", "paralyzed", "party",
     "peaceful", "periodic", "petrified", "piercing", "poise", "prone", "quiet", "ranged", "reaction", "reflected",
     "replaces_attack", "restrained", "sees_in_darkness", "sees_invisible", "selective", "sight", "silenced", "silvered", "situational",
-    "slashing", "slips_through", "spares_friends", "spell", "spreads", "staggered", "stamina", "stunned",
+    "slashing", "slips_through", "spares_friends", "spell", "spreads", "staggered", "stamina", "stunned", "subtle",
     "surprised", "taunted", "that_effect", "that_type", "unarmed_strike", "unconscious", "undying", "unhindered", "unnamed",
-    "unseen_attacker", "unseen_target", "upkeep", "weapon",
+    "unseen_attacker", "unseen_target", "upkeep", "walk", "weapon",
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     data::schema::{ActionDef, Catalog, CreatureDef, Outcome},
-    units::Id,
+    units::{Id, known},
 };
 
 /// One action for each spell that it may cast. They share its uses and its recharge.
@@ -24,6 +24,7 @@ pub fn read(action: &ActionDef, creature: &mut CreatureDef, catalog: &Catalog) -
         let mut copy = ActionDef { takes: action.takes, recharge: action.recharge, uses: action.uses.clone(), ..spell };
         copy.range = copy.range.filter(|_| group(&found, 2) != "itself");
         copy.cooldown = action.cooldown;
+        copy.tags.extend(spells::has_no_components(&text).then_some(known!("subtle")));
         if text.contains("can fly up to half") {
             copy.does.push(Outcome::Move("me.speed / 2".parse().ok()?));
         }

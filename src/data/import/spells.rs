@@ -32,6 +32,11 @@ pub fn is_list(feature: &Feature) -> bool {
         && !title.contains("recharge")
 }
 
+/// Of a text in lower case.
+pub fn has_no_components(text: &str) -> bool {
+    pattern!("requiring no (?:spell )?components").is_match(text)
+}
+
 pub fn names_any(text: &str) -> bool {
     !named_spells(text, None).0.is_empty()
 }

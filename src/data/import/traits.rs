@@ -7,7 +7,10 @@ use super::{
     spells,
     text::{as_typed, one_line},
 };
-use crate::data::schema::{Catalog, FeatureDef};
+use crate::{
+    data::schema::{Catalog, FeatureDef},
+    units::known,
+};
 
 /// Takes the traits, and spellcasting wherever it stands, out of the block's features.
 pub fn read(block: &mut StatBlock, catalog: &Catalog) {
@@ -22,6 +25,9 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
             if !feature.fallback.is_empty() && !spells::names_any(&text) {
                 text = format!("{text}\n{}", feature.fallback);
             }
+            rules
+                .flags
+                .extend(spells::has_no_components(&text.to_ascii_lowercase()).then_some(known!("casts_silently")));
             spells::read(block, &heading, &text, catalog)
         } else {
             let mut fields = patterns::of_trait(&heading, &text, catalog);

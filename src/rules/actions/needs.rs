@@ -105,7 +105,9 @@ pub fn inhibition(fight: &Fight, user: Entity, action: &ActionDef) -> Option<Obs
 }
 
 fn is_spoken(effective: &Effective, action: &ActionDef) -> bool {
-    action.hit_tags().has(Tags::SPELL) && !effective.has_flag(flags::CASTS_SILENTLY)
+    action.hit_tags().has(Tags::SPELL)
+        && !effective.has_flag(flags::CASTS_SILENTLY)
+        && !action.has_tag(known!("subtle"))
 }
 
 fn inhibiting_flag(fight: &Fight, effective: &Effective, action: &ActionDef, is_deed: bool) -> Option<Id> {

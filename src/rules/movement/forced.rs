@@ -120,7 +120,11 @@ pub fn is_falling(fight: &Fight, who: Entity) -> bool {
     }
     let (scope, hovers) = (Scope::of(fight, who), fight.effective(who).has_flag(flags::HOVER) && !fight.is_dead(who));
     let has_wings = fight.stats(who).fly_speed > Feet::ZERO || scope.fly_speed() > Feet::ZERO;
-    !hovers && !scope.can_fly() && (has_wings || z <= Feet::ZERO) && fight.identity(who).kind.holds_a_side()
+    !hovers
+        && !fight.is_absent(who)
+        && !scope.can_fly()
+        && (has_wings || z <= Feet::ZERO)
+        && fight.identity(who).kind.holds_a_side()
 }
 
 /// It drops to the ground, takes 1d6 for each 10 ft up to 20d6, and lands prone if that hurts.
