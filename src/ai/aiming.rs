@@ -274,7 +274,7 @@ impl<'a, 'w> Aiming<'a, 'w> {
             let near = (near - bulk).max(near.min(Feet::SQUARE));
             let length = (foe.gap - near).min(stride - MARGIN - MARGIN);
             if foe.gap > near && stride >= Feet::SQUARE && !is_short(foe.gap - length) {
-                let (straight, range) = (here.towards(fight.spot(foe.who), length), foe.gap - length);
+                let (straight, range) = (here.towards(fight.spot(foe.who), length + MARGIN), foe.gap - length);
                 // Squares and walls decide where that walk really ends.
                 let end =
                     self.planner.ways_wind().then(|| self.survey.way_to_strike(self.planner, foe.who, range)?.end);

@@ -31,6 +31,8 @@ pub struct Fighter<'w> {
     pub is_down: bool,
     /// It is out of the fight for as long as it is left alone, while others are not.
     pub can_wait: bool,
+    /// It is out of the fight in that way, whether or not others are.
+    pub is_subdued: bool,
     /// It has been turned or scared off, and is too far away to be worth chasing.
     pub is_driven_off: bool,
     /// A foe that fights hand to hand is beside this friend.
@@ -97,6 +99,7 @@ impl<'w> Fighter<'w> {
             is_friend,
             is_down,
             can_wait: false,
+            is_subdued: false,
             is_driven_off: false,
             is_engaged: false,
             wake: 0.0,

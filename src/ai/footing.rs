@@ -195,6 +195,18 @@ impl Footing<'_, '_> {
         (self.cost_of_staying(spot) - self.cost_of_staying(self.survey.me.place.spot)).max(0.0)
     }
 
+    /// What the death of a foe that is about to fall would do to someone who keeps back, from so far off.
+    fn burst_of(&self, foe: &Fighter, gap: Feet) -> f64 {
+        let me = &self.survey.me;
+        let burst = foe.moves.burst.filter(|(radius, _)| gap <= *radius && foe.hp <= me.threat && me.moves.keeps_back);
+        burst.map_or(0.0, |(_, damage)| damage)
+    }
+
+    /// Whether the death that it is about to deal would catch it too.
+    pub fn is_in_a_burst(&self) -> bool {
+        self.survey.foes.iter().any(|foe| self.burst_of(foe, foe.gap) > 0.0)
+    }
+
     /// How far the harmful zone or trait that it carries reaches, and what that deals in a round.
     fn aura(&self) -> Option<(Feet, f64)> {
         let (fight, foe) = (self.planner.fight, self.survey.foes.first()?);
@@ -214,14 +226,13 @@ impl Footing<'_, '_> {
         let after_a_walk = near + planner.speed(me.who);
         let stays_in_range = me.moves.is_ranged && near > NEAR && (near >= CHASE || self.jitters() == 1.0);
         let range = if stays_in_range { near } else { after_a_walk };
-        let is_hunted = |foe: &Fighter| {
+        let is_a_hunter = move |foe: &Fighter| {
             self.reach_of(foe).is_some_and(|reach| foe.gap <= reach)
                 && planner.speed(foe.who) >= planner.speed(me.who)
                 && !self.is_held_up(foe)
         };
         // From a foe that it cannot outrun, the way is to a friend who can stand up to it.
-        let hunters: f64 = survey.foes.iter().filter(|foe| is_hunted(foe)).map(|foe| foe.threat).sum();
-        let refuge = self.front().next().filter(|_| shuns_melee && hunters > 0.0).map(|friend| friend.place);
+        let refuge = self.front().next().filter(|_| shuns_melee && survey.foes.iter().any(is_a_hunter));
         // Only someone in fear of its life goes where it could do nothing next turn.
         let is_in_touch = survey.foes.iter().any(|foe| foe.gap <= after_a_walk);
         let desertion = if is_in_touch && me.hp > me.danger.min(GRAVE * me.max_hp) {
@@ -240,6 +251,7 @@ impl Footing<'_, '_> {
                 has_deserted &= gap > after_a_walk;
                 risk +=
                     foe.moves.aura.filter(|(radius, _)| gap <= *radius && shuns_melee).map_or(0.0, |(_, hurt)| hurt);
+                risk += self.burst_of(foe, gap);
                 in_its_aura += usize::from(
                     aura.is_some_and(|(radius, _)| foe.body.any_centre(|centre| spot.within(radius, centre))),
                 );
@@ -254,6 +266,10 @@ impl Footing<'_, '_> {
                             foe.threat * (foe.hp / (0.5 * me.threat)).clamp(0.2, 1.0)
                         }
                         Some((reach, _)) if gap <= reach => 1.15 * foe.threat,
+                        Some(_) if let Some(friend) = refuge.filter(|_| is_a_hunter(foe)) => {
+                            let way_to_help = place.gap(fight.rules, friend.place).min(CHASE).to_f64() / CHASE.to_f64();
+                            foe.threat * (0.5 + 0.45 * way_to_help)
+                        }
                         Some(_) if refuge.is_some() && self.is_held_up(foe) => 0.0,
                         // The nearest is the likeliest to be picked.
                         Some((_, charge)) if gap <= charge => {
@@ -270,7 +286,7 @@ impl Footing<'_, '_> {
                     };
             }
             risk += if has_deserted { desertion } else { 0.0 };
-            risk += refuge.map_or(0.0, |refuge| hunters * place.gap(fight.rules, refuge).min(CHASE).to_f64() / 120.0);
+
             risk += aura.map_or(0.0, |(_, damage)| 3.0 * damage * foes.len().min(3).saturating_sub(in_its_aura) as f64);
             let nearest_friend = survey.friends.iter().skip(1).map(|friend| place.gap(fight.rules, friend.place)).min();
             // One area catches those who stand together.
@@ -362,6 +378,7 @@ impl Footing<'_, '_> {
                 // The squares of the real way may clip a zone that the straight line misses.
                 let ground = self.survey.harm_on(self.planner, &way);
                 way.cost() <= most
+                    && way.end().is_some_and(|end| risk(end) + on_the_way(Segment::new(here, end)) < now)
                     && (ground == 0.0 || self.peril(0.0, ground) + risk(*spot) < now)
                     && movement::provokers(fight, me, &way).iter().all(is_paid_for)
             }),
@@ -375,7 +392,7 @@ impl Footing<'_, '_> {
         let (fight, me) = (self.planner.fight, &self.survey.me);
         let is_free_to_go = || self.shuns_melee() && self.is_engaged() && !self.survey.is_guarded(self.planner);
         let minds_a_zone = || !fight.zones.0.is_empty() && (self.is_on_bad_ground() || self.aura().is_some());
-        let has_a_reason = me.moves.is_ranged || minds_a_zone() || is_free_to_go();
+        let has_a_reason = me.moves.is_ranged || minds_a_zone() || is_free_to_go() || self.is_in_a_burst();
         let spot = has_a_reason.then(|| self.safest(stride, false)).flatten();
         let way = spot
             .and_then(|spot| movement::way_to(fight, me.who, spot, None).ok())

@@ -184,6 +184,8 @@ pub struct Moves {
     pub blast: Option<(f64, Feet)>,
     /// How far a trait of its own hurts in every round, and what that deals.
     pub aura: Option<(Feet, f64)>,
+    /// The same for its death.
+    pub burst: Option<(Feet, f64)>,
     /// The types of the damage of its usual round, each with its share.
     pub damage_types: Vec<(Option<Id>, f64)>,
     pub casts: bool,

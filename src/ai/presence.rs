@@ -10,12 +10,16 @@ use crate::{
             Cue, EffectDef, Expr, FeatureDef, Measure, Modifier, Node, Operator, Outcome, Role, Stage, Trigger, Whom,
         },
     },
-    rules::{access::Fight, creature::Targets, modifiers::Scope, triggers},
+    rules::{access::Fight, creature::Targets, modifiers::Scope, outcomes, triggers},
     units::{Feet, Ratio},
 };
 
-/// How far the most harmful of these features reaches in every round, and what it deals.
-pub fn aura_of<'a>(defs: Lookup, features: impl Iterator<Item = &'a FeatureDef>) -> Option<(Feet, f64)> {
+/// How far the most harmful of these features reaches on these events, and what it deals.
+pub fn harm_around<'a>(
+    defs: Lookup,
+    features: impl Iterator<Item = &'a FeatureDef>,
+    events: &[Cue],
+) -> Option<(Feet, f64)> {
     let aura = |trigger: &Trigger| {
         let radius = match &trigger.to {
             Some(Whom::Some(_, picked)) => radius_of(picked),
@@ -24,9 +28,28 @@ pub fn aura_of<'a>(defs: Lookup, features: impl Iterator<Item = &'a FeatureDef>)
         };
         Some((radius?, harm_of(defs, &trigger.does)))
     };
-    let each_round = |trigger: &&Trigger| matches!(trigger.on, Cue::StartsTurn | Cue::EndsTurn) && hurts(trigger);
-    let auras = features.flat_map(|feature| &feature.triggers).filter(each_round).filter_map(aura);
+    let is_meant = |trigger: &&Trigger| events.contains(&trigger.on) && hurts(trigger);
+    let auras = features.flat_map(|feature| &feature.triggers).filter(is_meant).filter_map(aura);
     auras.max_by(|one, other| one.1.total_cmp(&other.1))
+}
+
+/// Whether something of a creature's that takes note of its attacks would end with its turn, as things stand.
+pub fn needs_a_blow(fight: &Fight, who: Entity) -> bool {
+    fn ends(scope: Scope, outcome: &Outcome) -> bool {
+        match outcome {
+            Outcome::If(branch) => {
+                let side = if outcomes::fits(scope, branch) { &branch.then } else { &branch.otherwise };
+                side.iter().any(|inner| ends(scope, inner))
+            }
+            other => matches!(other, Outcome::End | Outcome::Cure(_)),
+        }
+    }
+    let holdings = fight.effective(who).holdings.iter();
+    holdings.filter(|holding| holding.def.triggers.iter().any(|own| own.on == Cue::HasAttacked)).any(|holding| {
+        let scope = Scope::of(fight, who).with(holding);
+        let at_the_end = holding.def.triggers.iter().filter(|own| own.on == Cue::EndsTurn && scope.allows(&own.when));
+        at_the_end.flat_map(|own| &own.does).any(|outcome| ends(scope, outcome))
+    })
 }
 
 fn hurts(trigger: &Trigger) -> bool {

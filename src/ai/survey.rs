@@ -199,7 +199,7 @@ impl<'w> Survey<'w> {
             let is_next = next.is_none_or(|next| next == foe.who && !planner.economy(who).abstained);
             let is_left_for_later = is_anyone_active || (!is_next && foe.hp > moves.threat);
             foe.price = waiting.filter(|_| is_left_for_later).unwrap_or(weight * style.price(frailty, menace));
-            foe.can_wait = is_left_for_later && waiting.is_some();
+            (foe.can_wait, foe.is_subdued) = (is_left_for_later && waiting.is_some(), waiting.is_some());
             foe.is_driven_off =
                 waiting.is_some() && foe.gap > CHASE && planner.can_act(foe.who) && foe.moves.threat > HARMLESS;
             (foe.clout, foe.danger) = (ours, own_threat / count.sqrt());
@@ -385,7 +385,7 @@ fn will_regrow(planner: &Planner, who: Entity) -> bool {
 }
 
 /// Whether it is helpless, and damage might end that.
-fn may_come_round(planner: &Planner, who: Entity) -> bool {
+pub fn may_come_round(planner: &Planner, who: Entity) -> bool {
     let is_loose = |dose: &ActiveEffect| dose.def.feature().triggers.iter().any(loosens);
     !planner.can_act(who) && planner.status(who).effects.iter().any(is_loose)
 }

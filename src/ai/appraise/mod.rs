@@ -8,13 +8,13 @@ use bevy::prelude::*;
 
 use super::{
     moves::{Move, Moves, Role},
-    presence::aura_of,
+    presence::harm_around,
     rating::{Rating, USUAL_HIT},
 };
 use crate::{
     data::{
         lookup::Lookup,
-        schema::{ActionDef, Activation, Application, FeatureDef, Kind, Measure, Modifier, Node, Outcome},
+        schema::{ActionDef, Activation, Application, Cue, FeatureDef, Kind, Measure, Modifier, Node, Outcome},
     },
     rules::{
         access::Fight,
@@ -171,7 +171,8 @@ impl Appraiser<'_> {
         );
         (moves.grip, moves.aims) = (grip, if threat > 0.0 { (aimed / near.max(far).max(0.1)).max(0.25) } else { 1.0 });
         moves.slips_away = moves.all.iter().any(Move::slips_away);
-        moves.aura = aura_of(self.defs, self.features());
+        moves.aura = harm_around(self.defs, self.features(), &[Cue::StartsTurn, Cue::EndsTurn]);
+        moves.burst = harm_around(self.defs, self.features(), &[Cue::Dies]);
         // A further attack that something lends it goes only as far as its weapon, or an archer's bow.
         let shots = moves.all.iter().filter(|own| moves.keeps_back && own.is_missile && own.role == Role::Harm);
         let reach = shots.filter_map(|own| own.range).max().max(weapon.and_then(|index| moves.all[index].range));

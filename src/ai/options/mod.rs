@@ -133,7 +133,9 @@ impl<'w> Options<'_, 'w> {
             if own.action.uses.is_some() { own.action.uses_taken() } else { (!own.action.cost.is_empty()).into() };
         // A spell that comes with uses of its own is cheaper than with a slot, and is still kept for what deserves it.
         let level = own.action.spell.as_ref().filter(|_| uses > 0).map(|spell| (0.5 * f64::from(spell.level)).max(0.9));
-        slot.map(f64::from).or(level).unwrap_or(uses.into()) * self.survey.thrift
+        let cost = slot.map(f64::from).or(level).unwrap_or(uses.into()) * self.survey.thrift;
+        // The uses of a pool of healing are worth no more than the HP in them.
+        if own.role == Role::Heal && own.action.spell.is_none() { cost.min(0.2 * own.value) } else { cost }
     }
 
     fn hp_cost(&self, own: &Move) -> f64 {
@@ -346,7 +348,7 @@ impl<'w> Options<'_, 'w> {
     fn liking_for_a_shot(&self, target: &Fighter, walk: Option<Approach>) -> f64 {
         let (me, footing) = (&self.survey.me, self.footing());
         let from = walk.map_or(me.place.spot, |walk| me.place.spot.towards(target.place.spot, target.gap - walk.range));
-        if footing.is_crowded_at(from) || (!me.moves.is_ranged && footing.is_engaged()) {
+        if footing.is_crowded_at(from) || (!me.moves.keeps_back && footing.is_engaged()) {
             SECOND_BEST * 0.5
         } else if me.moves.keeps_back {
             1.0

@@ -5,6 +5,7 @@ use crate::{
     ai::{
         choice::Choice,
         moves::{Move, Role},
+        survey::may_come_round,
         weighing::Weighing,
     },
     rules::{actions, creature::Targets, map},
@@ -31,7 +32,10 @@ impl<'w> Options<'_, 'w> {
         };
         let Some((best, rest)) = choices.split_first_mut().filter(|(best, _)| best.walk.is_none()) else { return };
         let mut aims: Targets = std::iter::repeat_n(best.plan.target, takes(best)).collect();
-        for more in rest.iter().filter(|more| more.walk.is_none() && more.plan.worth > 0.001) {
+        let is_open = |more: &&Choice| {
+            more.walk.is_none() && more.plan.worth > 0.001 && !may_come_round(self.planner, more.plan.target)
+        };
+        for more in rest.iter().filter(is_open) {
             if aims.len() == count {
                 break;
             }

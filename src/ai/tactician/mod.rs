@@ -20,6 +20,7 @@ use super::{
     options::Options,
     plan::Plan,
     planner::Planner,
+    presence::needs_a_blow,
     survey::Survey,
 };
 use crate::{
@@ -185,7 +186,8 @@ impl<'a, 'w> Tactician<'a, 'w> {
         if wants_room && me.moves.is_ranged && self.break_away(resolver, &footing, stride) {
             return true;
         }
-        if has_action && footing.lost_to_silence(me.place.spot) > 0.0 && footing.step_away(resolver, stride) {
+        let has_to_move = || footing.lost_to_silence(me.place.spot) > 0.0 || footing.is_in_a_burst();
+        if has_action && has_to_move() && footing.step_away(resolver, stride) {
             return true;
         }
         let mut choices = self.open_choices(run_up);
@@ -278,7 +280,9 @@ impl<'a, 'w> Tactician<'a, 'w> {
                 && choice.plan.chosen.is_missile
                 && self.survey.find(choice.plan.target).is_some_and(can_be_run_down)
         };
-        choice.gain.damage > 0.0 && !(choice.plan.worth < PINPRICK * me.threat && (is_from_afar() || is_a_poor_throw()))
+        let is_a_pinprick = choice.plan.worth < PINPRICK * me.threat && (is_from_afar() || is_a_poor_throw());
+        let keeps_something_up = || choice.plan.chosen.rolls_to_hit() && needs_a_blow(self.planner, me.who);
+        choice.gain.damage > 0.0 && (!is_a_pinprick || keeps_something_up())
     }
 
     /// What it is likely to spend its action on.

@@ -88,7 +88,11 @@ impl<'w> Tactician<'_, 'w> {
         };
         let is_for_afar = |own: &Move| !own.takes_a_slot() && own.range > Some(NEAR);
         // Whoever is held fast is hit more often, and hits less.
-        let rounds = if planner.effective(me.who).has_flag(flags::RESTRAINED) { 4.0 } else { 2.0 };
+        let rounds = match planner.effective(me.who).has_flag(flags::RESTRAINED) {
+            true => 4.0,
+            false if footing.is_crowded_at(me.place.spot) => 2.0,
+            false => 1.0,
+        };
         me.hp < thrift * rounds * footing.menace()
             && (planner.speed(me.who) == Feet::ZERO || survey.foes.iter().all(is_shaken_off))
             && survey.foes.iter().any(|foe| me.can_hurt_with(planner, foe, is_for_afar))

@@ -108,7 +108,7 @@ impl Weighing<'_, '_> {
                 0.0,
             ),
             (def.id == flags::PRONE, 0.3),
-            (target.can_wait, 0.0),
+            (target.can_wait || (target.is_subdued && rating.offence < 0.0), 0.0),
             // It gives up one round's attacks to better the first of the next.
             (
                 def.ends_on.contains(&Moment::Attacking)

@@ -29,7 +29,7 @@ use crate::{
         creature::{ActiveEffect, LEGENDARY_RESISTANCES, flags},
         damage, map,
         modifiers::Scope,
-        outcomes, repertoire, saves, triggers,
+        movement, outcomes, repertoire, saves, triggers,
         values::Order,
     },
     units::{Feet, Id, Ticks, known},
@@ -40,6 +40,8 @@ const CRITICAL: f64 = 1.7;
 
 /// The mark under which it keeps how far it would have lifted its target.
 const LIFTED: Id = known!("fall");
+/// The same for how far it would have walked.
+const WALKED: Id = known!("walk");
 
 /// One use of an action that is being weighed.
 pub struct Weighing<'a, 'w> {
@@ -226,14 +228,20 @@ impl<'a, 'w> Weighing<'a, 'w> {
         let is_affordable = |used: &Arc<ActionDef>| {
             let order = Order { part: true, reaction: true, ..default() };
             let holds_another = used.takes_concentration() && fight.status(me.who).concentration.is_some();
-            !holds_another && actions::check_means(fight, me.who, used, &order).is_ok()
+            let falls_short =
+                |(walked, range): (f64, Feet)| fight.rules.map && target.gap.to_f64() > walked + range.to_f64();
+            !holds_another
+                && !self.mark(WALKED).zip(used.farthest()).is_some_and(falls_short)
+                && actions::check_means(fight, me.who, used, &order).is_ok()
         };
         match outcome {
             Outcome::Heal(_) if fight.effective(target.who).has_flag(flags::NO_HEALING) => default(),
             Outcome::Heal(amount) => Worth { healing: self.amount(&scope, amount, true), ..default() },
             Outcome::TempHp(amount) => {
                 let gained = (self.amount(&scope, amount, true) - fight.temp_hp(target.who).current() as f64).max(0.0);
-                let need = if target.is_friend && target.hp < 1.3 * target.danger { 1.0 } else { 0.5 };
+                let need = if target.is_friend && target.hp < 1.3 * target.danger { 0.75 } else { 0.5 };
+                // Only those count that the rest of the fight is likely to take.
+                let gained = gained.min(1.5 * target.danger * self.survey.horizon.max(1.0));
                 Worth::other(sign * need * gained * target.price)
             }
             Outcome::Kill | Outcome::Vanish => Worth::damage(OVERKILL * target.hp.max(1.0)),
@@ -273,12 +281,13 @@ impl<'a, 'w> Weighing<'a, 'w> {
                 Worth::other(-sign * target.threat + self.held_by_spell_of(target))
             }
             // A free move is for getting at a foe when none is in reach.
-            Outcome::Move(_)
-                if !target.is_friend
-                    && self.survey.foes.iter().all(|foe| foe.gap > Feet::new(10))
-                    && Scope::of(fight, me.who).pace() > Feet::ZERO =>
-            {
-                Worth::other(1.0 + 10.0 / (1.0 + target.gap.to_f64()))
+            Outcome::Move(feet) if !target.is_friend => {
+                let is_afraid =
+                    movement::is_afraid_of(fight, me.who, me.place.spot.towards(target.place.spot, Feet::SQUARE));
+                let can_go = !is_afraid && Scope::of(fight, me.who).pace() > Feet::ZERO;
+                self.keep(WALKED, if can_go { self.number(&scope, feet.node()) } else { 0.0 });
+                let is_needed = can_go && self.survey.foes.iter().all(|foe| foe.gap > Feet::new(10));
+                Worth::other(f64::from(is_needed) * (1.0 + 10.0 / (1.0 + target.gap.to_f64())))
             }
             Outcome::Push(distance) => self.push(target, *distance),
             Outcome::PushFrom(place, distance) => {
