@@ -112,11 +112,13 @@ impl Planner<'_> {
             && outcomes::works_on(self.fight, action, foe)
     }
 
-    /// False where a foe is immune to all the damage of a move. A multiattack is judged by its parts.
+    /// False where a foe is immune to a move, or to all its damage. A multiattack is judged by its parts.
     pub(super) fn gets_through(&self, who: Entity, action: &ActionDef, foe: Entity) -> bool {
         let tags = actions::HitTags::of(self.fight, who, action);
         let tells = |outcome: &Outcome| tags.any_hurts(foe, outcome.damage());
-        action.sequence.is_empty() && (action.any_outcome(tells) || !action.deals_damage())
+        action.sequence.is_empty()
+            && (action.any_outcome(tells) || !action.deals_damage())
+            && !triggers::would_be_stopped(self.fight, who, action, Some(foe))
     }
 
     pub(super) fn would_hurt(&self, who: Entity, own: &Move, foe: Entity) -> bool {

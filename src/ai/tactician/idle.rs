@@ -18,6 +18,9 @@ use crate::{
 /// A friend within this can be counted on to join in.
 const NEARBY: Feet = Feet::new(20);
 
+/// A spell that could make a foe vulnerable has been cast by the end of this round.
+const TRIAL: u32 = 4;
+
 impl<'w> Tactician<'_, 'w> {
     /// Returns whether there may be more to do. `feeble` are the choices that were not worth taking.
     pub(super) fn make_do(
@@ -76,10 +79,14 @@ impl<'w> Tactician<'_, 'w> {
     fn may_turn_the_fight(&self, friend: &Fighter) -> bool {
         let planner = self.planner;
         let foes = || planner.sides.foes(planner.identity(friend.who).side());
+        let has_had_its_chance = planner.order.round > TRIAL;
+        if has_had_its_chance && planner.is_absent(friend.who) {
+            return false;
+        }
         let is_at_hand = |own: &&Move| planner.can_count_on(friend.who, own);
         let may_help = |own: &Move| match own.role {
             Role::Harm => foes().any(|foe| planner.gets_through(friend.who, &own.action, foe)),
-            Role::Other | Role::Hex(_) | Role::Boon(_) => own.takes_a_slot(),
+            Role::Other | Role::Hex(_) | Role::Boon(_) => own.takes_a_slot() && !has_had_its_chance,
             Role::Heal => own.range.is_some() && self.survey.friends.iter().any(|other| other.is_down),
             Role::Cure(_) | Role::Surge => false,
         };

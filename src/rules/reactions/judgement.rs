@@ -28,7 +28,11 @@ pub(super) fn is_deserved(fight: &Fight, agenda: &Agenda, offer: &Offer, action:
     let (who, answer) = (fight.anyone(offer.who), &action.answers[offer.answer]);
     let is_futile = || {
         let (parts, tags) = (attack::first_damage(action), HitTags::of(fight, who, action));
-        !parts.is_empty() && !order.targets.iter().any(|id| tags.any_hurts(fight.anyone(*id), parts))
+        let mut targets = order.targets.iter().map(|id| fight.anyone(*id));
+        targets.all(|target| {
+            (!parts.is_empty() && !tags.any_hurts(target, parts))
+                || (target != who && triggers::would_be_stopped(fight, who, action, Some(target)))
+        })
     };
     let plays_everyone = agenda.is_played_by(Mode::Everyone);
     let is_playing = plays_everyone || agenda.is_played_by(Mode::Assisting);
