@@ -209,6 +209,17 @@ fn let_go_if_far(resolver: &mut Resolver, holder: Entity, held: Entity) {
     }
 }
 
+/// The nearest to a square that is taken, where a holder can put someone down.
+fn free_square_in_the_grip(fight: &Fight, holder: Entity, held: Entity, taken: Point) -> Option<Point> {
+    let around = Square::STEPS.into_iter().map(|step| Square::at(taken).plus(step).centre());
+    let is_open = |spot: &Point| {
+        map::is_vacant(fight, held, *spot)
+            && map::is_within_from(fight, held, *spot, grip_of(fight, holder), holder)
+            && map::is_clear(fight, Segment::new(taken, *spot), WallKind::stops_movement)
+    };
+    around.filter(is_open).min_by_key(|spot| spot.distance_squared(fight.spot(held)))
+}
+
 /// A walker takes those that it holds along. A grapple ends when anything else parts the two.
 fn keep_holds(resolver: &mut Resolver, who: Entity, line: Segment, how: Arrival) {
     let fight = resolver.fight;
@@ -220,6 +231,8 @@ fn keep_holds(resolver: &mut Resolver, who: Entity, line: Segment, how: Arrival)
         } else {
             line.from
         };
+        let is_taken = how == Arrival::Walked && fight.rules.has_grid() && !map::is_vacant(fight, held, to);
+        let to = if is_taken { free_square_in_the_grip(fight, who, held, to).unwrap_or(to) } else { to };
         if is_inside || matches!(how, Arrival::Walked | Arrival::Passing) {
             resolver.agenda.then(MovementTask::Place {
                 who: fight.id(held),

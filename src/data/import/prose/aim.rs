@@ -107,6 +107,8 @@ fn read_target_state(action: &mut ActionDef, text: &str) {
         action.deserves = Vec::from_iter(states).join(" or ").parse().ok().filter(|_| has_choice);
     } else if pattern!(r"\bone creature within [0-9]+ feet that is charmed or grappled by").is_match(text) {
         action.needs.target = "held or it has charmed".parse().ok();
+    } else if pattern!(r"\bone (?:target|creature) not grappled by the").is_match(text) {
+        action.needs.target = "not held".parse().ok();
     } else if let Some(found) = state.captures(text).filter(|_| !text.contains("willing")) {
         action.needs.target_flags.push(Id::new(&[1, 2, 3].map(|index| group(&found, index)).concat()));
     }
