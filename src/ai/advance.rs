@@ -40,9 +40,10 @@ impl Footing<'_, '_> {
             && self.survey.friends.iter().all(|friend| !friend.place.is_within(rules, Feet::new(10), there))
     }
 
-    /// Whether an archer who is no caster may as well take its blade to a foe, which a friend keeps busy.
+    /// Whether someone with no cantrip for a foe may as well take its blade to it, since a friend keeps it busy.
     pub fn may_join_in(&self, foe: &Fighter) -> bool {
-        !self.survey.me.moves.casts && self.survey.me.hp > 2.0 * foe.threat && self.is_held_up(foe)
+        let me = &self.survey.me;
+        me.hp > 2.0 * foe.threat && self.is_held_up(foe) && !me.can_hurt_with(self.planner, foe, Move::is_a_cantrip)
     }
 
     /// Whether a walk to this foe would take it more than a move away from a far worse one, which is upon its friends.

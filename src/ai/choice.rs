@@ -101,6 +101,9 @@ impl<'w> Choice<'w> {
         let only_adds = || matches!(&def.feature().modifiers[..], [only] if only.of == Stat::Damage);
         if (gives_up_advantage || only_adds()) && matches!(&action.caught[..], [target] if is_enough(target)) {
             return false;
+        } else if only_adds() && self.plan.chosen.action.uses.is_some() && action.gain.damage < 0.7 * moves.threat {
+            // What has few uses is kept for a great blow.
+            return false;
         } else if gives_up_advantage && blow.attack.is_some() {
             occasion.roll.disadvantage = attack::edge_of(fight, blow, &occasion).disadvantage;
         }

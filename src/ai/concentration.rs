@@ -5,11 +5,11 @@ use bevy::prelude::Entity;
 use super::{
     fighter::Fighter,
     planner::Planner,
-    rating::is_harmful,
+    rating::{Rating, is_harmful},
     survey::{Survey, is_summoned},
 };
 use crate::{
-    data::schema::Outcome,
+    data::schema::{EffectDef, Outcome},
     rules::{
         agenda::Zone,
         creature::{ActiveEffect, flags},
@@ -35,13 +35,19 @@ pub fn is_in_vain(planner: &Planner, survey: &Survey) -> bool {
     uses.peek().is_some() && !uses.any(|is_of_use| is_of_use)
 }
 
-/// Whether all that it still does is to help friends who have changed sides, or to keep friends from acting.
+/// Whether all that it still does is to help friends who have changed sides, or to hold friends.
 pub fn serves_the_foe(planner: &Planner, survey: &Survey) -> bool {
     let me = Some(planner.id(survey.me.who));
     let held = |who: Entity| planner.status(who).effects.iter().filter(move |dose| dose.concentration == me);
     let mut doses = survey.everyone().flat_map(|one| held(one.who).map(move |dose| (one, dose))).peekable();
+    let is_an_idle_zone = || {
+        let mut zones = planner.zones.0.iter().filter(|zone| zone.concentration == me).peekable();
+        zones.peek().is_some() && !zones.any(|zone| is_in_play(planner, survey, zone))
+    };
+    let is_no_help = |def: &EffectDef| is_harmful(planner.defs, def) || !Rating::of(planner.defs, def).is_known();
     let backfires = |(one, dose): (&Fighter, &ActiveEffect)| match one.is_friend {
-        true => flags::any_incapacitates(&dose.def.flags) && !planner.is_absent(one.who),
+        true if flags::any_incapacitates(&dose.def.flags) => !planner.is_absent(one.who),
+        true => is_an_idle_zone() && is_no_help(&dose.def),
         false => {
             planner.identity(one.who).true_side.is_some()
                 && !is_harmful(planner.defs, &dose.def)

@@ -197,11 +197,11 @@ impl<'w> Survey<'w> {
             };
             // Nor does it undo with a bonus action what it has just spent its action on.
             let is_next = next.is_none_or(|next| next == foe.who && !planner.economy(who).abstained);
-            let is_left_for_later = is_anyone_active || (!is_next && foe.hp > moves.threat);
-            foe.price = waiting.filter(|_| is_left_for_later).unwrap_or(weight * style.price(frailty, menace));
-            (foe.can_wait, foe.is_subdued) = (is_left_for_later && waiting.is_some(), waiting.is_some());
             foe.is_driven_off =
                 waiting.is_some() && foe.gap > CHASE && planner.can_act(foe.who) && foe.moves.threat > HARMLESS;
+            let is_left_for_later = is_anyone_active || foe.is_driven_off || (!is_next && foe.hp > moves.threat);
+            foe.price = waiting.filter(|_| is_left_for_later).unwrap_or(weight * style.price(frailty, menace));
+            (foe.can_wait, foe.is_subdued) = (is_left_for_later && waiting.is_some(), waiting.is_some());
             (foe.clout, foe.danger) = (ours, own_threat / count.sqrt());
         }
         // The last foe has to die, whatever comes of that.
@@ -307,6 +307,14 @@ impl<'w> Survey<'w> {
     /// Whether no foe could strike its side in the next round.
     pub fn has_a_respite(&self, planner: &Planner) -> bool {
         planner.rules.map && self.foes.iter().all(|foe| is_turns_away(planner, foe, &self.friends))
+    }
+
+    /// Whether all of its foes are on the run from a spell.
+    pub fn has_routed_its_foes(&self, fight: &Fight) -> bool {
+        let runs = |foe: &Fighter| {
+            foe.is_subdued && fight.can_act(foe.who) && fight.effective(foe.who).has_flag(flags::FRIGHTENED)
+        };
+        !self.foes.is_empty() && self.foes.iter().all(runs)
     }
 
     /// How much of a spell's time it can expect to hold on to it for.

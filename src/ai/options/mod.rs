@@ -307,7 +307,9 @@ impl<'w> Options<'_, 'w> {
         let is_frail = survey.me.moves.casts && survey.me.hp < 2.0 * target.threat;
         // Whoever gets to a foe ahead of sturdier friends draws its blows.
         let daring = match !target.is_friend && walk.is_some_and(|range| range <= Feet::new(10)) {
-            true if survey.me.moves.is_ranged && footing.may_join_in(target) => 0.3 * target.threat,
+            true if survey.me.moves.is_ranged && footing.may_join_in(target) => {
+                (0.3 * target.threat).min(0.8 * gain.damage * target.price)
+            }
             true if survey.me.moves.is_ranged || (survey.me.moves.keeps_back && (own.is_a_cantrip() || is_frail)) => {
                 target.threat
             }

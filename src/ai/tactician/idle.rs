@@ -44,6 +44,8 @@ impl<'w> Tactician<'_, 'w> {
             return self.planner.flee(resolver, me.who, me.moves);
         } else if stride > Feet::ZERO && footing.close_in(resolver, self.only, stride) {
             return true;
+        } else if !self.survey.foes.is_empty() && self.survey.foes.iter().all(|foe| foe.is_driven_off) {
+            resolver.note(me.who, || Fact::Said("lets them run.".into()));
         } else if let Some(choice) = self.last_resort(feeble) {
             return self.take(resolver, &choice, false);
         }

@@ -93,7 +93,11 @@ impl<'w> Tactician<'_, 'w> {
             false if footing.is_crowded_at(me.place.spot) => 2.0,
             false => 1.0,
         };
+        // It would only walk back to tend that one.
+        let is_needed =
+            |friend: &Fighter| friend.gap <= Feet::SQUARE && !friend.is_down && !planner.can_act(friend.who);
         me.hp < thrift * rounds * footing.menace()
+            && !survey.friends.iter().any(is_needed)
             && (planner.speed(me.who) == Feet::ZERO || survey.foes.iter().all(is_shaken_off))
             && survey.foes.iter().any(|foe| me.can_hurt_with(planner, foe, is_for_afar))
     }

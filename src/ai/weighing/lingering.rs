@@ -108,6 +108,12 @@ impl Weighing<'_, '_> {
                 0.0,
             ),
             (def.id == flags::PRONE, 0.3),
+            (
+                target.is_friend
+                    && rating.offence + rating.deals + rating.blows > 0.0
+                    && self.survey.has_routed_its_foes(fight),
+                0.0,
+            ),
             (target.can_wait || (target.is_subdued && rating.offence < 0.0), 0.0),
             // It gives up one round's attacks to better the first of the next.
             (
