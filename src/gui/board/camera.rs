@@ -8,6 +8,8 @@ use crate::units::{Feet, Point};
 const SCALES: std::ops::RangeInclusive<f32> = 0.05..=40.0;
 const COMFORTABLE: f32 = 11.0;
 const CLOSE: f32 = 15.0;
+/// The height that the buttons along the top take, in points.
+const BAR: f32 = 34.0;
 
 /// Maps feet, with +y up, to egui's points.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,12 +68,13 @@ impl Camera {
         if !bounds.is_finite() {
             return Self { rect: self.rect, ..Self::default() };
         }
-        // The margin is for names and the board's own buttons.
-        let room = (self.rect.size() - if is_map { vec2(28.0, 28.0) } else { vec2(70.0, 90.0) }).max(Vec2::splat(40.0));
+        // The margin is for names. A map may lie under the board's own buttons, and a token may not.
+        let (margin, bar) = if is_map { (vec2(28.0, 28.0), 0.0) } else { (vec2(70.0, 80.0), BAR) };
+        let room = (self.rect.size() - margin - vec2(0.0, bar)).max(Vec2::splat(40.0));
         let scale = (room / bounds.size().max(Vec2::splat(1.0)))
             .min_elem()
             .clamp(*SCALES.start(), if realtime || is_map { CLOSE } else { COMFORTABLE });
-        Self { centre: bounds.center(), scale, rect: self.rect }
+        Self { centre: bounds.center() + vec2(0.0, bar / 2.0 / scale), scale, rect: self.rect }
     }
 }
 
