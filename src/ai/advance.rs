@@ -7,6 +7,7 @@ use super::{
     footing::{Footing, NEAR},
     hazard::Hazard,
     moves::{Move, Role},
+    survey::Winding,
 };
 use crate::{
     rules::{
@@ -127,6 +128,7 @@ impl Footing<'_, '_> {
                     // It has kept off such a foe to strike, and will again.
                     || (self.backlash(foe, 1.0) > 0.0 && me.moves.all.iter().chain(&me.moves.thrown).any(|own| own.is_missile))
                     || self.toll(foe, range) > 1.0
+                    || self.leads_into_harm(foe, range)
                     || self.would_be_alone(foe.who)
             }
         };
@@ -149,6 +151,15 @@ impl Footing<'_, '_> {
         let budget = if dashes { stride + planner.speed(me.who) } else { stride };
         planner.walk_up(resolver, me.who, foe.who, stops_at, budget);
         true
+    }
+
+    /// Whether the squares of the real way to a foe cross a harmful zone that the straight line misses.
+    fn leads_into_harm(&self, foe: &Fighter, range: Feet) -> bool {
+        let (planner, survey) = (self.planner, self.survey);
+        let is_harmful = |way: Winding| way.ground > 0.0 || way.end.is_some_and(|end| self.cost_of_settling(end) > 0.0);
+        !survey.hazards(planner).is_empty()
+            && planner.ways_wind()
+            && survey.way_to_strike(planner, foe.who, range).is_some_and(is_harmful)
     }
 
     /// Whether it has company, and none of them can hurt this foe, so that standing in its way gains nothing.
@@ -208,6 +219,10 @@ impl Footing<'_, '_> {
         // Foes who stand in it themselves have to come out.
         let holds_the_foe = |hazard: &Hazard| map::zone_has(planner, hazard.zone, foe.who);
         let bearable = match is_patient {
+            // Waiting is no safer for one who is alone, and shot at.
+            true if self.company().next().is_none() && self.survey.foes.iter().any(|foe| foe.moves.keeps_back) => {
+                2.0 * me.hp
+            }
             true if self.survey.hazards(planner).iter().any(holds_the_foe) && !foe.moves.keeps_back => me.hp / 8.0,
             true => me.hp / 2.0,
             false => me.hp,

@@ -6,7 +6,8 @@ use super::{
     fighter::Fighter,
     planner::Planner,
     rating::{Rating, is_harmful},
-    survey::{Survey, is_summoned},
+    subdual::is_summoned,
+    survey::Survey,
 };
 use crate::{
     data::schema::{EffectDef, Outcome},

@@ -6,7 +6,8 @@ use super::{
     moves::{Move, Moves},
     plan::Plan,
     planner::Planner,
-    survey::{CHASE, is_endless, is_out_for_good},
+    subdual::{is_endless, is_out_for_good},
+    survey::CHASE,
 };
 use crate::{
     data::schema::Activation,

@@ -23,6 +23,7 @@ mod rating;
 mod realtime;
 mod sides;
 mod style;
+mod subdual;
 mod survey;
 mod tactician;
 mod targeting;

@@ -197,6 +197,8 @@ pub struct Moves {
     pub has_extras: bool,
     /// How far it has walked decides what a blow does.
     pub has_a_run_up: bool,
+    /// Something that is no attack can take the place of one.
+    pub has_a_stand_in: bool,
 }
 
 impl Moves {
@@ -207,6 +209,11 @@ impl Moves {
 
     pub fn best_weapon(&self) -> Option<&ActionDef> {
         Some(&self.all[self.weapon?].action)
+    }
+
+    pub fn best_cantrip(&self) -> Option<&Move> {
+        let harmful = self.all.iter().filter(|own| own.role == Role::Harm && own.is_a_cantrip());
+        harmful.max_by(|one, other| one.value.total_cmp(&other.value))
     }
 
     /// One of the attacks of a multiattack, thrown if that is.

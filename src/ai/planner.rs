@@ -11,7 +11,7 @@ use crate::{
     rules::{
         access::Fight,
         actions,
-        creature::SideIndex,
+        creature::{SideIndex, flags},
         map,
         modifiers::Scope,
         outcomes, triggers,
@@ -63,7 +63,8 @@ impl Planner<'_> {
     pub(super) fn can_follow_hit(&self, who: Entity, own: &Move) -> bool {
         let economy = self.economy(who);
         own.action.takes == Some(Activation::AfterHit)
-            && !((economy.bonus || economy.cast) && own.action.hit_tags().has(Tags::SPELL))
+            && !((economy.bonus || economy.cast || self.effective(who).has_flag(flags::ONE_DEED))
+                && own.action.hit_tags().has(Tags::SPELL))
             && self.is_ready(who, own)
     }
 

@@ -14,19 +14,19 @@ use super::{
     moves::Moves,
     planner::Planner,
     presence::bursts_of,
-    rating::{USUAL_HIT, breaks, loosens},
+    rating::USUAL_HIT,
     style::{MINDED, Style},
+    subdual::{dies_with_its_giver, is_sinking, is_summoned, may_come_round, price_while_it_waits, will_regrow},
 };
 use crate::{
-    data::schema::{Ability, Outcome, Stage, Stat},
+    data::schema::{Ability, Stage},
     rules::{
         access::Fight,
-        creature::{ActiveEffect, Life, Secrecy, Targets, flags},
+        creature::{Secrecy, Targets, flags},
         map::{self, Standpoint},
-        modifiers::{self, Scope},
-        movement,
+        modifiers, movement,
     },
-    units::{Feet, Id, Point},
+    units::{Feet, Point},
 };
 
 /// A foe that cannot be seen is still heard this far off, unless it hides.
@@ -72,6 +72,8 @@ pub struct Survey<'w> {
     pub regrowing: Vec<Fighter<'w>>,
     /// Itself first. The fallen are among them.
     pub friends: Vec<Fighter<'w>>,
+    /// What the most dangerous foe deals in a round.
+    pub worst_threat: f64,
     /// None of them flies, or lies in a pit.
     pub is_level: bool,
     /// For how many more rounds something that lasts is likely to matter.
@@ -199,7 +201,10 @@ impl<'w> Survey<'w> {
             let is_next = next.is_none_or(|next| next == foe.who && !planner.economy(who).abstained);
             foe.is_driven_off =
                 waiting.is_some() && foe.gap > CHASE && planner.can_act(foe.who) && foe.moves.threat > HARMLESS;
-            let is_left_for_later = is_anyone_active || foe.is_driven_off || (!is_next && foe.hp > moves.threat);
+            let is_left_for_later = is_anyone_active
+                || foe.is_driven_off
+                || (waiting.is_some() && is_sinking(planner, foe.who))
+                || (!is_next && foe.hp > moves.threat);
             foe.price = waiting.filter(|_| is_left_for_later).unwrap_or(weight * style.price(frailty, menace));
             (foe.can_wait, foe.is_subdued) = (is_left_for_later && waiting.is_some(), waiting.is_some());
             (foe.clout, foe.danger) = (ours, own_threat / count.sqrt());
@@ -218,6 +223,13 @@ impl<'w> Survey<'w> {
             foes.iter_mut().filter(is_upon_it).for_each(|foe| foe.wake += friend.hp * friend.price);
         }
         let (me, horizon) = (friends[0], (0.75 * their_hp / own_threat).clamp(0.75, 4.0));
+        // Or frees the one that it holds helpless.
+        for friend in friends.iter().filter(|friend| !friend.is_down && !planner.can_act(friend.who)) {
+            for dose in planner.status(friend.who).effects.iter().filter(|dose| dies_with_its_giver(dose)) {
+                let giver = foes.iter_mut().find(|foe| dose.source == Some(planner.id(foe.who)));
+                giver.into_iter().for_each(|foe| foe.wake += friend.moves.threat * horizon.min(2.0));
+            }
+        }
         let is_level = foes.iter().chain(&friends).all(|one| one.body.z == Feet::ZERO);
         let (fighting_range, guards, hazards, ways, tolls) = default();
         let is_clever = planner.stats(who).abilities[Ability::Int as usize] >= CLEVER;
@@ -240,6 +252,7 @@ impl<'w> Survey<'w> {
             is_dire,
             is_clever,
             has_lost_its_foes,
+            worst_threat: foes.iter().map(|foe| foe.threat).fold(0.0, f64::max),
             foes,
             regrowing,
             friends,
@@ -353,27 +366,6 @@ fn shrugged_off(fight: &Fight, friends: &[Fighter], foes: &[Fighter]) -> f64 {
     friends.iter().filter(|friend| !(friend.moves.casts && friend.moves.keeps_back)).filter_map(lost).sum()
 }
 
-/// What a foe's HP are worth while it is out of the fight. Where damage would bring it back, or it is a friend
-/// under a spell, that is less than nothing.
-fn price_while_it_waits(planner: &Planner, side: Id, foe: &Fighter) -> Option<f64> {
-    if planner.identity(foe.who).true_side == Some(side) {
-        return Some(-0.15);
-    } else if planner.effective(foe.who).has_flag(flags::INVULNERABLE) {
-        return Some(0.0);
-    }
-    planner.status(foe.who).effects.iter().find_map(|dose| {
-        let is_ours = || dose.source.is_some_and(|id| planner.identity(planner.anyone(id)).side() == side);
-        let is_helpless = || !planner.can_act(foe.who);
-        if (dose.def.feature().triggers.iter().any(breaks) || foe.is_made_harmless(planner))
-            && (is_helpless() || is_ours())
-        {
-            Some(-0.15)
-        } else {
-            is_out_for_good(dose).then_some(0.0)
-        }
-    })
-}
-
 /// The worth of what a foe's death would do to the others.
 fn wake_of(fight: &Fight, foe: Entity, sides: [&[Fighter]; 2]) -> f64 {
     let worth = |(caught, damage): (Targets, f64)| {
@@ -384,33 +376,6 @@ fn wake_of(fight: &Fight, foe: Entity, sides: [&[Fighter]; 2]) -> f64 {
         sides.into_iter().flatten().filter(|one| one.who != foe && caught.contains(&one.who)).map(gain).sum::<f64>()
     };
     bursts_of(fight, foe).map(worth).sum()
-}
-
-fn will_regrow(planner: &Planner, who: Entity) -> bool {
-    *planner.life(who) == Life::Unconscious
-        && planner.stats(who).regeneration.as_ref().is_some_and(|own| own.from_zero)
-        && Scope::of(planner, who).whole(Stat::Undying, 1) > 0
-}
-
-/// Whether it is helpless, and damage might end that.
-pub fn may_come_round(planner: &Planner, who: Entity) -> bool {
-    let is_loose = |dose: &ActiveEffect| dose.def.feature().triggers.iter().any(loosens);
-    !planner.can_act(who) && planner.status(who).effects.iter().any(is_loose)
-}
-
-/// Such a one is gone with the spell that brought it.
-pub fn is_summoned(planner: &Planner, who: Entity) -> bool {
-    planner.status(who).effects.iter().any(|dose| dose.def.ending == [Outcome::Vanish])
-}
-
-/// Whether a dose makes a statue of its bearer, and has no end.
-pub fn is_out_for_good(dose: &ActiveEffect) -> bool {
-    is_endless(dose) && dose.def.flags.contains(&flags::PETRIFIED)
-}
-
-pub fn is_endless(dose: &ActiveEffect) -> bool {
-    (dose.remaining, dose.until, dose.save_ends, dose.escape, dose.concentration) == (None, None, None, None, None)
-        && dose.during.is_none()
 }
 
 /// Whether a side can know where a foe is. What the game master keeps secret has shown itself by the second round.

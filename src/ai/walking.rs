@@ -139,6 +139,10 @@ impl Planner<'_> {
         let (radius, bearing) = (goal.distance(here), goal.bearing(here).to_f64());
         let step = (2.1 / radius.to_f64().max(5.0)).to_degrees();
         let blows = |to: Point| movement::provokers(self.fight, who, &Way(vec![Waypoint { to, ..default() }])).len();
+        let enters_a_zone = |to: Point| {
+            let holds = |zone, spot| map::zone_holds(self.fight, zone, map::Body::standing(self.fight, who, spot));
+            self.zones.0.iter().any(|zone| zone.follows.is_none() && holds(zone, to) && !holds(zone, here))
+        };
         let turns = (1..=12).flat_map(|steps| [steps, -steps]).map(|steps| f64::from(steps) * step);
         let around = turns.map(|turn| goal.along(Degrees::from_f64(bearing + turn), radius));
         let steps_back = (1..=6).map(|steps| Feet::new(3 * steps)).filter(|back| may_wait && *back < line.length());
@@ -147,6 +151,7 @@ impl Planner<'_> {
                 && is_free(*spot)
                 && blows(*spot) <= blows(here)
                 && !movement::is_afraid_of(self.fight, who, *spot)
+                && !enters_a_zone(*spot)
         })
     }
 }

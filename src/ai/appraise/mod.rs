@@ -170,6 +170,7 @@ impl Appraiser<'_> {
             weapon,
         );
         (moves.grip, moves.aims) = (grip, if threat > 0.0 { (aimed / near.max(far).max(0.1)).max(0.25) } else { 1.0 });
+        moves.has_a_stand_in = moves.all.iter().any(|own| own.action.has_tag(known!("replaces_attack")));
         moves.slips_away = moves.all.iter().any(Move::slips_away);
         moves.aura = harm_around(self.defs, self.features(), &[Cue::StartsTurn, Cue::EndsTurn]);
         moves.burst = harm_around(self.defs, self.features(), &[Cue::Dies]);

@@ -16,7 +16,8 @@ use super::{
     plan::Plan,
     planner::Planner,
     rating::USUAL_HIT,
-    survey::{Survey, is_out_for_good},
+    subdual::is_out_for_good,
+    survey::Survey,
     weighing::Weighing,
     worth::{OVERKILL, Worth},
 };
@@ -116,8 +117,8 @@ impl<'w> Options<'_, 'w> {
                     // What recharges is wasted by being kept.
                     let worth = choice.plan.worth * if action.recharge.is_some() { 1.1 } else { 1.0 };
                     // Damage is never too dear for someone who has nothing else, if a foe is about to strike.
-                    let is_a_last_resort = choice.gain.damage > 0.0
-                        && own.action.activation() == Activation::Action
+                    let is_a_last_resort = choice.gain.damage > f64::from(own.takes_a_slot())
+                        && (own.action.activation() == Activation::Action || self.is_all_that_tells(own, choice))
                         && (worth >= cost || !self.survey.has_a_respite(self.planner));
                     choice.plan.worth =
                         (worth - cost).max(if is_a_last_resort { 0.02 * worth / (1.0 + cost) } else { 0.0 });
@@ -125,6 +126,12 @@ impl<'w> Options<'_, 'w> {
                 all.extract_if(first.., |choice| choice.plan.worth <= 0.0 || choice.plan.worth.is_nan()).for_each(drop);
             }
         }
+    }
+
+    /// Whether it follows a hit that could do nothing by itself.
+    fn is_all_that_tells(&self, own: &Move, choice: &Choice) -> bool {
+        let is_proof = |foe: &Fighter| !self.survey.me.can_hurt_with(self.planner, foe, Move::is_a_blow);
+        own.action.takes == Some(Activation::AfterHit) && self.survey.find(choice.plan.target).is_some_and(is_proof)
     }
 
     /// What it must bring to be worth what it uses up.

@@ -5,7 +5,7 @@ use crate::{
     ai::{
         choice::Choice,
         moves::{Move, Role},
-        survey::may_come_round,
+        subdual::may_come_round,
         weighing::Weighing,
     },
     rules::{actions, creature::Targets, map},

@@ -89,8 +89,10 @@ impl<'w> Tactician<'_, 'w> {
             // It may have walked to where it is for the sake of a throw.
             let would_walk_again = |first: &Choice| first.walk.is_some() && economy.moved > Feet::ZERO;
             let may_hold = index == 0 && me.moves.grip > 0.0 && planner.listeners.has_holds;
-            let wants_others =
-                first.as_ref().is_none_or(would_walk_again) || (own.is_missile && !me.moves.is_ranged) || may_hold;
+            let wants_others = first.as_ref().is_none_or(would_walk_again)
+                || (own.is_missile && !me.moves.is_ranged)
+                || may_hold
+                || me.moves.has_a_stand_in;
             let others = others.filter(|_| wants_others).filter(can_stand_in).filter_map(best_of);
             let long_shot = || {
                 self.options(Feet::ZERO).of(me.moves.long_shots.iter().filter(can_stand_in), false).into_iter().next()

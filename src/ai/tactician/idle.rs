@@ -9,6 +9,7 @@ use crate::{
         footing::Footing,
         moves::{Move, Role},
         plan::Plan,
+        presence::needs_a_blow,
     },
     data::schema::{DamageDice, FeatureDef, Outcome},
     rules::{access::Resolver, agenda::Mode, creature::flags, journal::Fact},
@@ -107,6 +108,10 @@ impl<'w> Tactician<'_, 'w> {
 
     /// What it has put off for the sake of a walk, or the better of what anyone can do and its first feeble choice.
     fn last_resort(&self, own: Vec<Choice<'w>>) -> Option<Choice<'w>> {
+        let is_a_swing = |choice: &Choice| choice.walk.is_none() && choice.plan.chosen.is_a_blow();
+        if own.iter().any(is_a_swing) && needs_a_blow(self.planner, self.survey.me.who) {
+            return own.into_iter().find(is_a_swing);
+        }
         let feeble = own.into_iter().find(|choice| choice.walk.is_none() || choice.plan.worth > FEEBLE);
         // A fight in which everyone only dodges would never end.
         let is_due = |own: &Choice| own.gain.damage > 0.0 && self.planner.order.round > 3;
@@ -132,6 +137,7 @@ impl<'w> Tactician<'_, 'w> {
                 let is_its_foe = || self.survey.foes.iter().all(|other| gap_to(foe) <= gap_to(other).max(NEARBY));
                 (friend.moves.is_ranged || friend.gap <= NEARBY)
                     && friend.moves.aims > 0.5
+                    && friend.moves.best_cantrip().filter(|_| friend.moves.keeps_back).is_none_or(Move::rolls_to_hit)
                     && is_its_foe()
                     && friend.can_hurt_with(self.planner, foe, Move::rolls_to_hit)
             })

@@ -440,7 +440,10 @@ impl Weighing<'_, '_> {
             || is_a_disguise
             || lasting.is_some_and(|def| effects::is_immune(self.fight, target.who, def))
             || (!target.is_friend
-                && (is_the_only_one_left || self.stands_in_harm(target) || !self.fight.can_act(target.who)));
+                && (is_the_only_one_left
+                    || target.is_subdued
+                    || self.stands_in_harm(target)
+                    || !self.fight.can_act(target.who)));
         let need = if target.is_friend { (target.danger / target.hp.max(1.0)).min(1.0) } else { 1.0 };
         let more_hp = if terms.keeps_hp { 0.0 } else { 0.4 * need * hp * target.price };
         if is_moot {

@@ -22,12 +22,11 @@ impl Weighing<'_, '_> {
             // Any damage brings it back into the fight.
             return -1.5 * target.moves.threat.max(self.survey.me.threat);
         } else if !target.is_friend {
-            let is_sustaining = worth.damage > 0.0 && self.fight.status(target.who).concentration.is_some();
+            let is_sustaining = worth.damage > 0.0 && self.holds_a_spell(target);
             let broken = if is_sustaining { self.disruption(target, lost) } else { 0.0 };
             // However few HP it has left, it would take someone a blow, and deal its own until then.
             let (blow, is_active) = (self.survey.me.moves.strike / USUAL_HIT, f64::from(!target.can_wait));
-            let is_a_nuisance = self.survey.foes.iter().any(|other| NUISANCE * other.threat > target.threat);
-            let blow = if is_a_nuisance { 0.5 * blow } else { blow };
+            let blow = if NUISANCE * self.survey.worst_threat > target.threat { 0.5 * blow } else { blow };
             let felled = (self.survey.style.finishing(target.price) * taken.max(blow)).max(is_active * target.threat)
                 + TIE_BREAK * worth.dealt()
                 + if self.survey.foes.len() == 1 { target.threat * target.clout + self.relief() } else { 0.0 };
@@ -80,6 +79,19 @@ impl Weighing<'_, '_> {
         let has_a_healer = self.survey.friends.iter().skip(1).any(|friend| !friend.is_down && friend.moves.heals);
         let fallen = self.survey.friends.iter().filter(|friend| friend.is_down);
         fallen.map(|friend| friend.moves.threat + if has_a_healer { self.rescue(friend) } else { 0.0 }).sum()
+    }
+
+    /// False too for a spell that lies only on the fallen.
+    fn holds_a_spell(&self, caster: &Fighter) -> bool {
+        let (fight, id) = (self.fight, Some(self.fight.id(caster.who)));
+        let is_under_it = |one: &&Fighter| fight.status(one.who).effects.iter().any(|dose| dose.concentration == id);
+        let is_spent = || {
+            let mut bearers = self.survey.everyone().filter(is_under_it).peekable();
+            bearers.peek().is_some()
+                && bearers.all(|one| one.is_down)
+                && fight.zones.0.iter().all(|zone| zone.concentration != id)
+        };
+        fight.status(caster.who).concentration.is_some() && !is_spent()
     }
 
     /// The worth of the saves that so much damage would have a foe make for its spell.
