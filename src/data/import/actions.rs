@@ -80,6 +80,9 @@ pub fn read(block: &mut StatBlock, catalog: &Catalog) {
         }
         block.creature.actions.push(Arc::new(action));
     }
+    // The spells of its lists come after what it does by itself.
+    let CreatureDef { actions, innate, .. } = &mut block.creature;
+    actions.sort_by_key(|action| action.spell.is_some() && innate.contains_key(&action.id));
     if block.creature.actions.iter().any(|action| matches!(action.takes, Some(Activation::Legendary(_)))) {
         let intro = flat(&block.legendary_intro).to_ascii_lowercase();
         let stated = pattern!("(?:take|uses:) ([a-z0-9]+)").captures(&intro).and_then(|found| count(group(&found, 1)));

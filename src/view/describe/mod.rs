@@ -2,6 +2,8 @@
 
 mod phrases;
 
+use std::borrow::Cow;
+
 use self::phrases::{event, joined, outcomes, rules, uses};
 pub(super) use self::phrases::{names, percent};
 use crate::{
@@ -17,6 +19,7 @@ pub fn describe_action(action: &ActionDef) -> String {
     if !action.is_playable() {
         return "not automated".into();
     }
+    let action = &*at_its_level(action);
     let roll = action.attack.map(|roll| match roll {
         AttackRoll::Bonus(bonus) => format!("{bonus:+}"),
         AttackRoll::Spell => "spell attack".into(),
@@ -34,6 +37,22 @@ pub fn describe_action(action: &ActionDef) -> String {
         Some(rules(&action.modifiers, &action.triggers)),
     ];
     joined(parts, " · ")
+}
+
+/// With the dice, strikes and targets of the level that it is always cast at.
+fn at_its_level(action: &ActionDef) -> Cow<'_, ActionDef> {
+    let levels = action.upcast(None);
+    let Some(spell) = action.spell.as_ref().filter(|_| levels > 0) else { return Cow::Borrowed(action) };
+    let grown = |count: Option<u32>, each: u32| Some(count.unwrap_or(1).saturating_add(each.saturating_mul(levels)));
+    let mut own = ActionDef {
+        strikes: grown(action.strikes, spell.upcast_strikes),
+        targets: grown(action.targets, spell.upcast_targets),
+        ..action.clone()
+    };
+    if let Some((dice, more)) = Outcome::first_amount(&mut own.does).zip(spell.upcast_dice.as_ref()) {
+        *dice = dice.clone().plus_dice(more, levels);
+    }
+    Cow::Owned(own)
 }
 
 pub fn describe_area(area: Area) -> String {
@@ -89,7 +108,10 @@ pub fn describe_limits(action: &ActionDef) -> Vec<String> {
         Some(long) => format!("range {range}/{long} ft"),
         None => format!("{} {range} ft", if melee { "reach" } else { "range" }),
     });
-    let targets = action.targets.filter(|targets| *targets > 1).map(|targets| format!("up to {targets} targets"));
+    let level = action.spell.as_ref().and_then(|spell| spell.cast_at.filter(|level| *level > spell.level));
+    let level = level.map(|level| format!("at level {level}"));
+    let targets =
+        at_its_level(action).targets.filter(|targets| *targets > 1).map(|targets| format!("up to {targets} targets"));
     let state = &action.needs.target_flags;
     let state = (!state.is_empty()).then(|| format!("on the {}", names(state, " and ")));
     let recharge = action.recharge.map(|face| format!("recharge {face}{}", if face < 6 { "–6" } else { "" }));
@@ -102,7 +124,7 @@ pub fn describe_limits(action: &ActionDef) -> Vec<String> {
         _ => None,
     };
     let concentration = action.spell.as_ref().filter(|spell| spell.concentration).map(|_| "concentration".into());
-    [range, targets, state, recharge, uses, shared, cost, concentration, answers].into_iter().flatten().collect()
+    [level, range, targets, state, recharge, uses, shared, cost, concentration, answers].into_iter().flatten().collect()
 }
 
 /// What a feature does: `AC +2 if it is bloodied; when it dies: 2d6 fire`.
