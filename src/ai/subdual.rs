@@ -11,9 +11,11 @@ use crate::{
     data::schema::{Cue, Outcome, Stat, Trigger},
     rules::{
         creature::{ActiveEffect, Life, flags},
+        map,
         modifiers::Scope,
+        movement,
     },
-    units::Id,
+    units::{Feet, Id},
 };
 
 /// What a foe's HP are worth while it is out of the fight. Where damage would bring it back, or it is a friend
@@ -74,6 +76,14 @@ pub fn is_sinking(planner: &Planner, who: Entity) -> bool {
         own.on == Cue::EndsTurn && own.does.iter().any(worsens) && Scope::of(planner, who).allows(&own.when)
     };
     planner.status(who).effects.iter().any(|dose| dose.def.feature().triggers.iter().any(is_due))
+}
+
+/// Whether no wall keeps it from getting further from someone.
+pub fn can_run_on(planner: &Planner, who: Entity, from: Entity) -> bool {
+    let speed = planner.speed(who);
+    let gains = |end| map::gap_from(planner, who, end, from) > map::gap(planner, who, from) + Feet::SQUARE;
+    !map::has_barriers(planner)
+        || movement::way_off(planner, who, from, speed).and_then(|way| way.end()).is_some_and(gains)
 }
 
 pub fn dies_with_its_giver(dose: &ActiveEffect) -> bool {

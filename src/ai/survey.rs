@@ -16,7 +16,9 @@ use super::{
     presence::bursts_of,
     rating::USUAL_HIT,
     style::{MINDED, Style},
-    subdual::{dies_with_its_giver, is_sinking, is_summoned, may_come_round, price_while_it_waits, will_regrow},
+    subdual::{
+        can_run_on, dies_with_its_giver, is_sinking, is_summoned, may_come_round, price_while_it_waits, will_regrow,
+    },
 };
 use crate::{
     data::schema::{Ability, Stage},
@@ -199,8 +201,11 @@ impl<'w> Survey<'w> {
             };
             // Nor does it undo with a bonus action what it has just spent its action on.
             let is_next = next.is_none_or(|next| next == foe.who && !planner.economy(who).abstained);
-            foe.is_driven_off =
-                waiting.is_some() && foe.gap > CHASE && planner.can_act(foe.who) && foe.moves.threat > HARMLESS;
+            foe.is_driven_off = waiting.is_some()
+                && foe.gap > CHASE
+                && planner.can_act(foe.who)
+                && foe.moves.threat > HARMLESS
+                && can_run_on(planner, foe.who, who);
             let is_left_for_later = is_anyone_active
                 || foe.is_driven_off
                 || (waiting.is_some() && is_sinking(planner, foe.who))

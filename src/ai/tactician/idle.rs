@@ -10,16 +10,22 @@ use crate::{
         moves::{Move, Role},
         plan::Plan,
         presence::needs_a_blow,
+        subdual::is_endless,
     },
     data::schema::{DamageDice, FeatureDef, Outcome},
-    rules::{access::Resolver, agenda::Mode, creature::flags, journal::Fact},
+    rules::{
+        access::Resolver,
+        agenda::Mode,
+        creature::{ActiveEffect, flags},
+        journal::Fact,
+    },
     units::{Chance, Feet},
 };
 
 /// A friend within this can be counted on to join in.
 const NEARBY: Feet = Feet::new(20);
 
-/// A spell that could make a foe vulnerable has been cast by the end of this round.
+/// After this round, a spell that brings no harm of its own is no longer counted on to turn a fight.
 const TRIAL: u32 = 4;
 
 impl<'w> Tactician<'_, 'w> {
@@ -82,14 +88,22 @@ impl<'w> Tactician<'_, 'w> {
     fn may_turn_the_fight(&self, friend: &Fighter) -> bool {
         let planner = self.planner;
         let foes = || planner.sides.foes(planner.identity(friend.who).side());
-        let has_had_its_chance = planner.order.round > TRIAL;
-        if has_had_its_chance && planner.is_absent(friend.who) {
+        let exiles = |dose: &ActiveEffect| dose.def.flags.contains(&flags::ABSENT) && is_endless(dose);
+        if planner.status(friend.who).effects.iter().any(exiles) {
             return false;
         }
+        let brings_harm = |own: &Move| {
+            let enchants = |id| {
+                friend.moves.effect(planner.defs, id).is_some_and(|def| friend.moves.rating(planner.defs, def).enchants)
+            };
+            own.summons() || own.zone().is_some() || matches!(own.role, Role::Boon(id) if enchants(id))
+        };
         let is_at_hand = |own: &&Move| planner.can_count_on(friend.who, own);
         let may_help = |own: &Move| match own.role {
             Role::Harm => foes().any(|foe| planner.gets_through(friend.who, &own.action, foe)),
-            Role::Other | Role::Hex(_) | Role::Boon(_) => own.takes_a_slot() && !has_had_its_chance,
+            Role::Other | Role::Hex(_) | Role::Boon(_) => {
+                own.takes_a_slot() && (planner.order.round <= TRIAL || brings_harm(own))
+            }
             Role::Heal => own.range.is_some() && self.survey.friends.iter().any(|other| other.is_down),
             Role::Cure(_) | Role::Surge => false,
         };

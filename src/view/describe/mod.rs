@@ -176,7 +176,7 @@ fn describe_way(way: &[Id]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::load::bestiary;
+    use crate::data::load::built_in_creature;
 
     #[test]
     fn actions_are_described_by_their_numbers() {
@@ -184,11 +184,17 @@ mod tests {
             ("goblin", "scimitar", "+4 · 1d6+2 slashing"),
             ("wolf", "bite", "+4 · 2d4+2 piercing, STR DC 11 or prone"),
             ("adult_red_dragon", "fire_breath", "60 ft cone · DEX DC 21 or 18d6 fire (half on a success)"),
+            ("mage_2024", "fireball", "20 ft radius · DEX save or 9d6 fire (half on a success)"),
             ("adult_red_dragon", "detect", "uses Search"),
             ("manticore", "multiattack", "Bite + 2 × Claw, or 3 × Tail Spike"),
             ("ghoul", "claws", "+4 · 2d4+2 slashing, unless undead: CON DC 10 or paralyzed for 1 min (save ends)"),
         ] {
-            let found = bestiary()[&Id::new(creature)].actions.iter().find(|own| own.id == Id::new(action)).unwrap();
+            let found = built_in_creature(Id::new(creature))
+                .unwrap()
+                .actions
+                .iter()
+                .find(|own| own.id == Id::new(action))
+                .unwrap();
             assert_eq!(describe_action(found), words);
         }
     }
