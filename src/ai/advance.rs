@@ -227,7 +227,7 @@ impl Footing<'_, '_> {
             true => me.hp / 2.0,
             false => me.hp,
         };
-        leaves_it || (ground >= bearable && self.survey.hazards(planner).iter().any(is_passing))
+        leaves_it || ((ground >= bearable || crossing >= me.hp) && self.survey.hazards(planner).iter().any(is_passing))
     }
 
     /// How near it goes. As a fight opens it may wait outside the foe's charge or, with none, where it stands.
