@@ -6,7 +6,7 @@ use super::{
     moves::{Move, Moves},
     plan::Plan,
     planner::Planner,
-    subdual::{is_endless, is_out_for_good},
+    subdual::{is_an_exile, is_out_for_good},
     survey::CHASE,
 };
 use crate::{
@@ -71,9 +71,7 @@ impl<'w> Planner<'w> {
         let is_out = |one: &Entity| {
             let is_from_a_foe =
                 |dose: &ActiveEffect| dose.source.is_some_and(|id| !self.are_friends(*one, self.anyone(id)));
-            let exiles = |dose: &ActiveEffect| {
-                dose.def.flags.contains(&flags::ABSENT) && is_endless(dose) && is_from_a_foe(dose)
-            };
+            let exiles = |dose: &ActiveEffect| is_an_exile(dose) && is_from_a_foe(dose);
             has_run_off(one) || self.status(*one).effects.iter().any(|dose| is_out_for_good(dose) || exiles(dose))
         };
         let side = || self.sides.friends(self.identity(who).side()).iter();

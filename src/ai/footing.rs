@@ -286,11 +286,11 @@ impl Footing<'_, '_> {
                     };
             }
             risk += if has_deserted { desertion } else { 0.0 };
-
-            risk += aura.map_or(0.0, |(_, damage)| 3.0 * damage * foes.len().min(3).saturating_sub(in_its_aura) as f64);
-            let way_to_a_foe =
-                || survey.foes.iter().map(|foe| place.gap(fight.rules, foe.place)).min().unwrap_or_default();
-            risk += aura.map_or(0.0, |(radius, damage)| damage * (way_to_a_foe() - radius).to_f64().max(0.0) / 20.0);
+            if let Some((radius, damage)) = aura {
+                let nearest = survey.foes.iter().map(|foe| place.gap(fight.rules, foe.place)).min().unwrap_or_default();
+                risk += 3.0 * damage * foes.len().min(3).saturating_sub(in_its_aura) as f64;
+                risk += damage * (nearest - radius).to_f64().max(0.0) / 20.0;
+            }
             let nearest_friend = survey.friends.iter().skip(1).map(|friend| place.gap(fight.rules, friend.place)).min();
             // One area catches those who stand together.
             let is_bunched = nearest_friend.is_some_and(|gap| gap <= width);

@@ -61,7 +61,12 @@ pub fn is_out_for_good(dose: &ActiveEffect) -> bool {
     is_endless(dose) && dose.def.flags.contains(&flags::PETRIFIED)
 }
 
-pub fn is_endless(dose: &ActiveEffect) -> bool {
+/// Whether a dose keeps its bearer off the field, and has no end.
+pub fn is_an_exile(dose: &ActiveEffect) -> bool {
+    is_endless(dose) && dose.def.flags.contains(&flags::ABSENT)
+}
+
+fn is_endless(dose: &ActiveEffect) -> bool {
     (dose.remaining, dose.until, dose.save_ends, dose.escape, dose.concentration) == (None, None, None, None, None)
         && dose.during.is_none()
 }

@@ -228,7 +228,7 @@ impl<'w> Survey<'w> {
             foes.iter_mut().filter(is_upon_it).for_each(|foe| foe.wake += friend.hp * friend.price);
         }
         let (me, horizon) = (friends[0], (0.75 * their_hp / own_threat).clamp(0.75, 4.0));
-        // Or frees the one that it holds helpless.
+        // A foe's death frees the friend that it holds helpless.
         for friend in friends.iter().filter(|friend| !friend.is_down && !planner.can_act(friend.who)) {
             for dose in planner.status(friend.who).effects.iter().filter(|dose| dies_with_its_giver(dose)) {
                 let giver = foes.iter_mut().find(|foe| dose.source == Some(planner.id(foe.who)));

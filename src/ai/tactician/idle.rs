@@ -10,15 +10,10 @@ use crate::{
         moves::{Move, Role},
         plan::Plan,
         presence::needs_a_blow,
-        subdual::is_endless,
+        subdual::is_an_exile,
     },
     data::schema::{DamageDice, FeatureDef, Outcome},
-    rules::{
-        access::Resolver,
-        agenda::Mode,
-        creature::{ActiveEffect, flags},
-        journal::Fact,
-    },
+    rules::{access::Resolver, agenda::Mode, creature::flags, journal::Fact},
     units::{Chance, Feet},
 };
 
@@ -88,8 +83,7 @@ impl<'w> Tactician<'_, 'w> {
     fn may_turn_the_fight(&self, friend: &Fighter) -> bool {
         let planner = self.planner;
         let foes = || planner.sides.foes(planner.identity(friend.who).side());
-        let exiles = |dose: &ActiveEffect| dose.def.flags.contains(&flags::ABSENT) && is_endless(dose);
-        if planner.status(friend.who).effects.iter().any(exiles) {
+        if planner.status(friend.who).effects.iter().any(is_an_exile) {
             return false;
         }
         let brings_harm = |own: &Move| {

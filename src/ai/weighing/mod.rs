@@ -225,7 +225,7 @@ impl<'a, 'w> Weighing<'a, 'w> {
             dose.concentration.is_some_and(|id| fight.are_friends(me.who, fight.anyone(id)))
                 && (!target.is_friend || is_harmful(fight.defs, &dose.def))
         };
-        let is_affordable = |used: &Arc<ActionDef>| {
+        let is_usable = |used: &Arc<ActionDef>| {
             let order = Order { part: true, reaction: true, ..default() };
             let holds_another = used.takes_concentration() && fight.status(me.who).concentration.is_some();
             let falls_short =
@@ -361,13 +361,11 @@ impl<'a, 'w> Weighing<'a, 'w> {
             Outcome::Cast(id) => {
                 fight.defs.get(|all| &all.actions, *id).map_or_else(default, |cast| nested(&cast.does))
             }
-            Outcome::Use(id) => {
-                repertoire::find(fight, me.who, *id).filter(is_affordable).map_or_else(default, |used| {
-                    Weighing { form: self.form, ..Weighing::new(fight, self.survey, &used, self.slot) }
-                        .nested(target, depth + 2)
-                        .0
-                })
-            }
+            Outcome::Use(id) => repertoire::find(fight, me.who, *id).filter(is_usable).map_or_else(default, |used| {
+                Weighing { form: self.form, ..Weighing::new(fight, self.survey, &used, self.slot) }
+                    .nested(target, depth + 2)
+                    .0
+            }),
             _ => default(),
         }
     }

@@ -61,11 +61,10 @@ pub fn read(block: &mut StatBlock, heading: &Heading, text: &str, catalog: &Cata
     for (name, payment) in &spells {
         match (find(name, catalog), payment) {
             (None, _) => lacking.push(name.as_str()),
-            (Some(id), Payment::Innate(uses)) if let Some(copy) = stated_version(&lower, name, id, catalog) => {
+            (Some(id), Payment::Innate(uses)) => {
                 creature.innate.insert(id, *uses);
-                creature.actions.push(Arc::new(copy));
+                creature.actions.extend(stated_version(&lower, name, id, catalog).map(Arc::new));
             }
-            (Some(id), Payment::Innate(uses)) => drop(creature.innate.insert(id, *uses)),
             (Some(id), Payment::Slot) if !creature.knows.contains(&id) => creature.knows.push(id),
             _ => {}
         }
